@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw
 
+from derender.draw.fixed import SHIFT, fixed
 from derender.draw.font import load_font
 from derender.scene.base import Array, Colour, Problem
 from derender.scene.dashes import distances
@@ -24,7 +25,6 @@ TEXT_COLOUR, PROBLEM_COLOUR = (0, 130, 30), (225, 0, 0)
 MISSED_COLOUR, ADDED_COLOUR = (225, 0, 0), (0, 70, 255)
 # A difference of this many levels is drawn at full strength.
 FULL_DIFFERENCE = 128
-SUBPIXEL_BITS = 4
 SQUARE = np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j, -1 - 1j]) / 2
 
 
@@ -41,8 +41,8 @@ def overlay(pixels: Array, scene: Scene, problems: Iterable[Problem] = ()) -> Ar
     scale = max(1, round(max(canvas.shape) / 900))
     marks = list(_marks(scene, problems))
     for mark in marks:
-        lines = [_fixed_point(line) for line in mark.lines]
-        cv2.polylines(canvas, lines, False, mark.colour, mark.weight * scale, cv2.LINE_AA, SUBPIXEL_BITS)
+        lines = [fixed(line) for line in mark.lines]
+        cv2.polylines(canvas, lines, False, mark.colour, mark.weight * scale, cv2.LINE_AA, SHIFT)
     image = Image.fromarray(canvas)
     _label(image, marks, size=(8 if max(canvas.shape) < 200 else 11) * scale)
     return np.array(image)
@@ -66,13 +66,6 @@ def difference(pixels: Array, redrawn: Array) -> Array:
 def _faded(pixels: Array) -> Array:
     faded: Array = cv2.convertScaleAbs(pixels, alpha=FADE, beta=255 * (1 - FADE))
     return faded
-
-
-def _fixed_point(line: Array) -> Array:
-    """OpenCV counts from pixel centres."""
-    points = np.clip(np.column_stack([line.real, line.imag]) - 0.5, -1e6, 1e6)
-    fixed: Array = np.rint(points * 2**SUBPIXEL_BITS).astype(np.int32)
-    return fixed
 
 
 def _marks(scene: Scene, problems: Iterable[Problem]) -> Iterator[Mark]:

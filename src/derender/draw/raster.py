@@ -8,6 +8,7 @@ from itertools import product
 import cv2
 import numpy as np
 
+from derender.draw.fixed import SHIFT, fixed
 from derender.draw.svg import MITER_LIMIT
 from derender.scene.base import Array, Colour
 from derender.scene.dashes import dashed
@@ -17,7 +18,6 @@ from derender.scene.shapes import Shape
 
 SAMPLES = 4  # to a pixel, each way
 TILE_PX = 192  # a large shape is drawn in tiles, most of which are empty or full
-SHIFT = 4  # bits of OpenCV's fixed-point coordinates
 # OpenCV fills every sample that a polygon's edge passes through, which widens a stroke by about one.
 SPREAD_PX = 0.85 / SAMPLES
 _DISC = np.exp(2j * np.pi * np.arange(16) / 16)
@@ -90,9 +90,9 @@ def _paint(image: Array, colour: Colour, loops: list[Array], batches: list[Array
         # OpenCV leaves a streak along the border where it clips an edge, so a pixel all round is thrown away.
         samples, origin = np.zeros(((height + 2) * SAMPLES, (width + 2) * SAMPLES), np.uint8), complex(x - 1, y - 1)
         if loops:
-            cv2.fillPoly(samples, [_fixed(loop, origin) for loop in loops], (255,), cv2.LINE_8, SHIFT)
+            cv2.fillPoly(samples, [fixed((loop - origin) * SAMPLES) for loop in loops], (255,), cv2.LINE_8, SHIFT)
         for batch in here:
-            for polygon in _fixed(batch, origin):
+            for polygon in fixed((batch - origin) * SAMPLES):
                 cv2.fillConvexPoly(samples, polygon, (255,), cv2.LINE_8, SHIFT)
         for _ in range(SAMPLES.bit_length() - 1):
             samples = cv2.resize(samples, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
@@ -105,9 +105,3 @@ def _blend(tile: Array, colour: Colour, coverage: Array) -> None:
     tile[:] = cv2.add(
         cv2.multiply(ink, alpha, scale=1 / 255), cv2.multiply(tile, cv2.bitwise_not(alpha), scale=1 / 255)
     )
-
-
-def _fixed(points: Array, origin: complex) -> Array:
-    scaled = ((points - origin) * SAMPLES - (0.5 + 0.5j)) * 2**SHIFT
-    fixed: Array = np.rint(scaled.view(np.float64)).astype(np.int32)
-    return fixed.reshape(*points.shape, 2)

@@ -32,17 +32,21 @@ def scene_to_svg(scene: Scene, size: tuple[int, int]) -> str:
     """`size` is the picture's width and height. Writing that could not be read is left out."""
     width, height = size
     root: Attributes = {
-        "xmlns": "http://www.w3.org/2000/svg",
-        "width": width,
-        "height": height,
-        "viewBox": f"0 0 {width} {height}",
         "fill-rule": "evenodd",
         "stroke-miterlimit": MITER_LIMIT if any(shape.stroke for shape in scene.shapes) else None,
         "font-family": f"{FAMILY},Verdana,sans-serif" if scene.texts else None,
     }
     ground = element("rect", {"width": width, "height": height, "fill": hex_colour(scene.background)})
-    parts = [ground, *map(_shape, scene.shapes), *filter(None, map(text_element, scene.texts))]
-    return element("svg", root, "\n" + "\n".join(parts) + "\n") + "\n"
+    parts = [ground, *map(_shape, scene.shapes), *map(text_element, scene.texts)]
+    return document(size, root, parts)
+
+
+def document(size: tuple[int, int], attributes: Attributes, parts: Iterable[str]) -> str:
+    """A whole file, in the pixels of a picture of `size`, with a line for each part."""
+    width, height = size
+    root: Attributes = {"xmlns": "http://www.w3.org/2000/svg", "width": width, "height": height}
+    lines = "\n".join(["", *filter(None, parts), ""])
+    return element("svg", root | {"viewBox": f"0 0 {width} {height}"} | attributes, lines) + "\n"
 
 
 def hex_colour(colour: Colour | None) -> str:

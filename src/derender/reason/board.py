@@ -9,11 +9,11 @@ from functools import cached_property
 from importlib import import_module
 from typing import Any
 
-from derender.kinds.chart.formats.tables import distinct
 from derender.kinds.reasoning import Element, Id, Reasoning, Table
 from derender.kinds.registry import FALLBACK, known_kind
 from derender.pipeline.formats import figure_of
 from derender.pipeline.reading import Reading
+from derender.scene.words import distinct, one_line
 from derender.sources.picture import Picture
 
 LONGEST_LABEL = 48
@@ -124,7 +124,7 @@ class Tokens(list[str]):
 
 
 def _label(text: str) -> str:
-    words = " ".join("".join(c if c.isprintable() else " " for c in text).translate(_SAFE).split())
+    words = one_line(text).translate(_SAFE)
     half = LONGEST_LABEL // 2
     return (words if len(words) <= LONGEST_LABEL else f"{words[:half]}…{words[-half:]}") or "?"
 

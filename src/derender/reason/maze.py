@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 
-import numpy as np
-
+from derender.draw.fixed import SHIFT, fixed
 from derender.kinds.maze.formats import ROUTE_COLOUR, write_svg
 from derender.kinds.maze.reasoning import cells_in
 from derender.kinds.maze.structure import Maze, Route
@@ -14,9 +13,8 @@ from derender.pipeline.outputs import to_png
 from derender.reason.board import Exhibit
 from derender.reason.geometry.solution import Solution
 from derender.scene.base import Problem
+from derender.scene.outline import as_complex
 from derender.sources.limits import InputError
-
-SUBPIXEL_BITS = 4
 
 
 def solve_maze(exhibit: Exhibit, question: str) -> Solution:
@@ -64,6 +62,5 @@ def draw_solution(exhibit: Exhibit, solution: Solution, format: str) -> bytes:
         return to_png(render_svg(svg, exhibit.reading.size))
     if solution.path:
         points, width = maze.line_through(solution.path)
-        fixed = np.rint((points - 0.5) * 2**SUBPIXEL_BITS).astype(np.int32)
-        cv2.polylines(pixels, [fixed], False, ROUTE_COLOUR, round(width), cv2.LINE_AA, SUBPIXEL_BITS)
+        cv2.polylines(pixels, [fixed(as_complex(points))], False, ROUTE_COLOUR, round(width), cv2.LINE_AA, SHIFT)
     return to_png(pixels)

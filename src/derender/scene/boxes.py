@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from derender.scene.base import Array, Box
+from derender.scene.base import Array, Box, Point
 
 
 def span(box: Box, horizontal: bool) -> tuple[float, float]:
@@ -53,6 +53,10 @@ def moved(box: Box, by: complex) -> Box:
 
 def centre(box: Box) -> complex:
     return complex(box[0] + box[2], box[1] + box[3]) / 2
+
+
+def midpoint(box: Box) -> Point:
+    return (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
 
 
 def gap_to(box: Box, at: complex) -> float:

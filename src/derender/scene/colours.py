@@ -1,10 +1,12 @@
-"""Everyday names for colours."""
+"""Colours from measured levels, and their names."""
 
 from __future__ import annotations
 
 import colorsys
 
-from derender.scene.base import Colour
+import numpy as np
+
+from derender.scene.base import Array, Colour
 
 # Each hue's name holds up to this many degrees round the colour wheel.
 HUES = (
@@ -39,3 +41,12 @@ def colour_name(colour: Colour | None) -> str:
     if value > PALE_VALUE and saturation < PALE_SATURATION:
         return PALER.get(name, f"light {name}")
     return name
+
+
+def as_colour(levels: Array) -> Colour:
+    red, green, blue = np.rint(levels).clip(0, 255).astype(int).tolist()
+    return red, green, blue
+
+
+def hex_of(colour: Colour) -> str:
+    return "#" + bytes(colour).hex()

@@ -83,15 +83,6 @@ def bounds(points: Array) -> Box:
     return x0, y0, x1, y1
 
 
-def as_colour(levels: Array) -> Colour:
-    red, green, blue = np.rint(levels).clip(0, 255).astype(int).tolist()
-    return red, green, blue
-
-
-def middle(box: Box) -> Point:
-    return (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
-
-
 def quad_of(points: Array) -> Quad:
     a, b, c, d = ((x, y) for x, y in (points.astype(float).round(2) + 0.0).tolist())
     return a, b, c, d

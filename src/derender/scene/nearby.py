@@ -12,6 +12,7 @@ import numpy as np
 
 from derender.scene.base import Array, Box
 from derender.scene.body import MOST_SLACK_PX, Body
+from derender.scene.boxes import midpoint
 
 # Of n shapes at most 16 n pairs are compared, which for up to 33 shapes is all of them.
 PAIRS_PER_SHAPE = 16
@@ -102,7 +103,7 @@ class Enclosers:
 
     def round(self, box: Box, area: float = 0) -> list[Body]:
         """Those of a larger area whose boxes hold this one, the smallest first."""
-        x, y = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
+        x, y = midpoint(box)
         x0, y0, x1, y1 = box[0] + MOST_SLACK_PX, box[1] + MOST_SLACK_PX, box[2] - MOST_SLACK_PX, box[3] - MOST_SLACK_PX
         found = []
         for side, grid in self._grids.items():

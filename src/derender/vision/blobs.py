@@ -205,21 +205,23 @@ def _nest(blobs: Blobs, bodies: list[Blob]) -> None:
                 blobs.all[inner].parent = body
 
 
+def root(leader: list[int], index: int) -> int:
+    """The head of its set, where `leader` holds disjoint sets as trees."""
+    while leader[index] != index:
+        leader[index] = leader[leader[index]]
+        index = leader[index]
+    return index
+
+
 def families(blobs: Blobs, members: Sequence[Blob]) -> list[list[Blob]]:
     """Those of one colour that other ink joins up, so that they may be parts of one shape that passes under it."""
     leader = list(range(len(blobs.all)))
 
-    def root(index: int) -> int:
-        while leader[index] != index:
-            leader[index] = leader[leader[index]]
-            index = leader[index]
-        return index
-
     for blob in blobs.all:
         for other in blob.neighbours:
             if blobs.all[other].parent is blob.parent:
-                leader[root(other)] = root(blob.index)
+                leader[root(leader, other)] = root(leader, blob.index)
     groups = defaultdict(list)
     for blob in members:
-        groups[root(blob.index), blob.layer].append(blob)
+        groups[root(leader, blob.index), blob.layer].append(blob)
     return list(groups.values())

@@ -139,6 +139,15 @@ def runs(flags: Array) -> Array:
     return np.flatnonzero(padded[1:] != padded[:-1]).reshape(-1, 2)
 
 
+def bridged_runs(flags: Array, gap: int = 0) -> list[tuple[int, int]]:
+    """As `runs`, but bridging up to `gap` false values."""
+    at = np.flatnonzero(flags)
+    if not len(at):
+        return []
+    breaks = np.flatnonzero(np.diff(at) > gap + 1)
+    return list(zip(at[np.r_[0, breaks + 1]].tolist(), (at[np.r_[breaks, -1]] + 1).tolist(), strict=True))
+
+
 def median(values: Array) -> float:
     """The upper median of a 1-D array. On the short arrays of a fit it is several times quicker than NumPy's."""
     return quantile(values, 0.5)

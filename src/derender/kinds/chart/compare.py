@@ -10,10 +10,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from derender.kinds.chart.formats.tables import EXTRAS, SPAN, show, wide
-from derender.kinds.chart.rms import assign, rms_f1
+from derender.kinds.chart.rms import rms_f1
 from derender.kinds.chart.structure import Chart, Datum, Scale, Series, to_days
 from derender.kinds.chart.truth import TruePoint, TrueSeries, Truth
 from derender.scene.base import Array
+from derender.scene.matching import best_pairs
 
 __all__ = ["Truth", "compare_charts"]
 
@@ -103,7 +104,7 @@ def _tally(true: Sequence[TrueSeries], read: Sequence[Series]) -> Tally:
     def fit(a: TrueSeries, b: Series) -> float:
         return _series(a, b).f1 + ROUNDING if len(true) == 1 or not a.name else _likeness(a.name, b.name)
 
-    pairs = dict(assign(np.array([[fit(a, b) for b in read] for a in true])))
+    pairs = dict(best_pairs(np.array([[fit(a, b) for b in read] for a in true])))
     tallies = [_series(a, read[pairs[i]]) if i in pairs else Tally(len(a.points)) for i, a in enumerate(true)]
     tallies += [
         Tally(read=sum(p.y is not None for p in b.points)) for j, b in enumerate(read) if j not in pairs.values()
@@ -155,7 +156,7 @@ def _paired(true: TrueSeries, read: list[Datum], x: _Gauge, y: _Gauge) -> list[t
     else:
         fits = (dx <= TOLERANCE) & ((dy <= SAME_POINT) | (true.mark != "scatter"))
     nearness = 1 / (1 + np.hypot(np.nan_to_num(dx), dy) / TOLERANCE)
-    return [(true.points[i], read[j]) for i, j in assign(fits * (1 + TOLERANCE * nearness))]
+    return [(true.points[i], read[j]) for i, j in best_pairs(fits * (1 + TOLERANCE * nearness))]
 
 
 def _same_number(true: Sequence[TruePoint], read: list[Datum], x: _Gauge) -> Array:

@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from derender.kinds.chart.formats.tables import EXTRAS, SPAN, digits, series_names, show, unit_of
 from derender.kinds.chart.structure import Axis, Chart, Datum, Series
 from derender.kinds.reasoning import Element, Id, Quantity, Table
-from derender.scene.base import Box, Point
+from derender.scene.base import Box
+from derender.scene.boxes import midpoint
 from derender.scene.colours import colour_name
 from derender.scene.model import Scene
 from derender.scene.shapes import Arc
@@ -73,10 +74,6 @@ def other_texts(chart: Chart, scene: Scene) -> Iterator[Element]:
             yield Element(text.id, "Text", str(number), text.box, text.center, words, ink=(text.id,), essential=titling)
 
 
-def _middle(box: Box) -> Point:
-    return (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
-
-
 def _axis(chart: Chart, axis: Axis) -> Element:
     x0, y0, x1, y1 = chart.frame
     edge = {"left": x0, "right": x1, "top": y0, "bottom": y1}[axis.side]
@@ -89,7 +86,7 @@ def _axis(chart: Chart, axis: Axis) -> Element:
     words = f"{axis.scale}, at the {axis.side}" + (f", from {labels[0]} to {labels[-1]}" if labels else "")
     label = axis.role + f" {axis.side}" * (sum(other.role == axis.role for other in chart.axes) > 1)
     words += f', titled "{axis.title}"' * bool(axis.title)
-    return Element(f"axis-{axis.id}", "Axis", label, box, _middle(box), words, quantities, axis.ink, essential=True)
+    return Element(f"axis-{axis.id}", "Axis", label, box, midpoint(box), words, quantities, axis.ink, essential=True)
 
 
 def _extremes(values: Sequence[float], error: float) -> dict[str, Quantity]:
@@ -105,7 +102,7 @@ def _series(chart: Chart, series: Series, id: str, name: str) -> Element:
         quantities["mean"] = Quantity((sum(values) / len(values),), sum(errors) / len(errors))
         words += f", min {digits(min(values))}, max {digits(max(values))}"
     box, unit = series_box(chart, series), unit_of(chart, series)
-    return Element(id, "Series", name, box, _middle(box), words, quantities, series.ink, unit=unit, essential=True)
+    return Element(id, "Series", name, box, midpoint(box), words, quantities, series.ink, unit=unit, essential=True)
 
 
 def _point(chart: Chart, series: Series, point: Datum, id: str, label: str) -> Element:

@@ -12,7 +12,7 @@ from derender.kinds.chart.axes.gauges import Gauge, rounded
 from derender.kinds.chart.marks.model import Mark, Trace, along
 from derender.kinds.chart.structure import Datum, to_days, to_iso
 from derender.scene.base import Array
-from derender.vision.colour.layers import as_colour
+from derender.scene.colours import as_colour
 
 OWN_COLOUR = 30.0  # RGB distance from its series' colour, from which a mark has one of its own
 SNAPPED_SHARE = 0.9  # of a series' points that must be at round x, for all that are to be taken as exact

@@ -13,11 +13,11 @@ from derender.kinds.chart.hints import SeriesHint
 from derender.kinds.chart.legend import Entry
 from derender.kinds.chart.marks.model import Trace
 from derender.kinds.chart.marks.samples import colour_gap
-from derender.kinds.chart.matching import pairs_under
 from derender.kinds.chart.numbers import is_bare_number, parse
 from derender.kinds.chart.page import Page, could_be_marks
 from derender.scene.base import Box
 from derender.scene.boxes import bounds, gap_between, gap_to, middle
+from derender.scene.matching import pairs_under
 from derender.scene.model import Text
 
 END_REACH = 5.0  # text heights from a line's end to its name

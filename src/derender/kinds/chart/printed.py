@@ -11,12 +11,12 @@ import numpy as np
 
 from derender.kinds.chart.inscribed import inscriptions
 from derender.kinds.chart.ledger import Ledger
-from derender.kinds.chart.matching import pairs_under
 from derender.kinds.chart.numbers import LOST_POINT, MISREAD, OTHER_SIGN, Number, guesses, parse
 from derender.kinds.chart.page import HINTED, Page, box_window, could_be_marks
 from derender.kinds.chart.structure import Datum
 from derender.scene.base import Box, Problem
 from derender.scene.boxes import gap_between, gap_to
+from derender.scene.matching import pairs_under
 from derender.scene.model import Text
 from derender.vision.plotted.tints import commonest, mixture
 

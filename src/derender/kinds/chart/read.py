@@ -35,9 +35,9 @@ from derender.kinds.chart.tidy import tidied
 from derender.kinds.chart.worth import PLAINLY, UNREADABLE, could_be_chart, worth_of
 from derender.scene.base import Problem
 from derender.scene.boxes import gap_between, span
+from derender.scene.colours import as_colour
 from derender.scene.model import Text
 from derender.vision.check import Verdict
-from derender.vision.colour.layers import as_colour
 
 GOOD_ENOUGH = 0.85  # the likelihood of a reading after which no other layout is tried
 IMPLIED_IN_DOUBT = 0.835  # a scale from printed values that disagree loses to a drawn axis with one doubt

@@ -7,23 +7,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from derender.scene.base import Array
+from derender.scene.matching import best_pairs, f1
 
 Rows = Sequence[Sequence[str]]
 
 TEXT_LIMIT = 0.5  # of the longer text: with this many edits, two have nothing in common
 NUMBER_LIMIT = 0.1  # of the true value
-
-
-def assign(fits: Array) -> list[tuple[int, int]]:
-    """The one-to-one pairs of rows and columns with the greatest total, without those that do not fit at all."""
-    from scipy.optimize import linear_sum_assignment
-
-    if not fits.size:
-        return []
-    return [
-        (int(i), int(j)) for i, j in zip(*linear_sum_assignment(fits, maximize=True), strict=True) if fits[i, j] > 0
-    ]
 
 
 def rms_f1(true: Rows, read: Rows) -> float:
@@ -41,8 +30,8 @@ def _f1(true: dict[str, str], read: dict[str, str]) -> float:
         return float(not true and not read)
     keys = np.array([[_text_similarity(a, b) for b in read] for a in true])
     wanted, found = list(true.values()), list(read.values())
-    total = sum(keys[i, j] * _value_similarity(wanted[i], found[j]) for i, j in assign(keys))
-    return float(2 * total / (len(true) + len(read)))
+    total = sum(keys[i, j] * _value_similarity(wanted[i], found[j]) for i, j in best_pairs(keys))
+    return f1(total, len(true), len(read))
 
 
 def _text_similarity(a: str, b: str) -> float:

@@ -13,9 +13,9 @@ from derender.kinds.chart.figures import completed
 from derender.kinds.chart.page import Page, box_window, cut_text
 from derender.scene.base import Array
 from derender.scene.boxes import bounds, middle, overlap, span
+from derender.scene.colours import as_colour
 from derender.scene.compose import reading_order
 from derender.scene.model import Text
-from derender.vision.colour.layers import as_colour
 from derender.vision.pixels import Window, components, runs, shrink
 from derender.vision.plotted.tints import commonest, distance
 from derender.vision.text.strips import turn

@@ -9,7 +9,8 @@ import numpy as np
 from derender.kinds.base import Figure
 from derender.kinds.chess.rules import checks
 from derender.kinds.chess.structure import NAMES, SQUARES, Chess, compressed, expanded, side_of
-from derender.scene.lattice import middle, upright_quad
+from derender.scene.boxes import midpoint
+from derender.scene.lattice import upright_quad
 from derender.scene.model import Scene
 
 SIDE_PX = 400  # of a board that comes with no picture
@@ -66,7 +67,7 @@ def write_svg(figure: Figure[Chess]) -> str:
     parts = [cell_patches(board, own, colour) for own, colour in zip((~odd, odd), board.colors, strict=True)]
     for index, letter in enumerate(board.letters):
         box = board.square_box(index)
-        (x, y), size = middle(box), 1.05 * (box[3] - box[1])
+        (x, y), size = midpoint(box), 1.05 * (box[3] - box[1])
         place: dict[str, str | float | None] = {
             "x": x,
             "y": y + 0.36 * size,

@@ -14,7 +14,8 @@ from derender.kinds.chess.rules import faults
 from derender.kinds.chess.squares import TWIN, Squares, by_the_rules, look_at, upright
 from derender.kinds.chess.structure import SQUARES, Chess, ChessHints, Doubt, compressed, name_of
 from derender.scene.base import Array, Colour, Problem
-from derender.scene.lattice import Placed, as_colour, quad_of
+from derender.scene.colours import as_colour
+from derender.scene.lattice import Placed, quad_of
 from derender.scene.model import Scene
 from derender.vision.evidence import Evidence
 

@@ -9,7 +9,7 @@ from derender.kinds.chess.formats import placement_in
 from derender.kinds.chess.rules import attacked
 from derender.kinds.chess.structure import NAMES, SQUARES, Chess, expanded, name_of, side_of
 from derender.kinds.reasoning import Difference, Element, Id, Judgement, Quantity, Reasoning, Table
-from derender.scene.lattice import middle
+from derender.scene.boxes import midpoint
 
 POINTS = {"q": 9, "r": 5, "b": 3, "n": 3, "p": 1, "k": 0}
 
@@ -21,7 +21,7 @@ class ChessReasoning(Reasoning[Chess, str]):
     def elements(self, figure: Figure[Chess]) -> Iterator[Element]:
         board = figure.structure
         box, men = board.box_of(), {"pieces": Quantity((64 - board.letters.count("."),))}
-        yield Element("board", "Board", "1", box, middle(box), board.fen, men, board.ink, essential=True)
+        yield Element("board", "Board", "1", box, midpoint(box), board.fen, men, board.ink, essential=True)
         for index, letter in enumerate(board.letters):
             if letter != ".":
                 box, square, worth = (
@@ -30,7 +30,7 @@ class ChessReasoning(Reasoning[Chess, str]):
                     {"value": Quantity((POINTS[letter.lower()],))},
                 )
                 yield Element(
-                    square, NAMES[letter.lower()].title(), square, box, middle(box), name_of(letter), worth, board.ink
+                    square, NAMES[letter.lower()].title(), square, box, midpoint(box), name_of(letter), worth, board.ink
                 )
 
     def tables(self, figure: Figure[Chess]) -> Iterable[Table]:

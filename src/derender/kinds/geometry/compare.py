@@ -8,6 +8,7 @@ from itertools import combinations, product
 
 from derender.kinds.geometry.forms import Term, parse_form
 from derender.kinds.geometry.structure import Geometry
+from derender.scene.matching import f1
 
 POINT_TOLERANCE_PX = 8.0
 _SYMMETRIC = ("Equals", "Parallel", "Perpendicular")
@@ -77,7 +78,7 @@ def stated(diagram: Geometry, names: Mapping[str, str] | None = None) -> set[Has
 
 
 def _f1(true: Set[Hashable], read: Set[Hashable]) -> float:
-    return 2 * len(true & read) / (len(true) + len(read)) if true or read else 1.0
+    return f1(len(true & read), len(true), len(read))
 
 
 def layout_of(diagram: Geometry, name: Callable[[str], str]) -> dict[str, set[Hashable]]:

@@ -7,10 +7,11 @@ import math
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from derender.draw.svg import Attributes, element, escaped
+from derender.draw.svg import Attributes, document, element, escaped
 from derender.kinds.geometry.describe import fact_in_words, in_words
 from derender.kinds.geometry.forms import Term, parse_form
 from derender.kinds.geometry.structure import Fact, Geometry, Side
+from derender.scene.boxes import midpoint
 
 LETTERS_ACROSS = 17
 SHADE = "#d5dbe3"
@@ -37,8 +38,7 @@ def geometry_to_svg(diagram: Geometry, size: tuple[int, int]) -> str:
         element("g", stroke, "\n".join(["", *pen.strokes(), *(element("path", {"d": d}) for d in marks if d), ""])),
         element("g", words, "\n".join(["", *pen.names(), *filter(None, texts), ""])),
     ]
-    frame: Attributes = {"xmlns": "http://www.w3.org/2000/svg", "width": str(size[0]), "height": str(size[1])}
-    return element("svg", frame | {"viewBox": f"0 0 {size[0]} {size[1]}"}, "\n".join(["", *parts, ""])) + "\n"
+    return document(size, {}, parts)
 
 
 def _number(value: float) -> str:
@@ -140,7 +140,7 @@ class _Pen:
         words = words.rpartition(" = ")[2] if figure.head in ("Line", "Angle", "Arc") else words
         place = sum(places) / len(places)
         if fact.box and not (figure.head == "Angle" and abs(complex(*fact.box[:2]) - places[1]) > 5 * self.letter):
-            place = complex(fact.box[0] + fact.box[2], fact.box[1] + fact.box[3]) / 2
+            place = complex(*midpoint(fact.box))
         elif figure.head == "Angle":
             place = places[1] + 1.8 * self.letter * _unit(_unit(places[0] - places[1]) + _unit(places[2] - places[1]))
         else:

@@ -12,6 +12,7 @@ from rapidfuzz import fuzz, process
 from scipy.optimize import linear_sum_assignment
 
 from derender.kinds.graph.structure import Edge, Graph, Group
+from derender.scene.matching import f1
 
 ALIKE = 0.85  # the likeness from which two texts name the same node
 NEIGHBOUR = 0.02  # what each shared neighbour adds, which settles nodes of one name
@@ -112,14 +113,10 @@ def compare_graphs(truth: Graph, read: Graph) -> dict[str, float]:
     )
     labelled = sum(bool(edge.text) for edge in truth.edges)
     scores = {
-        "edge_f1": _f1(len(pairs), len(truth.edges), len(read.edges)),
-        "node_f1": _f1(len(names), len(ends_of(truth)), len(ends_of(read))),
+        "edge_f1": f1(len(pairs), len(truth.edges), len(read.edges)),
+        "node_f1": f1(len(names), len(ends_of(truth)), len(ends_of(read))),
         "notation": float(truth.notation == read.notation),
     }
     return scores | (
         {"edge_labels": sum(bool(a.text) and is_alike(a.text, b.text) for a, b in pairs) / labelled} if labelled else {}
     )
-
-
-def _f1(hits: int, true: int, read: int) -> float:
-    return 2 * hits / (true + read) if true + read else 1.0

@@ -9,6 +9,7 @@ from pydantic import ConfigDict, Field, model_validator
 
 from derender.kinds.base import Structure
 from derender.scene.base import Box, Point, Value
+from derender.scene.boxes import midpoint
 
 Notation = Literal[
     "flowchart", "state", "network", "neural", "knowledge", "bpmn", "class", "sequence", "er", "mindmap", "tree"
@@ -48,7 +49,7 @@ class Node(Group):
 
     @property
     def centre(self) -> Point:
-        return (self.box[0] + self.box[2]) / 2, (self.box[1] + self.box[3]) / 2
+        return midpoint(self.box)
 
 
 class Edge(Part):

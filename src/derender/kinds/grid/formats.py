@@ -10,6 +10,7 @@ import numpy as np
 from derender.kinds.base import Figure
 from derender.kinds.grid.objects import background_of, objects_of, tell
 from derender.kinds.grid.structure import ARC_COLOURS, MOST_SIDE, Grid, Panel
+from derender.scene.colours import hex_of
 from derender.scene.lattice import even_rules, quad_of, upright_quad
 from derender.scene.model import Scene
 
@@ -26,7 +27,7 @@ def title_of(panel: Panel) -> str:
 def describe(figure: Figure[Grid]) -> str:
     grid = figure.structure
     used = sorted({number for panel in grid.panels for row in panel.cells for number in row})
-    shades = {k: "" if grid.arc else " #" + bytes(grid.palette[k]).hex() for k in used}
+    shades = {k: "" if grid.arc else " " + hex_of(grid.palette[k]) for k in used}
     colours = ", ".join(f"{k} {grid.name_of(k)}{shades[k]}" for k in used)
     lines = [f"Colours{', numbered as in ARC' * grid.arc}: {colours}. Places are (row, column), from 0."]
     for panel in grid.panels:

@@ -13,7 +13,8 @@ from derender.kinds.grid.panels import Found, best_panel, goes_on, line_width, p
 from derender.kinds.grid.sheets import paired
 from derender.kinds.grid.structure import Grid, GridHints, Panel
 from derender.scene.base import Array, Box, Problem
-from derender.scene.lattice import as_colour, even_rules
+from derender.scene.colours import as_colour
+from derender.scene.lattice import even_rules
 from derender.scene.model import Scene
 from derender.scene.shapes import Shape
 from derender.vision.lattice.cells import cut_evenly
@@ -49,8 +50,8 @@ def read_grid(lattices: Lattices, hints: GridHints | None, named: bool) -> Findi
     palette = tuple(map(as_colour, numbering.palette))
     grid = Grid(**dict(panels[0]), palette=palette, arc=numbering.arc, others=tuple(panels[1:]))
     explained, problems = check_grid(grid, found)
-    for panel, one, part in zip(panels, found, parts, strict=True):
-        problems += _doubts(panel, one, np.argwhere(numbering.doubtful[part].reshape(panel.shape)).tolist())
+    for panel, part in zip(panels, parts, strict=True):
+        problems += _doubts(panel, np.argwhere(numbering.doubtful[part].reshape(panel.shape)).tolist())
     if len(palette) > MOST_NAMED_COLOURS:
         message = (
             f"There are {len(palette)} colours. If this is a heat map, the numbers name them and are not its values."
@@ -255,7 +256,7 @@ def _in_order(panels: list[Panel]) -> tuple[list[int], list[Panel], list[Problem
     return order, named, [Problem(code="doubtful_pairs", message=message)] * (not sure)
 
 
-def _doubts(panel: Panel, found: Found, unsure: list[list[int]]) -> Iterator[Problem]:
+def _doubts(panel: Panel, unsure: list[list[int]]) -> Iterator[Problem]:
     for row, column in unsure[:MOST_CELL_PROBLEMS]:
         message = f"The colour in row {row}, column {column} lies between two of the palette's."
         yield Problem(code="doubtful_colour", message=message, box=panel.cell_box((row, column), panel.shape))

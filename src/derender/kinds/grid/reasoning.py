@@ -14,7 +14,7 @@ from derender.kinds.grid.formats import MOST_GRIDS, Rows, checked_rows, examples
 from derender.kinds.grid.objects import objects_of, tell
 from derender.kinds.grid.structure import MOST_SIDE, Grid, Panel
 from derender.kinds.reasoning import Difference, Element, Id, Judgement, Quantity, Reasoning, Table
-from derender.scene.lattice import middle
+from derender.scene.boxes import midpoint
 
 MOST_DIFFERENCES = 1000
 OBJECT_COLUMNS = (
@@ -32,14 +32,16 @@ class GridReasoning(Reasoning[Grid, list[Rows]]):
             (rows, columns), box, things = panel.shape, panel.box_of(), objects_of(grid, panel)
             counts = _quantities(rows=rows, columns=columns, objects=len(things))
             words = f"{rows} rows by {columns} columns, with {len(things)} objects"
-            yield Element(panel.id, "Grid", title_of(panel), box, middle(box), words, counts, panel.ink, essential=True)
+            yield Element(
+                panel.id, "Grid", title_of(panel), box, midpoint(box), words, counts, panel.ink, essential=True
+            )
             for thing in things:
                 height, width = thing.mask.shape
                 box = panel.cell_box(thing.corner, panel.shape, (height, width))
                 sizes = _quantities(value=thing.size, cells=thing.size, height=height, width=width, holes=thing.holes)
                 sizes |= _quantities(row=thing.corner[0], column=thing.corner[1])
                 yield Element(
-                    f"o{thing.label}", "Object", thing.label, box, middle(box), tell(grid, thing), sizes, panel.ink
+                    f"o{thing.label}", "Object", thing.label, box, midpoint(box), tell(grid, thing), sizes, panel.ink
                 )
 
     def tables(self, figure: Figure[Grid]) -> Iterable[Table]:

@@ -7,7 +7,8 @@ import numpy as np
 from derender.kinds.base import Figure
 from derender.kinds.maze.structure import MOST_SIDE, STEPS, Maze, Opening, Route
 from derender.scene.base import Array, Colour, Point
-from derender.scene.lattice import Cell, middle, quad_of, upright_quad
+from derender.scene.boxes import midpoint
+from derender.scene.lattice import Cell, quad_of, upright_quad
 from derender.scene.model import Scene
 from derender.scene.shapes import Circle, Shape
 
@@ -153,7 +154,7 @@ def parse_maze(text: str) -> Figure[Maze]:
 
 
 def marker(maze: Maze, id: str, cell: Cell, radius: float, fill: Colour) -> Circle:
-    x, y = middle(maze.box_round(cell))
+    x, y = midpoint(maze.box_round(cell))
     return Circle(
         id=id,
         name="circle",

@@ -12,8 +12,8 @@ import numpy as np
 from derender.kinds.maze.structure import Basis, way_back
 from derender.kinds.maze.walls import Walls
 from derender.scene.base import Array
-from derender.scene.colours import colour_name
-from derender.scene.lattice import Cell, as_colour
+from derender.scene.colours import as_colour, colour_name
+from derender.scene.lattice import Cell
 from derender.vision.lattice.cells import Cells
 from derender.vision.pixels import strongest_channel
 

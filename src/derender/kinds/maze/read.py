@@ -15,7 +15,8 @@ from derender.kinds.maze.signs import sign_at
 from derender.kinds.maze.structure import STEPS, Basis, Maze, MazeHints, Opening
 from derender.kinds.maze.walls import LEAST_CONTRAST, LEAST_LIGHT, Walls, walls_of_blocks, walls_of_lines
 from derender.scene.base import Array, Problem
-from derender.scene.lattice import Cell, as_colour
+from derender.scene.colours import as_colour
+from derender.scene.lattice import Cell
 from derender.scene.model import Scene
 from derender.scene.shapes import Shape
 from derender.vision.evidence import Evidence

@@ -10,7 +10,8 @@ from derender.kinds.base import Figure
 from derender.kinds.maze.formats import read_letters
 from derender.kinds.maze.structure import STEPS, Maze
 from derender.kinds.reasoning import Difference, Element, Judgement, Quantity, Reasoning, Table
-from derender.scene.lattice import Cell, middle
+from derender.scene.boxes import midpoint
+from derender.scene.lattice import Cell
 
 MOST_CELL_TOKENS = 100  # a larger maze has tokens for its ends alone
 MOST_DIFFERENCES = 1000
@@ -34,7 +35,7 @@ class MazeReasoning(Reasoning[Maze, "Maze | Path"]):
             "Maze",
             "1",
             box,
-            middle(box),
+            midpoint(box),
             f"{maze.rows} rows by {maze.columns} columns",
             sizes,
             maze.ink,
@@ -51,7 +52,7 @@ class MazeReasoning(Reasoning[Maze, "Maze | Path"]):
                     "Cell",
                     f"{cell[0]},{cell[1]}",
                     box,
-                    middle(box),
+                    midpoint(box),
                     words,
                     place,
                     maze.ink,

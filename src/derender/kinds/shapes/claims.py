@@ -15,7 +15,8 @@ from derender.kinds.shapes.compare import COLOUR_TOLERANCE, LabelledText, Truth
 from derender.kinds.shapes.describe import quoted
 from derender.kinds.shapes.pvd import read_pvd
 from derender.scene.base import Array, Box, Colour
-from derender.scene.colours import colour_name
+from derender.scene.colours import colour_name, hex_of
+from derender.scene.matching import best_pairs
 from derender.scene.model import Scene, Text
 from derender.scene.outline import outline
 from derender.scene.shapes import Shape
@@ -96,8 +97,6 @@ def _called(colour: Colour | None, name: str) -> str:
 
 def _paired(claimed: Sequence[Claimed], shapes: Sequence[Shape], slack: float) -> dict[int, int]:
     """Two are the same thing if their boxes are near for their size, or else if they look alike."""
-    from scipy.optimize import linear_sum_assignment
-
     if not claimed or not shapes:
         return {}
     ours, theirs = np.array([shape.box for shape in shapes]), np.array([one.box for one in claimed])
@@ -110,7 +109,7 @@ def _paired(claimed: Sequence[Claimed], shapes: Sequence[Shape], slack: float) -
     # A shape in its right place is never traded away for two that are nearly so.
     gain = (apart <= reach) + 0.5 * alike + 4.0 * (apart <= slack)
     gain += (gain > 0) * 0.25 / (1 + apart)
-    return {int(i): int(j) for i, j in zip(*linear_sum_assignment(-gain), strict=True) if gain[i, j] > 0}
+    return dict(best_pairs(gain))
 
 
 def _faults(number: int, claimed: Claimed, shape: Shape, slack: float) -> Iterator[Difference]:
@@ -131,7 +130,7 @@ def _faults(number: int, claimed: Claimed, shape: Shape, slack: float) -> Iterat
         yield fault("color", f"is {said}, and the picture's {shown}", said, shown)
     colour = shape.fill or shape.stroke
     if claimed.color and colour and np.abs(np.subtract(claimed.color, colour)).max() > COLOUR_TOLERANCE:
-        said, shown = (f"{colour_name(one)} (#{bytes(one).hex()})" for one in (claimed.color, colour))
+        said, shown = (f"{colour_name(one)} ({hex_of(one)})" for one in (claimed.color, colour))
         yield fault("color", f"is {said}, and the picture's {shown}", said, shown)
 
 

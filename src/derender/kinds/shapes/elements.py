@@ -9,6 +9,7 @@ import numpy as np
 from derender.kinds.reasoning import Element, Id, Quantity, Table
 from derender.kinds.shapes.describe import describe_shape, describe_text
 from derender.scene.base import Box, Point
+from derender.scene.boxes import midpoint
 from derender.scene.colours import colour_name
 from derender.scene.model import Scene, Text
 from derender.scene.shapes import Arc, Circle, Ellipse, Grid, Line, Measures, Network, Polygon, Shape
@@ -32,8 +33,7 @@ def scene_elements(scene: Scene) -> Iterator[Element]:
 def centre_of(shape: Shape) -> Point:
     if isinstance(shape, Circle | Ellipse | Arc):
         return shape.center
-    x0, y0, x1, y1 = shape.box
-    x, y = np.mean(shape.vertices, axis=0).tolist() if isinstance(shape, Polygon) else ((x0 + x1) / 2, (y0 + y1) / 2)
+    x, y = np.mean(shape.vertices, axis=0).tolist() if isinstance(shape, Polygon) else midpoint(shape.box)
     return x, y
 
 

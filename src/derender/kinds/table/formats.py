@@ -7,6 +7,7 @@ import re
 
 from derender.kinds.base import Figure
 from derender.kinds.table.structure import Span, Table
+from derender.scene.words import one_line
 from derender.sources.sheets import write_rows
 
 _MARKUP = re.compile(r"[\\|*_`\[\]<>&~]")
@@ -18,7 +19,7 @@ def write_csv(figure: Figure[Table]) -> str:
 
 def write_markdown(figure: Figure[Table]) -> str:
     """The first row is the header, since Markdown needs one. It has no merged cells."""
-    rows = [[_MARKUP.sub(r"\\\g<0>", _plain(text)) for text in row] for row in figure.structure.rows]
+    rows = [[_MARKUP.sub(r"\\\g<0>", one_line(text)) for text in row] for row in figure.structure.rows]
     return "\n".join(f"| {' | '.join(row)} |" for row in [rows[0], ["---"] * len(rows[0]), *rows[1:]])
 
 
@@ -28,7 +29,7 @@ def write_html(figure: Figure[Table]) -> str:
         sizes = "".join(
             f' {name}="{size}"' for name, size in (("rowspan", span.rows), ("colspan", span.columns)) if size > 1
         )
-        rows[span.row] += f"<td{sizes}>{html.escape(_plain(text))}</td>"
+        rows[span.row] += f"<td{sizes}>{html.escape(one_line(text))}</td>"
     return "\n".join(["<table>", *(f"<tr>{row}</tr>" for row in rows), "</table>"])
 
 
@@ -43,7 +44,3 @@ def describe(figure: Figure[Table]) -> str:
 
 def _told(span: Span) -> str:
     return f"{span.cells[0]} to {span.cells[-1]}"
-
-
-def _plain(text: str) -> str:
-    return " ".join("".join(c if c.isprintable() else " " for c in text).split())

@@ -15,7 +15,9 @@ from derender.kinds.table.structure import Span, Table, TableHints, Writing
 from derender.kinds.table.words import Line, read_cells, read_line
 from derender.kinds.table.worth import could_be_table, is_table
 from derender.scene.base import Array, Point, Problem
-from derender.scene.lattice import Cell, as_colour, bounds, middle
+from derender.scene.boxes import midpoint
+from derender.scene.colours import as_colour
+from derender.scene.lattice import Cell, bounds
 from derender.scene.model import Scene, Text
 from derender.scene.shapes import Shape
 from derender.vision.evidence import Evidence
@@ -184,7 +186,7 @@ def _text(line: Line, view: View, id: str) -> Text:
         id=id,
         text=line.text,
         box=box,
-        center=middle(box),
+        center=midpoint(box),
         width=width,
         height=height,
         angle=angle,

@@ -14,7 +14,7 @@ from derender.kinds import reasoning
 from derender.kinds.base import Figure
 from derender.kinds.reasoning import Difference, Element, Id, Judgement, Quantity, Reasoning
 from derender.kinds.table.structure import Span, Table
-from derender.scene.lattice import middle
+from derender.scene.boxes import midpoint
 from derender.sources.sheets import MOST_CELLS, Row, decimal_marks, read_rows, to_number
 
 MOST_SPAN, MOST_DIFFERENCES = 200, 1000
@@ -72,7 +72,7 @@ class TableReasoning(Reasoning[Table, list[Row]]):
             {one.cell: one.ink for one in table.writing},
         )
         yield Element(
-            "table", "Table", "1", box, middle(box), f"{rows} rows by {columns} columns", sizes, essential=True
+            "table", "Table", "1", box, midpoint(box), f"{rows} rows by {columns} columns", sizes, essential=True
         )
         for span, text in table.entries():
             if text:
@@ -84,7 +84,7 @@ class TableReasoning(Reasoning[Table, list[Row]]):
                     "Cell",
                     f"{span.row},{span.column}",
                     box,
-                    middle(box),
+                    midpoint(box),
                     words,
                     value,
                     own,

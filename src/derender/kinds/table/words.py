@@ -10,7 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from derender.scene.base import Array, Colour
-from derender.scene.lattice import Cell, as_colour
+from derender.scene.colours import as_colour
+from derender.scene.lattice import Cell
 from derender.vision.lattice.layout import Layout
 from derender.vision.pixels import runs
 from derender.vision.text.boxes import Candidate, recognise_box

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from derender.scene.base import Array, Colour
+from derender.scene.colours import as_colour
 from derender.vision.colour.edges import EdgePixels
 from derender.vision.colour.flats import UNKNOWN, flat_colours
 from derender.vision.colour.mixing import norm
@@ -66,11 +67,6 @@ class Layers:
         """The standard error of a point on an edge, in pixels."""
         noise = 0.007 * self.quality.noise + 0.04 * self.quality.blur
         return (ALIASED_ERROR_PX if self.aliased else SMOOTH_ERROR_PX) + noise
-
-
-def as_colour(levels: Array) -> Colour:
-    red, green, blue = np.clip(np.rint(levels), 0, 255).astype(int).tolist()
-    return red, green, blue
 
 
 def split_layers(pixels: Array, ground: Colour | None = None) -> Layers:

@@ -17,7 +17,6 @@ EDGE_LEVELS = 64  # a range this wide within 3 x 3 pixels is an edge; JPEG's rin
 ROUGH_SHARE = 0.12
 SPECK_LEVELS = 32  # how far a speck stands from all eight of its neighbours
 LEAST_SPECKS = 16
-MOST_SAMPLES = 4000
 BAND_ROWS = 512  # float copies are made a band at a time, to bound memory
 
 

@@ -7,10 +7,10 @@ import math
 import numpy as np
 
 from derender.scene.base import Array, Colour
+from derender.scene.colours import as_colour
 from derender.scene.outline import as_complex, as_point, as_points
 from derender.scene.shapes import Circle, Line, Polygon, Region, Shape
 from derender.vision.blobs import Blob, Blobs
-from derender.vision.colour.layers import as_colour
 from derender.vision.fills.boundary import edge_loops
 from derender.vision.fills.read import Choice
 from derender.vision.fit.geometry import signed_area, thinned

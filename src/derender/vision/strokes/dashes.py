@@ -12,10 +12,10 @@ from itertools import pairwise, product
 import numpy as np
 
 from derender.scene.base import Array
+from derender.scene.colours import as_colour
 from derender.scene.outline import outline
 from derender.scene.shapes import Shape
 from derender.vision.blobs import Blob, Blobs
-from derender.vision.colour.layers import as_colour
 from derender.vision.fit.geometry import arc_lengths, polyline_distance, resample, thinned, unit
 from derender.vision.parts import Part
 from derender.vision.pixels import lookup, median

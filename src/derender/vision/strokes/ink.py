@@ -9,13 +9,12 @@ from functools import cached_property
 import numpy as np
 
 from derender.scene.base import Array, Colour
+from derender.scene.colours import as_colour
 from derender.vision.blobs import Blob, Blobs, mask_of
-from derender.vision.colour.layers import as_colour
 from derender.vision.fit.geometry import thinned
 from derender.vision.pixels import interpolate, lookup, median, quantile
 
 STEP_PX = 0.5  # between samples across a stroke
-OFF_PICTURE = -1
 
 
 @dataclass(frozen=True)

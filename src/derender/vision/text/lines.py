@@ -15,7 +15,7 @@ from itertools import combinations
 import numpy as np
 
 from derender.scene.base import Array
-from derender.vision.blobs import Blobs
+from derender.vision.blobs import Blobs, root
 from derender.vision.text.marks import MOST_STROKES, Mark, ruled_apart, same_ink, same_weight
 
 # In heights of the taller neighbour. A space is 0.6 in most type and 1.0 in monospace.
@@ -115,7 +115,7 @@ def find_lines(blobs: Blobs, marks: Sequence[Mark], level: bool = False) -> list
     for again in (False, True):
         refused = []
         for a, b, gap in pairs:
-            first, second = _root(leader, a), _root(leader, b)
+            first, second = root(leader, a), root(leader, b)
             if first == second or ruled_apart(blobs, marks[a], marks[b], gap):
                 continue
             joined = _join(lines[first], lines[second], gap, level)
@@ -129,13 +129,6 @@ def find_lines(blobs: Blobs, marks: Sequence[Mark], level: bool = False) -> list
                 refused.append((a, b, gap))
         pairs = refused
     return [line for k, line in enumerate(lines) if leader[k] == k and k not in dashes]
-
-
-def _root(leader: list[int], index: int) -> int:
-    while leader[index] != index:
-        leader[index] = leader[leader[index]]
-        index = leader[index]
-    return index
 
 
 def _neighbours(lines: Sequence[Line]) -> list[tuple[int, int, float]]:
@@ -188,7 +181,7 @@ def _dashes(lines: Sequence[Line], pairs: list[tuple[int, int, float]]) -> set[i
     leader = list(range(len(lines)))
     runs = {k: (line.low, line.high, [k]) for k, line in enumerate(lines) if line.marks[0].simple}
     for a, b, _ in pairs:
-        first, second = _root(leader, a), _root(leader, b)
+        first, second = root(leader, a), root(leader, b)
         if first == second or first not in runs or second not in runs:
             continue
         p, q = lines[a].marks[0], lines[b].marks[0]

@@ -148,7 +148,7 @@ def stroke_marks(blobs: Blobs) -> list[Mark]:
     thin |= {
         blob.index: blob for blob in stripes if len(blob.neighbours - thin.keys()) <= 2 and min(blob.window.shape) < 24
     }
-    marks = [mark for cluster in _connected(thin) for mark in _marks_of(blobs, cluster, thin)]
+    marks = [mark for cluster in _connected(thin) for mark in _marks_of(blobs, cluster)]
     return [mark for mark in marks if len(mark.blobs) == 1 or mark.size <= 12 or not is_figure(mark.whole)]
 
 
@@ -171,7 +171,7 @@ def dot_marks(blobs: Blobs, marks: Sequence[Mark]) -> list[Mark]:
     taken = {blob.index for mark in marks for blob in mark.blobs}
     dots = [b for b in blobs.all if b.size <= most and b.index not in taken and b.area > SPECK_AREA_PX]
     dots = [blob for blob in dots if not (blob.parent and blob.parent.index in taken)]  # counters
-    return [mark for blob in dots if not is_stroke(blob) for mark in _marks_of(blobs, [blob], {})]
+    return [mark for blob in dots if not is_stroke(blob) for mark in _marks_of(blobs, [blob])]
 
 
 def is_stroke(blob: Blob) -> bool:
@@ -228,7 +228,7 @@ def _connected(members: dict[int, Blob]) -> Iterator[list[Blob]]:
         yield group
 
 
-def _marks_of(blobs: Blobs, cluster: list[Blob], thin: dict[int, Blob]) -> Iterator[Mark]:
+def _marks_of(blobs: Blobs, cluster: list[Blob]) -> Iterator[Mark]:
     """A cluster of touching strokes, less the ground that shows through it, and parted where inks differ."""
     palette = blobs.layers.palette
     ground = _ground(blobs, cluster)

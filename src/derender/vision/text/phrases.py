@@ -14,8 +14,8 @@ import cv2
 import numpy as np
 
 from derender.scene.base import Point
+from derender.scene.colours import as_colour
 from derender.scene.model import Text
-from derender.vision.colour.layers import as_colour
 from derender.vision.pixels import components
 from derender.vision.text.attempts import Attempt
 from derender.vision.text.glyphs import INK_LEVEL, Glyph

@@ -15,11 +15,11 @@ from derender.kinds.chart.axes.gutter import Gutter
 from derender.kinds.chart.axes.rows import Row, first_lines, foot_of, inner_edge, lines_under
 from derender.kinds.chart.axes.rulers import anchors_of, flush_anchors
 from derender.kinds.chart.axes.ticks import find_ticks
-from derender.kinds.chart.matching import pairs_under
 from derender.kinds.chart.page import HINTED, Page, cut_text, joined
 from derender.kinds.chart.spelling import respelt
 from derender.scene.base import Array, Box
 from derender.scene.boxes import middle, span
+from derender.scene.matching import pairs_under
 from derender.scene.model import Text
 
 SURE = 0.85  # the confidence under which a label is read again

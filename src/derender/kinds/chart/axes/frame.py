@@ -13,7 +13,7 @@ from derender.kinds.chart.axes.rulers import Ruler
 from derender.kinds.chart.page import Page
 from derender.scene.base import Array
 from derender.scene.boxes import middle, overlap, span
-from derender.vision.pixels import runs
+from derender.vision.pixels import bridged_runs, runs
 from derender.vision.plotted.rules import extent
 from derender.vision.plotted.tints import distance
 
@@ -37,7 +37,7 @@ def drawn_span(page: Page, ruler: Ruler) -> Span | None:
     for at in [int(stop.at) for stop in ruler.stops if 0 <= stop.at < len(pixels)]:
         row = ridges[max(0, at - 1) : at + 2].max(axis=0) > 3 + 0.5 * page.quality.noise
         row[max(0, int(low) - 1) : int(high) + 2] = False
-        stretches = [part for part in _stretches(row, round(0.8 * size)) if part[1] - part[0] > 2 * size]
+        stretches = [part for part in bridged_runs(row, round(0.8 * size)) if part[1] - part[0] > 2 * size]
         if _total(stretches) > 6 * size:
             side = max(([p for p in stretches if (p[0] > low) == after] for after in (True, False)), key=_total)
             covers = runs(distance(pixels[at], page.ground) > 80 + page.faintest).tolist()
@@ -57,15 +57,6 @@ def drawn_span(page: Page, ruler: Ruler) -> Span | None:
 
 def _total(parts: Sequence[Span]) -> float:
     return sum(end - start for start, end in parts)
-
-
-def _stretches(row: Array, gap: int) -> list[Span]:
-    parts: list[Span] = []
-    for start, end in runs(row).tolist():
-        if parts and start - parts[-1][1] <= gap:
-            start = parts.pop()[0]
-        parts.append((start, end))
-    return parts
 
 
 def grown(

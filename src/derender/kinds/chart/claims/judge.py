@@ -12,9 +12,9 @@ from derender.kinds.chart.claims.names import name_likeness
 from derender.kinds.chart.claims.tasks import judge_tasks, task_columns
 from derender.kinds.chart.claims.values import Comparison, Custom, Outcome, quoted
 from derender.kinds.chart.elements import series_box, series_id
-from derender.kinds.chart.rms import assign
 from derender.kinds.chart.structure import Chart
 from derender.kinds.reasoning import Difference, Judgement
+from derender.scene.matching import best_pairs
 from derender.sources.sheets import Row, decimal_marks
 
 # Unnamed series are paired by trying each with each, up to this many pairs.
@@ -102,7 +102,7 @@ def _paired(chart: Chart, claimed: Claimed, comparisons: Sequence[Comparison]) -
     """By name where names meet, and the rest by their values."""
     names = list(claimed)
     likes = np.array([[name_likeness(name, one.name) * bool(one.name) for one in chart.series] for name in names])
-    pairs = dict(assign(likes))
+    pairs = dict(best_pairs(likes))
     theirs = [i for i in range(len(names)) if i not in pairs]
     ours = [k for k in range(len(chart.series)) if k not in pairs.values()]
     if len(theirs) == len(ours) == 1 and not (pairs and chart.series[ours[0]].name):
@@ -113,4 +113,4 @@ def _paired(chart: Chart, claimed: Claimed, comparisons: Sequence[Comparison]) -
     for (a, i), (b, k) in product(enumerate(theirs), enumerate(ours)):
         matched, placed, _ = _fit(comparisons[k].judge(claimed[names[i]]))
         fits[a, b] = matched + 1e-3 * placed * (not chart.series[k].name)
-    return pairs | {theirs[a]: ours[b] for a, b in assign(fits)}
+    return pairs | {theirs[a]: ours[b] for a, b in best_pairs(fits)}

@@ -10,9 +10,9 @@ from derender.kinds.chart.claims.names import name_likeness, to_day
 from derender.kinds.chart.claims.values import DOUBT_ERRORS, Custom, Outcome, quoted
 from derender.kinds.chart.elements import point_id
 from derender.kinds.chart.formats.tables import show
-from derender.kinds.chart.rms import assign
 from derender.kinds.chart.structure import Chart, Datum, to_days
 from derender.kinds.reasoning import Difference
+from derender.scene.matching import best_pairs
 from derender.sources.sheets import Row, is_blank, to_number
 
 # Each field, and the first words of the headers that it may have.
@@ -39,7 +39,7 @@ def judge_tasks(chart: Chart, rows: Sequence[Row], columns: dict[str, int], cust
     # Of tasks that have one name, each takes the one that it differs from least.
     for i, j in np.argwhere(fits).tolist():
         fits[i, j] += 0.1 / (1 + len(list(_faults(claims[i], *tasks[j][1:], custom))))
-    pairs, outcome = dict(assign(fits)), Outcome()
+    pairs, outcome = dict(best_pairs(fits)), Outcome()
     for i, (row, claim) in enumerate(zip(rows, claims, strict=True)):
         if i not in pairs:
             message = f"The claim's task {quoted(claim.get('x', ''))} is not in the picture."

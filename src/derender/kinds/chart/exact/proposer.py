@@ -15,12 +15,12 @@ from derender.kinds.chart.looks import flat_look
 from derender.kinds.chart.marks.bars import bar_traces
 from derender.kinds.chart.marks.model import Mark, Proposal, Trace, place_at
 from derender.kinds.chart.marks.samples import SAMPLE_LEVELS, colour_gap
-from derender.kinds.chart.matching import pairs_under
 from derender.kinds.chart.page import Page, could_be_marks
 from derender.kinds.chart.plot import Plot
 from derender.kinds.chart.structure import Marker, Style
 from derender.scene.base import Array, Box
 from derender.scene.boxes import area, bounds, centre, common, extent, gap_to, grown, middle, moved, span
+from derender.scene.matching import pairs_under
 from derender.scene.model import Text
 from derender.sources.vector import Outline, Vector
 

@@ -8,12 +8,13 @@ from collections.abc import Iterable, Iterator
 
 from derender.draw.font import FAMILY
 from derender.draw.pathdata import number
-from derender.draw.svg import Attributes, element, hex_colour
+from derender.draw.svg import Attributes, document, element, hex_colour
 from derender.kinds.base import Figure
 from derender.kinds.chart.formats.lettering import Lettering
 from derender.kinds.chart.formats.tables import EXTRAS, SPAN, show
 from derender.kinds.chart.structure import Axis, Chart, Datum, Disc, Series, Style
 from derender.scene.base import Box, Point
+from derender.scene.boxes import midpoint
 
 TICK_PX, CAP_PX, KEY_PX = 4, 4, 10
 NAME_SLACK = 20  # degrees: the name of a thin slice is pushed aside by its neighbours' names
@@ -50,14 +51,13 @@ def write_svg(figure: Figure[Chart]) -> str:
         words.title(),
         *words.notes(),
     ]
-    root: Attributes = {"xmlns": "http://www.w3.org/2000/svg", "width": width, "height": height}
-    root |= {"viewBox": f"0 0 {width} {height}", "font-family": f"{FAMILY},Verdana,sans-serif"}
-    return _group(root | {"data-role": "chart", "data-type": chart.type}, parts, "svg") + "\n"
+    root: Attributes = {"font-family": f"{FAMILY},Verdana,sans-serif", "data-role": "chart", "data-type": chart.type}
+    return document(figure.size, root, parts)
 
 
-def _group(attributes: Attributes, parts: Iterable[str], tag: str = "g") -> str:
+def _group(attributes: Attributes, parts: Iterable[str]) -> str:
     content = "\n".join(filter(None, parts))
-    return element(tag, attributes, f"\n{content}\n") if content else ""
+    return element("g", attributes, f"\n{content}\n") if content else ""
 
 
 def _back_to_front(chart: Chart) -> list[int]:
@@ -263,7 +263,7 @@ class _Marks:
 
     def swatch(self, box: Box) -> str:
         facts: Attributes = {"data-role": "swatch", "data-name": self.series.name}
-        x, y = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
+        x, y = midpoint(box)
         if self.series.mark not in ("line", "scatter"):
             return _rect(box, facts | self.paint())
         line = element("path", {"d": f"M{_xy((box[0], y))} {_xy((box[2], y))}"} | self.pen())

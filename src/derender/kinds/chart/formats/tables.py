@@ -11,6 +11,7 @@ from typing import NamedTuple
 from derender.kinds.base import Figure
 from derender.kinds.chart.formats.resample import Interpolated, resampled
 from derender.kinds.chart.structure import Axis, Chart, Datum, Series
+from derender.scene.words import distinct
 
 Cell = str | float | None
 # Beside y, a series gets a wide column for each of these that one of its points has.
@@ -35,18 +36,6 @@ def digits(number: float) -> str:
 
 def show(cell: Cell) -> str:
     return "" if cell is None else cell if isinstance(cell, str) else digits(cell)
-
-
-def distinct(names: Iterable[str]) -> list[str]:
-    """`a`, then `a (2)`."""
-    taken: dict[str, int] = {}  # each name given, and the last number tried after it
-    for wish in names:
-        name = wish
-        while name in taken:
-            taken[wish] += 1
-            name = f"{wish} ({taken[wish]})".strip()
-        taken[name] = 1
-    return list(taken)
 
 
 def series_names(chart: Chart) -> list[str]:

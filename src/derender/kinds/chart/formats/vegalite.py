@@ -9,9 +9,10 @@ import json
 from typing import Any
 
 from derender.kinds.base import Figure
-from derender.kinds.chart.formats.tables import EXTRAS, SPAN, distinct, nearest_tick, series_names, show
+from derender.kinds.chart.formats.tables import EXTRAS, SPAN, nearest_tick, series_names, show
 from derender.kinds.chart.structure import Axis, Chart, Datum, Series, to_iso
-from derender.scene.base import Colour
+from derender.scene.colours import hex_of
+from derender.scene.words import distinct
 
 Spec = dict[str, Any]
 
@@ -32,13 +33,9 @@ def write_vega_lite(figure: Figure[Chart]) -> str:
     spec |= _pie(chart) if chart.type == "pie" else _Plot(chart, ink).spec()
     words = {"labelColor": ink, "titleColor": ink}
     # Vega-Lite builds its descriptions for screen readers as expressions, out of the titles.
-    spec["config"] = {"aria": False, "background": _hex(figure.scene.background), "title": {"color": ink}}
+    spec["config"] = {"aria": False, "background": hex_of(figure.scene.background), "title": {"color": ink}}
     spec["config"] |= {"axis": words | {"gridOpacity": 0.4}, "legend": words}
     return json.dumps(spec, indent=1, ensure_ascii=False)
-
-
-def _hex(colour: Colour) -> str:
-    return "#" + bytes(colour).hex()
 
 
 def _pie(chart: Chart) -> Spec:
@@ -46,7 +43,7 @@ def _pie(chart: Chart) -> Spec:
     names = distinct(show(point.x) for _, point in slices)
     rows = [{"x": names[k], "y": point.y, "order": k} for k, (_, point) in enumerate(slices)]
     radius = min(chart.disc.radii) if chart.disc else 100
-    scale = {"domain": names, "range": [_hex(point.color or one.style.color) for one, point in slices]}
+    scale = {"domain": names, "range": [hex_of(point.color or one.style.color) for one, point in slices]}
     return {
         "width": 2 * round(radius),
         "height": 2 * round(radius),
@@ -134,7 +131,7 @@ class _Plot:
 
     def layers(self, members: list[int]) -> list[Spec]:
         one, styles = self.chart.series[members[0]], [series.style for series in self.chart.series]
-        colour = self.by_series([_hex(style.color) for style in styles])
+        colour = self.by_series([hex_of(style.color) for style in styles])
         if self.chart.type == "gantt":
             bars = self.layer(members, {"type": "bar"}, "start", up2={"field": "end"}, color=colour)
             diamonds = self.layer(members, {"type": "point", "shape": "diamond", "filled": True}, "start", color=colour)
@@ -172,7 +169,7 @@ class _Plot:
 
     def filled(self, members: list[int], colour: Spec) -> Spec:
         one = self.chart.series[members[0]]
-        mark: Spec = {"type": one.mark, "clip": True} | ({"stroke": _hex(one.style.edge)} if one.style.edge else {})
+        mark: Spec = {"type": one.mark, "clip": True} | ({"stroke": hex_of(one.style.edge)} if one.style.edge else {})
         more: dict[str, Spec] = {"color": colour}
         y = self.channel(self.chart.axis(one.y_axis), "y").get("scale", {})
         if one.stacked:

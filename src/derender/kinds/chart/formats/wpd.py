@@ -13,9 +13,10 @@ from datetime import timedelta
 from typing import Any
 
 from derender.kinds.base import Figure
-from derender.kinds.chart.formats.tables import EXTRAS, digits, distinct, series_names, show
+from derender.kinds.chart.formats.tables import EXTRAS, digits, series_names, show
 from derender.kinds.chart.structure import EPOCH, Axis, Chart, Datum, Series
 from derender.scene.base import Point
+from derender.scene.words import distinct
 
 Record = dict[str, Any]
 Knots = tuple[tuple[float, float], ...]

@@ -12,10 +12,10 @@ from dataclasses import replace
 import numpy as np
 
 from derender.kinds.chart.gantt.spans import Span, rows_of
-from derender.kinds.chart.matching import pairs_under
 from derender.kinds.chart.page import Page, could_be_marks
 from derender.scene.base import Array
 from derender.scene.boxes import bounds, gap_between, gap_to, middle, overlap, span
+from derender.scene.matching import pairs_under
 from derender.scene.model import Text
 
 NAME_REACH = 1.6  # text heights from a bar to a name beside it

@@ -21,8 +21,8 @@ from derender.kinds.chart.numbers import could_be_date
 from derender.kinds.chart.page import Page, joined
 from derender.kinds.chart.structure import Axis, Chart, Datum, Series, Style, Tick, to_iso
 from derender.scene.boxes import bounds
+from derender.scene.colours import as_colour
 from derender.scene.model import Text
-from derender.vision.colour.layers import as_colour
 
 ANY_YEAR = 2001
 END_PX = 0.6  # how far out the end of a bar may be

@@ -14,11 +14,11 @@ from derender.kinds.chart.marks.lines import fit_vertices
 from derender.kinds.chart.marks.model import Mark, Proposal, Trace
 from derender.kinds.chart.marks.samples import SAMPLE_LEVELS, colour_gap
 from derender.kinds.chart.marks.vertices import STRAIGHT_PX, doubts, sampled, through
-from derender.kinds.chart.matching import pairs_under
 from derender.kinds.chart.plot import Plot
 from derender.kinds.chart.structure import Style
 from derender.scene.base import Array
-from derender.vision.colour.layers import as_colour
+from derender.scene.colours import as_colour
+from derender.scene.matching import pairs_under
 from derender.vision.pixels import components, grow
 from derender.vision.plotted.patches import Patches, find_patches
 from derender.vision.plotted.tints import mixture

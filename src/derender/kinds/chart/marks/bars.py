@@ -16,11 +16,11 @@ from derender.kinds.chart.marks.columns import Stand, find_columns
 from derender.kinds.chart.marks.model import Mark, Proposal, Trace, along
 from derender.kinds.chart.marks.stacks import read_stack
 from derender.kinds.chart.marks.whiskers import on_bars
-from derender.kinds.chart.matching import assign
 from derender.kinds.chart.plot import Plot
 from derender.kinds.chart.structure import Style
 from derender.scene.base import Array
-from derender.vision.colour.layers import as_colour
+from derender.scene.colours import as_colour
+from derender.scene.matching import assign
 from derender.vision.pixels import grow
 from derender.vision.plotted.tints import distance
 

@@ -126,7 +126,7 @@ def find_columns(stand: Stand) -> list[tuple[int, int]]:
     usual = _usual_width(stand.heights, blocks)
     kept = [block for block in blocks if block[1] - block[0] >= max(min(2, usual), 0.3 * usual if usual < 16 else 5)]
     kept = _rejoined(stand, sorted(kept + _smeared(stand, kept, usual)), usual)
-    return _split(stand, [block for block in kept if block[1] - block[0] >= 0.2 * _usual_width(stand.heights, kept)])
+    return _split([block for block in kept if block[1] - block[0] >= 0.2 * _usual_width(stand.heights, kept)])
 
 
 def _sides(stand: Stand) -> Array:
@@ -193,7 +193,7 @@ def _rejoined(stand: Stand, blocks: list[tuple[int, int]], usual: float) -> list
     ]
 
 
-def _split(stand: Stand, blocks: list[tuple[int, int]]) -> list[tuple[int, int]]:
+def _split(blocks: list[tuple[int, int]]) -> list[tuple[int, int]]:
     """Neighbouring bins of a histogram that are equally high show no seam."""
     widths = [end - start for start, end in blocks]
     touching = len(blocks) > 3 and median(after[0] - before[1] for before, after in pairwise(blocks)) <= 2

@@ -16,11 +16,11 @@ from derender.kinds.chart.marks.model import Mark, Trace
 from derender.kinds.chart.marks.samples import entries_of, likeness_of
 from derender.kinds.chart.marks.vertices import STRAIGHT_PX, corners, doubts, fits, is_smooth, sampled, through
 from derender.kinds.chart.marks.whiskers import with_whiskers
-from derender.kinds.chart.matching import assign
 from derender.kinds.chart.plot import Plot
 from derender.kinds.chart.structure import Style
 from derender.scene.base import Array
-from derender.vision.colour.layers import as_colour
+from derender.scene.colours import as_colour
+from derender.scene.matching import assign
 from derender.vision.pixels import grow
 from derender.vision.plotted.tracks import Strand, Tracker
 

@@ -14,7 +14,7 @@ from derender.kinds.chart.marks.vertices import SAMPLES
 from derender.kinds.chart.plot import Plot
 from derender.kinds.chart.structure import Style
 from derender.scene.base import Array
-from derender.vision.colour.layers import as_colour
+from derender.scene.colours import as_colour
 from derender.vision.pixels import grow, interpolate
 from derender.vision.plotted.markers import filled
 from derender.vision.strokes.skeleton import chains, thin

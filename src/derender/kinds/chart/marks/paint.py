@@ -9,6 +9,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from derender.draw.fixed import fixed
 from derender.kinds.chart.marks.model import Mark, Trace
 from derender.kinds.chart.plot import Plot
 from derender.scene.base import Array
@@ -67,8 +68,7 @@ def _parameters(trace: Trace) -> float:
 
 
 def _fixed(places: Iterable[complex]) -> Array:
-    points = (np.array(list(places), complex) - (0.5 + 0.5j)) * 2**SHIFT
-    return np.asarray(np.rint(points.view(float).reshape(-1, 2).clip(-1e6, 1e6)), np.int32)
+    return fixed(list(places), SHIFT)
 
 
 def stretches(trace: Trace) -> list[list[Mark]]:

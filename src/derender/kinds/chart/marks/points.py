@@ -17,7 +17,7 @@ from derender.kinds.chart.marks.whiskers import with_whiskers
 from derender.kinds.chart.plot import Plot
 from derender.kinds.chart.structure import Style
 from derender.scene.base import Array
-from derender.vision.colour.layers import as_colour
+from derender.scene.colours import as_colour
 from derender.vision.pixels import Window, components, frame_of, grow
 from derender.vision.plotted.markers import filled, name_marker, patch_at, stamp_out
 

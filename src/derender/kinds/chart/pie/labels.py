@@ -9,12 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from derender.kinds.chart.legend import Entry
-from derender.kinds.chart.matching import pairs_under
 from derender.kinds.chart.numbers import parse
 from derender.kinds.chart.page import Page, box_window, could_be_marks, joined
 from derender.kinds.chart.pie.slices import Pie
 from derender.scene.base import Array, Box
 from derender.scene.boxes import bounds, gap_between, gap_to, overlap, span
+from derender.scene.matching import pairs_under
 from derender.scene.model import Text
 from derender.vision.pixels import components
 from derender.vision.plotted.tints import distance
@@ -50,7 +50,7 @@ def _tails(text: str) -> list[re.Match[str]]:
     return [match for k in starts if (match := pattern.match(text, k))]
 
 
-def find_captions(page: Page, pie: Pie, texts: Sequence[Text]) -> list[Caption]:
+def find_captions(pie: Pie, texts: Sequence[Text]) -> list[Caption]:
     near = [text for text in texts if text.text and not (could_be_marks(text) and not parse(text.text))]
     near = [text for text in near if pie.polar(_nearest(text.box, pie.centre))[1] < 1 + LABEL_REACH]
     groups: list[list[Text]] = []

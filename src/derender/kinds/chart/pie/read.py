@@ -18,7 +18,7 @@ from derender.kinds.chart.pie.slices import Pie, Slice
 from derender.kinds.chart.printed import AGREEMENT, agreeing
 from derender.kinds.chart.structure import Chart, Datum, Disc, Series, Style
 from derender.scene.base import Problem
-from derender.vision.colour.layers import as_colour
+from derender.scene.colours import as_colour
 
 EDGE_PX = 0.7  # how far out each radius of a slice may be, at the rim
 
@@ -45,7 +45,7 @@ def read_pie(ledger: Ledger, pie: Pie, legend: Sequence[Entry]) -> Draft:
     # The stubs of leader lines can pass for a legend.
     entries = entries if len(entries) >= 0.7 * len(pie.slices) and not any(e.line for e in entries.values()) else {}
     ledger.take(text for entry in entries.values() for text in entry.texts)
-    captions = pair_captions(page, pie, find_captions(page, pie, ledger.free))
+    captions = pair_captions(page, pie, find_captions(pie, ledger.free))
     wedges = [
         Wedge(one, captions[k] + ([Caption(entries[k].texts)] if k in entries else []), entries.get(k))
         for k, one in enumerate(pie.slices)

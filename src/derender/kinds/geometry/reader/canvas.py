@@ -10,6 +10,7 @@ from statistics import median
 import cv2
 import numpy as np
 
+from derender.draw.fixed import SHIFT, fixed
 from derender.scene.base import Array, Box, Point
 from derender.scene.model import Scene
 from derender.scene.outline import as_point, outline
@@ -80,7 +81,7 @@ def _fills(scene: Scene, scale: float, ground: Array, dark: bool) -> Array:
             # Strokes are sometimes fitted as a dark fill with pale ones over it.
             seen = min(colour) > 150 or (np.abs(ground[::4, ::4] - np.array(colour)).max(axis=2) < 20).sum() > 10
             if seen and 2 * area > THINNEST_FILL_PX * sum(np.abs(np.diff(loop)).sum() for loop in loops):
-                cv2.fillPoly(painted, [_fixed(loop) for loop in loops], colour, cv2.LINE_8, 4)
+                cv2.fillPoly(painted, [fixed(loop) for loop in loops], colour, cv2.LINE_8, SHIFT)
     return painted
 
 
@@ -96,26 +97,12 @@ def pixels_of(mask: Array) -> Array:
     return np.asarray(xs + 1j * ys + (0.5 + 0.5j))
 
 
-def _fixed(places: Array) -> Array:
-    """For OpenCV's drawing, in sixteenths, from pixel centres."""
-    return np.asarray(np.rint(16 * (np.column_stack([places.real, places.imag]) - 0.5)), np.int32)
-
-
 def paint(image: Array, places: Array, width: float, value: int = 1) -> None:
-    cv2.polylines(image, [_fixed(places)], False, (value,), max(1, round(width)), cv2.LINE_8, 4)
+    cv2.polylines(image, [fixed(places)], False, (value,), max(1, round(width)), cv2.LINE_8, SHIFT)
 
 
 def flood(image: Array, loop: Array, value: int = 1) -> None:
-    cv2.fillPoly(image, [_fixed(loop)], (value,), cv2.LINE_8, 4)
-
-
-def runs(flags: Array, gap: int = 0) -> list[tuple[int, int]]:
-    """The start and stop of each stretch of true flags, bridging up to `gap` false ones."""
-    at = np.flatnonzero(flags)
-    if not len(at):
-        return []
-    breaks = np.flatnonzero(np.diff(at) > gap + 1)
-    return list(zip(at[np.r_[0, breaks + 1]].tolist(), (at[np.r_[breaks, -1]] + 1).tolist(), strict=True))
+    cv2.fillPoly(image, [fixed(loop)], (value,), cv2.LINE_8, SHIFT)
 
 
 def pieces_of(mask: Array, least: int) -> list[Array]:

@@ -171,7 +171,7 @@ def without_strokes(labels: Sequence[Label], left: Array) -> list[Label]:
     return [label for label, share in zip(labels, shares, strict=True) if share > 0.06]
 
 
-def with_fractions(labels: Sequence[Label], canvas: Canvas, left: Array, reader: Rereader) -> list[Label]:
+def with_fractions(labels: Sequence[Label], left: Array, reader: Rereader) -> list[Label]:
     """Finds each short level bar that has writing just above and below it, and reads the whole label round it."""
     labels, pieces = list(labels), pieces_of(left, 4)
     for bar in pieces:

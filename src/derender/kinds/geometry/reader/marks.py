@@ -8,10 +8,11 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from derender.kinds.geometry.reader.canvas import LETTER, Canvas, flood, paint, runs, sample
+from derender.kinds.geometry.reader.canvas import LETTER, Canvas, flood, paint, sample
 from derender.kinds.geometry.reader.plan import Plan, Wedge
 from derender.kinds.geometry.reader.strokes import distance
 from derender.scene.base import Array
+from derender.vision.pixels import bridged_runs
 
 BOX_SIDES = np.arange(6, 1.7 * LETTER)
 SQUARE_RADIANS = 0.3  # how far from a right angle a boxed one may be drawn
@@ -49,7 +50,7 @@ def find_boxes(canvas: Canvas, plan: Plan, left: Array, covered: Array) -> list[
         for wedge in plan.wedges(skipping):
             if (
                 abs(wedge.size - math.pi / 2) < SQUARE_RADIANS
-                and (corner := _box_in(canvas, plan, wedge, left, covered)) is not None
+                and (corner := _box_in(plan, wedge, left, covered)) is not None
             ):
                 found.append(Boxed(wedge, corner))
     wiped = canvas.blank()
@@ -60,7 +61,7 @@ def find_boxes(canvas: Canvas, plan: Plan, left: Array, covered: Array) -> list[
     return found
 
 
-def _box_in(canvas: Canvas, plan: Plan, wedge: Wedge, left: Array, covered: Array) -> Array | None:
+def _box_in(plan: Plan, wedge: Wedge, left: Array, covered: Array) -> Array | None:
     vertex, u, v = plan.at[wedge.vertex], wedge.first.direction, wedge.second.direction
     steps = np.arange(0, BOX_SIDES[-1] + 8)
     grid = vertex + steps[:, None] * u + steps * v
@@ -135,7 +136,7 @@ def _sweep_of(plan: Plan, wedge: Wedge, piece: Array) -> Sweep | None:
         return None
     columns = (bearings * radius / 1.5).astype(int)
     depths = np.array([np.ptp(reach[columns == k]) if (columns == k).any() else 0 for k in range(columns.max() + 1)])
-    return Sweep(wedge, radius, len(runs(depths > max(7.5, 2.2 * np.percentile(depths, 30)))), piece)
+    return Sweep(wedge, radius, len(bridged_runs(depths > max(7.5, 2.2 * np.percentile(depths, 30)))), piece)
 
 
 def find_notches(plan: Plan, pieces: Sequence[Array]) -> tuple[list[Notch], list[Array]]:
@@ -186,7 +187,7 @@ def _notch(stroke: int, above: Array, below: Array, width: float) -> Notch | Non
     if abs(sum(leans)) / 2 > 0.17 * max(height, 4) and leans[0] * leans[1] > 0:
         columns = (above.real - above.real.min()).astype(int)
         profile = np.array([above.imag[columns == k].max(initial=0) for k in range(columns.max() + 1)])
-        count = len(runs(profile > 0.78 * profile.max(), 1)) if foot > 2.2 * height else 1
+        count = len(bridged_runs(profile > 0.78 * profile.max(), 1)) if foot > 2.2 * height else 1
         return Notch("arrow", stroke, along, count, both)
     if foot < 0.75 * height + 1:
         return Notch("tick", stroke, along, 1, both)

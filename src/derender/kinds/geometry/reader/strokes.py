@@ -11,12 +11,13 @@ from statistics import median
 import cv2
 import numpy as np
 
-from derender.kinds.geometry.reader.canvas import LETTER, Canvas, paint, pieces_of, runs, sample
+from derender.kinds.geometry.reader.canvas import LETTER, Canvas, paint, pieces_of, sample
 from derender.scene.base import Array
 from derender.scene.model import Scene
 from derender.scene.outline import outline
 from derender.scene.shapes import Circle, Shape
 from derender.vision.fit.geometry import as_xy, fit_circle, fit_line, from_xy, resample
+from derender.vision.pixels import bridged_runs
 
 SHORTEST_PX = 0.8 * LETTER
 LONGER_THAN_MARKS_PX = 1.9 * LETTER  # ticks and the sides of right-angle boxes are shorter
@@ -261,11 +262,11 @@ class _Layer:
         within = (along >= 0) & (along <= stroke.length)
         on = self._on(stroke, along, 0.6)
         if stroke.dashes:
-            gaps = runs(within & ~on & ~sample(self.written, stroke.place(along)))
+            gaps = bridged_runs(within & ~on & ~sample(self.written, stroke.place(along)))
             if max((stop - first for first, stop in gaps), default=0) > 1.3 * DASH_GAP_PX:
                 return None
             on |= within
-        stretches = runs(on, 2)
+        stretches = bridged_runs(on, 2)
         if not stretches:
             return None
         first, stop = max(stretches, key=lambda run: np.count_nonzero(within[run[0] : run[1]]))
@@ -281,7 +282,7 @@ class _Layer:
         within = (along >= 0) & (along <= bow.length)
         if bow.whole or on[within].mean() < 0.45:
             return None
-        first, stop = max(runs(on | within, 2), key=lambda run: np.count_nonzero(within[run[0] : run[1]]))
+        first, stop = max(bridged_runs(on | within, 2), key=lambda run: np.count_nonzero(within[run[0] : run[1]]))
         return replace(bow, first=bow.first + along[first] / bow.radius, sweep=(stop - first) / bow.radius)
 
     def dashed_on(self, line: Straight) -> Straight:
@@ -292,7 +293,7 @@ class _Layer:
             on = self._on(line, along, 1.0) & ~sample(self.covered | self.written, places)
             beside = [self.canvas.inked(places + side * line.direction * (line.width / 2 + 3)) for side in (1j, -1j)]
             reached, count = 0, 0
-            for first, stop in runs(on):
+            for first, stop in bridged_runs(on):
                 if np.count_nonzero(~sample(self.covered, places[reached:first])) > DASH_GAP_PX:
                     break
                 if stop - first >= 3 and (beside[0] | beside[1])[first:stop].mean() < (0.7 if line.dashes else 0.2):

@@ -61,7 +61,7 @@ def survey(pixels: Array, scene: Scene, ocr_model: Path | None) -> Survey:
     strokes = find_strokes(canvas, scene, writing_mask(canvas, [x for x in labels if x.text not in STROKE_LIKE]))
     covered = cover(canvas, strokes)
     left = canvas.ink & ~covered
-    labels = with_degrees(with_fractions(without_strokes(labels, left), canvas, left, reader), left)
+    labels = with_degrees(with_fractions(without_strokes(labels, left), left, reader), left)
     labels = reread(rejoined(labels, covered, left, reader), left, reader)
     strokes, guides = part_guides(canvas, strokes, labels)
     strokes = [stroke for stroke in strokes if not _is_angle_arc(stroke, strokes)]

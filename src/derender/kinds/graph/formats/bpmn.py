@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from derender.kinds.graph.formats.common import one_line, short_ids
+from derender.kinds.graph.formats.common import short_ids
 from derender.kinds.graph.structure import Edge, Graph, Group, Node
+from derender.scene.words import one_line
 
 SPACES = {
     "xmlns": "http://www.omg.org/spec/BPMN/20100524/MODEL",

@@ -16,10 +16,6 @@ DATA_TYPE = re.compile(
 KEYS = ("PK", "FK", "UK")
 
 
-def one_line(text: str) -> str:
-    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
-
-
 def short_ids(graph: Graph) -> dict[str, str]:
     """Names that are no keyword in any language, whatever ids a saved reading has."""
     lists = (("n", graph.nodes), ("g", graph.groups), ("e", graph.edges))

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 
-from derender.kinds.graph.formats.common import INDENT, Column, columns, one_line, unique
+from derender.kinds.graph.formats.common import INDENT, Column, columns, unique
 from derender.kinds.graph.formats.mermaid import foot
 from derender.kinds.graph.structure import Graph
+from derender.scene.words import one_line
 
 ADDED = "not in the picture"
 SIGNS = {(False, False): "-", (False, True): "<", (True, False): ">", (True, True): "<>"}  # by which ends are many

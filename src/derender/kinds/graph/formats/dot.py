@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from derender.kinds.graph.formats.common import INDENT, direction, nested, one_line, short_ids
+from derender.kinds.graph.formats.common import INDENT, direction, nested, short_ids
 from derender.kinds.graph.structure import Edge, Graph, Group, Node
+from derender.scene.words import one_line
 
 SHAPES = {
     "rounded": "box, style=rounded", "stadium": "box, style=rounded", "ellipse": "ellipse", "circle": "circle",

@@ -5,17 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from derender.kinds.graph.formats.common import (
-    INDENT,
-    branches,
-    columns,
-    direction,
-    nested,
-    one_line,
-    short_ids,
-    unique,
-)
+from derender.kinds.graph.formats.common import INDENT, branches, columns, direction, nested, short_ids, unique
 from derender.kinds.graph.structure import ARROWS, Edge, Graph, Group, Node
+from derender.scene.words import one_line
 
 BRACKETS = {
     "rectangle": ("[", "]"), "rounded": ("(", ")"), "stadium": ("([", "])"), "circle": ("((", "))"),

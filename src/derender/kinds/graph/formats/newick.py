@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 
-from derender.kinds.graph.formats.common import branches, one_line
+from derender.kinds.graph.formats.common import branches
 from derender.kinds.graph.structure import Graph
+from derender.scene.words import one_line
 
 
 def quoted(text: str) -> str:

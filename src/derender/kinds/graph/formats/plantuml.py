@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 
-from derender.kinds.graph.formats.common import INDENT, nested, one_line, short_ids
+from derender.kinds.graph.formats.common import INDENT, nested, short_ids
 from derender.kinds.graph.formats.mermaid import CLASS_HEADS, FEET, mirrored
 from derender.kinds.graph.structure import ARROWS, Edge, Graph, Node
+from derender.scene.words import one_line
 
 HEADS = CLASS_HEADS | FEET | {"circle_plus": "+", "cross": "x"}
 KEYWORDS = {"interface": "interface", "enum": "enum", "abstract": "abstract class", "entity": "entity"}

@@ -6,8 +6,9 @@ import json
 import re
 from urllib.parse import quote
 
-from derender.kinds.graph.formats.common import one_line, unique
+from derender.kinds.graph.formats.common import unique
 from derender.kinds.graph.structure import Graph
+from derender.scene.words import one_line
 
 PREFIXES = {
     "": "urn:derender:",

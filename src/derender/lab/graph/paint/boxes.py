@@ -44,7 +44,7 @@ def paint_boxes(notation: str, look: Look) -> Sheet:
     router = Router(rng, style, look.em, page, sheet.bodies, look.wild)
     router.down = rng.choice([1, 1j, 1j])
     _connect(sheet, router, cast)
-    _draw(sheet, cast, trim)
+    _draw(sheet, trim)
     return sheet
 
 
@@ -192,7 +192,7 @@ def _points(links: list[Link]) -> Array:
     return np.concatenate([np.zeros(0, complex), *(link.path[::3] for link in links)])
 
 
-def _draw(sheet: Sheet, cast: Cast, trim: Trim) -> None:
+def _draw(sheet: Sheet, trim: Trim) -> None:
     canvas: Canvas = sheet.canvas
     look, rng = sheet.look, sheet.look.rng
     gap = rng.choice([2, 3, 4, 5, 8]) if look.odd(0.3) else 0

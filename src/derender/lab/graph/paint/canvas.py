@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
+from derender.draw.fixed import SHIFT, fixed
 from derender.vision.diagram.classes import BAND_EM, ROLES, TURNS
 
 Array = NDArray[Any]
@@ -23,7 +24,6 @@ Dash = tuple[float, float] | None
 
 FINE = 3  # the picture is painted this much larger, and shrunk
 LONG_PX = 60
-SHIFT = 4  # bits of a pixel that OpenCV is given
 # A class is stored as its index plus one. `flow` is a direction in 255ths of a turn, and `frames` a bit for each map.
 PLANES = ("shape", "symbol", "role", "turn", "mark", "dashed", "flow", "frames")
 
@@ -98,11 +98,6 @@ def resampled(points: Points, step: float) -> Array:
     return np.asarray(np.interp(places, along, path))
 
 
-def fixed(points: Points, scale: int = 1) -> Array:
-    at = (np.asarray(points) * scale - (0.5 + 0.5j)) * (1 << SHIFT)
-    return np.column_stack([at.real, at.imag]).round().astype(np.int32)
-
-
 class Canvas:
     def __init__(self, size: complex, ground: Colour) -> None:
         self.width, self.height = math.ceil(size.real), math.ceil(size.imag)
@@ -126,17 +121,17 @@ class Canvas:
 
     def stroke(self, points: Points, colour: Colour, width: float, dash: Dash = None, closed: bool = False) -> None:
         path = np.append(points, points[0]) if closed else np.asarray(points)
-        pieces = [fixed(path, FINE)]
+        pieces = [fixed(np.asarray(path) * FINE)]
         if self.framing and np.abs(np.diff(path)).sum() > LONG_PX:
             self.label_line("frames", path, 1)
         if dash:
-            dense, on = fixed(resampled(path, 0.5), FINE), max(1, round(2 * (dash[0] - width)))
+            dense, on = fixed(resampled(path, 0.5) * FINE), max(1, round(2 * (dash[0] - width)))
             pieces = [dense[k : k + on + 1] for k in range(0, len(dense), round(2 * sum(dash)))]
         cv2.polylines(self.fine, pieces, False, colour, max(1, round(width * FINE) - 1), cv2.LINE_8, SHIFT)
 
     def fill(self, points: Points, colour: Colour, fade: tuple[Colour, complex] | None = None) -> None:
         """`fade` is a second colour, and the direction in which the first runs into it."""
-        outline = fixed(points, FINE)
+        outline = fixed(np.asarray(points) * FINE)
         if fade is None:
             cv2.fillPoly(self.fine, [outline], colour, cv2.LINE_8, SHIFT)
             return

@@ -12,7 +12,6 @@ from derender.lab.graph.paint.canvas import Array, Rect, resampled
 from derender.lab.graph.paint.edges import Link
 from derender.lab.graph.paint.nodes import Body
 
-STYLES = ("straight", "curved", "arcs", "square")
 TRIES = 10
 NEAR_PX = 5  # two lines this near run together
 LONGEST_CROSSING_PX = 16

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.optimize import linear_sum_assignment
 
-from derender.kinds.chart.matching import assign
+from derender.scene.matching import assign
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (5, 5), (3, 8), (9, 4)])

@@ -1,4 +1,7 @@
-"""Pairing two small sets at the least cost. SciPy does this too, but takes longer to import than a chart to read."""
+"""Pairing two sets one to one, and scoring the pairs.
+
+Readers pair small sets with `assign`, since SciPy takes longer to import than a picture does to read.
+"""
 
 from __future__ import annotations
 
@@ -37,3 +40,19 @@ def pairs_under(costs: Array, most: float) -> dict[int, int]:
     if not costs.size:
         return {}
     return {row: column for row, column in assign(np.minimum(costs, most)).items() if costs[row, column] < most}
+
+
+def best_pairs(fits: Array) -> list[tuple[int, int]]:
+    """The pairs of rows and columns with the greatest total, without those that do not fit at all. For any size."""
+    from scipy.optimize import linear_sum_assignment
+
+    if not fits.size:
+        return []
+    return [
+        (int(i), int(j)) for i, j in zip(*linear_sum_assignment(fits, maximize=True), strict=True) if fits[i, j] > 0
+    ]
+
+
+def f1(hits: float, true: int, read: int) -> float:
+    """Of `hits` among so many true things and so many that were read. It is 1 if there are none of either."""
+    return float(2 * hits / (true + read)) if true + read else 1.0
