@@ -8,7 +8,7 @@ import pytest
 
 import derender
 from derender.pipeline.formats import endings
-from derender.pipeline.schema import schemas
+from derender.pipeline.schema import STUB, schemas, stub
 
 ROOT = Path(__file__).parents[1]
 REFRESH = runpy.run_path(str(ROOT / "docs/refresh.py"))
@@ -40,6 +40,7 @@ def test_every_format_is_documented():
 def test_published_schemas_are_fresh():
     for name, text in schemas().items():
         assert json.loads((ROOT / "docs" / name).read_text(encoding="utf-8")) == json.loads(text), "run `make docs`"
+    assert STUB.read_text(encoding="utf-8") == stub(), "run `make docs`"
 
 
 def test_real_readings_pass_the_schema_and_a_foreign_structure_does_not():

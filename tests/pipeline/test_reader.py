@@ -48,9 +48,10 @@ class SpotKind(ShapesKind):
 @pytest.fixture
 def spot(monkeypatch):
     kind = SpotKind()
-    monkeypatch.setitem(sys.modules, "spot_kind", SimpleNamespace(KIND=kind))
-    monkeypatch.setitem(KINDS, "spot", "spot_kind")
-    return kind
+    monkeypatch.setitem(sys.modules, "derender.kinds.spot.kind", SimpleNamespace(KIND=kind))
+    KINDS.append("spot")
+    yield kind
+    KINDS.remove("spot")
 
 
 def test_an_array_is_read_and_checked(blocks):
@@ -73,7 +74,7 @@ def test_a_crop_keeps_the_picture_s_coordinates(blocks):
         derender.read(blocks, hints=Hints(crop=(200, 0, 300, 50)))
 
 
-def test_one_line_in_the_table_gives_a_kind_that_is_told_typed_and_stored(blocks, spot):
+def test_a_structure_found_in_a_crop_is_moved_back_and_stored(blocks, spot):
     reading = derender.read(blocks, hints=Hints(crop=(50, 30, 120, 80)))
     assert (reading.kind, reading.structure) == ("spot", Spot(at=(51, 32)))
     assert Reading.from_json(reading.to("json")) == reading

@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, ClassVar, Generic, Self, TypeVar
+from typing import TYPE_CHECKING, ClassVar, Generic, Self, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 from derender.scene.base import Point, Problem, Value
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 # A kind that is this likely is read without asking the others.
 CERTAIN = 0.99
+_PLACES: tuple[object, ...] = (Point, Point | None)
 
 
 class Structure(Value):
@@ -28,19 +29,33 @@ class Structure(Value):
         """The same, with every position moved. This takes a crop's coordinates back to the whole picture's."""
 
 
-class TextHint(Value):
+class Hint(Value):
+    """What a user knows, or a set of such. Every field of the type `Point` is a place in the source picture."""
+
+    def moved(self, by: Point) -> Self:
+        """The same, with every place moved. This takes the whole picture's coordinates into a crop's."""
+        fields, update = type(self).model_fields, dict[str, object]()
+        for name, value in self:
+            if value and fields[name].annotation in _PLACES:
+                update[name] = value[0] + by[0], value[1] + by[1]
+            elif isinstance(value, Hint):
+                update[name] = value.moved(by)
+            elif isinstance(value, tuple):
+                update[name] = tuple(part.moved(by) if isinstance(part, Hint) else part for part in value)
+        return self.model_copy(update=update)
+
+
+class TextHint(Hint):
     """What the text at a place says. An empty text removes it."""
 
     at: Point
     text: str
 
-    def moved(self, by: Point) -> Self:
-        return self.model_copy(update={"at": (self.at[0] + by[0], self.at[1] + by[1])})
-
 
 S = TypeVar("S", bound=Structure)
-H = TypeVar("H", bound=Value | None)  # a kind's own hints
+H = TypeVar("H", bound=Hint | None)  # a kind's own hints
 T = TypeVar("T", bound=Value)  # the truth that a kind is compared with
+R = TypeVar("R")
 
 
 @dataclass(frozen=True)
@@ -91,15 +106,17 @@ class Kind(ABC, Generic[S, H, T]):
     """One sort of figure. Its module imports the heavy parts only when they are called."""
 
     name: ClassVar[str]
-    peer: ClassVar[str]  # the tool that `bench` times this kind beside
+    peer: ClassVar[str] = "rapidocr"  # the tool that `bench` times this kind beside
     photographed: ClassVar[bool] = False  # whether it is looked for in photographs too
+    markdown: ClassVar[bool] = False  # whether `describe` gives Markdown
     structure: type[S]
+    hints: type[H] | None = None  # it becomes the field of `Hints` that has this kind's name
     formats: Mapping[str, Format[S]]
 
     @property
-    @abstractmethod
     def truth(self) -> type[T]:
-        """The type of the `structure` of a labelled case."""
+        """The type of the `structure` of a labelled case. By default it is the kind's own."""
+        return cast(type[T], self.structure)
 
     @abstractmethod
     def likelihood(self, evidence: Evidence) -> float:
@@ -109,7 +126,7 @@ class Kind(ABC, Generic[S, H, T]):
     def read(self, evidence: Evidence, hints: H | None) -> Finding[S] | Problem:
         """Read and check the figure, or say why it cannot be read as this kind.
 
-        `hints` is the field of `Hints` that has this kind's name, if there is one, in the evidence's coordinates.
+        `hints` are this kind's own, if any were given, in the evidence's coordinates.
         """
 
     @abstractmethod
@@ -133,18 +150,25 @@ class Kind(ABC, Generic[S, H, T]):
         return {}
 
 
+def once(read: Callable[[Evidence], R]) -> Callable[[Evidence], R]:
+    """For a kind that is told by reading it: `read` runs once, and its result lives as long as the evidence."""
+    kept: WeakKeyDictionary[Evidence, R] = WeakKeyDictionary()
+
+    def recall(evidence: Evidence) -> R:
+        if evidence not in kept:
+            kept[evidence] = read(evidence)
+        return kept[evidence]
+
+    return recall
+
+
 class LatticeKind(Kind[S, H, S]):
     """A kind of rows and columns. It is told by reading it, which gives up early on any other picture."""
 
-    peer = "rapidocr"
     photographed = True
 
     def __init__(self) -> None:
         self._told: WeakKeyDictionary[Evidence, Finding[S] | Problem] = WeakKeyDictionary()
-
-    @property
-    def truth(self) -> type[S]:
-        return self.structure
 
     @abstractmethod
     def find(self, evidence: Evidence, hints: H | None, named: bool) -> Finding[S] | Problem:

@@ -1,22 +1,26 @@
 """What a kind gives to reasoning: elements to name, tables to query, and a judgement of other people's claims.
 
-Each kind's folder has a module `reasoning`, which holds its `Reasoning` as REASONING.
+Each kind's folder has a module `reasoning`, which holds its `Reasoning` as REASONING. It may also have a module
+`tools`, which holds its `OwnTool`s as TOOLS.
 """
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar, Generic, Literal, NamedTuple, TypeVar
+from typing import ClassVar, Generic, Literal, NamedTuple, Protocol, TypeVar
 
 from pydantic import Field
 
-from derender.kinds.base import Figure, S
+from derender.kinds.base import Figure, S, Structure
 from derender.scene.base import Box, Point, Value
 from derender.scene.shapes import Shape
 
 C = TypeVar("C")  # a parsed claim
+A = TypeVar("A", bound=Value)  # a tool's arguments
+
+PICTURE = Field(default=1, description="Which picture, if there are several.")  # as an argument of a tool
 
 
 class Quantity(NamedTuple):
@@ -101,3 +105,39 @@ class Reasoning(ABC, Generic[S, C]):
     @abstractmethod
     def judge(self, figure: Figure[S], claim: C, tolerance: float) -> Judgement:
         """`tolerance` is a share that is allowed beyond the error of the reading."""
+
+
+@dataclass(frozen=True, eq=False)
+class Item:
+    """An element, under its token."""
+
+    token: str
+    picture: int  # from 1
+    element: Element
+
+
+@dataclass(frozen=True)
+class Result:
+    text: str
+    region: tuple[int, Box] | None = None  # a picture's number and a part of it, to show to a model that can see
+    numbers: tuple[float, ...] | None = None  # what it found out, if not every number in the text
+
+
+class Figures(Protocol):
+    """Those that a question is about, numbered from 1. A bad number or token raises ValueError."""
+
+    def structure(self, picture: int) -> Structure | None: ...
+
+    def token(self, picture: int, id: str) -> str: ...
+
+    def need(self, token: str) -> Item: ...
+
+
+@dataclass(frozen=True)
+class OwnTool(Generic[A]):
+    """A tool that models and agents are offered for figures of one kind."""
+
+    name: str
+    description: str
+    arguments: type[A]
+    run: Callable[[Figures, A], Result]  # raises ValueError, with words that help the caller to mend the call

@@ -1,4 +1,4 @@
-"""The one table of kinds. A kind's module is imported when the kind is first asked for."""
+"""The one list of kinds. A kind's module is imported when the kind is first asked for."""
 
 from __future__ import annotations
 
@@ -10,20 +10,22 @@ if TYPE_CHECKING:
 
 AnyKind: TypeAlias = "Kind[Any, Any, Any]"
 
-# Each module holds its kind as KIND. They are asked in this order, so those that are cheap to tell come first,
-# and of two that are equally likely the earlier wins.
-KINDS = {
-    "shapes": "derender.kinds.shapes.kind",
-    "maze": "derender.kinds.maze.kind",
-    "grid": "derender.kinds.grid.kind",
-    "chess": "derender.kinds.chess.kind",
-    "table": "derender.kinds.table.kind",
-    "graph": "derender.kinds.graph.kind",
-    "chart": "derender.kinds.chart.kind",
-    "geometry": "derender.kinds.geometry.kind",
-    "code": "derender.kinds.code.kind",
-}
+# Each is a folder here, whose module `kind` holds it as KIND. They are asked in this order, so those that are cheap to
+# tell come first, and of two that are equally likely the earlier wins.
+KINDS = [
+    "shapes",
+    "maze",
+    "grid",
+    "chess",
+    "table",
+    "graph",
+    "chart",
+    "geometry",
+    "code",
+]
 FALLBACK = "shapes"
+BY_MODEL = "code"  # the kind that has no reader, since a model writes it
+READ_KINDS = [name for name in KINDS if name != BY_MODEL]
 
 
 def known_kind(name: str) -> str:
@@ -33,7 +35,7 @@ def known_kind(name: str) -> str:
 
 
 def load_kind(name: str) -> AnyKind:
-    kind: AnyKind = import_module(KINDS[known_kind(name)]).KIND
+    kind: AnyKind = import_module(f"derender.kinds.{known_kind(name)}.kind").KIND
     return kind
 
 

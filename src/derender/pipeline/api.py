@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import cast, get_args
 
-from derender.kinds.registry import known_kind
+from derender.kinds.registry import BY_MODEL, known_kind
 from derender.pipeline.figures import open_figures, read_figure, read_source
 from derender.pipeline.hints import Hints
 from derender.pipeline.reader import Options
@@ -90,7 +90,7 @@ def options_from(
         raise TypeError("Give the model as derender.Model(name).")
     if agents not in (None, *get_args(Agents)):
         raise ValueError(f"The agents are single or multi, not {agents!r}.")
-    if model is None and (agents or hints.kind == "code"):
+    if model is None and (agents or hints.kind == BY_MODEL):
         raise ValueError(f"{'Agents need' if agents else 'The kind code needs'} a model. Name one with --model.")
     return Options(hints, None if ocr_model is None else Path(ocr_model), None, model, cast(Agents | None, agents))
 

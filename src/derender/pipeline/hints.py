@@ -3,18 +3,11 @@
 from __future__ import annotations
 
 import os
-from typing import Annotated, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, create_model
 
-from derender.kinds.chart.hints import ChartHints
-from derender.kinds.chess.structure import ChessHints
-from derender.kinds.geometry.hints import GeometryHints
-from derender.kinds.graph.hints import GraphHints
-from derender.kinds.grid.structure import GridHints
-from derender.kinds.maze.structure import MazeHints
-from derender.kinds.registry import known_kind
-from derender.kinds.table.structure import TableHints
+from derender.kinds.registry import all_kinds, known_kind
 from derender.pipeline.stored import only_record, read_text, validate
 from derender.scene.base import Box, Value
 from derender.sources.limits import blaming
@@ -26,10 +19,7 @@ def _has_area(box: Box) -> Box:
     return box
 
 
-class Hints(Value):
-    """Hints are anchored by position in the source picture, so one set serves a folder of like pictures."""
-
-    # A kind with hints of its own adds a field of its name here, and its reader is given that field.
+class _OfAnyKind(Value):
     version: Literal[1] = 1
     kind: Annotated[str, AfterValidator(known_kind)] | None = Field(
         default=None, description="Read the figure as this kind."
@@ -37,13 +27,24 @@ class Hints(Value):
     crop: Annotated[Box, AfterValidator(_has_area)] | None = Field(
         default=None, description="Read only inside this box."
     )
-    chart: ChartHints | None = Field(default=None, description="Used if the figure is a chart.")
-    geometry: GeometryHints | None = Field(default=None, description="Used if the figure is a geometry diagram.")
-    grid: GridHints | None = Field(default=None, description="Used if the figure is a grid.")
-    maze: MazeHints | None = Field(default=None, description="Used if the figure is a maze.")
-    table: TableHints | None = Field(default=None, description="Used if the figure is a table.")
-    chess: ChessHints | None = Field(default=None, description="Used if the figure is a chess board.")
-    graph: GraphHints | None = Field(default=None, description="Used if the figure is a graph.")
+
+
+def _field_for_each_kind() -> dict[str, Any]:
+    return {
+        kind.name: (kind.hints | None, Field(default=None, description=f"Used if the figure is read as {kind.name}."))
+        for kind in all_kinds()
+        if kind.hints
+    }
+
+
+if TYPE_CHECKING:  # Type checkers cannot follow the list of kinds, so `schema` writes these fields out for them.
+    from derender.pipeline.hints_of_kinds import OfKinds
+else:
+    OfKinds = create_model("OfKinds", __base__=Value, **_field_for_each_kind())
+
+
+class Hints(OfKinds, _OfAnyKind):
+    """Hints are anchored by position in the source picture, so one set serves a folder of like pictures."""
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:

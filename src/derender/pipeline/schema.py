@@ -1,4 +1,7 @@
-"""The published JSON Schemas. `python -m derender.pipeline.schema FOLDER` writes them."""
+"""What is written out from the list of kinds: the JSON Schemas, and the fields of `Hints` for type checkers.
+
+`python -m derender.pipeline.schema FOLDER` writes the schemas into the folder, and the stub beside this module.
+"""
 
 from __future__ import annotations
 
@@ -14,6 +17,8 @@ from derender.pipeline.hints import Hints
 from derender.pipeline.reading import Reading
 from derender.scene.base import Value
 
+STUB = Path(__file__).with_name("hints_of_kinds.pyi")
+
 
 class _Untitled(GenerateJsonSchema):
     def field_title_should_be_set(self, schema: object) -> bool:
@@ -26,6 +31,13 @@ def schemas() -> dict[str, str]:
     return {name: json.dumps(schema, indent=1) + "\n" for name, schema in both.items()}
 
 
+def stub() -> str:
+    types: dict[str, type] = {kind.name: kind.hints for kind in all_kinds() if kind.hints}
+    imports = sorted(f"from {one.__module__} import {one.__name__}" for one in (*types.values(), Value))
+    fields = (f"    {name}: {one.__name__} | None = None" for name, one in types.items())
+    return "\n".join(["# Written by `make docs`.", *imports, "", "class OfKinds(Value):", *fields, ""])
+
+
 def _schema(model: type[Value], *parts: type[Value]) -> dict[str, Any]:
     _, whole = models_json_schema([(m, "validation") for m in (model, *parts)], schema_generator=_Untitled)
     top = whole["$defs"].pop(model.__name__)
@@ -34,7 +46,7 @@ def _schema(model: type[Value], *parts: type[Value]) -> dict[str, Any]:
 
 
 def _reading() -> dict[str, Any]:
-    """The model knows `structure` only by its base. The table of kinds says which it is for each `kind`."""
+    """The model knows `structure` only by its base. The list of kinds says which it is for each `kind`."""
     schema = _schema(Reading, *(kind.structure for kind in all_kinds()))
     del schema["$defs"]["Structure"]
     schema["properties"]["structure"] = {"type": ["object", "null"], "description": "By kind."}
@@ -51,3 +63,4 @@ def _reading() -> dict[str, Any]:
 if __name__ == "__main__":
     for name, text in schemas().items():
         (Path(sys.argv[1]) / name).write_text(text, encoding="utf-8")
+    STUB.write_text(stub(), encoding="utf-8")

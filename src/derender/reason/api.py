@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Literal, cast
 
 from derender.kinds.chess.formats import is_fen
+from derender.kinds.registry import BY_MODEL
 from derender.pipeline.api import options_from
 from derender.pipeline.formats import tell_problem
 from derender.pipeline.hints import Hints
@@ -58,7 +59,7 @@ def ask(
     if card:  # It has learnt one kind of prompt, with no tools and no repairs.
         plan = replace(plan, see=card.sees if see == "reading" else see, tools="none", repairs=0)
         kind = kind or ("geometry" if card.recipe == "chains" else None)
-    options = options_from(kind, hints, None, chosen(model) if agents or kind == "code" else None, agents)
+    options = options_from(kind, hints, None, chosen(model) if agents or kind == BY_MODEL else None, agents)
     exhibits = gather(pictures, options, plan.see)
     if not card and (proved := proved_answer(exhibits, question)):
         return proved.model_copy(update={"sources": (_source(exhibits[0].reading),)})

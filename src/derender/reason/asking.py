@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple, get_args
 
+from derender.kinds.reasoning import Result
 from derender.reason import prompts
 from derender.reason.answer import Step, ToolUse
 from derender.reason.board import Board, Exhibit, Tokens
@@ -16,7 +17,7 @@ from derender.reason.models.turns import calls_of, turn
 from derender.reason.pictures import view
 from derender.reason.steps.chain import Chain, parse_chain
 from derender.reason.steps.checker import Checker
-from derender.reason.tools.base import Result, Tool
+from derender.reason.tools.base import Tool
 from derender.reason.tools.table import TOOLS
 from derender.reason.untrusted import fenced
 

@@ -9,7 +9,8 @@ from functools import cached_property
 from importlib import import_module
 from typing import Any
 
-from derender.kinds.reasoning import Element, Id, Reasoning, Table
+from derender.kinds.base import Structure
+from derender.kinds.reasoning import Id, Item, Reasoning, Table
 from derender.kinds.registry import FALLBACK, known_kind
 from derender.pipeline.formats import figure_of
 from derender.pipeline.reading import Reading
@@ -36,13 +37,6 @@ class Exhibit:
     @cached_property
     def picture(self) -> Picture:
         return self.fetch()
-
-
-@dataclass(frozen=True, eq=False)
-class Item:
-    token: str
-    picture: int  # from 1
-    element: Element
 
 
 class Board:
@@ -94,6 +88,12 @@ class Board:
         if not 1 <= number <= len(self.exhibits):
             raise ValueError(f"There is no picture {number}. They are numbered from 1 to {len(self.exhibits)}.")
         return self.exhibits[number - 1]
+
+    def structure(self, picture: int) -> Structure | None:
+        return self.exhibit(picture).reading.structure
+
+    def token(self, picture: int, id: str) -> str:
+        return self.by_id[picture, id].token
 
     @cached_property
     def tables(self) -> list[Table]:

@@ -7,9 +7,10 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from derender.kinds.reasoning import Item
 from derender.pipeline.formats import endings, is_binary, to_text, write
 from derender.pipeline.reading import Reading
-from derender.reason.board import Board, Item, reasoning_of
+from derender.reason.board import Board, reasoning_of
 
 LEAST_BUDGET = 200
 MOST_COUNTS_TOLD = 12

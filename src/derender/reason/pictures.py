@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from PIL import Image, ImageDraw
 
 from derender.draw.font import load_font
+from derender.kinds.reasoning import Item
 from derender.pipeline.outputs import to_png
-from derender.reason.board import Item
 from derender.scene.base import Array, Box
 
 # Providers scale anything larger down to about this.

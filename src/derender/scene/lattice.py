@@ -67,6 +67,13 @@ class Placed(Value):
         return [Network.model_validate({"vertices": points.tolist(), "edges": edges, **paint})]
 
 
+def as_cell(numbers: Sequence[int]) -> Cell | None:
+    """None for no numbers."""
+    if len(numbers) == 1:
+        raise ValueError("A cell is a row and a column.")
+    return (numbers[0], numbers[1]) if numbers else None
+
+
 def even_rules(shape: Cell) -> list[tuple[Point, Point]]:
     rows, columns = shape
     across = [((0.0, k / rows), (1.0, k / rows)) for k in range(rows + 1)]

@@ -26,6 +26,7 @@ from derender.apps.cli.console import (
 )
 from derender.apps.cli.hints import Crop, ErrorBars, Names, Notation, Scales, Texts, Ticks, with_flags
 from derender.apps.cli.models import RETRIES, TIMEOUT_S, Agents, BaseUrl, MaxTokens, Retries, Timeout, model_from
+from derender.kinds.registry import BY_MODEL
 
 if TYPE_CHECKING:
     from derender.pipeline.reading import Reading
@@ -80,7 +81,7 @@ def read(
 
     statuses: Counter[str] = Counter()
     reviser = None
-    if model or agents or kind == "code":  # The environment alone never has a picture sent anywhere.
+    if model or agents or kind == BY_MODEL:  # The environment alone never has a picture sent anywhere.
         with reasoning():
             reviser, jobs = model_from(model, base_url, timeout, retries, max_tokens), jobs or 1
     with stopping(WRONG_USAGE):

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from pydantic import Field, create_model
 
 from derender.apps.mcp.folders import Folders
-from derender.kinds.registry import KINDS
+from derender.kinds.registry import READ_KINDS
 from derender.pipeline.api import options_from
 from derender.pipeline.formats import tell_problem, write
 from derender.pipeline.outputs import place_name
@@ -36,7 +36,6 @@ from derender.sources.pages import Pages
 MOST_CHARACTERS = 40_000
 MOST_BUDGET = 12_000
 MOST_KEPT, MOST_KEPT_PIXELS = 16, 100_000_000
-READ_KINDS = [kind for kind in KINDS if kind != "code"]
 
 
 class Located(Value):

@@ -9,8 +9,6 @@ from derender.kinds.registry import FALLBACK, load_kind
 from derender.pipeline.formats import figure_of
 from derender.pipeline.reading import Reading
 
-IN_MARKDOWN = ("chart",)  # the kinds whose description is Markdown already
-
 
 def is_wanted(reading: Reading, partial: bool) -> bool:
     """A list of shapes tells a document's reader nothing."""
@@ -40,7 +38,7 @@ def _body(reading: Reading) -> str:
             continue
         return _fenced(text, form) if form == "mermaid" else text
     text = kind.describe(figure_of(reading)).rstrip()
-    return text if kind.name in IN_MARKDOWN else _fenced(text, "text")
+    return text if kind.markdown else _fenced(text, "text")
 
 
 def _fenced(text: str, language: str) -> str:

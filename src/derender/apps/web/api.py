@@ -17,7 +17,7 @@ import derender
 from derender.apps.web import jobs, messages
 from derender.apps.web.guard import API, Guard, Refusal
 from derender.apps.web.uploads import MOST_BYTES, Uploads
-from derender.kinds.registry import KINDS
+from derender.kinds.registry import READ_KINDS
 from derender.pipeline.pools import Processes
 from derender.reason.models.base import ModelError
 from derender.reason.models.settings import Model
@@ -72,7 +72,7 @@ def routes(settings: Settings, work: Work, uploads: Uploads) -> APIRouter:
 
     @api.get("/about")
     async def about() -> messages.About:
-        kinds, model = tuple(kind for kind in KINDS if kind != "code"), settings.model.name if settings.model else None
+        kinds, model = tuple(READ_KINDS), settings.model.name if settings.model else None
         return messages.About(version=derender.__version__, kinds=kinds, model=model, most_bytes=MOST_BYTES)
 
     @api.post("/files", status_code=201, openapi_extra={"requestBody": {"content": {"*/*": BYTES}, "required": True}})

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import derender
 from derender.apps.web import messages
-from derender.kinds.registry import FALLBACK, load_kind
+from derender.kinds.registry import BY_MODEL, FALLBACK, load_kind
 from derender.pipeline.figures import open_figures, read_figure
 from derender.pipeline.formats import WHOLE, encode, endings, frame_of, is_binary
 from derender.pipeline.outputs import to_png
@@ -34,7 +34,7 @@ def pages_of(path: Path) -> Iterator[int]:
 
 
 def read(path: Path, asked: messages.ReadRequest) -> Iterator[messages.Figure]:
-    if asked.hints.kind == "code":
+    if asked.hints.kind == BY_MODEL:
         raise ValueError("The kind code is a model's, and is read only on the command line.")
     pictures = open_figures(path, Options(asked.hints, pages=Pages.of(asked.page)))
     for count, picture in enumerate(one for one in pictures if asked.figure in (None, one.figure or asked.figure)):

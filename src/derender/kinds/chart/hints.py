@@ -8,9 +8,10 @@ from typing import Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from derender.kinds.base import Hint
 from derender.kinds.base import TextHint as TextHint
 from derender.kinds.chart.structure import ErrorMeaning, Mark, Side, to_days
-from derender.scene.base import Box, Colour, Point, Value
+from derender.scene.base import Box, Colour, Point
 from derender.scene.boxes import gap_to
 
 _PLACED = ("texts", "series", "points")
@@ -18,7 +19,7 @@ _PLACED = ("texts", "series", "points")
 MOST_VALUE = 1e100  # its square must still be a float
 
 
-class TickHint(Value):
+class TickHint(Hint):
     at: float = Field(description="The tick's pixel: x on a top or bottom axis, y on a left or right one.")
     value: float | str = Field(description="A number, or an ISO date.")
 
@@ -40,7 +41,7 @@ class TickHint(Value):
         return to_days(self.value) if isinstance(self.value, str) else self.value
 
 
-class AxisHint(Value):
+class AxisHint(Hint):
     """Two or more ticks replace the axis that the picture shows on that side. With none, only the scale is set."""
 
     side: Side
@@ -69,8 +70,14 @@ class AxisHint(Value):
             raise ValueError("a category axis takes no ticks: correct its labels as texts")
         return self
 
+    def moved(self, by: Point) -> Self:
+        """A tick's place is one number, along its axis."""
+        step = by[0] if self.side in ("top", "bottom") else by[1]
+        ticks = tuple(TickHint(at=tick.at + step, value=tick.value) for tick in self.ticks)
+        return self.model_copy(update={"ticks": ticks})
 
-class SeriesHint(Value):
+
+class SeriesHint(Hint):
     """The name of the series that has a mark or its legend sample nearest to `at`, or that is nearest to `color`."""
 
     name: str
@@ -84,7 +91,7 @@ class SeriesHint(Value):
         return self
 
 
-class PointHint(Value):
+class PointHint(Hint):
     """The mark `at` a place is moved `to` another, or with no `to` deleted. With `add`, a like one is put there."""
 
     at: Point
@@ -98,28 +105,13 @@ class PointHint(Value):
         return self
 
 
-class ChartHints(Value):
+class ChartHints(Hint):
     mark: Mark | None = Field(default=None, description="Look only for marks of this sort.")
     axes: tuple[AxisHint, ...] = ()
     texts: tuple[TextHint, ...] = ()
     series: tuple[SeriesHint, ...] = ()
     points: tuple[PointHint, ...] = Field(default=(), description="They are applied in order.")
     error_bars: ErrorMeaning = Field(default="unknown", description="What the error bars mean, as the caption says.")
-
-    def moved(self, by: Point) -> Self:
-        """The same, with every position moved. This takes the whole picture's coordinates into a crop's."""
-
-        def shifted(hint: TextHint | SeriesHint | PointHint) -> Value:
-            places = {name: at for name, at in hint if name in ("at", "to") and at}
-            return hint.model_copy(update={name: (x + by[0], y + by[1]) for name, (x, y) in places.items()})
-
-        def slid(axis: AxisHint) -> AxisHint:
-            step = by[0] if axis.side in ("top", "bottom") else by[1]
-            ticks = tuple(TickHint(at=tick.at + step, value=tick.value) for tick in axis.ticks)
-            return axis.model_copy(update={"ticks": ticks})
-
-        placed = {name: tuple(map(shifted, getattr(self, name))) for name in _PLACED}
-        return self.model_copy(update={"axes": tuple(map(slid, self.axes)), **placed})
 
     def within(self, box: Box) -> Self:
         """Without the hints that are for another panel."""

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
-from weakref import WeakKeyDictionary
 
-from derender.kinds.base import Figure, Finding, Kind
+from derender.kinds.base import Figure, Finding, Kind, once
 from derender.kinds.chart.formats import FORMATS, describe
 from derender.kinds.chart.hints import ChartHints
 from derender.kinds.chart.structure import Chart
@@ -22,13 +21,10 @@ if TYPE_CHECKING:
 
 class ChartKind(Kind[Chart, ChartHints, "Truth"]):
     name = "chart"
-    peer = "rapidocr"
+    markdown = True
     structure = Chart
+    hints = ChartHints
     formats = FORMATS
-
-    def __init__(self) -> None:
-        # Whether a picture is a chart is known by reading it, so that reading is kept for as long as the evidence.
-        self._unhinted: WeakKeyDictionary[Evidence, Outcome] = WeakKeyDictionary()
 
     @property
     def truth(self) -> type[Truth]:
@@ -37,14 +33,10 @@ class ChartKind(Kind[Chart, ChartHints, "Truth"]):
         return Truth
 
     def likelihood(self, evidence: Evidence) -> float:
-        if not evidence.writing.texts:
-            return 0.0
-        self._unhinted[evidence] = _read(evidence, ChartHints())
-        return self._unhinted[evidence].likelihood
+        return _unhinted(evidence).likelihood if evidence.writing.texts else 0.0
 
     def read(self, evidence: Evidence, hints: ChartHints | None) -> Finding[Chart] | Problem:
-        known = None if hints else self._unhinted.get(evidence)
-        return (known or _read(evidence, hints or ChartHints())).result
+        return (_read(evidence, hints) if hints else _unhinted(evidence)).result
 
     def describe(self, figure: Figure[Chart]) -> str:
         return describe(figure)
@@ -77,6 +69,11 @@ def _read(evidence: Evidence, hints: ChartHints) -> Outcome:
     layers = evidence.layers
     page = Page(layers.pixels, layers.quality, evidence.writing.texts, evidence.ocr_model, evidence.picture.vector)
     return read_chart(page, hints)
+
+
+@once
+def _unhinted(evidence: Evidence) -> Outcome:
+    return _read(evidence, ChartHints())
 
 
 KIND = ChartKind()

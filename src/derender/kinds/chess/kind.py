@@ -21,6 +21,7 @@ FORMATS: dict[str, Format[Chess]] = {
 class ChessKind(LatticeKind[Chess, ChessHints]):
     name = "chess"
     structure = Chess
+    hints = ChessHints
     formats = FORMATS
 
     def find(self, evidence: Evidence, hints: ChessHints | None, named: bool) -> Finding[Chess] | Problem:

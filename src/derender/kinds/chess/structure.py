@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from derender.kinds.base import Structure
+from derender.kinds.base import Hint, Structure
 from derender.scene.base import Box, Colour, Point, Value
 from derender.scene.lattice import Placed
 
@@ -68,15 +68,11 @@ class Chess(Placed, Structure):
         return self.cell_box(divmod(index if self.bottom == "white" else 63 - index, 8), (8, 8))
 
 
-class PieceHint(Value):
+class PieceHint(Hint):
     at: Point
     piece: Letter
 
 
-class ChessHints(Value):
+class ChessHints(Hint):
     bottom: Side | None = Field(default=None, description="The side at the bottom of the picture.")
     pieces: tuple[PieceHint, ...] = ()
-
-    def moved(self, by: Point) -> Self:
-        pieces = tuple(PieceHint(at=(one.at[0] + by[0], one.at[1] + by[1]), piece=one.piece) for one in self.pieces)
-        return self.model_copy(update={"pieces": pieces})

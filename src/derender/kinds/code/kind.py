@@ -34,10 +34,6 @@ class CodeKind(Kind[Code, None, Code]):
     structure = Code
     formats = FORMATS
 
-    @property
-    def truth(self) -> type[Code]:
-        return Code
-
     def likelihood(self, evidence: Evidence) -> float:
         return 0.0
 

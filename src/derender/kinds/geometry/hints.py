@@ -2,14 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Self
-
-from derender.kinds.base import TextHint
-from derender.scene.base import Point, Value
+from derender.kinds.base import Hint, TextHint
 
 
-class GeometryHints(Value):
+class GeometryHints(Hint):
     texts: tuple[TextHint, ...] = ()
-
-    def moved(self, by: Point) -> Self:
-        return self.model_copy(update={"texts": tuple(hint.moved(by) for hint in self.texts)})

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
-from weakref import WeakKeyDictionary
 
-from derender.kinds.base import Figure, Finding, Format, Kind
+from derender.kinds.base import Figure, Finding, Format, Kind, once
 from derender.kinds.geometry.describe import describe
 from derender.kinds.geometry.hints import GeometryHints
 from derender.kinds.geometry.logic import read_logic, write_logic
@@ -41,34 +40,20 @@ FORMATS: dict[str, Format[Geometry]] = {
 
 class GeometryKind(Kind[Geometry, GeometryHints, Geometry]):
     name = "geometry"
-    peer = "rapidocr"
     structure = Geometry
+    hints = GeometryHints
     formats = FORMATS
-
-    def __init__(self) -> None:
-        # A picture that passes the cheap tests is known for a diagram by reading it, so that reading is kept.
-        self._read: WeakKeyDictionary[Evidence, Finding[Geometry] | Problem] = WeakKeyDictionary()
-
-    @property
-    def truth(self) -> type[Geometry]:
-        return Geometry
 
     def likelihood(self, evidence: Evidence) -> float:
         from derender.kinds.geometry.worth import could_be_diagram, worth_of
 
         if not could_be_diagram(evidence.writing.texts):
             return 0.0
-        found = self.read(evidence, None)
+        found = _unhinted(evidence)
         return worth_of(found) if isinstance(found, Finding) else 0.0
 
     def read(self, evidence: Evidence, hints: GeometryHints | None) -> Finding[Geometry] | Problem:
-        from derender.kinds.geometry.reader.read import read_geometry
-
-        if hints and hints.texts:
-            return read_geometry(evidence.picture.pixels, evidence.scene, evidence.ocr_model, hints.texts)
-        if evidence not in self._read:
-            self._read[evidence] = read_geometry(evidence.picture.pixels, evidence.scene, evidence.ocr_model)
-        return self._read[evidence]
+        return _read(evidence, hints) if hints and hints.texts else _unhinted(evidence)
 
     def describe(self, figure: Figure[Geometry]) -> str:
         return describe(figure.structure)
@@ -80,6 +65,17 @@ class GeometryKind(Kind[Geometry, GeometryHints, Geometry]):
 
     def missed(self, truth: Geometry) -> dict[str, float]:
         return dict.fromkeys(self.compare(truth, Figure(Geometry(), Scene(), (1, 1))), 0.0)
+
+
+def _read(evidence: Evidence, hints: GeometryHints) -> Finding[Geometry] | Problem:
+    from derender.kinds.geometry.reader.read import read_geometry
+
+    return read_geometry(evidence.picture.pixels, evidence.scene, evidence.ocr_model, hints.texts)
+
+
+@once
+def _unhinted(evidence: Evidence) -> Finding[Geometry] | Problem:
+    return _read(evidence, GeometryHints())
 
 
 KIND = GeometryKind()

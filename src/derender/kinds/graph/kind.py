@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from importlib import import_module
 from typing import TYPE_CHECKING
-from weakref import WeakKeyDictionary
 
-from derender.kinds.base import Figure, Finding, Format, Kind
+from derender.kinds.base import Figure, Finding, Format, Kind, once
 from derender.kinds.graph.hints import GraphHints
 from derender.kinds.graph.structure import Graph
 from derender.kinds.graph.worth import could_be_graph, is_worth_a_look, worth_of
@@ -34,29 +33,18 @@ FORMATS = {name: Format(ending, _writer(name)) for name, ending in ENDINGS.items
 
 class GraphKind(Kind[Graph, GraphHints, Graph]):
     name = "graph"
-    peer = "rapidocr"
     structure = Graph
+    hints = GraphHints
     formats = FORMATS
-
-    def __init__(self) -> None:
-        # A picture that passes the cheap tests is known for a graph by reading it, so that reading is kept.
-        self._unhinted: WeakKeyDictionary[Evidence, Finding[Graph] | Problem] = WeakKeyDictionary()
-
-    @property
-    def truth(self) -> type[Graph]:
-        return Graph
 
     def likelihood(self, evidence: Evidence) -> float:
         if not is_worth_a_look(evidence) or not could_be_graph(evidence.diagram):
             return 0.0
-        found = self._unhinted[evidence] = self.read(evidence, None)
+        found = _unhinted(evidence)
         return worth_of(found, evidence.glance.odds) if isinstance(found, Finding) else 0.0
 
     def read(self, evidence: Evidence, hints: GraphHints | None) -> Finding[Graph] | Problem:
-        from derender.kinds.graph.reader.read import read_graph
-
-        known = None if hints else self._unhinted.get(evidence)
-        return known or read_graph(evidence.diagram, evidence.picture.size, hints or GraphHints())
+        return _read(evidence, hints) if hints else _unhinted(evidence)
 
     def describe(self, figure: Figure[Graph]) -> str:
         from derender.kinds.graph.describe import describe
@@ -72,6 +60,17 @@ class GraphKind(Kind[Graph, GraphHints, Graph]):
         from derender.kinds.graph.compare import compare_graphs
 
         return dict.fromkeys(compare_graphs(truth, Graph()), 0.0)
+
+
+def _read(evidence: Evidence, hints: GraphHints) -> Finding[Graph] | Problem:
+    from derender.kinds.graph.reader.read import read_graph
+
+    return read_graph(evidence.diagram, evidence.picture.size, hints)
+
+
+@once
+def _unhinted(evidence: Evidence) -> Finding[Graph] | Problem:
+    return _read(evidence, GraphHints())
 
 
 KIND = GraphKind()

@@ -24,6 +24,7 @@ FORMATS: dict[str, Format[Grid]] = {
 class GridKind(LatticeKind[Grid, GridHints]):
     name = "grid"
     structure = Grid
+    hints = GridHints
     formats = FORMATS
 
     def find(self, evidence: Evidence, hints: GridHints | None, named: bool) -> Finding[Grid] | Problem:

@@ -23,6 +23,7 @@ FORMATS: dict[str, Format[Maze]] = {
 class MazeKind(LatticeKind[Maze, MazeHints]):
     name = "maze"
     structure = Maze
+    hints = MazeHints
     formats = FORMATS
 
     def find(self, evidence: Evidence, hints: MazeHints | None, named: bool) -> Finding[Maze] | Problem:

@@ -9,7 +9,7 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from derender.kinds.base import Structure
+from derender.kinds.base import Hint, Structure
 from derender.scene.base import Array, Box, Point, Value
 from derender.scene.lattice import Cell, Placed
 
@@ -121,9 +121,6 @@ class Route(Value):
         return [names[b[0] - a[0], b[1] - a[1]] for a, b in zip(self.cells, self.cells[1:], strict=False)]
 
 
-class MazeHints(Value):
+class MazeHints(Hint):
     start: Point | None = Field(default=None, description="A pixel in the first cell.")
     end: Point | None = Field(default=None, description="A pixel in the last cell.")
-
-    def moved(self, by: Point) -> Self:
-        return self.model_copy(update={name: at and (at[0] + by[0], at[1] + by[1]) for name, at in self})

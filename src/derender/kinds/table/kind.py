@@ -22,6 +22,7 @@ FORMATS: dict[str, Format[Table]] = {
 class TableKind(LatticeKind[Table, TableHints]):
     name = "table"
     structure = Table
+    hints = TableHints
     formats = FORMATS
 
     def find(self, evidence: Evidence, hints: TableHints | None, named: bool) -> Finding[Table] | Problem:

@@ -7,8 +7,8 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from derender.kinds.base import Structure, TextHint
-from derender.scene.base import Box, Point, Value
+from derender.kinds.base import Hint, Structure, TextHint
+from derender.scene.base import Box, Value
 from derender.scene.lattice import Cell, Placed
 
 
@@ -77,8 +77,5 @@ class Table(Placed, Structure):
         return xs[span.column], ys[span.row], xs[span.column + span.columns], ys[span.row + span.rows]
 
 
-class TableHints(Value):
+class TableHints(Hint):
     texts: tuple[TextHint, ...] = Field(default=(), description="What the cell at each place says.")
-
-    def moved(self, by: Point) -> Self:
-        return self.model_copy(update={"texts": tuple(hint.moved(by) for hint in self.texts)})

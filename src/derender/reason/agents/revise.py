@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 
-from derender.kinds.registry import FALLBACK
+from derender.kinds.registry import BY_MODEL, FALLBACK
 from derender.pipeline.reading import Reading
 from derender.pipeline.revising import Case
 from derender.reason.agents.charts import revise_chart
@@ -32,7 +32,7 @@ def revise(model: Model, case: Case) -> Reading:
         if reading.kind != FALLBACK or not (case.agents or unread):
             return reading
         work = propose_shapes
-    elif case.hints.kind == "code" or (unread and case.hints.kind is None):
+    elif case.hints.kind == BY_MODEL or (unread and case.hints.kind is None):
         work = partial(write_code, tuned=bool(card))
     elif reading.kind == "chart" and not card and (case.agents or reading.status == "partial"):
         work = revise_chart

@@ -7,21 +7,21 @@ from collections.abc import Sequence
 from pydantic import Field
 
 from derender.kinds.geometry.structure import Geometry
+from derender.kinds.reasoning import PICTURE, Result
 from derender.reason.answer import Answer, worst
 from derender.reason.board import Board, Exhibit
-from derender.reason.tools.base import Result
 from derender.scene.base import Value
 
 
 class Solve(Value):
     question: str = Field(max_length=2000, description="The givens that the figure does not show, and what to find.")
-    picture: int = Field(default=1, description="Which picture, if there are several.")
+    picture: int = PICTURE
 
 
 def solve(board: Board, arguments: Solve) -> Result:
     from derender.reason.geometry.api import solve_diagram
 
-    diagram = board.exhibit(arguments.picture).reading.structure
+    diagram = board.structure(arguments.picture)
     if not isinstance(diagram, Geometry):
         raise ValueError("That picture was not read as a geometry diagram.")
     solution = solve_diagram(diagram, arguments.question)

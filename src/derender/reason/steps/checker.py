@@ -11,8 +11,9 @@ from itertools import combinations, permutations
 from typing import TYPE_CHECKING
 
 from derender.kinds.geometry.structure import Geometry
+from derender.kinds.reasoning import Item
 from derender.reason.answer import Check, Mention, Standing, Step, worst
-from derender.reason.board import Board, Item
+from derender.reason.board import Board
 from derender.reason.steps.chain import Chain
 from derender.reason.steps.equations import ROUGHLY, work_out
 from derender.reason.steps.lexer import Lexed, Lexeme, Lexer

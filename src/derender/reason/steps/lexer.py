@@ -7,7 +7,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from derender.reason.board import Board, Item
+from derender.kinds.reasoning import Item
+from derender.reason.board import Board
 from derender.reason.tools.calculator import FUNCTIONS
 
 # Each token stands in the text as one private character, so that no rewriting touches its label.

@@ -4,24 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic
 
 from pydantic import ValidationError
 
+from derender.kinds.reasoning import A, Result
 from derender.reason.board import Board
 from derender.reason.untrusted import cut
-from derender.scene.base import Box, Value
-
-A = TypeVar("A", bound=Value)
+from derender.scene.base import Value
 
 MOST_CHARACTERS = 6000  # of a result
-
-
-@dataclass(frozen=True)
-class Result:
-    text: str
-    region: tuple[int, Box] | None = None  # a picture's number and a part of it, to show to a model that can see
-    numbers: tuple[float, ...] | None = None  # what it found out, if not every number in the text
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,9 @@ from collections.abc import Callable
 
 from pydantic import Field
 
+from derender.kinds.reasoning import Result
 from derender.reason.board import Board
-from derender.reason.tools.base import Result, figure
+from derender.reason.tools.base import figure
 from derender.scene.base import Value
 
 MOST_CHARACTERS = 2000

@@ -10,9 +10,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from derender.reason.board import Board, Item
+from derender.kinds.reasoning import Item, Result
+from derender.reason.board import Board
 from derender.reason.pictures import clipped
-from derender.reason.tools.base import Result, figure
+from derender.reason.tools.base import figure
 from derender.scene.base import Value
 from derender.scene.body import Body
 from derender.scene.compose import compose

@@ -12,9 +12,9 @@ from itertools import count
 
 from pydantic import Field
 
-from derender.kinds.reasoning import Table
+from derender.kinds.reasoning import Result, Table
 from derender.reason.board import Board
-from derender.reason.tools.base import MOST_CHARACTERS, Result, figure
+from derender.reason.tools.base import MOST_CHARACTERS, figure
 from derender.scene.base import Value
 
 MOST_ROWS = 100

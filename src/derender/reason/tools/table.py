@@ -1,12 +1,27 @@
-"""The one table of tools. `ask` offers a model those that serve its figures, and the MCP server offers them all."""
+"""All the tools: those that need this layer or serve several kinds, and then each kind's own.
+
+`ask` offers a model those that serve its figures, and the MCP server offers them all.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
+from derender.kinds.registry import KINDS
 from derender.reason.geometry import tool as solver
-from derender.reason.tools import calculator, geometry, graph, lattices, sql
+from derender.reason.tools import calculator, cells, geometry, sql
 from derender.reason.tools.base import Tool
+
+
+def _of_kinds() -> Iterator[Tool[Any]]:
+    for kind in KINDS:
+        if find_spec(module := f"derender.kinds.{kind}.tools"):
+            for own in import_module(module).TOOLS:
+                yield Tool(own.name, own.description, own.arguments, own.run, frozenset({kind}))
+
 
 TOOLS: tuple[Tool[Any], ...] = (
     Tool(
@@ -30,14 +45,6 @@ TOOLS: tuple[Tool[Any], ...] = (
     Tool("zoom", "List the elements in a part of the picture.", geometry.Zoom, geometry.zoom),
     Tool("query", "Count, filter, sort or aggregate all the elements by read-only SQL.", sql.Query, sql.query),
     Tool(
-        "neighbours",
-        "List the nodes that a node of a graph leads to or comes from, within some steps.",
-        graph.Neighbours,
-        graph.neighbours,
-        frozenset({"graph"}),
-    ),
-    Tool("path", "Find a shortest path between two nodes of a graph.", graph.Path, graph.path, frozenset({"graph"})),
-    Tool(
         "solve",
         "Prove the answer to a question about a geometry diagram, from its labels and marks.",
         solver.Solve,
@@ -45,24 +52,11 @@ TOOLS: tuple[Tool[Any], ...] = (
         frozenset({"geometry"}),
     ),
     Tool(
-        "route",
-        "Find the shortest path between two cells of a maze.",
-        lattices.Route,
-        lattices.route,
-        frozenset({"maze"}),
-    ),
-    Tool(
         "cells",
         "Copy out a block of a grid's or a table's cells.",
-        lattices.Cells,
-        lattices.cells,
+        cells.Cells,
+        cells.cells,
         frozenset({"grid", "table"}),
     ),
-    Tool(
-        "attacks",
-        "List the chess pieces that bear on a square, and what the piece on it bears on.",
-        lattices.Square,
-        lattices.attacks,
-        frozenset({"chess"}),
-    ),
+    *_of_kinds(),
 )

@@ -9,8 +9,7 @@ from pydantic import Field
 
 from derender.kinds.graph.describe import said
 from derender.kinds.graph.structure import Edge, Graph
-from derender.reason.board import Board, Item
-from derender.reason.tools.base import Result, figure
+from derender.kinds.reasoning import Figures, Item, OwnTool, Result
 from derender.scene.base import Value
 
 
@@ -32,9 +31,9 @@ class Step(NamedTuple):
     away: int  # of edges from the start
 
 
-def _graph(board: Board, token: str) -> tuple[Graph, Item]:
-    item = board.need(token)
-    graph = board.exhibit(item.picture).reading.structure
+def _graph(figures: Figures, token: str) -> tuple[Graph, Item]:
+    item = figures.need(token)
+    graph = figures.structure(item.picture)
     if not isinstance(graph, Graph) or item.element.id not in graph.parts:
         raise ValueError(f"{item.token} is no node of a graph.")
     return graph, item
@@ -57,19 +56,19 @@ def _reach(graph: Graph, start: str, direction: str) -> dict[str, Step]:
     return reached
 
 
-def _by(board: Board, picture: int, edge: Edge) -> str:
-    return board.by_id[picture, edge.id].token + f" {said(edge.text)}" * bool(edge.text)
+def _by(figures: Figures, picture: int, edge: Edge) -> str:
+    return figures.token(picture, edge.id) + f" {said(edge.text)}" * bool(edge.text)
 
 
-def neighbours(board: Board, arguments: Neighbours) -> Result:
-    graph, item = _graph(board, arguments.node)
+def neighbours(figures: Figures, arguments: Neighbours) -> Result:
+    graph, item = _graph(figures, arguments.node)
     near = {
         id: step
         for id, step in _reach(graph, item.element.id, arguments.direction).items()
         if step.away <= arguments.steps
     }
     lines = [
-        f"{board.by_id[item.picture, id].token}: {step.away} away, by {_by(board, item.picture, step.edge)}"
+        f"{figures.token(item.picture, id)}: {step.away} away, by {_by(figures, item.picture, step.edge)}"
         for id, step in near.items()
     ]
     return Result(
@@ -78,8 +77,8 @@ def neighbours(board: Board, arguments: Neighbours) -> Result:
     )
 
 
-def path(board: Board, arguments: Path) -> Result:
-    (graph, start), (_, end) = _graph(board, arguments.start), _graph(board, arguments.end)
+def path(figures: Figures, arguments: Path) -> Result:
+    (graph, start), (_, end) = _graph(figures, arguments.start), _graph(figures, arguments.end)
     if start.picture != end.picture:
         raise ValueError("The two nodes are in different pictures.")
     reached, at = _reach(graph, start.element.id, arguments.direction), end.element.id
@@ -87,10 +86,21 @@ def path(board: Board, arguments: Path) -> Result:
         return Result(f"No path leads from {start.token} to {end.token}.", numbers=())
     words, edges = [], []
     for _ in range(reached[at].away):
-        words.append(f"by {_by(board, start.picture, reached[at].edge)} to {board.by_id[start.picture, at].token}")
+        words.append(f"by {_by(figures, start.picture, reached[at].edge)} to {figures.token(start.picture, at)}")
         edges.append(reached[at].edge)
         at = reached[at].before
     lengths = [edge.length for edge in edges if edge.length is not None]
     total = [sum(lengths)] * (len(lengths) == len(edges))
-    told = f"Edges on the shortest path: {len(edges)}." + "".join(f" Its length: {figure(length)}." for length in total)
+    told = f"Edges on the shortest path: {len(edges)}." + "".join(f" Its length: {length:.10g}." for length in total)
     return Result(f"{told}\nFrom {start.token} {', '.join(reversed(words))}.", numbers=(len(edges), *total))
+
+
+TOOLS = (
+    OwnTool(
+        "neighbours",
+        "List the nodes that a node of a graph leads to or comes from, within some steps.",
+        Neighbours,
+        neighbours,
+    ),
+    OwnTool("path", "Find a shortest path between two nodes of a graph.", Path, path),
+)

@@ -1,0 +1,18 @@
+# Written by `make docs`.
+from derender.kinds.chart.hints import ChartHints
+from derender.kinds.chess.structure import ChessHints
+from derender.kinds.geometry.hints import GeometryHints
+from derender.kinds.graph.hints import GraphHints
+from derender.kinds.grid.structure import GridHints
+from derender.kinds.maze.structure import MazeHints
+from derender.kinds.table.structure import TableHints
+from derender.scene.base import Value
+
+class OfKinds(Value):
+    maze: MazeHints | None = None
+    grid: GridHints | None = None
+    chess: ChessHints | None = None
+    table: TableHints | None = None
+    graph: GraphHints | None = None
+    chart: ChartHints | None = None
+    geometry: GeometryHints | None = None
