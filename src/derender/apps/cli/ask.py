@@ -9,7 +9,16 @@ import typer
 from typer import Argument, Option
 
 from derender.apps.cli import release_threads
-from derender.apps.cli.console import NOT_CHECKED, Kind, Report, hints_from, one_source, reasoning, say
+from derender.apps.cli.console import (
+    NOT_CHECKED,
+    HintsFile,
+    Kind,
+    Report,
+    hints_from,
+    reasoning,
+    say,
+    sources_of,
+)
 from derender.apps.cli.models import RETRIES, TIMEOUT_S, Agents, BaseUrl, MaxTokens, Retries, Timeout, model_from
 
 if TYPE_CHECKING:
@@ -40,7 +49,7 @@ def ask(
     format: Report = "text",
     strict: Annotated[bool, Option("--strict", help="Exit with 3 unless the answer's status is passed.")] = False,
     kind: Kind = None,
-    hints: Annotated[Path | None, Option(metavar="FILE", help="A JSON file of hints, for every picture.")] = None,
+    hints: HintsFile = None,
     agents: Agents = None,
     timeout: Timeout = TIMEOUT_S,
     retries: Retries = RETRIES,
@@ -53,21 +62,17 @@ def ask(
     from derender.reason.models.settings import MODEL_VARIABLE
 
     with reasoning():
-        if pictures.count("-") > 1:
-            raise ValueError("Standard input can be read only once.")
         if " " not in question and "." in question[-5:-1] and Path(question[-200:]).is_file():
             raise ValueError(f"{question} is a file. The question comes last, after the pictures.")
         if show_prompt:
             plan = Plan(see, form, budget, "none")  # Nothing would serve the tools in another chat.
-            exhibits = api.gather(
-                [one_source(path) for path in pictures], options_from(kind, hints_from(hints), None), see
-            )
+            exhibits = api.gather(sources_of(pictures), options_from(kind, hints_from(hints), None), see)
             return _show(Inquiry(exhibits, question, plan))
         named = model or os.environ.get(MODEL_VARIABLE, "").strip()
         chosen = model_from(model, base_url, timeout, retries, max_tokens) if named else None
         release_threads()
         answer = api.ask(
-            [one_source(path) for path in pictures], question, model=chosen, see=see, form=form, budget=budget,
+            sources_of(pictures), question, model=chosen, see=see, form=form, budget=budget,
             tools=tools, repairs=repairs, kind=kind, hints=hints_from(hints), agents=agents,
         )  # fmt: skip
     say(answer.model_dump_json(indent=2) + "\n" if format == "json" else str(answer))

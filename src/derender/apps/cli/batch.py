@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 import derender
-from derender.apps.cli.console import complain, progress
+from derender.apps.cli.console import complain, progress, resumable
 
 if TYPE_CHECKING:
     from derender.apps.cli.destination import Destination, Entry
@@ -80,12 +80,10 @@ class Batch:
         settings = f"{derender.__version__} {replace(self.options, debug=None)!r}"
         journal, finished = Journal(journal_path(output, is_folder), settings, resume), False
         try:
-            sweep(output) if resume else None
-            yield journal
+            with resumable():
+                sweep(output) if resume else None
+                yield journal
             finished = True
-        except KeyboardInterrupt:
-            complain("Stopped. Give the same command with --resume to go on.")
-            raise
         finally:
             journal.close(finished)
 

@@ -106,6 +106,10 @@ def bench(
         tasks = tasks_of(cases, chosen, only or ())
         results = run(tasks, folder, {name: str(value) for name, value in settings.items() if value})
     say(results.model_dump_json(indent=2) + "\n" if format == "json" else to_markdown(results))
+    _end_on_failures(results)
+
+
+def _end_on_failures(results: "Results") -> None:
     if failed := [trial for trial in results.trials if trial.outcome == "failed"]:
         for trial in failed[:MOST_TOLD]:
             complain(f"{trial.id}, under {trial.condition}: {trial.notes[0]}")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
 
 import typer
@@ -12,8 +13,6 @@ import typer
 from derender.kinds.registry import KINDS
 
 if TYPE_CHECKING:
-    from pathlib import Path
-
     from derender.pipeline.hints import Hints
     from derender.sources.inputs import Source
 
@@ -32,6 +31,14 @@ Output = Annotated[
 Resample = Annotated[
     float | None, typer.Option(metavar="STEP", help="In CSV, give a chart's lines at each multiple of this x.")
 ]
+HintsFile = Annotated[Path | None, typer.Option(metavar="FILE", help="A JSON file of hints, for every picture.")]
+Jobs = Annotated[
+    int | None, typer.Option("--jobs", "-j", metavar="N", min=1, help="Processes of one thread. By default, the cores.")
+]
+NewFolder = Annotated[Path | None, typer.Option("--output", "-o", metavar="DIR", help="A new or empty folder.")]
+Changes = Annotated[
+    list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Change a setting. It may be given again.")
+]
 
 
 def standard_input() -> bytes:
@@ -46,6 +53,12 @@ def one_source(path: str) -> Source:
     from derender.sources.inputs import NamedBytes
 
     return NamedBytes(standard_input(), "-") if path == "-" else path
+
+
+def sources_of(paths: list[str]) -> list[Source]:
+    if paths.count("-") > 1:
+        raise ValueError("Standard input can be read only once.")
+    return list(map(one_source, paths))
 
 
 def hints_from(path: Path | None) -> Hints | None:
@@ -78,6 +91,15 @@ def complain(message: object) -> None:
     from derender.pipeline.formats import printable
 
     print(f"derender: {printable(str(message))}", file=sys.stderr)
+
+
+@contextmanager
+def resumable() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        complain("Stopped. Give the same command with --resume to go on.")
+        raise
 
 
 @contextmanager

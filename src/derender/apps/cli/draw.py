@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 
 
 def draw(
-    saved: Annotated[str, Argument(metavar="READING", help="A json, jsonl or pvd file, or - for standard input.")],
+    saved: Annotated[
+        str, Argument(metavar="READING", help="A saved reading, a format that loads back such as pvd, or -.")
+    ],
     format: Annotated[
         str | None,
         Option(

@@ -16,12 +16,14 @@ from derender.apps.cli.console import (
     NOT_CHECKED,
     UNOPENED,
     WRONG_USAGE,
+    HintsFile,
+    Jobs,
     Kind,
     Output,
     Resample,
     complain,
-    one_source,
     reasoning,
+    sources_of,
     stopping,
 )
 from derender.apps.cli.hints import Crop, ErrorBars, Names, Notation, Scales, Texts, Ticks, with_flags
@@ -46,14 +48,12 @@ def read(
     ] = None,
     output: Output = None,
     resample: Resample = None,
-    jobs: Annotated[
-        int | None, Option("--jobs", "-j", metavar="N", min=1, help="Processes of one thread. By default, the cores.")
-    ] = None,
+    jobs: Jobs = None,
     pages: PageList = None,
     time_limit: TimeLimit = None,
     resume: Resume = False,
     scheduler: Scheduler = None,
-    hints: Annotated[Path | None, Option(metavar="FILE", help="A JSON file of hints, for every picture.")] = None,
+    hints: HintsFile = None,
     crop: Crop = None,
     ticks: Ticks = None,
     scales: Scales = None,
@@ -77,6 +77,7 @@ def read(
     from derender.apps.cli.destination import Destination
     from derender.pipeline.api import options_from
     from derender.pipeline.formats import check_resample, endings, format_for, known_format
+    from derender.sources.inputs import expand
     from derender.sources.pages import Pages
 
     statuses: Counter[str] = Counter()
@@ -88,7 +89,7 @@ def read(
         options = options_from(kind, hints, ocr_model, reviser, agents)
         hinted = with_flags(options.hints, crop, ticks, scales, texts, names, error_bars, notation)
         options = replace(options, hints=hinted, debug=debug, pages=Pages.of(pages))
-        sources = _gather(paths)
+        sources = list(expand(sources_of(paths)))
         files = [path for path in (*sources, hints, ocr_model) if isinstance(path, str | Path)]
         destination = Destination(output, files)
         format = known_format(format) if format else format_for(destination.file) if destination.file else "text"
@@ -104,14 +105,6 @@ def read(
         raise typer.Exit(MODEL_FAILED)
     if strict and set(statuses) - {"logo"} != {"checked"}:
         raise typer.Exit(NOT_CHECKED)
-
-
-def _gather(paths: list[str]) -> "list[Source]":
-    from derender.sources.inputs import expand
-
-    if paths.count("-") > 1:
-        raise ValueError("Standard input can be read only once.")
-    return list(expand(map(one_source, paths)))
 
 
 def _render(

@@ -40,7 +40,6 @@ def solve(
 ) -> None:
     """Answer a plane geometry question with a proof, or find the way through a maze, with no model."""
     from derender.pipeline.batch import cores
-    from derender.pipeline.outputs import write_file
     from derender.reason import solving
     from derender.reason.geometry.batch import FAILED, solve_file
 
@@ -62,13 +61,7 @@ def solve(
             raise ValueError(
                 "Give a PICTURE and a QUESTION, or a maze, or else --batch FILE with no choices, hints, model or page."
             )
-        done, texts = [], []
-        for solution in solutions:
-            done.append(solution)
-            text = _written(solution, format, question or "")
-            texts.append(text) if output or (batch and format == "json") else say(text)
-        whole = f"[{','.join(texts)}]\n" if batch and format == "json" else "".join(texts)
-        write_file(output, whole.encode()) if output else say(whole)
+        done = _write(solutions, format, question or "", output, array=bool(batch) and format == "json")
     failures = [problem.message for solution in done for problem in solution.problems if problem.code == FAILED]
     for message in failures:
         complain(message)
@@ -92,6 +85,22 @@ def _draw(
         write_file(output, drawing)
     say(str(solution) if output else drawing.decode())
     raise typer.Exit(NOT_CHECKED * (strict and solution.value is None))
+
+
+def _write(
+    solutions: "Iterable[Solution]", format: Format, question: str, output: Path | None, array: bool
+) -> "list[Solution]":
+    """To standard output each as it comes, unless they make one JSON array."""
+    from derender.pipeline.outputs import write_file
+
+    done, texts = [], []
+    for solution in solutions:
+        done.append(solution)
+        text = _written(solution, format, question)
+        texts.append(text) if output or array else say(text)
+    whole = f"[{','.join(texts)}]\n" if array else "".join(texts)
+    write_file(output, whole.encode()) if output else say(whole)
+    return done
 
 
 def _written(solution: "Solution", format: Format, question: str) -> str:

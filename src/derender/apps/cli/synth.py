@@ -7,7 +7,18 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from derender.apps.cli.console import WRONG_USAGE, complain, progress, reasoning, say, stopping
+from derender.apps.cli.console import (
+    WRONG_USAGE,
+    Changes,
+    Jobs,
+    NewFolder,
+    complain,
+    progress,
+    reasoning,
+    resumable,
+    say,
+    stopping,
+)
 from derender.apps.cli.models import RETRIES, TIMEOUT_S, BaseUrl, MaxTokens, Retries, Timeout, model_from
 
 if TYPE_CHECKING:
@@ -23,16 +34,12 @@ def synth(
         int, Option("--count", "-n", metavar="N", min=1, help="How many samples the set is to hold.")
     ] = 100,
     seed: Annotated[int, Option(metavar="S", min=0, help="The same seed gives the same set.")] = 0,
-    output: Annotated[Path | None, Option("--output", "-o", metavar="DIR", help="A new or empty folder.")] = None,
-    settings: Annotated[
-        list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change a setting. It may be given again.")
-    ] = None,
+    output: NewFolder = None,
+    settings: Changes = None,
     listing: Annotated[
         bool, Option("--list", help="Show the recipes, or one recipe's settings and what it needs.")
     ] = False,
-    jobs: Annotated[
-        int | None, Option("--jobs", "-j", metavar="N", min=1, help="Processes of one thread. By default, the cores.")
-    ] = None,
+    jobs: Jobs = None,
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Generate on the Dask cluster of this scheduler.")
     ] = None,
@@ -91,11 +98,9 @@ def _generate(run: "Run", output: Path, count: int, jobs: int | None, scheduler:
         pool = stack.enter_context(closing(pool_for(workers, False, None if run.model else TIME_LIMIT_S, scheduler)))
         folder = stack.enter_context(closing(run.open(output, resume)))
         try:
-            for _ in progress(run.fill(folder, count, pool), count - folder.kept, "Generating"):
-                pass
-        except KeyboardInterrupt:
-            complain("Stopped. Give the same command with --resume to go on.")
-            raise
+            with resumable():
+                for _ in progress(run.fill(folder, count, pool), count - folder.kept, "Generating"):
+                    pass
         finally:
             print(_count(folder, output), file=sys.stderr)
 

@@ -7,20 +7,18 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from derender.apps.cli import release_threads
-from derender.apps.cli.console import Report, complain, progress, reasoning, say
+from derender.apps.cli.console import Changes, NewFolder, Report, progress, reasoning, resumable, say
 from derender.apps.cli.models import RETRIES, TIMEOUT_S, BaseUrl, MaxTokens, Retries, Timeout, model_from
 
 
 def train(
     recipe: Annotated[str | None, Argument(metavar="RECIPE", help="pvd, code or chains.")] = None,
     data: Annotated[Path | None, Option(metavar="DIR", help="A set that synth made.")] = None,
-    output: Annotated[Path | None, Option("--output", "-o", metavar="DIR", help="A new or empty folder.")] = None,
+    output: NewFolder = None,
     steps: Annotated[int | None, Option(metavar="N", min=1, help="How many steps. By default, the preset's.")] = None,
     preset: Annotated[Literal["small", "paper"], Option(help="For a CPU, or the paper's settings.")] = "small",
     config: Annotated[Path | None, Option(metavar="FILE", help="Settings in TOML, over the preset's.")] = None,
-    settings: Annotated[
-        list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change a setting. It may be given again.")
-    ] = None,
+    settings: Changes = None,
     listing: Annotated[bool, Option("--list", help="Show the recipes, or one recipe's settings.")] = False,
     resume: Annotated[bool, Option("--resume", help="Go on from the last checkpoint in this folder.")] = False,
     format: Report = "text",
@@ -51,11 +49,8 @@ def train(
         chosen = settings_for(recipe, preset, config, [*(settings or ()), *([f"steps={steps}"] if steps else ())])
         model = model_from(teacher, base_url, timeout, retries, max_tokens) if teacher else None
         release_threads()
-        try:
+        with resumable():
             report = run.train(Job(recipe, chosen, data, output, model, tell, progress), resume)
-        except KeyboardInterrupt:
-            complain("Stopped. Give the same command with --resume to go on.")
-            raise
     if is_first():
         say(report.model_dump_json(indent=2) + "\n" if format == "json" else str(report))
         tell(f"Use the model as --model hf:{output}")

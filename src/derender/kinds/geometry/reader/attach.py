@@ -9,6 +9,7 @@ import numpy as np
 
 from derender.kinds.geometry.reader.labels import Label
 from derender.kinds.geometry.reader.slots import Option, Slot, Slots
+from derender.scene.matching import assign
 
 UNPLACED = 3.4  # the cost of leaving a label out
 RUNNER_UP = 1.6  # how much dearer than its place another may be, and still be kept
@@ -30,18 +31,14 @@ def _key(option: Option) -> tuple[object, ...]:
 
 def attach(labels: Sequence[Label], slots: Slots) -> list[Placing]:
     """The cheapest way to give each label a slot of its own."""
-    from scipy.optimize import linear_sum_assignment
-
     options = [[option for option in slots.options(label) if option.cost < UNPLACED] for label in labels]
     columns = {key: k for k, key in enumerate(dict.fromkeys(_key(option) for row in options for option in row))}
     costs = np.full((len(labels), len(columns) + len(labels)), UNPLACED)
     for k, row in enumerate(options):
         for option in reversed(row):
             costs[k, columns[_key(option)]] = option.cost
-    chosen = linear_sum_assignment(costs)[1].tolist()
-    picks = [
-        next((o for o in row if columns[_key(o)] == column), None) for row, column in zip(options, chosen, strict=True)
-    ]
+    chosen = assign(costs)
+    picks = [next((o for o in row if columns[_key(o)] == chosen[k]), None) for k, row in enumerate(options)]
     taken = {_key(pick) for pick in picks if pick}
     placings = []
     for label, row, pick in zip(labels, options, picks, strict=True):

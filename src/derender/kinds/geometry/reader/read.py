@@ -62,28 +62,13 @@ def read_geometry(
         *sweep_statements(words, found.sweeps, placings),
     ]
     diagram = Geometry(
-        points=tuple(
-            NamedPoint(
-                name=name,
-                at=found.canvas.point(at),
-                printed=k in printed,
-                ink=printed[k].label.ink if k in printed else (),
-            )
-            for k, (name, at) in enumerate(zip(names, plan.at, strict=True))
-        ),
+        points=tuple(_points(found, plan, names, printed)),
         lines=tuple(tuple(names[p] for p in plan.on[line]) for line in plan.lines),
         circles=tuple(_rounds(plan, names, found.canvas.scale)),
         facts=tuple(_facts(found, scene, statements)),
         unit=common_unit(placings),
         dashed=tuple(_dashed(plan, names)),
-        line_names={
-            label.text.strip().replace("ℓ", "l"): (
-                names[plan.on[option.slot.stroke][0]],
-                names[plan.on[option.slot.stroke][-1]],
-            )
-            for label, option, _ in placings
-            if option and option.slot.type == "line"
-        },
+        line_names=_line_names(plan, names, placings),
         shaded=tuple(regions.shades(found.canvas, names)),
     )
     explained = 1 - sum(map(len, found.stray)) / max(int(found.canvas.ink.sum()), 1)
@@ -130,6 +115,20 @@ def _names(plan: Plan, printed: dict[int, Placing]) -> list[str]:
     for point in sorted(range(len(plan.at)), key=lambda p: (round(plan.at[p].imag / LETTER), plan.at[p].real)):
         names[point] = names.get(point) or next(spare)
     return [names[point] for point in range(len(plan.at))]
+
+
+def _points(found: Survey, plan: Plan, names: Sequence[str], printed: dict[int, Placing]) -> Iterator[NamedPoint]:
+    for k, (name, at) in enumerate(zip(names, plan.at, strict=True)):
+        ink = printed[k].label.ink if k in printed else ()
+        yield NamedPoint(name=name, at=found.canvas.point(at), printed=k in printed, ink=ink)
+
+
+def _line_names(plan: Plan, names: Sequence[str], placings: Sequence[Placing]) -> dict[str, tuple[str, str]]:
+    """The two ends of each line that has a name of its own."""
+    named = (
+        (label, plan.on[option.slot.stroke]) for label, option, _ in placings if option and option.slot.type == "line"
+    )
+    return {label.text.strip().replace("ℓ", "l"): (names[on[0]], names[on[-1]]) for label, on in named}
 
 
 def _rounds(plan: Plan, names: Sequence[str], scale: float) -> Iterator[Round]:

@@ -22,6 +22,7 @@ from derender.kinds.geometry.reader.labels import (
     without_strokes,
     writing_mask,
 )
+from derender.kinds.geometry.reader.laying import find_strokes
 from derender.kinds.geometry.reader.marks import (
     Boxed,
     Notch,
@@ -32,7 +33,7 @@ from derender.kinds.geometry.reader.marks import (
     without_heads,
 )
 from derender.kinds.geometry.reader.plan import Plan, find_dots, plan_of
-from derender.kinds.geometry.reader.strokes import Bow, Stroke, cover, distance, ends_of, find_strokes
+from derender.kinds.geometry.reader.strokes import Bow, Stroke, cover, distance, ends_of
 from derender.scene.base import Array
 from derender.scene.model import Scene
 
