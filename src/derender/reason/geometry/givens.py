@@ -58,9 +58,9 @@ class Givens:
         for a, b in pairwise(map(self.quantities.of, sides)):
             self.sheet.state(a.top * b.bottom, b.top * a.bottom)
 
-    def all_equal(self, parts: Sequence[Poly], because: frozenset[int] = NONE) -> None:
+    def all_equal(self, parts: Sequence[Poly]) -> None:
         for a, b in pairwise(parts):
-            self.sheet.state(a, b, because)
+            self.sheet.state(a, b, NONE)
 
     def square_to(self, first: Sequence[str], second: Sequence[str]) -> None:
         foot = self.layout.crossing(self.layout.join(*first), self.layout.join(*second))

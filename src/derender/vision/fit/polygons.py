@@ -17,7 +17,7 @@ from derender.vision.fit.templates import Fit, Template
 MOST_VERTICES = 64
 
 
-def join_collinear(sides: Sequence[Piece], slack: float, closed: bool = True) -> list[Piece]:
+def join_collinear(sides: Sequence[Piece], slack: float) -> list[Piece]:
     """Neighbouring pieces that lie on one line, made one."""
     joined: list[Piece] = []
     for side in sides:
@@ -26,7 +26,7 @@ def join_collinear(sides: Sequence[Piece], slack: float, closed: bool = True) ->
             joined[-1] = both
         else:
             joined.append(side)
-    if closed and len(joined) > 2 and (both := merged(joined[-1], joined[0], slack)):
+    if len(joined) > 2 and (both := merged(joined[-1], joined[0], slack)):
         joined = [both, *joined[1:-1]]
     return joined
 

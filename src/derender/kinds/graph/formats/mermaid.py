@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from derender.kinds.graph.formats.common import INDENT, branches, columns, direction, nested, short_ids, unique
 from derender.kinds.graph.structure import ARROWS, Edge, Graph, Group, Node
@@ -41,6 +41,13 @@ def quoted(text: str) -> str:
 
 def mirrored(head: str) -> str:
     return head[::-1].translate(_MIRROR)
+
+
+def class_link(edge: Edge, ids: dict[str, str], heads: Mapping[str, str], quote: Callable[[str], str]) -> str:
+    """A line of a class diagram, without its label. PlantUML writes it the same way."""
+    tail, head = (f" {quote(text)}" if text else "" for text in (edge.tail_text, edge.head_text))
+    start, end = mirrored(heads.get(edge.tail, "")), heads.get(edge.head, ">" * edge.is_one_way)
+    return f"{ids[edge.source]}{tail} {start}{'..' if edge.dashed else '--'}{end}{head} {ids[edge.target]}"
 
 
 def foot(mark: str, text: str) -> str:
@@ -116,13 +123,7 @@ def _classes(graph: Graph, ids: dict[str, str]) -> list[str]:
         return [f"{head} {{", *(INDENT + line for line in inside), "}"] if inside else [head]
 
     def link(edge: Edge) -> str:
-        tail, head = (f" {quoted(text)}" if text else "" for text in (edge.tail_text, edge.head_text))
-        line = (
-            mirrored(CLASS_HEADS.get(edge.tail, ""))
-            + (".." if edge.dashed else "--")
-            + CLASS_HEADS.get(edge.head, ">" * edge.is_one_way)
-        )
-        return f"{ids[edge.source]}{tail} {line}{head} {ids[edge.target]}{_after_colon(edge.text)}"
+        return class_link(edge, ids, CLASS_HEADS, quoted) + _after_colon(edge.text)
 
     lines, children = ["classDiagram"], graph.children
     spaces = unique({part.id: f"{_word(part.text)}_" for part in graph.groups})

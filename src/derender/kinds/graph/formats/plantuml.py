@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from derender.kinds.graph.formats.common import INDENT, nested, short_ids
-from derender.kinds.graph.formats.mermaid import CLASS_HEADS, FEET, mirrored
+from derender.kinds.graph.formats.mermaid import CLASS_HEADS, FEET, class_link
 from derender.kinds.graph.structure import ARROWS, Edge, Graph, Node
 from derender.scene.words import one_line
 
@@ -70,13 +70,7 @@ def _boxes(graph: Graph, ids: dict[str, str]) -> list[str]:
         return [f"{KEYWORDS.get(node.type, 'class')} {named} {{", *rows, "}"]
 
     def link(edge: Edge) -> str:
-        tail, head = (f" {quoted(text)}" if text else "" for text in (edge.tail_text, edge.head_text))
-        line = (
-            mirrored(heads.get(edge.tail, ""))
-            + (".." if edge.dashed else "--")
-            + heads.get(edge.head, ">" * edge.is_one_way)
-        )
-        return f"{ids[edge.source]}{tail} {line}{head} {ids[edge.target]}{_after_colon(edge.text)}"
+        return class_link(edge, ids, heads, quoted) + _after_colon(edge.text)
 
     frame = "package" if tables else "rectangle"
     return [
