@@ -109,6 +109,56 @@ def flow():
             axes.annotate("", end, start, arrowprops=arrow)
 
 
+def grid():
+    """Cells in the colours of ARC's puzzles."""
+    colours = ["#000000", "#0074d9", "#ff4136", "#2ecc40"]
+    cells = [list(map(int, row)) for row in ("111000", "131022", "111020", "000000")]
+    with canvas("grid.png", 220, 160) as axes:
+        for (row, column), number in np.ndenumerate(cells):
+            at = 20 + 30 * column, 20 + 30 * row
+            axes.add_patch(Rectangle(at, 30, 30, facecolor=colours[number], edgecolor="#555555", linewidth=2))
+
+
+def maze():
+    """Three rows of four cells, with a disc at the start and a star at the end."""
+    walls = [[(0, 0), (4, 0), (4, 3), (0, 3), (0, 0)], [(1, 0), (1, 2), (2, 2)], [(2, 1), (3, 1), (3, 3)]]
+    with canvas("maze.png", 240, 190) as axes:
+        for wall in walls:
+            axes.plot(*(20 + 50 * np.array(wall)).T, color=BLACK, linewidth=4)
+        axes.add_patch(Circle((45, 45), 11, facecolor=GREEN))
+        axes.plot(195, 145, marker="*", markersize=28, markeredgewidth=0, color=RED)
+
+
+def table():
+    """Rules above and below, and none between the columns."""
+    rows = [
+        ("Fruit", "Tonnes", "Price"),
+        ("Apples", "640", "2.10"),
+        ("Pears", "1,204", "3.50"),
+        ("Plums", "87", "4.25"),
+    ]
+    with canvas("table.png", 330, 170) as axes:
+        for y in (15, 52, 155):
+            axes.plot([15, 315], [y, y], color=BLACK, linewidth=1)
+        for row, cells in enumerate(rows):
+            for text, x, side in zip(cells, (25, 205, 305), ("left", "right", "right"), strict=True):
+                axes.text(x, 40 + 34 * row, text, size=17, ha=side)
+
+
+def chess():
+    """A position with its coordinates. A white piece is a black one's glyph in white, under its own outline."""
+    black, white = {"g8": "♚", "f7": "♟", "g7": "♟", "h7": "♟"}, {"g1": "♚♔", "d1": "♜♖", "g2": "♟♙", "h2": "♟♙"}
+    with canvas("chess.png", 328, 328) as axes:
+        for row, column in np.ndindex(8, 8):
+            x, y, square = 24 + 36 * column, 16 + 36 * row, "abcdefgh"[column] + str(8 - row)
+            axes.add_patch(Rectangle((x, y), 36, 36, facecolor=("#f0d9b5", "#b58863")[(row + column) % 2]))
+            for glyph, colour in zip(white.get(square, black.get(square, ""))[::-1], (BLACK, "white"), strict=False):
+                axes.text(x + 18, y + 31, glyph, size=36, ha="center", color=colour, zorder=2 + (colour == BLACK))
+        for k in range(8):
+            axes.text(42 + 36 * k, 320, "abcdefgh"[k], size=13, ha="center")
+            axes.text(13, 39 + 36 * k, 8 - k, size=13, ha="center")
+
+
 if __name__ == "__main__":
     shapes()
     rings()
@@ -116,3 +166,7 @@ if __name__ == "__main__":
     chart()
     triangle()
     flow()
+    grid()
+    maze()
+    table()
+    chess()

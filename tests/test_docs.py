@@ -7,6 +7,7 @@ import jsonschema
 import pytest
 
 import derender
+from derender.kinds.registry import READ_KINDS
 from derender.pipeline.formats import endings
 from derender.pipeline.schema import STUB, schemas, stub
 
@@ -28,8 +29,26 @@ def test_examples_print_what_the_page_shows(page, tmp_path):
 
 @each_page
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    def exists(path, anchor):
+        target = page.parent / path if path else page
+        if not (anchor and target.exists()):
+            return target.exists()
+        headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+        return anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+    prose = re.sub(r"(?ms)^```.*?^```$", "", page.read_text(encoding="utf-8"))
+    links = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose)
+    assert [link for link in links if not exists(*link)] == []
+
+
+def test_the_gallery_has_every_kind():
+    page = (ROOT / "docs/gallery.md").read_text(encoding="utf-8")
+    assert sorted(re.findall(r"^## (.*)", page.lower(), re.MULTILINE)) == sorted(READ_KINDS)
+
+
+def test_the_readme_lists_every_page():
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    assert [page.name for page in ROOT.glob("docs/*.md") if f"](docs/{page.name})" not in readme] == []
 
 
 def test_every_format_is_documented():
@@ -46,7 +65,7 @@ def test_published_schemas_are_fresh():
 def test_real_readings_pass_the_schema_and_a_foreign_structure_does_not():
     validator = jsonschema.Draft202012Validator(json.loads(schemas()["reading.schema.json"]))
     records = [json.loads(reading.to("json")) for reading in derender.read_all([ROOT / "examples", b"junk"])]
-    assert [record["status"] for record in records] == ["checked"] * 6 + ["failed"]
+    assert [record["status"] for record in records] == ["checked"] * 10 + ["failed"]
     for record in records:
         validator.validate(record)
     assert not validator.is_valid(records[0] | {"structure": {"series": []}})
