@@ -27,7 +27,7 @@ class _Untitled(GenerateJsonSchema):
 
 def schemas() -> dict[str, str]:
     """Each schema's text, by its file's name."""
-    both = {"reading.schema.json": _reading(), "hints.schema.json": _schema(Hints)}
+    both = {"reading.schema.json": _reading(), "hints.schema.json": _schema(Hints)[0]}
     return {name: json.dumps(schema, indent=1) + "\n" for name, schema in both.items()}
 
 
@@ -38,24 +38,25 @@ def stub() -> str:
     return "\n".join(["# Written by `make docs`.", *imports, "", "class OfKinds(Value):", *fields, ""])
 
 
-def _schema(model: type[Value], *parts: type[Value]) -> dict[str, Any]:
-    _, whole = models_json_schema([(m, "validation") for m in (model, *parts)], schema_generator=_Untitled)
+def _schema(model: type[Value], *parts: type[Value]) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+    """And a reference to each part, which is not by its bare name if another model has that too."""
+    refs, whole = models_json_schema([(m, "validation") for m in (model, *parts)], schema_generator=_Untitled)
     top = whole["$defs"].pop(model.__name__)
     top["properties"]["kind"]["enum"] = [*KINDS, None]
-    return {"$schema": _Untitled.schema_dialect, **top, **whole}
+    return {"$schema": _Untitled.schema_dialect, **top, **whole}, [refs[part, "validation"] for part in parts]
 
 
 def _reading() -> dict[str, Any]:
     """The model knows `structure` only by its base. The list of kinds says which it is for each `kind`."""
-    schema = _schema(Reading, *(kind.structure for kind in all_kinds()))
+    schema, refs = _schema(Reading, *(kind.structure for kind in all_kinds()))
     del schema["$defs"]["Structure"]
     schema["properties"]["structure"] = {"type": ["object", "null"], "description": "By kind."}
     schema["allOf"] = [
         {
-            "if": {"properties": {"kind": {"const": kind.name}}, "required": ["kind"]},
-            "then": {"properties": {"structure": {"$ref": f"#/$defs/{kind.structure.__name__}"}}},
+            "if": {"properties": {"kind": {"const": kind}}, "required": ["kind"]},
+            "then": {"properties": {"structure": ref}},
         }
-        for kind in all_kinds()
+        for kind, ref in zip(KINDS, refs, strict=True)
     ]
     return schema
 
