@@ -1,6 +1,7 @@
 import json
 from pathlib import Path
 
+from PIL import Image
 from scripted import TABLE, bars, plotted
 
 import derender
@@ -40,3 +41,13 @@ def test_a_chart_is_read_and_held_against_a_table(cli):
 def test_a_table_may_be_saved_as_json_lines():
     claim = '{"year": 2019, "n": 45}\r\n\r\n{"year": 2020, "n": 50}\r\n{"year": 2021, "n": 70}\r\n'
     assert derender.check(bars({"n": (45, 50, 70)}), claim).verdict == "agrees"
+
+
+def test_pages_picks_the_figure_of_a_document_or_of_its_saved_readings(cli):
+    with Image.open("a.png") as first, Image.open("b.png") as second:
+        first.save("both.tiff", save_all=True, append_images=[second])
+    cli("read b.png -o b.pvd")
+    cli("read both.tiff -o both.jsonl")
+    for source in ("both.tiff", "both.jsonl"):
+        assert [cli(f"check {source} b.pvd --pages {page}").exit_code for page in "1230"] == [4, 0, 1, 2]
+        assert "--pages" in cli(f"check {source} b.pvd").stderr

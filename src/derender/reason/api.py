@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import replace
 from itertools import islice
@@ -26,6 +26,7 @@ from derender.reason.exhibits import Subject, exhibits_of, is_saved, read_again
 from derender.reason.geometry.tool import proved_answer
 from derender.reason.models.settings import MODEL_VARIABLE, Model, chosen
 from derender.sources.limits import InputError, blaming
+from derender.sources.pages import Pages
 
 MOST_FIGURES = 16
 
@@ -117,19 +118,21 @@ def check(
     subset: bool = False,
     kind: str | None = None,
     hints: AnyHints = None,
+    pages: str | int | Iterable[int] | None = None,
 ) -> claims.Verdict:
     """Say whether a table or a scene is what a picture shows. No model is used.
 
     The claim is a path, a reading, or the content itself: bytes, or a string that has a line break or is JSON or FEN.
     `tolerance` is in per cent, beyond the reading's own error. With `subset`, the claim may leave things out.
+    `pages` picks the page of a document that holds the figure.
     Raises InputError if the picture or the claim cannot be used.
     """
     if not 0 <= tolerance < math.inf:
         raise ValueError("The tolerance is a percentage, from 0 up.")
-    options, parsed = options_from(kind, hints, None), _claims(claim)
+    options, parsed = replace(options_from(kind, hints, None), pages=Pages.of(pages)), _claims(claim)
     exhibits = list(islice(exhibits_of(picture, options), 2))
     if len(exhibits) != 1:
-        reason = "A claim is checked against one figure. Save each with `read -f json -o DIR/`, and name one of those."
+        reason = "A claim is checked against one figure. Pick it with --pages, or save each by `read -f json -o DIR/`."
         raise InputError("several", reason, exhibits[0].reading.source if exhibits else "")
 
     def reread(kind: str) -> Exhibit:

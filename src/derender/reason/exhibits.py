@@ -33,7 +33,9 @@ def exhibits_of(subject: Subject, options: Options, unread: bool = False) -> Ite
     if isinstance(subject, Reading):
         yield _saved(subject, Path())
     elif isinstance(subject, str | os.PathLike) and is_saved(subject):
-        yield from (_saved(reading, Path(subject).parent) for reading in Reading.load_all(subject))
+        readings = Reading.load_all(subject)
+        chosen = options.pages.among(max((reading.page or 1 for reading in readings), default=1))
+        yield from (_saved(reading, Path(subject).parent) for reading in readings if (reading.page or 1) in chosen)
     else:
         count = 0
         for picture in (one for one in open_figures(subject, options) if not one.refusal):

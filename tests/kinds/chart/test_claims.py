@@ -160,3 +160,37 @@ def test_a_suffix_is_left_only_to_a_title_that_gives_it(title, verdict):
 def test_a_claim_that_cannot_be_read_is_an_error_and_no_verdict(claim, cause):
     with pytest.raises(InputError, match=cause):
         derender.check(CHART, claim)
+
+
+@pytest.mark.parametrize(
+    ("header", "swap", "verdict"),
+    [
+        ("x,y", False, "agrees"),
+        ("y,x", True, "agrees"),
+        ("Speed,Time (s)", True, "agrees"),
+        ("Speed,t", True, "agrees"),
+        ("", False, "agrees"),
+        ("x,y", True, "differs"),
+        ("y,x", False, "differs"),
+        ("Time,Speed", True, "differs"),
+        ("Speed,Time", False, "differs"),
+        ("p,q", True, "cannot_tell"),
+        ("", True, "cannot_tell"),
+    ],
+)
+@pytest.mark.parametrize(("count", "turned"), [(3, False), (3, True), (45, False)])
+def test_x_and_y_may_be_swapped_only_with_their_headings(header, swap, verdict, count, turned):
+    points = [(5 + 2 * k, 20 + 37 * k % 70) for k in range(count)]
+    chart = lines(points)
+    axes = [
+        axis.model_copy(update={"title": title})
+        for axis, title in zip(chart.axes, ("Time", "Speed (m/s)"), strict=True)
+    ]
+    rows = [header.split(",")] * bool(header) + [[str(n) for n in (point[::-1] if swap else point)] for point in points]
+    claim = "\n".join(map(",".join, zip(*rows, strict=True) if turned else rows))
+    found = derender.check(charted(chart.model_copy(update={"axes": axes})), claim)
+    assert (found.verdict, "swapped" in str(found)) == (verdict, verdict != "agrees")
+
+
+def test_labels_show_which_column_is_x_even_if_they_are_years():
+    assert derender.check(bars({"": (45, 50, 70)}), "45,2019\n50,2020\n70,2021\n").verdict == "agrees"

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from derender.apps.cli.batch import PageList
 from derender.apps.cli.console import (
     DIFFERS,
     NOT_CHECKED,
@@ -31,6 +32,7 @@ def check(
     format: Report = "text",
     kind: Kind = None,
     hints: Annotated[Path | None, Option(metavar="FILE", help="A JSON file of hints.")] = None,
+    pages: PageList = None,
 ) -> None:
     """Say whether a table or a scene is what a picture shows.
 
@@ -44,7 +46,13 @@ def check(
             raise ValueError("Standard input can be read only once.")
         claimed = standard_input() if claim == "-" else claim if is_fen(claim) else Path(claim)
         verdict = api.check(
-            one_source(picture), claimed, tolerance=tolerance, subset=subset, kind=kind, hints=hints_from(hints)
+            one_source(picture),
+            claimed,
+            tolerance=tolerance,
+            subset=subset,
+            kind=kind,
+            hints=hints_from(hints),
+            pages=pages,
         )
     say(verdict.model_dump_json(indent=2) + "\n" if format == "json" else str(verdict))
     raise typer.Exit(EXITS[verdict.verdict])

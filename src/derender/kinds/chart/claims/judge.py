@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from itertools import islice, product
+from itertools import chain, islice, pairwise, product
 
 import numpy as np
 
-from derender.kinds.chart.claims.layouts import Claimed, layouts
+from derender.kinds.chart.claims.headings import swapped
+from derender.kinds.chart.claims.layouts import Claimed, Layout, layouts
 from derender.kinds.chart.claims.names import name_likeness
 from derender.kinds.chart.claims.tasks import judge_tasks, task_columns
 from derender.kinds.chart.claims.values import Comparison, Custom, Outcome, quoted
@@ -31,9 +32,11 @@ def judge(chart: Chart, rows: Sequence[Row], tolerance: float) -> Judgement:
         outcome = max((judge_tasks(chart, rows[1:], columns, custom) for custom in customs), key=_fit)
         return Judgement(outcome.matched, outcome.differences)
     tried = []
-    for claimed, custom in product(_worth_trying(chart, rows, customs, tolerance), customs):
-        tried.append((_judge(chart, claimed, custom, tolerance), custom))
-        if not tried[-1][0].differences:
+    for layout, custom in ((one, way) for one in _worth_trying(chart, rows, customs, tolerance) for way in customs):
+        outcome = _judge(chart, layout.series, custom, tolerance)
+        outcome.differences += swapped(chart, layout) if outcome.matched else []
+        tried.append((outcome, custom))
+        if not outcome.differences:
             break
     if not tried:
         return Judgement(0, [], ["The table has no values."])
@@ -45,7 +48,7 @@ def judge(chart: Chart, rows: Sequence[Row], tolerance: float) -> Judgement:
     return Judgement(outcome.matched, outcome.differences, list(dict.fromkeys(outcome.notes)))
 
 
-def _worth_trying(chart: Chart, rows: Sequence[Row], customs: Sequence[Custom], tolerance: float) -> Iterable[Claimed]:
+def _worth_trying(chart: Chart, rows: Sequence[Row], customs: Sequence[Custom], tolerance: float) -> Iterable[Layout]:
     """All the layouts of a small table. A large one has the layout whose top left corner fits best."""
     if len(rows) <= CORNER_CELLS and len(rows[0].cells) <= CORNER_CELLS:
         return layouts(rows)
@@ -54,13 +57,14 @@ def _worth_trying(chart: Chart, rows: Sequence[Row], customs: Sequence[Custom], 
         corner = {name: entries[:CORNER_CELLS] for name, entries in islice(claimed.items(), CORNER_CELLS)}
         return max(_fit(_judge(chart, corner, custom, tolerance))[:2] for custom in customs)
 
-    best, most = None, (-1, -1)
-    for claimed in layouts(rows):
-        if (found := fit(claimed)) > most:
-            best, most = claimed, found
+    best, most = list[Layout](), (-1, -1)
+    # The same layout with no header comes next, and a corner cannot tell the two apart.
+    for layout, after in pairwise(chain(layouts(rows), [None])):
+        if layout and (found := fit(layout.series)) > most:
+            best, most = [layout, after] if after and after.x == layout.x._replace(text="") else [layout], found
         if most[0] >= 0.9 * CORNER_CELLS:
             break
-    return [best] if best else []
+    return best
 
 
 def _fit(outcome: Outcome) -> tuple[int, int, int]:

@@ -21,6 +21,7 @@ MOST_LABEL_COLUMNS = 5
 class Cell(NamedTuple):
     line: int | None
     text: str
+    place: tuple[int, int] = (0, 0)  # its row and column as the claim has them
 
 
 class Entry(NamedTuple):
@@ -33,14 +34,20 @@ Claimed = dict[str, list[Entry]]  # by the series' name
 Grid = Sequence[Sequence[Cell]]
 
 
-def layouts(rows: Sequence[Row]) -> Iterator[Claimed]:
+class Layout(NamedTuple):
+    series: Claimed
+    x: Cell  # the heading of what is taken for x. With no header, its text is empty.
+    values: Sequence[Cell]  # the other headings
+
+
+def layouts(rows: Sequence[Row]) -> Iterator[Layout]:
     """The likeliest first. Only the chart can tell which is meant."""
-    grid = [[Cell(row.line, cell) for cell in row.cells] for row in rows]
+    grid = [[Cell(row.line, cell, (r, c)) for c, cell in enumerate(row.cells)] for r, row in enumerate(rows)]
     for body, headed in _bodies(grid):
         for turned in (body, [list(column) for column in zip(*body, strict=True)]):
             for table in (turned, *_without_index(turned), *_by_labels(turned)):
                 if len(table[0]) > 1:
-                    yield from filter(None, _layouts(table, headed))
+                    yield from (layout for layout in _layouts(table, headed) if layout.series)
 
 
 def _bodies(grid: list[list[Cell]]) -> Iterator[tuple[Grid, bool]]:
@@ -49,7 +56,7 @@ def _bodies(grid: list[list[Cell]]) -> Iterator[tuple[Grid, bool]]:
         grid = grid[:-1]
     yield grid, False
     if not grid[0][-1].text:  # R writes no cell over the labels.
-        yield [[grid[0][-1], *grid[0][:-1]], *grid[1:]], True
+        yield [[grid[0][-1]._replace(place=(0, -1)), *grid[0][:-1]], *grid[1:]], True
     for k, row in enumerate(grid[: min(MOST_TITLE_ROWS, len(grid) - 2)], 1):
         if row[-1].text and _has_values(grid[k]):
             return
@@ -79,19 +86,19 @@ def _by_labels(grid: Grid) -> Iterator[Grid]:
             yield [[row[k] for k in order] for row in grid]
 
 
-def _layouts(grid: Grid, headed: bool) -> Iterator[Claimed]:
+def _layouts(grid: Grid, headed: bool) -> Iterator[Layout]:
     header = [cell.text.casefold() for cell in grid[0]]
     if {"series", "x", "y"} <= set(header):
         fields = {name: header.index(name) for name in ("y", *EXTRAS) if name in header}
-        yield _long(grid[1:], header.index("series"), header.index("x"), fields)
+        yield _long(grid, header.index("series"), header.index("x"), fields)
         return
     yield _wide(grid[0], grid[1:])
     if not headed and all(_is_number(cell.text) for cell in grid[0][1:]):
-        yield _wide([Cell(None, "")] * len(header), grid)
+        yield _wide([cell._replace(text="") for cell in grid[0]], grid)
     if len(header) == MOST_LONG_COLUMNS:
         for series, x, y in ((0, 1, 2), (1, 0, 2), (2, 0, 1)):
             if len({row[series].text for row in grid[1:]}) < len(grid) - 1:
-                yield _long(grid[1:], series, x, {"y": y})
+                yield _long(grid, series, x, {"y": y})
 
 
 @lru_cache(maxsize=4096)
@@ -99,17 +106,17 @@ def _is_number(text: str) -> bool:
     return any(to_number(text, point) for point in ".,")
 
 
-def _long(rows: Grid, series: int, x: int, fields: dict[str, int]) -> Claimed:
+def _long(grid: Grid, series: int, x: int, fields: dict[str, int]) -> Layout:
     claimed: Claimed = defaultdict(list)
-    for row in rows:
+    for row in grid[1:]:
         if given := {name: row[k].text for name, k in fields.items() if not is_blank(row[k].text)}:
             claimed[row[series].text].append(Entry(row[x].line, row[x].text, given))
-    return dict(claimed)
+    return Layout(dict(claimed), grid[0][x], [grid[0][fields["y"]]])
 
 
-def _wide(header: Sequence[Cell], rows: Grid) -> Claimed:
+def _wide(header: Sequence[Cell], rows: Grid) -> Layout:
     columns: dict[str, dict[str, int]] = {}
-    for k, (_, name) in enumerate(header[1:], 1):
+    for k, name in enumerate((cell.text for cell in header[1:]), 1):
         extra = _EXTRA.fullmatch(name)
         owner = extra and next(
             (known for known in columns if known.partition(" (")[0] == extra[1].partition(" (")[0]), None
@@ -124,4 +131,4 @@ def _wide(header: Sequence[Cell], rows: Grid) -> Claimed:
         for row in rows:
             if given := {field: row[k].text for field, k in fields.items() if not is_blank(row[k].text)}:
                 claimed[name].append(Entry(row[fields["y"]].line, row[0].text, given))
-    return dict(claimed)
+    return Layout(dict(claimed), header[0], header[1:])

@@ -84,7 +84,8 @@ class Comparison:
     def _as_shares(self, entries: Sequence[Entry]) -> list[Entry]:
         numbers = (self._number(entry.fields.get("y", "")) or Number(0, 0) for entry in entries)
         values = [number.value * number.factor for number in numbers]
-        shares = (f"{100 * value / (sum(values) or 1):.6f}".replace(".", self.custom.point) for value in values)
+        total = sum(values) or 1
+        shares = (f"{100 * value / total:.6f}".replace(".", self.custom.point) for value in values)
         return [entry._replace(fields={"y": share}) for entry, share in zip(entries, shares, strict=True)]
 
     def _judge(self, entries: Sequence[Entry]) -> Outcome:
