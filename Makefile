@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: demo test test-full lint docs
+.PHONY: demo test test-full fuzz lint docs
 
 # Read the example pictures, and leave their readings and redraws in build/demo.
 demo: $(VENV)/.installed
@@ -21,6 +21,12 @@ test: lint
 # The models' weights are 0.8 GB.
 test-full: $(VENV)/.installed-full $(VENV)/.installed-producers $(VENV)/.installed-consumers
 	$(BIN)/pytest --quiet tests/full/*.py
+
+# Fuzz each of our parsers with atheris: make fuzz FUZZ_SECONDS=60 FUZZ_TARGETS='claim-*'
+FUZZ_SECONDS ?= 20
+FUZZ_TARGETS ?= *
+fuzz: $(VENV)/.installed-fuzz
+	set -f; PYTHONPATH=tests $(BIN)/python -m fuzz.run $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
@@ -49,6 +55,10 @@ $(VENV)/.installed-dev: pyproject.toml constraints.txt | $(BIN)/python
 
 $(VENV)/.installed-full: $(VENV)/.installed-dev
 	$(INSTALL) '.[dev-full]'
+	touch $@
+
+$(VENV)/.installed-fuzz: $(VENV)/.installed-dev
+	$(INSTALL) '.[dev-fuzz]'
 	touch $@
 
 # The programs that make the tests' PDFs. On other systems than Debian's, install them by hand.

@@ -26,18 +26,23 @@ def render_trusted(svg: str, size: tuple[int, int]) -> Array:
     import resvg_py
     from PIL import Image
 
-    png = resvg_py.svg_to_bytes(
-        svg_string=svg,
-        width=size[0],
-        height=size[1],
-        background="#ffffff",
-        skip_system_fonts=True,
-        font_files=[str(REGULAR), str(BOLD)] if "text" in svg else [],
-        font_family=FAMILY,
-        sans_serif_family=FAMILY,
-        serif_family=FAMILY,
-        monospace_family=FAMILY,
-    )
+    try:
+        png = resvg_py.svg_to_bytes(
+            svg_string=svg,
+            width=size[0],
+            height=size[1],
+            background="#ffffff",
+            skip_system_fonts=True,
+            font_files=[str(REGULAR), str(BOLD)] if "text" in svg else [],
+            font_family=FAMILY,
+            sans_serif_family=FAMILY,
+            serif_family=FAMILY,
+            monospace_family=FAMILY,
+        )
+    except BaseException as error:
+        if type(error).__name__ != "PanicException":  # Rust's, which is no Exception and cannot be imported
+            raise
+        raise ValueError("the renderer broke on it, as it does on huge or tiny sizes") from None
     image = Image.open(io.BytesIO(bytes(png))).convert("RGB")
     # resvg keeps the drawing's proportions, whatever size it is asked for.
     return np.array(image if image.size == tuple(size) else image.resize(size, Image.Resampling.BICUBIC))

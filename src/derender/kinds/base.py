@@ -28,6 +28,9 @@ class Structure(Value):
     def moved(self, by: Point) -> Self:
         """The same, with every position moved. This takes a crop's coordinates back to the whole picture's."""
 
+    def vet(self) -> None:
+        """Raises ValueError if parts that a reader keeps in step are at odds, as they may be in an edited file."""
+
 
 class Hint(Value):
     """What a user knows, or a set of such. Every field of the type `Point` is a place in the source picture."""

@@ -85,6 +85,7 @@ class Judgement(NamedTuple):
 class Reasoning(ABC, Generic[S, C]):
     code: ClassVar[str]  # the name of the format that is this kind's own code
     claims: ClassVar[str]  # what its claims are, in a few words
+    longest_claim: ClassVar[int] = 4_000_000  # characters
 
     @abstractmethod
     def elements(self, figure: Figure[S]) -> Iterable[Element]:

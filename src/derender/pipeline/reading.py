@@ -56,7 +56,10 @@ class Reading(Value):
     @classmethod
     def _of_its_kind(cls, value: object, info: ValidationInfo) -> Any:
         if kind := info.data.get("kind"):
-            return load_kind(kind).structure.model_validate(value)
+            structure = load_kind(kind).structure.model_validate(value)
+            if structure is not value:
+                structure.vet()
+            return structure
         if value is not None:
             raise ValueError("a structure needs a kind")
         return None

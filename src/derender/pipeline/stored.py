@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import codecs
 import json
+import math
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TypeVar
@@ -15,6 +17,14 @@ from derender.scene.base import Value
 from derender.sources.limits import InputError, check_length
 
 V = TypeVar("V", bound=Value)
+
+LARGEST = 1e150  # The square of a number must still be a float.
+FARTHEST_PX = 1e8  # beyond the side of any picture
+_IN_PIXELS = frozenset({
+    "at", "to", "box", "crop", "corners", "vertices", "center", "origin", "path", "frame", "swatch", "radius", "radii",
+    "corner_radius", "line_width", "row_lines", "column_lines",
+})  # fmt: skip
+_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 def read_text(path: str | os.PathLike[str]) -> str:
@@ -67,6 +77,8 @@ def validate(model: type[V], record: object, what: str) -> V:
     version = record.get("version")
     if "version" in model.model_fields and type(version) is int and version > model.model_fields["version"].default:
         raise InputError("newer_version", f"This {what} is of version {version}, and needs a newer derender.")
+    if fault := unusable(record):
+        raise InputError("invalid", f"Not a valid {what}: {fault}.")
     try:
         return model.model_validate(record)
     except ValidationError as error:
@@ -74,3 +86,20 @@ def validate(model: type[V], record: object, what: str) -> V:
         place = ".".join(map(str, first["loc"]))
         cause = "no such field" if first["type"] == "extra_forbidden" else first["msg"].removeprefix("Value error, ")
         raise InputError("invalid", f"Not a valid {what}: {f'{place}: ' * bool(place)}{cause.rstrip('.')}.") from None
+
+
+def unusable(record: object) -> str:
+    """What JSON can spell, and no file or arithmetic can take, with the name of its field. Else nothing."""
+    waiting = [("", record)]
+    while waiting:
+        name, value = waiting.pop()
+        if isinstance(value, int | float):
+            if (most := FARTHEST_PX if name in _IN_PIXELS else LARGEST) < abs(value) < math.inf:
+                return f"{name[:40]!a} has a number past the limit of {most:g}"
+        elif isinstance(value, list):
+            waiting += [(name, item) for item in value]
+        elif isinstance(value, dict):
+            waiting += [*value.items(), (name, "".join(map(str, value)))]
+        elif isinstance(value, str) and _HALF_CHARACTER.search(value):
+            return f"{name[:40]!a} has half a character, a \\u escape without its pair"
+    return ""

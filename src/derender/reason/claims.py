@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import codecs
 from collections.abc import Callable
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from pydantic import Field
 
@@ -21,7 +21,10 @@ from derender.sources.sheets import unfenced
 MOST_CLAIM_BYTES = 20_000_000
 MOST_DIFFERENCES_TOLD = 50
 
-Claims = dict[str, Any]  # a claim as each kind that can parse it has it
+
+class Claims(NamedTuple):
+    parsed: dict[str, Any]  # the claim, as each kind that can parse it has it
+    refused: dict[str, str]  # why each of the others cannot
 
 
 class Verdict(Value):
@@ -81,16 +84,18 @@ def parse_claim(text: str) -> Claims:
         raise InputError("empty", "The claim is empty.")
     if OURS.match(text) and '"scene"' in text:
         return restated(Reading.from_json(text))
-    claims, reasons = {}, []
+    claims = Claims({}, {})
     # The first that parses is what a picture of another kind is read again as, and a table is likelier a chart's.
     for kind in sorted(KINDS, key=lambda kind: isinstance(load_kind(kind), LatticeKind)):
         if (reasoning := reasoning_of(kind)).claims:
             try:
-                claims[kind] = reasoning.parse(text)
+                if len(text) > reasoning.longest_claim:
+                    raise ValueError(f"it is past the limit of {reasoning.longest_claim:,} characters")
+                claims.parsed[kind] = reasoning.parse(text)
             except ValueError as error:
-                reasons.append(f"as {reasoning.claims}, {str(error).rstrip('.')}")
-    if not claims:
-        raise InputError("invalid", f"The claim cannot be read: {'; '.join(reversed(reasons))}.")
+                claims.refused[kind] = f"as {reasoning.claims}, {str(error).rstrip('.')}"
+    if not claims.parsed:
+        raise InputError("invalid", f"The claim cannot be read: {'; '.join(reversed(claims.refused.values()))}.")
     return claims
 
 
@@ -99,15 +104,16 @@ def restated(reading: Reading) -> Claims:
         raise InputError(
             "invalid", f"A reading that is {reading.kind or reading.status} claims nothing that can be checked."
         )
-    return {reading.kind: reasoning_of(reading.kind).restate(figure_of(reading))}
+    return Claims({reading.kind: reasoning_of(reading.kind).restate(figure_of(reading))}, {})
 
 
 def judge(
     exhibit: Exhibit, claims: Claims, tolerance: float, subset: bool, reread: Callable[[str], Exhibit] | None = None
 ) -> Verdict:
     """`reread` reads the picture as a named kind: a chart is a scene too, if a scene is what is claimed."""
-    if reread and exhibit.reading.kind and exhibit.reading.kind not in claims:
-        exhibit = reread(next(iter(claims)))
+    likeliest, refusal = next(iter(claims.parsed)), claims.refused.get(exhibit.reading.kind or "")
+    if reread and exhibit.reading.kind and exhibit.reading.kind not in claims.parsed:
+        exhibit = reread(likeliest)
     reading = exhibit.reading
     facts: dict[str, Any] = {
         "source": reading.source,
@@ -115,11 +121,13 @@ def judge(
         "kind": reading.kind,
         "problems": reading.problems,
     }
-    if reading.kind is None or reading.kind not in claims:
+    if reading.kind is None or reading.kind not in claims.parsed:
         seen = f"was read as {reading.kind}" if reading.kind else "could not be read"
-        reason = f"The claim is {reasoning_of(next(iter(claims))).claims}, and the picture {seen}."
-        return Verdict(verdict="cannot_tell", reason=reason, **facts)
-    found = reasoning_of(reading.kind).judge(figure_of(reading), claims[reading.kind], tolerance)
+        reason = f"The claim is {reasoning_of(likeliest).claims}, and the picture {seen}."
+        # A slip in a diagram's code may leave lines that pass for a table.
+        notes = (f"The claim cannot be read {refusal}.",) * bool(refusal)
+        return Verdict(verdict="cannot_tell", reason=reason, notes=notes, **facts)
+    found = reasoning_of(reading.kind).judge(figure_of(reading), claims.parsed[reading.kind], tolerance)
     tokens = {id: item.token for (_, id), item in Board([exhibit]).by_id.items()}
     kept = [one for one in found.differences if not (subset and one.type == "missing")]
     differences = tuple(one.model_copy(update={"element": tokens.get(one.element, "")}) for one in kept)

@@ -25,6 +25,12 @@ class Placed(Value):
     def moved(self, by: Point) -> Self:
         return self.model_copy(update={"corners": tuple((x + by[0], y + by[1]) for x, y in self.corners)})
 
+    def vet(self) -> None:
+        sides = np.diff([complex(*corner) for corner in (*self.corners, *self.corners[:2])])
+        turns = (sides[1:] * sides[:-1].conj()).imag
+        if not ((turns > 1e-6).all() or (turns < -1e-6).all()):
+            raise ValueError("its corners do not go round a convex quadrilateral")
+
     def to_picture(self, shares: Array | Sequence[Point]) -> Array:
         """(..., 2) shares to (..., 2) pixels."""
         return projected(_homography(self.corners), np.asarray(shares, float))

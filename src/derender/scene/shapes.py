@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, PlainSerializer
+from pydantic import Field, PlainSerializer, model_validator
 
 from derender.scene.base import Box, Colour, Point, Value
 
@@ -132,6 +132,12 @@ class Network(Painted):
     type: Literal["network"] = "network"
     vertices: tuple[Point, ...] = Field(min_length=2)
     edges: tuple[tuple[int, int], ...] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _joined(self) -> Self:
+        if min(map(min, self.edges)) < 0 or max(map(max, self.edges)) >= len(self.vertices):
+            raise ValueError("an edge ends at no vertex")
+        return self
 
 
 class Region(Painted):

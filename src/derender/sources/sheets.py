@@ -95,7 +95,7 @@ def _trimmed(rows: list[Row]) -> list[Row]:
 
 def _clean(cell: str) -> str:
     """Without a spreadsheet's marks for text, Markdown's emphasis, or invisible characters."""
-    cell = " ".join("".join(c for c in cell if unicodedata.category(c) != "Cf").split())
+    cell = " ".join((cell if cell.isascii() else "".join(c for c in cell if unicodedata.category(c) != "Cf")).split())
     found = re.fullmatch(r'="(.*)"|\*\*(.*)\*\*|\'(.*[^\'])|"(.*)"|“(.*)”', cell)
     return found[found.lastindex or 0] if found else cell
 

@@ -27,7 +27,7 @@ Names = Annotated[
 ErrorBars = Annotated[str | None, Option(metavar="MEANING", help="What error bars mean: sd, se, ci, range or iqr.")]
 Notation = Annotated[str | None, Option(metavar="NAME", help="Read a graph in this notation, such as bpmn or state.")]
 
-_NUMBER = r"\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*"
+_NUMBER = r"\s*([-+]?(?:\d++(?:\.\d*+)?|\.\d++)(?:[eE][-+]?\d+)?)\s*"
 _SIDE = r"\s*(left|right|top|bottom)\s*"
 
 

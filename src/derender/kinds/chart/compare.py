@@ -56,7 +56,7 @@ def compare_charts(truth: Truth, chart: Chart) -> dict[str, float]:
 
 def _number(cell: str) -> float | None:
     plain = re.sub(r"[\s,%$€£*]", "", cell).replace("−", "-")
-    return float(plain) if re.fullmatch(r"[-+]?(\d{1,30}\.?\d*|\.\d+)([eE][-+]?\d\d?)?", plain) else None
+    return float(plain) if re.fullmatch(r"[-+]?(\d{1,30}(\.\d*)?|\.\d+)([eE][-+]?\d\d?)?", plain) else None
 
 
 def _columns(table: Sequence[Sequence[str]]) -> list[TrueSeries]:

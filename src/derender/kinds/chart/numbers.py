@@ -12,6 +12,7 @@ from derender.scene.model import Text
 
 # How much less a reading counts for each liberty that was taken with the text. A plain one counts 1.
 OTHER_CUSTOM, LEVEL_POWER, STRAY_MARK, LOST_POINT, OTHER_SIGN, MISREAD = 0.1, 0.14, 0.15, 0.2, 0.3, 0.35
+LONGEST = 100  # characters of a number with its signs and unit
 
 FACTORS = {"k": 1e3, "K": 1e3, "M": 1e6, "B": 1e9, "G": 1e9, "T": 1e12}
 FACTOR_WORDS = {"thousand": 1e3, "mn": 1e6, "mln": 1e6, "mio": 1e6, "million": 1e6, "bn": 1e9, "billion": 1e9}
@@ -46,7 +47,8 @@ class Number:
 @lru_cache(maxsize=4096)
 def parse(text: str) -> tuple[Number, ...]:
     """What a text can mean as it stands, the likeliest first. 1,234 has two meanings."""
-    text = text.translate(_PLAIN).strip().rstrip("*")
+    if len(text := text.translate(_PLAIN).strip().rstrip("*")) > LONGEST:
+        return ()
     if text.startswith("(") and text.endswith(")"):
         return tuple(replace(number, value=-number.value) for number in parse(text[1:-1]))
     return tuple(sorted([*_powers(text), *_decimals(text)], key=lambda number: number.doubt))
@@ -104,7 +106,8 @@ def _ungrouped(digits: str) -> list[tuple[str, float]]:
 
 def guesses(text: Text) -> list[Number]:
     """All that a recognised text may mean, the likeliest first, for a witness to choose from."""
-    plain = text.text.translate(_PLAIN)
+    if len(plain := text.text.translate(_PLAIN)) > LONGEST:
+        return []
     bare = re.sub(r"^[^\w$€£¥(]+(?=-)|^[^-\w$€£¥(]+|[^\w%‰°)]+$", "", plain)
     forms = [(plain, 0.0), (bare, STRAY_MARK), (bare.replace(" ", ""), STRAY_MARK)]
     if any(character.isdigit() for character in bare) or len(bare) == 1:

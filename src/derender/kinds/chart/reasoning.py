@@ -18,6 +18,7 @@ from derender.sources.sheets import Row, read_rows, to_number
 class ChartReasoning(Reasoning[Chart, list[Row]]):
     code = "vega-lite"
     claims = "a table"
+    longest_claim = 20_000_000
 
     def elements(self, figure: Figure[Chart]) -> Iterable[Element]:
         return chain(chart_elements(figure.structure), other_texts(figure.structure, figure.scene))

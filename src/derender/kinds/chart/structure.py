@@ -45,6 +45,14 @@ def to_iso(days: float, *, timed: bool = False) -> str:
     return (EPOCH + timedelta(days=round(days))).date().isoformat()
 
 
+def _is_date(text: str) -> bool:
+    try:
+        to_days(text)
+    except ValueError:
+        return False
+    return True
+
+
 def _point(at: Point, by: Point) -> Point:
     return at[0] + by[0], at[1] + by[1]
 
@@ -99,7 +107,7 @@ class Axis(Element):
     def value_at(self, pixel: float) -> float:
         """Not for categories."""
         value = _interpolate(pixel, self._knots())
-        return 10**value if self.scale == "log" else value
+        return 10 ** min(value, 300) if self.scale == "log" else value
 
     def pixel_of(self, value: float | str) -> float:
         """The pixel of a number, an ISO date, or a category's label. Raises ValueError if it has none."""
@@ -211,6 +219,14 @@ class Chart(Structure):
         if missing := {name for one in self.series for name in (one.x_axis, one.y_axis)} - known:
             raise ValueError(f"there is no axis {min(missing)!r}")
         return self
+
+    def vet(self) -> None:
+        for series in self.series:
+            scale = axis.scale if (axis := self.axis(series.x_axis)) else "category"
+            for point in series.points:
+                for value in (point.start, point.end, None if scale == "category" else point.x):
+                    if isinstance(value, str) and not _is_date(value):
+                        raise ValueError(f"{value[:40]!r} is neither a number nor an ISO date, and is no category")
 
     def axis(self, id: str) -> Axis | None:
         return next((axis for axis in self.axes if axis.id == id), None)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 LONGEST_FORM = 400  # characters
 DEEPEST = 24  # brackets within brackets
+TALLEST = 100  # terms within terms: a + b + c is two
 
 
 @dataclass(frozen=True)
@@ -103,14 +104,16 @@ def parse_form(text: str) -> Term:
     check_size(text, LONGEST_FORM)
     plain = plain_algebra(text)
     try:
-        parsed = _built(_parser().parse(plain))
+        parsed = _built(_parser().parse(plain), 0)
     except UnexpectedInput as error:
         rest = plain[error.pos_in_stream or 0 :][:20]
         raise ValueError(f"{text!r} is no logic form: it goes wrong at {rest!r}") from None
     return parsed if isinstance(parsed, Term) else term("Var", parsed)
 
 
-def _built(tree: Any) -> Term | str:
+def _built(tree: Any, depth: int) -> Term | str:
+    if depth > TALLEST:
+        raise ValueError(f"it has over {TALLEST} operations in a row")
     kind, children = tree.data, tree.children
     if kind in _LEAVES:
         return term(_LEAVES[kind], str(children[0]))
@@ -119,5 +122,6 @@ def _built(tree: Any) -> Term | str:
     if kind == "angle_name":
         return term("AngleName", str(children[0])[len("angle") :].strip(" _"))
     if kind == "call":
-        return term(str(children[0])[:-1], *map(_built, children[1:]))
-    return {"unnamed": UNNAMED, "pi": PI}.get(kind) or term(_OPERATIONS[kind], *map(_built, children))
+        return term(str(children[0])[:-1], *(_built(child, depth + 1) for child in children[1:]))
+    named = {"unnamed": UNNAMED, "pi": PI}.get(kind)
+    return named or term(_OPERATIONS[kind], *(_built(child, depth + 1) for child in children))

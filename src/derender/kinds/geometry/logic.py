@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
 
 from derender.kinds.geometry.forms import Term, parse_form
-from derender.kinds.geometry.structure import Fact, Geometry, NamedPoint, Round, Shade, Side
+from derender.kinds.geometry.structure import POINT_NAME, Fact, Geometry, NamedPoint, Round, Shade, Side
 from derender.kinds.geometry.wording import METRES
 from derender.scene.base import Point
 
@@ -55,6 +55,8 @@ def from_forms(
     """A diagram from Inter-GPS's parts: `lines` are the pairs of points that are joined. Raises ValueError."""
     if len(forms) > MOST_FORMS:
         raise ValueError(f"there are {len(forms)} forms, and the limit is {MOST_FORMS}")
+    if odd := [name for name in points if not re.fullmatch(POINT_NAME, name)]:
+        raise ValueError(f"{odd[0][:20]!r} is no point's name, such as A, B1 or C'")
     parts = _Parts(dict(points), [set(line) for line in lines])
     for form in forms:
         try:
@@ -69,11 +71,26 @@ def from_forms(
                 )
         except (IndexError, AttributeError, TypeError):
             raise ValueError(f"{form!r} has the wrong arguments") from None
-    return parts.diagram()
+    (diagram := parts.diagram()).vet()
+    return diagram
 
 
 def _number(value: Term) -> float:
+    if value.head not in ("Neg", "Num"):
+        raise TypeError
     return -_number(value.args[0]) if value.head == "Neg" else float(value.args[0])
+
+
+def _point(name: object) -> str:
+    if not isinstance(name, str):
+        raise TypeError
+    return name
+
+
+def _ends(form: Term) -> tuple[str, str]:
+    if len(form.args) != 2:
+        raise TypeError
+    return _point(form.args[0]), _point(form.args[1])
 
 
 class _Parts:
@@ -92,7 +109,7 @@ class _Parts:
         args = form.args
         match form.head:
             case "Point":
-                self.points[args[0]] = _number(args[1]), _number(args[2])
+                self.points[_point(args[0])] = _number(args[1]), _number(args[2])
             case "Line":
                 self.lines.append(set(args))
             case "PointLiesOnLine":
@@ -102,11 +119,11 @@ class _Parts:
             case "PointLiesOnCircle":
                 self.circles.setdefault(self._circle(args[1]), []).append(args[0])
             case "Drawn":
-                self.arcs.setdefault(self._circle(args[1]), []).append(args[0].args)
+                self.arcs.setdefault(self._circle(args[1]), []).append(_ends(args[0]))
             case "Dashed":
-                self.dashed.append((args[0], args[1]))
+                self.dashed.append(_ends(form))
             case "Named":
-                self.names[str(args[0])] = args[1].args
+                self.names[str(args[0])] = _ends(args[1])
             case "Shaded":
                 boundary, *holes = map(_sides, args)
                 self.shaded.append(Shade(boundary=boundary, holes=tuple(holes)))
@@ -144,6 +161,8 @@ class _Parts:
         """Inter-GPS names a circle by its centre alone, so points at plainly different distances are on several."""
         centre, size = key
         if size:
+            if not float(size):
+                raise ValueError(f"the circle about {centre} has no radius")
             return [Round(center=centre, radius=float(size), points=tuple(on), arcs=tuple(self.arcs.get(key, ())))]
         rings: list[tuple[float, list[str]]] = []
         for reach, point in sorted((math.dist(self.points[centre], self.points[p]), p) for p in set(on) - {centre}):
@@ -160,7 +179,7 @@ def _sides(boundary: Term) -> tuple[Side, ...]:
             sides.append(Side(start=item))
         else:
             start = sides.pop().start if sides else ""
-            sides.append(Side(start=start, center=item.args[0], clockwise=item.head == "Clockwise"))
+            sides.append(Side(start=start, center=_point(item.args[0]), clockwise=item.head == "Clockwise"))
     return tuple(sides)
 
 

@@ -7,6 +7,7 @@ from typing import Literal, Self
 from pydantic import Field
 
 from derender.kinds.base import Structure
+from derender.kinds.geometry.forms import parse_form
 from derender.scene.base import Box, Point, Value
 
 Origin = Literal["picture", "model", "user"]
@@ -71,6 +72,20 @@ class Geometry(Structure):
     line_names: dict[str, tuple[str, str]] = Field(default_factory=dict, description="Two points of each named line.")
     shaded: tuple[Shade, ...] = ()
     unit: str = Field(default="", description="Of the lengths in the facts, such as cm; empty if no label has one.")
+
+    def vet(self) -> None:
+        if any(len(line) < 2 for line in self.lines):
+            raise ValueError("a line needs two points")
+        rows = [*self.lines, *self.dashed, *self.line_names.values()]
+        rows += [row for circle in self.circles for row in ((circle.center, *circle.points), *circle.arcs)]
+        for sides in (sides for shade in self.shaded for sides in (shade.boundary, *shade.holes)):
+            if (not all(side.start for side in sides) and len(sides) > 1) or not sides:
+                raise ValueError("a shaded region's boundary is a whole circle, or sides that each start at a point")
+            rows += [(side.start or side.center, side.center or side.start) for side in sides]
+        if unknown := {name for row in rows for name in row} - {point.name for point in self.points}:
+            raise ValueError(f"there is no point {min(unknown)[:20]!r}")
+        for form in (form for fact in self.facts for form in (fact.form, *fact.alternatives)):
+            parse_form(form)
 
     def moved(self, by: Point) -> Self:
         dx, dy = by

@@ -17,6 +17,7 @@ from derender.kinds.reasoning import Element, Id, Judgement, Quantity, Reasoning
 class GraphReasoning(Reasoning[Graph, Claim]):
     code = "mermaid"
     claims = "Mermaid or DOT"
+    longest_claim = MOST_CHARACTERS
 
     def elements(self, figure: Figure[Graph]) -> Iterator[Element]:
         graph, shapes = figure.structure, {shape.id: shape for shape in figure.scene.shapes}
@@ -79,8 +80,6 @@ class GraphReasoning(Reasoning[Graph, Claim]):
         )
 
     def parse(self, text: str) -> Claim:
-        if len(text) > MOST_CHARACTERS:
-            raise ValueError(f"it has over {MOST_CHARACTERS:,} characters")
         claim = parse_dot(text) if OPENING.match(text) else parse_mermaid(text)
         if not claim.texts:
             raise ValueError("it has no nodes")

@@ -90,7 +90,9 @@ class Graph(Structure):
             raise ValueError(f"the id {twice[0]!r} is used twice")
         parts = self.parts
         named = [end for edge in self.edges for end in (edge.source, edge.target)]
-        named += [id for part in parts.values() for id in (part.parent, getattr(part, "attached_to", None)) if id]
+        named += [
+            id for part in parts.values() for id in (part.parent, getattr(part, "attached_to", None)) if id is not None
+        ]
         if unknown := [id for id in named if id not in parts]:
             raise ValueError(f"there is no node or group {unknown[0]!r}")
         for part in parts.values():

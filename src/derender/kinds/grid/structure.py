@@ -66,6 +66,10 @@ class Grid(Panel, Structure):
     def moved(self, by: Point) -> Self:
         return super().moved(by).model_copy(update={"others": tuple(panel.moved(by) for panel in self.others)})
 
+    def vet(self) -> None:
+        for panel in self.panels:
+            Placed.vet(panel)
+
     def name_of(self, number: int) -> str:
         return ARC_NAMES[number] if self.arc and number < len(ARC_NAMES) else colour_name(self.palette[number])
 

@@ -55,7 +55,7 @@ def parse_claim(text: str) -> Claim:
     if isinstance(record, dict) and ("objects" in record or "texts" in record):
         claim = _from_objects(record)
     else:
-        claim = claim_of(read_pvd(text)[0], worded=False)
+        claim = claim_of(read_pvd(text, MOST_SHAPES)[0], worded=False)
     if max(len(claim.shapes), len(claim.texts or ())) > MOST_SHAPES:
         raise ValueError(f"it is past the limit of {MOST_SHAPES} shapes")
     return claim

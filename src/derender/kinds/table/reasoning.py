@@ -63,6 +63,7 @@ def _from_html(text: str) -> list[Row]:
 class TableReasoning(Reasoning[Table, list[Row]]):
     code = "html"
     claims = "a table of text"
+    longest_claim = 20_000_000
 
     def elements(self, figure: Figure[Table]) -> Iterator[Element]:
         table = figure.structure

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, Field, JsonValue, SerializeAsAny, ValidationInfo, field_validator, model_validator
 
+from derender.kinds.base import Structure
 from derender.kinds.maze.reasoning import cells_in
 from derender.kinds.registry import known_kind, load_kind
 from derender.pipeline.stored import read_text, records, validate
@@ -87,7 +88,10 @@ class Case(Value):
             return None
         if info.data["kind"] is None:
             raise ValueError("it needs a kind")
-        return load_kind(info.data["kind"]).truth.model_validate(value)
+        truth = load_kind(info.data["kind"]).truth.model_validate(value)
+        if isinstance(truth, Structure) and truth is not value:
+            truth.vet()
+        return truth
 
     @model_validator(mode="after")
     def _has_labels(self) -> Self:

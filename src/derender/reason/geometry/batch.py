@@ -14,7 +14,7 @@ from derender.kinds.geometry.logic import from_forms
 from derender.kinds.geometry.structure import Geometry
 from derender.pipeline.batch import TIME_LIMIT_S, pool_for
 from derender.pipeline.pools import in_order
-from derender.pipeline.stored import read_text, records, validate
+from derender.pipeline.stored import read_text, records, unusable, validate
 from derender.reason.geometry.api import solve_diagram
 from derender.reason.geometry.solution import Solution
 from derender.reason.solving import solve
@@ -58,7 +58,7 @@ def solve_file(path: Path, jobs: int) -> Iterator[Solution]:
         for (line, record), done in in_order(started, pool):
             solution = _failed(line, done.lost.message) if done.lost else done.results[0]
             name = record.get("id", "") if isinstance(record, dict) else ""
-            yield solution.model_copy(update={"id": name if isinstance(name, str | int) else ""})
+            yield solution.model_copy(update={"id": name if isinstance(name, str | int) and not unusable(name) else ""})
 
 
 def _failed(line: int, reason: object) -> Solution:

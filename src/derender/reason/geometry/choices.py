@@ -21,7 +21,7 @@ def matching_choice(value: float, choices: Sequence[str]) -> str | None:
     near = []
     for choice in choices:
         text = re.sub(
-            r"^\(?[A-E][.):]\s+|(?<=[\d})π ])\s*(?:[cmdk]?m|in|ft|yd|degrees|units?)\b.*$", "", choice.strip()
+            r"^\(?[A-E][.):]\s+|(?<=[\d})π ])\s*(?:[cmdk]?m|in|ft|yd|degrees|units?)\b.*$", "", " ".join(choice.split())
         )
         if (number := number_of(text)) is not None:
             places = re.fullmatch(r"-?\d+(?:\.(\d+))?°?", text)

@@ -46,8 +46,10 @@ def evaluate(expression: str) -> float:
     """Angles are degrees. Raises ValueError."""
     if len(expression) > MOST_CHARACTERS:
         raise ValueError(f"The expression is past the limit of {MOST_CHARACTERS} characters.")
+    # Python's parser prints a warning of a keyword that touches a number.
+    plain = re.sub(r"(?<=[\d.])(?=[a-z]{2})", " ", " ".join(expression.translate(str.maketrans(_SIGNS)).split()))
     try:
-        value = _value(ast.parse(" ".join(expression.translate(str.maketrans(_SIGNS)).split()), mode="eval").body)
+        value = _value(ast.parse(plain, mode="eval").body)
     except (SyntaxError, TypeError, RecursionError, MemoryError):
         raise ValueError("This is no arithmetic expression.") from None
     except ArithmeticError as error:

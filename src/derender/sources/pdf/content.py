@@ -68,7 +68,8 @@ def box_of_page(page: PdfPage) -> Box:
 
 def graphics_of(page: PdfPage) -> list[Graphic]:
     found: list[Graphic] = []
-    handles = (raw.FPDFPage_GetObject(page, k) for k in range(raw.FPDFPage_CountObjects(page)))
+    _check_count(count := raw.FPDFPage_CountObjects(page))
+    handles = (raw.FPDFPage_GetObject(page, k) for k in range(count))
     _gather(handles, to_shown(page), box_of_page(page), found, DEEPEST_FORM)
     return found
 
@@ -86,8 +87,12 @@ def _gather(handles: Iterator[Any], outer: PdfMatrix, clip: Box, found: list[Gra
             count = raw.FPDFFormObj_CountObjects(handle)
             inner = (raw.FPDFFormObj_GetObject(form, k) for form in [handle] for k in range(count))
             _gather(inner, _matrix(handle).multiply(outer), own, found, depth - 1)
-        if len(found) > MOST_OBJECTS:
-            raise InputError("too_large", f"The page is past the limit of {MOST_OBJECTS:,} objects.")
+        _check_count(len(found))
+
+
+def _check_count(count: int) -> None:
+    if count > MOST_OBJECTS:
+        raise InputError("too_large", f"The page is past the limit of {MOST_OBJECTS:,} objects.")
 
 
 def box_of(handle: Any, outer: PdfMatrix) -> Box:

@@ -16,6 +16,7 @@ from derender.sources.markup import DEEPEST, MOST_ELEMENTS, MOST_XML_BYTES, loca
 from derender.sources.raster import format_of, size_of
 
 NAMESPACE = "http://www.w3.org/2000/svg"
+MOST_LETTERS = 50_000  # The renderer's time grows faster than a text's length.
 _REFERENCE = re.compile(r"url\(\s*['\"]?#([^)'\"\s]+)")
 _DROPPED = ("script", "metadata", "title", "desc", "animate", "animateTransform", "animateMotion", "set")
 
@@ -42,7 +43,10 @@ def clean(data: bytes) -> tuple[Element, int]:
         element.attrib.update({"href": link} if link else {})
     if pixels > MOST_PIXELS:
         raise too_many_pixels("The images in the SVG are")
-    _check_copies(root)
+    if sum(len(words.strip()) for text in root.iter("text") for words in text.itertext()) > MOST_LETTERS:
+        raise InputError("too_large", f"The SVG is past the limit of {MOST_LETTERS:,} characters of text.")
+    if count_copies(root) > 2 * MOST_ELEMENTS:
+        raise InputError("too_large", f"With its copies, the SVG is past the limit of {2 * MOST_ELEMENTS:,} elements.")
     root.set("xmlns", NAMESPACE)
     return root, lost
 
@@ -105,7 +109,7 @@ def _length(text: str) -> float:
     return float(text) if re.fullmatch(r"-?[0-9]{1,9}(\.[0-9]+)?", text := text.removesuffix("px")) else 0.0
 
 
-def _check_copies(root: Element) -> None:
+def count_copies(root: Element) -> int:
     """A few lines of `use`, or of patterns within patterns, can stand for billions of elements."""
     named = {element.get("id"): element for element in root.iter()}
     counts: dict[Element, int] = {}
@@ -119,5 +123,4 @@ def _check_copies(root: Element) -> None:
             counts[element] = 1 + sum(count(part, depth + 1) for part in parts)
         return counts[element]
 
-    if count(root, 0) > 2 * MOST_ELEMENTS:
-        raise InputError("too_large", f"With its copies, the SVG is past the limit of {2 * MOST_ELEMENTS:,} elements.")
+    return count(root, 0)

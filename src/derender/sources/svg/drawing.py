@@ -21,11 +21,13 @@ from derender.sources.glyphs import Glyph, as_text
 from derender.sources.limits import InputError
 from derender.sources.markup import MOST_XML_BYTES
 from derender.sources.picture import Picture
-from derender.sources.svg.clean import clean
+from derender.sources.svg.clean import clean, count_copies
 from derender.sources.vector import EVERYWHERE, MOST_STEPS, Outline, Paint, Step, Vector, on_white, scale_for
 
 CSS_DPI = 96
 MOST_CHARACTERS = 20_000
+MOST_FOLLOWED = 100_000  # elements and copies. Following one costs many times as much as drawing it.
+FARTHEST = 1e12  # user units or pixels
 # Ems from the given y down to the baseline.
 _BASELINES = {"middle": 0.27, "central": 0.35, "hanging": 0.75, "text-before-edge": 0.93, "text-after-edge": -0.24}
 
@@ -34,7 +36,9 @@ def decode(file: BinaryIO) -> Iterator[Picture]:
     root, lost = clean(file.read(MOST_XML_BYTES + 1))
     width, height = _sized(root)
     parts = _parts(root)
-    ems = [abs(line[0].em) for part, _ in parts if (line := _glyphs(part))]
+    written = sum(len(part.text or "") for part, _ in parts if isinstance(part, svg.Text))
+    lines = [line for part, _ in parts if written <= MOST_CHARACTERS and (line := _glyphs(part))]
+    ems = [abs(line[0].em) for line in lines]
     scale = scale_for(max(width, height), median(ems) if ems else None)
     scale = round(scale) if scale > 1.5 and round(scale) * max(width, height) < 3000 else scale  # keeps crisp lines so
     size = max(1, math.ceil(width * scale)), max(1, math.ceil(height * scale))
@@ -47,7 +51,7 @@ def decode(file: BinaryIO) -> Iterator[Picture]:
         raise InputError("damaged", f"The SVG cannot be drawn: {error}.") from None
     message = "The SVG shows an image from another file or an address, which is not opened."
     problems = (Problem(code="linked_picture", message=message),) * bool(lost)
-    yield Picture(pixels, problems=problems, dpi=round(scale * CSS_DPI, 4), vector=_vector(parts, scale))
+    yield Picture(pixels, problems=problems, dpi=round(scale * CSS_DPI, 4), vector=_vector(parts, lines, scale))
 
 
 def _sized(root: Element) -> tuple[float, float]:
@@ -59,6 +63,10 @@ def _sized(root: Element) -> tuple[float, float]:
         zoom = next((side / own for side, own in zip(sides, view, strict=True) if side), 1.0)
         sides = [side or own * zoom for side, own in zip(sides, view, strict=True)]
     if None in sides:
+        if count_copies(root) > MOST_FOLLOWED:
+            raise InputError(
+                "too_large", f"An SVG with no size has a limit of {MOST_FOLLOWED:,} elements. Give it one."
+            )
         shown = [box for part, _ in _parts(root) if (box := _box(part))]
         reach = bounds(shown or [(0, 0, 300, 150)])[2:]
         sides = [side or 1.05 * far for side, far in zip(sides, reach, strict=True)]
@@ -76,6 +84,8 @@ def _box(part: Any) -> Box | None:
 
 def _parts(root: Element) -> list[tuple[Any, Box]]:
     """Each shape and line of text, with the bounds of its clip. None, if svgelements cannot follow the file."""
+    if count_copies(root) > MOST_FOLLOWED:
+        return []
     tree = copy.deepcopy(root)
     for parent in list(tree.iter()):
         if parent.tag in ("marker", "mask", "symbol") or "requiredExtensions" in parent.attrib:
@@ -120,16 +130,17 @@ def _clip_box(shape: Any, user: Any) -> Box | None:
     return box
 
 
-def _vector(parts: Sequence[tuple[Any, Box]], scale: float) -> Vector:
+def _vector(parts: Sequence[tuple[Any, Box]], lines: Sequence[list[Glyph]], scale: float) -> Vector:
     outlines: list[Outline] = []
     steps = 0
     for part, clip in parts:
         if isinstance(part, svg.Shape) and steps <= MOST_STEPS:
-            own = list(_outlines(part, clip, scale))
+            try:
+                own = list(_outlines(part, clip, scale))
+            except (ArithmeticError, ValueError):  # Numbers that overflow. resvg draws no such shape either.
+                continue
             steps += sum(len(outline.steps) for outline in own)
             outlines += own
-    written = sum(len(part.text or "") for part, _ in parts if isinstance(part, svg.Text))
-    lines = [line for part, _ in parts if written <= MOST_CHARACTERS and (line := _glyphs(part))]
     texts = tuple(as_text([glyph.scaled(scale) for glyph in line]) for line in lines)
     return Vector(tuple(outlines) if steps <= MOST_STEPS else (), texts)
 
@@ -153,7 +164,9 @@ def _outlines(shape: Any, clip: Box, scale: float) -> Iterator[Outline]:
     )
 
     def place(point: Any) -> complex:
-        return complex(*(svg.Point(point) * matrix))
+        if not abs(at := complex(*(svg.Point(point) * matrix))) < FARTHEST:
+            raise OverflowError
+        return at
 
     for run in svg.Path(shape.segments(transformed=False)).as_subpaths() if paint.fill or paint.stroke else ():
         drawn = [step for step in run if not isinstance(step, svg.Move) and step.start is not None]
@@ -190,6 +203,8 @@ def _glyphs(text: Any) -> list[Glyph]:
         return complex(*(svg.Point(complex(text.x, text.y) + ems * size) * matrix))
 
     glyphs, em = [], place(1) - place(0)
+    if not all(abs(part) < FARTHEST for z in (em, place(pen)) for part in (z.real, z.imag)):
+        return []
     for k, (letter, one) in enumerate(zip(words, sizes, strict=True)):
         corners = [place(pen + complex(x, y)) for x in (one.left, one.right) for y in (one.top, one.bottom)]
         box = bounds((z.real, z.imag, z.real, z.imag) for z in corners)

@@ -12,6 +12,7 @@ from derender.kinds.chart.formats.tables import EXTRAS
 from derender.sources.sheets import Row, is_blank, to_number
 
 _EXTRA = re.compile(rf"(.+) ({'|'.join(EXTRAS)})")
+_SPACED = str.maketrans("01", " \t")
 # A wider table with no known header is not searched for columns of series, x and y.
 MOST_LONG_COLUMNS = 3
 MOST_TITLE_ROWS = 3
@@ -116,16 +117,16 @@ def _long(grid: Grid, series: int, x: int, fields: dict[str, int]) -> Layout:
 
 def _wide(header: Sequence[Cell], rows: Grid) -> Layout:
     columns: dict[str, dict[str, int]] = {}
+    owners: dict[str, str] = {}  # each series, by its name without a unit
     for k, name in enumerate((cell.text for cell in header[1:]), 1):
         extra = _EXTRA.fullmatch(name)
-        owner = extra and next(
-            (known for known in columns if known.partition(" (")[0] == extra[1].partition(" (")[0]), None
-        )
-        if extra and owner:
+        if extra and (owner := owners.get(extra[1].partition(" (")[0])):
             columns[owner][extra[2]] = k
         else:
-            # Spaces keep two columns of one name apart, and do not count when names are compared.
-            columns[name + " " * k * (name in columns)] = {"y": k}
+            # White space keeps two columns of one name apart, and does not count when names are compared.
+            name += f"{k:b}".translate(_SPACED) * (name in columns)
+            columns[name] = {"y": k}
+            owners.setdefault(name.partition(" (")[0], name)
     claimed: Claimed = defaultdict(list)
     for name, fields in columns.items():
         for row in rows:

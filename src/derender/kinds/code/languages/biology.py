@@ -26,7 +26,7 @@ def parse_newick(text: str) -> Diagram:
             if not take(")"):
                 raise ValueError("a bracket is not closed")
         name = words.pop() if words and words[-1] not in "(),:;" else ""
-        length = figure(float(words.pop())) if take(":") and words else ""
+        length = _length(words.pop()) if take(":") and words else ""
         name = name[1:-1].replace("''", "'") if name.startswith("'") else name.replace("_", " ")
         part = diagram.add("inner node" if children else "leaf", name, length)
         for child in children:
@@ -37,6 +37,13 @@ def parse_newick(text: str) -> Diagram:
     if words not in ([], [";"]) or not diagram.links:
         raise ValueError("it is not one tree in brackets")
     return diagram
+
+
+def _length(word: str) -> str:
+    try:
+        return figure(float(word))
+    except ValueError:
+        raise ValueError(f"{word[:20]} is no length of a branch") from None
 
 
 def sequences(text: str) -> list[str]:

@@ -93,7 +93,7 @@ def traces(text: str) -> tuple[list[dict[str, Any]], dict[str, Any]]:
     """A figure's traces and its layout."""
     try:
         found = json.loads(text)
-    except json.JSONDecodeError as error:
+    except ValueError as error:
         raise ValueError(f"it is not JSON: {error}") from None
     data, layout = (found.get("data"), found.get("layout", {})) if isinstance(found, dict) else (found, {})
     if not (data and isinstance(data, list) and all(isinstance(one, dict) for one in [*data, layout])):

@@ -65,7 +65,8 @@ def _value(words: list[str]) -> str:
     """4700, 4.7K and 4.7kOhm are all 4.7k."""
     words = words[1:] if words[0].upper() == "DC" and words[1:] else words
     found = re.fullmatch(
-        r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,2})?)(meg|[tgkmunpf]?)[a-zω]*", words[0].lower().replace("µ", "u")
+        r"([-+]?(?:\d++(?:\.\d*+)?|\.\d++)(?:e[-+]?\d{1,2})?)(meg|[tgkmunpf]?)[a-zω]*",
+        words[0].lower().replace("µ", "u"),
     )
     if not found or words[1:]:
         return " ".join(words).lower()
@@ -199,7 +200,7 @@ def parse_qasm(text: str) -> Diagram:
         raise ValueError("it does not start with OPENQASM 2.0;")
     for statement in (one for one in statements if one and not one.startswith(("include", "opaque"))):
         if found := re.fullmatch(r"([qc])reg (\w+) ?\[ ?(\d+) ?\]", statement):
-            sort, size = "qubit" if found[1] == "q" else "bit", min(int(found[3]), MOST_PARTS + 1)
+            sort, size = "qubit" if found[1] == "q" else "bit", int(min(float(found[3]), MOST_PARTS + 1))
             registers[found[2]] = [diagram.add(sort, f"{found[2]}[{k}]") for k in range(size)]
             continue
         if not (found := re.fullmatch(r"(if ?\([^()]*\) ?)?(\w++) ?(?:\((.*)\))? ?([^()]+)", statement[:1000])):
@@ -237,5 +238,5 @@ def _angles(text: str) -> str:
     try:
         trees = (ast.parse(one.strip().replace("^", "**"), mode="eval").body for one in text.split(",") if one.strip())
         return ", ".join(figure(round(value(tree), 2)) for tree in trees)
-    except (SyntaxError, LookupError, AttributeError, ArithmeticError, TypeError, MemoryError):
+    except (SyntaxError, LookupError, AttributeError, ArithmeticError, TypeError, ValueError, MemoryError):
         raise ValueError(f"{text[:40]} is no angle") from None

@@ -25,9 +25,14 @@ MOST_PIXELS = 64_000_000
 CORNERS = {"triangle": 3, "rectangle": 4, "quadrilateral": 4, "pentagon": 5, "hexagon": 6}
 
 
-def read_pvd(text: str) -> tuple[Scene, tuple[int, int]]:
-    """The scene and its size: that of the background rectangle, or else just enough, on white."""
+def read_pvd(text: str, most: float = math.inf) -> tuple[Scene, tuple[int, int]]:
+    """The scene and its size: that of the background rectangle, or else just enough, on white.
+
+    `most` limits the shapes, which the background is not among.
+    """
     primitives = list(parse(text))
+    if len(primitives) - 1 > most:
+        raise ValueError(f"it is past the limit of {most} shapes")
     shapes = []
     for place, primitive in primitives:
         try:

@@ -12,8 +12,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from derender.scene.base import Colour
 
-# Python's parser takes some hundred times a literal's size in memory.
 MOST_CHARACTERS = 4_000_000
+LONGEST_LITERAL = 400_000  # Python's parser takes up to 750 times a literal's size in memory.
 Coordinate = Annotated[float, Field(ge=-1e5, le=1e5, strict=True)]
 Size = Annotated[float, Field(ge=0, le=1e5, strict=True)]
 Index = tuple[Coordinate, Coordinate]
@@ -99,6 +99,10 @@ def _literal(text: str) -> Any:
         return json.loads(text)
     except (ValueError, RecursionError) as error:
         cause = "nested too deeply" if isinstance(error, RecursionError) else str(error)
+    if len(text) > LONGEST_LITERAL:
+        raise ValueError(
+            f"not PVD: not JSON ({cause}), and past the limit of {LONGEST_LITERAL:,} characters for Python"
+        )
     try:
         return ast.literal_eval(text)
     except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):

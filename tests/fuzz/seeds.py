@@ -1,0 +1,131 @@
+"""Valid inputs that between them use most of each language."""
+
+import json
+
+from fuzz.specimens import SPECIMENS
+
+from derender.lab.bench.cases import Case, Question
+
+MARKED = Case(
+    id="one",
+    image="one.png",
+    kind="maze",
+    structure=SPECIMENS["maze"][0].structure,
+    questions=[
+        *(Question(question="?", answer="12.5", marking=rule) for rule in ("exact", "number", "relaxed", "anls")),
+        *(Question(question="?", answer="[[1, 2]]", marking=rule) for rule in ("exact", "path", "grid")),
+        Question(question="?", answer="3", choices=("3", "2√3", "yes")),
+    ],
+)
+CASES = [
+    MARKED.model_dump_json(),
+    '{"id": "a", "image": "a.png", "kind": "shapes", "structure": {"tolerance_px": 2, "texts": [{"text": "Hello"}],'
+    ' "objects": [{"name": "circle", "color": [255, 0, 0], "box": [10, 10, 50, 50], "visible": 1}]}}',
+    '{"id": "a", "image": "a.png", "kind": "chart", "structure": {"type": "bar", "series": [{"name": "Men",'
+    ' "mark": "bar", "points": [{"x": "2019", "y": 45}, {"x": 2020, "y": 50}]}]}}',
+    *(
+        json.dumps(
+            {"id": "a", "image": "a.png", "kind": kind, "structure": json.loads(reading.to("json"))["structure"]}
+        )
+        for kind in ("graph", "geometry", "table", "grid", "chess", "code")
+        for reading in SPECIMENS[kind][:1]
+    ),
+]
+HINTS = {
+    "version": 1,
+    "kind": "chart",
+    "crop": [40, 0, 640, 400],
+    "chart": {
+        "axes": [
+            {"side": "left", "scale": "log", "ticks": [{"at": 412, "value": 1}, {"at": 60, "value": "100"}]},
+            {"side": "bottom", "ticks": [{"at": 10, "value": "2020-03-01"}, {"at": 90, "value": "2021-03-01"}]},
+        ],
+        "texts": [{"at": [35, 120], "text": "2.5"}],
+        "series": [{"color": [31, 119, 180], "name": "Men"}],
+        "points": [{"at": [5, 6], "to": [7, 8], "add": True}],
+    },
+    "graph": {"notation": "bpmn", "edges": [{"start": [1, 2], "end": [3, 4]}]},
+    "grid": {"rows": 3, "columns": 4},
+    "maze": {"start": [1, 2]},
+    "chess": {"bottom": "black", "pieces": [{"at": [1, 2], "piece": "K"}]},
+}
+PROBLEM = {
+    "id": 7,
+    "question": "Find AB.",
+    "choices": ["5", 6],
+    "diagram": {
+        "points": {"A": [0, 0], "B": [40, 30], "C": [40, 0]},
+        "lines": ["AB", "BC", "AC"],
+        "diagram_logic_forms": [
+            "Equals(LengthOf(Line(A, C)), 4)",
+            "Equals(LengthOf(Line(B, C)), 3)",
+            "Perpendicular(Line(A, C), Line(B, C))",
+        ],
+    },
+}
+QUESTIONS = [
+    "Find x.",
+    "Find the area of the shaded region. Round to the nearest tenth.",
+    "What is sin B?",
+    r"In $\odot O$, m\angle CAB = (2y + 10)^\circ and OC = \frac{10}{2} cm. Find y.",
+    "Find the length of arc AC.",
+    "If the perimeter of triangle AOC is 3√25, find BC to 2 decimal places.",
+]
+TABLES = [
+    "Title\n\nYear;Men;Women\n2019;45,0;12\n2020;50;0,5\nSource: none\n",
+    'sep=,\nx,y\n"2019-01-02","$1,200.5k"\n10-20,(3)\n',
+    "```\n| Year | Men |\n|---|--:|\n| 2019 | **45%** |\n```",
+    "Apples: 45\nPears: 27\n",
+    '<table><tr><th rowspan="2">a</th><td colspan=2>1</td></tr><tr><td>2<br>&amp;</td><td>3</td></tr></table>',
+    '{"data": {"values": [{"x": 2019, "y": 45}, {"x": 2020, "y": 50}]}}',
+    '{"Men": {"2019": 45}, "Women": {"2019": 12}}',
+]
+MERMAID = [
+    '---\ntitle: T\n---\nflowchart LR\nsubgraph s [Team]\nA[Plan] -- yes --> B{{"Build"}} & C((x))\nend\n'
+    'B -.->|no| s; D@{ label: "d" }',
+    'stateDiagram-v2\n[*] --> A : go\nstate "Big" as B {\nA --> [*]\n}\nnote left of A\nhi\nend note',
+    'classDiagram\nclass A~T~ {\n+go()\n}\nA "1" *-- "many" B : has',
+    "erDiagram\nA ||--o{ B : has",
+    "sequenceDiagram\nparticipant A as Ann\nloop twice\nA ->>+ B : pay\nend",
+    "mindmap\n  root((Farm))\n    Crops\n      Rye",
+]
+DOT = (
+    '/* a */ strict digraph G { node [shape=record]; subgraph cluster_a { label="T"; a:p -> {b, c} [dir=both, '
+    'label=<<b>x</b>>, lhead=cluster_a] } a [label="<f> Plan|\\N" + "!"] // end\n}'
+)
+STEPS = {
+    "shapes": [
+        "1. The radius of [Circle 1] is 52 px.\n2. [Circle 1] touches [Circle 2], and there are 2 circles.\nAnswer: 52",
+        r"Step 1: $\pi \times 30^{2} \approx 2827.4$, sqrt(60^2 + 80^2) = 100 and \frac{1}{2} = 50%. \boxed{100}",
+    ],
+    "chart": [
+        "<think>So.</think>- [Bar 2020, Men] (50) - [Bar 2019, Men] = 50 - 45 = 5\n"
+        "- [Bar 2021, Women] is the highest bar."
+        '\n{"answer": 5}',
+        "max(45, 50) / 1,000 < 1.5e3 k. The answer is 0.05",
+    ],
+    "geometry": [
+        "1. [Segment AC]² + [Segment BC]² = [Segment AB]² (Pythagoras)\n2. x = 5√3\n3. [Angle CAB] = 60°\n"
+        "4. [Segment AC] ⊥ [Segment BC]\n5. [Triangle AOC] ∼ [Triangle ABC]\nAnswer: 5√3",
+    ],
+}
+CALLS = [
+    ("measure", {"what": "angle", "places": ["[Circle 1 @1]", "10, 20", "[Triangle 3 @1]"]}),
+    ("measure", {"what": "distance", "places": ["[Circle 1 @1]", "[Segment 4 @1]"]}),
+    ("relation", {"a": "[Circle 1 @1]", "relation": "touches", "b": "[Circle 2 @1]"}),
+    ("zoom", {"box": [0, 0, 100, 100], "picture": 1}),
+    ("neighbours", {"node": "[Node Plan @3]", "steps": 2}),
+    ("path", {"start": "[Node Plan @3]", "end": "[Node Ship @3]"}),
+    ("solve", {"question": "Find x.", "picture": 4}),
+    ("cells", {"first": [0, 0], "last": [1, 1], "picture": 5}),
+    ("cells", {"first": [0, 0], "last": [1, 1], "grid": "g2", "picture": 6}),
+    ("route", {"start": [0, 0], "end": [1, 2], "picture": 7}),
+    ("attacks", {"square": "e1", "picture": 8}),
+]
+SVG = (
+    '<svg xmlns="http://www.w3.org/2000/svg" width="30px" height="2em" viewBox="0 0 30 20"><defs><clipPath id="c">'
+    '<rect width="20" height="20"/></clipPath><circle id="a" r="4"/></defs><g transform="scale(1) rotate(5)" '
+    'clip-path="url(#c)"><use href="#a" x="9"/><path d="M1 1 C2 3 4 5 6 7 A3 3 0 0 1 9 9z" stroke="red" '
+    'stroke-width="2" stroke-dasharray="2 1" opacity="0.5"/></g><text x="2" y="9" font-size="14">a'
+    '<tspan x="2" dy="1em">b</tspan></text><foreignObject width="20" height="20"><p>c</p></foreignObject></svg>'
+)

@@ -1,0 +1,24 @@
+import math
+from random import Random
+
+import pytest
+from fuzz.mutations import mutated
+from fuzz.targets import TARGETS, Target
+
+from derender.kinds.geometry.forms import parse_form
+
+TRIES, LONGEST = 20, 8000
+
+
+@pytest.mark.parametrize("name", TARGETS)
+def test_a_parser_takes_its_seeds_and_takes_or_clearly_refuses_their_mutations(name):
+    target, rng = TARGETS[name], Random(name)
+    assert all(map(target.accepts, target.seeds))
+    for _ in range(TRIES):
+        target.accepts(mutated(rng, rng.choice(target.seeds), target.seeds, LONGEST))
+
+
+def test_only_an_error_that_we_worded_is_a_refusal():
+    assert not Target(parse_form, []).accepts("(")
+    with pytest.raises(ValueError, match="domain"):
+        Target(lambda text: math.sqrt(float(text)), []).accepts("-1")

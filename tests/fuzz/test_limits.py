@@ -1,0 +1,81 @@
+"""Each limit of the docs that is cheap to reach: at it the input is taken, and one past it is refused by name."""
+
+import io
+import json
+
+import pypdfium2
+import pytest
+
+import derender
+from derender.kinds.code.language import LANGUAGES
+from derender.kinds.geometry.logic import read_logic
+from derender.kinds.shapes.pvd import read_pvd
+from derender.reason.board import reasoning_of
+from derender.reason.claims import parse_claim
+from derender.reason.geometry.question import read_question
+from derender.reason.steps.chain import parse_chain
+from derender.sources.files import page_numbers
+from derender.sources.pages import ALL_PAGES
+from derender.sources.sheets import read_rows
+from derender.sources.svg.clean import clean
+
+CIRCLE = {"type": "circle", "center": [5, 5], "radius": 3, "color": [0, 0, 0]}
+
+
+def claim(kind, text):
+    """Raises ValueError with the reason of this kind."""
+    if reason := parse_claim(text).refused.get(kind):
+        raise ValueError(reason)
+    return True
+
+
+def svg(body):
+    return clean(f'<svg xmlns="http://www.w3.org/2000/svg">{body}</svg>'.encode())
+
+
+def pdf(count):
+    document, file = pypdfium2.PdfDocument.new(), io.BytesIO()
+    for _ in range(count):
+        document.new_page(9, 9).close()
+    document.save(file)
+    return page_numbers(file, ALL_PAGES)
+
+
+LIMITS = {
+    "pages": (10_000, pdf),
+    "depth of XML": (200, lambda n: svg("<g>" * (n - 1) + "</g>" * (n - 1))),
+    "text of an SVG": (50_000, lambda n: svg(f"<text>{'a' * n}</text>")),
+    "rows": (20_000, lambda n: read_rows("a,1\n" * n)),
+    "columns": (20_000, lambda n: read_rows(",".join("1" * n))),
+    "nodes": (2000, lambda n: reasoning_of("graph").parse("graph TD\n" + "\n".join(f"n{k}" for k in range(n)))),
+    "edges": (10_000, lambda n: reasoning_of("graph").parse("graph TD\n" + "a-->b\n" * n)),
+    "characters of a graph": (1_000_000, lambda n: claim("graph", "graph TD\na\n%%".ljust(n, "%"))),
+    "side of a grid": (260, lambda n: reasoning_of("grid").parse(json.dumps([[1] * n] * 2))),
+    "side of a maze": (260, lambda n: reasoning_of("maze").parse("#" * n + "\n" + "." * n)),
+    "PVD in JSON": (4_000_000, lambda n: read_pvd(json.dumps(CIRCLE).ljust(n))),
+    "PVD in Python": (400_000, lambda n: read_pvd(repr(CIRCLE)[:-1].ljust(n - 1) + "}")),
+    "points": (60, lambda n: read_logic("\n".join(f"Point(A{k}, {k}, 0)" for k in range(n)))),
+    "question": (2000, lambda n: read_question("Find x.".ljust(n))),
+    "steps": (60, lambda n: parse_chain("1. So.\n" * n)),
+    "code": (50_000, lambda n: LANGUAGES["tree"].parse("(a,b);".ljust(n))),
+}
+
+
+@pytest.mark.parametrize(("most", "run"), LIMITS.values(), ids=LIMITS)
+def test_a_limit_is_where_the_docs_say(most, run):
+    assert run(most)
+    with pytest.raises(ValueError, match=f"{most}|{most:,}"):
+        run(most + 1)
+
+
+def test_too_many_shapes_are_refused_before_their_relations_are_sought(monkeypatch):
+    monkeypatch.setattr("derender.kinds.shapes.pvd.read.compose", None)
+    with pytest.raises(ValueError, match="5000 shapes"):
+        reasoning_of("shapes").parse(json.dumps([CIRCLE] * 5002))
+
+
+def test_a_file_past_the_limit_is_not_opened(tmp_path):
+    with (tmp_path / "a.png").open("wb") as file:
+        file.truncate(10**9 + 1)
+    with pytest.raises(derender.InputError, match="1000 MB"):
+        derender.read(tmp_path / "a.png")
