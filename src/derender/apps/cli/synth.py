@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import ExitStack, closing
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -62,6 +63,8 @@ def synth(
         if recipe is None or output is None:
             raise ValueError(f"Name a recipe and an --output folder. The recipes are: {', '.join(RECIPES)}.")
         maker = load_recipe(recipe)
+        if lacking := [name for name in maker.needs if not find_spec(name)]:
+            raise ValueError(f"The recipe {recipe} needs {', '.join(lacking)}. Install derender's synth extra.")
         chosen = settings_from(maker, settings or ())
         if model and not maker.uses_model:
             raise ValueError(f"The recipe {recipe} uses no model.")

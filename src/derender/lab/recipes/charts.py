@@ -32,6 +32,7 @@ class ChartSettings(Alterations):
 class Charts(Recipe[ChartSettings]):
     summary = "Charts by three renderers, with their tables and questions."
     columns = ("table",)
+    needs = ("matplotlib", "pygal", "vl_convert", "font_caladea")
     settings = ChartSettings
     version = 2
 

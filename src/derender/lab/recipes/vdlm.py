@@ -45,6 +45,7 @@ class Vdlm(Recipe[VdlmSettings]):
     summary = "VDLM's tasks: angles, lengths, mazes, scenes after ShapeWorld and NLVR, and two-shot concepts."
     settings = VdlmSettings
     version = 2
+    needs = ("matplotlib",)
 
     def make(self, attempt: Attempt, settings: VdlmSettings) -> Sample:
         rng, task = attempt.random(), settings.tasks[attempt.number % len(settings.tasks)]

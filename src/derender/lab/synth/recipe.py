@@ -87,6 +87,7 @@ class Recipe(ABC, Generic[S]):
     version: ClassVar[int] = 1  # raised whenever the same seed gives other samples
     columns: ClassVar[tuple[str, ...]] = ()  # its own text fields; one that a sample lacks is ""
     uses_model: ClassVar[bool] = False  # whether it takes --model
+    needs: ClassVar[tuple[str, ...]] = ()  # modules of the synth extra that it imports only as it draws
     settings: type[S]
 
     @abstractmethod
