@@ -22,7 +22,10 @@ def fuzz(name, target, seconds):
     """It never returns: libFuzzer ends the process."""
 
     def mutate(data, longest, seed):
-        if (rng := Random(seed)).random() < 0.3:
+        rng = Random(seed)
+        if len(data) > 500 + 2 * max(map(len, target.seeds)):  # Long inputs are slow, and would crowd out the rest.
+            data = rng.choice(target.seeds).encode()
+        if rng.random() < 0.3:
             return atheris.Mutate(data, longest)
         text = mutated(rng, data.decode(errors="ignore"), target.seeds, longest)
         return text.encode(errors="replace")[:longest]

@@ -212,7 +212,7 @@ TARGETS = {
     "case": Target(_case, seeds.CASES, (InputError,)),
     "config": Target(_config, ["steps = 5\n[small]\nlearning_rate = 1e-3\n"]),
     "claim-any": Target(
-        lambda text: claims.parse_claim(_decoded(text)),
+        lambda text: _judge(SPECIMENS["grid"][0], claims.parse_claim(_decoded(text))),
         [*seeds.TABLES, *seeds.MERMAID, seeds.DOT, MAZE, ARC, FEN],
         (InputError,),
     ),
@@ -226,7 +226,9 @@ TARGETS = {
         partial(_claim, "shapes"), [*_written("shapes", "pvd"), json.dumps(json.loads(seeds.CASES[1])["structure"])]
     ),
     "claim-geometry": Target(partial(_claim, "geometry"), _written("geometry", "logic")),
-    "claim-grid": Target(partial(_claim, "grid"), [ARC, "0 1\n2 0\n\n10\n02\n", "[[0, 1], [2, 0],]"]),
+    "claim-grid": Target(
+        partial(_claim, "grid"), [ARC, "0 1\n2 0\n\n10\n02\n", "[[0, 1], [2, 0],]", "sep=;\n1.0;2.0e+00\n"]
+    ),
     "claim-maze": Target(partial(_claim, "maze"), [MAZE, "(0, 0) -> (0, 1), [1, 1]", "S.#\n#.E\n"]),
     "claim-chess": Target(partial(_claim, "chess"), [FEN, f'[FEN "{FEN}"]']),
     "saved-formats": Target(_saved, [*_written("shapes", "pvd"), write_logic(TRIANGLE), MAZE, ARC, FEN], (InputError,)),

@@ -57,6 +57,7 @@ def test_an_edited_reading_that_does_not_hold_together_is_refused_on_loading(kin
         ("Point(b, 40, 0)", "wrong arguments"),
         ("Named(l, Line(A, AB))", "wrong arguments"),
         ("Shaded(Boundary(A, Clockwise(2)))", "wrong arguments"),
+        ("Equals(x, Var(2))", "Var is no predicate"),
         ("Circle(A, 0)", "no radius"),
         ("Dashed(A, Z)", "no point 'Z'"),
         (f"Equals(x, {'y' * 380})", "operations in a row"),
@@ -96,6 +97,13 @@ def test_half_a_character_fails_only_its_line_of_a_batch(tmp_path):
     (tmp_path / "a.jsonl").write_text(f"{json.dumps(PROBLEM | {'id': chr(0xD800)})}\n{json.dumps(PROBLEM)}")
     solutions = [json.loads(one.model_dump_json()) for one in solve_file(tmp_path / "a.jsonl", 1)]
     assert [one["value"] for one in solutions] == [None, 5]
+
+
+@pytest.mark.parametrize(
+    ("kind", "claim"), [("table", r'{"a": 0, "b": "c\ud800"}'), ("shapes", r'{"texts": [{"text": "c\ud800"}]}')]
+)
+def test_half_a_character_in_a_claim_does_not_spoil_the_verdict(kind, claim):
+    assert json.loads(derender.check(SPECIMENS[kind][0], claim).model_dump_json())["verdict"] == "differs"
 
 
 def test_a_shape_whose_numbers_overflow_costs_an_svg_only_that_shape():

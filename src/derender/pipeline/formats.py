@@ -17,6 +17,7 @@ from derender.scene.base import Problem
 from derender.scene.boxes import bounds, common, grown
 from derender.scene.transform import shifted
 from derender.sources.limits import InputError
+from derender.sources.sheets import unfenced
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -87,7 +88,7 @@ def encode(
 
 def parse(text: str, source: str) -> list[Reading]:
     """The readings in saved json or jsonl, or the one in a format that can be read back. Raises InputError."""
-    if OURS.match(text):
+    if OURS.match(text := unfenced(text)):
         return readings_in(text)
     parsers = [(kind, name, form.parse) for kind in all_kinds() for name, form in kind.formats.items() if form.parse]
     reasons = []

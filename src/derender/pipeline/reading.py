@@ -10,7 +10,7 @@ from pydantic import AfterValidator, Field, SerializeAsAny, ValidationInfo, fiel
 
 from derender.kinds.base import Structure
 from derender.kinds.registry import known_kind, load_kind
-from derender.pipeline.stored import read_text, records, validate
+from derender.pipeline.stored import listed, read_text, validate
 from derender.scene.base import Box, Problem, Value
 from derender.scene.model import Scene
 from derender.sources.limits import InputError, blaming
@@ -134,5 +134,4 @@ class Reading(Value):
 
 def readings_in(text: str) -> list[Reading]:
     """From json, which is one reading or an array, or from jsonl."""
-    values = (value if isinstance(value, list) else [value] for _, value in records(text))
-    return [validate(Reading, record, "reading") for value in values for record in value]
+    return [validate(Reading, record, "reading") for _, record in listed(text)]

@@ -63,6 +63,12 @@ def records(text: str) -> Iterator[tuple[int, object]]:
         yield line, value
 
 
+def listed(text: str) -> Iterator[tuple[int, object]]:
+    """The same, where an array stands for its items. These all have the line that it starts on."""
+    for line, value in records(text):
+        yield from ((line, item) for item in (value if isinstance(value, list) else [value]))
+
+
 def only_record(text: str) -> object:
     values = [value for _, value in records(text)]
     if len(values) != 1:

@@ -77,7 +77,7 @@ def decode(data: bytes) -> str:
 
 
 def parse_claim(text: str) -> Claims:
-    """Raises InputError if no kind can parse it."""
+    """Raises InputError if it is empty or too long."""
     if len(text) > MOST_CLAIM_BYTES:
         raise InputError("too_large", f"The claim is past the limit of {MOST_CLAIM_BYTES // 10**6} MB.")
     if not (text := unfenced(text)).strip():
@@ -94,8 +94,6 @@ def parse_claim(text: str) -> Claims:
                 claims.parsed[kind] = reasoning.parse(text)
             except ValueError as error:
                 claims.refused[kind] = f"as {reasoning.claims}, {str(error).rstrip('.')}"
-    if not claims.parsed:
-        raise InputError("invalid", f"The claim cannot be read: {'; '.join(reversed(claims.refused.values()))}.")
     return claims
 
 
@@ -110,7 +108,13 @@ def restated(reading: Reading) -> Claims:
 def judge(
     exhibit: Exhibit, claims: Claims, tolerance: float, subset: bool, reread: Callable[[str], Exhibit] | None = None
 ) -> Verdict:
-    """`reread` reads the picture as a named kind: a chart is a scene too, if a scene is what is claimed."""
+    """`reread` reads the picture as a named kind: a chart is a scene too, if a scene is what is claimed.
+
+    Raises InputError if no kind could parse the claim. The reason of the picture's own kind then comes first.
+    """
+    if not claims.parsed:
+        kinds = sorted(claims.refused, key=lambda kind: kind != exhibit.reading.kind)
+        raise InputError("invalid", f"The claim cannot be read {'; '.join(claims.refused[kind] for kind in kinds)}.")
     likeliest, refusal = next(iter(claims.parsed)), claims.refused.get(exhibit.reading.kind or "")
     if reread and exhibit.reading.kind and exhibit.reading.kind not in claims.parsed:
         exhibit = reread(likeliest)

@@ -94,8 +94,9 @@ def _trimmed(rows: list[Row]) -> list[Row]:
 
 
 def _clean(cell: str) -> str:
-    """Without a spreadsheet's marks for text, Markdown's emphasis, or invisible characters."""
-    cell = " ".join((cell if cell.isascii() else "".join(c for c in cell if unicodedata.category(c) != "Cf")).split())
+    """Without a spreadsheet's marks for text, Markdown's emphasis, or invisible and half characters."""
+    seen = cell if cell.isascii() else "".join(c for c in cell if unicodedata.category(c) not in ("Cf", "Cs"))
+    cell = " ".join(seen.split())
     found = re.fullmatch(r'="(.*)"|\*\*(.*)\*\*|\'(.*[^\'])|"(.*)"|“(.*)”', cell)
     return found[found.lastindex or 0] if found else cell
 

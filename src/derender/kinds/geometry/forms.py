@@ -122,6 +122,8 @@ def _built(tree: Any, depth: int) -> Term | str:
     if kind == "angle_name":
         return term("AngleName", str(children[0])[len("angle") :].strip(" _"))
     if kind == "call":
+        if children[0][:-1] in (*_LEAVES.values(), *_SPELLINGS):  # These hold text, and no terms.
+            raise ValueError(f"{children[0][:-1]} is no predicate of a logic form")
         return term(str(children[0])[:-1], *(_built(child, depth + 1) for child in children[1:]))
     named = {"unnamed": UNNAMED, "pi": PI}.get(kind)
     return named or term(_OPERATIONS[kind], *(_built(child, depth + 1) for child in children))

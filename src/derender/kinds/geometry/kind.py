@@ -25,7 +25,8 @@ def _write_svg(figure: Figure[Geometry]) -> str:
 
 
 def _parse_logic(text: str) -> Figure[Geometry]:
-    diagram = read_logic(text)
+    if not (diagram := read_logic(text)).points and not diagram.facts:
+        raise ValueError("it has no logic forms")
     at = {point.name: point.at for point in diagram.points}
     reaches = [(*place, 0.0) for place in at.values()] + [(*at[c.center], c.radius) for c in diagram.circles]
     width, height = (max([0, *(round(r[axis] + r[2]) for r in reaches)]) + MARGIN_PX for axis in (0, 1))

@@ -20,6 +20,9 @@ MOST_DIFFERENCES = 1000
 OBJECT_COLUMNS = (
     "token", "grid", "number", "color", "form", "cells", "row", "col", "height", "width", "holes", "symmetry", "inside",
 )  # fmt: skip
+_TITLE = re.compile(r"\A(?:[\s,;]*+[#\"]? ?[^\W\d].*\n){1,5}")
+# A spreadsheet, pandas and NumPy save 3 as 3.0 or 3.00e+00.
+_WHOLE = re.compile(r"(?<![\w.])\d{1,9}\.\d{1,20}(?:[eE]\+?\d\d?)?(?![\w.])")
 
 
 class GridReasoning(Reasoning[Grid, list[Rows]]):
@@ -76,7 +79,8 @@ class GridReasoning(Reasoning[Grid, list[Rows]]):
         ]
 
     def parse(self, text: str) -> list[Rows]:
-        """ARC's JSON, or a line of numbers for each row, with a blank line between grids."""
+        """ARC's JSON, or a line of numbers for each row, with a blank line between grids, under any title."""
+        text = _WHOLE.sub(lambda number: f"{float(number[0]):.9g}", _TITLE.sub("", text))
         if text.lstrip().startswith("{") or re.match(r"\s*\[\s*\[[^\]]*,", text):
             return [rows for example in examples_in(re.sub(r",\s*\]", "]", text)) for rows in example]
         if text.count("\n") > MOST_GRIDS * MOST_SIDE or re.search(r"[^\d\s,;|\[\]\"-]|-\d", text):
@@ -101,6 +105,9 @@ class GridReasoning(Reasoning[Grid, list[Rows]]):
 
     def judge(self, figure: Figure[Grid], claim: list[Rows], tolerance: float) -> Judgement:
         grid, matched, differences = figure.structure, 0, list[Difference]()
+        joined = [row for rows in claim for row in rows]
+        if not grid.others and [len(row) for row in joined] == [len(row) for row in grid.cells]:
+            claim = [joined]  # an empty row within it
         for panel, rows in zip_longest(grid.panels, claim):
             if panel is None:
                 differences.append(Difference(type="extra", message="The claim has a grid more than the picture."))

@@ -53,7 +53,8 @@ def parse_claim(text: str) -> Claim:
     except (ValueError, RecursionError):
         record = None
     if isinstance(record, dict) and ("objects" in record or "texts" in record):
-        claim = _from_objects(record)
+        # JSON can spell half a character, which no verdict could quote.
+        claim = _from_objects(json.loads(json.dumps(record, ensure_ascii=False).encode(errors="replace")))
     else:
         claim = claim_of(read_pvd(text, MOST_SHAPES)[0], worded=False)
     if max(len(claim.shapes), len(claim.texts or ())) > MOST_SHAPES:

@@ -11,7 +11,7 @@ from pydantic import AfterValidator, Field, JsonValue, SerializeAsAny, Validatio
 from derender.kinds.base import Structure
 from derender.kinds.maze.reasoning import cells_in
 from derender.kinds.registry import known_kind, load_kind
-from derender.pipeline.stored import read_text, records, validate
+from derender.pipeline.stored import listed, read_text, validate
 from derender.scene.base import Value
 from derender.sources.limits import InputError, blaming
 
@@ -112,7 +112,7 @@ def load_cases(folder: Path) -> list[Case]:
     """All are checked before any is read. Raises InputError, which names the file and line."""
     path = folder / "cases.jsonl"
     with blaming(str(path)):
-        lines = list(records(read_text(path)))
+        lines = list(listed(read_text(path)))
     cases: dict[str, Case] = {}
     for line, record in lines:
         with blaming(f"{path}, line {line}"):

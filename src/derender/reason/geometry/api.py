@@ -59,7 +59,7 @@ def _facts(path: Path) -> Geometry:
     except OSError as error:
         raise InputError("unreadable", f"{error.strerror}.", str(path)) from None
     except ValueError as error:
-        raise InputError("invalid", f"These facts cannot be read: {error}.", str(path)) from None
+        raise InputError("invalid", f"These facts cannot be read: {str(error).rstrip('.')}.", str(path)) from None
 
 
 def solve_diagram(

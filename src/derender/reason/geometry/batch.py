@@ -14,18 +14,20 @@ from derender.kinds.geometry.logic import from_forms
 from derender.kinds.geometry.structure import Geometry
 from derender.pipeline.batch import TIME_LIMIT_S, pool_for
 from derender.pipeline.pools import in_order
-from derender.pipeline.stored import read_text, records, unusable, validate
+from derender.pipeline.stored import listed, read_text, unusable, validate
 from derender.reason.geometry.api import solve_diagram
 from derender.reason.geometry.solution import Solution
 from derender.reason.solving import solve
 from derender.scene.base import Point, Problem, Value
-from derender.sources.limits import InputError
+from derender.sources.limits import InputError, blaming
 
 FAILED = "bad_problem"
 
 
 class Labelled(BaseModel):
     """A diagram in Inter-GPS's terms. Its `circles` are not needed, since the forms name them too."""
+
+    model_config = ConfigDict(allow_inf_nan=False)
 
     points: dict[str, Point]
     lines: list[str] = []
@@ -49,10 +51,8 @@ class Task(Value):
 
 def solve_file(path: Path, jobs: int) -> Iterator[Solution]:
     """In the file's order. A problem that cannot be read gets a solution that says so. Raises InputError."""
-    try:
-        tasks = list(records(read_text(path)))
-    except OSError as error:
-        raise InputError("unreadable", f"{error.strerror}.", str(path)) from None
+    with blaming(str(path)):
+        tasks = list(listed(read_text(path)))
     with closing(pool_for(min(jobs, len(tasks)), False, TIME_LIMIT_S)) as pool:
         started = ((task, pool.submit(partial(_solved, path.parent, *task))) for task in tasks)
         for (line, record), done in in_order(started, pool):
