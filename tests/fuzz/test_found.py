@@ -6,6 +6,7 @@ import json
 import pytest
 from fuzz.seeds import PROBLEM
 from fuzz.specimens import SPECIMENS
+from fuzz.targets import TARGETS
 
 import derender
 from derender import InputError, Reading
@@ -81,6 +82,11 @@ def test_a_bad_logic_form_is_named(form, cause):
 def test_a_bad_number_in_code_is_named(language, text, cause):
     with pytest.raises(ValueError, match=cause):
         LANGUAGES[language].parse(text)
+
+
+@pytest.mark.parametrize("value", ["9" * 5000, "[" * 5000], ids=["long", "deep"])
+def test_a_config_past_the_parsers_limits_is_named(value):
+    assert not TARGETS["config"].accepts(f"steps = {value}")
 
 
 def test_brackets_without_end_are_no_number():

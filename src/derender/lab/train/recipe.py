@@ -138,6 +138,9 @@ def settings_for(name: str, preset: str = "small", config: Path | None = None, p
             text = read_text(config)
         try:
             own = tomllib.loads(text)
+        except (ValueError, RecursionError) as error:
+            raise ValueError(f"{config} is not TOML: {error}.") from None
+        try:
             tables = {table: own.pop(table) for table in PRESETS if isinstance(own.get(table), dict)}
             if tables and preset not in tables:
                 raise ValueError(f"{config} has no table [{preset}]. Give --preset {next(iter(tables))}.")
@@ -145,8 +148,6 @@ def settings_for(name: str, preset: str = "small", config: Path | None = None, p
             if unknown := [key for key in usual if key not in form.model_fields]:
                 raise ValueError(f"{config}: {unknown[0]!r} is no setting. They are: {', '.join(form.model_fields)}.")
             form.model_validate(usual)
-        except tomllib.TOMLDecodeError as error:
-            raise ValueError(f"{config} is not TOML: {error}.") from None
         except ValidationError as error:
             first = error.errors()[0]
             raise ValueError(f"{config}: {'.'.join(map(str, first['loc']))}: {first['msg']}.") from None
