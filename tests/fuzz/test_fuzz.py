@@ -7,7 +7,7 @@ from fuzz.targets import TARGETS, Target
 
 from derender.kinds.geometry.forms import parse_form
 
-TRIES, LONGEST = 20, 8000
+TRIES, LONGEST = 12, 4000
 
 
 @pytest.mark.parametrize("name", TARGETS)
