@@ -34,7 +34,11 @@ def samples_of(kind: str, seeds: range) -> Iterator[Sample]:
 
 def write_cases(folder: Path, kind: str, samples: Iterable[Sample]) -> None:
     folder.mkdir(parents=True)
-    with (folder / "cases.jsonl").open("w", encoding="utf-8") as cases:
+    add_cases(folder, kind, samples)
+
+
+def add_cases(folder: Path, kind: str, samples: Iterable[Sample]) -> None:
+    with (folder / "cases.jsonl").open("a", encoding="utf-8") as cases:
         for sample in samples:
             image = sample.id + (".png" if sample.picture.startswith(b"\x89PNG") else ".jpg")
             (folder / image).write_bytes(sample.picture)

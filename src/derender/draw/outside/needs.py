@@ -14,7 +14,7 @@ from typing import Any
 NODE_VARIABLE, BROWSER_VARIABLE = "DERENDER_NODE_MODULES", "DERENDER_CHROMIUM"
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
 _PYPI_NAMES = {"Bio": "biopython", "RNA": "ViennaRNA"}
-_DEBIAN_NAMES = {"dot": "graphviz", "node": "nodejs npm"}
+_DEBIAN_NAMES = {"dot": "graphviz", "node": "nodejs npm", "gnuplot": "gnuplot-nox", "Rscript": "r-cran-ggplot2 r-cran-lattice", "pdflatex": "texlive-latex-recommended texlive-pictures", "soffice": "libreoffice-calc libreoffice-draw"}
 # The releases that the tests pass with.
 NPM = {
     "@softwaretechnik/dbml-renderer": "1.0.31",
@@ -22,6 +22,8 @@ NPM = {
     "bpmn-auto-layout": "1.3.0",
     "bpmn-js": "18.33.1",
     "bpmn-moddle": "10.3.1",
+    "chart.js": "4.6.4",
+    "echarts": "6.1.0",
     "mermaid": "11.17.2",
     "netlistsvg": "1.0.2",
     "plotly.js-dist-min": "4.3.1",
