@@ -111,6 +111,7 @@ class Kind(ABC, Generic[S, H, T]):
     name: ClassVar[str]
     peer: ClassVar[str] = "rapidocr"  # the tool that `bench` times this kind beside
     photographed: ClassVar[bool] = False  # whether it is looked for in photographs too
+    upright: ClassVar[bool] = False  # whether it is read from a tilted picture only after that is turned level
     markdown: ClassVar[bool] = False  # whether `describe` gives Markdown
     structure: type[S]
     hints: type[H] | None = None  # it becomes the field of `Hints` that has this kind's name

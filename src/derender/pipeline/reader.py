@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from derender.kinds.base import CERTAIN, Finding
 from derender.kinds.registry import FALLBACK, KINDS, AnyKind, load_kind
 from derender.pipeline.crop import cut, placed
+from derender.pipeline.framing import levelled, out_of_window
 from derender.pipeline.hints import Hints
 from derender.pipeline.outputs import place_name
 from derender.pipeline.reading import Reading, Status
@@ -72,15 +73,30 @@ class Attempt:
             status: Status = "declined" if picture.refusal.code in DECLINED else "failed"
             self.reading = Reading(**_facts(picture), status=status, problems=(picture.refusal,))
             return
-        from derender.vision.evidence import Evidence
-
-        part, self._box = cut(picture, options.hints.crop)
-        self._evidence, self._trace = Evidence(part, options.ocr_model), ""
-        self.reading = self._guarded(lambda: self._read(options.hints))
+        self._trace = ""
+        self._look_at(picture)
+        self.reading = self._guarded(self._framed_and_read)
         if options.debug:
             from derender.pipeline.debug import draw_stages
 
             draw_stages(self._evidence, options.debug / place_name(self.reading), self._trace)
+
+    def _look_at(self, picture: Picture) -> None:
+        from derender.vision.evidence import Evidence
+
+        part, self._box = cut(picture, self.options.hints.crop)
+        self.picture, self._evidence = picture, Evidence(part, self.options.ocr_model)
+
+    def _framed_and_read(self) -> Reading:
+        """A tilt is taken out only for a kind that needs it: in a drawing it may be meant."""
+        hints = self.options.hints
+        picture = self.picture if hints.crop else out_of_window(self.picture, self.options.ocr_model)
+        if (not hints.kind or load_kind(hints.kind).upright) and (level := levelled(picture)):
+            self._look_at(level)
+            if _candidates(self._evidence, hints)[0].upright:
+                return self._read(hints)
+        self._look_at(picture)
+        return self._read(hints)
 
     def revised(self) -> Reading:
         model, options = self.options.model, self.options

@@ -8,6 +8,7 @@ from typing import Literal
 
 from derender.pipeline.figures import open_figures
 from derender.pipeline.formats import frame_of, framed, write
+from derender.pipeline.framing import turned_to
 from derender.pipeline.hints import Hints
 from derender.pipeline.outputs import to_png
 from derender.pipeline.reader import Options
@@ -32,7 +33,7 @@ def redraw(reading: Reading) -> Array:
 def beside(reading: Reading, picture: Picture, view: View) -> Array:
     from derender.draw.compare import difference, overlay
 
-    pixels = picture.pixels
+    pixels = turned_to(picture, reading.turn).pixels
     if reading.figure or reading.panel:
         x0, y0, x1, y1 = frame_of(reading)
         reading, pixels = framed(reading), pixels[y0:y1, x0:x1]
@@ -82,7 +83,7 @@ class Originals:
             reason = "The picture has changed since it was read. To use it all the same, name it with --picture."
             raise InputError("other_picture", reason, str(path))
         self._path, self._last = path, picture
-        return picture
+        return turned_to(picture, reading.turn)
 
     def png(self, reading: Reading) -> bytes:
         """Upright and opaque, as it was read, so that the reading's pixels are its pixels."""

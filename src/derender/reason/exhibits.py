@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from derender.pipeline.figures import open_figures, read_figure
+from derender.pipeline.framing import turned_to
 from derender.pipeline.reader import Options, listed, read_picture
 from derender.pipeline.reading import Reading
 from derender.pipeline.views import Originals
@@ -41,17 +42,14 @@ def exhibits_of(subject: Subject, options: Options, unread: bool = False) -> Ite
         for picture in (one for one in open_figures(subject, options) if not one.refusal):
             count += 1
             for reading in [listed(picture)] if unread else map(_usable, read_figure(picture, options)):
-                yield Exhibit(reading, partial(_same, picture))
+                yield Exhibit(reading, partial(turned_to, picture, reading.turn))
         if not count:
             raise InputError("no_figures", "No figure was found in the document.", name_of(subject))
 
 
 def read_again(exhibit: Exhibit, options: Options) -> Exhibit:
-    return Exhibit(_usable(read_picture(exhibit.picture, options)), partial(_same, exhibit.picture))
-
-
-def _same(picture: Picture) -> Picture:
-    return picture
+    reading = _usable(read_picture(exhibit.picture, options))
+    return Exhibit(reading, partial(turned_to, exhibit.picture, reading.turn))
 
 
 def _saved(reading: Reading, near: Path) -> Exhibit:

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 class ChartKind(Kind[Chart, ChartHints, "Truth"]):
     name = "chart"
     markdown = True
+    upright = True
     structure = Chart
     hints = ChartHints
     formats = FORMATS

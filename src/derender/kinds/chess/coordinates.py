@@ -21,9 +21,10 @@ PLACES = (
     (RANKS, (-0.95, 0.05, 0.0, 0.95), BESIDE), (FILES, (0.05, 8.0, 0.95, 8.95), BESIDE),
     (RANKS, (0.01, 0.01, 0.3, 0.38), INSIDE), (RANKS, (7.7, 0.01, 7.99, 0.38), INSIDE),
     (FILES, (0.68, 7.66, 0.99, 7.995), INSIDE), (FILES, (0.01, 7.66, 0.32, 7.995), INSIDE),
+    (RANKS, (-0.36, 0.05, -0.03, 0.95), BESIDE), (FILES, (0.05, 8.02, 0.95, 8.34), BESIDE),  # on a narrow frame
     (RANKS, (8.0, 0.05, 8.95, 0.95), BESIDE), (FILES, (0.05, -0.95, 0.95, 0.0), BESIDE),
 )  # fmt: skip
-LEAST_GLYPHS, LEAST_IN_ORDER, MOST_READ = 5, 4, 2
+LEAST_GLYPHS, LEAST_IN_ORDER, MOST_READ = 5, 4, 3
 
 
 def bottom_side(grey: Array, corners: Array, ocr_model: Path | None) -> Side | None:

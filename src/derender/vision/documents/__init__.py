@@ -1,1 +1,1 @@
-"""What is particular to figures in documents: their own text and outlines, scanned pages, and panels."""
+"""What is particular to figures in documents: their own text and outlines, scans, screenshots and panels."""

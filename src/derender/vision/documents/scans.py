@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -14,11 +13,10 @@ from derender.scene.base import Array, Box
 from derender.scene.boxes import centre, extent, gap_between, gap_to, grown, overlap, span
 from derender.sources.layout import Line, drawings, find_regions
 from derender.sources.picture import Picture
+from derender.vision.documents.tilt import find_tilt, turned
 from derender.vision.pixels import Window, components
 from derender.vision.text.boxes import recognise_box
 
-MOST_TILT, LEAST_TILT = 6.0, 0.05  # degrees
-SAMPLE_PX, MOST_SAMPLED = 1600, 60_000
 LEAST_LINES = 5  # long ones, for a picture to be a page of text
 BODY_EM_PT = 10.0  # the usual type is taken to be this large, which gives the scan a scale
 MOST_CAPTION_LINES = 8
@@ -26,8 +24,8 @@ MOST_CAPTION_LINES = 8
 
 def figures_in_scan(picture: Picture, ocr_model: Path | None) -> list[Picture]:
     """The picture itself, if it is no page of text. It is straightened in any case, if it is a page of a PDF."""
-    turn = _tilt(picture.pixels)
-    pixels = _turned(picture.pixels, turn)
+    turn = find_tilt(picture.pixels).degrees
+    pixels = turned(picture.pixels, turn)
     pieces = np.array(components(_ink(pixels))[1], float).reshape(-1, 4)
     heights = pieces[:, 3] - pieces[:, 1]
     if np.count_nonzero(heights >= 5) < 30 * LEAST_LINES:
@@ -53,35 +51,6 @@ def figures_in_scan(picture: Picture, ocr_model: Path | None) -> list[Picture]:
 def _ink(pixels: Array) -> Array:
     darkest = cv2.min(cv2.min(pixels[..., 0], pixels[..., 1]), pixels[..., 2])
     return np.asarray(darkest < 0.72 * np.quantile(darkest[::8, ::8], 0.8))
-
-
-def _tilt(pixels: Array) -> float:
-    """The clockwise turn after which the ink's rows are most distinct (Postl, 1986)."""
-    shrink = min(1.0, SAMPLE_PX / max(pixels.shape[:2]))
-    size = max(1, round(pixels.shape[1] * shrink)), max(1, round(pixels.shape[0] * shrink))
-    ink = _ink(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA))
-    ys, xs = np.nonzero(ink[:-1] & ~ink[1:])  # lower edges, which baselines and rules line up
-    if len(ys) < 100:
-        return 0.0
-    rows, columns = ys[:: 1 + len(ys) // MOST_SAMPLED] + 0.0, xs[:: 1 + len(ys) // MOST_SAMPLED]
-    rows += np.random.default_rng(0).random(len(rows))  # or whole pixels would favour no turn at all
-
-    def distinctness(degrees: float) -> float:
-        heights = rows + columns * math.tan(math.radians(degrees))
-        return float(np.square(np.bincount((heights - heights.min()).astype(int)), dtype=float).sum())
-
-    best = max(np.arange(-MOST_TILT, MOST_TILT + 0.01, 0.2).tolist(), key=distinctness)
-    best = max(np.arange(best - 0.2, best + 0.21, 0.02).tolist(), key=distinctness)
-    return round(best, 2) if abs(best) > LEAST_TILT else 0.0
-
-
-def _turned(pixels: Array, degrees: float) -> Array:
-    if not degrees:
-        return pixels
-    height, width = pixels.shape[:2]
-    matrix = cv2.getRotationMatrix2D(((width - 1) / 2, (height - 1) / 2), -degrees, 1)
-    paper = np.median(pixels[::16, ::16].reshape(-1, 3), axis=0).tolist()
-    return cv2.warpAffine(pixels, matrix, (width, height), flags=cv2.INTER_CUBIC, borderValue=paper)
 
 
 def _scaled(box: Box, by: float) -> Box:

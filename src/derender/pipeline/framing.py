@@ -1,0 +1,40 @@
+"""Finding the figure in a plain picture: inside a browser's window, or turned by a scanner."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+
+from derender.sources.picture import Picture
+
+LEAST_TILT = 0.1  # degrees: a pixel across a chart
+LEAST_LINES = 3  # long ones that agree on it
+
+
+def out_of_window(picture: Picture, ocr_model: Path | None) -> Picture:
+    """With its box round the figure, if it is a screenshot of a browser."""
+    from derender.vision.documents.screenshots import figure_in_window
+
+    if picture.box or picture.vector:
+        return picture
+    found = figure_in_window(picture.pixels, ocr_model)
+    return replace(picture, box=tuple(found)) if found else picture  # type: ignore[arg-type]
+
+
+def levelled(picture: Picture) -> Picture | None:
+    """None unless its long lines lean alike."""
+    from derender.vision.documents.tilt import find_tilt
+
+    if picture.turn or picture.box or picture.vector:
+        return None
+    degrees, lines = find_tilt(picture.pixels)
+    return turned_to(picture, degrees) if abs(degrees) >= LEAST_TILT and lines >= LEAST_LINES else None
+
+
+def turned_to(picture: Picture, turn: float) -> Picture:
+    """As it was when a reading with this `turn` was made from it."""
+    if picture.turn or not turn:
+        return picture
+    from derender.vision.documents.tilt import turned
+
+    return replace(picture, pixels=turned(picture.pixels, turn), turn=turn)
