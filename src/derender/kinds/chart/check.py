@@ -5,16 +5,18 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 
 import numpy as np
 
+from derender.kinds.chart.axes.notes import factor_in
 from derender.kinds.chart.elements import box_of
 from derender.kinds.chart.formats.tables import nearest_tick
 from derender.kinds.chart.legend import Entry
 from derender.kinds.chart.marks.model import Proposal, Trace
 from derender.kinds.chart.marks.paint import Redraw
 from derender.kinds.chart.marks.samples import colour_gap
-from derender.kinds.chart.numbers import guesses, parse, parse_factor
+from derender.kinds.chart.numbers import guesses, parse
 from derender.kinds.chart.page import Page, box_window, joined
 from derender.kinds.chart.placing import placed
 from derender.kinds.chart.plot import Plot
@@ -53,7 +55,7 @@ def check_plot(chart: Chart, page: Page, plot: Plot, legend: Sequence[Entry], te
         if t.id not in used and gap_between(t.box, chart.frame) < 8 * page.type_size and t.text not in chart.title
     ]
     problems = [
-        *_pixel_faults(plot, marks, missed, redraw.phantom),
+        *_pixel_faults(plot, marks, missed, redraw),
         *(
             problem
             for series, trace in zip(chart.series, marks.traces, strict=True)
@@ -69,7 +71,7 @@ def check_plot(chart: Chart, page: Page, plot: Plot, legend: Sequence[Entry], te
     return Verdict(max(0.0, float(explained)), tuple(problems))
 
 
-def _pixel_faults(plot: Plot, marks: Proposal, missed: Array, phantom: Array) -> Iterator[Problem]:
+def _pixel_faults(plot: Plot, marks: Proposal, missed: Array, redraw: Redraw) -> Iterator[Problem]:
     """Patches that are as large as a mark, or as a change in one. Crumbs of text and furniture are neither."""
     sizes = [trace.style.marker_size for trace in marks.traces if trace.sort == "scatter"]
     least = min([0.45 * plot.size**2] + [0.25 * size**2 for size in sizes])
@@ -79,13 +81,15 @@ def _pixel_faults(plot: Plot, marks: Proposal, missed: Array, phantom: Array) ->
     letters = [k for k, colour in enumerate(plot.tints.colours) if plot.is_lettering(colour)] if missed.any() else []
     crumbs = (np.isin(plot.tints.label, letters) if letters else False) | (_near_text(plot) & ~own)
     faults = missed & (strong | shrink(missed)) & (~crumbs | grow(shrink(missed, 2), 2))
+    if solid:  # the outer half of an outline
+        faults &= ~grow(redraw.covered) | grow(faults & ~grow(redraw.covered))
     for box in _patches(faults, least, plot, solid):
         yield Problem(
             code="unexplained_ink",
             message="Some ink in the plot is not accounted for: a mark may be missing or wrong.",
             box=box,
         )
-    for box in _patches(phantom, 1 if sizes else 0.6 * plot.size, plot, False):
+    for box in _patches(redraw.phantom, 1 if sizes else 0.6 * plot.size, plot, False):
         yield Problem(code="no_ink", message="The values put a mark where the picture has none.", box=box)
 
 
@@ -215,7 +219,9 @@ def axis_faults(axis: Axis, chart: Chart, size: float) -> Iterator[Problem]:
 def _is_thinned(axis: Axis) -> bool:
     """Whether labels are printed at every second or third category, as programs do when they would collide."""
     named = [k for k, tick in enumerate(axis.ticks) if tick.label]
-    return len(named) > 2 and len(set(np.diff(named))) == 1 and named[1] - named[0] > 1
+    steps = np.diff([tick.at for tick in axis.ticks])
+    even = len(named) > 2 and np.ptp(steps) < 2.5 + 0.1 * steps.min()  # or they are groups of bars, each with a label
+    return bool(even and len(set(np.diff(named))) == 1 and named[1] - named[0] > 1)
 
 
 def _name_faults(chart: Chart, page: Page, legend: Sequence[Entry], unused: Sequence[Text]) -> Iterator[Problem]:
@@ -227,6 +233,9 @@ def _name_faults(chart: Chart, page: Page, legend: Sequence[Entry], unused: Sequ
             code="unnamed_series",
             message="There are several series, and not all have names. A series hint can give one.",
         )
+    for a, b in [pair for pair in combinations(legend, 2) if not pair[0].differs(pair[1])][:1]:
+        message = f'"{a.name}" and "{b.name}" look all but the same, so their marks may be mixed up.'
+        yield Problem(code="alike_series", message=message, box=bounds([a.extent, b.extent]))
     for entry in legend:
         series = next(
             (
@@ -306,7 +315,7 @@ def _cut_faults(chart: Chart, page: Page, plot: Plot, legend: Sequence[Entry]) -
 def _unread_axes(chart: Chart, unused: Sequence[Text], size: float) -> Iterator[Problem]:
     """Numbers beside the plot that nothing explains may be a second axis, or a factor."""
     for text in unused:
-        if parse_factor(text.text):
+        if factor_in(text.text):
             yield Problem(
                 code="unused_factor",
                 message=f'"{text.text}" may be the factor of an axis, and was not applied.',

@@ -10,6 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from derender.kinds.chart.axes.layout import Layout
+from derender.kinds.chart.axes.rows import Row, foot_of
 from derender.kinds.chart.axes.rulers import Ruler
 from derender.kinds.chart.page import Page
 from derender.scene.base import Array
@@ -48,6 +49,7 @@ def erase_furniture(
     for one, rules, crossing in zip(sheets, found, found[::-1], strict=True):
         for rule in rules:
             _erase_rule(one, rule, crossing, page.faintest)
+            _erase_leavings(one, rule, page)
     for one, rules in zip(sheets, found, strict=True):
         spines = [rule for rule in rules if rule.duty > 0.9 and np.linalg.norm(rule.colour - sheet.ground) > 100]
         edges = [edge for edge in one.edges if all(abs(rule.at - edge) > 2 for rule in spines)]
@@ -76,7 +78,9 @@ def _rules(
     rulers = [one for one in layout.guides if isinstance(one, Ruler) and one.horizontal == upright]
     stops = [stop.at - window[not upright] for ruler in rulers for stop in ruler.stops]
     rules = find_rules(sheet.pixels, sheet.inked, columns, page.rule_reach)
-    at_ticks = [rule for rule in rules if any(abs(rule.at - stop) <= 2 for stop in stops)]
+    rows = [one for one in layout.guides if isinstance(one, Row) and one.horizontal == upright]
+    feet = [foot_of(text, upright) - window[not upright] for row in rows for text in row.texts]
+    at_ticks = [rule for rule in rules if any(abs(rule.at - stop) <= 2 for stop in stops + feet)]
     kept = [rule for rule in rules if _is_furniture(sheet, rule, at_ticks, inks, page.type_size)]
     grid = _grid(sheet, [rule for rule in kept if rule in at_ticks]) or list(across)
     missed = [stop for stop in stops if all(abs(rule.at - stop) > 2 for rule in kept)]
@@ -152,6 +156,20 @@ def _erase_rule(sheet: Sheet, rule: Rule, crossing: Sequence[Rule], slack: float
     band[gone], band[carried] = ground, np.broadcast_to(mean, band.shape)[carried]
     inked[start:end] = (inked[start:end] & ~gone) | carried
     sheet.blind[start:end] |= gone & ((np.linalg.norm(rule.colour - ground) > 100) | inked[sides[0]] | inked[sides[1]])
+
+
+def _erase_leavings(sheet: Sheet, rule: Rule, page: Page) -> None:
+    """What has no ink on either side: the pale fringe that resampling gives a rule, and darker ticks on its ends."""
+    start, end = rule.rows[0] - 1, rule.rows[1] + 1
+    if start < 1 or end >= len(sheet.inked):
+        return
+    band, ink = sheet.pixels[start:end], sheet.inked[start:end]
+    rows, columns = np.nonzero(ink & ~sheet.inked[start - 1] & ~sheet.inked[end])
+    offsets = band[rows, columns] - sheet.ground
+    pale = np.linalg.norm(offsets, axis=1) < min(3 * page.faintest, 0.6 * math.dist(rule.colour, sheet.ground) + 5)
+    at_end = np.abs(columns[:, None] - np.array(sheet.along)).min(axis=1) < 1.2 * page.type_size
+    gone = (pale | at_end) & (np.ptp(offsets, axis=1) <= np.ptp(rule.colour - sheet.ground) + 0.5 * page.faintest)
+    band[rows[gone], columns[gone]], ink[rows[gone], columns[gone]] = sheet.ground, False
 
 
 def _erase_ticks(sheet: Sheet, rule: Rule, page: Page) -> None:

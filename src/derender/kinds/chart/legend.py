@@ -58,15 +58,22 @@ class Entry:
 def find_legend(page: Page) -> tuple[list[Entry], list[Entry]]:
     """The entries of the legend in reading order, and other texts with something like a sample beside them."""
     lone: list[Entry] = []
+    best: list[Entry] = []
     for before in (True, False):
-        found = [entry for text in page.texts if (entry := _entry(page, text, before))]
-        entries = _without_twins(found)
-        groups = [group for group in _groups(entries) if _is_legend(group)]
-        if groups:
-            best = max(groups, key=lambda group: sum(map(_weight, group)))
-            return _in_order([_wrapped(entry, best, page) for entry in best]), []
-        lone = lone or entries
-    return [], lone
+        entries = _without_twins([entry for text in page.texts if (entry := _entry(page, text, before))])
+        found = max(filter(_is_legend, _groups(entries)), key=lambda group: sum(map(_weight, group)), default=[])
+        # In a row, each name but the first has a sample before it even if its own comes after.
+        in_row = all(gap_between(one.extent, bounds(e.extent for e in best)) < 4 * page.type_size for one in found if best)
+        best, lone = found if len(found) > len(best) and in_row else best, lone or entries
+        if best and not _follows_name(page, best):
+            break
+    return (in_order([_wrapped(entry, best, page) for entry in best]), []) if best else ([], lone)
+
+
+def _follows_name(page: Page, legend: Sequence[Entry]) -> bool:
+    first = min(legend, key=lambda entry: entry.box[0])
+    level = (text for text in page.texts if abs(text.center[1] - middle(first.box, False)) < 0.5 * text.height)
+    return any(0 < first.box[0] - text.box[2] < 2 * text.height and not parse(text.text) for text in level)
 
 
 def _weight(entry: Entry) -> float:
@@ -101,7 +108,7 @@ def _entry(page: Page, text: Text, before: bool) -> Entry | None:
         return None
     part, least = min(found, key=lambda one: round(abs((one[0].y0 + one[0].y1) / 2 + window.y0 - y) / size * 1.5))
     at = Window(part.x0 + window.x0, part.y0 + window.y0, part.x1 + window.x0, part.y1 + window.y0)
-    return _described(page, text, at, strength[part.slices], least)
+    return described(page, text, at, strength[part.slices], least)
 
 
 def _sample(inked: Array, row: float, size: float, before: bool) -> Window | None:
@@ -131,7 +138,7 @@ def _sample(inked: Array, row: float, size: float, before: bool) -> Window | Non
     return found if whole and max(found.shape) >= 3 else None
 
 
-def _described(page: Page, text: Text, window: Window, strength: Array, least: float) -> Entry:
+def described(page: Page, text: Text, window: Window, strength: Array, least: float) -> Entry:
     pixels = page.pixels[window.slices]
     inked = strength > max(least, 0.3 * float(strength.max()))
     body = filled(strength > least)
@@ -211,7 +218,11 @@ def _is_legend(group: Sequence[Entry]) -> bool:
             min(e.cover.shape) < 4 and max(e.cover.shape) < 12 for e in group
         ):
             return False
-    return sum(a.differs(b) for a, b in pairs) >= 0.7 * len(pairs)
+    # In greyscale, colours that were plainly different may be all but the same.
+    worded = all(len(entry.name) > 1 and not is_bare_number(entry.name) for entry in group)
+    swatches = all(not entry.line and min(entry.cover.shape) > 0.6 * entry.texts[0].height for entry in group)
+    shaded = worded and swatches and np.ptp([entry.look.fill for entry in group], axis=0).max() > 2
+    return bool(shaded) or sum(a.differs(b) for a, b in pairs) >= 0.7 * len(pairs)
 
 
 def _wrapped(entry: Entry, legend: Sequence[Entry], page: Page) -> Entry:
@@ -244,7 +255,7 @@ def _wrapped(entry: Entry, legend: Sequence[Entry], page: Page) -> Entry:
     )
 
 
-def _in_order(entries: list[Entry]) -> list[Entry]:
+def in_order(entries: list[Entry]) -> list[Entry]:
     size = entries[0].texts[0].height
     top = min(middle(entry.box, False) for entry in entries)
     return sorted(entries, key=lambda entry: (round((middle(entry.box, False) - top) / size), entry.box[0]))

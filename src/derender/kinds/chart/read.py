@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from derender.kinds.chart.check import check_plot
 from derender.kinds.chart.gantt.check import check_gantt
 from derender.kinds.chart.gantt.read import date_rulers, read_gantt, spans_along
 from derender.kinds.chart.hints import ChartHints
+from derender.kinds.chart.keys import find_keys, is_regular
 from derender.kinds.chart.ledger import Ledger
 from derender.kinds.chart.legend import Entry, deepened, find_legend
 from derender.kinds.chart.marks.critic import Setting, choose_marks, prefer_drawn
@@ -42,6 +44,7 @@ from derender.vision.check import Verdict
 GOOD_ENOUGH = 0.85  # the likelihood of a reading after which no other layout is tried
 IMPLIED_IN_DOUBT = 0.835  # a scale from printed values that disagree loses to a drawn axis with one doubt
 MOST_LAYOUTS = 2
+NAMING = {"unnamed_series", "unused_legend", "wrong_name", "doubtful_text"}
 
 
 @dataclass(frozen=True)
@@ -79,18 +82,33 @@ def _attempts(page: Page, hints: ChartHints) -> Iterator[Outcome]:
     if hints.mark in (None, "bar") and not any(not ruler.horizontal and ruler.ticked for ruler in rulers):
         yield from _read_gantts(page, [ruler for ruler in level if ruler.dated] or date_rulers(page, texts), legend)
     for layout in find_layouts(page, texts, rulers)[:MOST_LAYOUTS]:
-        yield _read_plot(page, layout, legend, lone, hints)
+        yield _with_keys(page, legend, partial(_read_plot, layout=layout, lone=lone, hints=hints))
     yield from _read_gantts(page, [ruler for ruler in level[:1] if ruler.ticked and not ruler.dated], legend)
     if hints.mark in (None, "pie"):
-        yield from _read_pies(page, legend)
+        yield _with_keys(page, legend, _read_pie)
     if hints.mark in (None, "bar") and (implied := implied_layout(page, texts)):
-        yield _read_plot(page, implied, legend, lone, hints)
+        yield _read_plot(page, legend, implied, lone, hints)
+
+
+def _with_keys(page: Page, legend: Sequence[Entry], read: Callable[[Page, Sequence[Entry]], Outcome]) -> Outcome:
+    """Where the names are in doubt, the marks' colours may lead to a better legend."""
+    first = read(page, legend)
+    if not isinstance(first.result, Finding):
+        return first
+    chart, problems = first.result.figure.structure, first.result.problems
+    wanted = NAMING | ({"missing_labels"} if chart.disc else set())
+    if is_regular(legend) and wanted.isdisjoint(problem.code for problem in problems):
+        return first
+    colours = [point.color for point in chart.series[0].points] if chart.disc else [s.style.color for s in chart.series]
+    found = find_keys(page, [np.array(colour, np.float32) for colour in colours if colour], chart.frame)
+    second = read(*found) if found else first
+    return second if isinstance(second.result, Finding) and len(second.result.problems) <= len(problems) else first
 
 
 def _read_plot(
-    page: Page, layout: Layout, legend: Sequence[Entry], lone: Sequence[Entry], hints: ChartHints
+    page: Page, legend: Sequence[Entry], layout: Layout, lone: Sequence[Entry], hints: ChartHints
 ) -> Outcome:
-    lone = [entry for entry in lone if not any(entry.texts[0] in guide.texts for guide in layout.guides)]
+    lone = [entry for entry in lone if not legend and all(entry.texts[0] not in guide.texts for guide in layout.guides)]
     keys = [entry for entry in lone if _is_key(entry, page)]
     plot = make_plot(page, layout, [*legend, *keys])
     legend = deepened(legend, plot.pixels[plot.inked], plot.ground)
@@ -109,7 +127,8 @@ def _read_plot(
     draft = replace(draft, problems=(*draft.problems, *unused))
     strays = [text for text in ledger.free if could_be_marks(text) and gap_between(text.box, layout.frame) == 0]
     texts = ledger.numbered(strays)
-    verdict = check_plot(draft.chart, page, plot, legend, texts)
+    swatches = [series.swatch for series in draft.chart.series]
+    verdict = check_plot(draft.chart, page, plot, [*legend, *(one for one in lone if one.box in swatches)], texts)
     likelihood = worth_of(layout, draft.chart, plot, verdict)
     if likelihood <= UNREADABLE and not (hints.mark or hints.axes or hints.points):
         return Outcome(likelihood, _unreadable(layout))
@@ -172,10 +191,10 @@ def _read_gantts(page: Page, rulers: Iterable[Ruler], legend: Sequence[Entry]) -
             yield Outcome(likelihood, _finding(page, draft, verdict, ledger, []))
 
 
-def _read_pies(page: Page, legend: Sequence[Entry]) -> Iterator[Outcome]:
+def _read_pie(page: Page, legend: Sequence[Entry]) -> Outcome:
     pies = find_pies(page)
     if not pies:
-        return
+        return Outcome(0.0, Problem(code="no_axes", message="No pie was found."))
     ledger = Ledger(page)
     draft = read_pie(ledger, pies[0], legend)
     verdict = check_pie(draft.chart, page, ledger.numbered())
@@ -189,7 +208,7 @@ def _read_pies(page: Page, legend: Sequence[Entry]) -> Iterator[Outcome]:
     likelihood = 0.9 if told >= max(2, 0.5 * len(points)) and verdict.explained > 0.7 else 0.3
     if likelihood > UNREADABLE and len(points) > 2 and not verdict.problems:
         likelihood = CERTAIN
-    yield Outcome(likelihood, _finding(page, draft, verdict, ledger, []))
+    return Outcome(likelihood, _finding(page, draft, verdict, ledger, []))
 
 
 def _finding(page: Page, draft: Draft, verdict: Verdict, ledger: Ledger, strays: Sequence[Text]) -> Finding[Chart]:

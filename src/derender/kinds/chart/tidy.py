@@ -171,6 +171,8 @@ def _numbers(text: Text) -> list[Text]:
             parts = re.findall("." * width, text.text) if text.text.isdecimal() and len(text.text) % width == 0 else []
             if len(parts) > 2 and len(steps := set(np.diff([int(part) for part in parts]))) == 1 and steps != {0}:
                 cuts = list(range(width, len(text.text), width))
+    if re.fullmatch(r"(\d{1,3},\d{3}){3,}", text.text):
+        cuts = [match.end() for match in re.finditer(r",\d{3}", text.text)][:-1]
     dates = list(re.finditer(r"\d{2,4}(?:[-/]\d\d?){1,2}(?![\d/-])", text.text))
     if len(dates) > 1 and " ".join(date[0] for date in dates) == text.text and abs(text.angle) < 3:
         cuts = [date.start() for date in dates[1:]]

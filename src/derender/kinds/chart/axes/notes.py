@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -79,6 +80,12 @@ def chart_title(texts: Sequence[Text], frame: Box) -> list[Text]:
     return lines
 
 
+def factor_in(text: str) -> tuple[float, float] | None:
+    """The dot before a power of ten is the first thing that recognition loses."""
+    bare = re.fullmatch(r"[-.·•]? ?(10[⁻⁰¹²³⁴-⁹]+)", text)
+    return parse_factor(f"×{bare[1]}" if bare else text)
+
+
 def find_factor(page: Page, ruler: Ruler, frame: Box, texts: Sequence[Text]) -> tuple[Text, float, float] | None:
     """The note at an axis's far end, with its factor and offset."""
     size = ruler.size
@@ -96,7 +103,7 @@ def find_factor(page: Page, ruler: Ruler, frame: Box, texts: Sequence[Text]) -> 
     )
     for text in near:
         for form in (text.text, *text.alternatives):
-            if found := parse_factor(form):
+            if found := factor_in(form) if not ruler.line.log else parse_factor(form):
                 return text, *found
     if ruler.horizontal:
         return None

@@ -25,6 +25,7 @@ from derender.vision.pixels import grow
 from derender.vision.plotted.tracks import Strand, Tracker
 
 WHOLE = 0.72  # of a marker, that must show for it to say where it is
+COARSE_PX = 16  # the least step that corners are not on by chance
 MOST_LINES = 12  # of one ink
 SHORTEST = 2.5  # text heights
 DASH_GAP = 1.6  # text heights; a wider gap is a break in the line
@@ -163,7 +164,7 @@ def _trace(
     style["dash"] = course.dash(~plot.inked & ~plot.blind)
     if beads and marks:
         style |= {"marker": beads.stamp.shape, "marker_size": beads.stamp.size, "hollow": beads.hollow}
-        marks = with_whiskers(plot, marks, [1j], beads.stamp.size / 2, plot.tints.colours[tint])
+        marks = with_whiskers(plot, marks, [1j], beads.stamp.size / 2, plot.tints.colours[tint], course.width)
     else:
         marks, smooth = _plain(course, path, slack, lattices)
     return Trace("line", Style.model_validate(style), _broken(marks, path, plot), smooth=smooth, path=path)
@@ -250,7 +251,8 @@ def fit_vertices(
     free, least = through(path, knots[:600])
     smooth = is_smooth(free)
     tried: list[Array] = []
-    for lattice in lattices:
+    own = [] if smooth else _even_steps(knots[1:-1], ends)
+    for lattice in sorted([*lattices, *own], key=lambda xs: -round(np.diff(xs[:2]).sum() / 2)):
         inside = lattice[(lattice > ends[0] - reach - 2) & (lattice < ends[1] + reach + 2)]
         if len(inside) > 1 and max(abs(inside[0] - ends[0]), abs(inside[-1] - ends[1])) <= reach + 3:
             # Labels give a lattice only to a pixel or two, and the line's own ends may give it better.
@@ -262,6 +264,16 @@ def fit_vertices(
                 gaps = [np.abs(np.interp(vertices.real, one.real, one.imag) - vertices.imag).max() for one in tried]
                 return next(one for one, gap in zip(tried, gaps, strict=True) if gap <= 1.5 * slack), False
     return (sampled(path, *ends), True) if smooth else (free, False)
+
+
+def _even_steps(corners: Array, ends: tuple[float, float]) -> list[Array]:
+    """The coarsest even steps from end to end that most corners are on. Data need not lie at the ticks."""
+    for count in range(4, int((ends[1] - ends[0]) / COARSE_PX) + 1) if len(corners) > 2 else ():
+        xs = np.linspace(*ends, count + 1)
+        near = np.abs(xs[:, None] - corners) < 2
+        if near.any(axis=0).mean() > 0.6 and near.any(axis=1).sum() > max(2, 0.5 * count):
+            return [xs]
+    return []
 
 
 def _broken(marks: Sequence[Mark], path: Array, plot: Plot) -> tuple[Mark, ...]:

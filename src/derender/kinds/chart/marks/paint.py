@@ -87,7 +87,9 @@ def _paint(canvas: Array, trace: Trace, upright: bool, plot: Plot, firm: bool) -
     if trace.sort in ("bar", "box") and not (firm and blank):
         for mark in trace.marks:
             x0, y0, x1, y1 = (round(edge) for edge in mark.box(upright))
-            canvas[max(0, y0 + firm) : max(0, y1 - firm), max(0, x0 + firm) : max(0, x1 - firm)] = 1
+            side = firm * min(3, 1 + int(0.1 * mark.breadth))  # its breadth is no value, and is measured roughly
+            dx, dy = (side, int(firm)) if upright else (int(firm), side)
+            canvas[max(0, y0 + dy) : max(0, y1 - dy), max(0, x0 + dx) : max(0, x1 - dx)] = 1
     if trace.sort == "area":
         outline = [mark.at for mark in trace.marks] + [mark.base or 0 for mark in trace.marks[::-1]]
         cv2.fillPoly(canvas, [_fixed(outline)], (1,), shift=SHIFT)

@@ -15,16 +15,32 @@ from derender.vision.pixels import runs
 from derender.vision.plotted.tints import mixture
 
 STEM_LEVELS = 22.0  # RGB distance of a stem from what lies on both sides of it
+OFF_LINE_PX = 2.5  # how far a stem's end must be from the edge of its marker's line
 LEAST_SHARE = 0.4  # of a series' marks that have whiskers, if any really has
 
 
 def with_whiskers(
-    plot: Plot, marks: Sequence[Mark], ways: Sequence[complex], clear: float, colour: Array | None = None
+    plot: Plot,
+    marks: Sequence[Mark],
+    ways: Sequence[complex],
+    clear: float,
+    colour: Array | None = None,
+    line_width: float = 0,
 ) -> tuple[Mark, ...]:
-    """`ways` are the directions to look in, and `clear` how far a mark's own ink goes. `colour` is a marker's."""
+    """`ways` are the directions to look in, and `clear` how far a mark's own ink goes. `colour` is a marker's.
+
+    With a `line_width` the marks are joined, and a line that leaves one steeply is no stem.
+    """
     result = list(marks)
     for way in ways:
         reaches = [[stem_length(plot, mark.at, sign * way, clear, colour) for sign in (1, -1)] for mark in marks]
+        for k, pair in enumerate(reaches if line_width else ()):
+            steps = [other.at - marks[k].at for other in marks[max(0, k - 1) : k + 2] if other.at != marks[k].at]
+            right_across = sum(pair) > 0.9 * (plot.frame[3] - plot.frame[1])  # what is left of a grid line
+            for side, sign in enumerate((1, -1)):
+                aside = [sign * way * pair[side] * abs(step) / step for step in steps]
+                if right_across or any(z.real > 0 and abs(z.imag) < line_width / 2 + OFF_LINE_PX for z in aside):
+                    pair[side] = 0.0
         if sum(any(pair) for pair in reaches) < max(1, LEAST_SHARE * len(marks)) or (
             len(marks) > 1 and sum(any(p) for p in reaches) < 2
         ):

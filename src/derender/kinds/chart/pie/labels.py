@@ -93,7 +93,7 @@ def pair_captions(page: Page, pie: Pie, captions: Sequence[Caption]) -> list[lis
         for one, within in zip(captions, inside, strict=True)
         if within and pie.polar(complex(*one.texts[0].center))[1] > pie.hole
     ]
-    names = [one for one in outer if one not in numbers]
+    names = [one for one in outer if one not in numbers and not _is_title(one, captions, pie)]
     if sum(not parse(joined(one.texts)) for one in inner) > len(pie.slices) / 2:  # the rest is a title and notes
         names = [one for one in names if one.parts() and len(joined(one.texts)) < 25]
     for group in (inner + numbers, names):
@@ -101,6 +101,14 @@ def pair_captions(page: Page, pie: Pie, captions: Sequence[Caption]) -> list[lis
         for row, column in pairs_under(costs, 1.0).items():
             result[column].append(group[row])
     return result
+
+
+def _is_title(caption: Caption, captions: Sequence[Caption], pie: Pie) -> bool:
+    """Whether it is centred over the pie, in larger type than the rest."""
+    x0, _, x1, y1 = caption.box
+    others = [text.height for one in captions if one is not caption for text in one.texts]
+    centred = y1 < pie.centre.imag - pie.radii[1] and abs(x0 + x1 - 2 * pie.centre.real) < 0.3 * pie.radii[0]
+    return centred and len(others) > 1 and caption.texts[0].height > 1.1 * max(others)
 
 
 def _costs(page: Page, pie: Pie, caption: Caption, leaders: Sequence[tuple[Array, float]]) -> list[float]:

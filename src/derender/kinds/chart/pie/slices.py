@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from itertools import combinations
 
 import cv2
 import numpy as np
@@ -15,6 +16,7 @@ from derender.vision.pixels import components, runs
 from derender.vision.plotted.tints import distance, mixture
 
 LEAST_RADIUS = 3.0  # text heights
+SOLID = 0.62  # of each ring of a pie that is ink
 STEPS = 1440  # round the circle
 ROUND_PX = 1.2  # how far a pie's rim strays from an ellipse
 SAME_LEVELS = 14.0  # RGB distance within one slice, on a clean picture
@@ -57,6 +59,29 @@ class Pie:
 def find_pies(page: Page) -> list[Pie]:
     """The largest first."""
     inked = distance(page.pixels, page.ground) > page.faintest
+    return _pies_in(page, inked, SOLID) or [pie for pie in _pies_in(page, _discs(inked), 0.2) if _is_motley(pie)]
+
+
+def _discs(inked: Array) -> Array:
+    """The inside of each round outline that is partly filled, since one slice may have the ground's colour."""
+    discs = np.zeros(inked.shape, np.uint8)
+    for rim in cv2.findContours(inked.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        x, y, width, height = cv2.boundingRect(rim)
+        is_round = min(width, height) > 60 and 0.65 < cv2.contourArea(rim) / (width * height) < 0.8
+        if is_round and inked[y : y + height, x : x + width].mean() > 0.2:
+            cv2.fillPoly(discs, [rim], (1,))
+    return discs.view(bool)
+
+
+def _is_motley(pie: Pie) -> bool:
+    """Whether no two slices have one colour. The sectors of a geometry diagram are shaded or not."""
+    pairs = combinations([one.look.fill for one in pie.slices], 2)
+    return len(pie.slices) > 2 and all(math.dist(a, b) > SAME_LEVELS for a, b in pairs)
+
+
+def _pies_in(page: Page, inked: Array, solid: float) -> list[Pie]:
+    if not inked.any():
+        return []
     reach = round(0.45 * page.type_size) | 1
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (reach, reach))
     body = cv2.morphologyEx(
@@ -79,7 +104,7 @@ def find_pies(page: Page) -> list[Pie]:
             key=len,
         )
         pie = _ellipse(rim[:, 0, 0] + 1j * rim[:, 0, 1] + window.origin + (0.5 + 0.5j))
-        if pie and (pie := _cut(page, pie)):
+        if pie and (pie := _cut(page, pie, solid)):
             pies.append(pie)
     return pies
 
@@ -101,10 +126,10 @@ def _ellipse(rim: Array) -> Pie | None:
     return Pie(complex(middle + scale * centre), (scale * radii[0] + 0.5, scale * radii[1] + 0.5), 0.0)
 
 
-def _cut(page: Page, pie: Pie) -> Pie | None:
+def _cut(page: Page, pie: Pie, least: float) -> Pie | None:
     shares = np.linspace(0.02, 0.98, 49)
     rings = pie.unrolled(page.pixels, shares)
-    solid = (distance(rings, page.ground) > page.faintest).mean(axis=1) > 0.62
+    solid = (distance(rings, page.ground) > page.faintest).mean(axis=1) > least
     outer = runs(solid)[-1] if solid.any() else (0, 0)
     if outer[1] < len(shares) - 1 or outer[1] - outer[0] < 5:
         return None
