@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 # A kind that is this likely is read without asking the others.
 CERTAIN = 0.99
+NEARLY_CERTAIN = 0.98
 _PLACES: tuple[object, ...] = (Point, Point | None)
 
 
@@ -170,6 +171,7 @@ class LatticeKind(Kind[S, H, S]):
     """A kind of rows and columns. It is told by reading it, which gives up early on any other picture."""
 
     photographed = True
+    telling: ClassVar[tuple[str, ...]] = ()  # the problems that another kind of figure would have, if read as this
 
     def __init__(self) -> None:
         self._told: WeakKeyDictionary[Evidence, Finding[S] | Problem] = WeakKeyDictionary()
@@ -180,7 +182,9 @@ class LatticeKind(Kind[S, H, S]):
 
     def likelihood(self, evidence: Evidence) -> float:
         self._told[evidence] = self.find(evidence, None, named=False)
-        return CERTAIN if isinstance(self._told[evidence], Finding) else 0.0
+        if not isinstance(found := self._told[evidence], Finding):
+            return 0.0
+        return NEARLY_CERTAIN if any(problem.code in self.telling for problem in found.problems) else CERTAIN
 
     def read(self, evidence: Evidence, hints: H | None) -> Finding[S] | Problem:
         told = None if hints else self._told.get(evidence)

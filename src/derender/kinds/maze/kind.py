@@ -22,6 +22,7 @@ FORMATS: dict[str, Format[Maze]] = {
 
 class MazeKind(LatticeKind[Maze, MazeHints]):
     name = "maze"
+    telling = ("doubtful_ends",)
     structure = Maze
     hints = MazeHints
     formats = FORMATS

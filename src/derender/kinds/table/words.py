@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from derender.kinds.table.check import SURE
 from derender.scene.base import Array, Colour
 from derender.scene.colours import as_colour
 from derender.scene.lattice import Cell
@@ -18,10 +19,12 @@ from derender.vision.text.boxes import Candidate, recognise_box
 
 NUMBER = re.compile(r"[-−+(]?[$€£¥]?\d[\d.,]*[%)]?")
 LOOKALIKES = str.maketrans("OoIl|!", "001111")
+LEVEL = str.maketrans("°⁰¹²³⁴⁵⁶⁷⁸⁹", "00123456789")  # old-style digits stand high and low
 MOSTLY = 0.6  # of a column's cells, or of the table's
 TRIAL_LINES, LEAST_READABLE = 6, 0.5  # so many lines show whether the marks are writing at all
 READABLE = 0.5
 MOST_STROKES = 0.7  # of the lines: the dashes of a chart's grid read as ones
+MOST_DOUBTFUL = 0.65  # and its markers as anything
 NARROW_SPACE = 0.55  # of the usual one
 # In text heights:
 LEAST_SPACE = 0.3
@@ -58,9 +61,10 @@ def read_line(layout: Layout, box: Array, ocr_model: Path | None, upward: bool =
             (Candidate("-" if x1 - x0 < 0.65 * layout.height else "–" if x1 - x0 < 1.1 * layout.height else "—", 1.0),),
             colour,
         )
-    sides, angle = (x1 - x0 + 2, y1 - y0 + 2), -90 * upward
+    (left, right), (top, bottom) = (_off_rules(box, rules, axis) for axis, rules in enumerate(layout.rules))
+    sides, angle = (right - left, bottom - top), -90 * upward
     width, height = sides[:: -1 if upward else 1]
-    readings = recognise_box(pixels, ((x0 + x1) / 2, (y0 + y1) / 2), width, height, angle, ocr_model)
+    readings = recognise_box(pixels, ((left + right) / 2, (top + bottom) / 2), width, height, angle, ocr_model)
     if readings:  # I and l are one shape in many fonts, so the recogniser's choice by the word stands
         best = readings[0].text
         readings = _pooled(
@@ -75,6 +79,15 @@ def read_line(layout: Layout, box: Array, ocr_model: Path | None, upward: bool =
         readings = tuple(Candidate(one.text, one.probability / 2) for one in readings)  # part of it was passed over
     gaps = () if upward else _gaps(pixels[max(int(y0), 0) : int(y1) + 1, max(int(x0), 0) : int(x1) + 1], layout.height)
     return Line(box, readings, colour, angle, gaps)
+
+
+def _off_rules(box: Array, rules: Array, axis: int) -> tuple[float, float]:
+    """The box's ends with a margin, but short of a rule that the writing touches, which would be read as a 1."""
+    low, high = float(box[axis]), float(box[axis + 2])
+    beside = rules[(rules[:, 1 - axis] <= box[1 - axis]) & (rules[:, 3 - axis] >= box[3 - axis])]
+    before, after = beside[beside[:, axis] < low, axis + 2], beside[beside[:, axis + 2] > high, axis]
+    start, end = max([low - 1, *(before[before < low + 3] + 0.5)]), min([high + 1, *(after[after > high - 3] - 0.5)])
+    return (start, end) if end - start > 2 else (low - 1, high + 1)
 
 
 def _gaps(patch: Array, height: float) -> tuple[tuple[float, float], ...]:
@@ -125,7 +138,8 @@ def read_cells(
         return None
     cells = {cell: [read_line(layout, box, ocr_model) for box in own] for cell, own in boxes.items()}
     strokes = sum(bool(re.fullmatch(r"[-−–1Il| ]+", line.text)) for own in cells.values() for line in own)
-    if not sure and strokes > MOST_STROKES * len(every):
+    doubtful = sum(line.confidence < SURE for own in cells.values() for line in own)
+    if not sure and max(strokes / MOST_STROKES, doubtful / MOST_DOUBTFUL) > len(every):
         return None
     return _as_numbers(_with_true_spaces(cells, layout.height))
 
@@ -149,6 +163,7 @@ def _numeric(cells: Sequence[Sequence[Line]]) -> float:
 def _as_number(line: Line) -> Line:
     def mended(text: str) -> str:
         number = re.sub(r"(?<=[\d.,−-]) (?=[.,])|(?<=[.,−-]) (?=\d)", "", text.translate(LOOKALIKES))
+        number = re.sub(r".(?=\.\d)", lambda raised: raised[0].translate(LEVEL), number)
         return number if NUMBER.fullmatch(number) else text
 
     return replace(line, readings=_pooled((mended(text), probability) for text, probability in line.readings))

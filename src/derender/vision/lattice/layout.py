@@ -48,6 +48,9 @@ def find_layout(view: View) -> Layout | None:
     if len(stats) > MOST_GLYPHS:
         return None
     height, glyphs = _glyphs(labels, stats)
+    if (freed := _off_rules(strong, view, height)) is not None:
+        labels, stats = labelled(freed)
+        glyphs = _glyphs(labels, stats, height)[1]
     free: Array = np.ones(strong.shape, np.uint8)
     for x, y, w, h, _ in stats[glyphs].tolist():
         free[max(y - 1, 0) : y + h + 1, max(x - 1, 0) : x + w + 1] = 0
@@ -62,11 +65,29 @@ def find_layout(view: View) -> Layout | None:
     odd[0] = False
     if areas[odd].sum() > MOST_CLUTTER * cv2.countNonZero(strong):
         return None
-    if odd.any():
-        ink[odd[labels]] = 0
+    if (gone := odd | _are_fringes(stats, ruled, height)).any():
+        ink[gone[labels]] = 0
     phrases, dashed = _phrases(ink, upright, height)
     rules = _segments(upright, 0, height), np.vstack([_clear_of(_segments(level, 1, height), phrases, height), dashed])
     return Layout(view, height, rules, phrases, ink.view(bool), _boxes(stats[odd]))
+
+
+def _off_rules(strong: Array, view: View, height: float) -> Array | None:
+    """Without the long rules, which frees the letters that touch them in tight cells. None if there are none."""
+    edges = ((cv2.dilate(steps, _bar(3, axis)) > INK_LEVELS // 3).view(np.uint8) for axis, steps in enumerate(view.steps))
+    upright, level = (
+        cv2.morphologyEx(own, cv2.MORPH_OPEN, _bar(SURE_RULE[axis] * height, axis), borderValue=(0,))
+        for axis, own in enumerate(edges)
+    )
+    rules = cv2.max(upright, level)
+    return cv2.subtract(strong, rules) if rules.any() else None
+
+
+def _are_fringes(stats: Array, ruled: Array, height: float) -> Array:
+    """Which components are slivers along a rule that wavers. A stroke of a letter has two edges, and is wider."""
+    x, y, width, tall, _ = stats.T
+    thin = (np.minimum(width, tall) <= 2) & (np.maximum(width, tall) > 0.6 * height)
+    return np.asarray(thin & (cv2.dilate(ruled, square(1))[y + tall // 2, x + width // 2] > 0) if thin.any() else thin)
 
 
 def _boxes(stats: Array) -> Array:
@@ -74,8 +95,8 @@ def _boxes(stats: Array) -> Array:
     return np.hstack([stats[:, :2], stats[:, :2] + np.maximum(stats[:, 2:4] - 1, 0)]).astype(float)
 
 
-def _glyphs(labels: Array, stats: Array) -> tuple[float, Array]:
-    """The height of the text, and which components are letters or words."""
+def _glyphs(labels: Array, stats: Array, size: float = 0) -> tuple[float, Array]:
+    """The height of the text, unless it is given, and which components are letters or words."""
     _, _, width, height, area = stats.T
     boxed, drawn = _boxed(labels, stats), np.arange(len(stats)) > 0
     lettered = (
@@ -88,7 +109,7 @@ def _glyphs(labels: Array, stats: Array) -> tuple[float, Array]:
     )
     # The counters of letters have edges of their own, but small ones.
     heights = np.repeat(height[lettered], np.minimum(width, 2 * height)[lettered].clip(1, 60))
-    size = quantile(heights, 0.7) - 1 if len(heights) else max(6, min(labels.shape) / 36)
+    size = size or (quantile(heights, 0.7) - 1 if len(heights) else max(6, min(labels.shape) / 36))
     thin = ((height < 0.45 * size + 1) & (width > 2 * size)) | ((width < 0.3 * height) & (height > 1.6 * size))
     corner = (area < 0.2 * width * height) & (area < 2.6 * (width + height))  # of two rules
     hollow = ((boxed | corner) & (height > 1.3 * size)) | ((width > 8 * size) & (area < 0.33 * width * height))
@@ -119,6 +140,8 @@ def _long(steps: Array, free: Array, axis: int, height: float, grain: Grain, cro
     edges: Array = (steps > least).view(np.uint8)
     edges = cv2.morphologyEx(edges, cv2.MORPH_OPEN, _bar(3, axis))
     bridged = edges if crossings is None else cv2.max(edges, crossings)
+    if rough and not axis:  # nor does a rule run through letters, as the ringing of a column of digits does
+        bridged = bridged & cv2.dilate(free, _bar(7, 1))
     long = cv2.morphologyEx(bridged, cv2.MORPH_OPEN, _bar(SURE_RULE[axis] * height, axis), borderValue=(0,))
     certain = cv2.min(edges, long)
     if axis and not rough:  # a short rule that the tops of letters touch

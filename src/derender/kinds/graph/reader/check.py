@@ -13,6 +13,7 @@ from derender.scene.base import Array, Box, Point, Problem
 from derender.scene.model import Scene, Text
 from derender.scene.outline import outline
 from derender.vision.diagram.areas import Area
+from derender.vision.diagram.barbs import barbed_end
 from derender.vision.diagram.diagram import Diagram
 from derender.vision.diagram.links import flow_along, mark_odds
 from derender.vision.diagram.solids import WIDEST_EM
@@ -164,7 +165,8 @@ def _is_marked_so(edge: Edge, path: Array, graph: Graph, diagram: Diagram) -> bo
         ):
             return False
         least = SURE_ARROW if head > SURE_MARK else SURE_FAINT_ARROW
-        return head - tail + float(flow_along(path, diagram.maps).mean()) > least
+        sign = head - tail + float(flow_along(path, diagram.maps).mean())
+        return sign > least or (sign > -0.1 and barbed_end(path, diagram.maps) > 0)
     return all(
         (1 - odds if mark == "none" else odds) > SURE_MARK for mark, odds in ((edge.tail, tail), (edge.head, head))
     )

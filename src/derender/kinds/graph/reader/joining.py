@@ -12,6 +12,7 @@ from derender.kinds.graph.reader.draft import Arc, Draft, Thing
 from derender.kinds.graph.structure import ARROWS
 from derender.scene.base import Array
 from derender.vision.diagram.areas import Area
+from derender.vision.diagram.barbs import barbed_end
 from derender.vision.diagram.bodies import ROUND
 from derender.vision.diagram.diagram import Diagram
 from derender.vision.diagram.links import Link, flow_along, mark_odds
@@ -22,7 +23,7 @@ REACH_EM = 1.2  # from an edge's end to what it points at
 GHOST_EM = 0.9  # a gap between dashes is shorter
 CUT_EM = 1.5  # between the two ends of an edge that a frame or a speck has cut
 BEND_EM, MOST_HALVES = 2.5, 40  # the longest stretch of a loop that the map may lose, and the halves that are tried
-FAINT_ARROW = 0.12
+FAINT_ARROW, MOST_BARBED = 0.12, 300
 SCRAP_EM = 2.5  # a loose line that is shorter is left to the check of the ink
 # Of an edge's two marks, the later in this list is its head.
 HEADS = (
@@ -155,6 +156,7 @@ def _head_last(arc: Arc) -> None:
 
 def point_the_rest(draft: Draft) -> None:
     """Where many edges have an arrow, one with some sign of an arrow has one too. The check still judges it."""
+    _point_by_barbs(draft)
     plain, maps = [arc for arc in draft.arcs if arc.marks[1] == "none"], draft.diagram.maps
     for arc in plain if len(plain) <= 0.6 * len(draft.arcs) else ():
         tail, head = (1 - float(mark_odds(way, maps)[0]) for way in (arc.points, arc.points[::-1]))
@@ -163,6 +165,16 @@ def point_the_rest(draft: Draft) -> None:
             if sign < 0:
                 arc.turn()
             arc.marks[1] = "arrow"
+
+
+def _point_by_barbs(draft: Draft) -> None:
+    """One end in ten of plain lines seems barbed, so most must be."""
+    plain = [arc for arc in draft.arcs if arc.marks[1] == "none"][:MOST_BARBED]
+    barbed = {arc: end for arc in plain if (end := barbed_end(arc.points, draft.diagram.maps))}
+    for arc, end in barbed.items() if len(barbed) > 1 and len(plain) - len(barbed) < 0.4 * len(draft.arcs) else ():
+        if end < 0:
+            arc.turn()
+        arc.marks[1] = "open_arrow"
 
 
 def _is_same(draft: Draft, arc: Arc, other: Arc) -> bool:

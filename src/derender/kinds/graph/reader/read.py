@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from derender.kinds.base import Figure, Finding
 from derender.kinds.graph.hints import GraphHints
-from derender.kinds.graph.reader.check import SOLID, check_graph
+from derender.kinds.graph.reader.check import MOST_OF_A_CODE, SOLID, check_graph
 from derender.kinds.graph.reader.draft import Draft
 from derender.kinds.graph.reader.finish import Finisher
 from derender.kinds.graph.reader.hinted import hint_edges, hint_labels
@@ -85,8 +85,10 @@ def _doubt_nodes(draft: Draft) -> None:
 
 
 def _doubt_plain_edges(draft: Draft) -> None:
-    """A bare line among many arrows has more likely lost its head."""
+    """A bare line among arrows has more likely lost its head."""
     plain = [arc for arc in draft.arcs if arc.marks[1] == "none" and arc.type != "annotation" and not arc.by_user]
-    for arc in plain if draft.notation not in ("class", "er") and len(plain) < len(draft.arcs) / 6 else ():
-        message = "This edge alone has no arrowhead. A hint can give its direction."
+    mixed = draft.notation not in ("class", "er") and len(plain) < len(draft.arcs)
+    few = len(plain) < len(draft.arcs) / 6 or draft.notation in ("flowchart", "state", "network")
+    for arc in plain[:MOST_OF_A_CODE] if mixed and few else ():
+        message = "Other edges have an arrowhead, and this has none. A hint can give its direction."
         draft.doubt("doubtful_direction", message, Area.around(arc.points))

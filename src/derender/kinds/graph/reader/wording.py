@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from statistics import fmean
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from derender.kinds.graph.reader.draft import Arc, Draft, Thing
+from derender.scene.matching import assign
 from derender.vision.diagram.areas import Area
 from derender.vision.diagram.classes import ROLES
 from derender.vision.diagram.labels import Label
@@ -58,7 +58,7 @@ def _assign(draft: Draft, blocks: list[Block]) -> set[int]:
         spares.append(arc if arc and each[arc] + SECOND_TEXT < alone else None)
         costs[row, len(takers) + row] = each[arc] + SECOND_TEXT if arc and spares[row] else alone
     placed = set()
-    for row, column in zip(*linear_sum_assignment(costs), strict=True):
+    for row, column in assign(costs).items():
         if taker := takers[column] if column < len(takers) else spares[row]:
             taker.labels += blocks[row]
             placed.add(int(row))
