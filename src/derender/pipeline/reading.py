@@ -39,7 +39,9 @@ class Reading(Value):
     box: Box = Field(default=(0, 0, 0, 0), description="The part of the picture that was read.")
     size: tuple[Extent, Extent] = Field(default=(0, 0), description="The whole picture's width and height.")
     dpi: float | None = Field(default=None, gt=0, description="Pixels to an inch, where a PDF or SVG was drawn.")
-    turn: float = Field(default=0, description="Degrees by which a scan or a tilted chart was turned clockwise, about its middle.")
+    turn: float = Field(
+        default=0, description="Degrees by which a scan or a tilted chart was turned clockwise, about its middle."
+    )
     transparent: bool = Field(
         default=False, description="Whether the picture had clear parts, which were laid on a ground."
     )

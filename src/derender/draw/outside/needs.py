@@ -14,7 +14,14 @@ from typing import Any
 NODE_VARIABLE, BROWSER_VARIABLE = "DERENDER_NODE_MODULES", "DERENDER_CHROMIUM"
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
 _PYPI_NAMES = {"Bio": "biopython", "RNA": "ViennaRNA"}
-_DEBIAN_NAMES = {"dot": "graphviz", "node": "nodejs npm", "gnuplot": "gnuplot-nox", "Rscript": "r-cran-ggplot2 r-cran-lattice", "pdflatex": "texlive-latex-recommended texlive-pictures", "soffice": "libreoffice-calc libreoffice-draw"}
+_DEBIAN_NAMES = {
+    "dot": "graphviz",
+    "node": "nodejs npm",
+    "gnuplot": "gnuplot-nox",
+    "Rscript": "r-cran-ggplot2 r-cran-lattice",
+    "pdflatex": "texlive-latex-recommended texlive-pictures",
+    "soffice": "libreoffice-calc libreoffice-draw",
+}
 # The releases that the tests pass with.
 NPM = {
     "@softwaretechnik/dbml-renderer": "1.0.31",

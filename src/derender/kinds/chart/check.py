@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import combinations
 
 import numpy as np
 
@@ -16,8 +15,9 @@ from derender.kinds.chart.legend import Entry
 from derender.kinds.chart.marks.model import Proposal, Trace
 from derender.kinds.chart.marks.paint import Redraw
 from derender.kinds.chart.marks.samples import colour_gap
-from derender.kinds.chart.numbers import guesses, parse
-from derender.kinds.chart.page import Page, box_window, joined
+from derender.kinds.chart.naming import MOST_PLACES, OTHER_COLOUR, called, cut_labels, name_faults, text_faults
+from derender.kinds.chart.numbers import guesses
+from derender.kinds.chart.page import Page, box_window
 from derender.kinds.chart.placing import placed
 from derender.kinds.chart.plot import Plot
 from derender.kinds.chart.structure import Axis, Chart, Datum, Series
@@ -28,12 +28,9 @@ from derender.vision.check import Verdict
 from derender.vision.pixels import components, grow, runs, shrink
 from derender.vision.plotted.tints import distance
 
-MOST_PLACES = 5  # problems of one kind that are listed
-SURE_TEXT = 0.75  # the confidence under which a name or a label is doubted
 MOST_RESIDUAL_PX = 1.6  # of ticks or labels from their scale
 ROUGH_LINE, ROUGH_BAR = 0.01, 0.02  # the error from which a value is rough: of the axis, and of the bars' reach
 MOST_ROUGH = 0.1  # of a series' points
-OTHER_COLOUR = 75.0  # the gap between a series' colour and ink that is not its own
 
 
 def check_plot(chart: Chart, page: Page, plot: Plot, legend: Sequence[Entry], texts: Sequence[Text]) -> Verdict:
@@ -64,7 +61,8 @@ def check_plot(chart: Chart, page: Page, plot: Plot, legend: Sequence[Entry], te
         *(problem for axis in chart.axes for problem in axis_faults(axis, chart, page.type_size)),
         *(problem for series in chart.series for problem in _series_faults(series, chart)),
         *_cut_faults(chart, page, plot, legend),
-        *_name_faults(chart, page, legend, unused),
+        *name_faults(chart, page, legend, unused),
+        *cut_labels(chart, page, legend, texts),
         *_unread_axes(chart, unused, page.type_size),
         *text_faults(chart, texts),
     ]
@@ -124,7 +122,7 @@ def _colour_faults(plot: Plot, series: Series, trace: Trace, upright: bool) -> I
             colour = np.array(point.color or series.style.color)
             if min(part.shape[:2]) > 1 and (distance(part[::2, ::2], colour) < 45 + plot.noise).mean() < 0.2:
                 yield Problem(
-                    code="wrong_colour", message=f"A bar of {_called(series)} is not in its colour.", box=point.box
+                    code="wrong_colour", message=f"A bar of {called(series)} is not in its colour.", box=point.box
                 )
     elif trace.sort in ("line", "scatter") and not trace.style.dash and not trace.style.hollow and len(trace.marks) > 1:
         places = np.array([mark.at for point, mark in zip(series.points, trace.marks, strict=False) if not point.color])
@@ -138,9 +136,9 @@ def _colour_faults(plot: Plot, series: Series, trace: Trace, upright: bool) -> I
             places.imag.astype(int).clip(0, len(shown) - 1), places.real.astype(int).clip(0, shown.shape[1] - 1)
         ]
         if len(held) and held.mean() < 0.6:
-            yield Problem(code="hidden_marks", message=f"Much of {_called(series)} is hidden, or not in its colour.")
+            yield Problem(code="hidden_marks", message=f"Much of {called(series)} is hidden, or not in its colour.")
     if any(point.hidden for point in series.points):
-        message = f"Some marks of {_called(series)} are covered, so that their values or number are uncertain."
+        message = f"Some marks of {called(series)} are covered, so that their values or number are uncertain."
         yield Problem(code="hidden_marks", message=message)
 
 
@@ -149,16 +147,16 @@ def _series_faults(series: Series, chart: Chart) -> Iterator[Problem]:
     points = series.points
     bare = [point for point in points if point.low is None and point.high is None]
     if 0 < len(bare) <= len(points) / 2:
-        message = f"Some marks of {_called(series)} show no error bar, and the rest do. It may be hidden."
+        message = f"Some marks of {called(series)} show no error bar, and the rest do. It may be hidden."
         yield Problem(code="hidden_marks", message=message, box=box_of(chart, series, bare[0]))
     places = Counter(nearest_tick(chart.axes[0], point) for point in points if series.mark == "bar")
     if any(count > 1 for place, count in places.items() if place is not None):
-        yield Problem(code="repeated_label", message=f"There are two bars of {_called(series)} in one category.")
+        yield Problem(code="repeated_label", message=f"There are two bars of {called(series)} in one category.")
     if series.stacked and series.name and 3 * len(points) < max(len(one.points) for one in chart.series):
-        message = f"Most stacks show no part of {_called(series)}. It may be too thin to see, or lie under text."
+        message = f"Most stacks show no part of {called(series)}. It may be too thin to see, or lie under text."
         yield Problem(code="hidden_marks", message=message)
     if len(rough := _rough(series, chart)) > MOST_ROUGH * len(points):
-        message = f"Some values of {_called(series)} are rough: its marks are too small, steep or crowded."
+        message = f"Some values of {called(series)} are rough: its marks are too small, steep or crowded."
         yield Problem(code="rough_values", message=message, box=box_of(chart, series, rough[0]))
 
 
@@ -178,10 +176,6 @@ def _rough(series: Series, chart: Chart) -> list[Datum]:
         errors = np.hypot(errors, slips * np.maximum(np.r_[slopes, 0], np.r_[0, slopes])) * (errors > 0)
     most = ROUGH_LINE * np.ptp(span(chart.frame, y.horizontal))
     return [point for point, error in zip(points, errors, strict=True) if error > most]
-
-
-def _called(series: Series) -> str:
-    return f'the series "{series.name}"' if series.name else "a series"
 
 
 def axis_faults(axis: Axis, chart: Chart, size: float) -> Iterator[Problem]:
@@ -222,60 +216,6 @@ def _is_thinned(axis: Axis) -> bool:
     steps = np.diff([tick.at for tick in axis.ticks])
     even = len(named) > 2 and np.ptp(steps) < 2.5 + 0.1 * steps.min()  # or they are groups of bars, each with a label
     return bool(even and len(set(np.diff(named))) == 1 and named[1] - named[0] > 1)
-
-
-def _name_faults(chart: Chart, page: Page, legend: Sequence[Entry], unused: Sequence[Text]) -> Iterator[Problem]:
-    # Points in several colours with no words for them have no names to be missed.
-    words = [text for text in unused if len(text.text) > 1 and not parse(text.text) and abs(text.angle) < 5]
-    keyless = chart.type == "scatter" and not legend and len(words) < len(chart.series)
-    if len(chart.series) > 1 and not all(series.name for series in chart.series) and not keyless:
-        yield Problem(
-            code="unnamed_series",
-            message="There are several series, and not all have names. A series hint can give one.",
-        )
-    for a, b in [pair for pair in combinations(legend, 2) if not pair[0].differs(pair[1])][:1]:
-        message = f'"{a.name}" and "{b.name}" look all but the same, so their marks may be mixed up.'
-        yield Problem(code="alike_series", message=message, box=bounds([a.extent, b.extent]))
-    for entry in legend:
-        series = next(
-            (
-                one
-                for one in chart.series
-                if one.swatch and gap_between(one.swatch, entry.box) == 0 and abs(one.swatch[1] - entry.box[1]) < 2
-            ),
-            None,
-        )
-        if series is None:
-            yield Problem(
-                code="unused_legend", message=f'No marks were found for "{entry.name}" in the legend.', box=entry.extent
-            )
-        elif series.origin == "picture":
-            gap = min(
-                colour_gap(colour, np.array(series.style.color), page.ground)
-                for colour in (entry.colour, entry.look.fill)
-            )
-            if series.name != entry.name or gap > OTHER_COLOUR:
-                yield Problem(
-                    code="wrong_name",
-                    message=f"The legend does not show {_called(series)} as it was read.",
-                    box=entry.extent,
-                )
-
-
-def text_faults(chart: Chart, texts: Sequence[Text]) -> Iterator[Problem]:
-    """Names and labels must be what the recogniser surely read."""
-    by_id = {text.id: text for text in texts}
-    labels = [tick for axis in chart.axes if axis.scale == "category" for tick in axis.ticks]
-    points = [point for series in chart.series for point in series.points]
-    named = [*labels, *(series for series in chart.series if len(chart.series) > 1), *(points if chart.disc else ())]
-    doubtful = [by_id[ink] for one in named for ink in one.ink if ink in by_id and by_id[ink].confidence < SURE_TEXT]
-    yield from _misquoted(chart, by_id)
-    for text in doubtful[:MOST_PLACES]:
-        yield Problem(
-            code="doubtful_text",
-            message=f'The text read as "{text.text}" is doubtful. A text hint would settle it.',
-            box=text.box,
-        )
 
 
 def _cut_faults(chart: Chart, page: Page, plot: Plot, legend: Sequence[Entry]) -> Iterator[Problem]:
@@ -331,12 +271,3 @@ def _unread_axes(chart: Chart, unused: Sequence[Text], size: float) -> Iterator[
         if len(column) > 2 and len({text.text for text in column}) > 2:
             message = "Some numbers beside the plot were not understood. If they are an axis, give two of its ticks."
             yield Problem(code="unread_axis", message=message, box=bounds(text.box for text in column))
-
-
-def _misquoted(chart: Chart, texts: dict[str, Text]) -> Iterator[Problem]:
-    """A label must be the text that it is tied to, and a slice's name a part of its texts."""
-    quotes = [(tick.label, tick.ink) for axis in chart.axes for tick in axis.ticks]
-    quotes += [(str(point.x), point.ink) for series in chart.series if series.mark == "pie" for point in series.points]
-    for quote, ink in quotes:
-        if quote not in joined(texts[name] for name in ink if name in texts):
-            yield Problem(code="wrong_label", message=f'The picture does not have the label "{quote}" there.')

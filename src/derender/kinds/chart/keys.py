@@ -15,8 +15,9 @@ from derender.kinds.chart.legend import DASH_GAP, ROW_PITCH, SAMPLE_REACH, WIDES
 from derender.kinds.chart.page import Page, box_window
 from derender.scene.base import Array, Box
 from derender.scene.boxes import area, bounds, gap_between, middle
+from derender.scene.colours import as_colour
 from derender.scene.model import Text
-from derender.vision.pixels import Window, bridged_runs, components
+from derender.vision.pixels import Window, bridged_runs, components, grow
 from derender.vision.plotted.tints import SHADE_TOLL, distance
 
 MOST_SERIES, MOST_CANDIDATES = 12, 150
@@ -25,7 +26,7 @@ WORD_GAP, LONGEST_NAME = 1.5, 30  # text heights
 
 
 def find_keys(page: Page, colours: Sequence[Array], frame: Box) -> tuple[Page, list[Entry]] | None:
-    """An entry for each colour, outside the frame, and the page with their names in the place of what was read there."""
+    """An entry for each colour, outside the frame, and the page with their names for what was read there."""
     if not 1 < len(colours) <= MOST_SERIES:
         return None
     strength = distance(page.pixels, page.ground)
@@ -101,17 +102,16 @@ def _names(page: Page, strength: Array, samples: Sequence[Window], horizontal: b
     pitch = np.inf if horizontal else float(np.diff(sorted(middle(sample, False) for sample in samples)).min())
     names = []
     for sample in samples:
-        box = _name_box(page, strength, sample, samples, min(pitch, 2.2 * page.type_size), way)
-        name = box and page.reread(box.origin + complex(*box.shape[::-1]) / 2, box.shape[1], box.shape[0])
+        name = _name(page, strength, sample, samples, min(pitch, 2.2 * page.type_size), way)
         if not name or name.confidence < 0.5 or not any(map(str.isalnum, name.text)):
             return []
         names.append(name)
     return names if len({name.text for name in names}) == len(names) else []
 
 
-def _name_box(
+def _name(
     page: Page, strength: Array, sample: Window, samples: Sequence[Window], height: float, way: int
-) -> Window | None:
+) -> Text | None:
     size, y = page.type_size, middle(sample, False) + 0.1 * page.type_size  # a sample is level with the small letters
     edge = max(one.x1 for one in samples if one.x0 < sample.x1) + 2 if way > 0 else sample.x0 - 2
     stops = [way * (middle(one, True) - edge) - one.shape[1] / 2 - 2 for one in samples]
@@ -126,12 +126,19 @@ def _name_box(
     if (borders := np.flatnonzero(ruled[2:]) + 2).size:
         inked[:, borders[0] - 1 :] = False
     inked[inked[:, : round(2.5 * size)].mean(axis=1) > 0.97] = False  # a border over or under it
+    labels, pieces, _ = components(inked)
+    tips = [k for k, one in enumerate(pieces, 1) if one.shape[0] < 0.4 * size and (one.y0 == 0 or one.y1 == len(inked))]
+    inked[np.isin(labels, tips)] = False  # of the letters of the names over and under it
     words = bridged_runs(inked.any(axis=0), round(WORD_GAP * size))
     if not words or words[0][0] > (WIDEST_GAP + 1) * size:
         return None
     start, end = words[0] if way > 0 else (band.shape[1] - words[0][1], band.shape[1] - words[0][0])
     top, bottom = max(bridged_runs(inked[:, slice(*words[0])].any(axis=1), 1), key=np.ptp)
-    return Window(band.x0 + start, band.y0 + top, band.x0 + end, band.y0 + bottom) if bottom - top > 3 else None
+    own = np.pad(strength[band.slices] * grow(np.ascontiguousarray(inked[:, ::way])), 3)
+    box = start + 3, top + 3, end + 3, bottom + 3
+    name = page.read_ink((own / own.max()).clip(0, 1), band.origin - 3 - 3j, box) if bottom - top > 3 else None
+    colour = page.pixels[band.slices].reshape(-1, 3)[own[3:-3, 3:-3].argmax()]
+    return name and name.model_copy(update={"color": as_colour(colour)})
 
 
 def is_regular(legend: Sequence[Entry]) -> bool:

@@ -63,7 +63,9 @@ def find_legend(page: Page) -> tuple[list[Entry], list[Entry]]:
         entries = _without_twins([entry for text in page.texts if (entry := _entry(page, text, before))])
         found = max(filter(_is_legend, _groups(entries)), key=lambda group: sum(map(_weight, group)), default=[])
         # In a row, each name but the first has a sample before it even if its own comes after.
-        in_row = all(gap_between(one.extent, bounds(e.extent for e in best)) < 4 * page.type_size for one in found if best)
+        in_row = all(
+            gap_between(one.extent, bounds(e.extent for e in best)) < 4 * page.type_size for one in found if best
+        )
         best, lone = found if len(found) > len(best) and in_row else best, lone or entries
         if best and not _follows_name(page, best):
             break
@@ -156,7 +158,11 @@ def described(page: Page, text: Text, window: Window, strength: Array, least: fl
         look = look_of(pixels[part], inner[part])
         # A marker's ink is its fill, unless it is hollow. A line keeps its own, which a thin one shows only in part.
         solid = np.median(strength[inner]) > least
-        colour = look.fill if solid and not (line and thin.all()) else colour
+        colour = (
+            look.fill
+            if solid and not (line and (thin.all() or np.ptp(heights[2:-2] if width > 5 else heights) <= 2))
+            else colour
+        )
     dashes = runs(inked.max(axis=0))
     dash = float(np.diff(dashes).max()) if line and len(dashes) > 1 else 0.0
     cover = np.clip(strength / max(float(np.median(strength[inked])), 1), 0, 1).astype(np.float32)

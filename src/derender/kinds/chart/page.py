@@ -20,9 +20,9 @@ from derender.scene.model import Text
 from derender.sources.glyphs import FROM_FILE
 from derender.sources.vector import Vector
 from derender.vision.colour.quality import Quality
-from derender.vision.pixels import Window, frame_of
+from derender.vision.pixels import Window, components, frame_of
 from derender.vision.plotted.rules import ridges
-from derender.vision.plotted.tints import commonest
+from derender.vision.plotted.tints import commonest, mixture
 from derender.vision.text.boxes import recognise_box
 
 FAINTEST_LEVELS = 15.0  # RGB distance from the ground; stripes and shadows stay under it
@@ -139,6 +139,26 @@ def box_window(box: Box, margin: float = 0) -> Window:
 def joined(texts: Iterable[Text]) -> str:
     """The lines of a wrapped label as one."""
     return re.sub(r"(?<=\w[-/])\n", "", "\n".join(text.text for text in texts)).replace("\n", " ").strip()
+
+
+def letters_beside(page: Page, text: Text, way: int, known: Iterable[Box]) -> bool:
+    """Whether ink like a level text's stands just before it (-1) or after it (1), outside the `known` boxes."""
+    (x0, y0, x1, y1), size = text.box, min(text.height, 1.3 * page.type_size)
+    left, right = (x0 - 2 * size, x0 - 1) if way < 0 else (x1 + 1, x1 + 2 * size)
+    window = box_window((left, y0 - 0.4 * size, right, y1 + 0.4 * size)).within(page.window)
+    if abs(text.angle) > 5 or min(window.shape) < 4:
+        return False
+    ground = commonest(page.pixels[box_window(text.box, 2).within(page.window).slices].reshape(-1, 3))
+    share, off = mixture(page.pixels[window.slices], ground, ground + 1.3 * (np.array(text.color) - ground))
+    inked = (share > 0.3) & (off < 2 * page.faintest)
+    for box in known:
+        inked[box_window(box, 2).within(window).inside(window)] = False
+    letters = [
+        piece
+        for piece in components(inked)[1]
+        if piece.y0 > 0 and piece.y1 < len(inked) and piece.shape[0] > 0.45 * size and piece.shape[1] > 0.25 * size
+    ]
+    return any((window.shape[1] - piece.x1 if way < 0 else piece.x0) < 0.8 * size for piece in letters)
 
 
 def cut_text(text: Text, cuts: Sequence[int]) -> list[Text]:

@@ -42,7 +42,10 @@ def libreoffice(rng: Random) -> Job:
 
 def _page(plot: Plot, name: str, element: str, script: str) -> Job:
     width, height = plot.size
-    body = f'<{element} id=it width={width} height={height} style="display:block;width:{width}px;height:{height}px"></{element}>'
+    body = (
+        f"<{element} id=it width={width} height={height} "
+        f'style="display:block;width:{width}px;height:{height}px"></{element}>'
+    )
     return Job(programs.browser, f"{body}<script>{script}</script>", plot.truth(name), plot.size)
 
 
@@ -56,14 +59,28 @@ def plotly(rng: Random) -> Job:
         data.append({x: plot.labels or trace.xs, y: trace.ys, "name": trace.name, **own})
     if plot.type == "pie":
         data = [{"type": "pie", "labels": plot.labels, "values": plot.traces[0].ys, "hole": rng.choice((0, 0.4))}]
-    paper, panel, grid, ink = rng.choice((
-        ("#fff", "#fff", "#eee", "#444"), ("#fff", "#e5ecf6", "#fff", "#2a3f5f"), ("#111", "#111", "#283442", "#f2f5fa"),
-    ))  # fmt: skip
-    axes = {axis: {"title": {"text": text}, "gridcolor": grid, "automargin": True} for axis, text in zip("xy", plot.titles[1:], strict=True)}
+    paper, panel, grid, ink = rng.choice(
+        (
+            ("#fff", "#fff", "#eee", "#444"),
+            ("#fff", "#e5ecf6", "#fff", "#2a3f5f"),
+            ("#111", "#111", "#283442", "#f2f5fa"),
+        )
+    )
+    axes = {
+        axis: {"title": {"text": text}, "gridcolor": grid, "automargin": True}
+        for axis, text in zip("xy", plot.titles[1:], strict=True)
+    }
     axes[x]["type"], axes[y]["type"] = "category" if plot.labels else "linear", "log" if plot.has("log") else "linear"
-    layout = {"title": {"text": plot.titles[0]}, "xaxis": axes["x"], "yaxis": axes["y"], "font": {"family": plot.font, "color": ink}}
+    layout = {
+        "title": {"text": plot.titles[0]},
+        "xaxis": axes["x"],
+        "yaxis": axes["y"],
+        "font": {"family": plot.font, "color": ink},
+    }
     layout |= {"paper_bgcolor": paper, "plot_bgcolor": panel, "barmode": "stack" if plot.has("stacked") else "group"}  # type: ignore[dict-item]
-    return _page(plot, "Plotly", "div", f"Plotly.newPlot('it', {json.dumps(data)}, {json.dumps(layout)}, {{staticPlot: true}})")
+    return _page(
+        plot, "Plotly", "div", f"Plotly.newPlot('it', {json.dumps(data)}, {json.dumps(layout)}, {{staticPlot: true}})"
+    )
 
 
 def echarts(rng: Random) -> Job:
@@ -71,16 +88,24 @@ def echarts(rng: Random) -> Job:
     for trace in plot.traces:
         own = {"name": trace.name, "type": plot.type, "stack": "all" if plot.has("stacked") else None}
         printed = {"label": {"show": plot.has("printed"), "position": "top"}, "showSymbol": plot.has("markers")}
-        series.append({**own, **printed, "data": trace.ys if plot.labels else list(zip(trace.xs, trace.ys, strict=True))})
+        series.append(
+            {**own, **printed, "data": trace.ys if plot.labels else list(zip(trace.xs, trace.ys, strict=True))}
+        )
     along = {"type": "category", "data": plot.labels} if plot.labels else {"type": "value", "scale": True}
     axes = [along, {"type": "log" if plot.has("log") else "value"}][:: -1 if plot.has("horizontal") else 1]
-    option: dict[str, Any] = {"animation": False, "title": {"text": plot.titles[0]}, "textStyle": {"fontFamily": plot.font}}
+    option: dict[str, Any] = {
+        "animation": False,
+        "title": {"text": plot.titles[0]},
+        "textStyle": {"fontFamily": plot.font},
+    }
     option |= {"series": series, "legend": {"show": bool(plot.names)}}
     if plot.type == "pie":
         slices = [{"name": name, "value": y} for name, y in zip(plot.labels, plot.traces[0].ys, strict=True)]
         option["series"] = [{"type": "pie", "data": slices, "radius": rng.choice(("55%", ["30%", "60%"]))}]
     else:
-        option |= {f"{way}Axis": {**axis, "name": name} for way, axis, name in zip("xy", axes, plot.titles[1:], strict=True)}
+        option |= {
+            f"{way}Axis": {**axis, "name": name} for way, axis, name in zip("xy", axes, plot.titles[1:], strict=True)
+        }
     theme = json.dumps(rng.choice((None, None, "dark")))
     return _page(plot, "ECharts", "div", f"echarts.init(it, {theme}).setOption({json.dumps(option)})")
 
@@ -102,7 +127,9 @@ def chartjs(rng: Random) -> Job:
     options = {"animation": False, "responsive": False, "indexAxis": "xy"[plot.has("horizontal")], "plugins": plugins}
     options |= {"layout": {"padding": 10}} | ({} if plot.type == "pie" else {"scales": scales})  # type: ignore[operator]
     chart = {"type": plot.type, "data": {"labels": plot.labels, "datasets": sets}, "options": options}
-    return _page(plot, "Chart.js", "canvas", f"Chart.defaults.font.family = '{plot.font}'; new Chart(it, {json.dumps(chart)})")
+    return _page(
+        plot, "Chart.js", "canvas", f"Chart.defaults.font.family = '{plot.font}'; new Chart(it, {json.dumps(chart)})"
+    )
 
 
 MAKERS: dict[str, Maker] = {

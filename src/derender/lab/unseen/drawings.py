@@ -78,7 +78,11 @@ class _Recorder:
         self.words: list[Word] = []
 
     def line(self, points: Sequence[Any], colour: str, width: float, joint: str) -> None:
-        self.inks.append(Ink(np.array(points) @ np.array([1, 1j]) / FINER, False, None, _rgb(colour), width / FINER, round_joins=True))
+        self.inks.append(
+            Ink(
+                np.array(points) @ np.array([1, 1j]) / FINER, False, None, _rgb(colour), width / FINER, round_joins=True
+            )
+        )
 
     def polygon(self, points: Sequence[Any], colour: str) -> None:
         self.inks.append(Ink(np.array(points) @ np.array([1, 1j]) / FINER, True, _rgb(colour)))
@@ -130,7 +134,9 @@ def chess(rng: Random) -> Job:
     from chess import BaseBoard, svg
 
     fen, side, white = compressed(random_position(rng)), rng.randint(320, 560), rng.random() < 0.6
-    light, dark = rng.choice((("#ffce9e", "#d18b47"), ("#eeeed2", "#769656"), ("#dee3e6", "#8ca2ad"), ("#e8e0f0", "#957ab0")))
+    light, dark = rng.choice(
+        (("#ffce9e", "#d18b47"), ("#eeeed2", "#769656"), ("#dee3e6", "#8ca2ad"), ("#e8e0f0", "#957ab0"))
+    )
     board = svg.board(BaseBoard(fen), orientation=white, size=side, colors={"square light": light, "square dark": dark})
     truth = Chess(fen=fen, bottom="white" if white else "black")
     return Job(programs.browser, f'<div style="padding:12px">{board}</div>', truth, (side + 24, side + 24))
@@ -144,7 +150,9 @@ def _by_tikz(drawing: Drawing, font: str) -> str:
     for ink in drawing.painted:
         path = "--".join([*(f"({z.real:.2f},{z.imag:.2f})" for z in ink.points), *["cycle"] * ink.closed])
         look = f"fill={paint(ink.fill)},draw={paint(ink.stroke)},line width={ink.width:.2f}bp"
-        look += ",line join=round" * ink.round_joins + (",dash pattern=on {:.2f}bp off {:.2f}bp".format(*ink.dash) if ink.dash else "")
+        look += ",line join=round" * ink.round_joins + (
+            ",dash pattern=on {:.2f}bp off {:.2f}bp".format(*ink.dash) if ink.dash else ""
+        )
         lines.append(rf"\path[{look}]{path};")
     for text, at, px, colour in drawing.words:
         text = re.sub(r"√(\d+)", r"\\sqrt{\1}", text).replace("°", r"^\circ").replace("π", r"\pi ")
@@ -161,11 +169,20 @@ def _by_r(drawing: Drawing, font: str) -> str:
     ]
     for ink in drawing.painted:
         places = ", ".join(vector(part.round(2).tolist()) for part in (ink.points.real, ink.points.imag))
-        dash = "".join(f"{min(15, max(1, round(length / ink.width))):X}" for length in ink.dash) if ink.dash else "solid"
+        dash = (
+            "".join(f"{min(15, max(1, round(length / ink.width))):X}" for length in ink.dash) if ink.dash else "solid"
+        )
         look = f'lwd={ink.width * 96 / 72 or 1}, ljoin={int(not ink.round_joins)}, lty="{dash}"'
         fill, stroke = _hex(ink.fill, "NA"), _hex(ink.stroke, "NA")
-        lines.append(f"polygon({places}, col={fill}, border={stroke}, {look})" if ink.closed else f"lines({places}, col={stroke}, {look})")
-    lines += [f'text({at.real}, {at.imag}, "{text}", cex={px / 12}, col={_hex(colour, "")})' for text, at, px, colour in drawing.words]
+        lines.append(
+            f"polygon({places}, col={fill}, border={stroke}, {look})"
+            if ink.closed
+            else f"lines({places}, col={stroke}, {look})"
+        )
+    lines += [
+        f'text({at.real}, {at.imag}, "{text}", cex={px / 12}, col={_hex(colour, "")})'
+        for text, at, px, colour in drawing.words
+    ]
     return "\n".join(lines)
 
 
@@ -173,11 +190,19 @@ def _by_browser(drawing: Drawing, font: str) -> str:
     parts = ['<svg style="display:block" width="{}" height="{}">'.format(*drawing.size)]
     for ink in drawing.painted:
         points = " ".join(f"{z.real:.2f},{z.imag:.2f}" for z in ink.points)
-        look = f'fill={_hex(ink.fill, "none")} stroke={_hex(ink.stroke, "none")} stroke-width="{ink.width}" stroke-miterlimit="10"'
-        look += ' stroke-linejoin="round"' * ink.round_joins + (' stroke-dasharray="{} {}"'.format(*ink.dash) if ink.dash else "")
+        look = (
+            f"fill={_hex(ink.fill, 'none')} stroke={_hex(ink.stroke, 'none')} "
+            f'stroke-width="{ink.width}" stroke-miterlimit="10"'
+        )
+        look += ' stroke-linejoin="round"' * ink.round_joins + (
+            ' stroke-dasharray="{} {}"'.format(*ink.dash) if ink.dash else ""
+        )
         parts.append(f'<{"polygon" if ink.closed else "polyline"} points="{points}" {look} />')
     for text, at, px, colour in drawing.words:
-        look = f'font-size="{px}" font-family="{font}" text-anchor="middle" dominant-baseline="central" fill={_hex(colour, "")}'
+        look = (
+            f'font-size="{px}" font-family="{font}" text-anchor="middle" '
+            f'dominant-baseline="central" fill={_hex(colour, "")}'
+        )
         parts.append(f'<text x="{at.real}" y="{at.imag}" {look}>{text}</text>')
     return "".join([*parts, "</svg>"])
 
@@ -186,8 +211,14 @@ def makers(draw: Callable[[Random], Drawing]) -> dict[str, Maker]:
     def maker(program: Any, write: Callable[[Drawing, str], str]) -> Maker:
         def make(rng: Random) -> Job:
             drawing = draw(rng)
-            return Job(program, write(drawing, rng.choice(FONTS)), drawing.truth, drawing.size, outlines=drawing.outlines)
+            return Job(
+                program, write(drawing, rng.choice(FONTS)), drawing.truth, drawing.size, outlines=drawing.outlines
+            )
 
         return make
 
-    return {"tikz": maker(programs.latex, _by_tikz), "r": maker(programs.r, _by_r), "chromium": maker(programs.browser, _by_browser)}
+    return {
+        "tikz": maker(programs.latex, _by_tikz),
+        "r": maker(programs.r, _by_r),
+        "chromium": maker(programs.browser, _by_browser),
+    }

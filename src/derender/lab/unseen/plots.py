@@ -66,5 +66,8 @@ def random_plot(rng: Random, pies: bool = True) -> Plot:
     while True:
         plan = make_plan(rng, type, frozenset(features))  # type: ignore[arg-type]
         # Programs differ in what they do to labels that do not fit, and some leave every other one out.
-        if "horizontal" in features or max(map(len, plan.x.names), default=0) * len(plan.x.names) < plan.look.size[0] / 14:
+        if (
+            "horizontal" in features
+            or max(map(len, plan.x.names), default=0) * len(plan.x.names) < plan.look.size[0] / 14
+        ):
             return Plot(plan, font)

@@ -80,7 +80,9 @@ def _page(path: Path, number: int, job: Job) -> Image.Image:
 
 
 def gnuplot(jobs: Sequence[Job], folder: Path) -> Iterator[Image.Image]:
-    script = "".join(f"reset session\nset output\n{job.text.replace('@FILE', f'{k}.png')}\n" for k, job in enumerate(jobs))
+    script = "".join(
+        f"reset session\nset output\n{job.text.replace('@FILE', f'{k}.png')}\n" for k, job in enumerate(jobs)
+    )
     (folder / "all.gp").write_text(script)
     run("gnuplot", "all.gp", folder=folder)
     return _saved(jobs, folder)
@@ -107,7 +109,9 @@ def latex(jobs: Sequence[Job], folder: Path) -> Iterator[Image.Image]:
         r"\usetikzlibrary{arrows.meta,shapes}\hoffset=-1in\voffset=-1in\begin{document}"
         r"\pdfpagewidth=1000bp\pdfpageheight=800bp"
     )
-    pages = [rf"\shipout\vbox{{\kern{9 * bool(job.zoom)}bp\hbox{{\kern{9 * bool(job.zoom)}bp{job.text}}}}}" for job in jobs]
+    pages = [
+        rf"\shipout\vbox{{\kern{9 * bool(job.zoom)}bp\hbox{{\kern{9 * bool(job.zoom)}bp{job.text}}}}}" for job in jobs
+    ]
     (folder / "all.tex").write_text("\n".join([opening, *pages, r"\end{document}"]))
     run("pdflatex", "-interaction=batchmode", "-no-shell-escape", "all.tex", folder=folder)
     return (_page(folder / "all.pdf", k, job) for k, job in enumerate(jobs))
@@ -134,7 +138,9 @@ def browser(jobs: Sequence[Job], folder: Path) -> Iterator[Image.Image]:
             frames += f'<iframe style="display:block;border:0" width={width} height={height} srcdoc="{page}"></iframe>'
         (folder / "all.html").write_text(f'<!doctype html><meta charset=utf-8><body style="margin:0">{frames}', "utf-8")
         window = f"--window-size={max(width, 600)},{len(batch) * height + 200}"
-        run_browser(window, "--hide-scrollbars", "--virtual-time-budget=9000", "--screenshot=all.png", "all.html", folder=folder)
+        run_browser(
+            window, "--hide-scrollbars", "--virtual-time-budget=9000", "--screenshot=all.png", "all.html", folder=folder
+        )
         shot = Image.open(folder / "all.png").convert("RGB")
         for k, job in enumerate(batch):
             image = shot.crop((0, k * height, job.size[0], k * height + job.size[1]))

@@ -24,15 +24,21 @@ def latex(rng: Random) -> Job:
     sides = ["l", *(rng.choice("lcr") for _ in table.rows[0][1:])]
     columns = f"|{'|'.join(sides)}|" if ruled else "".join(sides)
     body = r"\hline ".join(["", *rows, ""]) if ruled else rf"\toprule {rows[0]}\midrule {''.join(rows[1:])}\bottomrule"
-    return Job(programs.latex, rf"\begin{{tabular}}{{{columns}}}{body}\end{{tabular}}", table, zoom=rng.uniform(1.5, 2.1))
+    return Job(
+        programs.latex, rf"\begin{{tabular}}{{{columns}}}{body}\end{{tabular}}", table, zoom=rng.uniform(1.5, 2.1)
+    )
 
 
 def chromium(rng: Random) -> Job:
     table = random_table(rng, merged=False)
-    rows = "".join("<tr>" + "".join(f"<{'td' if k else 'th'}>{cell}" for cell in row) for k, row in enumerate(table.rows))
+    rows = "".join(
+        "<tr>" + "".join(f"<{'td' if k else 'th'}>{cell}" for cell in row) for k, row in enumerate(table.rows)
+    )
     style = f"table {{border-collapse: collapse; margin: 9px; font: {rng.randint(14, 18)}px '{rng.choice(FONTS)}'}}"
     style += f"td, th {{padding: {rng.randint(4, 9)}px 14px; text-align: {rng.choice(('left', 'center', 'right'))}}}"
-    return Job(programs.browser, f"<style>{style}{rng.choice(STYLES)}</style><table>{rows}</table>", table, (1200, 700), zoom=1)
+    return Job(
+        programs.browser, f"<style>{style}{rng.choice(STYLES)}</style><table>{rows}</table>", table, (1200, 700), zoom=1
+    )
 
 
 def libreoffice(rng: Random) -> Job:

@@ -93,7 +93,10 @@ def _figure(pixels: Array, page: Window, size: float) -> Window | None:
     top, bottom = drawn[0][0], drawn[-1][1]
     columns = np.flatnonzero(ink[top:bottom].any(axis=0))
     found = Window(int(columns[0]), top, int(columns[-1]) + 1, bottom)
-    above, below = max([0, *(b for _, b in strips if b <= top)]), min([len(ink), *(a for a, _ in strips if a >= bottom)])
+    above, below = (
+        max([0, *(b for _, b in strips if b <= top)]),
+        min([len(ink), *(a for a, _ in strips if a >= bottom)]),
+    )
     if not _has_own_ground(pixels[page.slices][found.slices]):
         found = found.grown(round(2 * size)).within(frame_of(ink)._replace(y0=above + bool(above), y1=below - 1))
     return Window(found.x0 + page.x0, found.y0 + page.y0, found.x1 + page.x0, found.y1 + page.y0)

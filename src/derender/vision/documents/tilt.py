@@ -25,7 +25,9 @@ def find_tilt(pixels: Array) -> Tilt:
     """The turn after which the rows and columns of edges are most distinct (Postl, 1986)."""
     grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
     if (shrink := SAMPLE_PX / max(grey.shape)) < 1:
-        grey = cv2.resize(grey, [max(1, round(side * shrink)) for side in grey.shape[::-1]], interpolation=cv2.INTER_AREA)
+        grey = cv2.resize(
+            grey, [max(1, round(side * shrink)) for side in grey.shape[::-1]], interpolation=cv2.INTER_AREA
+        )
     ways = [edges for edges in (_edges(grey, 1), _edges(cv2.transpose(grey), -1)) if len(edges[0]) > 100]
 
     def best(angles: Array, points: int, bin_px: float) -> float:

@@ -74,7 +74,9 @@ def find_layout(view: View) -> Layout | None:
 
 def _off_rules(strong: Array, view: View, height: float) -> Array | None:
     """Without the long rules, which frees the letters that touch them in tight cells. None if there are none."""
-    edges = ((cv2.dilate(steps, _bar(3, axis)) > INK_LEVELS // 3).view(np.uint8) for axis, steps in enumerate(view.steps))
+    edges = (
+        (cv2.dilate(steps, _bar(3, axis)) > INK_LEVELS // 3).view(np.uint8) for axis, steps in enumerate(view.steps)
+    )
     upright, level = (
         cv2.morphologyEx(own, cv2.MORPH_OPEN, _bar(SURE_RULE[axis] * height, axis), borderValue=(0,))
         for axis, own in enumerate(edges)

@@ -127,6 +127,16 @@ def _merged(inks: Array, pinned: int, label: Array, broad: int, noisy: bool) -> 
         own = part == tint
         if shrink(own, broad).any():
             continue
+        # A line and its markers may be two shades. The legend's sample then has the markers'.
+        thin = np.count_nonzero(shrink(own)) < 0.02 * len(ys)
+        hosts = [k for k in sorted(kept - {tint}) if hues[k] @ hues[tint] > SAME_HUE_COSINE and np.ptp(hues[k]) > 0.2]
+        strung = (
+            k for k in hosts if thin and (k < pinned or (len(ys) > 100 and _is_strung(label == k, label == tint)))
+        )
+        if (beads := next(strung, None)) is not None:
+            part[own] = beads
+            kept.remove(tint)
+            continue
         if pinned and (hues[:pinned] @ hues[tint]).max() > OVERLAP_COSINE and not shrink(own, 2).any():
             kept.remove(tint)  # translucent marks that overlap, or dots too small to show their colour
             continue
@@ -159,6 +169,17 @@ def _merged(inks: Array, pinned: int, label: Array, broad: int, noisy: bool) -> 
                 inks[host] = inks[tint]
             counts[host] += counts[tint]
     return inks[sorted(kept)]
+
+
+def _is_strung(beads: Array, string: Array) -> bool:
+    """Whether thin ink joins nearly all the blobs of another, as a line does whose markers are a shade darker."""
+    if not (cores := shrink(beads)).any():
+        return False
+    labels, blobs, _ = components(grow(cores, 4))
+    pieces, _, areas = components(grow(string))
+    joined = areas[np.unique(pieces[string & (labels > 0)]) - 1].sum() > 0.85 * areas.sum()
+    small = max(max(blob.shape) for blob in blobs) < 0.1 * max(beads.shape)
+    return bool(len(blobs) > 2 and small and joined and len(np.unique(labels[string])) - 1 > 0.8 * len(blobs))
 
 
 def _absorb_rims(label: Array, cover: Array, tints: Sequence[int]) -> None:

@@ -15,7 +15,7 @@ from derender.kinds.chart.axes.gutter import Gutter
 from derender.kinds.chart.axes.rows import Row, first_lines, foot_of, inner_edge, lines_under
 from derender.kinds.chart.axes.rulers import anchors_of, flush_anchors
 from derender.kinds.chart.axes.ticks import find_ticks
-from derender.kinds.chart.page import HINTED, Page, cut_text, joined
+from derender.kinds.chart.page import HINTED, Page, cut_text, joined, letters_beside
 from derender.kinds.chart.spelling import respelt
 from derender.scene.base import Array, Box
 from derender.scene.boxes import middle, span
@@ -170,6 +170,8 @@ def _mended(page: Page, categories: list[Category], gutter: Gutter) -> list[Cate
     sure = sum(angles.values()) >= 4 or not gutter.horizontal
     choices = [angles.most_common(1)[0][0] if angles else 0] if sure else [0, -90, 90, *([] if texts else [-45])]
     shift = _shift(categories, gutter)
+    others = [text.box for text in page.texts if abs(text.angle) > 5]
+    cut = [text for text in texts[:MOST_REREADS] if not gutter.horizontal and letters_beside(page, text, -1, others)]
 
     def is_sound(category: Category, angle: float) -> bool:
         first = category.texts[0] if category.texts else None
@@ -177,6 +179,7 @@ def _mended(page: Page, categories: list[Category], gutter: Gutter) -> list[Cate
             return first is not None
         tidy = first.text.strip("-–—_.,·| ") == first.text or len(first.text) > 6
         tidy &= not gutter.horizontal or first.box[1] < gutter.edge + 0.9 * gutter.size  # or its end is missing
+        tidy &= first not in cut
         return bool(first.text) and tidy and first.confidence >= SURE and abs(first.angle - angle) < 8 and sure
 
     def attempt(angle: float) -> list[Category]:
@@ -209,6 +212,8 @@ def _shift(categories: Sequence[Category], gutter: Gutter) -> float:
 
 def _is_better(again: Text, categories: Sequence[Category], index: int, angle: float) -> bool:
     old = categories[index].texts
+    if old and len(again.text) > len(old[0].text) + 1 and again.text.endswith(old[0].text):
+        return again.confidence > SURE
     if old:
         return again.confidence > old[0].confidence - (
             0.3 if abs(old[0].angle - angle) >= 8 or not old[0].text[-1:].isalnum() else 0.02

@@ -142,7 +142,8 @@ def _placed(texts: Sequence[Text], horizontal: bool) -> Iterator[list[Label]]:
         meanings = [sorted(one, key=lambda number: number.doubt) for one in meanings]
     if any(text.text in ("0", "0%") for text in texts):  # Nor has 50 lost the point of 5.0.
         meanings = [[n for n in one if n.doubt != LOST_POINT or n.value % 1] or one for one in meanings]
-    if any(one[0].step == 0 and text.text.startswith("10") for one, text in zip(meanings, texts, strict=True)):  # beside 10¹, 102 is a power too
+    # Beside 10¹, 102 is a power too.
+    if any(one[0].step == 0 and text.text.startswith("10") for one, text in zip(meanings, texts, strict=True)):
         meanings = [[replace(n, doubt=n.doubt + OTHER_SIGN * (n.step > 0)) for n in one] for one in meanings]
         meanings = [sorted(one, key=lambda number: number.doubt) for one in meanings]
     for places in list(anchors_of(texts, horizontal))[::-1]:

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from derender.kinds.chart.check import MOST_PLACES, axis_faults, text_faults
+from derender.kinds.chart.check import axis_faults
 from derender.kinds.chart.gantt.spans import BAND_LEVELS
+from derender.kinds.chart.naming import MOST_PLACES, text_faults
 from derender.kinds.chart.page import Page, box_window, could_be_marks
 from derender.kinds.chart.structure import Chart
 from derender.scene.base import Array, Problem

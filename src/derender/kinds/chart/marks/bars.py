@@ -26,6 +26,7 @@ from derender.vision.plotted.tints import distance
 
 SAME_LOOK = 24.0  # the gap between the looks of two bars of one series, on a clean picture
 LEGEND_LOOK = 95.0  # the same between a bar and its sample, which is small and so less sure
+OUTLINE_PX = 2.5
 MOST_BARS = 1500
 
 
@@ -50,6 +51,7 @@ def propose_bars(plot: Plot, legend: Sequence[Entry], upright: bool, baseline: f
     )
     if not stacks:
         return None
+    stacks = _unoutlined(stacks)
     if entries and not any(entry.look.hatched for entry in entries):  # so what seems hatching is writing
         stacks = [[replace(mark, look=mark.look and mark.look.plain) for mark in stack] for stack in stacks]
     stacks.sort(key=lambda stack: along(stack[0].at, upright))
@@ -97,6 +99,17 @@ def _plausible(stacks: list[list[Mark]], upright: bool) -> list[list[Mark]]:
         stack
         for stack, (at, own) in zip(kept, places, strict=True)
         if own > 2.5 or (own > 0.3 and not any(abs(at - other) < 0.75 * usual and more > own for other, more in places))
+    ]
+
+
+def _unoutlined(stacks: list[list[Mark]]) -> list[list[Mark]]:
+    """Where no bar has two parts of any size, the slivers at their ends are outlines."""
+    bodies = [[mark for mark in stack if abs(mark.at - (mark.base or 0)) > OUTLINE_PX] or stack[:1] for stack in stacks]
+    if any(len(own) > 1 for own in bodies) or sum(len(stack) > 1 for stack in stacks) > 0.8 * len(stacks):
+        return stacks
+    return [
+        [replace(own[0], base=stack[0].base, at=(own[0].at + stack[-1].at) / 2)]
+        for own, stack in zip(bodies, stacks, strict=True)
     ]
 
 

@@ -33,6 +33,7 @@ from derender.vision.pixels import grow, shrink
 
 SETTLED = 0.04  # the share of the ink that a proposal may cost, for no other to be worth trying
 FAINT = 0.2  # of the main ink's strength; thin ink any fainter is what is left of a grid
+SPECK_PX = 2.5  # JPEG leaves specks of this size along a grid
 MOST_SERIES = 8  # of unnamed points; more colours than this are a colour scale
 
 
@@ -216,6 +217,8 @@ def _without_furniture(plot: Plot, trace: Trace, others: Sequence[Trace]) -> Tra
         if slight and (trace.sort != others[0].sort or len(places) < 0.3 * len(others[0].marks)):
             return None
     colour = np.array(trace.style.color)
+    if others and trace.sort == "scatter" and plot.noise and np.median([m.breadth for m in trace.marks]) < SPECK_PX:
+        return None
     grey = np.ptp(colour - plot.ground) < 35 + plot.noise
     grey |= any(colour_gap(colour, rule.colour, plot.ground) < 30 for rules in plot.rules for rule in rules)
     grey |= (

@@ -251,6 +251,7 @@ def fit_vertices(
     free, least = through(path, knots[:600])
     smooth = is_smooth(free)
     tried: list[Array] = []
+    sharp = _sharp_corners(free)
     own = [] if smooth else _even_steps(knots[1:-1], ends)
     for lattice in sorted([*lattices, *own], key=lambda xs: -round(np.diff(xs[:2]).sum() / 2)):
         inside = lattice[(lattice > ends[0] - reach - 2) & (lattice < ends[1] + reach + 2)]
@@ -259,11 +260,19 @@ def fit_vertices(
             options = (through(path, xs) for xs in (inside, np.linspace(*ends, len(inside))))
             vertices, strays = min(options, key=lambda option: float(np.minimum(option[1], 2).mean()))
             tried.append(vertices)
-            if fits(strays, slack) and (not smooth or np.mean(strays) <= np.mean(least)):
+            cuts = bool(len(sharp)) and np.abs(sharp[:, None] - vertices.real).min(axis=1).max() > reach + 1
+            if fits(strays, slack) and not cuts and (not smooth or np.mean(strays) <= np.mean(least)):
                 # A coarser lattice that draws the same line only just failed to fit.
                 gaps = [np.abs(np.interp(vertices.real, one.real, one.imag) - vertices.imag).max() for one in tried]
                 return next(one for one, gap in zip(tried, gaps, strict=True) if gap <= 1.5 * slack), False
     return (sampled(path, *ends), True) if smooth else (free, False)
+
+
+def _sharp_corners(vertices: Array) -> Array:
+    """The x of those between long sides, which no crossing or marker has made."""
+    sides = np.diff(vertices)
+    long = np.minimum(np.abs(sides[1:]), np.abs(sides[:-1])) > 1.5 * COARSE_PX
+    return np.asarray(vertices.real[1:-1][long & (np.abs(np.diff(np.angle(sides))) > 0.4)])
 
 
 def _even_steps(corners: Array, ends: tuple[float, float]) -> list[Array]:
@@ -271,7 +280,7 @@ def _even_steps(corners: Array, ends: tuple[float, float]) -> list[Array]:
     for count in range(4, int((ends[1] - ends[0]) / COARSE_PX) + 1) if len(corners) > 2 else ():
         xs = np.linspace(*ends, count + 1)
         near = np.abs(xs[:, None] - corners) < 2
-        if near.any(axis=0).mean() > 0.6 and near.any(axis=1).sum() > max(2, 0.5 * count):
+        if near.any(axis=0).mean() > 0.6 and near.any(axis=1).sum() > max(2, 0.35 * count):
             return [xs]
     return []
 

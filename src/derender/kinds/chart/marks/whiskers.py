@@ -15,6 +15,7 @@ from derender.vision.pixels import runs
 from derender.vision.plotted.tints import mixture
 
 STEM_LEVELS = 22.0  # RGB distance of a stem from what lies on both sides of it
+TIP_PX = 3.5  # how far the point of a triangle or a diamond may stand out
 OFF_LINE_PX = 2.5  # how far a stem's end must be from the edge of its marker's line
 LEAST_SHARE = 0.4  # of a series' marks that have whiskers, if any really has
 
@@ -39,7 +40,11 @@ def with_whiskers(
             right_across = sum(pair) > 0.9 * (plot.frame[3] - plot.frame[1])  # what is left of a grid line
             for side, sign in enumerate((1, -1)):
                 aside = [sign * way * pair[side] * abs(step) / step for step in steps]
-                if right_across or any(z.real > 0 and abs(z.imag) < line_width / 2 + OFF_LINE_PX for z in aside):
+                if (
+                    right_across
+                    or pair[side] < clear + TIP_PX
+                    or any(z.real > 0 and abs(z.imag) < line_width / 2 + OFF_LINE_PX for z in aside)
+                ):
                     pair[side] = 0.0
         if sum(any(pair) for pair in reaches) < max(1, LEAST_SHARE * len(marks)) or (
             len(marks) > 1 and sum(any(p) for p in reaches) < 2

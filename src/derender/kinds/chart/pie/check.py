@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from derender.kinds.chart.check import text_faults
+from derender.kinds.chart.naming import text_faults
 from derender.kinds.chart.page import Page
 from derender.kinds.chart.pie.slices import STEPS, Pie
 from derender.kinds.chart.structure import Chart

@@ -47,6 +47,7 @@ class Caption:
 def _tails(text: str) -> list[re.Match[str]]:
     pattern = re.compile(rf"\(?{_VALUE}\)?$")
     starts = [k for k in range(len(text)) if k == 0 or not (text[k - 1].isdigit() or text[k - 1] in ".,$€£(")]
+    starts = [k for k in starts if not re.search(r"\d[-–/]$", text[:k])]  # the end of a range
     return [match for k in starts if (match := pattern.match(text, k))]
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from itertools import combinations
 
 import cv2
 import numpy as np
@@ -59,7 +58,7 @@ class Pie:
 def find_pies(page: Page) -> list[Pie]:
     """The largest first."""
     inked = distance(page.pixels, page.ground) > page.faintest
-    return _pies_in(page, inked, SOLID) or [pie for pie in _pies_in(page, _discs(inked), 0.2) if _is_motley(pie)]
+    return _pies_in(page, inked, SOLID) or [pie for pie in _pies_in(page, _discs(inked), 0) if _is_motley(pie)]
 
 
 def _discs(inked: Array) -> Array:
@@ -68,15 +67,15 @@ def _discs(inked: Array) -> Array:
     for rim in cv2.findContours(inked.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
         x, y, width, height = cv2.boundingRect(rim)
         is_round = min(width, height) > 60 and 0.65 < cv2.contourArea(rim) / (width * height) < 0.8
-        if is_round and inked[y : y + height, x : x + width].mean() > 0.2:
+        if is_round and inked[y : y + height, x : x + width].mean() > 0.1:
             cv2.fillPoly(discs, [rim], (1,))
     return discs.view(bool)
 
 
 def _is_motley(pie: Pie) -> bool:
-    """Whether no two slices have one colour. The sectors of a geometry diagram are shaded or not."""
-    pairs = combinations([one.look.fill for one in pie.slices], 2)
-    return len(pie.slices) > 2 and all(math.dist(a, b) > SAME_LEVELS for a, b in pairs)
+    """Whether it has three fills or more. The sectors of a geometry diagram are shaded or not."""
+    fills = [one.look.fill for one in pie.slices]
+    return sum(all(math.dist(fill, other) > SAME_LEVELS / 2 for other in fills[:k]) for k, fill in enumerate(fills)) > 2
 
 
 def _pies_in(page: Page, inked: Array, solid: float) -> list[Pie]:

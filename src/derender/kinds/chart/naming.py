@@ -1,0 +1,121 @@
+"""Checking a chart's words: each is whole and surely read, and each name is on the marks that the legend shows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from derender.kinds.chart.legend import Entry
+from derender.kinds.chart.marks.samples import colour_gap
+from derender.kinds.chart.numbers import parse
+from derender.kinds.chart.page import HINTED, Page, could_be_marks, joined, letters_beside
+from derender.kinds.chart.structure import Chart, Series
+from derender.scene.base import Problem
+from derender.scene.boxes import bounds, gap_between, middle, overlap, span
+from derender.scene.model import Text
+
+MOST_PLACES = 5  # problems of one kind that are listed
+SURE_TEXT = 0.75  # the confidence under which a name or a label is doubted
+OTHER_COLOUR = 75.0  # the gap between a series' colour and ink that is not its own
+NEARER_COLOUR = 12.0  # by which another sample must be likelier, for a name to be doubted
+
+
+def called(series: Series) -> str:
+    return f'the series "{series.name}"' if series.name else "a series"
+
+
+def name_faults(chart: Chart, page: Page, legend: Sequence[Entry], unused: Sequence[Text]) -> Iterator[Problem]:
+    # Points in several colours with no words for them have no names to be missed.
+    words = [text for text in unused if len(text.text) > 1 and not parse(text.text) and abs(text.angle) < 5]
+    keyless = chart.type == "scatter" and not legend and len(words) < len(chart.series)
+    if len(chart.series) > 1 and not all(series.name for series in chart.series) and not keyless:
+        message = "There are several series, and not all have names. A series hint can give one."
+        yield Problem(code="unnamed_series", message=message)
+    for a, b in [pair for pair in combinations(legend, 2) if not pair[0].differs(pair[1])][:1]:
+        message = f'"{a.name}" and "{b.name}" look all but the same, so their marks may be mixed up.'
+        yield Problem(code="alike_series", message=message, box=bounds([a.extent, b.extent]))
+    for entry in legend:
+        series = next((one for one in chart.series if _has_sample(one, entry)), None)
+        if series is None:
+            message = f'No marks were found for "{entry.name}" in the legend.'
+            yield Problem(code="unused_legend", message=message, box=entry.extent)
+        elif series.origin == "picture" and not _is_shown_by(series, entry, legend, page):
+            message = f"The legend does not show {called(series)} as it was read."
+            yield Problem(code="wrong_name", message=message, box=entry.extent)
+    for text in [text for text in unused if _goes_on(legend, text, chart)][:MOST_PLACES]:
+        message = f'"{text.text}" seems to be in the legend, and no marks were found for it.'
+        yield Problem(code="unused_legend", message=message, box=text.box)
+
+
+def _has_sample(series: Series, entry: Entry) -> bool:
+    return bool(
+        series.swatch and gap_between(series.swatch, entry.box) == 0 and abs(series.swatch[1] - entry.box[1]) < 2
+    )
+
+
+def _is_shown_by(series: Series, entry: Entry, legend: Sequence[Entry], page: Page) -> bool:
+    def gap(colour: Sequence[int], sample: Entry) -> float:
+        return min(colour_gap(one, np.array(colour), page.ground) for one in (sample.colour, sample.look.fill))
+
+    colours = {series.style.color, *(point.color for point in series.points if point.color and series.mark == "bar")}
+    return series.name == entry.name and all(
+        gap(colour, entry) <= min(OTHER_COLOUR, NEARER_COLOUR + min(gap(colour, other) for other in legend))
+        for colour in colours
+    )
+
+
+def _goes_on(legend: Sequence[Entry], text: Text, chart: Chart) -> bool:
+    """Whether a word stands where a column of entries would have another."""
+    names = [entry.texts[0] for entry in legend]
+    if len(names) < 2 or len(text.text) < 2 or could_be_marks(text) or text.text == chart.legend_title:
+        return False
+    ys = sorted(middle(entry.box, False) for entry in legend)
+    pitch, column = (ys[-1] - ys[0]) / (len(ys) - 1), span(bounds(name.box for name in names), True)
+    in_line = overlap(column, span(text.box, True)) > 0.5 * text.width and pitch > names[0].height
+    return in_line and min(abs(text.center[1] - y) for y in (ys[0] - pitch, ys[-1] + pitch)) < 0.4 * pitch
+
+
+def cut_labels(chart: Chart, page: Page, legend: Sequence[Entry], texts: Sequence[Text]) -> Iterator[Problem]:
+    """Letters beside a name or a label that nothing accounts for are a part of it that was missed."""
+    ticks = [tick for axis in chart.axes for tick in axis.ticks]
+    used = {ink for part in (*chart.axes, *chart.series, *ticks) for ink in part.ink}
+    known = [text.box for text in texts if text.id in used or abs(text.angle) > 5] + [entry.box for entry in legend]
+    sided = [axis for axis in chart.axes if axis.scale == "category" and axis.side == "left"]
+    labels = {ink for axis in sided for tick in axis.ticks if tick.origin == "picture" for ink in tick.ink}
+    places = [(text, (-1,)) for text in texts if text.id in labels]
+    names = [(text, (-1, 1)) for entry in legend for text in entry.texts if text.id != HINTED]
+    cut = [
+        text
+        for text, ways in [*places, *names]
+        if any(letters_beside(page, text, way, [*known, chart.frame]) for way in ways)
+    ]
+    for text in cut[:MOST_PLACES]:
+        message = f'"{text.text}" may be only a part of what is written there. A text hint would settle it.'
+        yield Problem(code="doubtful_text", message=message, box=text.box)
+
+
+def text_faults(chart: Chart, texts: Sequence[Text]) -> Iterator[Problem]:
+    """Names and labels must be what the recogniser surely read."""
+    by_id = {text.id: text for text in texts}
+    labels = [tick for axis in chart.axes if axis.scale == "category" for tick in axis.ticks]
+    points = [point for series in chart.series for point in series.points]
+    named = [*labels, *(series for series in chart.series if len(chart.series) > 1), *(points if chart.disc else ())]
+    doubtful = [by_id[ink] for one in named for ink in one.ink if ink in by_id and by_id[ink].confidence < SURE_TEXT]
+    yield from _misquoted(chart, by_id)
+    for text in doubtful[:MOST_PLACES]:
+        yield Problem(
+            code="doubtful_text",
+            message=f'The text read as "{text.text}" is doubtful. A text hint would settle it.',
+            box=text.box,
+        )
+
+
+def _misquoted(chart: Chart, texts: dict[str, Text]) -> Iterator[Problem]:
+    """A label must be the text that it is tied to, and a slice's name a part of its texts."""
+    quotes = [(tick.label, tick.ink) for axis in chart.axes for tick in axis.ticks]
+    quotes += [(str(point.x), point.ink) for series in chart.series if series.mark == "pie" for point in series.points]
+    for quote, ink in quotes:
+        if quote not in joined(texts[name] for name in ink if name in texts):
+            yield Problem(code="wrong_label", message=f'The picture does not have the label "{quote}" there.')
