@@ -83,7 +83,7 @@ def _rules(
     at_ticks = [rule for rule in rules if any(abs(rule.at - stop) <= 2 for stop in stops + feet)]
     kept = [rule for rule in rules if _is_furniture(sheet, rule, at_ticks, inks, page.type_size)]
     grid = _grid(sheet, [rule for rule in kept if rule in at_ticks]) or list(across)
-    missed = [stop for stop in stops + feet * bool(grid) if all(abs(rule.at - stop) > 2 for rule in kept)]
+    missed = [stop for stop in stops + feet * bool(grid and at_ticks) if all(abs(rule.at - stop) > 2 for rule in kept)]
     return kept + [rule for stop in missed if (rule := _remnant(sheet, stop, columns, grid, page.faintest))]
 
 

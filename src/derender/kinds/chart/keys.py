@@ -11,7 +11,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from derender.kinds.chart.legend import DASH_GAP, ROW_PITCH, SAMPLE_REACH, WIDEST_GAP, Entry, described, in_order
+from derender.kinds.chart.legend import DASH_GAP, ROW_PITCH, SAMPLE_REACH, Entry, described, in_order
 from derender.kinds.chart.page import Page, box_window
 from derender.scene.base import Array, Box
 from derender.scene.boxes import area, bounds, gap_between, middle
@@ -22,11 +22,15 @@ from derender.vision.plotted.tints import SHADE_TOLL, distance
 
 MOST_SERIES, MOST_CANDIDATES = 12, 150
 GREY_LEVELS = 45  # the range between the channels of a colour that text may have too
+OUTLINE_PX = 4
 WORD_GAP, LONGEST_NAME = 1.5, 30  # text heights
 
 
-def find_keys(page: Page, colours: Sequence[Array], frame: Box) -> tuple[Page, list[Entry]] | None:
-    """An entry for each colour, outside the frame, and the page with their names for what was read there."""
+def find_keys(page: Page, colours: Sequence[Array], frame: Box, lined: bool) -> tuple[Page, list[Entry]] | None:
+    """An entry for each colour, outside the frame, and the page with their names for what was read there.
+
+    `lined` is whether the marks are lines.
+    """
     if not 1 < len(colours) <= MOST_SERIES:
         return None
     strength = distance(page.pixels, page.ground)
@@ -38,6 +42,7 @@ def find_keys(page: Page, colours: Sequence[Array], frame: Box) -> tuple[Page, l
                     replace(described(page, name, sample, strength[sample.slices], page.faintest + 3), colour=colour)
                     for name, sample, colour in zip(names, samples, colours, strict=True)
                 ]
+                entries = [replace(entry, line=entry.line and lined) for entry in entries]
                 whole = bounds(entry.extent for entry in entries)
                 others = [text for text in page.texts if gap_between(whole, (*text.center, *text.center)) > 0]
                 return replace(page, texts=(*others, *names)), in_order(entries)
@@ -55,7 +60,8 @@ def _candidates(page: Page, strength: Array, colours: Sequence[Array], frame: Bo
     for k, ink in enumerate(inks):
         gap = round(DASH_GAP * size) | 1 if np.ptp(ink) > GREY_LEVELS else 1
         own = cv2.morphologyEx((labels == k).view(np.uint8), cv2.MORPH_CLOSE, np.ones((1, gap), np.uint8))
-        _, pieces, areas = components(own.view(bool))
+        solid = cv2.morphologyEx(own, cv2.MORPH_OPEN, np.ones((4, 4), np.uint8))  # the edges of letters are any grey
+        _, pieces, areas = components((solid if gap == 1 and ink @ ink < 200**2 and solid.any() else own).view(bool))
         sized = [
             (-count, piece)
             for piece, count in zip(pieces, areas.tolist(), strict=True)
@@ -102,22 +108,34 @@ def _names(page: Page, strength: Array, samples: Sequence[Window], horizontal: b
     pitch = np.inf if horizontal else float(np.diff(sorted(middle(sample, False) for sample in samples)).min())
     names = []
     for sample in samples:
-        name = _name(page, strength, sample, samples, min(pitch, 2.2 * page.type_size), way)
+        name = _name(page, strength, _band(page, strength, sample, samples, min(pitch, 2 * page.type_size), way), way)
         if not name or name.confidence < 0.5 or not any(map(str.isalnum, name.text)):
             return []
         names.append(name)
     return names if len({name.text for name in names}) == len(names) else []
 
 
-def _name(
-    page: Page, strength: Array, sample: Window, samples: Sequence[Window], height: float, way: int
-) -> Text | None:
-    size, y = page.type_size, middle(sample, False) + 0.1 * page.type_size  # a sample is level with the small letters
-    edge = max(one.x1 for one in samples if one.x0 < sample.x1) + 2 if way > 0 else sample.x0 - 2
+def _band(page: Page, strength: Array, sample: Window, samples: Sequence[Window], height: float, way: int) -> Window:
+    """From the sample's outline to the next sample, and between the names over and under its own."""
+    size, edge = page.type_size, max(one.x1 for one in samples if one.x0 < sample.x1) if way > 0 else sample.x0
+    columns = np.clip(edge - (way < 0) + way * np.arange(OUTLINE_PX), 0, strength.shape[1] - 1)
+    outline = (strength[sample.y0 : sample.y1, columns] > 2 * page.faintest).mean(axis=0) > 0.8
+    edge += way * (1 + int(np.r_[outline, False].argmin()))
     stops = [way * (middle(one, True) - edge) - one.shape[1] / 2 - 2 for one in samples]
-    reach = min([LONGEST_NAME * size, *(stop for stop in stops if stop > 0)])
-    xs = sorted((edge, edge + way * round(reach)))
-    band = Window(xs[0], round(y - height / 2), xs[1], round(y + height / 2)).within(page.window)
+    x0, x1 = sorted((edge, edge + way * round(min([LONGEST_NAME * size, *(stop for stop in stops if stop > 0)]))))
+    top, play = round(middle(sample, False) - height / 2), round(0.3 * size)
+    near = slice(max(0, edge - round(8 * size) * (way < 0)), max(0, edge + round(8 * size) * (way > 0)))
+
+    def cut(y: int) -> tuple[float, int]:
+        rows = np.clip([y - 1, y, y + round(height) - 1, y + round(height)], 0, len(strength) - 1)
+        return round(float(strength[rows, near].sum()) / 500), abs(y - top)
+
+    y = min(range(top - play, top + play + 1), key=cut)
+    return Window(x0, y, x1, y + round(height)).within(page.window)
+
+
+def _name(page: Page, strength: Array, band: Window, way: int) -> Text | None:
+    size, y = page.type_size, middle(band, False)
     tall = band._replace(y0=round(y - 0.9 * size), y1=round(y + 0.9 * size)).within(page.window)
     if min(*band.shape, *tall.shape) < 4:
         return None
@@ -130,7 +148,7 @@ def _name(
     tips = [k for k, one in enumerate(pieces, 1) if one.shape[0] < 0.4 * size and (one.y0 == 0 or one.y1 == len(inked))]
     inked[np.isin(labels, tips)] = False  # of the letters of the names over and under it
     words = bridged_runs(inked.any(axis=0), round(WORD_GAP * size))
-    if not words or words[0][0] > (WIDEST_GAP + 1) * size:
+    if not words or words[0][0] > SAMPLE_REACH * size:
         return None
     start, end = words[0] if way > 0 else (band.shape[1] - words[0][1], band.shape[1] - words[0][0])
     top, bottom = max(bridged_runs(inked[:, slice(*words[0])].any(axis=1), 1), key=np.ptp)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import combinations
+from statistics import median
 
 import numpy as np
 
@@ -18,6 +20,7 @@ from derender.scene.model import Text
 
 MOST_PLACES = 5  # problems of one kind that are listed
 SURE_TEXT = 0.75  # the confidence under which a name or a label is doubted
+SMALL_PRINT_PX, SURE_SMALL_TEXT = 7, 0.95  # in lower lines than this, the recogniser is too sure of itself
 OTHER_COLOUR = 75.0  # the gap between a series' colour and ink that is not its own
 NEARER_COLOUR = 12.0  # by which another sample must be likelier, for a name to be doubted
 
@@ -102,7 +105,11 @@ def text_faults(chart: Chart, texts: Sequence[Text]) -> Iterator[Problem]:
     labels = [tick for axis in chart.axes if axis.scale == "category" for tick in axis.ticks]
     points = [point for series in chart.series for point in series.points]
     named = [*labels, *(series for series in chart.series if len(chart.series) > 1), *(points if chart.disc else ())]
-    doubtful = [by_id[ink] for one in named for ink in one.ink if ink in by_id and by_id[ink].confidence < SURE_TEXT]
+    own = [by_id[ink] for one in named for ink in one.ink if ink in by_id]
+    small = bool(own) and median(text.height for text in own) < SMALL_PRINT_PX
+    units = {match[1] for text in own if (match := re.fullmatch(r"\d+ ?([^\W\d]{2,3})", text.text))}
+    lost = [text for text in own if any(re.fullmatch(rf"\D{{0,2}}{unit}", text.text) for unit in units)]  # its number
+    doubtful = [text for text in own if text.confidence < (SURE_SMALL_TEXT if small else SURE_TEXT) or text in lost]
     yield from _misquoted(chart, by_id)
     for text in doubtful[:MOST_PLACES]:
         yield Problem(

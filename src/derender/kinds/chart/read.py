@@ -100,7 +100,9 @@ def _with_keys(page: Page, legend: Sequence[Entry], read: Callable[[Page, Sequen
     if is_regular(legend) and wanted.isdisjoint(problem.code for problem in problems):
         return first
     colours = [point.color for point in chart.series[0].points] if chart.disc else [s.style.color for s in chart.series]
-    found = find_keys(page, [np.array(colour, np.float32) for colour in colours if colour], chart.frame)
+    found = find_keys(
+        page, [np.array(colour, np.float32) for colour in colours if colour], chart.frame, chart.type == "line"
+    )
     second = read(*found) if found and (len(found[1]) >= len(legend) or not is_regular(legend)) else first
     return second if isinstance(second.result, Finding) and len(second.result.problems) <= len(problems) else first
 

@@ -6,17 +6,22 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from derender.kinds.chart.numbers import MONTHS
 from derender.kinds.chart.page import HINTED
 from derender.scene.model import Text
 
 AS_DIGIT = dict(zip("OoIlSBZ", "0011582", strict=True))
 AS_CAPITAL = dict(zip("01l582cosuvwxz", "OIISBZCOSUVWXZ", strict=True))
 MAJORITY = 0.6
+CALENDAR = [name[:3].title() for name in MONTHS], ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]
 
 
 def respelt(texts: Sequence[Text]) -> list[Text]:
     """In the same order. A text that needs no change is the same object."""
     words = [text.text if text.id == HINTED else _bare(text.text) for text in texts]
+    words = [
+        word if text.id == HINTED else own for text, word, own in zip(texts, words, _in_calendar(words), strict=True)
+    ]
     forms = Counter(map(_form, words))
     capitals = sum(word[:1].isupper() for word in words) >= MAJORITY * len(words)
     result = []
@@ -34,6 +39,23 @@ def respelt(texts: Sequence[Text]) -> list[Text]:
             word = re.sub(r"^l(?=[a-z]{2})", "I", word) if capitals and len(words) > 1 else word
         result.append(text if word == text.text else text.model_copy(update={"text": word}))
     return result
+
+
+def _in_calendar(words: Sequence[str]) -> list[str]:
+    """Among months or weekdays, a word that is one letter off the name which is missing there is that name."""
+    for names in CALENDAR:
+        if sum(word in names for word in words) >= max(3, MAJORITY * len(words)):
+            english = not {"Mai", "Okt", "Dez", "Des", "Mär", "Abr", "Avr", "Ago", "Mrt"} & set(words)
+            missing = [name for name in names if english and name not in words]
+            near = [[name for name in missing if _letters_off(word, name) <= 1] for word in words]
+            return [
+                one[0] if len(one) == 1 and word not in names else word for word, one in zip(words, near, strict=True)
+            ]
+    return list(words)
+
+
+def _letters_off(word: str, name: str) -> int:
+    return sum(map(str.__ne__, word, name)) if len(word) == len(name) else len(name)
 
 
 def _bare(word: str) -> str:

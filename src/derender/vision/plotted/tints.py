@@ -130,6 +130,7 @@ def _merged(inks: Array, pinned: int, label: Array, broad: int, noisy: bool) -> 
         # A line and its markers may be two shades. The legend's sample then has the markers'.
         thin = np.count_nonzero(shrink(own)) < 0.02 * len(ys)
         hosts = [k for k in sorted(kept - {tint}) if hues[k] @ hues[tint] > SAME_HUE_COSINE and np.ptp(hues[k]) > 0.2]
+        hosts = [k for k in hosts if np.linalg.norm(inks[tint]) > 0.45 * np.linalg.norm(inks[k])]  # no grid line
         strung = (
             k for k in hosts if thin and (k < pinned or (len(ys) > 100 and _is_strung(label == k, label == tint)))
         )
