@@ -78,7 +78,8 @@ def _rules(
     rulers = [one for one in layout.guides if isinstance(one, Ruler) and one.horizontal == upright]
     stops = [stop.at - window[not upright] for ruler in rulers for stop in ruler.stops]
     rules = find_rules(sheet.pixels, sheet.inked, columns, page.rule_reach)
-    rows = [one for one in layout.guides if isinstance(one, Row) and one.horizontal == upright]
+    # Where there is a grid the other way, lines at the categories are a grid too, and not the sides of bars.
+    rows = [one for one in layout.guides if isinstance(one, Row) and one.horizontal == upright and across]
     feet = [foot_of(text, upright) - window[not upright] for row in rows for text in row.texts]
     at_ticks = [rule for rule in rules if any(abs(rule.at - stop) <= 2 for stop in stops + feet)]
     kept = [rule for rule in rules if _is_furniture(sheet, rule, at_ticks, inks, page.type_size)]

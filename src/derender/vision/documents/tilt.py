@@ -12,6 +12,7 @@ from derender.scene.base import Array
 MOST_TILT = 6.0  # degrees
 COARSE, FINE = 0.25, 0.02  # degrees, the steps of the two searches
 SAMPLE_PX, COARSE_POINTS, FINE_POINTS = 1600, 2500, 40_000
+LEAST_GAIN = 1.05  # in sharpness, over no turn
 EDGE_LEVELS = 8  # a pale grid line counts
 LONG = 0.25  # of the picture's side: the length from which a straight edge tells which way is level
 
@@ -30,13 +31,17 @@ def find_tilt(pixels: Array) -> Tilt:
         )
     ways = [edges for edges in (_edges(grey, 1), _edges(cv2.transpose(grey), -1)) if len(edges[0]) > 100]
 
-    def best(angles: Array, points: int, bin_px: float) -> float:
-        sharpness = sum(np.square(_profiles(edges, angles, points, bin_px)).sum(axis=1) for edges in ways)
-        return float(angles[np.argmax(sharpness)])
+    def sharpness(angles: Array, points: int, bin_px: float) -> Array:
+        return np.asarray(
+            np.sum([np.square(_profiles(edges, angles, points, bin_px)).sum(axis=1) for edges in ways], axis=0)
+        )
 
-    if not ways or not (rough := best(np.arange(-MOST_TILT, MOST_TILT + FINE, COARSE), COARSE_POINTS, 2)):
+    angles = np.arange(-MOST_TILT, MOST_TILT + FINE, COARSE)
+    if not ways or not (rough := angles[sharpness(angles, COARSE_POINTS, 2).argmax()]):
         return Tilt()
-    degrees = round(best(rough + np.arange(-COARSE, COARSE + FINE, FINE), FINE_POINTS, 1), 2)
+    angles = np.r_[0, rough + np.arange(-COARSE, COARSE + FINE, FINE)]
+    gains = sharpness(angles, FINE_POINTS, 1)
+    degrees = round(float(angles[gains.argmax()]), 2) if gains.max() > LEAST_GAIN * gains[0] else 0.0
     counts = (_profiles(edges, np.array([degrees]), len(edges[0]), 2)[0] / np.abs(edges[1]).max() for edges in ways)
     return Tilt(degrees, sum(int(np.count_nonzero(shares > LONG)) for shares in counts))
 

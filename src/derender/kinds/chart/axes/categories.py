@@ -240,6 +240,8 @@ def _apart(text: Text, places: Sequence[float]) -> list[Text]:
         spaces = np.array([" " in pair for pair in pairwise(text.text)])
         cuts.append(1 + int((np.abs((xs[:-1] + xs[1:]) / 2 - (2 * at - left)) - 0.6 * text.height * spaces).argmin()))
         left = float(xs[cuts[-1] + (text.text[cuts[-1]] == " " and cuts[-1] + 1 < len(xs))]) - 0.35 * text.height
+    if text.text[0].isupper() and any(text.text[cut - 1].isalpha() and text.text[cut].islower() for cut in cuts):
+        text = text.model_copy(update={"confidence": min(text.confidence, 0.5)})  # it may be one word after all
     return cut_text(text, cuts) if len(set(cuts)) == len(cuts) and cuts == sorted(cuts) else [text]
 
 
