@@ -59,10 +59,10 @@ class Sketch:
         self.pen.multiline_text((2 * x, 2 * y), words, colour or self.ink, load_font(28), "mm", align="center")
         return self
 
-    def arrow(self, *points, head=True):
+    def arrow(self, *points, head=True, size=22):
         path = [2 * complex(*point) for point in points]
         self.pen.line([(z.real, z.imag) for z in path], self.ink, 3)
-        back = (path[-2] - path[-1]) / abs(path[-2] - path[-1]) * 22
+        back = (path[-2] - path[-1]) / abs(path[-2] - path[-1]) * size
         if head:
             self.pen.polygon(
                 [(z.real, z.imag) for z in (path[-1] + back * k for k in (0, 1 + 0.4j, 1 - 0.4j))], self.ink

@@ -5,6 +5,9 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
+from derender.lab.bench.report import sum_up, to_markdown
+from derender.lab.bench.run import Result
+
 RED_SQUARE = {"objects": [{"name": "square", "color": [255, 0, 0], "box": [20, 10, 50, 40]}]}
 
 
@@ -64,3 +67,16 @@ def test_a_bad_case_is_named_by_its_line(cli, second, words):
     done = cli("bench .")
     assert (done.exit_code, done.stdout) == (1, "")
     assert re.fullmatch(f"derender: cases.jsonl, line 2: .*{words}.*\n", done.stderr)
+
+
+def test_several_kinds_get_a_table_of_how_they_were_told():
+    def result(kind, read_as, status, score):
+        facts = {"id": "a", "group": "", "problems": (), "cpu_s": 1, "peer": "", "peer_cpu_s": None, "peer_scores": {}}
+        return Result(kind=kind, read_as=read_as, status=status, scores={"f1": score}, **facts)
+
+    cases = [("chart", "chart", "checked", 1), ("chart", "shapes", "checked", 0), ("grid", None, "declined", 0)]
+    lines = [" ".join(line.split()) for line in to_markdown(sum_up([result(*case) for case in cases])).splitlines()]
+    assert any(line.startswith("| all | 3 | 0.333 | 0.667 | 1 of 2 |") for line in lines)
+    assert {"| read as | chart | grid | shapes | declined |", "| chart | 1 | | 1 | |", "| grid | | | | 1 |"} <= set(
+        lines
+    )

@@ -103,3 +103,12 @@ def test_claims_are_fen_however_it_is_wrapped(reading):
         ("[Knight f6]", "f6: black knight, not black bishop.")
     ]
     assert derender.check(reading, FEN[::-1]).verdict == "cannot_tell"
+
+
+def test_coordinates_on_a_narrow_dark_frame():
+    from chess import BaseBoard, svg
+
+    fen = "6k1/5ppp/8/8/2B5/8/PP3PPP/R5K1"
+    board = render_svg(svg.board(BaseBoard(fen), orientation=False, size=420), (420, 420))
+    reading = derender.read(np.pad(board[..., :3], ((14, 14), (14, 14), (0, 0)), constant_values=255))
+    assert (reading.structure.fen, reading.structure.bottom) == (fen, "black")

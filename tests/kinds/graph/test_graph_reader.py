@@ -213,3 +213,18 @@ def test_a_hole_in_a_large_dark_node_is_no_dot():
 )
 def test_a_notation_is_told_despite(seed, notation):
     assert derender.read(generate(seed, notation)[0]).structure.notation == notation
+
+
+def test_arrowheads_of_a_few_pixels():
+    sketch = four_boxes()
+    for ends in (((350, 50), (150, 50)), ((400, 250), (400, 70)), ((150, 270), (350, 270)), ((100, 70), (100, 250))):
+        sketch.arrow(*ends, size=11)
+    assert links(derender.read(sketch.picture()).structure) == [
+        ("Build", "Plan"), ("Plan", "Test"), ("Ship", "Build"), ("Test", "Ship")
+    ]  # fmt: skip
+
+
+def test_the_bar_of_an_h_could_run_either_way():
+    sketch = four_boxes().arrow((100, 70), (100, 250)).arrow((400, 70), (400, 250))
+    reading = derender.read(sketch.arrow((100, 160), (400, 160), head=False).picture(), kind="graph")
+    assert "tangled_edge" in codes(reading)

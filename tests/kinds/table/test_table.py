@@ -197,3 +197,19 @@ def test_stacked_bars_whose_values_line_up_are_no_table():
 def test_two_columns_stay_apart_when_most_lines_lack_one_of_them():
     picture, truth = generate(5003, "rows", "plain")
     assert derender.read(picture).structure.shape == truth.shape
+
+
+def test_writing_that_all_but_touches_its_rules():
+    rows = (
+        ("Country", "Mean", "Count"),
+        ("Brazil", "87.80", "103"),
+        ("Mexico", "37.78", "82"),
+        ("Norway", "4.5", "48"),
+    )
+    image = Image.new("RGB", (1050, 330), "white")
+    pen = ImageDraw.Draw(image)
+    for (row, column), text in np.ndenumerate(rows):
+        x, y = 45 + 320 * column, 45 + 60 * row
+        pen.rectangle((x, y, x + 323, y + 63), None, "black", 4)
+        pen.text((x + 6, y + 32), text, "black", load_font(45), "lm")
+    assert derender.read(image.reduce(3)).structure.rows == rows

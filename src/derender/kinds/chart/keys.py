@@ -140,18 +140,18 @@ def _name(page: Page, strength: Array, band: Window, way: int) -> Text | None:
     if min(*band.shape, *tall.shape) < 4:
         return None
     least = max(2.5 * page.faintest, 0.25 * float(strength[band.slices].max()))
-    inked, ruled = strength[band.slices][:, ::way] > least, (strength[tall.slices][:, ::way] > 0.7 * least).all(axis=0)
+    inked, ruled = strength[band.slices][:, ::way] > least, (strength[tall.slices][:, ::way] > 0.7 * least).min(axis=0)
     if (borders := np.flatnonzero(ruled[2:]) + 2).size:
         inked[:, borders[0] - 1 :] = False
     inked[inked[:, : round(2.5 * size)].mean(axis=1) > 0.97] = False  # a border over or under it
     labels, pieces, _ = components(inked)
     tips = [k for k, one in enumerate(pieces, 1) if one.shape[0] < 0.4 * size and (one.y0 == 0 or one.y1 == len(inked))]
     inked[np.isin(labels, tips)] = False  # of the letters of the names over and under it
-    words = bridged_runs(inked.any(axis=0), round(WORD_GAP * size))
+    words = bridged_runs(inked.max(axis=0), round(WORD_GAP * size))
     if not words or words[0][0] > SAMPLE_REACH * size:
         return None
     start, end = words[0] if way > 0 else (band.shape[1] - words[0][1], band.shape[1] - words[0][0])
-    top, bottom = max(bridged_runs(inked[:, slice(*words[0])].any(axis=1), 1), key=np.ptp)
+    top, bottom = max(bridged_runs(inked[:, slice(*words[0])].max(axis=1), 1), key=np.ptp)
     own = np.pad(strength[band.slices] * grow(np.ascontiguousarray(inked[:, ::way])), 3)
     box = start + 3, top + 3, end + 3, bottom + 3
     name = page.read_ink((own / own.max()).clip(0, 1), band.origin - 3 - 3j, box) if bottom - top > 3 else None

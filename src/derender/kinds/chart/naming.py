@@ -83,7 +83,8 @@ def _goes_on(legend: Sequence[Entry], text: Text, chart: Chart) -> bool:
 def cut_labels(chart: Chart, page: Page, legend: Sequence[Entry], texts: Sequence[Text]) -> Iterator[Problem]:
     """Letters beside a name or a label that nothing accounts for are a part of it that was missed."""
     ticks = [tick for axis in chart.axes for tick in axis.ticks]
-    used = {ink for part in (*chart.axes, *chart.series, *ticks) for ink in part.ink}
+    points = [point for series in chart.series for point in series.points]
+    used = {ink for part in (*chart.axes, *chart.series, *ticks, *points) for ink in part.ink}
     known = [text.box for text in texts if text.id in used or abs(text.angle) > 5] + [entry.box for entry in legend]
     sided = [axis for axis in chart.axes if axis.scale == "category" and axis.side == "left"]
     labels = {ink for axis in sided for tick in axis.ticks if tick.origin == "picture" for ink in tick.ink}

@@ -199,7 +199,7 @@ def _read_pie(page: Page, legend: Sequence[Entry]) -> Outcome:
         return Outcome(0.0, Problem(code="no_axes", message="No pie was found."))
     ledger = Ledger(page)
     draft = read_pie(ledger, pies[0], legend)
-    verdict = check_pie(draft.chart, page, ledger.numbered())
+    verdict = check_pie(draft.chart, page, ledger.numbered(), legend)
     if len(pies) > 1:
         message = "The picture has more than one pie, and only the largest was read. Crop it to read another."
         draft = replace(draft, problems=(*draft.problems, Problem(code="several_plots", message=message)))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from statistics import fmean
 from typing import Literal
 
@@ -90,12 +90,34 @@ def _means(cases: list[dict[str, float]]) -> dict[str, float]:
 
 
 def to_markdown(report: Report) -> str:
-    """A table for each kind, and the worst cases."""
+    """A table for each kind; with several kinds, one of them all and one of how they were told; and the worst cases."""
     kinds = dict.fromkeys(row.kind for row in report.rows)
     parts = [_table([row for row in report.rows if row.kind == kind]) for kind in kinds]
+    parts += [_overview(report.cases), _confusion(report.cases)] if len(kinds) > 1 else []
     if worst := sorted((case for case in report.cases if case.main < 1), key=lambda case: case.main)[:WORST_SHOWN]:
         parts.append("Worst: " + ", ".join(f"{printable(c.id)} ({c.main:.2f}, {c.status})" for c in worst))
     return "\n\n".join(parts) + "\n"
+
+
+def _overview(cases: tuple[Result, ...]) -> str:
+    groups = {"all": list(cases)}
+    lines = [["every kind", "cases", "right", "checked", "checked wrong", "of those checked, 95%"]]
+    named = dict.fromkeys(case.group for case in cases)
+    shared = [name for name in named if len({case.kind for case in cases if case.group == name}) > 1 and name]
+    for name, own in ({name: [case for case in cases if case.group == name] for name in shared} | groups).items():
+        wrong = [case.main < WRONG_BELOW for case in own if case.status == "checked"]
+        right, span = fmean(case.main >= WRONG_BELOW for case in own), share(list(enumerate(wrong)))
+        shares = [_number(right, 3), _number(len(wrong) / len(own), 3), f"{sum(wrong)} of {len(wrong)}"]
+        lines.append([name, str(len(own)), *shares, f"{span.low:.3f} to {span.high:.3f}" if span else ""])
+    return markdown_table(lines)
+
+
+def _confusion(cases: tuple[Result, ...]) -> str:
+    counts = Counter((case.kind, case.read_as or case.status) for case in cases)
+    kinds = list(dict.fromkeys(kind for kind, _ in counts))
+    told = list(dict.fromkeys([*kinds, *(name for _, name in counts)]))
+    rows = [[kind, *(str(counts[kind, name] or "") for name in told)] for kind in kinds]
+    return markdown_table([["read as", *told], *rows])
 
 
 def _table(rows: list[Row]) -> str:

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import shutil
-import subprocess
 import textwrap
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -12,16 +9,9 @@ from random import Random
 from typing import Any
 
 from derender.lab.documents.plots import TOP, Plot, prose
+from derender.lab.running import run, run_browser, run_office
 
 PAPER = "paper.pdf"
-PATIENCE_S = 300
-
-
-def _run(program: str, *words: str, folder: Path) -> Path:
-    if not (found := shutil.which(program)):
-        raise FileNotFoundError(f"This needs the program {program}.")
-    subprocess.run([found, *words], cwd=folder, check=True, capture_output=True, timeout=PATIENCE_S)
-    return folder / PAPER
 
 
 def draw(plot: Plot, axes: Any) -> None:
@@ -77,7 +67,8 @@ def by_latex(plots: Sequence[Plot], folder: Path) -> Path:
 def typeset(body: Sequence[str], folder: Path) -> Path:
     opening = r"\documentclass[twocolumn]{article}\usepackage{pgfplots}\pgfplotsset{compat=1.16}\begin{document}"
     (folder / "paper.tex").write_text("\n".join([opening, *body, r"\end{document}"]))
-    return _run("pdflatex", "-interaction=batchmode", "-no-shell-escape", "paper.tex", folder=folder)
+    run("pdflatex", "-interaction=batchmode", "-no-shell-escape", "paper.tex", folder=folder)
+    return folder / PAPER
 
 
 def by_chromium(plots: Sequence[Plot], folder: Path) -> Path:
@@ -98,10 +89,8 @@ def by_chromium(plots: Sequence[Plot], folder: Path) -> Path:
         drawing = chart.render(is_unicode=True, disable_xml_declaration=True)
         body.append(f"<p>{prose(rng, 150)}</p><figure style='break-inside:avoid'>{drawing}{caption}</figure>")
     (folder / "paper.html").write_text("<!doctype html><meta charset=utf-8>" + "".join(body))
-    flags = "headless disable-gpu no-first-run disable-background-networking disable-component-update disable-sync"
-    flags += " no-pdf-header-footer" + " no-sandbox" * (hasattr(os, "geteuid") and os.geteuid() == 0)
-    words = [*(f"--{flag}" for flag in flags.split()), f"--user-data-dir={folder / 'profile'}"]
-    return _run("chromium", *words, f"--print-to-pdf={PAPER}", "paper.html", folder=folder)
+    run_browser("--no-pdf-header-footer", f"--print-to-pdf={PAPER}", "paper.html", folder=folder)
+    return folder / PAPER
 
 
 def by_libreoffice(plots: Sequence[Plot], folder: Path) -> Path:
@@ -125,8 +114,8 @@ def by_libreoffice(plots: Sequence[Plot], folder: Path) -> Path:
             chart.set_y_axis({"min": 0, "max": TOP})
             chart.set_legend({"none": len(plot.series) < 2})
             sheet.insert_chart(10, 0, chart, {"x_scale": 0.95, "y_scale": 1.25})
-    profile = f"-env:UserInstallation={(folder / 'profile').absolute().as_uri()}"
-    return _run("soffice", profile, "--headless", "--convert-to", "pdf", "paper.xlsx", folder=folder)
+    run_office("paper.xlsx", folder=folder)
+    return folder / PAPER
 
 
 PRODUCERS: dict[str, Callable[[Sequence[Plot], Path], Path]] = {

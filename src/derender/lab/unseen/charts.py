@@ -77,7 +77,7 @@ def plotly(rng: Random) -> Job:
         "yaxis": axes["y"],
         "font": {"family": plot.font, "color": ink},
     }
-    layout |= {"paper_bgcolor": paper, "plot_bgcolor": panel, "barmode": "stack" if plot.has("stacked") else "group"}  # type: ignore[dict-item]
+    layout |= {"paper_bgcolor": paper, "plot_bgcolor": panel, "barmode": "stack" if plot.has("stacked") else "group"}
     return _page(
         plot, "Plotly", "div", f"Plotly.newPlot('it', {json.dumps(data)}, {json.dumps(layout)}, {{staticPlot: true}})"
     )
@@ -125,7 +125,7 @@ def chartjs(rng: Random) -> Job:
     scales["y"] |= {"type": "logarithmic"} if plot.has("log") else {}
     plugins = {"title": {"display": bool(title), "text": title}, "legend": {"display": plot.plan.has_legend}}
     options = {"animation": False, "responsive": False, "indexAxis": "xy"[plot.has("horizontal")], "plugins": plugins}
-    options |= {"layout": {"padding": 10}} | ({} if plot.type == "pie" else {"scales": scales})  # type: ignore[operator]
+    options |= {"layout": {"padding": 10}} | ({} if plot.type == "pie" else {"scales": scales})
     chart = {"type": plot.type, "data": {"labels": plot.labels, "datasets": sets}, "options": options}
     return _page(
         plot, "Chart.js", "canvas", f"Chart.defaults.font.family = '{plot.font}'; new Chart(it, {json.dumps(chart)})"

@@ -54,7 +54,7 @@ class Drawing:
 
 
 def _box(corner: complex, size: complex) -> Array:
-    return corner + np.array([0, size.real, size, 1j * size.imag])
+    return np.asarray(corner + np.array([0, size.real, size, 1j * size.imag]))
 
 
 def _hex(colour: Colour | None, lacking: str) -> str:

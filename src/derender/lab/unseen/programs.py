@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import subprocess
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
@@ -12,11 +10,11 @@ from random import Random
 
 from PIL import Image, ImageChops, ImageOps
 
-from derender.draw.outside.needs import node_modules, program
+from derender.draw.outside.needs import node_modules
+from derender.lab.running import run, run_browser, run_office
 from derender.scene.base import Array, Value
 
-PATIENCE_S = 300
-# Debian's fonts-* packages have these. Where one is missing, each program takes its own default.
+# The Makefile names Debian's packages of these. Where one is missing, each program takes its own default.
 FONTS = ("Lato", "Open Sans", "Carlito", "Cantarell", "Linux Libertine O", "Comic Neue", "Fira Code", "EB Garamond")
 SCRIPTS = {
     "Plotly": "plotly.js-dist-min/plotly.min.js",
@@ -44,27 +42,9 @@ class Job:
 Maker = Callable[[Random], Job]
 
 
-def run(name: str, *words: str, folder: Path) -> None:
-    if not (found := program(name)):
-        raise FileNotFoundError(f"This needs the program {name}.")
-    subprocess.run([found, *words], cwd=folder, check=True, capture_output=True, timeout=PATIENCE_S)
-
-
-def run_browser(*words: str, folder: Path) -> None:
-    flags = "headless disable-gpu no-first-run disable-background-networking disable-component-update disable-sync"
-    flags += " no-sandbox" * (hasattr(os, "geteuid") and os.geteuid() == 0)
-    options = [*(f"--{flag}" for flag in flags.split()), f"--user-data-dir={folder / 'profile'}"]
-    run("chromium", *options, *words, folder=folder)
-
-
-def run_office(*names: str, folder: Path) -> None:
-    profile = f"-env:UserInstallation={(folder / 'profile').absolute().as_uri()}"
-    run("soffice", profile, "--headless", "--convert-to", "pdf", *names, folder=folder)
-
-
 def _trimmed(image: Image.Image) -> Image.Image:
     ground = image.getpixel((1, 1))
-    box = ImageChops.difference(image, Image.new("RGB", image.size, ground)).getbbox()  # type: ignore[arg-type]
+    box = ImageChops.difference(image, Image.new("RGB", image.size, ground)).getbbox()
     return ImageOps.expand(image.crop(box), 14, ground)  # type: ignore[arg-type]
 
 

@@ -65,7 +65,9 @@ def find_links(wires: Sequence[Wire], maps: Maps, near: Nearness, em: float) -> 
     links = [_link(route, maps, [bodies[tip] for tip in route.tips]) for route in chosen]
     for link, route in zip(links, chosen, strict=True):
         link.doubtful = len(route.wires) > 1 and (
-            _is_unclear(route, chosen, em) or _has_rival(route, chosen, list(routes.values()), bodies)
+            _is_unclear(route, chosen, em)
+            or _is_rung(route, chosen)
+            or _has_rival(route, chosen, list(routes.values()), bodies)
         )
     links = [part for link in links for part in _unfolded(link, maps, near, em)]
     links = [part for link in links for part in _ungrazed(link, maps, near, em)]
@@ -186,6 +188,12 @@ def _is_unclear(route: Route, chosen: Sequence[Route], em: float) -> bool:
     return route.cost > DEAR or any(
         sum(len(wire.points) for wire in set(route.wires) & set(other.wires)) > 1.5 * em for other in others
     )
+
+
+def _is_rung(route: Route, chosen: Sequence[Route]) -> bool:
+    """Whether it turns off one edge and on to another, as the bar of an H does. That could be run either way."""
+    ends = [{other for other in chosen if other is not route and tip in other.tips} for tip in route.tips]
+    return len(route.wires) > 2 and route.cost > DEAR and all(ends) and ends[0].isdisjoint(ends[1])
 
 
 def _has_rival(route: Route, chosen: Sequence[Route], routes: Sequence[Route], bodies: dict[int, Body | None]) -> bool:

@@ -55,7 +55,7 @@ def _fields(top: Array) -> Iterator[Window]:
 def _holds_address(pixels: Array, field: Window, ocr_model: Path | None) -> bool:
     height = field.shape[0]
     inside = field._replace(x0=field.x0 + height // 3, x1=field.x1 - height // 3).grown(-2)
-    start, end = max(bridged_runs(_ink(pixels[inside.slices]).any(axis=0), height // 2), key=np.ptp, default=(0, 0))
+    start, end = max(bridged_runs(_ink(pixels[inside.slices]).max(axis=0), height // 2), key=np.ptp, default=(0, 0))
     if end - start < 2 * height:
         return False
     middle = inside.x0 + (start + end) / 2, (field.y0 + field.y1) / 2
@@ -82,16 +82,16 @@ def _figure(pixels: Array, page: Window, size: float) -> Window | None:
     ink = _ink(pixels[page.slices])
     if not ink.any():
         return None
-    margin, strips = int(ink.any(axis=0).argmax()), runs(ink.any(axis=1)).tolist()
+    margin, strips = int(ink.max(axis=0).argmax()), runs(ink.max(axis=1)).tolist()
 
     def is_prose(top: int, bottom: int) -> bool:
         """One unbroken line from the page's margin. A table's row and a legend have gaps, and a title is centred."""
-        words = bridged_runs(ink[top:bottom].any(axis=0), bottom - top)
+        words = bridged_runs(ink[top:bottom].max(axis=0), bottom - top)
         return bottom - top < 3 * size and len(words) == 1 and words[0][0] <= margin + 0.25 * size
 
     drawn = [strip for strip in strips if not is_prose(*strip)] or strips
     top, bottom = drawn[0][0], drawn[-1][1]
-    columns = np.flatnonzero(ink[top:bottom].any(axis=0))
+    columns = np.flatnonzero(ink[top:bottom].max(axis=0))
     found = Window(int(columns[0]), top, int(columns[-1]) + 1, bottom)
     above, below = (
         max([0, *(b for _, b in strips if b <= top)]),
@@ -105,4 +105,4 @@ def _figure(pixels: Array, page: Window, size: float) -> Window | None:
 def _has_own_ground(pixels: Array, depth: int = 4) -> bool:
     """Whether it is a picture with a margin of another colour than the page's."""
     ink = _ink(pixels)
-    return min(ink.shape) > 4 * depth and ink.sum() == ink[depth:-depth, depth:-depth].sum() and ink.mean() < 0.5
+    return bool(min(ink.shape) > 4 * depth and ink.sum() == ink[depth:-depth, depth:-depth].sum() < 0.5 * ink.size)

@@ -32,9 +32,9 @@ def find_tilt(pixels: Array) -> Tilt:
     ways = [edges for edges in (_edges(grey, 1), _edges(cv2.transpose(grey), -1)) if len(edges[0]) > 100]
 
     def sharpness(angles: Array, points: int, bin_px: float) -> Array:
-        return np.asarray(
-            np.sum([np.square(_profiles(edges, angles, points, bin_px)).sum(axis=1) for edges in ways], axis=0)
-        )
+        """Bins overlap, so that it matters little where their edges fall."""
+        rows = (cv2.blur(_profiles(edges, angles, points, bin_px / 3), (3, 1)) for edges in ways)
+        return np.asarray(sum(np.square(own).sum(axis=1) for own in rows))
 
     angles = np.arange(-MOST_TILT, MOST_TILT + FINE, COARSE)
     if not ways or not (rough := angles[sharpness(angles, COARSE_POINTS, 2).argmax()]):
@@ -53,8 +53,10 @@ def _edges(grey: Array, sign: int) -> tuple[Array, Array]:
     steps = cv2.subtract(grey[:-2], grey[2:])
     steepest = (steps[1:-1] >= EDGE_LEVELS) & (steps[1:-1] > steps[:-2]) & (steps[1:-1] >= steps[2:])
     rows, columns = np.divmod(np.flatnonzero(steepest), grey.shape[1])
-    # Without the dither, whole pixels would favour no turn at all.
-    return rows + np.random.default_rng(0).random(len(rows)), sign * (columns + 0.5)
+    above, own, below = (steps[rows + k, columns].astype(float) for k in range(3))
+    # Without the dither, a picture of whole pixels would favour no turn at all.
+    dither = 0.5 * np.random.default_rng(0).random(len(rows))
+    return rows + (below - above) / (above + own + below) + dither, sign * (columns + 0.5)
 
 
 def _profiles(edges: tuple[Array, Array], angles: Array, points: int, bin_px: float) -> Array:
@@ -64,7 +66,7 @@ def _profiles(edges: tuple[Array, Array], angles: Array, points: int, bin_px: fl
     bins = (heights - heights.min()).astype(np.intp)
     count = int(bins.max()) + 1
     flat = (bins + count * np.arange(len(angles))[:, None]).ravel()
-    return step * np.bincount(flat, minlength=count * len(angles)).reshape(-1, count).astype(float)
+    return np.asarray(step * np.bincount(flat, minlength=count * len(angles)).reshape(-1, count), float)
 
 
 def turned(pixels: Array, degrees: float) -> Array:

@@ -48,9 +48,12 @@ def find_layout(view: View) -> Layout | None:
     if len(stats) > MOST_GLYPHS:
         return None
     height, glyphs = _glyphs(labels, stats)
-    if (freed := _off_rules(strong, view, height)) is not None:
-        labels, stats = labelled(freed)
-        glyphs = _glyphs(labels, stats, height)[1]
+    if not grain.noise and (rules := _sure_rules(view, height)).any():
+        # This frees the letters that touch a rule in a tight cell, and crumbs of the rule too.
+        labels, stats = labelled(cv2.subtract(strong, rules))
+        solid = (stats[:, 3] > 0.6 * height) & (stats[:, 2] > 3) & (stats[:, 4] > 0.3 * stats[:, 2] * stats[:, 3])
+        clear = np.bincount(labels[cv2.dilate(rules, square(1)).view(bool)], minlength=len(stats)) == 0
+        glyphs = _glyphs(labels, stats, height)[1] & (solid | clear)
     free: Array = np.ones(strong.shape, np.uint8)
     for x, y, w, h, _ in stats[glyphs].tolist():
         free[max(y - 1, 0) : y + h + 1, max(x - 1, 0) : x + w + 1] = 0
@@ -72,8 +75,7 @@ def find_layout(view: View) -> Layout | None:
     return Layout(view, height, rules, phrases, ink.view(bool), _boxes(stats[odd]))
 
 
-def _off_rules(strong: Array, view: View, height: float) -> Array | None:
-    """Without the long rules, which frees the letters that touch them in tight cells. None if there are none."""
+def _sure_rules(view: View, height: float) -> Array:
     edges = (
         (cv2.dilate(steps, _bar(3, axis)) > INK_LEVELS // 3).view(np.uint8) for axis, steps in enumerate(view.steps)
     )
@@ -81,8 +83,7 @@ def _off_rules(strong: Array, view: View, height: float) -> Array | None:
         cv2.morphologyEx(own, cv2.MORPH_OPEN, _bar(SURE_RULE[axis] * height, axis), borderValue=(0,))
         for axis, own in enumerate(edges)
     )
-    rules = cv2.max(upright, level)
-    return cv2.subtract(strong, rules) if rules.any() else None
+    return cv2.max(upright, level)
 
 
 def _are_fringes(stats: Array, ruled: Array, height: float) -> Array:
@@ -143,7 +144,7 @@ def _long(steps: Array, free: Array, axis: int, height: float, grain: Grain, cro
     edges = cv2.morphologyEx(edges, cv2.MORPH_OPEN, _bar(3, axis))
     bridged = edges if crossings is None else cv2.max(edges, crossings)
     if rough and not axis:  # nor does a rule run through letters, as the ringing of a column of digits does
-        bridged = bridged & cv2.dilate(free, _bar(7, 1))
+        bridged = cv2.min(bridged, cv2.dilate(free, _bar(7, 1)))
     long = cv2.morphologyEx(bridged, cv2.MORPH_OPEN, _bar(SURE_RULE[axis] * height, axis), borderValue=(0,))
     certain = cv2.min(edges, long)
     if axis and not rough:  # a short rule that the tops of letters touch

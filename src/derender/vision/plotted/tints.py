@@ -131,9 +131,8 @@ def _merged(inks: Array, pinned: int, label: Array, broad: int, noisy: bool) -> 
         thin = np.count_nonzero(shrink(own)) < 0.02 * len(ys)
         hosts = [k for k in sorted(kept - {tint}) if hues[k] @ hues[tint] > SAME_HUE_COSINE and np.ptp(hues[k]) > 0.2]
         hosts = [k for k in hosts if np.linalg.norm(inks[tint]) > 0.45 * np.linalg.norm(inks[k])]  # no grid line
-        strung = (
-            k for k in hosts if thin and (k < pinned or (len(ys) > 100 and _is_strung(label == k, label == tint)))
-        )
+        kin = np.isin(label, [tint, *hosts]) if thin and hosts and len(ys) > 100 else None  # it may have several
+        strung = (k for k in hosts if thin and (k < pinned or (kin is not None and _is_strung(label == k, kin))))
         if (beads := next(strung, None)) is not None:
             part[own] = beads
             kept.remove(tint)
@@ -172,11 +171,11 @@ def _merged(inks: Array, pinned: int, label: Array, broad: int, noisy: bool) -> 
     return inks[sorted(kept)]
 
 
-def _is_strung(beads: Array, string: Array) -> bool:
-    """Whether thin ink joins nearly all the blobs of another, as a line does whose markers are a shade darker."""
+def _is_strung(beads: Array, kin: Array) -> bool:
+    """Whether thin ink joins nearly all the blobs of its hue, as a line does whose markers are a shade darker."""
     if not (cores := shrink(beads)).any():
         return False
-    labels, blobs, _ = components(grow(cores, 4))
+    string, (labels, blobs, _) = kin & ~beads, components(grow(cores, 4))
     pieces, _, areas = components(grow(string))
     joined = areas[np.unique(pieces[string & (labels > 0)]) - 1].sum() > 0.85 * areas.sum()
     small = max(max(blob.shape) for blob in blobs) < 0.1 * max(beads.shape)

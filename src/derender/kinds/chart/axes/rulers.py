@@ -241,7 +241,13 @@ def _ticks(page: Page, fit: Fit, gutter: Box, horizontal: bool, size: float) -> 
     shifts = [float(np.median(other - used)) for other in anchors_of([v.label.text for v in fit.votes], horizontal)]
     found = [(find_ticks(page, (places + shift).tolist(), gutter, horizontal, size), shift) for shift in shifts]
     near = [(np.nanmean(np.abs(ticks - places - shift)), ticks.tolist()) for ticks, shift in found if ticks is not None]
-    return min(near, key=lambda pair: pair[0])[1] if near else None
+    if near:
+        return min(near, key=lambda pair: pair[0])[1]
+    flush = (
+        find_ticks(page, own, gutter, horizontal, size)
+        for own in flush_anchors([v.label.text for v in fit.votes], horizontal)
+    )
+    return next((ticks.tolist() for ticks in flush if ticks is not None and not np.isnan(ticks).any()), None)
 
 
 def _is_in_line(text: Text, agreed: Sequence[Label], horizontal: bool, size: float) -> bool:

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from derender.kinds.chart.naming import text_faults
+from derender.kinds.chart.legend import Entry
+from derender.kinds.chart.naming import cut_labels, text_faults
 from derender.kinds.chart.page import Page
 from derender.kinds.chart.pie.slices import STEPS, Pie
 from derender.kinds.chart.structure import Chart
@@ -19,7 +20,7 @@ WRONG_LEVELS = 40.0  # RGB distance from a slice's colour
 MOST_WRONG = 1.0  # per cent of the circle at one place, beside its seams; printed values are rounded by half of this
 
 
-def check_pie(chart: Chart, page: Page, texts: Sequence[Text]) -> Verdict:
+def check_pie(chart: Chart, page: Page, texts: Sequence[Text], legend: Sequence[Entry] = ()) -> Verdict:
     assert chart.disc
     pie = Pie(complex(*chart.disc.center), chart.disc.radii, chart.disc.hole)
     points = chart.series[0].points
@@ -34,7 +35,9 @@ def check_pie(chart: Chart, page: Page, texts: Sequence[Text]) -> Verdict:
     rings = pie.unrolled(page.pixels, np.linspace(max(pie.hole, 0.1) + 0.06, 0.95, 24))
     wrong = np.linalg.norm(rings - drawn, axis=2) > WRONG_LEVELS + page.quality.noise
     seam = 0.4 * page.type_size / (np.pi * min(pie.radii)) * STEPS
-    problems = list(text_faults(chart, texts))
+    used = {ink for point in points for ink in point.ink}
+    keyed = [entry for entry in legend if any(text.id in used and text.box == entry.texts[0].box for text in texts)]
+    problems = [*text_faults(chart, texts), *cut_labels(chart, page, keyed, texts)]
     astray = any(point.arc and abs(100 * (point.y or 0) / total - point.arc[1] / 3.6) > MOST_WRONG for point in points)
     if astray or any(
         end - start > MOST_WRONG / 100 * STEPS + seam for start, end in runs(wrong.mean(axis=0) > 0.7).tolist()

@@ -50,11 +50,18 @@ def join(draft: Draft, landing: Callable[[Draft, Array], Thing | None]) -> None:
         landed[link] = [things.get(body) if body else landing(draft, way) for body, way in ways]
     _pair_halves(draft, landed)
     for link, (source, target) in landed.items():
-        if source and target and not (source is target and (source.is_frame or len(link.points) < SCRAP_EM * draft.em)):
+        if source and target and not (source is target and _is_no_loop(draft, link, source)):
             _add(draft, link, source, target)
         elif _outside_texts(draft, link.points) > SCRAP_EM * draft.em:
             message = "A line does not end at a node. If it is an edge, give it as a hint."
             draft.doubt("dangling_edge", message, Area.around(link.points))
+
+
+def _is_no_loop(draft: Draft, link: Link, thing: Thing) -> bool:
+    """The barbs of another edge's head may touch a node at both their ends."""
+    if thing.is_frame or len(link.points) < SCRAP_EM * draft.em:
+        return True
+    return thing.body is not None and max(map(thing.body.beyond, link.points[::3].tolist())) < 0.7 * draft.em
 
 
 def _pair_halves(draft: Draft, landed: dict[Link, list[Thing | None]]) -> None:
