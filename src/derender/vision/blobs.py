@@ -12,7 +12,7 @@ import numpy as np
 
 from derender.scene.base import Array
 from derender.vision.colour.layers import Layers
-from derender.vision.pixels import Window, components, frame_of, grow
+from derender.vision.pixels import Window, components, frame_of, grow, row_runs, run_windows
 
 NO_BLOB = -1
 # A blob is a stroke, not a body, if it holds this many squares of its own thickness.
@@ -114,11 +114,7 @@ def mask_of(members: Iterable[Blob], window: Window) -> Array:
 def find_blobs(layers: Layers) -> Blobs:
     """Every piece of ink, and each patch of the background's colour that lies inside a body."""
     blobs = Blobs(layers, [], np.full(layers.label.shape, NO_BLOB, np.int32))
-    ink = layers.label != layers.background
-    labels, windows, _ = components(ink)
-    for number, window in enumerate(windows, 1):
-        _split_cluster(blobs, labels[window.slices] == number, window)
-    del labels
+    _add_ink(blobs)
     bodies = [blob for blob in blobs.all if blob.area >= 24 and blob.girth >= 2.5 and _is_body(blob)]
     _add_openings(blobs, bodies)
     _link(blobs)
@@ -132,28 +128,22 @@ def _is_body(blob: Blob) -> bool:
     return holed > blob.area and (blob.area > 0.5 * holed or blob.thickness > max(12, 2.2 * blob.girth))
 
 
-def _split_cluster(blobs: Blobs, cluster: Array, window: Window) -> None:
-    label = blobs.layers.label[window.slices]
-    inside = label[cluster]
-    if inside.min() == inside.max():
-        _add(blobs, int(inside[0]), window, cluster)
-        return
-    for layer, part in _layer_windows(label, cluster):
-        placed = Window(part.x0 + window.x0, part.y0 + window.y0, part.x1 + window.x0, part.y1 + window.y0)
-        _add_pieces(blobs, layer, placed, cluster[part.slices] & (label[part.slices] == layer), 8)
-
-
-def _layer_windows(label: Array, cluster: Array) -> Iterable[tuple[int, Window]]:
-    """The bounds of each layer in a cluster, from the ends of its runs along the rows."""
-    marked = np.where(cluster, label + 1, 0)
-    ends = np.ones(marked.shape, bool)
-    ends[:, 1:-1] = (marked[:, 1:-1] != marked[:, :-2]) | (marked[:, 1:-1] != marked[:, 2:])
-    ys, xs = np.nonzero(ends & cluster)
-    order = np.argsort(label[ys, xs], kind="stable")
-    ys, xs = ys[order], xs[order]
-    present, starts = np.unique(label[ys, xs], return_index=True)
-    bounds = [np.minimum.reduceat(v, starts) for v in (xs, ys)] + [np.maximum.reduceat(v, starts) + 1 for v in (xs, ys)]
-    return zip(present.tolist(), (Window(*box) for box in np.transpose(bounds).tolist()), strict=True)
+def _add_ink(blobs: Blobs) -> None:
+    """Each cluster of touching ink, layer by layer. The bounds of them all come at once from the runs along the rows."""
+    label, background, layers = blobs.layers.label, blobs.layers.background, len(blobs.layers.palette)
+    clusters = cv2.connectedComponents((label != background).view(np.uint8))[1]
+    starts, lengths = row_runs(label, background)
+    keys, parts = np.unique(clusters.take(starts).astype(np.int64) * layers + label.take(starts), return_inverse=True)
+    numbers, part_layers = np.divmod(keys, layers)
+    whole = (np.bincount(numbers)[numbers] == 1) | (np.bincount(parts) == 1)  # its cluster's only layer, or one run
+    windows = run_windows(starts, lengths, parts, label.shape[1])
+    for number, layer, window, one in zip(numbers.tolist(), part_layers.tolist(), windows, whole.tolist(), strict=True):
+        at = window.slices
+        mask = (clusters[at] == number) & (label[at] == layer)
+        if one:
+            _add(blobs, layer, window, mask)
+        else:
+            _add_pieces(blobs, layer, window, mask, 8)
 
 
 def _add_pieces(blobs: Blobs, layer: int, window: Window, mask: Array, connectivity: int) -> None:

@@ -33,7 +33,8 @@ class Window(NamedTuple):
 
     @property
     def shape(self) -> tuple[int, int]:
-        return max(0, self.y1 - self.y0), max(0, self.x1 - self.x0)
+        x0, y0, x1, y1 = self
+        return y1 - y0 if y1 > y0 else 0, x1 - x0 if x1 > x0 else 0  # `max` takes three times as long
 
     @property
     def origin(self) -> complex:
@@ -115,21 +116,35 @@ def _interpolate_wide(image: Array, points: Array) -> Array:
 
 def components(mask: Array, connectivity: int = 8) -> tuple[Array, list[Window], Array]:
     """The label image (0 where the mask is not), and the window and area of components 1, 2 and so on."""
-    if connectivity == 8 and mask.size > 40_000:
-        # OpenCV's statistics cost five times its labels. A few components are measured sooner from their borders.
-        contours, tree = cv2.findContours(mask.view(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-        if 0 < len(contours) < mask.size // 2000:
-            labels = cv2.connectedComponents(mask.view(np.uint8))[1]
-            outer = [contour for contour, links in zip(contours, tree[0], strict=True) if links[3] < 0]
-            boxes = sorted((labels[c[0, 0, 1], c[0, 0, 0]], *cv2.boundingRect(c)) for c in outer)
-            windows = [Window(x, y, x + w, y + h) for _, x, y, w, h in boxes]
-            return (
-                labels,
-                windows,
-                np.array([np.count_nonzero(labels[w.slices] == k) for k, w in enumerate(windows, 1)]),
-            )
+    if mask.size > 10_000:
+        # OpenCV's statistics cost five times its labels, and are had sooner from the runs along the rows.
+        labels = cv2.connectedComponents(mask.view(np.uint8), connectivity=connectivity)[1]
+        starts, lengths = row_runs(mask, False)
+        numbers = labels.take(starts) - 1
+        return labels, run_windows(starts, lengths, numbers, mask.shape[1]), np.bincount(numbers, lengths).astype(int)
     _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8), connectivity=connectivity)
     return labels, [Window(x, y, x + w, y + h) for x, y, w, h, _ in stats[1:].tolist()], stats[1:, 4]
+
+
+def row_runs(image: Array, ground: int) -> tuple[Array, Array]:
+    """The flat index at which each run of one value along a row starts, and its length. Those of `ground` are left out."""
+    changes = np.ones(image.shape, bool)
+    np.not_equal(image[:, 1:], image[:, :-1], out=changes[:, 1:])
+    starts = np.flatnonzero(changes)
+    lengths = np.diff(starts, append=image.size)
+    kept = image[np.divmod(starts, image.shape[1])] != ground
+    return starts[kept], lengths[kept]
+
+
+def run_windows(starts: Array, lengths: Array, groups: Array, width: int) -> list[Window]:
+    """The window of each group of runs, in an image `width` across. Groups count from 0, and none is empty."""
+    ys, xs = np.divmod(starts, width)
+    count = groups.max(initial=-1) + 1
+    low, high = np.full((2, count), np.iinfo(np.intp).max), np.zeros((2, count), np.intp)
+    for axis, (first, past) in enumerate(((xs, xs + lengths), (ys, ys + 1))):
+        np.minimum.at(low[axis], groups, first)
+        np.maximum.at(high[axis], groups, past)
+    return list(map(Window, *low.tolist(), *high.tolist()))
 
 
 def runs(flags: Array) -> Array:

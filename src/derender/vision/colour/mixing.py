@@ -16,7 +16,7 @@ NEARBY = 4  # colours considered for a pixel
 OVERSHOOT = 0.12  # of the step between two colours; resampling and JPEG ring by this much
 # Levels of misfit that a pixel of distance is worth. It settles blends of greys, which any pair could explain.
 DISTANCE_PRICE = 2.0
-CHUNK = 100_000
+CHUNK = 200_000  # labels that are looked up at once; more would not stay in the cache
 
 
 @dataclass
@@ -74,16 +74,24 @@ def nearby_colours(seeds: Array, at: Array, radius: int) -> tuple[Array, Array]:
     centres = at + (at // seeds.shape[1]) * 2 * radius + radius * (width + 1)
     labels = np.full((len(at), NEARBY), UNKNOWN, np.uint16)
     distances = np.zeros((len(at), NEARBY), np.float32)
-    for start in range(0, len(at), CHUNK):
-        rows = np.arange(start, min(start + CHUNK, len(at)))
-        seen = padded.ravel()[centres[rows, None] + steps]
+    nearness = np.arange(len(steps), 0, -1, dtype=np.uint16)[:, None]
+    chunk = CHUNK // len(steps)
+    for start in range(0, len(at), chunk):
+        rows = np.arange(start, min(start + chunk, len(at)))
+        # A row for each step, since NumPy reduces across long rows many times faster than along short ones.
+        seen = padded.take(steps[:, None] + centres[rows])
+        fresh = seen != UNKNOWN
         for k in range(NEARBY):
-            first = (seen != UNKNOWN).argmax(axis=1)
-            found = seen[np.arange(len(rows)), first]
+            nearest = (fresh * nearness).max(axis=0)
+            if not nearest.all():
+                more = np.flatnonzero(nearest)
+                seen, fresh, rows, nearest = seen.take(more, 1), fresh.take(more, 1), rows[more], nearest[more]
+            if not len(rows):
+                break
+            first = len(steps) - nearest
+            found = padded.take(centres[rows] + steps[first])
             labels[rows, k], distances[rows, k] = found, np.abs(offsets)[first]
-            seen[seen == found[:, None]] = UNKNOWN
-            more = seen.min(axis=1) != UNKNOWN
-            seen, rows = seen[more], rows[more]
+            fresh &= seen != found
     return labels, distances
 
 

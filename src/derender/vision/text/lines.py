@@ -7,9 +7,9 @@ Letters are nearer than words and words than lines, so a word knows its directio
 from __future__ import annotations
 
 import math
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -45,16 +45,17 @@ class Line:
     glyphs: int = 1
     tallest: float = 0.0
     main: Mark = field(init=False)  # the one with most ink
+    size: float = field(init=False)
 
     def __post_init__(self) -> None:
         self.main = max(self.marks, key=lambda mark: mark.area)
+        self.size = max(self.extent(0), self.extent(90))
 
     def span(self, angle: int) -> tuple[float, float]:
         return self.low.item(angle % 180), self.high.item(angle % 180)
 
     def extent(self, angle: int) -> float:
-        low, high = self.span(angle)
-        return high - low
+        return self.high.item(angle % 180) - self.low.item(angle % 180)
 
     @property
     def height(self) -> float:
@@ -65,15 +66,11 @@ class Line:
         return self.extent(self.angle or 0)
 
     @property
-    def size(self) -> float:
-        return max(self.extent(0), self.extent(90))
-
-    @property
     def narrowest(self) -> int:
         """The direction in which its band is least high."""
         return (int((self.high - self.low).argmin()) + 90) % 180
 
-    @property
+    @cached_property
     def least(self) -> float:
         return self.extent(self.narrowest + 90)
 
@@ -162,18 +159,29 @@ def _neighbours(lines: Sequence[Line]) -> list[tuple[int, int, float]]:
 def _overlapping(boxes: Array, reach: Array) -> tuple[Array, Array]:
     """Each pair of boxes of which one, grown by its reach, shares a cell of a grid with the other."""
     cell = max(12.0, float(np.median(reach)))
-    held = defaultdict(list)
-    for index, (x0, y0, x1, y1) in enumerate((boxes // cell).astype(int).tolist()):
-        for x in range(x0, x1 + 1):
-            for y in range(y0, y1 + 1):
-                held[x, y].append(index)
-    firsts, seconds = [], []
-    for index, (x0, y0, x1, y1) in enumerate(((boxes + np.outer(reach, [-1, -1, 1, 1])) // cell).astype(int).tolist()):
-        found = [k for x in range(x0, x1 + 1) for y in range(y0, y1 + 1) for k in held.get((x, y), ())]
-        firsts += [index] * len(found)
-        seconds += found
-    a, b = np.array(firsts, np.int64), np.array(seconds, np.int64)
+    grown = ((boxes + np.outer(reach, [-1, -1, 1, 1])) // cell).astype(np.int64)
+    holders, held = _cells((boxes // cell).astype(np.int64))
+    askers, asked = _cells(grown)
+    order = np.argsort(held)
+    first, past = (np.searchsorted(held[order], asked, side) for side in ("left", "right"))
+    asking, step = _counted(past - first)
+    a, b = askers[asking], holders[order[first[asking] + step]]
     return np.divmod(np.unique((np.minimum(a, b) * len(boxes) + np.maximum(a, b))[a != b]), len(boxes))
+
+
+def _cells(boxes: Array) -> tuple[Array, Array]:
+    """For each cell of each box, both ends included: the box's index, and a number that names the cell."""
+    x0, y0, x1, y1 = boxes.T
+    across = x1 - x0 + 1
+    owners, step = _counted(across * (y1 - y0 + 1))
+    down, along = np.divmod(step, across[owners])
+    return owners, (y0[owners] + down) * 2**32 + x0[owners] + along
+
+
+def _counted(counts: Array) -> tuple[Array, Array]:
+    """Each (k, j) with j in `range(counts[k])`."""
+    owners = np.repeat(np.arange(len(counts)), counts)
+    return owners, np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
 
 
 def _dashes(lines: Sequence[Line], pairs: list[tuple[int, int, float]]) -> set[int]:

@@ -35,10 +35,12 @@ class Mark:
     cut_from: Blob | None = None
     window: Window = field(init=False)
     area: int = field(init=False)
+    size: int = field(init=False)
 
     def __post_init__(self) -> None:
         self.window = self.blobs[0].window if len(self.blobs) == 1 else window_of(self.blobs)
         self.area = sum(blob.area for blob in self.blobs)
+        self.size = max(self.window.shape)
 
     @cached_property
     def whole(self) -> Blob:
@@ -61,11 +63,7 @@ class Mark:
         breadth, length = sorted(cv2.minAreaRect(self.hull)[1])
         return breadth + 1, length + 1
 
-    @property
-    def size(self) -> int:
-        return max(self.window.shape)
-
-    @property
+    @cached_property
     def stroke(self) -> float:
         return max(1.0, self.whole.girth) if self.area > SPECK_AREA_PX else 1.0
 
@@ -272,10 +270,12 @@ def _ground(blobs: Blobs, cluster: list[Blob]) -> int:
 
 def _by_ink(cluster: list[Blob], inks: dict[int, Array]) -> Iterable[list[Blob]]:
     """Blobs with a body of their own are sorted by hue. Fringes go with what they lie along."""
+    if len(inks) < 2:
+        return [cluster] if cluster else []
     bodies = sorted((blob for blob in cluster if not _is_fringe(blob)), key=lambda blob: -blob.area)
     hues: list[Array] = []
     family: dict[int, int] = {}
-    for blob in bodies if len(inks) > 1 else ():
+    for blob in bodies:
         hue = inks[blob.layer] / np.linalg.norm(inks[blob.layer])
         least = _least_cosine(blob.girth)
         family[blob.index] = next((k for k, known in enumerate(hues) if known @ hue >= least), len(hues))
