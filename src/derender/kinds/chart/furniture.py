@@ -81,11 +81,19 @@ def _rules(
     # Where there is a grid the other way, lines at the categories are a grid too, and not the sides of bars.
     rows = [one for one in layout.guides if isinstance(one, Row) and one.horizontal == upright and across]
     feet = [foot_of(text, upright) - window[not upright] for row in rows for text in row.texts]
+    feet = [foot for foot in feet if _reaches_both_ends(sheet, foot, page.type_size)]
     at_ticks = [rule for rule in rules if any(abs(rule.at - stop) <= 2 for stop in stops + feet)]
     kept = [rule for rule in rules if _is_furniture(sheet, rule, at_ticks, inks, page.type_size)]
     grid = _grid(sheet, [rule for rule in kept if rule in at_ticks]) or list(across)
     missed = [stop for stop in stops + feet * bool(grid and at_ticks) if all(abs(rule.at - stop) > 2 for rule in kept)]
     return kept + [rule for stop in missed if (rule := _remnant(sheet, stop, columns, grid, page.faintest))]
+
+
+def _reaches_both_ends(sheet: Sheet, at: float, size: float) -> bool:
+    """As a grid line does, and a box's whiskers do not."""
+    rows, reach = slice(max(0, int(at) - 2), int(at) + 3), max(4, round(0.6 * size))
+    start, end = max(0, int(sheet.along[0]) + 3), int(sheet.along[1]) - 3
+    return bool(sheet.inked[rows, start : start + reach].any() and sheet.inked[rows, end - reach : end].any())
 
 
 def _is_furniture(sheet: Sheet, rule: Rule, at_ticks: Sequence[Rule], inks: Sequence[Array], size: float) -> bool:

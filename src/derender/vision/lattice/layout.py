@@ -48,11 +48,11 @@ def find_layout(view: View) -> Layout | None:
     if len(stats) > MOST_GLYPHS:
         return None
     height, glyphs = _glyphs(labels, stats)
-    if not grain.noise and (rules := _sure_rules(view, height)).any():
+    if not grain.noise and (sure := _sure_rules(view, height)).any():
         # This frees the letters that touch a rule in a tight cell, and crumbs of the rule too.
-        labels, stats = labelled(cv2.subtract(strong, rules))
+        labels, stats = labelled(cv2.subtract(strong, sure))
         solid = (stats[:, 3] > 0.6 * height) & (stats[:, 2] > 3) & (stats[:, 4] > 0.3 * stats[:, 2] * stats[:, 3])
-        clear = np.bincount(labels[cv2.dilate(rules, square(1)).view(bool)], minlength=len(stats)) == 0
+        clear = np.bincount(labels[cv2.dilate(sure, square(1)).view(bool)], minlength=len(stats)) == 0
         glyphs = _glyphs(labels, stats, height)[1] & (solid | clear)
     free: Array = np.ones(strong.shape, np.uint8)
     for x, y, w, h, _ in stats[glyphs].tolist():

@@ -176,7 +176,7 @@ def _is_strung(beads: Array, kin: Array) -> bool:
     if not (cores := shrink(beads)).any():
         return False
     string, (labels, blobs, _) = kin & ~beads, components(grow(cores, 4))
-    pieces, _, areas = components(grow(string))
+    pieces, _, areas = components(grow(string, 3))  # only its strongest pixels are labelled yet
     joined = areas[np.unique(pieces[string & (labels > 0)]) - 1].sum() > 0.85 * areas.sum()
     small = max(max(blob.shape) for blob in blobs) < 0.1 * max(beads.shape)
     return bool(len(blobs) > 2 and small and joined and len(np.unique(labels[string])) - 1 > 0.8 * len(blobs))

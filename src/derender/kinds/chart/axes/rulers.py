@@ -242,7 +242,7 @@ def _ticks(page: Page, fit: Fit, gutter: Box, horizontal: bool, size: float) -> 
     found = [(find_ticks(page, (places + shift).tolist(), gutter, horizontal, size), shift) for shift in shifts]
     near = [(np.nanmean(np.abs(ticks - places - shift)), ticks.tolist()) for ticks, shift in found if ticks is not None]
     if near:
-        return min(near, key=lambda pair: pair[0])[1]
+        return list(min(near, key=lambda pair: pair[0])[1])
     flush = (
         find_ticks(page, own, gutter, horizontal, size)
         for own in flush_anchors([v.label.text for v in fit.votes], horizontal)

@@ -177,7 +177,7 @@ def _beaded(
     places, size = beads.places, beads.stamp.size
     start, end = min(course.ends[0] + 0.25 * size, places.real[0]), max(course.ends[1] - 0.25 * size, places.real[-1])
     missing = [x for x in (start, end) if np.abs(places.real - x).min() > size]
-    if len(missing) == 2 and size < 2.5 * course.width + 2:  # a sharp corner is as fat as that
+    if missing and np.median(beads.shown) < 0.9 and size < 2.5 * course.width + 2.5:  # a sharp corner is as fat
         return None
     sure, regular = beads.shown >= WHOLE, False
     options = [*lattices, *_own_lattice(places.real[sure], start - size, end + size)]
