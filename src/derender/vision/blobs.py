@@ -129,7 +129,7 @@ def _is_body(blob: Blob) -> bool:
 
 
 def _add_ink(blobs: Blobs) -> None:
-    """Each cluster of touching ink, layer by layer. The bounds of them all come at once from the runs along the rows."""
+    """Each cluster of touching ink, layer by layer. All their bounds come at once from the runs along the rows."""
     label, background, layers = blobs.layers.label, blobs.layers.background, len(blobs.layers.palette)
     clusters = cv2.connectedComponents((label != background).view(np.uint8))[1]
     starts, lengths = row_runs(label, background)

@@ -127,7 +127,7 @@ def components(mask: Array, connectivity: int = 8) -> tuple[Array, list[Window],
 
 
 def row_runs(image: Array, ground: int) -> tuple[Array, Array]:
-    """The flat index at which each run of one value along a row starts, and its length. Those of `ground` are left out."""
+    """The flat index at which each run of one value along a row starts, and its length, but for `ground`."""
     changes = np.ones(image.shape, bool)
     np.not_equal(image[:, 1:], image[:, :-1], out=changes[:, 1:])
     starts = np.flatnonzero(changes)

@@ -55,7 +55,8 @@ class Line:
         return self.low.item(angle % 180), self.high.item(angle % 180)
 
     def extent(self, angle: int) -> float:
-        return self.high.item(angle % 180) - self.low.item(angle % 180)
+        low, high = self.span(angle)
+        return high - low
 
     @property
     def height(self) -> float:
