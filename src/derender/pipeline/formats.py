@@ -179,6 +179,7 @@ def to_text(reading: Reading) -> str:
         facts += [f"{int(reading.explained * 1000) / 10:g}% of the ink explained", "{} x {} px".format(*reading.size)]
         where = "at" if reading.figure or reading.panel else "cropped to"
         facts += [f"{where} {_tell_box(reading.box)}"] * (reading.box != (0, 0, *reading.size))
+        facts += [f"after a turn of {reading.turn:g}°"] * bool(reading.turn)
         facts += ["transparent"] * reading.transparent
     lines = [f"{title(reading)}: {', '.join(filter(None, facts))}"]
     lines += [f"Caption: {printable(reading.caption)}"] * bool(reading.caption)

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import cmath
+import math
 from dataclasses import replace
 from pathlib import Path
 
+from derender.pipeline.crop import cut
+from derender.scene.boxes import centre, moved
 from derender.sources.picture import Picture
 
 LEAST_TILT = 0.1  # degrees: a pixel across a chart
-LEAST_LINES = 3  # long ones that agree on it
+LEAST_LINES = 2  # long ones that agree on it, as two axes do
 
 
 def out_of_window(picture: Picture, ocr_model: Path | None) -> Picture:
@@ -22,13 +26,19 @@ def out_of_window(picture: Picture, ocr_model: Path | None) -> Picture:
 
 
 def levelled(picture: Picture) -> Picture | None:
-    """None unless its long lines lean alike."""
+    """None unless the long lines in its box lean alike. The box goes with its contents."""
     from derender.vision.documents.tilt import find_tilt
 
-    if picture.turn or picture.box or picture.vector:
+    if picture.turn or picture.vector:
         return None
-    degrees, lines = find_tilt(picture.pixels)
-    return turned_to(picture, degrees) if abs(degrees) >= LEAST_TILT and lines >= LEAST_LINES else None
+    degrees, lines = find_tilt(cut(picture, None)[0].pixels)
+    if abs(degrees) < LEAST_TILT or lines < LEAST_LINES:
+        return None
+    level = turned_to(picture, degrees)
+    if picture.box is None:
+        return level
+    arm = centre(picture.box) - complex(*picture.size) / 2
+    return replace(level, box=moved(picture.box, cmath.rect(1, math.radians(degrees)) * arm - arm))
 
 
 def turned_to(picture: Picture, turn: float) -> Picture:

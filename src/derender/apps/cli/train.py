@@ -47,6 +47,8 @@ def train(
                 f"Name a recipe, its --data and an --output folder. The recipes are: {', '.join(RECIPES)}."
             )
         chosen = settings_for(recipe, preset, config, [*(settings or ()), *([f"steps={steps}"] if steps else ())])
+        if teacher and not load_recipe(recipe).taught:
+            raise ValueError(f"The recipe {recipe} takes no teacher.")
         model = model_from(teacher, base_url, timeout, retries, max_tokens) if teacher else None
         release_threads()
         with resumable():

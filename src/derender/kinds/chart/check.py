@@ -22,7 +22,7 @@ from derender.kinds.chart.placing import placed
 from derender.kinds.chart.plot import Plot
 from derender.kinds.chart.structure import Axis, Chart, Datum, Series
 from derender.scene.base import Array, Box, Problem
-from derender.scene.boxes import bounds, gap_between, span
+from derender.scene.boxes import bounds, gap_between, moved, span
 from derender.scene.model import Text
 from derender.vision.check import Verdict
 from derender.vision.pixels import components, grow, runs, shrink
@@ -30,6 +30,9 @@ from derender.vision.plotted.tints import distance
 
 MOST_RESIDUAL_PX = 1.6  # of ticks or labels from their scale
 ROUGH_LINE, ROUGH_BAR = 0.01, 0.02  # the error from which a value is rough: of the axis, and of the bars' reach
+SAME_MARKER = 0.25, 0.7  # of a marker's size: its middle, and its fringe
+OVER_CHANCE = 8  # times as many such pairs as points strewn evenly would have. Data cluster
+FEW_POINTS = 150
 MOST_ROUGH = 0.1  # of a series' points
 
 
@@ -60,6 +63,8 @@ def check_plot(chart: Chart, page: Page, plot: Plot, legend: Sequence[Entry], te
         ),
         *(problem for axis in chart.axes for problem in axis_faults(axis, chart, page.type_size)),
         *(problem for series in chart.series for problem in _series_faults(series, chart)),
+        *_doubled_points(chart),
+        *_stack_faults(chart, plot),
         *_cut_faults(chart, page, plot, legend),
         *name_faults(chart, page, legend, unused),
         *cut_labels(chart, page, legend, texts),
@@ -158,6 +163,40 @@ def _series_faults(series: Series, chart: Chart) -> Iterator[Problem]:
     if len(rough := _rough(series, chart)) > MOST_ROUGH * len(points):
         message = f"Some values of {called(series)} are rough: its marks are too small, steep or crowded."
         yield Problem(code="rough_values", message=message, box=box_of(chart, series, rough[0]))
+
+
+def _doubled_points(chart: Chart) -> Iterator[Problem]:
+    """Fringes of a marker, or one whose series is in doubt, are read as more points in the same place."""
+    own = [series for series in chart.series if series.mark == "scatter"]
+    places = np.array([complex(*point.at) for series in own for point in series.points])
+    if not 1 < len(places) <= FEW_POINTS:
+        return
+    gaps, area = np.abs(places[:, None] - places), max(1.0, np.ptp(places.real) * np.ptp(places.imag))
+    for reach in np.array(SAME_MARKER) * max(series.style.marker_size for series in own):
+        doubled = places[np.tril(gaps < reach, -1).any(axis=1)]
+        if len(doubled) > max(2, OVER_CHANCE * len(places) ** 2 / 2 * math.pi * reach**2 / area):
+            x, y = doubled[0].real, doubled[0].imag
+            message = "Several points lie all but on others, and may be the same markers twice."
+            yield Problem(code="hidden_marks", message=message, box=(x - reach, y - reach, x + reach, y + reach))
+            return
+
+
+def _stack_faults(chart: Chart, plot: Plot) -> Iterator[Problem]:
+    """Two parts in like colours redraw well as one. It then has the colour of another series along some of it."""
+    stacked = [
+        series for series in chart.series if series.stacked and series.mark == "bar" and not series.style.hatched
+    ]
+    colours, upright = np.array([series.style.color for series in stacked]), chart.axes[0].horizontal
+    for index, series in enumerate(stacked):
+        for point in series.points if len(series.points) < len(chart.axes[0].ticks) else ():
+            window = box_window(moved(point.box or (0, 0, 0, 0), -plot.window.origin), -3)
+            part = plot.pixels[window.within(plot.window._replace(x0=0, y0=0)).slices]
+            if part.size and not point.color:
+                gaps = np.linalg.norm(np.median(part, axis=int(upright))[:, None] - colours, axis=2)
+                if np.diff(runs(gaps.min(axis=1) < 0.4 * gaps[:, index] - 4)).max(initial=0) > 0.5 * plot.size:
+                    message = f"A bar of {called(series)} is partly in the colour of another series."
+                    yield Problem(code="wrong_colour", message=message, box=point.box)
+                    break
 
 
 def _rough(series: Series, chart: Chart) -> list[Datum]:

@@ -21,6 +21,8 @@ from derender.scene.model import Text
 MOST_PLACES = 5  # problems of one kind that are listed
 SURE_TEXT = 0.75  # the confidence under which a name or a label is doubted
 SMALL_PRINT_PX, SURE_SMALL_TEXT = 7, 0.95  # in lower lines than this, the recogniser is too sure of itself
+ENTRY_GAP = 4  # text heights, between the entries of a row
+STROKES = ("1", "I", "l", "|", "-", "_", "0", "O", "o")
 OTHER_COLOUR = 75.0  # the gap between a series' colour and ink that is not its own
 NEARER_COLOUR = 12.0  # by which another sample must be likelier, for a name to be doubted
 
@@ -47,7 +49,8 @@ def name_faults(chart: Chart, page: Page, legend: Sequence[Entry], unused: Seque
         elif series.origin == "picture" and not _is_shown_by(series, entry, legend, page):
             message = f"The legend does not show {called(series)} as it was read."
             yield Problem(code="wrong_name", message=message, box=entry.extent)
-    for text in [text for text in unused if _goes_on(legend, text, chart)][:MOST_PLACES]:
+    between = [text for text in page.texts if _is_between(legend, text)]
+    for text in (between or [text for text in unused if _goes_on(legend, text, chart)])[:MOST_PLACES]:
         message = f'"{text.text}" seems to be in the legend, and no marks were found for it.'
         yield Problem(code="unused_legend", message=message, box=text.box)
 
@@ -69,11 +72,24 @@ def _is_shown_by(series: Series, entry: Entry, legend: Sequence[Entry], page: Pa
     )
 
 
+def _is_between(legend: Sequence[Entry], text: Text) -> bool:
+    """Whether a word that is in no entry has entries on both sides of it, whatever else it was taken for."""
+    row = [entry.extent for entry in legend if abs(text.center[1] - middle(entry.box, False)) < 0.3 * text.height]
+    if len(text.text) < 2 or any(gap_between(text.box, extent) == 0 for extent in row):
+        return False
+    near = [middle(extent, True) for extent in row if gap_between(text.box, extent) < 2 * ENTRY_GAP * text.height]
+    return bool(near) and min(near) < text.center[0] < max(near)
+
+
 def _goes_on(legend: Sequence[Entry], text: Text, chart: Chart) -> bool:
-    """Whether a word stands where a column of entries would have another."""
+    """Whether a word stands among a row of entries, or where a column of them would have another."""
     names = [entry.texts[0] for entry in legend]
     if len(names) < 2 or len(text.text) < 2 or could_be_marks(text) or text.text == chart.legend_title:
         return False
+    beside = [entry for entry in legend if abs(text.center[1] - middle(entry.box, False)) < 0.4 * text.height]
+    outside = gap_between(text.box, chart.frame) > 0 and not parse(text.text) and abs(text.angle) < 5
+    if outside and any(gap_between(text.box, entry.extent) < ENTRY_GAP * text.height for entry in beside):
+        return True
     ys = sorted(middle(entry.box, False) for entry in legend)
     pitch, column = (ys[-1] - ys[0]) / (len(ys) - 1), span(bounds(name.box for name in names), True)
     in_line = overlap(column, span(text.box, True)) > 0.5 * text.width and pitch > names[0].height
@@ -110,6 +126,8 @@ def text_faults(chart: Chart, texts: Sequence[Text]) -> Iterator[Problem]:
     small = bool(own) and median(text.height for text in own) < SMALL_PRINT_PX
     units = {match[1] for text in own if (match := re.fullmatch(r"\d+ ?([^\W\d]{2,3})", text.text))}
     lost = [text for text in own if any(re.fullmatch(rf"\D{{0,2}}{unit}", text.text) for unit in units)]  # its number
+    if sum(len(series.name) > 2 for series in chart.series) == len(chart.series) - 1 > 0:  # a sample's edge, as a name
+        lost += [text for text in own if text.text in STROKES and any(text.id in one.ink for one in chart.series)]
     doubtful = [text for text in own if text.confidence < (SURE_SMALL_TEXT if small else SURE_TEXT) or text in lost]
     yield from _misquoted(chart, by_id)
     for text in doubtful[:MOST_PLACES]:

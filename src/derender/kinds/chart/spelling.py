@@ -55,7 +55,7 @@ def _in_calendar(words: Sequence[str]) -> list[str]:
 
 
 def _letters_off(word: str, name: str) -> int:
-    return sum(map(str.__ne__, word, name)) if len(word) == len(name) else len(name)
+    return sum(map(str.__ne__, word.lower(), name.lower())) if len(word) == len(name) else len(name)
 
 
 def _bare(word: str) -> str:

@@ -35,7 +35,8 @@ def worth_of(layout: Layout, chart: Chart | None, plot: Plot, verdict: Verdict) 
     if chart is None or verdict.explained < LEAST_EXPLAINED or _is_a_field(chart, plot, verdict.explained):
         # A line beside a long axis of values is a chart's, even if the labels under it cannot be read.
         line = chart is not None and chart.type == "line" and isinstance(layout.up, Ruler) and len(layout.up.stops) > 4
-        return UNREADABLE if ticked and (len(rulers) == 2 or line) else NO_CHART
+        beside = isinstance(layout.up, Ruler) and layout.across is not None and _is_framed(layout, verdict)
+        return UNREADABLE if ticked and (len(rulers) == 2 or line or beside) else NO_CHART
     doubts = {problem.code for problem in verdict.problems} & {"outside_frame", "doubtful_axis", "missing_labels"}
     # Numbers that happen to be in step, as in a table or on a board, have no ticks and no labelled marks.
     labelled = chart.axes[0].scale != "category" or sum(bool(tick.label) for tick in chart.axes[0].ticks) > 1

@@ -12,7 +12,9 @@ if TYPE_CHECKING:
     from derender.vision.diagram.diagram import Diagram
     from derender.vision.evidence import Evidence
 
-WORTH_A_LOOK, CLEAR = 0.2, 0.8  # the glance's odds from which the larger network may be run, and from which it is
+# The glance's odds from which the larger network is run: on names alone, on names with few numbers, and always.
+FAINT, WORTH_A_LOOK, CLEAR = 0.03, 0.2, 0.8
+LEAST_NAMES = 3
 LEAST_NUMBERS = 4  # on a chart
 MOST_INKED = 0.08  # of a tree's picture
 NO_GRAPH = 0.2
@@ -20,11 +22,13 @@ NO_GRAPH = 0.2
 
 def is_worth_a_look(evidence: Evidence) -> bool:
     """Where the glance is in doubt, the writing tells a chart. The kinds that are asked next need it anyway."""
-    if not WORTH_A_LOOK < evidence.glance.odds < CLEAR:
+    if not FAINT < evidence.glance.odds < CLEAR:
         return evidence.glance.odds >= CLEAR
     texts = evidence.writing.texts
-    numbers = sum(bool(re.fullmatch(r"[-−$]?[\d., ]+[%kKM]?", text.text)) for text in texts)
+    numbers = len({text.text for text in texts if re.fullmatch(r"[-−$]?[\d., ]+[%kKM]?", text.text)})
     names = sum(bool(re.search(r"[^\W\d]{3}", text.text)) for text in texts)
+    if evidence.glance.odds <= WORTH_A_LOOK:
+        return names >= max(LEAST_NAMES, 0.5 * len(texts)) and numbers < 2
     return numbers < max(LEAST_NUMBERS, len(texts) / 4) or (
         names > numbers * (1 / 3 if evidence.glance.odds > 0.5 else 2) and _is_bare(evidence)
     )

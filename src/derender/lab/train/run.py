@@ -9,6 +9,7 @@ import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 from derender.lab.train.data import splits_of
@@ -26,6 +27,8 @@ def train(job: Job[Any], resume: bool = False) -> Report:
     recipe = load_recipe(job.name)
     if job.teacher and not recipe.taught:
         raise ValueError(f"The recipe {job.name} takes no teacher.")
+    if (base := job.settings.base).startswith((".", "/", "~")) and not Path(base).is_dir():
+        raise ValueError(f"The base {base} is no folder.")
     splits = splits_of(recipe, job.data, job.settings)
     if lacking := [name for name in EXTRA if name not in sys.modules and not find_spec(name)]:
         raise ValueError(f"Training needs {', '.join(lacking)}. Install the train extra: pip install '.[train]'.")

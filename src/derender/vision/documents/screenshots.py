@@ -85,9 +85,14 @@ def _figure(pixels: Array, page: Window, size: float) -> Window | None:
     margin, strips = int(ink.max(axis=0).argmax()), runs(ink.max(axis=1)).tolist()
 
     def is_prose(top: int, bottom: int) -> bool:
-        """One unbroken line from the page's margin. A table's row and a legend have gaps, and a title is centred."""
-        words = bridged_runs(ink[top:bottom].max(axis=0), bottom - top)
-        return bottom - top < 3 * size and len(words) == 1 and words[0][0] <= margin + 0.25 * size
+        """One line of letters from the page's margin. A table's row has gaps, a title is centred, a bar is solid."""
+        strip = ink[top:bottom]
+        words = bridged_runs(strip.max(axis=0), bottom - top)
+        if bottom - top >= 3 * size or len(words) != 1 or words[0][0] > margin + 0.25 * size:
+            return False
+        patch = np.ones((max(4, round(0.6 * len(strip))), max(5, round(0.35 * len(strip)))), np.uint8)
+        flat = strip & (contrast(pixels[page.slices][top:bottom]) < 2 * INK_LEVELS)
+        return not cv2.erode(flat.view(np.uint8), patch, borderValue=(0,)).any()
 
     drawn = [strip for strip in strips if not is_prose(*strip)] or strips
     top, bottom = drawn[0][0], drawn[-1][1]

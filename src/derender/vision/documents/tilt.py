@@ -13,13 +13,14 @@ MOST_TILT = 6.0  # degrees
 COARSE, FINE = 0.25, 0.02  # degrees, the steps of the two searches
 SAMPLE_PX, COARSE_POINTS, FINE_POINTS = 1600, 2500, 40_000
 LEAST_GAIN = 1.05  # in sharpness, over no turn
+MOST_LOSS = 0.9  # of it in either direction. Lines that rise together are no tilt if the upright edges are true
 EDGE_LEVELS = 8  # a pale grid line counts
 LONG = 0.25  # of the picture's side: the length from which a straight edge tells which way is level
 
 
 class Tilt(NamedTuple):
     degrees: float = 0.0  # the clockwise turn that takes it out
-    lines: int = 0  # the long edges that this makes level or upright
+    lines: int = 0  # the long edges that this makes level or upright, if it sharpens both rows and columns
 
 
 def find_tilt(pixels: Array) -> Tilt:
@@ -32,16 +33,21 @@ def find_tilt(pixels: Array) -> Tilt:
     ways = [edges for edges in (_edges(grey, 1), _edges(cv2.transpose(grey), -1)) if len(edges[0]) > 100]
 
     def sharpness(angles: Array, points: int, bin_px: float) -> Array:
-        """Bins overlap, so that it matters little where their edges fall."""
+        """(ways, angles). Bins overlap, so that it matters little where their edges fall."""
         rows = (cv2.blur(_profiles(edges, angles, points, bin_px / 3), (3, 1)) for edges in ways)
-        return np.asarray(sum(np.square(own).sum(axis=1) for own in rows))
+        return np.array([np.square(own).sum(axis=1) for own in rows])
 
     angles = np.arange(-MOST_TILT, MOST_TILT + FINE, COARSE)
-    if not ways or not (rough := angles[sharpness(angles, COARSE_POINTS, 2).argmax()]):
+    if not ways or not (rough := angles[sharpness(angles, COARSE_POINTS, 2).sum(axis=0).argmax()]):
         return Tilt()
     angles = np.r_[0, rough + np.arange(-COARSE, COARSE + FINE, FINE)]
-    gains = sharpness(angles, FINE_POINTS, 1)
-    degrees = round(float(angles[gains.argmax()]), 2) if gains.max() > LEAST_GAIN * gains[0] else 0.0
+    sharp = sharpness(angles, FINE_POINTS, 1)
+    best = int(sharp.sum(axis=0).argmax())
+    degrees, gains = round(float(angles[best]), 2), sharp[:, best] / sharp[:, 0]
+    if sharp[:, best].sum() <= LEAST_GAIN * sharp[:, 0].sum() or gains.min() < MOST_LOSS:
+        return Tilt()
+    if len(ways) < 2 or gains.min() < LEAST_GAIN:
+        return Tilt(degrees)
     counts = (_profiles(edges, np.array([degrees]), len(edges[0]), 2)[0] / np.abs(edges[1]).max() for edges in ways)
     return Tilt(degrees, sum(int(np.count_nonzero(shares > LONG)) for shares in counts))
 

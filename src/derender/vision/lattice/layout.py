@@ -71,7 +71,10 @@ def find_layout(view: View) -> Layout | None:
     if (gone := odd | _are_fringes(stats, ruled, height)).any():
         ink[gone[labels]] = 0
     phrases, dashed = _phrases(ink, upright, height)
-    rules = _segments(upright, 0, height), np.vstack([_clear_of(_segments(level, 1, height), phrases, height), dashed])
+    rules = (
+        _segments(upright, 0, height),
+        np.vstack([_clear_of(_segments(level, 1, height), phrases, height, grain.lossy), dashed]),
+    )
     return Layout(view, height, rules, phrases, ink.view(bool), _boxes(stats[odd]))
 
 
@@ -166,10 +169,10 @@ def _segments(lines: Array, axis: int, height: float) -> Array:
     return _boxes(np.array(boxes, int).reshape(-1, 4))
 
 
-def _clear_of(rules: Array, phrases: Array, height: float) -> Array:
-    """Without the edges of words that touch a rule, which were taken for short rules themselves."""
+def _clear_of(rules: Array, phrases: Array, height: float, lossy: bool) -> Array:
+    """Without the edges of words that touch a rule, and JPEG's echoes of words, which pass for short rules."""
     short = np.flatnonzero(rules[:, 2] - rules[:, 0] < SURE_SHARP_RULE * height)[:MOST_SHORT_RULES]
-    own, margin = rules[short, None], np.array([-height, 1])
+    own, margin = rules[short, None], np.array([-height, -0.7 * height if lossy else 1])
     inside = ((own[..., :2] >= phrases[:, :2] + margin) & (own[..., 2:] <= phrases[:, 2:] - margin)).all(axis=2)
     return np.delete(rules, short[inside.any(axis=1)], axis=0)
 

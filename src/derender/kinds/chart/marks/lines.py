@@ -26,6 +26,7 @@ from derender.vision.plotted.tracks import Strand, Tracker
 
 WHOLE = 0.72  # of a marker, that must show for it to say where it is
 COARSE_PX = 16  # the least step that corners are not on by chance
+THIN_MARKER_PX = 6
 MOST_LINES = 12  # of one ink
 SHORTEST = 2.5  # text heights
 DASH_GAP = 1.6  # text heights; a wider gap is a break in the line
@@ -263,11 +264,28 @@ def fit_vertices(
             vertices, strays = min(options, key=lambda option: float(np.minimum(option[1], 2).mean()))
             tried.append(vertices)
             cuts = bool(len(sharp)) and np.abs(sharp[:, None] - vertices.real).min(axis=1).max() > reach + 1
+            if not cuts and _is_straight_between(path, vertices, strays, slack):
+                return _coarsest(vertices, slack), False
             if fits(strays, slack) and not cuts and (not smooth or np.mean(strays) <= np.mean(least)):
                 # A coarser lattice that draws the same line only just failed to fit.
                 gaps = [np.abs(np.interp(vertices.real, one.real, one.imag) - vertices.imag).max() for one in tried]
                 return next(one for one, gap in zip(tried, gaps, strict=True) if gap <= 1.5 * slack), False
     return (sampled(path, *ends), True) if smooth else (free, False)
+
+
+def _is_straight_between(path: Array, vertices: Array, strays: Array, slack: float) -> bool:
+    """Whether long sides fit closely but for their ends, where a thin marker such as × makes the path waver."""
+    if np.diff(vertices.real).min() < 2.5 * COARSE_PX or len(_sharp_corners(vertices)) < 2:
+        return False
+    between = np.abs(path.real[:, None] - vertices.real).min(axis=1) > THIN_MARKER_PX
+    return fits(strays[between], 0.7 * slack)
+
+
+def _coarsest(vertices: Array, slack: float) -> Array:
+    """Without every second vertex, if no line bends at any: those are only ticks."""
+    kept = vertices[::2]
+    bends = np.abs(np.interp(vertices.real, kept.real, kept.imag) - vertices.imag)
+    return kept if len(vertices) % 2 and bends.max() < 1.5 * slack else vertices
 
 
 def _sharp_corners(vertices: Array) -> Array:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import numpy as np
+
 from derender.kinds.base import Figure, Finding
 from derender.kinds.graph.hints import GraphHints
 from derender.kinds.graph.reader.check import MOST_OF_A_CODE, SOLID, check_graph
-from derender.kinds.graph.reader.draft import Draft
+from derender.kinds.graph.reader.draft import Arc, Draft
 from derender.kinds.graph.reader.finish import Finisher
 from derender.kinds.graph.reader.hinted import hint_edges, hint_labels
 from derender.kinds.graph.reader.joining import (
@@ -29,6 +31,7 @@ from derender.vision.diagram.bodies import ROUND
 from derender.vision.diagram.diagram import Diagram
 
 MOST_NODES = 1000
+STUB_EM = 1.6
 SIGNS = (*ROUND, "point")  # shapes that often have no text
 
 
@@ -50,6 +53,7 @@ def read_graph(diagram: Diagram, size: tuple[int, int], hints: GraphHints) -> Fi
         drop_bare_texts(draft)
         place_texts(draft)
         drop_scraps(draft)
+        _drop_echoes(draft)
         nest(draft)
     if not draft.nodes:
         return Problem(code="no_graph", message="No nodes were found.")
@@ -63,9 +67,22 @@ def read_graph(diagram: Diagram, size: tuple[int, int], hints: GraphHints) -> Fi
     doubt_strays(draft)
     _doubt_nodes(draft)
     _doubt_plain_edges(draft)
+    _doubt_stubs(draft)
     graph, scene = Finisher(draft).finish()
     explained, faults = check_graph(graph, scene, diagram)
     return Finding(Figure(graph, scene, size), explained, (*draft.problems, *faults))
+
+
+def _drop_echoes(draft: Draft) -> None:
+    """A line that is followed round both sides of its label gives a second edge, with the same start and no text."""
+
+    def echoes(arc: Arc, other: Arc) -> bool:
+        same = (arc.source, arc.target, arc.marks) == (other.source, other.target, other.marks)
+        gaps = np.abs(arc.points[[0, -1]] - other.points[[0, -1]]) / draft.em
+        return bool(same and gaps.min() < 0.1 and gaps.max() < 1)
+
+    labelled = [arc for arc in draft.arcs if arc.labels]
+    draft.arcs = [arc for arc in draft.arcs if arc.labels or not any(echoes(arc, other) for other in labelled)]
 
 
 def _doubt_nodes(draft: Draft) -> None:
@@ -92,3 +109,12 @@ def _doubt_plain_edges(draft: Draft) -> None:
     for arc in plain[:MOST_OF_A_CODE] if mixed and few else ():
         message = "Other edges have an arrowhead, and this has none. A hint can give its direction."
         draft.doubt("doubtful_direction", message, Area.around(arc.points))
+
+
+def _doubt_stubs(draft: Draft) -> None:
+    """Where two nodes all but touch, their own corners pass for a line with two heads."""
+    for arc in draft.arcs:
+        short = np.abs(np.diff(arc.points)).sum() < STUB_EM * draft.em
+        if short and "none" not in arc.marks and not arc.by_user:
+            message = "This edge is no longer than its two heads, and may be none. A hint can remove it."
+            draft.doubt("tangled_edge", message, Area.around(arc.points))
