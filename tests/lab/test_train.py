@@ -94,6 +94,14 @@ def test_bad_data_and_a_missing_extra_are_told_before_any_model_loads(pairs, tmp
     assert "not empty" in told("pvd", pairs, 2)
 
 
+@pytest.mark.parametrize(
+    ("words", "message"), [(("--teacher", "gpt"), "takes no teacher"), (("--set", "base=./nothing"), "is no folder")]
+)
+def test_a_needless_teacher_and_a_missing_base_are_wrong_usage(pairs, tmp_path, words, message):
+    result = cli("train", "pvd", "--data", pairs, "--output", tmp_path / "model", *words)
+    assert (result.exit_code, message in result.stderr) == (2, True)
+
+
 def test_a_picture_that_is_cut_short_is_told_by_its_row(pairs, tmp_path, monkeypatch):
     monkeypatch.setattr(run, "_tune", lambda *_: pytest.fail("A model was to be loaded."))
     data = shutil.copytree(pairs, tmp_path / "data")

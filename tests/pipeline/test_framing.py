@@ -1,9 +1,11 @@
 """Figures that are tilted, or inside a browser's window."""
 
+import io
 from random import Random
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from PIL import Image, ImageDraw
 
 import derender
@@ -38,6 +40,44 @@ def test_a_tilted_chart_is_read_level_and_so_is_its_picture(example, tmp_path):
     assert [point.y for point in points] == pytest.approx(VALUES, abs=0.5)
     assert reading.turn == pytest.approx(1, abs=0.06)
     assert find_tilt(Originals(None, tmp_path).open(reading).pixels).degrees == 0
+
+
+def test_lines_that_rise_together_are_no_tilt():
+    figure = Figure(figsize=(7, 4), dpi=100)
+    axes = figure.subplots()
+    for start in (20, 40, 60, 80):
+        axes.plot(range(8), start + 0.5 * np.arange(8), lw=2)
+    axes.set(ylim=(0, 100), frame_on=False)
+    figure.savefig(data := io.BytesIO())
+    reading = derender.read(data.getvalue())
+    assert reading.turn == 0
+    assert [s.points[-1].y - s.points[0].y for s in reading.structure.series] == pytest.approx([3.5] * 4, abs=0.4)
+
+
+def test_a_tilted_chart_in_a_screenshot_is_levelled_and_the_text_says_so(example):
+    reading = derender.read(WEARS["screenshot"](tilted(example("chart"), 1), Random(1))[0])
+    assert [point.y for series in reading.structure.series for point in series.points] == pytest.approx(VALUES, abs=0.5)
+    assert reading.box != (0, 0, *reading.size)
+    assert f"after a turn of {reading.turn:g}°" in reading.to("text")
+
+
+def test_a_labelled_bar_at_the_pages_margin_is_no_line_of_prose():
+    rows = {"United States": 68, "China": 54, "Germany": 41, "Japan": 33}
+    image = Image.new("RGB", (640, 146), "white")
+    pen, font = ImageDraw.Draw(image), load_font(14)
+    left = font.getlength("United States")
+    for k, (name, value) in enumerate(rows.items()):
+        pen.text((left, 17 + 34 * k), name, "black", font, anchor="rm")
+        pen.rectangle((left + 10, 5 + 34 * k, left + 10 + 6 * value, 28 + 34 * k), "#2876dd")
+        pen.text((left + 18 + 6 * value, 17 + 34 * k), str(value), "black", font, anchor="lm")
+    window = Image.new("RGB", (900, 500), "white")
+    pen = ImageDraw.Draw(window)
+    pen.rectangle((0, 0, 900, 60), "#dddddd")
+    pen.rounded_rectangle((100, 15, 800, 45), 8, "white")
+    pen.text((120, 30), "example.org/report", "black", font, anchor="lm")
+    window.paste(image, (40, 120))
+    found = figure_in_window(np.asarray(window), None)
+    assert 60 < found.y0 <= 125
 
 
 def test_a_drawing_keeps_its_tilt():

@@ -14,6 +14,7 @@ from derender.kinds.graph.reader.check import check_graph
 from derender.lab.graph import NOTATIONS, generate
 from derender.sources.picture import Picture
 from derender.vision.diagram import maps
+from derender.vision.diagram.glance import Glance
 from derender.vision.diagram.solids import dots_on_lines
 from derender.vision.evidence import Evidence
 
@@ -228,3 +229,9 @@ def test_the_bar_of_an_h_could_run_either_way():
     sketch = four_boxes().arrow((100, 70), (100, 250)).arrow((400, 70), (400, 250))
     reading = derender.read(sketch.arrow((100, 160), (400, 160), head=False).picture(), kind="graph")
     assert "tangled_edge" in codes(reading)
+
+
+def test_named_boxes_get_a_second_look_when_the_glance_says_no(monkeypatch):
+    em = Evidence(Picture(np.asarray(chain().picture()))).glance.em
+    monkeypatch.setattr(Evidence, "glance", Glance(0.1, em))
+    assert links(derender.read(chain().picture()).structure) == CHAIN

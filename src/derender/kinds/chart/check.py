@@ -9,31 +9,25 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from derender.kinds.chart.axes.notes import factor_in
-from derender.kinds.chart.elements import box_of
-from derender.kinds.chart.formats.tables import nearest_tick
 from derender.kinds.chart.legend import Entry
 from derender.kinds.chart.marks.model import Proposal, Trace
 from derender.kinds.chart.marks.paint import Redraw
 from derender.kinds.chart.marks.samples import colour_gap
 from derender.kinds.chart.naming import MOST_PLACES, OTHER_COLOUR, called, cut_labels, name_faults, text_faults
 from derender.kinds.chart.numbers import guesses
+from derender.kinds.chart.oddities import odd_marks
 from derender.kinds.chart.page import Page, box_window
 from derender.kinds.chart.placing import placed
 from derender.kinds.chart.plot import Plot
-from derender.kinds.chart.structure import Axis, Chart, Datum, Series
+from derender.kinds.chart.structure import Axis, Chart, Series
 from derender.scene.base import Array, Box, Problem
-from derender.scene.boxes import bounds, gap_between, moved, span
+from derender.scene.boxes import bounds, gap_between, span
 from derender.scene.model import Text
 from derender.vision.check import Verdict
 from derender.vision.pixels import components, grow, runs, shrink
 from derender.vision.plotted.tints import distance
 
 MOST_RESIDUAL_PX = 1.6  # of ticks or labels from their scale
-ROUGH_LINE, ROUGH_BAR = 0.01, 0.02  # the error from which a value is rough: of the axis, and of the bars' reach
-SAME_MARKER = 0.25, 0.7  # of a marker's size: its middle, and its fringe
-OVER_CHANCE = 8  # times as many such pairs as points strewn evenly would have. Data cluster
-FEW_POINTS = 150
-MOST_ROUGH = 0.1  # of a series' points
 
 
 def check_plot(chart: Chart, page: Page, plot: Plot, legend: Sequence[Entry], texts: Sequence[Text]) -> Verdict:
@@ -62,9 +56,7 @@ def check_plot(chart: Chart, page: Page, plot: Plot, legend: Sequence[Entry], te
             for problem in _colour_faults(plot, series, trace, marks.upright)
         ),
         *(problem for axis in chart.axes for problem in axis_faults(axis, chart, page.type_size)),
-        *(problem for series in chart.series for problem in _series_faults(series, chart)),
-        *_doubled_points(chart),
-        *_stack_faults(chart, plot),
+        *odd_marks(chart, plot),
         *_cut_faults(chart, page, plot, legend),
         *name_faults(chart, page, legend, unused),
         *cut_labels(chart, page, legend, texts),
@@ -145,76 +137,6 @@ def _colour_faults(plot: Plot, series: Series, trace: Trace, upright: bool) -> I
     if any(point.hidden for point in series.points):
         message = f"Some marks of {called(series)} are covered, so that their values or number are uncertain."
         yield Problem(code="hidden_marks", message=message)
-
-
-def _series_faults(series: Series, chart: Chart) -> Iterator[Problem]:
-    """A mark that is unlike the rest of its series was likely misread, although it redraws."""
-    points = series.points
-    bare = [point for point in points if point.low is None and point.high is None]
-    if 0 < len(bare) <= len(points) / 2:
-        message = f"Some marks of {called(series)} show no error bar, and the rest do. It may be hidden."
-        yield Problem(code="hidden_marks", message=message, box=box_of(chart, series, bare[0]))
-    places = Counter(nearest_tick(chart.axes[0], point) for point in points if series.mark == "bar")
-    if any(count > 1 for place, count in places.items() if place is not None):
-        yield Problem(code="repeated_label", message=f"There are two bars of {called(series)} in one category.")
-    if series.stacked and series.name and 3 * len(points) < max(len(one.points) for one in chart.series):
-        message = f"Most stacks show no part of {called(series)}. It may be too thin to see, or lie under text."
-        yield Problem(code="hidden_marks", message=message)
-    if len(rough := _rough(series, chart)) > MOST_ROUGH * len(points):
-        message = f"Some values of {called(series)} are rough: its marks are too small, steep or crowded."
-        yield Problem(code="rough_values", message=message, box=box_of(chart, series, rough[0]))
-
-
-def _doubled_points(chart: Chart) -> Iterator[Problem]:
-    """Fringes of a marker, or one whose series is in doubt, are read as more points in the same place."""
-    own = [series for series in chart.series if series.mark == "scatter"]
-    places = np.array([complex(*point.at) for series in own for point in series.points])
-    if not 1 < len(places) <= FEW_POINTS:
-        return
-    gaps, area = np.abs(places[:, None] - places), max(1.0, np.ptp(places.real) * np.ptp(places.imag))
-    for reach in np.array(SAME_MARKER) * max(series.style.marker_size for series in own):
-        doubled = places[np.tril(gaps < reach, -1).any(axis=1)]
-        if len(doubled) > max(2, OVER_CHANCE * len(places) ** 2 / 2 * math.pi * reach**2 / area):
-            x, y = doubled[0].real, doubled[0].imag
-            message = "Several points lie all but on others, and may be the same markers twice."
-            yield Problem(code="hidden_marks", message=message, box=(x - reach, y - reach, x + reach, y + reach))
-            return
-
-
-def _stack_faults(chart: Chart, plot: Plot) -> Iterator[Problem]:
-    """Two parts in like colours redraw well as one. It then has the colour of another series along some of it."""
-    stacked = [
-        series for series in chart.series if series.stacked and series.mark == "bar" and not series.style.hatched
-    ]
-    colours, upright = np.array([series.style.color for series in stacked]), chart.axes[0].horizontal
-    for index, series in enumerate(stacked):
-        for point in series.points if len(series.points) < len(chart.axes[0].ticks) else ():
-            window = box_window(moved(point.box or (0, 0, 0, 0), -plot.window.origin), -3)
-            part = plot.pixels[window.within(plot.window._replace(x0=0, y0=0)).slices]
-            if part.size and not point.color:
-                gaps = np.linalg.norm(np.median(part, axis=int(upright))[:, None] - colours, axis=2)
-                if np.diff(runs(gaps.min(axis=1) < 0.4 * gaps[:, index] - 4)).max(initial=0) > 0.5 * plot.size:
-                    message = f"A bar of {called(series)} is partly in the colour of another series."
-                    yield Problem(code="wrong_colour", message=message, box=point.box)
-                    break
-
-
-def _rough(series: Series, chart: Chart) -> list[Datum]:
-    x, y, points = chart.axis(series.x_axis), chart.axis(series.y_axis), series.points
-    if not (x and y) or series.mark not in ("line", "bar") or series.smooth:
-        return []
-    errors = np.array([abs(y.pixel_of((p.y or 1) + p.error) - y.pixel_of(p.y or 1)) for p in points])
-    if series.mark == "bar":
-        ends = [end for one in chart.series for p in one.points if p.box for end in span(p.box, y.horizontal)]
-        return [point for point, error in zip(points, errors, strict=True) if error > ROUGH_BAR * np.ptp(ends)]
-    steps = np.diff([point.at for point in points], axis=0).reshape(-1, 2)
-    if len(steps) > 1 and x.scale == "linear" and not series.style.marker and np.ptp(steps[:, 0]) > 3:
-        # Nothing but the ink says at which x its corners are, and on a slope that doubt is one in y.
-        slopes = np.abs(steps[:, 1]) / np.abs(steps[:, 0]).clip(1)
-        slips = np.array([abs(x.pixel_of(float(p.x) + p.x_error) - x.pixel_of(p.x)) for p in points])
-        errors = np.hypot(errors, slips * np.maximum(np.r_[slopes, 0], np.r_[0, slopes])) * (errors > 0)
-    most = ROUGH_LINE * np.ptp(span(chart.frame, y.horizontal))
-    return [point for point, error in zip(points, errors, strict=True) if error > most]
 
 
 def axis_faults(axis: Axis, chart: Chart, size: float) -> Iterator[Problem]:

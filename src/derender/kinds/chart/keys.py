@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from derender.kinds.chart.legend import DASH_GAP, ROW_PITCH, SAMPLE_REACH, Entry, described, in_order
-from derender.kinds.chart.page import Page, box_window
+from derender.kinds.chart.page import Page, box_window, could_be_marks
 from derender.scene.base import Array, Box
 from derender.scene.boxes import area, bounds, gap_between, middle
 from derender.scene.colours import as_colour
@@ -44,9 +44,18 @@ def find_keys(page: Page, colours: Sequence[Array], frame: Box, lined: bool) -> 
                 ]
                 entries = [replace(entry, line=entry.line and lined) for entry in entries]
                 whole = bounds(entry.extent for entry in entries)
-                others = [text for text in page.texts if gap_between(whole, (*text.center, *text.center)) > 0]
+                others = [
+                    text
+                    for text in page.texts
+                    if gap_between(whole, (*text.center, *text.center)) > 0 or _is_another_name(text, entries)
+                ]
                 return replace(page, texts=(*others, *names)), in_order(entries)
     return None
+
+
+def _is_another_name(text: Text, entries: Sequence[Entry]) -> bool:
+    """Its marks may have been taken for another series', so it is left for the check to find."""
+    return len(text.text) > 1 and not could_be_marks(text) and all(gap_between(text.box, e.extent) > 0 for e in entries)
 
 
 def _candidates(page: Page, strength: Array, colours: Sequence[Array], frame: Box) -> list[list[Window]]:

@@ -49,6 +49,10 @@ def name_faults(chart: Chart, page: Page, legend: Sequence[Entry], unused: Seque
         elif series.origin == "picture" and not _is_shown_by(series, entry, legend, page):
             message = f"The legend does not show {called(series)} as it was read."
             yield Problem(code="wrong_name", message=message, box=entry.extent)
+    yield from missed_entries(chart, page, legend, unused)
+
+
+def missed_entries(chart: Chart, page: Page, legend: Sequence[Entry], unused: Sequence[Text]) -> Iterator[Problem]:
     between = [text for text in page.texts if _is_between(legend, text)]
     for text in (between or [text for text in unused if _goes_on(legend, text, chart)])[:MOST_PLACES]:
         message = f'"{text.text}" seems to be in the legend, and no marks were found for it.'
@@ -84,13 +88,17 @@ def _is_between(legend: Sequence[Entry], text: Text) -> bool:
 def _goes_on(legend: Sequence[Entry], text: Text, chart: Chart) -> bool:
     """Whether a word stands among a row of entries, or where a column of them would have another."""
     names = [entry.texts[0] for entry in legend]
-    if len(names) < 2 or len(text.text) < 2 or could_be_marks(text) or text.text == chart.legend_title:
+    if not names or len(text.text) < (5 if could_be_marks(text) else 2) or text.text == chart.legend_title:
         return False
     beside = [entry for entry in legend if abs(text.center[1] - middle(entry.box, False)) < 0.4 * text.height]
     outside = gap_between(text.box, chart.frame) > 0 and not parse(text.text) and abs(text.angle) < 5
     if outside and any(gap_between(text.box, entry.extent) < ENTRY_GAP * text.height for entry in beside):
         return True
     ys = sorted(middle(entry.box, False) for entry in legend)
+    if abs(text.box[0] - names[0].box[0]) < 0.3 * text.height and ys[0] < text.center[1] < ys[-1] + 2.2 * text.height:
+        return abs(text.angle) < 5
+    if len(names) < 2:
+        return False
     pitch, column = (ys[-1] - ys[0]) / (len(ys) - 1), span(bounds(name.box for name in names), True)
     in_line = overlap(column, span(text.box, True)) > 0.5 * text.width and pitch > names[0].height
     return in_line and min(abs(text.center[1] - y) for y in (ys[0] - pitch, ys[-1] + pitch)) < 0.4 * pitch

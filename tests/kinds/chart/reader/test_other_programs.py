@@ -1,5 +1,7 @@
 """What gnuplot, R, pgfplots and their like do by default, each drawn again with matplotlib."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from matplotlib.ticker import FuncFormatter
@@ -7,10 +9,12 @@ from PIL import Image, ImageDraw
 
 import derender
 from derender.draw.font import load_font
+from derender.kinds.chart.oddities import odd_marks
 from derender.kinds.chart.page import Page, letters_beside
 from derender.kinds.chart.spelling import respelt
 from derender.scene.model import Text
 from derender.vision.colour.quality import Quality
+from derender.vision.pixels import Window
 
 NAMES = ["North", "South", "East", "West"]
 DATA = {"Coal": [31, 52, 18, 44], "Wind": [62, 27, 49, 12], "Solar": [20, 40, 70, 30]}
@@ -96,6 +100,57 @@ def test_a_dark_dotted_grid_at_the_categories(drawn):
     assert_read(derender.read(drawn(plot)), {"": DATA["Coal"]})
 
 
+def test_thin_crosses_on_a_line_at_every_second_tick(drawn):
+    ys = [1.0, 1.8, 4.2, 4.4, 3.0]
+    reading = derender.read(drawn(lambda axes: axes.plot(range(1, 6), ys, "x-", lw=0.8, mew=0.8, ms=5)))
+    assert_read(reading, {"": ys}, 0.03)
+
+
+def test_the_stubs_of_a_pale_grid_under_the_baseline_are_no_bars(drawn):
+    def plot(axes):
+        axes.bar(NAMES, DATA["Coal"], 0.9, color="#595959")
+        axes.set(ylim=(-3, 55), frame_on=False, axisbelow=True)
+        axes.tick_params(length=0)
+        axes.grid(c="#ebebeb", lw=1.6)
+
+    assert_read(derender.read(drawn(plot)), {"": DATA["Coal"]})
+
+
+def test_floating_bars_say_that_they_are_a_chart_that_was_not_read(drawn):
+    reading = derender.read(drawn(lambda axes: axes.bar(NAMES, [10, 20, 15, 5], bottom=[0, 10, 30, 45])))
+    assert (reading.kind, [problem.code for problem in reading.problems]) == ("shapes", ["fell_back"])
+
+
+def codes(chart):
+    plot = SimpleNamespace(pixels=np.zeros((0, 0, 3)), window=Window(0, 0, 0, 0))
+    return [problem.code for problem in odd_marks(chart, plot)]
+
+
+def test_points_that_were_read_twice_are_doubted(drawn):
+    xs, ys = np.random.default_rng(0).uniform(0, 50, (2, 12))
+    chart = derender.read(drawn(lambda axes: axes.scatter(xs, ys))).structure
+    (series,) = chart.series
+    ghosts = series.model_copy(update={"points": series.points[:3]})
+    assert (codes(chart), codes(chart.model_copy(update={"series": (series, ghosts)}))) == ([], ["hidden_marks"])
+
+
+def test_a_group_of_bars_with_two_labels_is_doubted(drawn):
+    chart = derender.read(drawn(grouped)).structure
+    first, *others = chart.series
+    points = (first.points[0].model_copy(update={"x": "No"}), *first.points[1:])
+    parted = chart.model_copy(update={"series": (first.model_copy(update={"points": points}), *others)})
+    assert (codes(chart), codes(parted)) == ([], ["doubtful_text"])
+
+
+def test_a_word_in_the_legend_that_names_no_marks_is_reported(drawn):
+    def plot(axes):
+        for name in ("Coal", "Wind", "Solar"):
+            axes.plot(*((NAMES, DATA[name]) if name != "Wind" else ([], [])), ls="-" * (name != "Wind"), label=name)
+        axes.figure.legend(loc="outside lower center", ncols=3, handlelength=1, columnspacing=1, frameon=False)
+
+    assert "unused_legend" in [problem.code for problem in derender.read(drawn(plot)).problems]
+
+
 def test_a_pie_with_a_slice_as_white_as_the_page_and_ranges_for_names(drawn):
     def plot(axes):
         look = {"edgecolor": "black", "linewidth": 0.8}
@@ -115,6 +170,7 @@ def text(words, box=(0, 0, 20, 10)):
 
 def test_a_month_that_is_one_letter_off_is_mended_but_only_in_english():
     assert respelt(list(map(text, ["Feb", "Mar", "Apr", "Mav", "Jun"])))[3].text == "May"
+    assert respelt(list(map(text, ["Apr", "May", "Jun", "JUI", "Aug"])))[3].text == "Jul"
     assert respelt(list(map(text, ["Feb", "Mar", "Apr", "Mai", "Jun"])))[3].text == "Mai"
 
 

@@ -27,6 +27,7 @@ from derender.vision.plotted.tints import distance
 SAME_LOOK = 24.0  # the gap between the looks of two bars of one series, on a clean picture
 LEGEND_LOOK = 95.0  # the same between a bar and its sample, which is small and so less sure
 OUTLINE_PX = 2.5
+GRID_PX = 4  # the stub of a grid line beyond the baseline is no broader
 MOST_BARS = 1500
 
 
@@ -83,7 +84,7 @@ def _unlined(plot: Plot, inks: Sequence[Array], fills: Sequence[Array]) -> Plot:
 
 
 def _plausible(stacks: list[list[Mark]], upright: bool) -> list[list[Mark]]:
-    """Without ticks and crumbs on the baseline, and the soft edge that a bar has beyond it."""
+    """Without ticks, grid lines and crumbs on the baseline, and the soft edge that a bar has beyond it."""
 
     def length(stack: list[Mark]) -> float:
         return abs(stack[-1].at - (stack[0].base or 0))
@@ -94,6 +95,7 @@ def _plausible(stacks: list[list[Mark]], upright: bool) -> list[list[Mark]]:
         stack[0].breadth for stack in sorted(stacks, key=lambda s: -length(s) * s[0].breadth)[: 1 + len(stacks) // 3]
     )
     kept = [stack for stack in stacks if length(stack) > 6 or abs(stack[0].breadth - usual) <= 0.3 * usual + 1]
+    kept = [stack for stack in kept if stack[0].breadth > min(GRID_PX, 0.2 * usual)]
     places = [(along(stack[0].at, upright), length(stack)) for stack in kept]
     return [
         stack

@@ -219,6 +219,9 @@ def _without_furniture(plot: Plot, trace: Trace, others: Sequence[Trace]) -> Tra
     colour = np.array(trace.style.color)
     if others and trace.sort == "scatter" and plot.noise and np.median([m.breadth for m in trace.marks]) < SPECK_PX:
         return None
+    aside = np.abs(places.real[:, None] - (x0, x1)).min(axis=1) < 0.4 * plot.size
+    if others and trace.sort == "scatter" and len(places) > 6 and aside.mean() > 0.9:  # minor ticks in a colour
+        return None
     grey = np.ptp(colour - plot.ground) < 35 + plot.noise
     grey |= any(colour_gap(colour, rule.colour, plot.ground) < 30 for rules in plot.rules for rule in rules)
     grey |= (
