@@ -130,14 +130,13 @@ class Tracker:
         # A state is a way into a strand: its gain, the direction of arrival, and the state before it.
         states: list[list[tuple[float, float | None, tuple[int, int] | None]]] = [[(g, None, None)] for g in gains]
         for index, strand in enumerate(self.strands):
-            ways = states[index]
+            ways = [(gain, came, way) for way, (gain, came, _) in enumerate(states[index])]
+            if strand.headings:  # it is then left in one direction, however it was entered
+                gain, way = max((gain, way) for gain, _, way in ways)
+                ways = [(gain, strand.headings[1], way)]
             for target, heading, price in self._links[index]:
                 after = self.strands[target].headings
-                options = [
-                    (gain - _turning(strand.headings[1] if strand.headings else came, heading), way)
-                    for way, (gain, came, _) in enumerate(ways)
-                ]
-                gain, way = max(options)
+                gain, way = max((gain - _turning(came, heading), way) for gain, came, way in ways)
                 gain += gains[target] - price - _turning(after[0] if after else None, heading)
                 states[target].append((gain, heading, (index, way)))
         ends = ((state[0], index, way) for index, ways in enumerate(states) for way, state in enumerate(ways))
