@@ -130,8 +130,8 @@ def _between(bare: Array, stamp: Array, x: int, y: int) -> complex:
         return 0j
     costs = cv2.matchTemplate(part, stamp, cv2.TM_CCORR)
     steps = [
-        np.clip((low - high) / (2 * (low + high - 2 * middle)), -0.7, 0.7) if low + high - 2 * middle > 1e-3 else 0
-        for low, middle, high in (costs[1], costs[:, 1])
+        min(0.7, max(-0.7, (low - high) / (2 * (low + high - 2 * middle)))) if low + high - 2 * middle > 1e-3 else 0
+        for low, middle, high in (costs[1].tolist(), costs[:, 1].tolist())
     ]
     return complex(*steps)
 

@@ -136,7 +136,7 @@ class Reader:
             if attempt.odds > 0.97 and _stands_upright(attempt, len(angles)):
                 break
         attempt = max(tried, key=lambda pair: pair[0])[1]
-        shaky = attempt.missed > 0.02 or attempt.least_odds < 0.8
+        shaky = (attempt.missed > 0.02 or attempt.least_odds < 0.8) and not _is_sure_but_for_a_sign(attempt)
         if shaky and len(attempt.printed) > 1 and attempt.odds > 0.6 and ink.hidden is None:
             wider = self._once(attempt.marks, attempt.ink, attempt.strip.angle, capitals, 1.15)
             attempt = max(attempt, wider, key=lambda one: one.score)
@@ -155,6 +155,14 @@ class Reader:
         heights = (height * strip.scale.imag for height in capitals)
         capital = next((height for height in heights if 0.88 <= height / INK_HEIGHT_PX <= 1.6), None)
         return Attempt(marks, ink, strip, characters, settle(locate(strip.pixels, characters), squeeze, capital))
+
+
+def _is_sure_but_for_a_sign(attempt: Attempt) -> bool:
+    """A bullet or an icon before some words gets no clearer by a second reading, which is dear for a long line."""
+    first, *rest = attempt.printed or [None]
+    if first is None or len(rest) < 10 or first.text.isalnum() or not rest[0].text.isalpha():
+        return False
+    return attempt.missed <= 0.02 and min(map(sureness, rest)) >= 0.8
 
 
 def _may_hide_a_point(attempt: Attempt) -> bool:

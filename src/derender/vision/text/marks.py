@@ -16,6 +16,7 @@ from derender.vision.blobs import NO_BLOB, Blob, Blobs, mask_of, window_of
 from derender.vision.pixels import Window, grow, lookup
 
 RULE_DOT_PX, RULE_DOTS = 6, 12  # the largest area of a dotted rule's dot, and the fewest of them
+PANEL_AREA_PX = 2000  # a body that such a rule may lie on
 SPECK_AREA_PX = 16  # a blob this small has no shape of its own
 # A glyph is this many of its strokes high, from the blackest type to a hairline.
 LEAST_STROKES, MOST_STROKES = 3.0, 24.0
@@ -153,13 +154,18 @@ def stroke_marks(blobs: Blobs) -> list[Mark]:
 def _dotted_rules(blobs: Blobs) -> set[int]:
     """The specks of long level or upright rows. A chart's dotted grid has thousands, and none is writing."""
     tiny = {blob.index for blob in blobs.all if blob.area <= RULE_DOT_PX and blob.size <= 3}
-    specks = np.array([(k, *blobs.all[k].window) for k in tiny if blobs.all[k].neighbours <= tiny]).reshape(-1, 5)
+    bare = tiny | {blob.index for blob in blobs.all if blob.area > PANEL_AREA_PX and blob.girth > 8}
+    specks = np.array([(k, *blobs.all[k].window) for k in tiny if blobs.all[k].neighbours <= bare]).reshape(-1, 5)
     found: set[int] = set()
     for start, across in ((1, [2, 4]), (2, [1, 3])) if len(specks) >= RULE_DOTS else ():
         row = specks[np.lexsort((specks[:, start], *specks[:, across].T))]
-        apart = (np.diff(row[:, across], axis=0) != 0).any(axis=1) | (row[1:, start] - row[:-1, start + 2] > 3)
-        runs = np.r_[0, np.cumsum(apart)]
-        found.update(row[np.bincount(runs)[runs] >= RULE_DOTS, 0].tolist())
+        beside = (np.diff(row[:, across], axis=0) != 0).any(axis=1)
+        lines = np.r_[0, np.cumsum(beside)]
+        runs = np.r_[0, np.cumsum(beside | (row[1:, start] - row[:-1, start + 2] > 3))]
+        counts = np.bincount(runs)[runs]
+        # Between bars a rule shows in short stretches, each still longer than an ellipsis.
+        stretches = (counts > 3) & (np.bincount(lines, counts > 3)[lines] >= 2 * RULE_DOTS)
+        found.update(row[(counts >= RULE_DOTS) | stretches, 0].tolist())
     return found
 
 

@@ -97,8 +97,10 @@ def _paint(canvas: Array, trace: Trace, upright: bool, plot: Plot, firm: bool) -
         parts = [[mark.at for mark in part] for part in stretches(trace)]
         width = 1 if firm else max(1, round(style.line_width))
         cv2.polylines(canvas, [_fixed(part) for part in parts], trace.closed, (1,), width, shift=SHIFT)
+    if style.marker and trace.marks and not firm:
+        _paint_markers(canvas, trace)
     for mark in () if firm else trace.marks:
-        _paint_trimmings(canvas, trace, mark, plot.size)
+        _paint_trimmings(canvas, mark, plot.size)
     for mark in trace.marks if firm and style.hollow and trace.sort == "line" else ():  # its markers may hide it
         cv2.circle(
             canvas, _fixed([mark.at])[0].tolist(), round(0.5 * style.marker_size * 2**SHIFT), (0,), -1, shift=SHIFT
@@ -110,13 +112,18 @@ def _paint(canvas: Array, trace: Trace, upright: bool, plot: Plot, firm: bool) -
         ] = 1
 
 
-def _paint_trimmings(canvas: Array, trace: Trace, mark: Mark, size: float) -> None:
-    """A marker, whiskers with the widest caps that they may have, and outliers."""
-    if trace.style.marker:
-        width = mark.breadth if trace.sort == "scatter" and mark.breadth else trace.style.marker_size
-        shape = "circle" if trace.style.marker in ("plus", "cross", "star") else trace.style.marker
-        cv2.fillPoly(canvas, [_fixed(mark.at + width * corner for corner in OUTLINES[shape])], (1,), shift=SHIFT)
-        cv2.circle(canvas, _fixed([mark.at])[0].tolist(), round(0.45 * width * 2**SHIFT), (1,), -1, shift=SHIFT)
+def _paint_markers(canvas: Array, trace: Trace) -> None:
+    style, places = trace.style, np.array([mark.at for mark in trace.marks])
+    widths = [mark.breadth if trace.sort == "scatter" and mark.breadth else style.marker_size for mark in trace.marks]
+    shape = "circle" if style.marker in (None, "plus", "cross", "star") else style.marker
+    outlines = fixed(places[:, None] + np.outer(widths, OUTLINES[shape]))
+    for outline, middle, width in zip(outlines, fixed(places).tolist(), widths, strict=True):
+        cv2.fillPoly(canvas, [outline], (1,), shift=SHIFT)
+        cv2.circle(canvas, middle, round(0.45 * width * 2**SHIFT), (1,), -1, shift=SHIFT)
+
+
+def _paint_trimmings(canvas: Array, mark: Mark, size: float) -> None:
+    """Whiskers with the widest caps that they may have, and outliers."""
     for end in mark.whiskers:
         across = (1 if abs((end - mark.at).imag) > abs((end - mark.at).real) else 1j) * max(
             0.8 * size, 0.45 * mark.breadth
