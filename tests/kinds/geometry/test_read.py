@@ -5,6 +5,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 import derender
+from derender.draw.font import load_font
 from derender.kinds.geometry.compare import compare_diagrams
 from derender.lab.geometry import FAMILIES, generate
 
@@ -57,3 +58,14 @@ def test_a_retyped_label_is_the_users_and_the_answer_follows():
     reading = derender.read(picture, hints=hints)
     assert [fact.form[-3:] for fact in reading.structure.facts if fact.origin == "user"] == ["25)"]
     assert derender.solve(reading, "Find x.").value == 24
+
+
+@pytest.mark.parametrize(("label", "codes"), [("70°", []), ("7°", ["doubtful_text"]), ("40°", [])])
+def test_an_angle_drawn_ten_times_as_large_as_its_label_is_doubted(label, codes):
+    picture = Image.new("RGB", (900, 900), "white")
+    pen, font = ImageDraw.Draw(picture), load_font(44)
+    pen.polygon([(150, 750), (750, 750), (355, 186)], None, "black", 4)
+    for text, at in (("A", (110, 780)), ("B", (790, 780)), ("C", (355, 145)), (label, (240, 700))):
+        pen.text(at, text, "black", font, anchor="mm")
+    reading = derender.read(picture.reduce(2), kind="geometry")
+    assert [problem.code for problem in reading.problems] == codes

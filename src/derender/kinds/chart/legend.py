@@ -242,6 +242,7 @@ def _wrapped(entry: Entry, legend: Sequence[Entry], page: Page) -> Entry:
     for _ in range(3):
         for text in page.texts:
             close = min(gap_between(text.box, line.box) for line in lines) <= 0.75 * text.height
+            close &= not (text.text.isdigit() and text.center[1] < lines[0].box[1])  # the label of a tick
             if close and abs(text.box[0] - lines[0].box[0]) <= 0.4 * text.height and text not in taken + lines:
                 owner = min(
                     legend,

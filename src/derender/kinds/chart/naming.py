@@ -33,7 +33,7 @@ def called(series: Series) -> str:
 
 def name_faults(chart: Chart, page: Page, legend: Sequence[Entry], unused: Sequence[Text]) -> Iterator[Problem]:
     # Points in several colours with no words for them have no names to be missed.
-    words = [text for text in unused if len(text.text) > 1 and not parse(text.text) and abs(text.angle) < 5]
+    words = [text for text in unused if sum(map(str.isalpha, text.text)) > 1 and abs(text.angle) < 5]
     keyless = chart.type == "scatter" and not legend and len(words) < len(chart.series)
     if len(chart.series) > 1 and not all(series.name for series in chart.series) and not keyless:
         message = "There are several series, and not all have names. A series hint can give one."
@@ -113,15 +113,25 @@ def cut_labels(chart: Chart, page: Page, legend: Sequence[Entry], texts: Sequenc
     sided = [axis for axis in chart.axes if axis.scale == "category" and axis.side == "left"]
     labels = {ink for axis in sided for tick in axis.ticks if tick.origin == "picture" for ink in tick.ink}
     places = [(text, (-1,)) for text in texts if text.id in labels]
+    under = [axis for axis in chart.axes if axis.scale == "category" and axis.horizontal]
+    for own in ([tick for tick in axis.ticks if tick.origin == "picture" and tick.label] for axis in under):
+        short = {ink for tick in own if len(tick.label) < median(len(one.label) for one in own) for ink in tick.ink}
+        places += [(text, (-1, 1)) for text in texts if text.id in short]
     names = [(text, (-1, 1)) for entry in legend for text in entry.texts if text.id != HINTED]
     cut = [
         text
         for text, ways in [*places, *names]
         if any(letters_beside(page, text, way, [*known, chart.frame]) for way in ways)
     ]
+    loose = [text for text in texts if text.id not in used and text.text.isalpha()]
+    cut += [name for name, _ in names if name not in cut and any(_follows(text, name) for text in loose)]
     for text in cut[:MOST_PLACES]:
         message = f'"{text.text}" may be only a part of what is written there. A text hint would settle it.'
         yield Problem(code="doubtful_text", message=message, box=text.box)
+
+
+def _follows(text: Text, name: Text) -> bool:
+    return 0 < text.box[0] - name.box[2] < 2 * name.height and name.box[1] < text.center[1] < name.box[3]
 
 
 def text_faults(chart: Chart, texts: Sequence[Text]) -> Iterator[Problem]:
@@ -136,6 +146,7 @@ def text_faults(chart: Chart, texts: Sequence[Text]) -> Iterator[Problem]:
     lost = [text for text in own if any(re.fullmatch(rf"\D{{0,2}}{unit}", text.text) for unit in units)]  # its number
     if sum(len(series.name) > 2 for series in chart.series) == len(chart.series) - 1 > 0:  # a sample's edge, as a name
         lost += [text for text in own if text.text in STROKES and any(text.id in one.ink for one in chart.series)]
+    lost += _out_of_line([text for tick in labels for ink in tick.ink[:1] if (text := by_id.get(ink))])
     doubtful = [text for text in own if text.confidence < (SURE_SMALL_TEXT if small else SURE_TEXT) or text in lost]
     yield from _misquoted(chart, by_id)
     for text in doubtful[:MOST_PLACES]:
@@ -144,6 +155,17 @@ def text_faults(chart: Chart, texts: Sequence[Text]) -> Iterator[Problem]:
             message=f'The text read as "{text.text}" is doubtful. A text hint would settle it.',
             box=text.box,
         )
+
+
+def _out_of_line(labels: Sequence[Text]) -> list[Text]:
+    """A lone character among words, or a number among ranges, is more likely a piece of its label."""
+    lone = [text for text in labels if len(text.text) == 1]
+    words = sum(len(text.text) > 1 and not text.text[0].isdigit() for text in labels)
+    ranges = sum(bool(re.fullmatch(r"\d+ ?[-–] ?\d+", text.text)) for text in labels)
+    numbers = [text for text in labels[1:-1] if text.text.isdigit()]
+    return (lone if len(lone) == 1 and words >= max(3, len(labels) - 1) else []) + (
+        numbers if len(numbers) == 1 and ranges >= max(3, len(labels) - 3) else []
+    )
 
 
 def _misquoted(chart: Chart, texts: dict[str, Text]) -> Iterator[Problem]:

@@ -17,11 +17,14 @@ from derender.kinds.chart.plot import Plot
 from derender.kinds.chart.structure import Chart, Datum, Series
 from derender.scene.base import Problem
 from derender.scene.boxes import moved, span
-from derender.vision.pixels import runs
+from derender.vision.pixels import frame_of, runs
+from derender.vision.plotted.tints import distance
 
 ROUGH_LINE, ROUGH_BAR = 0.01, 0.02  # the error from which a value is rough: of the axis, and of the bars' reach
 SAME_MARKER = 0.25, 0.7  # of a marker's size: its middle, and its fringe
 OVER_CHANCE = 8  # times as many such pairs as points strewn evenly would have. Data cluster
+STRAIGHT_PX = 2.0
+FAINT_POINT = 0.4  # of the ink of a full marker
 FEW_POINTS = 150
 MOST_ROUGH = 0.1  # of a series' points
 
@@ -29,6 +32,8 @@ MOST_ROUGH = 0.1  # of a series' points
 def odd_marks(chart: Chart, plot: Plot) -> Iterator[Problem]:
     for series in chart.series:
         yield from _series_faults(series, chart)
+        yield from _idle_vertices(series)
+        yield from _faint_points(series, plot) if plot.noise else ()
     yield from _doubled_points(chart)
     yield from _parted_groups(chart)
     yield from _stack_faults(chart, plot)
@@ -50,6 +55,30 @@ def _series_faults(series: Series, chart: Chart) -> Iterator[Problem]:
     if len(rough := _rough(series, chart)) > MOST_ROUGH * len(points):
         message = f"Some values of {called(series)} are rough: its marks are too small, steep or crowded."
         yield Problem(code="rough_values", message=message, box=box_of(chart, series, rough[0]))
+
+
+def _idle_vertices(series: Series) -> Iterator[Problem]:
+    """Points with no label, at none of which the line bends, were only put in between the true ones."""
+    named = np.array([point.at for point in series.points if point.x != ""])
+    blank = np.array([point.at for point in series.points if point.x == ""])
+    if series.mark == "line" and len(blank) > len(named) > 3 and np.abs(np.diff(named[:, 1], 2)).max() > 8:
+        inner = blank[(blank[:, 0] > named[0, 0]) & (blank[:, 0] < named[-1, 0])]
+        if np.abs(np.interp(inner[:, 0], *named.T) - inner[:, 1]).max(initial=0) < STRAIGHT_PX:
+            message = f"The points of {called(series)} that have no label may be none: it runs straight through them."
+            yield Problem(code="missing_labels", message=message)
+
+
+def _faint_points(series: Series, plot: Plot) -> Iterator[Problem]:
+    """JPEG tints the crossings of a grid, and ticks, with the colour of the markers near them."""
+    if series.mark != "scatter" or not 3 < len(series.points) <= FEW_POINTS:
+        return
+    reach, ink = 0.5 * series.style.marker_size + 1, np.where(plot.inked, distance(plot.pixels, plot.ground), 0)
+    boxes = [(x - reach, y - reach, x + reach, y + reach) for x, y in (point.at for point in series.points)]
+    windows = (box_window(moved(box, -plot.window.origin)).within(frame_of(ink)) for box in boxes)
+    masses = np.array([ink[window.slices].sum() for window in windows])
+    if len(faint := np.flatnonzero(masses < FAINT_POINT * np.quantile(masses, 0.9))) > 1:
+        message = f"Some points of {called(series)} are far fainter than the rest, and may be none."
+        yield Problem(code="no_ink", message=message, box=boxes[faint[0]])
 
 
 def _doubled_points(chart: Chart) -> Iterator[Problem]:

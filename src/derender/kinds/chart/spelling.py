@@ -44,7 +44,7 @@ def respelt(texts: Sequence[Text]) -> list[Text]:
 def _in_calendar(words: Sequence[str]) -> list[str]:
     """Among months or weekdays, a word that is one letter off the name which is missing there is that name."""
     for names in CALENDAR:
-        if sum(word in names for word in words) >= max(3, MAJORITY * len(words)):
+        if sum(word in names for word in words) >= max(2, MAJORITY * len(words)):
             english = not {"Mai", "Okt", "Dez", "Des", "Mär", "Abr", "Avr", "Ago", "Mrt"} & set(words)
             missing = [name for name in names if english and name not in words]
             near = [[name for name in missing if _letters_off(word, name) <= 1] for word in words]

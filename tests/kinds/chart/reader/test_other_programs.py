@@ -1,5 +1,6 @@
 """What gnuplot, R, pgfplots and their like do by default, each drawn again with matplotlib."""
 
+from itertools import pairwise
 from types import SimpleNamespace
 
 import numpy as np
@@ -122,7 +123,7 @@ def test_floating_bars_say_that_they_are_a_chart_that_was_not_read(drawn):
 
 
 def codes(chart):
-    plot = SimpleNamespace(pixels=np.zeros((0, 0, 3)), window=Window(0, 0, 0, 0))
+    plot = SimpleNamespace(noise=0, pixels=np.zeros((0, 0, 3)), window=Window(0, 0, 0, 0))
     return [problem.code for problem in odd_marks(chart, plot)]
 
 
@@ -140,6 +141,27 @@ def test_a_group_of_bars_with_two_labels_is_doubted(drawn):
     points = (first.points[0].model_copy(update={"x": "No"}), *first.points[1:])
     parted = chart.model_copy(update={"series": (first.model_copy(update={"points": points}), *others)})
     assert (codes(chart), codes(parted)) == ([], ["doubtful_text"])
+
+
+def test_unlabelled_points_on_straight_stretches_are_doubted(drawn):
+    chart = derender.read(drawn(lambda axes: axes.plot(NAMES, DATA["Coal"]))).structure
+    (series,) = chart.series
+
+    def between(bend):
+        points = list(series.points)
+        for a, b in pairwise(series.points):
+            places = np.linspace(a.at, b.at, 4)[1:3] + np.array([0, bend])
+            points += [a.model_copy(update={"x": "", "at": tuple(at)}) for at in places]
+        points = tuple(sorted(points, key=lambda point: point.at))
+        return codes(chart.model_copy(update={"series": (series.model_copy(update={"points": points}),)}))
+
+    assert (between(0), between(9)) == (["missing_labels"], [])
+
+
+def test_a_lone_letter_among_words_is_doubted_and_among_letters_is_not(drawn):
+    for names, doubted in ((["North", "South", "L", "West"], True), (list("ABLD"), False)):
+        reading = derender.read(drawn(lambda axes, names=names: axes.bar(names, DATA["Coal"])))
+        assert [problem.code for problem in reading.problems] == ["doubtful_text"] * doubted
 
 
 def test_a_word_in_the_legend_that_names_no_marks_is_reported(drawn):

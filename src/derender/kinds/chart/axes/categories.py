@@ -171,7 +171,11 @@ def _mended(page: Page, categories: list[Category], gutter: Gutter) -> list[Cate
     choices = [angles.most_common(1)[0][0] if angles else 0] if sure else [0, -90, 90, *([] if texts else [-45])]
     shift = _shift(categories, gutter)
     others = [text.box for text in page.texts if abs(text.angle) > 5]
-    cut = [text for text in texts[:MOST_REREADS] if not gutter.horizontal and letters_beside(page, text, -1, others)]
+    others += [text.box for category in categories for text in category.texts] if gutter.horizontal else []
+    usual = median(len(text.text) for text in texts) if texts else 0
+    ways = (-1, 1) if gutter.horizontal else (-1,)
+    suspects = [text for text in texts if not gutter.horizontal or len(text.text) < usual][:MOST_REREADS]
+    cut = [text for text in suspects if any(letters_beside(page, text, way, others) for way in ways)]
 
     def is_sound(category: Category, angle: float) -> bool:
         first = category.texts[0] if category.texts else None
@@ -212,7 +216,7 @@ def _shift(categories: Sequence[Category], gutter: Gutter) -> float:
 
 def _is_better(again: Text, categories: Sequence[Category], index: int, angle: float) -> bool:
     old = categories[index].texts
-    if old and len(again.text) > len(old[0].text) + 1 and again.text.endswith(old[0].text):
+    if old and len(again.text) > len(old[0].text) + 1 and old[0].text in again.text:
         return again.confidence > SURE
     if old:
         return again.confidence > old[0].confidence - (

@@ -279,7 +279,8 @@ def _is_uneven(stops: Sequence[Stop], strays: Sequence[Stop]) -> bool:
 def dated_ruler(page: Page, texts: Sequence[Text], horizontal: bool) -> Ruler | None:
     """From a row of labels in order, if they are dates on one scale."""
     days = parse_dates([text.text for text in texts])
-    if sum(day is not None for day in days) < max(2, 0.7 * len(texts)) or all(parse(text.text) for text in texts):
+    dated = [text for text, day in zip(texts, days, strict=True) if day is not None]
+    if len(dated) < max(2, 0.7 * len(texts)) or all(parse(text.text) for text in dated):  # years are numbers
         return None
     options = []
     for places in [*list(anchors_of(texts, horizontal))[::-1], *flush_anchors(texts, horizontal)]:

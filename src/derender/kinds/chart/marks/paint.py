@@ -116,8 +116,8 @@ def _paint_markers(canvas: Array, trace: Trace) -> None:
     style, places = trace.style, np.array([mark.at for mark in trace.marks])
     widths = [mark.breadth if trace.sort == "scatter" and mark.breadth else style.marker_size for mark in trace.marks]
     shape = "circle" if style.marker in (None, "plus", "cross", "star") else style.marker
-    outlines = fixed(places[:, None] + np.outer(widths, OUTLINES[shape]))
-    for outline, middle, width in zip(outlines, fixed(places).tolist(), widths, strict=True):
+    outlines = fixed(places[:, None] + np.outer(widths, OUTLINES[shape]), SHIFT)
+    for outline, middle, width in zip(outlines, fixed(places, SHIFT).tolist(), widths, strict=True):
         cv2.fillPoly(canvas, [outline], (1,), shift=SHIFT)
         cv2.circle(canvas, middle, round(0.45 * width * 2**SHIFT), (1,), -1, shift=SHIFT)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import count
@@ -72,8 +73,21 @@ def read_geometry(
         shaded=tuple(regions.shades(found.canvas, names)),
     )
     explained = 1 - sum(map(len, found.stray)) / max(int(found.canvas.ink.sum()), 1)
-    problems = tuple(_problems(found, placings, printed, statements))
+    problems = (*_problems(found, placings, printed, statements), *_lost_zeros(diagram))
     return Finding(Figure(diagram, scene, (pixels.shape[1], pixels.shape[0])), float(explained), problems)
+
+
+def _lost_zeros(diagram: Geometry) -> Iterator[Problem]:
+    """A diagram need not be to scale, but where 70° is drawn, 7° has lost a small zero to its degree sign."""
+    at = {point.name: complex(*point.at) for point in diagram.points}
+    for fact in diagram.facts:
+        found = re.fullmatch(r"Equals\(MeasureOf\(Angle\((\S+), (\S+), (\S+)\)\), (1?\d)\)", fact.form)
+        if found and fact.origin == "picture" and at.keys() >= set(found.groups()[:3]):
+            start, vertex, end = (at[name] for name in found.groups()[:3])
+            drawn = abs(float(np.angle((start - vertex) * (end - vertex).conjugate(), deg=True)))
+            if abs(drawn - 10 * int(found[4])) < min(12, 3 * int(found[4])):
+                message = f"An angle of {found[4]}° is drawn as about {found[4]}0°. A text hint would settle it."
+                yield Problem(code="doubtful_text", message=message, box=fact.box)
 
 
 def _with_spots(plan: Plan, placings: Sequence[Placing]) -> tuple[Plan, list[Placing]]:
