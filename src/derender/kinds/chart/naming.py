@@ -112,7 +112,7 @@ def cut_labels(chart: Chart, page: Page, legend: Sequence[Entry], texts: Sequenc
     known = [text.box for text in texts if text.id in used or abs(text.angle) > 5] + [entry.box for entry in legend]
     sided = [axis for axis in chart.axes if axis.scale == "category" and axis.side == "left"]
     labels = {ink for axis in sided for tick in axis.ticks if tick.origin == "picture" for ink in tick.ink}
-    places = [(text, (-1,)) for text in texts if text.id in labels]
+    places: list[tuple[Text, tuple[int, ...]]] = [(text, (-1,)) for text in texts if text.id in labels]
     under = [axis for axis in chart.axes if axis.scale == "category" and axis.horizontal]
     for own in ([tick for tick in axis.ticks if tick.origin == "picture" and tick.label] for axis in under):
         short = {ink for tick in own if len(tick.label) < median(len(one.label) for one in own) for ink in tick.ink}

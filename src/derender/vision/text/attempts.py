@@ -159,8 +159,8 @@ class Reader:
 
 def _is_sure_but_for_a_sign(attempt: Attempt) -> bool:
     """A bullet or an icon before some words gets no clearer by a second reading, which is dear for a long line."""
-    first, *rest = attempt.printed or [None]
-    if first is None or len(rest) < 10 or first.text.isalnum() or not rest[0].text.isalpha():
+    rest = attempt.printed[1:]
+    if len(rest) < 10 or attempt.printed[0].text.isalnum() or not rest[0].text.isalpha():
         return False
     return attempt.missed <= 0.02 and min(map(sureness, rest)) >= 0.8
 
