@@ -10,6 +10,7 @@ from PIL import Image, ImageDraw
 
 import derender
 from derender.draw.font import load_font
+from derender.kinds.chart.marks.lines import fit_vertices
 from derender.kinds.chart.oddities import odd_marks
 from derender.kinds.chart.page import Page, letters_beside
 from derender.kinds.chart.spelling import respelt
@@ -105,6 +106,13 @@ def test_thin_crosses_on_a_line_at_every_second_tick(drawn):
     ys = [1.0, 1.8, 4.2, 4.4, 3.0]
     reading = derender.read(drawn(lambda axes: axes.plot(range(1, 6), ys, "x-", lw=0.8, mew=0.8, ms=5)))
     assert_read(reading, {"": ys}, 0.03)
+
+
+def test_a_path_with_ink_only_at_its_corners_keeps_them():
+    corners = np.array([0 + 0j, 60 + 50j, 120 + 0j, 180 + 50j])
+    steps = np.diff(corners)[:, None] * np.array([0.02, 0.04, 0.06, 0.94, 0.96, 0.98])
+    vertices, _ = fit_vertices((corners[:-1, None] + steps).ravel(), (0, 180), 0.5, [corners.real], 3)
+    assert vertices == pytest.approx(corners, abs=0.5)
 
 
 def test_the_stubs_of_a_pale_grid_under_the_baseline_are_no_bars(drawn):

@@ -278,7 +278,7 @@ def _is_straight_between(path: Array, vertices: Array, strays: Array, slack: flo
     if np.diff(vertices.real).min() < 2.5 * COARSE_PX or len(_sharp_corners(vertices)) < 2:
         return False
     between = np.abs(path.real[:, None] - vertices.real).min(axis=1) > THIN_MARKER_PX
-    return fits(strays[between], 0.7 * slack)
+    return bool(between.any()) and fits(strays[between], 0.7 * slack)
 
 
 def _coarsest(vertices: Array, slack: float) -> Array:
