@@ -148,13 +148,15 @@ def drawing(count: int, side: int, reach: float) -> Image.Image:
 
 
 def crowds(folder: Path) -> list[str]:
-    """What drawings of many shapes cost."""
-    few, many, vast = (folder / f"{name}.png" for name in ("few", "many", "vast"))
+    """What the smallest drawings cost, and the fullest."""
+    small, few, many, vast = (folder / f"{name}.png" for name in ("small", "few", "many", "vast"))
+    drawing(4, 256, 40).save(small)
     drawing(100, 2000, 19).save(few)
     drawing(100 * GROWTH, 2000, 19).save(many)
     drawing(100, 4000, 120).save(vast)
     usual, crowded = (cost("shapes", few, [path]).seconds for path in (few, many))
     return [
+        f"cold start on four shapes: {cold_start(small, 7):.1f} x",
         f"time for ten times the shapes: {crowded / usual:.1f} x",
         f"peak memory for shapes on 16 megapixels: {cost('shapes', few, [vast]).megabytes:.0f} MB",
     ]
