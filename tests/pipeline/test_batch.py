@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -73,7 +74,8 @@ def test_a_run_that_is_stopped_is_resumed_with_nothing_lost_or_doubled(tmp_path,
     (tmp_path / "in").mkdir()
     names = [square(tmp_path / "in" / f"{k:03}.png", 12 + k % 30).name for k in range(150)]
     command = [COMMAND, "read", "in", "--as", "shapes", "-o", "out/all.jsonl", "-j", "2"]
-    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL) as process:
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell's background job inherits it as ignored
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL, preexec_fn=heed) as process:
         while sum(path.stat().st_size for path in tmp_path.glob("out/.derender-journal*")) < 3000:
             assert process.poll() is None
             time.sleep(0.005)
