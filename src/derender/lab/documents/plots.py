@@ -38,8 +38,9 @@ def _plot(sort: Sort, rng: Random) -> Plot:
     if sort == "line":
         return Plot(sort, caption, [float(x) for x in range(0, 11)], {"Wet": values(11, 45), "Dry": values(11, 8, 60)})
     xs, ys = values(24), values(24)
-    # The last two lie under the first, where no picture shows them.
-    return Plot(sort, caption, [*xs, xs[0], xs[0] + 0.05], {"": [*ys, ys[0] + 0.04, ys[0]]})
+    # Two lie under the first, where no picture shows them. LibreOffice may drop a point just beside the one before it.
+    xs, ys = [*xs[:-1], xs[0], xs[-1], xs[0] + 0.05], [*ys[:-1], ys[0] + 0.04, ys[-1], ys[0]]
+    return Plot(sort, caption, xs, {"": ys})
 
 
 def prose(rng: Random, words: int) -> str:
