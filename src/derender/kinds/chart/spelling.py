@@ -13,6 +13,7 @@ from derender.scene.model import Text
 AS_DIGIT = dict(zip("OoIlSBZ", "0011582", strict=True))
 AS_CAPITAL = dict(zip("01l582cosuvwxz", "OIISBZCOSUVWXZ", strict=True))
 MAJORITY = 0.6
+SUMMARIES = ("Avg", "AVG", "Max", "MAX", "Min", "MIN", "Sum", "SUM")  # each is a letter off a month or a day
 CALENDAR = [name[:3].title() for name in MONTHS], ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]
 
 
@@ -42,16 +43,27 @@ def respelt(texts: Sequence[Text]) -> list[Text]:
 
 
 def _in_calendar(words: Sequence[str]) -> list[str]:
-    """Among months or weekdays, a word that is one letter off the name which is missing there is that name."""
+    """Among months or weekdays, a word that is one letter off the name which is due at its place is that name."""
     for names in CALENDAR:
         if sum(word in names for word in words) >= max(2, MAJORITY * len(words)):
             english = not {"Mai", "Okt", "Dez", "Des", "Mär", "Abr", "Avr", "Ago", "Mrt"} & set(words)
             missing = [name for name in names if english and name not in words]
-            near = [[name for name in missing if _letters_off(word, name) <= 1] for word in words]
+            near = [
+                [name for name in missing if _letters_off(word, name) <= 1 and _is_due(name, k, words, names)]
+                for k, word in enumerate(words)
+            ]
             return [
-                one[0] if len(one) == 1 and word not in names else word for word, one in zip(words, near, strict=True)
+                one[0] if len(one) == 1 and word not in (*names, *SUMMARIES) else word
+                for word, one in zip(words, near, strict=True)
             ]
     return list(words)
+
+
+def _is_due(name: str, index: int, words: Sequence[str], names: Sequence[str]) -> bool:
+    """Whether it follows on from the nearest sure name, in the calendar's order or against it."""
+    nearest = min((k for k, word in enumerate(words) if word in names), key=lambda k: abs(k - index))
+    step = (names.index(name) - names.index(words[nearest])) % len(names)
+    return step in ((index - nearest) % len(names), (nearest - index) % len(names))
 
 
 def _letters_off(word: str, name: str) -> int:

@@ -204,6 +204,11 @@ def test_a_month_that_is_one_letter_off_is_mended_but_only_in_english():
     assert respelt(list(map(text, ["Feb", "Mar", "Apr", "Mai", "Jun"])))[3].text == "Mai"
 
 
+@pytest.mark.parametrize("labels", ["Apr May Jun Jul Avg", "Feb Mar Apr Max", "Thu Fri Sat Sum", "Jan Feb Mar Sen"])
+def test_a_word_after_the_months_or_days_is_not_made_one_of_them(labels):
+    assert [one.text for one in respelt(list(map(text, labels.split())))] == labels.split()
+
+
 def test_a_word_beside_a_label_is_seen_unless_it_is_accounted_for():
     image = Image.new("RGB", (200, 40), "white")
     pen, font = ImageDraw.Draw(image), load_font(14)
