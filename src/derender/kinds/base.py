@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, ClassVar, Generic, Self, TypeVar, cast
 from weakref import WeakKeyDictionary
 
-from derender.scene.base import Point, Problem, Value
+from derender.scene.base import Array, Point, Problem, Value
 from derender.scene.model import Scene
 
 if TYPE_CHECKING:
@@ -149,6 +149,10 @@ class Kind(ABC, Generic[S, H, T]):
     def together(self, findings: Sequence[Finding[S]]) -> Sequence[Finding[S]]:
         """The panels of one figure, each with what it can learn from the others."""
         return findings
+
+    def stages(self, evidence: Evidence) -> Iterator[tuple[str, Array]]:
+        """For `--debug`: a named RGB drawing of each stage that is this kind's own."""
+        return iter(())
 
     def missed(self, truth: T) -> dict[str, float]:
         """The scores of a figure that was not read as this kind. Its main score is 0 in any case."""

@@ -14,12 +14,12 @@ AnyKind: TypeAlias = "Kind[Any, Any, Any]"
 # tell come first, and of two that are equally likely the earlier wins.
 KINDS = [
     "shapes",
+    "chart",
     "maze",
     "grid",
     "chess",
     "table",
     "graph",
-    "chart",
     "geometry",
     "code",
 ]

@@ -7,23 +7,23 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from derender.kinds.chart.axes.calibrate import Axes
 from derender.kinds.chart.axes.gauges import Gauge, number_gauge
-from derender.kinds.chart.axes.layout import Layout
 from derender.kinds.chart.axes.notes import chart_title
-from derender.kinds.chart.axes.rulers import Ruler
 from derender.kinds.chart.axes.ticks import crispness
+from derender.kinds.chart.detect.legend import Entry
 from derender.kinds.chart.hints import ChartHints
 from derender.kinds.chart.ledger import Ledger
-from derender.kinds.chart.legend import Entry
-from derender.kinds.chart.marks.model import Proposal, Trace, along
+from derender.kinds.chart.marks.model import Mark, Marks, Trace, along, place_at
 from derender.kinds.chart.measure import measure
-from derender.kinds.chart.names import axes_of, direct_names, hinted_names, lone_entries
+from derender.kinds.chart.names import axes_of, direct_names, hinted_names
+from derender.kinds.chart.numbers import parse
 from derender.kinds.chart.page import joined
 from derender.kinds.chart.positions import position_gauge
 from derender.kinds.chart.printed import witnessed
 from derender.kinds.chart.structure import Chart, ChartType, Datum, Series
 from derender.scene.base import Box, Problem
-from derender.scene.boxes import bounds, gap_between, middle, span
+from derender.scene.boxes import bounds, gap_between, gap_to, middle, span
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,70 +32,90 @@ class Draft:
     problems: tuple[Problem, ...]  # that came up on the way
 
 
-def assemble(
-    ledger: Ledger,
-    layout: Layout,
-    proposal: Proposal,
-    legend: Sequence[Entry],
-    lone: Sequence[Entry],
-    hints: ChartHints,
-) -> Draft | None:
-    page, frame, upright = ledger.page, layout.frame, proposal.upright
+def assemble(ledger: Ledger, axes: Axes, marks: Marks, legend: Sequence[Entry], hints: ChartHints) -> Draft:
+    """With no marks, the chart has only its axes."""
+    page, frame, upright = ledger.page, axes.frame, marks.upright
     ledger.take(text for entry in legend for text in entry.texts)
-    ys = _value_gauges(ledger, layout, upright)
-    scale = next(
-        (hint.scale for hint in hints.axes if (hint.side in ("top", "bottom")) == upright and hint.scale), None
-    )
-    x, proposal = position_gauge(ledger, layout, proposal, scale)
-    if not proposal.traces:
-        return None
+    ys = _value_gauges(ledger, axes, upright)
+    scale = next((one.scale for one in hints.axes if (one.side in ("top", "bottom")) == upright and one.scale), None)
+    x, marks = position_gauge(ledger, axes, marks, scale)
     legend_title = _legend_title(ledger, legend)
-    found = lone_entries(page, proposal.traces, [e for e in lone if all(t in ledger.free for t in e.texts)], frame)
-    traces = [replace(trace, entry=found.get(k, trace.entry)) for k, trace in enumerate(proposal.traces)]
-    traces = [_unrounded(trace) for trace in traces]
-    series = _named(ledger, traces, layout, hints)
+    traces = [_with_zeros(ledger, _unrounded(trace), marks, x, ys[0]) for trace in marks.traces]
+    series = _named(ledger, traces, frame, hints)
+    data = [trace for trace in traces if trace.role == "data"]
     gauges, sure = axes_of(page, traces, [one.name for one in series], ys)
-    binned = _is_histogram(traces, x, upright)
+    binned = _is_histogram(data, x, upright)
     softness = 0.012 * page.quality.noise + 0.25 * page.quality.blur
-    points = [measure(trace, x, y, upright, binned, softness) for trace, y in zip(traces, gauges, strict=True)]
-    factors = [y.axis.multiplier * y.axis.drawn for y, some in zip(gauges, points, strict=True) for _ in some]
-    flat, problems = witnessed(
-        ledger, [point for some in points for point in some], factors, _totals(traces, points, upright)
-    )
-    for k, (one, y) in enumerate(zip(series, gauges, strict=True)):
-        own, flat = flat[: len(points[k])], flat[len(points[k]) :]
+    points = [
+        measure(trace, x, y, upright, binned and trace.sort == "bar", softness)
+        for trace, y in zip(traces, gauges, strict=True)
+    ]
+    points[: len(data)], problems = _with_printed(ledger, data, points[: len(data)], gauges, upright)
+    for k, (one, own, y) in enumerate(zip(series, points, gauges, strict=True)):
         numbered = tuple(point.model_copy(update={"id": f"{one.id}.{n}"}) for n, point in enumerate(own, 1))
         series[k] = one.model_copy(update={"points": numbered, "x_axis": x.axis.id, "y_axis": y.axis.id})
-    for ruler in (guide for guide in layout.guides if isinstance(guide, Ruler) and guide.strained):
-        if x.axis.scale != "category" or ruler.horizontal != upright:
-            message = (
-                "Many labels of an axis fit its scale only if they were misread. Two of its ticks would settle it."
-            )
-            problems.append(Problem(code="doubtful_axis", message=message, box=ruler.gutter))
+    problems += _strained(axes, x, upright)
     if not sure:
         message = "There are two value axes, and the picture does not say which series belongs to which."
         problems.append(Problem(code="twin_axes", message=message, box=frame))
-    top = min(
-        [mark.at.imag for trace in traces for mark in trace.marks]
-        + [tick.at for g in (x, *ys) if not g.axis.horizontal for tick in g.axis.ticks]
-    )
-    title = chart_title(ledger.free, (frame[0], top, frame[2], frame[3]))
-    frame = frame[0], max([frame[1]] + [min(top, text.box[3] + page.type_size) for text in title]), *frame[2:]
+    title = chart_title(page, ledger.free, frame)
     ledger.take(title)
-    frame = _standing(frame, traces, ys[0], upright)
-    axes = [_retitled(gauge, hints) for gauge in (x, *ys)]
-    box = tuple(round(edge, 2) for edge in frame)
-    fields = {"type": _type(traces, binned), "title": joined(title), "axes": axes, "series": series, "frame": box}
-    return Draft(Chart.model_validate(fields | {"legend_title": legend_title}), tuple(problems))
+    box = tuple(round(edge, 2) for edge in _standing(frame, data, ys[0], upright))
+    fields = {"type": _type(data, binned), "title": joined(title), "series": series, "frame": box}
+    fields |= {"axes": [_retitled(gauge, hints) for gauge in (x, *ys)], "legend_title": legend_title}
+    return Draft(Chart.model_validate(fields), tuple(problems))
 
 
-def _value_gauges(ledger: Ledger, layout: Layout, upright: bool) -> list[Gauge]:
-    rulers = [
-        one for one in (layout.guide(not upright), layout.twin) if isinstance(one, Ruler) and one.horizontal != upright
-    ]
-    rulers.sort(key=lambda ruler: middle(ruler.gutter, upright) * (1 if upright else -1))
+def _with_printed(
+    ledger: Ledger, traces: Sequence[Trace], points: Sequence[list[Datum]], gauges: Sequence[Gauge], upright: bool
+) -> tuple[list[list[Datum]], list[Problem]]:
+    factors = [y.axis.multiplier * y.axis.drawn for y, some in zip(gauges, points, strict=False) for _ in some]
+    flat, problems = witnessed(
+        ledger, [point for some in points for point in some], factors, _totals(traces, points, upright)
+    )
+    ends = np.cumsum([len(some) for some in points]).tolist()
+    return [flat[end - len(some) : end] for some, end in zip(points, ends, strict=True)], problems
+
+
+def _strained(axes: Axes, x: Gauge, upright: bool) -> list[Problem]:
+    used = [*axes.rulers[not upright], *(axes.rulers[upright][:1] if x.axis.scale != "category" else [])]
+    message = "Many labels of an axis fit its scale only if they were misread. Two of its ticks would settle it."
+    return [Problem(code="doubtful_axis", message=message, box=ruler.gutter) for ruler in used if ruler.strained]
+
+
+def _with_zeros(ledger: Ledger, trace: Trace, marks: Marks, x: Gauge, y: Gauge) -> Trace:
+    """With a bar of no length wherever a lone series has a label and no bar, or any series a printed value.
+
+    Unless a printed value bears it out, it is marked as hidden: a missing value looks the same.
+    """
+    upright, size = marks.upright, ledger.page.type_size
+    if trace.sort != "bar" or trace.stacked or x.axis.scale != "category" or y.axis.scale != "linear":
+        return trace
+    ticks = np.array([tick.at for tick in x.axis.ticks])
+    zero, places = y.axis.pixel_of(0), np.array([along(mark.at, upright) for mark in trace.marks])
+    nearest = np.abs(places[:, None] - ticks).argmin(axis=1)
+    if abs(along(trace.marks[0].base or 0, not upright) - zero) > 3:
+        return trace
+    offset, added = float(np.median(places - ticks[nearest])), []
+    for tick in (tick for k, tick in enumerate(x.axis.ticks) if k not in nearest):
+        at = place_at(tick.at + offset, zero, upright)
+        notes = [
+            t
+            for t in ledger.free
+            if gap_to(t.box, at) < 2 * size
+            and abs(middle(t.box, upright) - tick.at - offset) < 0.5 * size + 0.2 * trace.marks[0].breadth
+        ]
+        if any(parse(text.text) for text in notes) or (
+            tick.label and len(marks.data) == 1 and not notes and y.axis.drawn
+        ):
+            added.append(Mark(at, at, breadth=trace.marks[0].breadth, error=1.0, hidden=True))
+    return replace(trace, marks=tuple(sorted([*trace.marks, *added], key=lambda mark: along(mark.at, upright))))
+
+
+def _value_gauges(ledger: Ledger, axes: Axes, upright: bool) -> list[Gauge]:
+    rulers = sorted(axes.rulers[not upright], key=lambda ruler: middle(ruler.gutter, upright) * (1 if upright else -1))
     return [
-        number_gauge(ledger, ruler, layout.frame, "y", name) for ruler, name in zip(rulers, ("y", "y2"), strict=False)
+        number_gauge(ledger, ruler, axes.frame, "y", name) for ruler, name in zip(rulers, ("y", "y2"), strict=False)
     ]
 
 
@@ -118,12 +138,12 @@ def _legend_title(ledger: Ledger, legend: Sequence[Entry]) -> str:
     return joined(above[-1:])
 
 
-def _named(ledger: Ledger, traces: Sequence[Trace], layout: Layout, hints: ChartHints) -> list[Series]:
+def _named(ledger: Ledger, traces: Sequence[Trace], frame: Box, hints: ChartHints) -> list[Series]:
     """The series, as yet with no points."""
-    direct, given = direct_names(ledger.page, traces, ledger.free, layout.frame), hinted_names(traces, hints.series)
+    direct, given = direct_names(ledger.page, traces, ledger.free, frame), hinted_names(traces, hints.series)
     series = []
     for k, trace in enumerate(traces):
-        texts = trace.entry.texts if trace.entry else direct.get(k, ())
+        texts = trace.entry.texts if trace.entry else trace.label or direct.get(k, ())
         series.append(
             Series(
                 id=f"series{k + 1}",
@@ -131,6 +151,8 @@ def _named(ledger: Ledger, traces: Sequence[Trace], layout: Layout, hints: Chart
                 origin="user" if k in given else "picture",
                 name=given.get(k, joined(texts)),
                 mark=trace.sort,
+                role=trace.role,
+                band=trace.band,
                 style=trace.style,
                 stacked=trace.stacked,
                 smooth=trace.smooth,
@@ -144,7 +166,7 @@ def _named(ledger: Ledger, traces: Sequence[Trace], layout: Layout, hints: Chart
 
 def _is_histogram(traces: Sequence[Trace], x: Gauge, upright: bool) -> bool:
     """Bars that touch, on an axis of numbers."""
-    if x.axis.scale == "category" or any(trace.sort != "bar" for trace in traces) or len(traces[0].marks) < 3:
+    if x.axis.scale == "category" or {trace.sort for trace in traces} != {"bar"} or len(traces[0].marks) < 3:
         return False
     marks = traces[0].marks
     gaps = np.diff([along(mark.at, upright) for mark in marks]) - np.array([mark.breadth for mark in marks[1:]])
@@ -168,6 +190,8 @@ def _totals(traces: Sequence[Trace], points: Sequence[Sequence[Datum]], upright:
 
 def _type(traces: Sequence[Trace], binned: bool) -> ChartType:
     sorts = {trace.sort for trace in traces}
+    if not sorts:
+        return "other"
     if sorts == {"line", "scatter"}:
         return "scatter" if sum(len(t.marks) for t in traces if t.sort == "scatter") > 2 * len(traces) else "line"
     return "histogram" if binned else "combination" if len(sorts) > 1 else traces[0].sort
@@ -184,7 +208,11 @@ def _unrounded(trace: Trace) -> Trace:
 def _standing(frame: Box, traces: Sequence[Trace], y: Gauge, upright: bool) -> Box:
     """The frame, ending where bars start if zero is not in it."""
     bases = [
-        along(mark.base, not upright) for mark in traces[0].marks if mark.base is not None and traces[0].sort != "box"
+        along(mark.base, not upright)
+        for one in traces[:1]
+        if one.sort != "box"
+        for mark in one.marks
+        if mark.base is not None
     ]
     low, high = span(frame, not upright)
     if not bases or (y.axis.scale == "linear" and low <= y.axis.pixel_of(0) <= high):

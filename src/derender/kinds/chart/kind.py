@@ -8,11 +8,13 @@ from derender.kinds.base import Figure, Finding, Kind, once
 from derender.kinds.chart.formats import FORMATS, describe
 from derender.kinds.chart.hints import ChartHints
 from derender.kinds.chart.structure import Chart
-from derender.scene.base import Problem
+from derender.scene.base import Array, Problem
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterator, Sequence
 
+    from derender.kinds.chart.detect.maps import Maps
+    from derender.kinds.chart.page import Page
     from derender.kinds.chart.read import Outcome
     from derender.kinds.chart.truth import Truth
     from derender.sources.vector import Vector
@@ -23,6 +25,7 @@ class ChartKind(Kind[Chart, ChartHints, "Truth"]):
     name = "chart"
     markdown = True
     upright = True
+    photographed = True  # a scan has as much grain, and the network tells a photograph from a chart
     structure = Chart
     hints = ChartHints
     formats = FORMATS
@@ -34,10 +37,16 @@ class ChartKind(Kind[Chart, ChartHints, "Truth"]):
         return Truth
 
     def likelihood(self, evidence: Evidence) -> float:
-        return _unhinted(evidence).likelihood if evidence.writing.texts else 0.0
+        return _unhinted(evidence).likelihood if _first_look(evidence).shows_chart else 0.0
 
     def read(self, evidence: Evidence, hints: ChartHints | None) -> Finding[Chart] | Problem:
         return (_read(evidence, hints) if hints else _unhinted(evidence)).result
+
+    def stages(self, evidence: Evidence) -> Iterator[tuple[str, Array]]:
+        from derender.kinds.chart.stages import draw_stages
+
+        if _first_look(evidence).shows_chart:
+            yield from draw_stages(_page(evidence))
 
     def describe(self, figure: Figure[Chart]) -> str:
         return describe(figure)
@@ -63,13 +72,24 @@ class ChartKind(Kind[Chart, ChartHints, "Truth"]):
         return compare_charts(truth, Chart(type=truth.type))
 
 
+@once
+def _first_look(evidence: Evidence) -> Maps:
+    from derender.kinds.chart.detect.maps import first_look
+
+    return first_look(evidence.picture.pixels)
+
+
+@once
+def _page(evidence: Evidence) -> Page:
+    from derender.kinds.chart.page import read_page
+
+    return read_page(evidence.picture, _first_look(evidence), evidence.ocr_model)
+
+
 def _read(evidence: Evidence, hints: ChartHints) -> Outcome:
-    from derender.kinds.chart.page import Page
     from derender.kinds.chart.read import read_chart
 
-    layers = evidence.layers
-    page = Page(layers.pixels, layers.quality, evidence.writing.texts, evidence.ocr_model, evidence.picture.vector)
-    return read_chart(page, hints)
+    return read_chart(_page(evidence), hints)
 
 
 @once

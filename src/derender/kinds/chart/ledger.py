@@ -21,7 +21,7 @@ class Ledger:
         return [text for k, text in enumerate(self._texts) if k not in self._taken and k not in self._replaced]
 
     def take(self, texts: Iterable[Text]) -> tuple[str, ...]:
-        """Their ids. One that was read again replaces what was first read in its place."""
+        """Their ids. One that was cut from a line, or respelt, replaces what was first read in its place."""
         indices = [self._index(text) for text in texts]
         self._taken.update(indices)
         return tuple(f"t{index + 1}" for index in indices)
@@ -33,18 +33,16 @@ class Ledger:
         under = {
             k
             for k, old in enumerate(self._texts)
-            if gap_to(text.box, complex(*old.center)) == 0 and old.width <= 1.3 * text.width + 4
+            if k < len(self.page.texts)
+            and gap_to(old.box, complex(*text.center)) == 0
+            and old.angle == text.angle
+            and abs(old.center[1] - text.center[1]) < 1
         }
         self._replaced |= under - self._taken
         self._texts.append(text)
         return len(self._texts) - 1
 
-    def numbered(self, drop: Iterable[Text] = ()) -> tuple[Text, ...]:
-        """All the texts with their ids, without the free ones in `drop`."""
-        gone = {id(text) for text in drop}
-        kept = [
-            (k, text)
-            for k, text in enumerate(self._texts)
-            if k in self._taken or not (k in self._replaced or id(text) in gone)
-        ]
+    def numbered(self) -> tuple[Text, ...]:
+        """All the texts, with their ids."""
+        kept = [(k, text) for k, text in enumerate(self._texts) if k in self._taken or k not in self._replaced]
         return tuple(text.model_copy(update={"id": f"t{k + 1}"}) for k, text in kept)

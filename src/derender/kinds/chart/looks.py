@@ -1,18 +1,28 @@
-"""How a filled patch looks: its colour and its hatching. This is what ties a bar to its sample in the legend."""
+"""How marks look. Each look is a vector, and the distance between two is the one cost by which series are assigned.
+
+A distance of 1 is about the least between two series of one chart.
+"""
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
+from derender.kinds.chart.detect.channels import ATTRIBUTES
+from derender.kinds.chart.detect.maps import Maps
 from derender.scene.base import Array
 from derender.vision.plotted.tints import commonest, distance
 
 HATCH_LEVELS = 45.0  # RGB distance of hatching from its fill, beyond any noise
 LEAST_HATCH = 0.035  # of a patch's area
 TEXTURE_LEVELS = 90.0  # the RGB distance that wholly different hatching counts as
+FILL_LEVELS, INK_LEVELS = 22.0, 60.0  # the RGB distance that counts as 1, between fills and between strokes or markers
+FULL_LEVELS = 300.0  # the strength toward which thin ink is scaled, since it shows its colour only in part
+SHAPE_WEIGHT, HOLLOW_WEIGHT, SIZE_WEIGHT, STAMP_WEIGHT = 1.3, 1.6, 0.9, 2.0
+STAMP_SIDE = 7  # samples across a marker
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,8 +36,8 @@ class Look:
         return self.hatch >= LEAST_HATCH
 
     @property
-    def plain(self) -> Look:
-        return flat_look(self.fill)
+    def features(self) -> Array:
+        return np.r_[self.fill / FILL_LEVELS, 2 * self.hatched, 2 * self.hatch, 2 * self.grain]
 
     def texture_gap(self, other: Look) -> float:
         """From 0 for the same hatching to about 1 for another."""
@@ -71,3 +81,55 @@ def _is_spread(marked: Array) -> bool:
 
 def flat_look(colour: Array) -> Look:
     return Look(np.asarray(colour, np.float32), 0.0, np.zeros(5))
+
+
+@dataclass(frozen=True, eq=False)
+class Symbol:
+    """A marker."""
+
+    colour: Array
+    shapes: Array  # the probability of each
+    hollow: float  # likewise
+    size: float
+    features: Array
+
+
+def ink_features(colour: Array, ground: Array, width: float) -> Array:
+    """`width` is that of the stroke or the marker, in pixels. The thinner it is, the less its paleness counts."""
+    offset = np.asarray(colour, np.float32) - ground
+    thinness = float(np.interp(width, [1.5, 6], [0.65, 0.1]))
+    return np.asarray(offset * (FULL_LEVELS / max(float(np.linalg.norm(offset)), 20)) ** thinness / INK_LEVELS)
+
+
+def colour_gap(a: Array, b: Array, ground: Array) -> float:
+    """In RGB levels, between two inks of which either may be a thin line that shows its colour only in part."""
+    weak, strong = sorted((np.asarray(a) - ground, np.asarray(b) - ground), key=lambda offset: float(offset @ offset))
+    share = float(weak @ strong) / max(float(strong @ strong), 1e-6)
+    return float(np.hypot(np.linalg.norm(weak - share * strong), 0.35 * (1 - share) * np.linalg.norm(strong)))
+
+
+def symbols_at(pixels: Array, maps: Maps, places: Array, sizes: Array, grounds: Array) -> list[Symbol]:
+    """The network names each marker's shape, and the pixels give its colour. `grounds` is (N, 3)."""
+    shapes, hollows = maps.attribute("shape", places), maps.attribute("hollow", places)[:, 1]
+    steps = np.linspace(-0.5, 0.5, STAMP_SIDE)
+    offsets = (steps + 1j * steps[:, None]).ravel()
+    spots = (places[:, None] + sizes[:, None] * offsets - (0.5 + 0.5j)).astype(np.complex64)
+    samples = cv2.remap(pixels, spots.view(np.float32).reshape(len(places), -1, 2), None, cv2.INTER_LINEAR)
+    strengths = np.linalg.norm(samples - grounds[:, None].astype(np.float32), axis=2)
+    thin = shapes[:, [ATTRIBUTES["shape"].index(name) for name in ("plus", "cross")]].sum(axis=1)
+    found = []
+    for index, size in enumerate(sizes.tolist()):
+        stroked = hollows[index] > 0.5 or thin[index] > 0.5
+        order = np.argsort(-strengths[index] * (np.abs(offsets) < 0.55)) if stroked else np.argsort(np.abs(offsets))
+        colour = np.median(samples[index, order[:9]], axis=0).astype(np.float32)
+        stamp = np.clip(strengths[index] / max(float(np.quantile(strengths[index], 0.85)), 20), 0, 1)
+        legible = min(1.0, size / 8)  # small markers show little of their form
+        features = np.r_[
+            ink_features(colour, grounds[index], 0.2 * size if stroked else 0.7 * size),
+            SHAPE_WEIGHT * legible * np.sqrt(shapes[index]),
+            HOLLOW_WEIGHT * legible * hollows[index],
+            SIZE_WEIGHT * math.log(size),
+            STAMP_WEIGHT * legible * stamp / STAMP_SIDE,
+        ]
+        found.append(Symbol(colour, shapes[index], float(hollows[index]), size, features))
+    return found

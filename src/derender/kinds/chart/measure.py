@@ -32,7 +32,7 @@ def measure(trace: Trace, x: Gauge, y: Gauge, upright: bool, binned: bool, softn
             fields["x_low"], fields["x_high"] = sorted(_measured(x, end, slack)[0] for end in ends)
         if mark.breadth and trace.sort in ("bar", "box"):
             fields["box"] = tuple(round(edge, 2) for edge in mark.box(upright))
-        if trace.sort == "scatter" and abs(mark.breadth - trace.style.marker_size) > 1:
+        if trace.sort == "scatter" and abs(mark.breadth - trace.style.marker_size) > 1 + 0.25 * trace.style.marker_size:
             fields["size"] = round(mark.breadth, 1)
         if mark.look and math.dist(mark.look.fill, trace.style.color) > OWN_COLOUR:
             fields["color"] = as_colour(mark.look.fill)

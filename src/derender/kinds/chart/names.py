@@ -10,11 +10,10 @@ import numpy as np
 
 from derender.kinds.chart.axes.gauges import Gauge
 from derender.kinds.chart.hints import SeriesHint
-from derender.kinds.chart.legend import Entry
+from derender.kinds.chart.looks import colour_gap
 from derender.kinds.chart.marks.model import Trace
-from derender.kinds.chart.marks.samples import colour_gap
-from derender.kinds.chart.numbers import is_bare_number, parse
-from derender.kinds.chart.page import Page, could_be_marks
+from derender.kinds.chart.numbers import is_bare_number
+from derender.kinds.chart.page import Page
 from derender.scene.base import Box
 from derender.scene.boxes import bounds, gap_between, gap_to, middle
 from derender.scene.matching import pairs_under
@@ -26,21 +25,19 @@ SAME_COLOUR = 42.0  # the gap between the colours of a name and its series
 
 def direct_names(page: Page, traces: Sequence[Trace], texts: Sequence[Text], frame: Box) -> dict[int, list[Text]]:
     """For series with no entry in a legend, by index: words in their colour, or at the end of their line."""
-    wanted = [k for k, trace in enumerate(traces) if not trace.entry]
-    words = [text for text in texts if abs(text.angle) < 5 and not could_be_marks(text) and text.confidence > 0.5]
-    words = [text for text in words if re.search(r"[A-Za-z\d]|\w\w", text.text)]
+    wanted = [k for k, trace in enumerate(traces) if not trace.entry and not trace.label and trace.role == "data"]
+    words = [text for text in texts if abs(text.angle) < 60 and text.confidence > 0.5 and re.search(r"\w", text.text)]
     words = [
-        t
-        for t in words
-        if (
-            not parse(t.text) or re.fullmatch(r"\d{4}", t.text) or (np.ptp(t.color) > 30 and not is_bare_number(t.text))
-        )
-        and gap_between(t.box, frame) < 8 * page.type_size
+        text
+        for text in words
+        if page.odds(text, "name", "note", "value", "x_label") > 0.3
+        and (not is_bare_number(text.text) or page.odds(text, "name") > 0.3)
+        and gap_between(text.box, frame) < 8 * page.type_size
     ]
     labels = _paragraphs(words)
-    costs = np.array([[_naming_cost(page, traces[k], lines, len(traces)) for lines in labels] for k in wanted])
+    costs = np.array([[_naming_cost(page, traces[k], lines, len(wanted)) for lines in labels] for k in wanted])
     found = {wanted[row]: labels[column] for row, column in pairs_under(costs, 1.0).items()}
-    return found if found or len(wanted) < len(traces) else _headings(page, traces, words)
+    return found if found or any(one.entry for one in traces) else _headings(page, traces[: len(wanted)], words)
 
 
 def _headings(page: Page, traces: Sequence[Trace], words: Sequence[Text]) -> dict[int, list[Text]]:
@@ -81,7 +78,8 @@ def _naming_cost(page: Page, trace: Trace, lines: Sequence[Text], count: int) ->
     text, size = lines[0], page.type_size
     hue = colour_gap(np.array(text.color, float), np.array(trace.style.color, float), page.ground) / SAME_COLOUR
     coloured = np.ptp(text.color) > 30
-    nearest = min(gap_to(text.box, mark.at) for mark in trace.marks) / size
+    places = [mark.at for mark in trace.marks] + ([] if trace.path is None else trace.path[::4].tolist())
+    nearest = min(gap_to(text.box, at) for at in places) / size
     if trace.sort in ("line", "area"):
         last = max(trace.marks, key=lambda mark: mark.at.real)
         end = last.at if last.base is None else (last.at + last.base) / 2
@@ -93,21 +91,8 @@ def _naming_cost(page: Page, trace: Trace, lines: Sequence[Text], count: int) ->
         and (coloured or nearest < 1.5)
         and (nearest < 8 or text.center[1] < min(mark.at.imag for mark in trace.marks))
     ):
-        return 0.7 * hue + 0.01 * min(nearest, 25)
+        return 0.7 * hue + 0.01 * min(nearest, 25) + 0.2 * (1 - page.odds(text, "name"))
     return math.inf
-
-
-def lone_entries(page: Page, traces: Sequence[Trace], entries: Sequence[Entry], frame: Box) -> dict[int, Entry]:
-    """Samples that make no legend by themselves, for the series that they look just like."""
-    near = [
-        entry for entry in entries if gap_between(entry.extent, frame) < 7 * page.type_size and not parse(entry.name)
-    ]
-    near = [entry for entry in near if not entry.look.hatched and len(entry.name) > 1]
-    wanted = [k for k, trace in enumerate(traces) if not trace.entry]
-    costs = np.array(
-        [[colour_gap(entry.colour, np.array(traces[k].style.color), page.ground) for entry in near] for k in wanted]
-    )
-    return {wanted[row]: near[column] for row, column in pairs_under(costs, 25).items()}
 
 
 def hinted_names(traces: Sequence[Trace], hints: Sequence[SeriesHint]) -> dict[int, str]:
@@ -133,7 +118,7 @@ def axes_of(
     sides = {leaning > 0 for leaning in leanings if leaning}
     if len(sides) == 1 and leanings.count(0) == 1:  # the other axis must have a series too
         leanings[leanings.index(0)] = -1 if True in sides else 1
-    sure = 0 not in leanings
+    sure = all(leaning or trace.role != "data" for leaning, trace in zip(leanings, traces, strict=True))
     # With no word from the picture, lines over bars and later series are usually on the second axis.
     mixed = len({trace.sort for trace in traces}) > 1
     usual = [trace.sort == "line" if mixed else k > 0 and 2 * k >= len(traces) for k, trace in enumerate(traces)]

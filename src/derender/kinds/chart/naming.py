@@ -9,13 +9,12 @@ from statistics import median
 
 import numpy as np
 
-from derender.kinds.chart.legend import Entry
-from derender.kinds.chart.marks.samples import colour_gap
-from derender.kinds.chart.numbers import parse
-from derender.kinds.chart.page import HINTED, Page, could_be_marks, joined, letters_beside
+from derender.kinds.chart.detect.legend import Entry
+from derender.kinds.chart.looks import colour_gap
+from derender.kinds.chart.page import HINTED, Page, joined
 from derender.kinds.chart.structure import Chart, Series
 from derender.scene.base import Problem
-from derender.scene.boxes import bounds, gap_between, middle, overlap, span
+from derender.scene.boxes import bounds, gap_between
 from derender.scene.model import Text
 
 MOST_PLACES = 5  # problems of one kind that are listed
@@ -34,8 +33,9 @@ def called(series: Series) -> str:
 def name_faults(chart: Chart, page: Page, legend: Sequence[Entry], unused: Sequence[Text]) -> Iterator[Problem]:
     # Points in several colours with no words for them have no names to be missed.
     words = [text for text in unused if sum(map(str.isalpha, text.text)) > 1 and abs(text.angle) < 5]
-    keyless = chart.type == "scatter" and not legend and len(words) < len(chart.series)
-    if len(chart.series) > 1 and not all(series.name for series in chart.series) and not keyless:
+    data = chart.data.series
+    keyless = chart.type == "scatter" and not legend and len(words) < len(data)
+    if len(data) > 1 and not all(series.name for series in data) and not keyless:
         message = "There are several series, and not all have names. A series hint can give one."
         yield Problem(code="unnamed_series", message=message)
     for a, b in [pair for pair in combinations(legend, 2) if not pair[0].differs(pair[1])][:1]:
@@ -49,12 +49,17 @@ def name_faults(chart: Chart, page: Page, legend: Sequence[Entry], unused: Seque
         elif series.origin == "picture" and not _is_shown_by(series, entry, legend, page):
             message = f"The legend does not show {called(series)} as it was read."
             yield Problem(code="wrong_name", message=message, box=entry.extent)
-    yield from missed_entries(chart, page, legend, unused)
+    yield from missed_entries(page, legend, [text for text in unused if text.text != chart.legend_title])
 
 
-def missed_entries(chart: Chart, page: Page, legend: Sequence[Entry], unused: Sequence[Text]) -> Iterator[Problem]:
-    between = [text for text in page.texts if _is_between(legend, text)]
-    for text in (between or [text for text in unused if _goes_on(legend, text, chart)])[:MOST_PLACES]:
+def missed_entries(page: Page, legend: Sequence[Entry], unused: Sequence[Text]) -> Iterator[Problem]:
+    """Names beside a legend that no key was found for."""
+    names = [
+        t
+        for t in page.having("name", among=unused)
+        if any(gap_between(t.box, one.extent) < ENTRY_GAP * t.height for one in legend)
+    ]
+    for text in names[:MOST_PLACES]:
         message = f'"{text.text}" seems to be in the legend, and no marks were found for it.'
         yield Problem(code="unused_legend", message=message, box=text.box)
 
@@ -67,71 +72,42 @@ def _has_sample(series: Series, entry: Entry) -> bool:
 
 def _is_shown_by(series: Series, entry: Entry, legend: Sequence[Entry], page: Page) -> bool:
     def gap(colour: Sequence[int], sample: Entry) -> float:
-        return min(colour_gap(one, np.array(colour), page.ground) for one in (sample.colour, sample.look.fill))
+        return min(
+            colour_gap(one, np.array(colour), page.ground)
+            for one in (sample.colour, sample.look.fill, *([sample.symbol.colour] if sample.symbol else []))
+        )
 
     colours = {series.style.color, *(point.color for point in series.points if point.color and series.mark == "bar")}
+    if series.mark == "box" or series.style.hatched:  # its key may show its outline or its fill
+        return series.name == entry.name
     return series.name == entry.name and all(
         gap(colour, entry) <= min(OTHER_COLOUR, NEARER_COLOUR + min(gap(colour, other) for other in legend))
         for colour in colours
     )
 
 
-def _is_between(legend: Sequence[Entry], text: Text) -> bool:
-    """Whether a word that is in no entry has entries on both sides of it, whatever else it was taken for."""
-    row = [entry.extent for entry in legend if abs(text.center[1] - middle(entry.box, False)) < 0.3 * text.height]
-    if len(text.text) < 2 or any(gap_between(text.box, extent) == 0 for extent in row):
-        return False
-    near = [middle(extent, True) for extent in row if gap_between(text.box, extent) < 2 * ENTRY_GAP * text.height]
-    return bool(near) and min(near) < text.center[0] < max(near)
-
-
-def _goes_on(legend: Sequence[Entry], text: Text, chart: Chart) -> bool:
-    """Whether a word stands among a row of entries, or where a column of them would have another."""
-    names = [entry.texts[0] for entry in legend]
-    if not names or len(text.text) < (5 if could_be_marks(text) else 2) or text.text == chart.legend_title:
-        return False
-    beside = [entry for entry in legend if abs(text.center[1] - middle(entry.box, False)) < 0.4 * text.height]
-    outside = gap_between(text.box, chart.frame) > 0 and not parse(text.text) and abs(text.angle) < 5
-    if outside and any(gap_between(text.box, entry.extent) < ENTRY_GAP * text.height for entry in beside):
-        return True
-    ys = sorted(middle(entry.box, False) for entry in legend)
-    if abs(text.box[0] - names[0].box[0]) < 0.3 * text.height and ys[0] < text.center[1] < ys[-1] + 2.2 * text.height:
-        return abs(text.angle) < 5
-    if len(names) < 2:
-        return False
-    pitch, column = (ys[-1] - ys[0]) / (len(ys) - 1), span(bounds(name.box for name in names), True)
-    in_line = overlap(column, span(text.box, True)) > 0.5 * text.width and pitch > names[0].height
-    return in_line and min(abs(text.center[1] - y) for y in (ys[0] - pitch, ys[-1] + pitch)) < 0.4 * pitch
-
-
-def cut_labels(chart: Chart, page: Page, legend: Sequence[Entry], texts: Sequence[Text]) -> Iterator[Problem]:
-    """Letters beside a name or a label that nothing accounts for are a part of it that was missed."""
-    ticks = [tick for axis in chart.axes for tick in axis.ticks]
-    points = [point for series in chart.series for point in series.points]
-    used = {ink for part in (*chart.axes, *chart.series, *ticks, *points) for ink in part.ink}
-    known = [text.box for text in texts if text.id in used or abs(text.angle) > 5] + [entry.box for entry in legend]
-    sided = [axis for axis in chart.axes if axis.scale == "category" and axis.side == "left"]
-    labels = {ink for axis in sided for tick in axis.ticks if tick.origin == "picture" for ink in tick.ink}
-    places: list[tuple[Text, tuple[int, ...]]] = [(text, (-1,)) for text in texts if text.id in labels]
-    under = [axis for axis in chart.axes if axis.scale == "category" and axis.horizontal]
-    for own in ([tick for tick in axis.ticks if tick.origin == "picture" and tick.label] for axis in under):
-        short = {ink for tick in own if len(tick.label) < median(len(one.label) for one in own) for ink in tick.ink}
-        places += [(text, (-1, 1)) for text in texts if text.id in short]
-    names = [(text, (-1, 1)) for entry in legend for text in entry.texts if text.id != HINTED]
-    cut = [
-        text
-        for text, ways in [*places, *names]
-        if any(letters_beside(page, text, way, [*known, chart.frame]) for way in ways)
-    ]
+def cut_labels(chart: Chart, legend: Sequence[Entry], texts: Sequence[Text]) -> Iterator[Problem]:
+    """A word beside a name or a label that nothing accounts for is a part of it that was missed."""
+    used = {ink for axis in chart.axes for tick in axis.ticks for ink in tick.ink}
+    labels = {ink for axis in chart.axes if axis.scale == "category" for tick in axis.ticks for ink in tick.ink}
+    used |= {ink for one in chart.series for part in (one, *one.points) for ink in part.ink}
     loose = [text for text in texts if text.id not in used and text.text.isalpha()]
-    cut += [name for name, _ in names if name not in cut and any(_follows(text, name) for text in loose)]
+    names = [
+        *(text for entry in legend for text in entry.texts if text.id != HINTED),
+        *(t for t in texts if t.id in labels),
+    ]
+    cut = [name for name in names if any(_follows(text, name) or _follows(name, text) for text in loose)]
     for text in cut[:MOST_PLACES]:
         message = f'"{text.text}" may be only a part of what is written there. A text hint would settle it.'
         yield Problem(code="doubtful_text", message=message, box=text.box)
 
 
 def _follows(text: Text, name: Text) -> bool:
-    return 0 < text.box[0] - name.box[2] < 2 * name.height and name.box[1] < text.center[1] < name.box[3]
+    return (
+        0 < text.box[0] - name.box[2] < 1.2 * name.height
+        and abs(text.angle) < 5
+        and name.box[1] < text.center[1] < name.box[3]
+    )
 
 
 def text_faults(chart: Chart, texts: Sequence[Text]) -> Iterator[Problem]:

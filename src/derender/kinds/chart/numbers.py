@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from dataclasses import dataclass, replace
 from datetime import date
@@ -157,6 +158,23 @@ def parse_dates(labels: list[str]) -> list[float | None]:
             except ValueError:
                 continue
     return days
+
+
+def parse_clock(labels: list[str]) -> list[float | None]:
+    """Hours for the labels of one axis in order: 14:30, 2:30 pm or 3 AM. After midnight they count on from 24."""
+    hours: list[float | None] = []
+    for label in labels:
+        match = re.fullmatch(
+            r"([01]?\d|2[0-4])(?::([0-5]\d)(?::([0-5]\d))?)? ?(?:([ap])\.?m\.?)?", label.strip().lower()
+        )
+        if not match or not (match[2] or match[4]):
+            hours.append(None)
+            continue
+        hour = int(match[1]) % 12 + 12 * (match[4] == "p") if match[4] else int(match[1])
+        time = hour + int(match[2] or 0) / 60 + int(match[3] or 0) / 3600
+        last = next((one for one in reversed(hours) if one is not None), -1.0)
+        hours.append(time + 24 * max(0, math.floor((last - time) / 24) + 1))
+    return hours
 
 
 def _date_parts(label: str, day_first: bool) -> tuple[int, int, int] | None:

@@ -16,15 +16,13 @@ from derender.kinds.chart.page import box_window
 from derender.kinds.chart.plot import Plot
 from derender.kinds.chart.structure import Chart, Datum, Series
 from derender.scene.base import Problem
-from derender.scene.boxes import moved, span
-from derender.vision.pixels import frame_of, runs
-from derender.vision.plotted.tints import distance
+from derender.scene.boxes import span
+from derender.vision.pixels import runs
 
 ROUGH_LINE, ROUGH_BAR = 0.01, 0.02  # the error from which a value is rough: of the axis, and of the bars' reach
 SAME_MARKER = 0.25, 0.7  # of a marker's size: its middle, and its fringe
 OVER_CHANCE = 8  # times as many such pairs as points strewn evenly would have. Data cluster
 STRAIGHT_PX = 2.0
-FAINT_POINT = 0.4  # of the ink of a full marker
 FEW_POINTS = 150
 MOST_ROUGH = 0.1  # of a series' points
 
@@ -33,7 +31,6 @@ def odd_marks(chart: Chart, plot: Plot) -> Iterator[Problem]:
     for series in chart.series:
         yield from _series_faults(series, chart)
         yield from _idle_vertices(series)
-        yield from _faint_points(series, plot) if plot.noise else ()
     yield from _doubled_points(chart)
     yield from _parted_groups(chart)
     yield from _stack_faults(chart, plot)
@@ -66,19 +63,6 @@ def _idle_vertices(series: Series) -> Iterator[Problem]:
         if np.abs(np.interp(inner[:, 0], *named.T) - inner[:, 1]).max(initial=0) < STRAIGHT_PX:
             message = f"The points of {called(series)} that have no label may be none: it runs straight through them."
             yield Problem(code="missing_labels", message=message)
-
-
-def _faint_points(series: Series, plot: Plot) -> Iterator[Problem]:
-    """JPEG tints the crossings of a grid, and ticks, with the colour of the markers near them."""
-    if series.mark != "scatter" or not 3 < len(series.points) <= FEW_POINTS:
-        return
-    reach, ink = 0.5 * series.style.marker_size + 1, np.where(plot.inked, distance(plot.pixels, plot.ground), 0)
-    boxes = [(x - reach, y - reach, x + reach, y + reach) for x, y in (point.at for point in series.points)]
-    windows = (box_window(moved(box, -plot.window.origin)).within(frame_of(ink)) for box in boxes)
-    masses = np.array([ink[window.slices].sum() for window in windows])
-    if len(faint := np.flatnonzero(masses < FAINT_POINT * np.quantile(masses, 0.9))) > 1:
-        message = f"Some points of {called(series)} are far fainter than the rest, and may be none."
-        yield Problem(code="no_ink", message=message, box=boxes[faint[0]])
 
 
 def _doubled_points(chart: Chart) -> Iterator[Problem]:
@@ -122,8 +106,8 @@ def _stack_faults(chart: Chart, plot: Plot) -> Iterator[Problem]:
     colours, upright = np.array([series.style.color for series in stacked]), chart.axes[0].horizontal
     for index, series in enumerate(stacked):
         for point in series.points if len(series.points) < len(chart.axes[0].ticks) else ():
-            window = box_window(moved(point.box or (0, 0, 0, 0), -plot.window.origin), -3)
-            part = plot.pixels[window.within(plot.window._replace(x0=0, y0=0)).slices]
+            window = box_window(point.box or (0, 0, 0, 0), -3)
+            part = plot.pixels[window.within(plot.page.window).slices]
             if part.size and not point.color:
                 gaps = np.linalg.norm(np.median(part, axis=int(upright))[:, None] - colours, axis=2)
                 if np.diff(runs(gaps.min(axis=1) < 0.4 * gaps[:, index] - 4)).max(initial=0) > 0.5 * plot.size:

@@ -1,10 +1,10 @@
-"""The picture as the chart reader sees it: pixels, text, and a way to look at a place again."""
+"""The picture as the chart reader sees it: pixels, the network's maps, and the text with its roles."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -13,31 +13,34 @@ from statistics import median
 import cv2
 import numpy as np
 
+from derender.kinds.chart.detect.channels import ATTRIBUTES, TextRole
+from derender.kinds.chart.detect.maps import Maps, for_text
+from derender.kinds.chart.detect.words import read_words
 from derender.kinds.chart.hints import TextHint
 from derender.scene.base import Array, Box
 from derender.scene.boxes import gap_to
 from derender.scene.model import Text
-from derender.sources.glyphs import FROM_FILE
-from derender.sources.vector import Vector
-from derender.vision.colour.quality import Quality
-from derender.vision.pixels import Window, components, frame_of
+from derender.scene.outline import heading
+from derender.sources.picture import Picture
+from derender.vision.colour.quality import Quality, restore
+from derender.vision.pixels import Window, frame_of
 from derender.vision.plotted.rules import ridges
-from derender.vision.plotted.tints import commonest, mixture
-from derender.vision.text.boxes import recognise_box
+from derender.vision.plotted.tints import commonest
 
 FAINTEST_LEVELS = 15.0  # RGB distance from the ground; stripes and shadows stay under it
 USUAL_TYPE_PX = 9.0
-# What the recogniser calls dashes, markers, whiskers and hatching.
-_SHAPE_LIKE = re.compile(r"[1lIiOo0QDxXvVrtTLYyA8+*^/\\|.,:;'`\"~=<>\s\-−–—_·°\u2190-\uffff]*")
+HINTED = "hint"  # the id, until the scene is numbered, of a text that a user gave
+_ROLES = ATTRIBUTES["text_role"]
 
 
 @dataclass(frozen=True, eq=False)
 class Page:
     pixels: Array  # (H, W, 3) uint8
     quality: Quality
+    maps: Maps
     texts: tuple[Text, ...]
     ocr_model: Path | None = None
-    vector: Vector | None = None
+    _roles: dict[Box, Array] = field(default_factory=dict)
 
     @property
     def window(self) -> Window:
@@ -56,9 +59,19 @@ class Page:
 
     @cached_property
     def type_size(self) -> float:
-        """The height of the usual text, in pixels. Most tolerances scale with it."""
-        heights = [text.height for text in self.texts if not could_be_marks(text) and text.text]
+        """The height of the axes' labels, or else of the usual text, in pixels. Most tolerances scale with it."""
+        heights = [text.height for text in self.having("x_label", "y_label") or self.texts]
         return max(6.0, median(heights)) if heights else USUAL_TYPE_PX
+
+    def odds(self, text: Text, *roles: TextRole) -> float:
+        """The probability that a text has one of some roles."""
+        if text.box not in self._roles:
+            places = complex(*text.center) + heading(text.angle) * text.width * np.linspace(-0.35, 0.35, 7)
+            self._roles[text.box] = self.maps.attribute("text_role", places).mean(axis=0)
+        return float(sum(self._roles[text.box][_ROLES.index(role)] for role in roles))
+
+    def having(self, *roles: TextRole, least: float = 0.5, among: Iterable[Text] | None = None) -> list[Text]:
+        return [text for text in (self.texts if among is None else among) if self.odds(text, *roles) > least]
 
     @property
     def rule_reach(self) -> int:
@@ -74,40 +87,29 @@ class Page:
         """The thin lines across an axis, which its ticks and grid are. The first index runs along the axis."""
         return self._ridges[horizontal]
 
-    def reread(self, centre: complex, width: float, height: float, angle: float = 0) -> Text | None:
-        """The text in a box."""
-        at = centre.real, centre.imag
-        found = recognise_box(self.pixels, at, width, height, angle, self.ocr_model)
-        if not found:
-            return None
-        cos, sin = abs(np.cos(np.radians(angle))), abs(np.sin(np.radians(angle)))
-        half = complex(width * cos + height * sin, width * sin + height * cos) / 2
-        return Text(
-            text=found[0].text.strip(),
-            box=(at[0] - half.real, at[1] - half.imag, at[0] + half.real, at[1] + half.imag),
-            center=at,
-            width=width,
-            height=height,
-            angle=angle,
-            confidence=min(1.0, found[0].probability),
-            alternatives=tuple(other.text for other in found[1:]),
-        )
-
-    def read_ink(self, strength: Array, origin: complex, box: Box) -> Text | None:
-        """The text in a box of some ink that has been picked out. `strength` is from 0 to 1, and starts at `origin`."""
-        plain = np.repeat((255 * (1 - strength)).astype(np.uint8)[..., None], 3, axis=2)
-        x0, y0, x1, y1 = map(float, box)
-        text = replace(self, pixels=plain).reread(complex(x0 + x1, y0 + y1) / 2, x1 - x0, y1 - y0)
-        x, y = origin.real, origin.imag
-        place = {"box": (x0 + x, y0 + y, x1 + x, y1 + y), "center": ((x0 + x1) / 2 + x, (y0 + y1) / 2 + y)}
-        return text.model_copy(update=place) if text else None
+    @cached_property
+    def lettering(self) -> Array:
+        """Where the texts are."""
+        mask = np.zeros(self.window.shape, np.uint8)
+        for text in self.texts:
+            outline = cv2.boxPoints(
+                ((text.center[0] - 0.5, text.center[1] - 0.5), (text.width + 2, text.height + 2), text.angle)
+            )
+            cv2.fillConvexPoly(mask, np.rint(outline).astype(np.int32), (1,))
+        return mask.view(bool)
 
 
-def could_be_marks(text: Text) -> bool:
-    """Whether a text has only characters that markers and dashes are mistaken for."""
-    if text.id == FROM_FILE or (text.text.isalpha() and len(set(text.text.lower())) > 2):
-        return False
-    return bool(_SHAPE_LIKE.fullmatch(text.text)) and not re.fullmatch(r"-?(10+|[18]\.?\d|0\.\d+)", text.text)
+def read_page(picture: Picture, first: Maps, ocr_model: Path | None = None) -> Page:
+    """`first` is the network's first look at the picture."""
+    maps = for_text(picture.pixels, first)
+    pixels, quality = restore(picture.pixels)
+    texts = read_words(pixels, maps, ocr_model)
+    if picture.vector:
+        from derender.vision.documents.lettering import own_texts
+
+        own, others = own_texts(texts, picture.vector, pixels)
+        texts = [*own, *(texts[index] for index in others)]
+    return Page(pixels, quality, maps, tuple(texts), ocr_model)
 
 
 def corrected(texts: Iterable[Text], hints: Sequence[TextHint]) -> tuple[Text, ...]:
@@ -129,9 +131,6 @@ def corrected(texts: Iterable[Text], hints: Sequence[TextHint]) -> tuple[Text, .
     return tuple(result)
 
 
-HINTED = "hint"  # the id, until the scene is numbered, of a text that a user gave
-
-
 def box_window(box: Box, margin: float = 0) -> Window:
     return Window.around(np.array([complex(*box[:2]), complex(*box[2:])]), margin)
 
@@ -139,26 +138,6 @@ def box_window(box: Box, margin: float = 0) -> Window:
 def joined(texts: Iterable[Text]) -> str:
     """The lines of a wrapped label as one."""
     return re.sub(r"(?<=\w[-/])\n", "", "\n".join(text.text for text in texts)).replace("\n", " ").strip()
-
-
-def letters_beside(page: Page, text: Text, way: int, known: Iterable[Box]) -> bool:
-    """Whether ink like a level text's stands just before it (-1) or after it (1), outside the `known` boxes."""
-    (x0, y0, x1, y1), size = text.box, min(text.height, 1.3 * page.type_size)
-    left, right = (x0 - 2 * size, x0 - 1) if way < 0 else (x1 + 1, x1 + 2 * size)
-    window = box_window((left, y0 - 0.4 * size, right, y1 + 0.4 * size)).within(page.window)
-    if abs(text.angle) > 5 or min(window.shape) < 4:
-        return False
-    ground = commonest(page.pixels[box_window(text.box, 2).within(page.window).slices].reshape(-1, 3))
-    share, off = mixture(page.pixels[window.slices], ground, ground + 1.3 * (np.array(text.color) - ground))
-    inked = (share > 0.3) & (off < 2 * page.faintest)
-    for box in known:
-        inked[box_window(box, 2).within(window).inside(window)] = False
-    letters = [
-        piece
-        for piece in components(inked)[1]
-        if piece.y0 > 0 and piece.y1 < len(inked) and piece.shape[0] > 0.45 * size and piece.shape[1] > 0.25 * size
-    ]
-    return any((window.shape[1] - piece.x1 if way < 0 else piece.x0) < 0.8 * size for piece in letters)
 
 
 def cut_text(text: Text, cuts: Sequence[int]) -> list[Text]:

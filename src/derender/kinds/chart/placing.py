@@ -7,11 +7,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from derender.kinds.chart.marks.model import Mark, Proposal, Trace, place_at
+from derender.kinds.chart.marks.model import Mark, Marks, Trace, place_at
 from derender.kinds.chart.structure import Axis, Chart, Datum, Series
 
 
-def placed(chart: Chart) -> Proposal:
+def placed(chart: Chart) -> Marks:
     """A trace for each series, in order. Not for pies."""
     upright = next(axis for axis in chart.axes if axis.role == "x").horizontal
     piles: dict[tuple[str, int, bool], float] = {}
@@ -21,9 +21,19 @@ def placed(chart: Chart) -> Proposal:
         assert x and y
         marks = [_mark(series, point, x, y, chart, piles) for point in series.points if point.y is not None]
         traces.append(
-            Trace(series.mark, series.style, tuple(marks), None, series.stacked, series.smooth, series.closed)
+            Trace(
+                series.mark,
+                series.style,
+                tuple(marks),
+                None,
+                series.stacked,
+                series.smooth,
+                series.closed,
+                series.role,
+                band=series.band,
+            )
         )
-    return Proposal(tuple(traces), upright)
+    return Marks(tuple(traces), upright)
 
 
 def baseline_of(zero: float, low: float, high: float, rising: bool) -> float:
@@ -39,7 +49,7 @@ def _mark(
     series: Series, point: Datum, x: Axis, y: Axis, chart: Chart, piles: dict[tuple[str, int, bool], float]
 ) -> Mark:
     upright, value = x.horizontal, point.y or 0.0
-    position = _position(point, x)
+    position = _position(point, x, series.mark == "scatter")
     start = 0.0
     if series.stacked and y.scale != "log":
         key = (
@@ -84,7 +94,7 @@ def _mark(
     return mark
 
 
-def _position(point: Datum, x: Axis) -> float:
+def _position(point: Datum, x: Axis, strewn: bool) -> float:
     """A bar keeps its place within its group, if that group is its category's."""
     own = point.at[not x.horizontal]
     if x.scale != "category":
@@ -94,6 +104,7 @@ def _position(point: Datum, x: Axis) -> float:
     named = [tick.at for tick in x.ticks if tick.label == point.x]
     if (
         point.box is None
+        and not strewn
         and len(x.ticks) > 1
         and abs(own - nearest.at) > 0.4 * np.median(np.diff([t.at for t in x.ticks]))
     ):

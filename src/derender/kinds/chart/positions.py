@@ -9,32 +9,33 @@ from itertools import pairwise
 
 import numpy as np
 
-from derender.kinds.chart.axes.categories import even_places, find_categories, parted, row_of
-from derender.kinds.chart.axes.frame import Guide
+from derender.kinds.chart.axes.calibrate import Axes
+from derender.kinds.chart.axes.categories import Category, even_places, find_categories, outer_level, parted
 from derender.kinds.chart.axes.gauges import Gauge, category_gauge, number_gauge
-from derender.kinds.chart.axes.layout import Layout
-from derender.kinds.chart.axes.rows import Row, foot_of
 from derender.kinds.chart.axes.rulers import Ruler, dated_ruler
+from derender.kinds.chart.detect.layout import Row, foot_of
 from derender.kinds.chart.ledger import Ledger
-from derender.kinds.chart.marks.model import Mark, Proposal, Trace, along
-from derender.kinds.chart.numbers import could_be_date
+from derender.kinds.chart.looks import flat_look
+from derender.kinds.chart.marks.model import Mark, Marks, Trace, along
 from derender.kinds.chart.page import Page
-from derender.scene.base import Array, Box
+from derender.scene.base import Array
 from derender.scene.boxes import span
+from derender.scene.colours import as_colour
+from derender.scene.model import Text
 
 FINEST_PITCH_PX = 4.0  # of a lattice on which a line's vertices can still be told apart
 
 
-def lattices_of(page: Page, guide: Guide | None, frame: Box) -> list[Array]:
+def lattices_of(page: Page, axes: Axes) -> list[Array]:
     """Sets of x at which the points of a line may well lie, the coarsest first: the ticks, and parts of their step."""
-    if isinstance(guide, Ruler) and not (guide.uneven or guide.line.log or guide.dated):
+    guide, row, frame = axes.ruler(True), axes.rows.get(True), axes.frame
+    if guide and not (guide.uneven or guide.line.log or guide.dated):
         values = np.array([stop.value for stop in guide.stops if stop.value is not None])
         step = float(np.abs(np.diff(values)).min())
         start, pitch = guide.line.pixel(values[0]), abs(guide.line.slope) * step
         parts = [part for part in range(1, 13) if part == 1 or (step / part).is_integer()]
     else:
-        row = row_of(guide, page.texts, frame) if guide else None
-        places = even_places(page, row) if row and row.texts else None
+        places = even_places(page, row) if row else None
         if places is None:
             return []
         start, pitch, parts = places[0], places[1] - places[0], [1, 2, 3, 4]
@@ -43,53 +44,105 @@ def lattices_of(page: Page, guide: Guide | None, frame: Box) -> list[Array]:
     return [start + one * np.arange(np.ceil((low - 3 - start) / one), (high + 3 - start) / one) for one in pitches]
 
 
-def position_gauge(ledger: Ledger, layout: Layout, proposal: Proposal, scale: str | None) -> tuple[Gauge, Proposal]:
+def position_gauge(ledger: Ledger, axes: Axes, marks: Marks, scale: str | None) -> tuple[Gauge, Marks]:
     """The x axis, and the marks with each line taken at the categories if it has any. `scale` is a user's word."""
-    page, frame, horizontal = ledger.page, layout.frame, proposal.upright
-    guide = layout.guide(horizontal)
-    if isinstance(guide, Ruler) and guide.origin == "user":
-        return number_gauge(ledger, guide, frame, "x", "x"), proposal
-    row = row_of(guide, ledger.free, frame) if guide else None
-    places = _places(proposal, row)
-    row = row if row and row.texts else None
-    whole = bool(row) and all(could_be_date(text.text) for text in (row.texts if row else ()))
-    row = row and (parted(row, places) if places and horizontal and not whole else row)
-    ruler = guide if isinstance(guide, Ruler) else None
-    dates = dated_ruler(page, row.texts, horizontal) if row and scale != "category" else None
-    if dates and (scale == "date" or _is_continuous(proposal, row, places, page)):
-        return number_gauge(ledger, dates, frame, "x", "x"), proposal
-    if ruler and row and scale != "category" and (scale or not _is_listed(ruler, row, proposal, places)):
-        return number_gauge(ledger, _aligned(ruler, places), frame, "x", "x"), proposal
-    if places is None:
+    page, frame, horizontal = ledger.page, axes.frame, marks.upright
+    ruler, row = axes.ruler(horizontal), axes.rows.get(horizontal)
+    if ruler and (ruler.origin == "user" or not row):
+        return number_gauge(ledger, ruler, frame, "x", "x"), marks
+    data = replace(marks, traces=tuple(marks.data))
+    places = _places(data, row) if data.traces else None
+    if row and scale != "category":
+        dates = dated_ruler(page, row.texts, horizontal, row.more)
+        if dates and (scale == "date" or _is_continuous(data, row, places, page)):
+            return number_gauge(ledger, dates, frame, "x", "x"), marks
+        if ruler and (scale or not _is_listed(ruler, parted(row, places or []), data, places)):
+            return number_gauge(ledger, _aligned(ruler, places), frame, "x", "x"), marks
+    if places is None or _are_strewn(data, places, row):
         even = even_places(page, row) if row else None
-        places = (
-            [] if row is None else [foot_of(text, horizontal) for text in row.texts] if even is None else even.tolist()
-        )
-        places = places or sorted(along(mark.at, horizontal) for mark in proposal.traces[0].marks)
-    categories = find_categories(page, row, ledger.free, places, frame, horizontal)
-    gauge = category_gauge(ledger, categories, frame, horizontal, row.size if row else page.type_size)
-    at = np.array(places)
-    traces = [_taken_at(trace, at) if trace.sort in ("line", "area") else trace for trace in proposal.traces]
-    return gauge, replace(proposal, traces=tuple(trace for trace in traces if trace.marks))
-
-
-def _places(proposal: Proposal, row: Row | None) -> list[float] | None:
-    """The middles of the groups of marks, or None if the marks are a line that does not show its points."""
-    horizontal = proposal.upright
-    solid = [
-        (k, mark) for k, trace in enumerate(proposal.traces) if trace.sort in ("bar", "box") for mark in trace.marks
+        places = [] if row is None else row.feet if even is None else even.tolist()
+        places = places or sorted(along(mark.at, horizontal) for trace in data.traces[:1] for mark in trace.marks)
+    categories = find_categories(row, places)
+    traces = [
+        _taken_at(one, np.array(places)) if one.sort in ("line", "area") and horizontal else one for one in marks.traces
     ]
+    traces = _merged([trace for trace in traces if trace.marks], categories, horizontal)
+    if row and (groups := outer_level(page, ledger.free, row, categories)):
+        categories, traces = _regrouped(ledger, categories, groups, traces)
+    gauge = category_gauge(ledger, categories, frame, horizontal, row.size if row else page.type_size)
+    return gauge, replace(marks, traces=tuple(traces))
+
+
+def _are_strewn(data: Marks, places: Sequence[float], row: Row | None) -> bool:
+    """Whether points are spread about their labels, as observations and dodged means are."""
+    points = all(trace.sort == "scatter" for trace in data.traces)
+    return bool(
+        points and row and len(row.texts) > 1 and len(places) > 1.4 * len(row.texts) and np.ptp(np.diff(places)) > 3
+    )
+
+
+def _category_of(mark: Mark, categories: Sequence[Category], horizontal: bool) -> int:
+    return int(np.abs(np.array([one.at for one in categories]) - along(mark.at, horizontal)).argmin())
+
+
+def _merged(traces: list[Trace], categories: Sequence[Category], horizontal: bool) -> list[Trace]:
+    """Unnamed series of points that share no category are one, whose looks only tell the categories apart."""
+    loose = [trace for trace in traces if trace.sort == "scatter" and trace.role == "data" and not trace.entry]
+    taken = [{_category_of(mark, categories, horizontal) for mark in trace.marks} for trace in loose]
+    if len(loose) < 2 or sum(map(len, taken)) > len(set[int]().union(*taken)):
+        return traces
+    marks = [replace(mark, look=flat_look(np.array(one.style.color))) for one in loose for mark in one.marks]
+    whole = replace(
+        max(loose, key=lambda trace: len(trace.marks)),
+        marks=tuple(sorted(marks, key=lambda mark: along(mark.at, horizontal))),
+    )
+    return [whole, *(trace for trace in traces if trace not in loose)]
+
+
+def _regrouped(
+    ledger: Ledger, categories: Sequence[Category], groups: Sequence[Text], traces: Sequence[Trace]
+) -> tuple[list[Category], list[Trace]]:
+    """Under two levels of labels, the one under each mark names its series, and the other is its category."""
+    if sum(trace.role == "data" for trace in traces) > 1 and any(trace.entry for trace in traces):
+        return [replace(one, texts=(group, *one.texts)) for one, group in zip(categories, groups, strict=True)], list(
+            traces
+        )
+    ledger.take(text for category in categories for text in category.texts)
+    found: dict[tuple[str, str], Trace] = {}
+    for trace in traces:
+        for mark in trace.marks:
+            category = categories[_category_of(mark, categories, True)]
+            style = trace.style.model_copy(update={"color": as_colour(mark.look.fill)} if mark.look else {})
+            old = found.get((trace.role, category.label)) or replace(
+                trace, marks=(), entry=None, style=style, label=category.texts
+            )
+            found[trace.role, category.label] = replace(
+                old, marks=tuple(sorted((*old.marks, mark), key=lambda one: one.at.real))
+            )
+    outer = []
+    for group in dict.fromkeys(groups):
+        places = [one.at for one, own in zip(categories, groups, strict=True) if own is group]
+        outer.append(Category((places[0] + places[-1]) / 2, (group,)))
+    return outer, list(found.values())
+
+
+def _places(marks: Marks, row: Row | None) -> list[float] | None:
+    """The middles of the groups of marks, or None if the marks are a line that does not show its points."""
+    horizontal = marks.upright
+    solid = [(k, mark) for k, trace in enumerate(marks.traces) if trace.sort in ("bar", "box") for mark in trace.marks]
     if solid:
         return _groups(sorted(solid, key=lambda pair: along(pair[1].at, horizontal)), horizontal, row)
-    xs = np.sort([along(mark.at, horizontal) for trace in proposal.traces if not trace.smooth for mark in trace.marks])
+    xs = np.sort([along(mark.at, horizontal) for trace in marks.traces if not trace.smooth for mark in trace.marks])
     places = [float(np.median(part)) for part in np.split(xs, np.flatnonzero(np.diff(xs) > 3) + 1) if len(part)]
     if len(places) < 2:
         return places or None
     counts = np.diff(places) / np.quantile(np.diff(places), 0.3)
+    if all(trace.sort == "scatter" for trace in marks.traces) and row and len(places) <= 1.4 * len(row.texts):
+        return places
     even = np.mean(np.abs(counts - np.rint(counts)) < 0.2) > 0.9 and counts.min() > 0.7
-    if not even and all(trace.style.marker for trace in proposal.traces) and (regular := _on_lattice(np.array(places))):
+    if not even and all(trace.style.marker for trace in marks.traces) and (regular := _on_lattice(np.array(places))):
         return regular
-    if even and all(trace.style.marker for trace in proposal.traces):
+    if even and all(trace.style.marker for trace in marks.traces):
         return places
     return places if even and row and len(places) >= len(row.texts) - 1 and counts.max() < 1.5 else None
 
@@ -144,9 +197,9 @@ def _centres(groups: Sequence[Sequence[tuple[int, Mark]]], horizontal: bool) -> 
     return centres[:1] + [b for a, b in pairwise(centres) if b - a > 0.5 * fullest[0][1].breadth]
 
 
-def _is_listed(ruler: Ruler, row: Row, proposal: Proposal, places: list[float] | None) -> bool:
+def _is_listed(ruler: Ruler, row: Row, marks: Marks, places: list[float] | None) -> bool:
     """Whether labels that are numbers only name their marks: 2000, 2005, 2010, 2011 in even steps are no scale."""
-    sorts = {trace.sort for trace in proposal.traces}
+    sorts = {trace.sort for trace in marks.traces}
     feet = np.array([foot_of(text, row.horizontal) for text in row.texts])
     agreed = sum(stop.value is not None for stop in ruler.stops)
     gaps = np.diff(feet)
@@ -160,16 +213,16 @@ def _is_listed(ruler: Ruler, row: Row, proposal: Proposal, places: list[float] |
             or agreed < 0.75 * len(feet)
             or len(feet) >= len(places) > agreed
         )
-    if sorts == {"scatter"} and places is None:
+    if sorts <= {"scatter"} and (places is None or len(places) > len(feet)):
         return False
     named = sum(text not in ruler.texts and text.confidence > 0.8 and len(text.text) > 2 for text in row.texts)
     astray = sum(stop.value is None and stop.text is not None and stop.text.confidence > 0.9 for stop in ruler.stops)
     return bool(even and (ruler.uneven or named > 0 or astray > 0.25 * agreed))
 
 
-def _is_continuous(proposal: Proposal, row: Row | None, places: list[float] | None, page: Page) -> bool:
+def _is_continuous(marks: Marks, row: Row | None, places: list[float] | None, page: Page) -> bool:
     """Whether labels that are dates are the ticks of a scale, and do not each name a mark."""
-    if row is None or any(trace.sort in ("bar", "box") for trace in proposal.traces):
+    if row is None or any(trace.sort in ("bar", "box") for trace in marks.traces):
         return False
     full = all(re.match(r"\d{4}-\d\d", text.text) for text in row.texts)
     mixed = len({text.text.isdigit() for text in row.texts}) > 1

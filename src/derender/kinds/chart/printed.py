@@ -2,29 +2,26 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import median
 
 import numpy as np
 
-from derender.kinds.chart.inscribed import inscriptions
 from derender.kinds.chart.ledger import Ledger
-from derender.kinds.chart.numbers import LOST_POINT, MISREAD, OTHER_SIGN, Number, guesses, parse
-from derender.kinds.chart.page import HINTED, Page, box_window, could_be_marks
+from derender.kinds.chart.numbers import LOST_POINT, OTHER_SIGN, Number, guesses, parse
+from derender.kinds.chart.page import HINTED
 from derender.kinds.chart.structure import Datum
-from derender.scene.base import Box, Problem
+from derender.scene.base import Problem
 from derender.scene.boxes import gap_between, gap_to
 from derender.scene.matching import pairs_under
 from derender.scene.model import Text
-from derender.vision.plotted.tints import commonest, mixture
 
 REACH = 2.6  # text heights from a mark to its value
 AGREEMENT = 1.5  # errors; a misread digit is nearly always further out
 LEAST_SHARE = 0.25  # of the marks that have their values printed, if numbers near them are values at all
-MOST_POINTS, MOST_REREADS = 199, 60
-MOST_FAILURES = 10  # in a row, after which what is on the bars is taken for hatching
+MOST_POINTS = 199
+VALUE_ODDS = 0.01  # a number that agrees with its mark needs little word from the network
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,24 +35,23 @@ def witnessed(
 ) -> tuple[list[Datum], list[Problem]]:
     """`factors` are those of each point's axis, which its printed value may leave out. `totals` are of stacks."""
     page = ledger.page
-    texts = [text for text in ledger.free if any(character.isdigit() for character in text.text) and guesses(text)]
+    texts = [
+        text for text in ledger.free if guesses(text) and (text.id == HINTED or page.odds(text, "value") > VALUE_ODDS)
+    ]
     if len(points) > MOST_POINTS:  # they are samples of curves, or too many to be labelled
         return list(points), []
     found = _paired([*points, *totals], [*factors, *[1.0] * len(totals)], texts, page.type_size)
     ledger.take(found[k].text for k in found if k >= len(points) and found[k].number)
     found = {k: witness for k, witness in found.items() if k < len(points)}
-    found |= dict(_inscribed(page, points, factors, found))
     agreed = {k: witness for k, witness in found.items() if witness.number}
-    if len(agreed) >= min(3, LEAST_SHARE * len(points)) and agreed:
-        found |= dict(_looked_for(page, points, factors, found, agreed))
-    elif len(found) < 0.5 * len(points):
+    if len(agreed) < max(1, min(3, LEAST_SHARE * len(points))) and len(found) < 0.5 * len(points):
         return list(points), []
     found = {k: one for k, one in found.items() if not _is_cut(one, points[k], agreed)}
     result, problems = list(points), []
     for k, witness in found.items():
         if witness.number:
             given = {"y": witness.number.value, "error": 0.0, "basis": "both", "printed": witness.text.text}
-            result[k] = points[k].model_copy(update=given | {"ink": ledger.take([witness.text])})
+            result[k] = points[k].model_copy(update=given | {"ink": ledger.take([witness.text]), "hidden": False})
         elif _is_clear(witness.text, [one.text for one in agreed.values()]):
             ledger.take([witness.text])
             problems.append(_disagreement(points[k], witness.text))
@@ -118,86 +114,10 @@ def _paired(
     return {row: Witness(texts[column], numbers[row, column]) for row, column in pairs_under(costs, 12).items()}
 
 
-def _looked_for(
-    page: Page, points: Sequence[Datum], factors: Sequence[float], found: dict[int, Witness], agreed: dict[int, Witness]
-) -> Iterator[tuple[int, Witness]]:
-    """Values read again from where the others suggest, for marks that have none or a doubtful one."""
-    models = [
-        (points[k], witness.text) for k, witness in agreed.items() if witness.number and witness.number.doubt < MISREAD
-    ]
-    doubtful = [k for k in range(len(points)) if k not in agreed or agreed[k].text.confidence < 0.9]
-    for k in doubtful[:MOST_REREADS] if models else ():
-        if k in found and found[k].text.id == HINTED:
-            continue
-        options = [agreed[k]] if k in agreed else []
-        for box, model in _boxes(points[k], models, found.get(k)):
-            taken = any(
-                j != k and gap_to(one.text.box, complex((box[0] + box[2]) / 2, (box[1] + box[3]) / 2)) == 0
-                for j, one in agreed.items()
-            )
-            again = None if taken else _read_in(page, box, model)
-            if (
-                again
-                and again.confidence > 0.6
-                and (number := agreeing(again, points[k], factors[k]))
-                and _is_styled(number, agreed)
-            ):
-                options.append(Witness(again, number))
-                if again.confidence > 0.9:
-                    break
-        if options:
-            yield k, max(options, key=lambda one: one.text.confidence - (one.number.doubt if one.number else 1))
-
-
-def _is_styled(number: Number, agreed: dict[int, Witness]) -> bool:
-    """Whether it has no more decimals than the chart's other values."""
-    return number.step >= 0.99 * min(one.number.step for one in agreed.values() if one.number)
-
-
-def _boxes(point: Datum, models: Sequence[tuple[Datum, Text]], near: Witness | None) -> Iterator[tuple[Box, Text]]:
-    """Where a point's value would be: set as that of the marks likest it, and under it if those are over theirs."""
-    likest = sorted(
-        models,
-        key=lambda model: (
-            abs(math.log((abs(model[0].y or 0) + point.error) / (abs(point.y or 0) + point.error))) > 0.5,
-            abs((model[0].y or 0) - (point.y or 0)),
-        ),
-    )[:5]
-    other, text = max(likest, key=lambda model: round(model[1].width / model[1].height, 1))
-    inside = other.box is not None and point.box is not None and gap_to(other.box, complex(*text.center)) == 0
-    anchors = [
-        complex(*one.at) if not (inside and one.box) else complex(one.box[0] + one.box[2], one.box[1] + one.box[3]) / 2
-        for one in (other, point)
-    ]
-    offset = complex(*text.center) - anchors[0]
-    half = complex(text.width / 2 + 1.5, median(one.height for _, one in likest) / 2 + 1.5)
-    for centre in (anchors[1] + offset, *([anchors[1] + offset.conjugate()] if point.box is None else [])):
-        yield (centre.real - half.real, centre.imag - half.imag, centre.real + half.real, centre.imag + half.imag), text
-    if near:
-        x0, y0, x1, y1 = near.text.box
-        yield (x0 - 1.5, y0 - 1.5, x1 + 1.5, y1 + 1.5), near.text
-
-
-def _read_in(page: Page, box: Box, model: Text) -> Text | None:
-    """With all ink but that of the values' colour taken out."""
-    window = box_window(box, 4).within(page.window)
-    if abs(model.angle) > 5 or min(window.shape) < 8:
-        return None
-    patch = page.pixels[window.slices]
-    ground, colour = commonest(patch.reshape(-1, 3)), np.array(model.color, np.float32)
-    share, off = mixture(patch, ground, ground + 1.15 * (colour - ground))
-    strength = share * np.clip(1.5 - off / 25, 0, 1)
-    if math.dist(ground, colour) < 60 or (strength[4:-4, 4:-4] > 0.5).sum() < 0.8 * model.height:
-        return None
-    inner = box[0] - window.x0, box[1] - window.y0, box[2] - window.x0, box[3] - window.y0
-    again = page.read_ink(strength, window.origin, inner)
-    return again.model_copy(update={"color": model.color}) if again else None
-
-
 def _is_clear(text: Text, values: Sequence[Text]) -> bool:
     """Whether a number was read surely, and is set like the chart's values."""
     alike = not values or abs(text.height - median(one.height for one in values)) <= 0.2 * text.height + 0.5
-    return text.confidence > 0.95 and bool(parse(text.text)) and alike and not could_be_marks(text)
+    return text.confidence > 0.95 and bool(parse(text.text)) and alike
 
 
 def _disagreement(point: Datum, text: Text) -> Problem:
@@ -206,23 +126,3 @@ def _disagreement(point: Datum, text: Text) -> Problem:
         "The measured value is given. If the text was misread, correct it with a text hint."
     )
     return Problem(code="printed_disagrees", message=message, box=text.box)
-
-
-def _inscribed(
-    page: Page, points: Sequence[Datum], factors: Sequence[float], found: dict[int, Witness]
-) -> Iterator[tuple[int, Witness]]:
-    """Values on bars that have none yet, or one that may be only a part of what is written there."""
-    failures = 0
-    for k, point in enumerate(points):
-        known = found.get(k)
-        if point.box is None or failures > MOST_FAILURES:
-            continue
-        on_bar = known is not None and gap_to(point.box, complex(*known.text.center)) == 0 and known.text.id != HINTED
-        if known and known.number and (not on_bar or (known.text.confidence > 0.97 and not known.number.doubt)):
-            continue
-        for text in inscriptions(page, point.box):
-            number = agreeing(text, point, factors[k]) if text.confidence > 0.6 else None
-            failures = 0 if number else failures + 1
-            if number and not (known and known.number and len(known.text.text) > len(text.text)):
-                yield k, Witness(text, number)
-                break

@@ -1,184 +1,145 @@
-"""Reading a chart: find its axes and legend, let the proposers explain its ink, measure the winner, and check it."""
+"""Reading a chart: detect its layout, calibrate its axes, fit its marks, measure them and check the result."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-
-import numpy as np
 
 from derender.kinds.base import CERTAIN, Figure, Finding
 from derender.kinds.chart.assemble import Draft, assemble
-from derender.kinds.chart.axes.given import given_rulers
-from derender.kinds.chart.axes.implied import implied_layout
-from derender.kinds.chart.axes.layout import Layout, find_layouts
+from derender.kinds.chart.axes.calibrate import Axes, calibrate_axes
+from derender.kinds.chart.axes.implied import implied_ruler
 from derender.kinds.chart.axes.rulers import Ruler
 from derender.kinds.chart.check import check_plot
+from derender.kinds.chart.detect.layout import Layout, detect_layout, with_labels_parted
+from derender.kinds.chart.detect.legend import Entry
 from derender.kinds.chart.gantt.check import check_gantt
 from derender.kinds.chart.gantt.read import date_rulers, read_gantt, spans_along
 from derender.kinds.chart.hints import ChartHints
-from derender.kinds.chart.keys import find_keys, is_regular
 from derender.kinds.chart.ledger import Ledger
-from derender.kinds.chart.legend import Entry, deepened, find_legend
-from derender.kinds.chart.marks.critic import Setting, choose_marks, prefer_drawn
 from derender.kinds.chart.marks.edits import edited
-from derender.kinds.chart.marks.model import Proposal
-from derender.kinds.chart.page import Page, corrected, could_be_marks
+from derender.kinds.chart.marks.fit import fit_marks
+from derender.kinds.chart.marks.model import Marks
+from derender.kinds.chart.page import Page, corrected
 from derender.kinds.chart.pie.check import check_pie
 from derender.kinds.chart.pie.read import read_pie
 from derender.kinds.chart.pie.slices import find_pies
-from derender.kinds.chart.placing import baseline_of
 from derender.kinds.chart.plot import Plot, make_plot
-from derender.kinds.chart.positions import lattices_of
 from derender.kinds.chart.scene import with_scene
 from derender.kinds.chart.structure import Chart
-from derender.kinds.chart.tidy import tidied
-from derender.kinds.chart.worth import PLAINLY, UNREADABLE, could_be_chart, worth_of
 from derender.scene.base import Problem
-from derender.scene.boxes import gap_between, span
+from derender.scene.boxes import area
 from derender.scene.colours import as_colour
-from derender.scene.model import Text
 from derender.vision.check import Verdict
 
-GOOD_ENOUGH = 0.85  # the likelihood of a reading after which no other layout is tried
-IMPLIED_IN_DOUBT = 0.835  # a scale from printed values that disagree loses to a drawn axis with one doubt
-MOST_LAYOUTS = 2
-NAMING = {"unnamed_series", "unused_legend", "wrong_name", "doubtful_text"}
+# How likely a picture is to be a chart. From UNREADABLE up it beats plain shapes, so that the reading says what it is.
+NO_CHART, UNREADABLE, LIKELY = 0.2, 0.55, 0.88
+PLAINLY = 0.85  # the share of the ink explained, from which no other kind need be asked
+MOST_CURVES = 5  # with no names; contours and streamlines can be cut into curves, but into more than this
+CELLS_SHARE = 0.5  # of a plot that is a map of colours
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Outcome:
-    likelihood: float  # that the picture is a chart, whether or not it could be read
+    likelihood: float
     result: Finding[Chart] | Problem
 
 
+_NO_AXES = Outcome(0.0, Problem(code="no_axes", message="No axes and no pie were found."))
+
+
 def read_chart(page: Page, hints: ChartHints) -> Outcome:
-    message = "No axis, printed values or pie was found. A hint with two ticks would give an axis."
-    best = Outcome(0.0, Problem(code="no_axes", message=message))
+    if problem := _ticks_astray(page, hints):
+        return Outcome(0.0, problem)
+    page = with_labels_parted(page)
+    page = replace(page, texts=corrected(page.texts, hints.texts))
+    layout = detect_layout(page)
+    if hints.mark == "pie" or (not hints.mark and not hints.axes and page.maps.share("pie") > page.maps.share("plot")):
+        return _read_pie(page, layout.legend)
+    if layout.frame is None and not hints.axes:
+        return _NO_AXES
+    layout = replace(layout, frame=layout.frame or page.window)
+    axes = calibrate_axes(page, layout, hints)
+    plot = make_plot(page, axes.frame, layout.legend)
+    marks = fit_marks(plot, axes, hints.mark)
+    if hints.mark in (None, "bar") and (gantt := _read_gantt(page, axes, marks, layout.legend)):
+        return gantt
+    return _read_plot(plot, layout, axes, marks, hints)
+
+
+def _ticks_astray(page: Page, hints: ChartHints) -> Problem | None:
     for axis in hints.axes:
         length = page.window.shape[axis.side in ("top", "bottom")]
-        if axis.ticks and not any(-length <= tick.at <= 2 * length for tick in axis.ticks):
+        if not all(-length <= tick.at <= 2 * length for tick in axis.ticks):
             message = f"The ticks given for the {axis.side} axis lie far outside the picture. Give them in its pixels."
-            return Outcome(0.0, Problem(code="unread_axis", message=message))
-    if not (hints.axes or hints.texts or could_be_chart(page)):
-        return best
-    page = replace(page, texts=corrected(tidied(page).texts, hints.texts))
-    for outcome in _attempts(page, hints) if page.texts or hints.axes else ():
-        best = max(best, outcome, key=lambda one: one.likelihood)
-        if best.likelihood >= GOOD_ENOUGH:
-            break
-    return best
+            return Problem(code="unread_axis", message=message)
+    return None
 
 
-def _attempts(page: Page, hints: ChartHints) -> Iterator[Outcome]:
-    legend, lone = find_legend(page)
-    texts = [text for text in page.texts if not any(text in entry.texts for entry in legend)]
-    rulers = given_rulers(page, texts, hints) if hints.mark != "pie" else []
-    level = (
-        [ruler for ruler in rulers if ruler.horizontal and not ruler.line.log] if hints.mark in (None, "bar") else []
-    )
-    # With an upright axis of numbers, dates are the x of some other chart.
-    if hints.mark in (None, "bar") and not any(not ruler.horizontal and ruler.ticked for ruler in rulers):
-        yield from _read_gantts(page, [ruler for ruler in level if ruler.dated] or date_rulers(page, texts), legend)
-    for layout in find_layouts(page, texts, rulers)[:MOST_LAYOUTS]:
-        yield _with_keys(page, legend, partial(_read_plot, layout=layout, lone=lone, hints=hints))
-    yield from _read_gantts(page, [ruler for ruler in level[:1] if ruler.ticked and not ruler.dated], legend)
-    if hints.mark in (None, "pie"):
-        yield _with_keys(page, legend, _read_pie)
-    if hints.mark in (None, "bar") and (implied := implied_layout(page, texts)):
-        yield _read_plot(page, legend, implied, lone, hints)
-
-
-def _with_keys(page: Page, legend: Sequence[Entry], read: Callable[[Page, Sequence[Entry]], Outcome]) -> Outcome:
-    """Where the names are in doubt, the marks' colours may lead to a better legend."""
-    first = read(page, legend)
-    if not isinstance(first.result, Finding):
-        return first
-    chart, problems = first.result.figure.structure, first.result.problems
-    wanted = NAMING | ({"missing_labels"} if chart.disc else set())
-    if is_regular(legend) and wanted.isdisjoint(problem.code for problem in problems):
-        return first
-    colours = [point.color for point in chart.series[0].points] if chart.disc else [s.style.color for s in chart.series]
-    found = find_keys(
-        page, [np.array(colour, np.float32) for colour in colours if colour], chart.frame, chart.type == "line"
-    )
-    second = read(*found) if found and (len(found[1]) >= len(legend) or not is_regular(legend)) else first
-    return second if isinstance(second.result, Finding) and len(second.result.problems) <= len(problems) else first
-
-
-def _read_plot(
-    page: Page, legend: Sequence[Entry], layout: Layout, lone: Sequence[Entry], hints: ChartHints
-) -> Outcome:
-    lone = [entry for entry in lone if not legend and all(entry.texts[0] not in guide.texts for guide in layout.guides)]
-    keys = [entry for entry in lone if _is_key(entry, page)]
-    plot = make_plot(page, layout, [*legend, *keys])
-    legend = deepened(legend, plot.pixels[plot.inked], plot.ground)
-    plot = replace(plot, known=tuple(entry.colour for entry in (*legend, *keys)))
-    setting = _setting(page, plot, layout, legend, hints)
-    proposal = choose_marks(setting)
-    if page.vector and not setting.only:
-        from derender.kinds.chart.exact.proposer import propose_drawn
-
-        proposal = prefer_drawn(plot, proposal, propose_drawn(page.vector, page, plot, legend, setting.baselines))
-    ledger = Ledger(page)
-    marks, unused = edited((proposal or Proposal(())).moved(plot.window.origin), hints.points)
-    draft = assemble(ledger, layout, marks, legend, lone, hints) if marks.traces else None
-    if draft is None:
-        return Outcome(worth_of(layout, None, plot, Verdict(0.0, ())), _unreadable(layout))
-    draft = replace(draft, problems=(*draft.problems, *unused))
-    strays = [text for text in ledger.free if could_be_marks(text) and gap_between(text.box, layout.frame) == 0]
-    texts = ledger.numbered(strays)
-    swatches = [series.swatch for series in draft.chart.series]
-    verdict = check_plot(draft.chart, page, plot, [*legend, *(one for one in lone if one.box in swatches)], texts)
-    likelihood = worth_of(layout, draft.chart, plot, verdict)
-    if likelihood <= UNREADABLE and not (hints.mark or hints.axes or hints.points):
-        return Outcome(likelihood, _unreadable(layout))
-    if draft.problems and not all(axis.drawn for axis in draft.chart.axes):
-        likelihood = min(likelihood, IMPLIED_IN_DOUBT)
-    if layout.others:
+def _read_plot(plot: Plot, layout: Layout, axes: Axes, marks: Marks, hints: ChartHints) -> Outcome:
+    page = plot.page
+    marks, problems = edited(marks, hints.points)
+    if not axes.ruler(not marks.upright):
+        ruler = implied_ruler(page, marks, axes.frame)
+        if ruler is None:
+            message = "The axis of its values was not understood. Give two of its ticks."
+            seen = bool(marks.data) and len(axes.rows) == 2 and all(len(row.texts) > 1 for row in axes.rows.values())
+            return Outcome(
+                UNREADABLE if seen else NO_CHART, Problem(code="unread_axis", message=message, box=axes.frame)
+            )
+        axes = replace(axes, rulers=axes.rulers | {not marks.upright: [ruler]})
+    if not marks.data or (not hints.mark and _is_field(plot, marks)):
+        marks = Marks((), marks.upright)
+        message = "It has axes, but no bars, lines, areas, points or boxes were found. Contours, fields and heat maps are not read."
+        problems.append(Problem(code="unknown_chart", message=message, box=axes.frame))
+    if layout.other_frames:
         message = "The picture has the axes of more than one plot, and only one was read. Crop it to read another."
-        draft = replace(
-            draft,
-            problems=(*draft.problems, Problem(code="several_plots", message=message, box=layout.others[0].gutter)),
-        )
-    return Outcome(likelihood, _finding(page, draft, verdict, ledger, strays))
+        problems.append(Problem(code="several_plots", message=message, box=layout.other_frames[0]))
+    ledger = Ledger(page)
+    draft = assemble(ledger, axes, marks, layout.legend, hints)
+    draft = replace(draft, problems=(*problems, *draft.problems))
+    verdict = check_plot(draft.chart, plot, ledger.numbered()) if marks.traces else Verdict(0.0, ())
+    return Outcome(_likelihood(axes, draft, verdict), _finding(page, draft, verdict, ledger))
 
 
-def _is_key(entry: Entry, page: Page) -> bool:
-    """Whether a sample with no others is plainly a legend's, and no labelled point."""
-    return entry.cover.shape[1] > 1.8 * page.type_size and len(entry.name) > 1 and not entry.name[0].isdigit()
+def _is_field(plot: Plot, marks: Marks) -> bool:
+    cells = plot.maps.share("cells") * plot.pixels[..., 0].size / area(plot.frame)
+    curves = [
+        trace for trace in marks.data if trace.sort in ("line", "area") and not trace.entry and not trace.style.marker
+    ]
+    stubs = [
+        one
+        for one in curves
+        if abs(one.marks[-1].at.real - one.marks[0].at.real) < 0.6 * (plot.frame[2] - plot.frame[0])
+    ]
+    return cells > CELLS_SHARE or (len(curves) > MOST_CURVES and len(stubs) > 0.5 * len(curves))
 
 
-def _setting(page: Page, plot: Plot, layout: Layout, legend: Sequence[Entry], hints: ChartHints) -> Setting:
-    baselines = {}
-    for upright in (True, False):
-        if isinstance(ruler := layout.guide(not upright), Ruler) and not ruler.dated:
-            zero = ruler.line.pixel(0)
-            low, high = span(layout.frame, not upright)
-            if not low <= zero <= high:
-                low, high = (
-                    _foot(plot, edge, upright, way)
-                    for edge, way in zip(span(layout.sure, not upright), (1, -1), strict=True)
-                )
-            baselines[upright] = baseline_of(zero, low, high, ruler.line.slope > 0) - plot.window[upright]
-    lattices = [lattice - plot.window.x0 for lattice in lattices_of(page, layout.across, layout.frame)]
-    drawn = all(guide.drawn for guide in layout.guides if isinstance(guide, Ruler))
-    return Setting(plot, legend, baselines, lattices, hints.mark if drawn else "bar")
+def _likelihood(axes: Axes, draft: Draft, verdict: Verdict) -> float:
+    """A calibrated axis makes it a chart. Numbers that happen to be in step, as on a board, have no marks beside them."""
+    rulers = [ruler for some in axes.rulers.values() for ruler in some[:1]]
+    sound = [ruler for ruler in rulers if ruler.drawn and (ruler.ticked or len(ruler.stops) > 3)]
+    x = draft.chart.axes[0]
+    labelled = x.scale != "category" or sum(bool(tick.label) for tick in x.ticks) > 1
+    if not draft.chart.series:
+        return UNREADABLE if sound and labelled else NO_CHART
+    if not sound:
+        implied = not all(ruler.drawn for ruler in rulers)
+        return CERTAIN if labelled and verdict.explained > PLAINLY else LIKELY if labelled and not implied else 0.6
+    return CERTAIN if verdict.explained > (0.5 if labelled else PLAINLY) else LIKELY if labelled else 0.6
 
 
-def _unreadable(layout: Layout) -> Problem:
-    if not all(isinstance(guide, Ruler) for guide in (layout.across, layout.up)):
-        message = "Its marks or their labels were not understood. If both axes are scales, give two ticks of each."
-        return Problem(code="unread_axis", message=message, box=layout.frame)
-    message = (
-        "It has axes, but its marks are not bars, lines, areas, points or boxes. "
-        "Plots such as contours, fields and heat maps are not read."
-    )
-    return Problem(code="unknown_chart", message=message, box=layout.frame)
+def _read_gantt(page: Page, axes: Axes, marks: Marks, legend: Sequence[Entry]) -> Outcome | None:
+    """Level bars that stand on no baseline, along dates or numbers."""
+    ruler, rooted = axes.ruler(True), sum(len(trace.marks) for trace in marks.data if trace.sort == "bar")
+    if axes.ruler(False) or page.maps.share("bar") < 0.002:
+        return None
+    dates = [ruler] if ruler and ruler.dated else list(date_rulers(page, page.texts))
+    numbers = [ruler] if ruler and not ruler.dated and not ruler.line.log and rooted < 3 else []
+    return next(_gantts(page, [*dates, *numbers], legend), None)
 
 
-def _read_gantts(page: Page, rulers: Iterable[Ruler], legend: Sequence[Entry]) -> Iterator[Outcome]:
+def _gantts(page: Page, rulers: Iterable[Ruler], legend: Sequence[Entry]) -> Iterator[Outcome]:
     for ruler in rulers:
         spans = spans_along(page, ruler, legend)
         if spans and ruler.dated and ruler.strained:
@@ -189,14 +150,14 @@ def _read_gantts(page: Page, rulers: Iterable[Ruler], legend: Sequence[Entry]) -
             draft = read_gantt(ledger, ruler, spans, legend)
             verdict = check_gantt(draft.chart, page, ledger.numbered())
             named = sum(bool(point.x) for series in draft.chart.series for point in series.points) > len(spans) / 2
-            likelihood = (CERTAIN if ruler.dated else 0.88) if named and verdict.explained > PLAINLY else 0.3
-            yield Outcome(likelihood, _finding(page, draft, verdict, ledger, []))
+            if named and verdict.explained > PLAINLY:
+                yield Outcome(CERTAIN if ruler.dated else LIKELY, _finding(page, draft, verdict, ledger))
 
 
 def _read_pie(page: Page, legend: Sequence[Entry]) -> Outcome:
     pies = find_pies(page)
     if not pies:
-        return Outcome(0.0, Problem(code="no_axes", message="No pie was found."))
+        return _NO_AXES
     ledger = Ledger(page)
     draft = read_pie(ledger, pies[0], legend)
     verdict = check_pie(draft.chart, page, ledger.numbered(), legend)
@@ -210,21 +171,10 @@ def _read_pie(page: Page, legend: Sequence[Entry]) -> Outcome:
     likelihood = 0.9 if told >= max(2, 0.5 * len(points)) and verdict.explained > 0.7 else 0.3
     if likelihood > UNREADABLE and len(points) > 2 and not verdict.problems:
         likelihood = CERTAIN
-    return Outcome(likelihood, _finding(page, draft, verdict, ledger, []))
+    return Outcome(likelihood, _finding(page, draft, verdict, ledger))
 
 
-def _finding(page: Page, draft: Draft, verdict: Verdict, ledger: Ledger, strays: Sequence[Text]) -> Finding[Chart]:
-    chart, scene = with_scene(draft.chart, ledger.numbered(strays), as_colour(page.ground))
+def _finding(page: Page, draft: Draft, verdict: Verdict, ledger: Ledger) -> Finding[Chart]:
+    chart, scene = with_scene(draft.chart, ledger.numbered(), as_colour(page.ground))
     size = page.window.x1, page.window.y1
     return Finding(Figure(chart, scene, size), verdict.explained, (*draft.problems, *verdict.problems))
-
-
-def _foot(plot: Plot, edge: float, upright: bool, inward: int) -> float:
-    """Where solid ink starts, if that is near an edge which only labels vouch for."""
-    shares = plot.inked.mean(axis=int(upright))
-    rows = np.clip(
-        round(edge) - plot.window[upright] + inward * np.arange(-round(plot.size), round(plot.size)), 0, len(shares) - 1
-    )
-    step = int(np.diff(shares[rows]).argmax())
-    start = rows[step + 1] + (inward < 0) + plot.window[upright]
-    return float(start) if shares[rows[step + 1]] - shares[rows[step]] > 0.1 and abs(start - edge) > 2 else edge

@@ -13,6 +13,7 @@ from derender.kinds.chart.pie.slices import Pie
 from derender.kinds.chart.placing import placed
 from derender.kinds.chart.structure import Axis, Chart, Datum, Series, Style
 from derender.scene.base import Box, Colour
+from derender.scene.colours import as_colour
 from derender.scene.measures import box_of
 from derender.scene.model import Scene, Text
 from derender.scene.names import name_of
@@ -87,6 +88,11 @@ def _whole(series: Series, trace: Trace | None) -> Iterator[Shape]:
     if trace and trace.sort == "area" and len(trace.marks) > 1:
         corners = [mark.at for mark in trace.marks] + [mark.base or 0 for mark in trace.marks[::-1]]
         yield Polygon(type="polygon", vertices=as_points(_distinct(corners)), fill=style.color)
+    if trace and trace.band and len(edges := [mark.whiskers for mark in trace.marks if len(mark.whiskers) == 2]) > 1:
+        corners = [low for low, _ in edges] + [high for _, high in edges[::-1]]
+        yield Polygon(
+            type="polygon", vertices=as_points(_distinct(corners)), fill=as_colour(0.25 * np.array(style.color) + 191)
+        )
     for part in stretches(trace) if trace and trace.sort == "line" else ():
         corners = _distinct([mark.at for mark in part + part[: series.closed]])
         if len(corners) > 1:
@@ -117,7 +123,10 @@ def _parts(trace: Trace, mark: Mark, point: Datum, upright: bool) -> Iterator[Sh
     if trace.sort == "box":
         half = place_at(mark.breadth / 2, 0, upright)
         yield _segment(mark.at - half, mark.at + half, (0, 0, 0))
-    for end in mark.whiskers:
+    if trace.sort == "scatter" and not style.marker:
+        half = place_at(mark.breadth / 2, 0, upright)
+        yield _segment(mark.at - half, mark.at + half, colour, style.line_width)
+    for end in () if trace.band else mark.whiskers:
         start = (
             min((at for at in (mark.base, mark.top) if at is not None), key=lambda at: abs(at - end))
             if trace.sort == "box"

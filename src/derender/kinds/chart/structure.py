@@ -16,12 +16,13 @@ from derender.kinds.base import Structure
 from derender.scene.base import Box, Colour, Point, Value
 from derender.scene.shapes import Length
 
-ChartType = Literal["bar", "histogram", "line", "area", "scatter", "pie", "box", "combination", "gantt"]
+ChartType = Literal["bar", "histogram", "line", "area", "scatter", "pie", "box", "combination", "gantt", "other"]
 Mark = Literal["bar", "line", "area", "scatter", "pie", "box"]
 Marker = Literal[
     "circle", "square", "diamond", "triangle", "triangle_down", "triangle_left", "triangle_right",
     "plus", "cross", "star",
 ]  # fmt: skip
+Role = Literal["data", "fit", "reference", "individual"]
 Scale = Literal["linear", "log", "date", "category"]
 Side = Literal["left", "right", "top", "bottom"]
 Basis = Literal["printed", "measured", "both"]
@@ -180,6 +181,11 @@ class Style(Value):
 class Series(Element):
     name: str = ""
     mark: Mark
+    role: Role = Field(
+        default="data",
+        description="`fit` is a trend or a model through data that is also shown, `reference` a threshold or a line of "
+        "no effect, and `individual` the observations that are drawn over a bar, a box or a mean.",
+    )
     x_axis: str = Field(default="", description="An axis's id. Empty for a pie.")
     y_axis: str = ""
     points: tuple[Datum, ...] = Field(default=(), description="In the order of the axis, or of a line's path.")
@@ -187,6 +193,7 @@ class Series(Element):
     stacked: bool = Field(default=False, description="Whether it is part of a stack, whose series are listed upwards.")
     smooth: bool = Field(default=False, description="Whether the points only sample a curve.")
     closed: bool = Field(default=False, description="Whether the line is a loop.")
+    band: bool = Field(default=False, description="Whether `low` and `high` are the edges of a band, not error bars.")
     error_bars: ErrorMeaning = Field(default="unknown", description="What `low` and `high` mean.")
     swatch: Box | None = Field(default=None, description="Its sample in the legend.")
 
@@ -227,6 +234,11 @@ class Chart(Structure):
                 for value in (point.start, point.end, None if scale == "category" else point.x):
                     if isinstance(value, str) and not _is_date(value):
                         raise ValueError(f"{value[:40]!r} is neither a number nor an ISO date, and is no category")
+
+    @property
+    def data(self) -> Self:
+        """The chart with only its series of data."""
+        return self.model_copy(update={"series": tuple(one for one in self.series if one.role == "data")})
 
     def axis(self, id: str) -> Axis | None:
         return next((axis for axis in self.axes if axis.id == id), None)

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from derender.scene.base import Array
+from derender.vision.runtime import run_network
 
 CLASSES = ".KQRBNPkqrbnp"
 SQUARE_PX = 32
@@ -25,12 +24,5 @@ def tiles_of(grey: Array) -> Array:
 
 def log_odds(tiles: Array) -> Array:
     """(N, 13): the log probability of each of CLASSES."""
-    scores: Array = _session().run(None, {"tiles": tiles})[0]
+    scores = run_network(WEIGHTS, tiles)[0]
     return np.asarray(scores - np.logaddexp.reduce(scores, axis=1, keepdims=True))
-
-
-@cache
-def _session() -> Any:
-    from derender.vision.text.recogniser import open_session
-
-    return open_session(WEIGHTS)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -17,8 +16,9 @@ from derender.scene.base import Array
 from derender.vision.diagram.classes import COARSE, MAPS, MARKS, STRIDE_PX
 from derender.vision.diagram.glance import as_input, rim_colour, scaled
 from derender.vision.pixels import Window
-from derender.vision.text.recogniser import open_session
+from derender.vision.runtime import run_network
 
+WEIGHTS = Path(__file__).with_name("parser.onnx")
 MARGIN_PX = 16  # of ground round the picture, so that nothing lies on the edge
 TILE_PX, OVERLAP_PX = 1792, 128  # a larger picture is seen in tiles, which bounds the memory
 MOST_PIXELS = 12_000_000  # a larger one is shrunk
@@ -93,11 +93,6 @@ def _softmax(logits: Array) -> Array:
     return np.asarray(raised / raised.sum(axis=0))
 
 
-@cache
-def _session() -> Any:
-    return open_session(Path(__file__).parent / "parser.onnx")
-
-
 def scale_for(pixels: Array, em: float) -> float:
     wanted = min(max(em, SMALLEST_EM_PX), LARGEST_EM_PX) / em
     return min(1.0 if 0.9 < wanted < 1.1 else wanted, 2.0, math.sqrt(MOST_PIXELS / pixels[..., 0].size))
@@ -130,13 +125,11 @@ def _unfolded(blocks: Array) -> Array:
 def _run(pixels: Array) -> list[Array]:
     height, width = pixels.shape[:2]
     if height * width <= (TILE_PX + OVERLAP_PX) ** 2:
-        return [output[0] for output in _session().run(None, {"picture": as_input(pixels)})]
+        return [output[0] for output in run_network(WEIGHTS, as_input(pixels))]
     wholes: list[Array] = []
     for y, x in product(range(0, height, TILE_PX), range(0, width, TILE_PX)):
         top, left = max(0, y - OVERLAP_PX), max(0, x - OVERLAP_PX)
-        parts = _session().run(
-            None, {"picture": as_input(pixels[top : y + TILE_PX + OVERLAP_PX, left : x + TILE_PX + OVERLAP_PX])}
-        )
+        parts = run_network(WEIGHTS, as_input(pixels[top : y + TILE_PX + OVERLAP_PX, left : x + TILE_PX + OVERLAP_PX]))
         wholes = wholes or [
             np.empty((part.shape[1], height // step, width // step), np.float16)
             for part, step in zip(parts, (2, 2, 4), strict=True)

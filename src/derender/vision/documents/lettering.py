@@ -23,18 +23,27 @@ ALIKE = 50  # of 100; a garbled font has next to nothing in common with what it 
 MOSTLY = 0.8  # of the recognised words; if the file has these, other short finds are marks and no text
 
 
-def with_own_text(writing: Writing, vector: Vector) -> Writing:
-    """Text that is hidden, outlined or garbled in the file is left to recognition."""
-    pixels = writing.blobs.layers.pixels
+def own_texts(recognised: Sequence[Text], vector: Vector, pixels: Array) -> tuple[list[Text], list[int]]:
+    """The file's texts that show, and the indices of the recognised ones that stand beside them.
+
+    Text that is hidden, outlined or garbled in the file is left to recognition.
+    """
     own = [_signed(text, vector) for text in vector.texts if _is_legible(text.text) and _shows(text, pixels)]
-    votes = {text: vote for text in own if (vote := _agrees(text, writing.texts)) is not None}
+    votes = {text: vote for text in own if (vote := _agrees(text, recognised)) is not None}
     if not own or 2 * sum(votes.values()) < len(votes):
-        return writing
+        return [], list(range(len(recognised)))
     own = [text for text in own if votes.get(text, True)]
-    others = [k for k, text in enumerate(writing.texts) if not any(_meet(text, one) for one in own)]
-    words = [k for k, text in enumerate(writing.texts) if _is_word(text)]
+    others = [k for k, text in enumerate(recognised) if not any(_meet(text, one) for one in own)]
+    words = [k for k, text in enumerate(recognised) if _is_word(text)]
     if len(set(words) - set(others)) >= MOSTLY * len(words):
         others = [k for k in others if k in words]
+    return own, others
+
+
+def with_own_text(writing: Writing, vector: Vector) -> Writing:
+    own, others = own_texts(writing.texts, vector, writing.blobs.layers.pixels)
+    if not own:
+        return writing
     kept = [writing.texts[k] for k in others]
     inks = _inks(own, writing.blobs, frozenset[int]().union(*(writing.ink[k] for k in others)))
     problems = tuple(problem for problem in writing.problems if problem.box in {text.box for text in kept})

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -32,6 +32,9 @@ class Strand:
     mass: Array  # the ink in the column, in pixels
     dash: float  # the length of the piece of ink that it is, or 0 if it is only part of one
     used: bool = False
+
+    def moved(self, by: complex) -> Strand:
+        return replace(self, x=self.x + by.real, y=self.y + by.imag)
 
     @cached_property
     def ends(self) -> tuple[complex, complex]:

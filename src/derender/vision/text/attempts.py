@@ -11,6 +11,7 @@ from statistics import fmean
 import numpy as np
 
 from derender.vision.blobs import Blobs
+from derender.vision.pixels import components
 from derender.vision.text.covered import made_whole
 from derender.vision.text.glyphs import INK_LEVEL, Glyph, likeness, locate
 from derender.vision.text.marks import Mark
@@ -59,7 +60,9 @@ class Attempt:
 
     @cached_property
     def boxes(self) -> list[tuple[float, float, float, float]]:
-        """The left, right, top and bottom of each mark in the strip."""
+        """The left, right, top and bottom of each mark in the strip. With no marks, of each piece of its ink."""
+        if not self.marks:
+            return [(x0, x1, y0, y1) for x0, y0, x1, y1 in components(self.strip.pixels >= INK_LEVEL)[1]]
         origin, back, scale = self.strip.origin, 1 / turn(self.strip.angle), self.strip.scale
         boxes = []
         for mark in self.marks:
@@ -78,7 +81,7 @@ class Attempt:
         profile = np.count_nonzero(self.strip.pixels >= INK_LEVEL, axis=0)
         far = np.abs(np.arange(len(profile))[:, None] - places).min(axis=1) > 0.65 * INK_HEIGHT_PX
         if len(self.printed) > 1 and not any(is_eastern(glyph.text) or glyph.text in "%‰" for glyph in self.printed):
-            for mark, (left, right, top, bottom) in zip(self.marks, self.boxes, strict=True):
+            for mark, (left, right, top, bottom) in zip(self.marks, self.boxes, strict=False):
                 whole = mark.lettered and not mark.crossed and bottom - top > 0.55 * INK_HEIGHT_PX and right - left > 9
                 if whole and np.abs(places - (left + right) / 2).min() > (right - left) / 2 + 6:
                     far[max(0, int(left)) : int(right) + 1] = True

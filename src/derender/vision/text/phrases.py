@@ -48,6 +48,13 @@ def phrases_of(attempt: Attempt, doubtful: bool = False) -> list[Phrase]:
     return [phrase for part in labels(glyphs, squeeze) if (phrase := _phrase(attempt, part, doubtful))]
 
 
+def line_text(attempt: Attempt) -> Text | None:
+    """For a line that a detector has marked out, so that all of its ink is its own."""
+    squeeze = attempt.strip.scale.real / attempt.strip.scale.imag
+    glyphs = _trimmed(_with_powers(attempt, _with_points(attempt, _completed(attempt))), squeeze)
+    return _text(attempt, glyphs, False) if glyphs else None
+
+
 def unread_phrase(attempt: Attempt) -> Phrase:
     text = _measured(attempt, -math.inf, math.inf, None).model_copy(update={"confidence": 0.0})
     return Phrase(text, list(attempt.marks), doubtful=True)
@@ -67,7 +74,8 @@ def _completed(attempt: Attempt) -> list[Glyph]:
         glyphs[:1] = dash, Glyph(first.options, round(following[0]), first.right, first.top, first.bottom)
     before, (left, right, top, bottom) = sorted(attempt.boxes, key=lambda box: box[1])[-2:]
     raised = bottom < last.top + 0.5 * last.height and 0.2 * last.height < bottom - top < 1.6 * (right - left)
-    ringed = max(zip(attempt.boxes, attempt.marks, strict=True), key=lambda pair: pair[0][1])[1].whole.borders[1].any()
+    ends = max(zip(attempt.boxes, attempt.marks, strict=False), key=lambda pair: pair[0][1], default=None)
+    ringed = ends is not None and ends[1].whole.borders[1].any()
     apart = last.left < before[1] < left + 2 and right - left < 0.6 * last.height
     if last.text.isalnum() and last.text.isascii() and ringed and raised and apart:
         digit = Glyph(last.options, glyphs[-1].left, round(before[1]), round(before[2]), last.bottom)
@@ -138,8 +146,15 @@ def _phrase(attempt: Attempt, glyphs: Sequence[Glyph], doubtful: bool) -> Phrase
     marks = [mark for mark, box in zip(attempt.marks, attempt.boxes, strict=True) if box[0] < end and box[1] > start]
     if not marks:
         return None
+    return Phrase(_text(attempt, glyphs, doubtful), marks, _capital(attempt, glyphs), doubtful)
+
+
+def _capital(attempt: Attempt, glyphs: Sequence[Glyph]) -> float | None:
     capital = capital_height(glyphs)
-    capital = capital and capital / attempt.strip.scale.imag
+    return capital and capital / attempt.strip.scale.imag
+
+
+def _text(attempt: Attempt, glyphs: Sequence[Glyph], doubtful: bool) -> Text:
     odds = [sureness(glyph) for glyph in glyphs if glyph.text != " "]
     centres = [attempt.strip.place((g.left + g.right) / 2, (g.top + g.bottom) / 2) for g in glyphs]
     read = {
@@ -148,7 +163,9 @@ def _phrase(attempt: Attempt, glyphs: Sequence[Glyph], doubtful: bool) -> Phrase
         "characters": tuple(_point(centre) for glyph, centre in zip(glyphs, centres, strict=True) for _ in glyph.text),
         "alternatives": tuple(text for text, _ in alternatives(glyphs)),
     }
-    return Phrase(_measured(attempt, start, end, capital).model_copy(update=read), marks, capital, doubtful)
+    return _measured(attempt, glyphs[0].left - 2, glyphs[-1].right + 2, _capital(attempt, glyphs)).model_copy(
+        update=read
+    )
 
 
 def _measured(attempt: Attempt, start: float, end: float, capital: float | None) -> Text:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -16,6 +15,7 @@ import numpy as np
 
 from derender.scene.base import Array
 from derender.vision.pixels import runs
+from derender.vision.runtime import open_session, run_network
 from derender.vision.text import quick
 
 BUNDLED_MODEL = "PP-OCRv6_rec_small.onnx"
@@ -96,7 +96,7 @@ class _Model:
 
 def read_quickly(strip: Array) -> tuple[Character, ...]:
     """Nothing, unless the quick network is sure of every character."""
-    odds: Array = _quick().run(None, {"strip": strip[None, None] * np.float32(1 / 255)})[0][0]
+    odds = run_network(quick.WEIGHTS, strip[None, None] * np.float32(1 / 255))[0][0]
     characters = _decode(odds, quick.ALPHABET, strip.shape[1]) if quick.is_sure(odds) else ()
     return () if _joins_words(characters, strip) else characters
 
@@ -147,32 +147,12 @@ def _load(path: Path | None, _changed: int) -> Recogniser:
 
 
 @cache
-def _quick() -> Any:
-    return open_session(quick.WEIGHTS)
-
-
-@cache
 def _bundled() -> _Model:
     # Importing rapidocr takes a second, and finding it takes no time.
     spec = find_spec("rapidocr")
     if spec is None or spec.origin is None:
         raise ValueError("The rapidocr package, which holds the OCR model, is not installed.")
     return _Model(Path(spec.origin).parent / "models" / BUNDLED_MODEL)
-
-
-def open_session(path: Path) -> Any:
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when onnxruntime is imported
-    import onnxruntime  # type: ignore[import-untyped, unused-ignore]
-
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.log_severity_level = 4
-    options.enable_mem_pattern = False  # a plan is kept for each width, and nearly every strip has its own
-    try:
-        return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
-    except Exception as error:  # onnxruntime's errors share no other base
-        raise ValueError(f"{path} is no ONNX model that onnxruntime can load.") from error
 
 
 def _characters(session: Any, path: Path) -> list[str]:

@@ -17,8 +17,6 @@ from derender.scene.base import Box
 from derender.scene.boxes import bounds, middle
 from derender.scene.model import Text
 
-Role = Literal["x", "y"]
-
 
 @dataclass(frozen=True, eq=False)
 class Gauge:
@@ -36,10 +34,10 @@ def side_of(gutter: Box, frame: Box, horizontal: bool) -> Side:
     return ("top", "bottom")[after] if horizontal else ("left", "right")[after]
 
 
-def number_gauge(ledger: Ledger, ruler: Ruler, frame: Box, role: Role, name: str) -> Gauge:
+def number_gauge(ledger: Ledger, ruler: Ruler, frame: Box, role: Literal["x", "y"], name: str) -> Gauge:
     ledger.take(ruler.texts)
     factor, offset, notes = 1.0, 0.0, []
-    if ruler.texts and ruler.origin == "picture" and (found := find_factor(ledger.page, ruler, frame, ledger.free)):
+    if ruler.texts and ruler.origin == "picture" and (found := find_factor(ruler, frame, ledger.free)):
         notes, factor, offset = [found[0]], found[1], found[2]
 
     def meant(value: float) -> float:
@@ -57,7 +55,7 @@ def number_gauge(ledger: Ledger, ruler: Ruler, frame: Box, role: Role, name: str
     ]
     known = [(round(stop.at, 3), meant(stop.value)) for stop in ruler.stops if stop.value is not None]
     ink = ledger.take(notes)
-    title = axis_title(ledger.free, ruler.gutter, frame, ruler.horizontal, ruler.size) if ruler.texts else []
+    title = axis_title(ledger.page, ledger.free, ruler.gutter, frame, ruler.horizontal) if ruler.texts else []
     axis = Axis(
         id=name,
         ink=ink + ledger.take(title),
@@ -86,7 +84,7 @@ def category_gauge(ledger: Ledger, categories: Sequence[Category], frame: Box, h
         else (frame[0] - size, frame[1], frame[0], frame[3])
     )
     gutter = bounds(text.box for text in texts) if texts else edge
-    title = axis_title(ledger.free, gutter, frame, horizontal, size)
+    title = axis_title(ledger.page, ledger.free, gutter, frame, horizontal)
     side = side_of(gutter, frame, horizontal)
     return Gauge(
         Axis(

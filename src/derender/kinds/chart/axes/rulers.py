@@ -12,19 +12,27 @@ from statistics import median
 
 import numpy as np
 
-from derender.kinds.chart.axes.scales import Fit, Label, Line, consensus, fit_line, measurable, polled, refitted
+from derender.kinds.chart.axes.scales import Fit, Label, Line, consensus, fit_line, measurable
 from derender.kinds.chart.axes.ticks import crispness, find_root, find_ticks, is_lined
-from derender.kinds.chart.numbers import LOST_POINT, OTHER_CUSTOM, OTHER_SIGN, Number, guesses, parse, parse_dates
+from derender.kinds.chart.numbers import (
+    LOST_POINT,
+    OTHER_CUSTOM,
+    OTHER_SIGN,
+    Number,
+    guesses,
+    parse,
+    parse_clock,
+    parse_dates,
+)
 from derender.kinds.chart.page import Page
 from derender.kinds.chart.structure import Origin
 from derender.scene.base import Box
 from derender.scene.boxes import bounds, middle, overlap, span
 from derender.scene.model import Text
 
-LEAST_SCORE = 2.2  # two labels are an axis only if they have ticks
+LEAST_SCORE = 1.6  # two labels that were plainly read
 SURE = 0.9  # the confidence from which a label that disagrees is believed
 MOST_LABELS = 120
-MOST_BEYOND = 40  # labels that are looked for past each end
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +99,7 @@ def find_rulers(page: Page, texts: Sequence[Text], horizontal: bool, scales: Seq
     for fit, labels in sorted(fits, key=lambda pair: -pair[0].score):
         varied = len({vote.label.text.text for vote in fit.votes}) > 0.5 * len(fit.votes)
         if len(rulers) < 4 and fit.score > 1.2 and varied and taken.isdisjoint(id(v.label.text) for v in fit.votes):
-            ruler = _ruler(page, *_mended(page, fit, labels, horizontal), horizontal)
+            ruler = _ruler(page, fit, _adjoining(fit, labels), horizontal)
             outvoted = sum(stop.value is None for stop in ruler.stops)
             if (
                 ruler.score >= LEAST_SCORE
@@ -150,50 +158,18 @@ def _placed(texts: Sequence[Text], horizontal: bool) -> Iterator[list[Label]]:
         yield sorted(map(Label, texts, places, meanings), key=lambda label: label.at)
 
 
-def _mended(page: Page, fit: Fit, labels: list[Label], horizontal: bool) -> tuple[Fit, list[Label]]:
-    """With each outvoted label near the axis read again from its own box."""
+def _adjoining(fit: Fit, labels: list[Label]) -> list[Label]:
+    """The labels that agree, and those near them. An uneven axis goes on in even steps of pixels."""
     agreed = [vote.label for vote in fit.votes]
     step = max(b.at - a.at for a, b in pairwise(agreed))
     near = [label for label in labels if agreed[0].at - 1.3 * step <= label.at <= agreed[-1].at + 1.3 * step]
-    for label in labels[::-1]:  # an uneven axis goes on in even steps of pixels
-        near += [label] * (label not in near and 0.8 < (min(one.at for one in near) - label.at) / step < 1.25)
+    for label in labels[::-1]:
+        if 0.8 < (near[0].at - label.at) / step < 1.25:
+            near.insert(0, label)
     for label in labels:
-        near += [label] * (label not in near and 0.8 < (label.at - max(one.at for one in near)) / step < 1.25)
-    near.sort(key=lambda label: label.at)
-    for index, label in enumerate(near):
-        text = label.text
-        if label not in agreed and len(near) < 2 * len(agreed):
-            again = page.reread(complex(*text.center), text.width + 2, text.height + 2, text.angle)
-            near[index] = replace(label, meanings=[*label.meanings, *(guesses(again) if again else ())])
-    fit = polled(fit.line, near, horizontal) or fit
-    found = [label for way in (-1, 1) for label in _beyond(page, fit, horizontal, way)]
-    if found:
-        near = [one for one in near if all(abs(one.at - new.at) > 0.7 * new.text.height for new in found)]
-        near = sorted(near + found, key=lambda label: label.at)
-        fit = refitted(polled(fit.line, near, horizontal) or fit, near, horizontal)
-    return fit, near
-
-
-def _beyond(page: Page, fit: Fit, horizontal: bool, way: int) -> Iterator[Label]:
-    """The labels that the text stage missed past one end of an axis, read where its scale says that they are."""
-    if fit.line.log or len(fit.votes) < 3 or fit.regularity < 0.7:
-        return
-    last, values = fit.votes[-1 if way > 0 else 0], np.array([vote.value for vote in fit.votes])
-    step = way * math.copysign(float(np.abs(np.diff(values)).min()), fit.line.slope)
-    model, misses = last.label.text, 0
-    left, _, right, _ = bounds(vote.label.text.box for vote in fit.votes)
-    x, width = (model.center[0], model.width + 2) if horizontal else ((left + right) / 2, right - left + 2)
-    for count in range(1, MOST_BEYOND):
-        value, shift = last.value + count * step, count * step * fit.line.slope
-        centre = complex(x, model.center[1]) + (shift if horizontal else 1j * shift)
-        again = page.reread(centre, width, model.height + 3, model.angle)
-        said = [n for n in guesses(again) if abs(n.value - value) < 1e-6 * abs(step)] if again else []
-        if again and said and said[0].doubt != LOST_POINT and again.confidence > 0.5:
-            text = again.model_copy(update={"color": model.color, "height": model.height})
-            yield Label(text, last.label.at + shift, said)
-            misses = 0
-        elif (misses := misses + 1) > (again is not None):
-            return
+        if 0.8 < (label.at - near[-1].at) / step < 1.25:
+            near.append(label)
+    return near
 
 
 def _ruler(page: Page, fit: Fit, labels: list[Label], horizontal: bool) -> Ruler:
@@ -276,19 +252,39 @@ def _is_uneven(stops: Sequence[Stop], strays: Sequence[Stop]) -> bool:
     return len(believed) > 1 or any(not stops[0].at < stop.at < stops[-1].at for stop in believed)
 
 
-def dated_ruler(page: Page, texts: Sequence[Text], horizontal: bool) -> Ruler | None:
-    """From a row of labels in order, if they are dates on one scale."""
-    days = parse_dates([text.text for text in texts])
-    dated = [text for text, day in zip(texts, days, strict=True) if day is not None]
-    if len(dated) < max(2, 0.7 * len(texts)) or all(parse(text.text) for text in dated):  # years are numbers
+def dated_ruler(page: Page, texts: Sequence[Text], horizontal: bool, under: Sequence[Text] = ()) -> Ruler | None:
+    """From a row of labels in order, if they are dates on one scale. `under` are their second lines, often years."""
+    labels = [
+        " ".join([text.text, *(one.text for one in under if abs(one.center[0] - text.center[0]) < text.height)])
+        for text in texts
+    ]
+    days = parse_dates(labels)
+    dated = [label for label, day in zip(labels, days, strict=True) if day is not None]
+    if len(dated) < max(2, 0.7 * len(texts)) or all(map(parse, dated)):  # years are numbers
         return None
+    ruler = _ruler_of(page, texts, days, horizontal)
+    return ruler and replace(ruler, dated=True, ignored=tuple(under))
+
+
+def clock_ruler(page: Page, texts: Sequence[Text], horizontal: bool) -> Ruler | None:
+    """From a row of times of day, in hours. They go on counting past midnight."""
+    hours = parse_clock([text.text for text in texts])
+    ruler = (
+        _ruler_of(page, texts, hours, horizontal)
+        if sum(one is not None for one in hours) >= max(2, 0.7 * len(texts))
+        else None
+    )
+    return ruler and replace(ruler, unit="h")
+
+
+def _ruler_of(page: Page, texts: Sequence[Text], values: Sequence[float | None], horizontal: bool) -> Ruler | None:
     options = []
     for places in [*list(anchors_of(texts, horizontal))[::-1], *flush_anchors(texts, horizontal)]:
         labels = [
-            Label(text, at, [Number(day, 0)])
-            for text, at, day in zip(texts, places, days, strict=True)
-            if day is not None
+            Label(text, at, [Number(value, 0)])
+            for text, at, value in zip(texts, places, values, strict=True)
+            if value is not None
         ]
         if (fit := consensus(labels, horizontal, (False,))) and len(fit.votes) >= 0.7 * len(labels):
             options.append((len(fit.votes), fit, labels))
-    return replace(_ruler(page, *max(options, key=lambda one: one[0])[1:], horizontal), dated=True) if options else None
+    return _ruler(page, *max(options, key=lambda one: one[0])[1:], horizontal) if options else None

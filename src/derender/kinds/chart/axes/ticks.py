@@ -31,7 +31,7 @@ def find_ticks(page: Page, places: Sequence[float], gutter: Box, horizontal: boo
         gaps = found[None, :] - wanted[:, None]
         offsets = gaps[np.abs(gaps) <= min(OFFSET_REACH * size, 0.48 * pitch)]
         for offset in np.unique(np.rint(offsets)).tolist():
-            matched = _matched(wanted, found, offset, min(1.5 + 0.2 * size, 0.3 * pitch))
+            matched = _matched(wanted, found, offset, min(1.5 + 0.2 * size, 0.3 * pitch), size)
             held = ~np.isnan(matched)
             if held.sum() < max(2, LEAST_FOUND * len(wanted)):
                 continue
@@ -43,12 +43,12 @@ def find_ticks(page: Page, places: Sequence[float], gutter: Box, horizontal: boo
     return best
 
 
-def _matched(wanted: Array, found: Array, offset: float, slack: float) -> Array:
+def _matched(wanted: Array, found: Array, offset: float, slack: float, size: float) -> Array:
     nearest = found[np.abs(found[None, :] - wanted[:, None] - offset).argmin(axis=1)]
     held = np.abs(nearest - wanted - offset) <= slack
     while held.sum() > 2:
         strays = np.abs(nearest - np.polyval(np.polyfit(wanted[held], nearest[held], 1), wanted)) * held
-        if strays.max() <= MOST_STRAY_PX:
+        if strays.max() <= max(MOST_STRAY_PX, 0.09 * size):
             break
         held[strays.argmax()] = False
     return np.where(held, nearest, np.nan)

@@ -9,7 +9,7 @@ import numpy as np
 from derender.kinds.chart.check import axis_faults
 from derender.kinds.chart.gantt.spans import BAND_LEVELS
 from derender.kinds.chart.naming import MOST_PLACES, text_faults
-from derender.kinds.chart.page import Page, box_window, could_be_marks
+from derender.kinds.chart.page import Page, box_window
 from derender.kinds.chart.structure import Chart
 from derender.scene.base import Array, Problem
 from derender.scene.model import Text
@@ -67,7 +67,7 @@ def _name_faults(chart: Chart, texts: Sequence[Text], pitch: float) -> Iterator[
     labelled = [text.center[1] for text in texts if any(text.id in tick.ink for tick in chart.axes[1].ticks)]
     for text in (text for text in texts if all(abs(text.center[1] - y) > text.height for y in labelled)):
         level = chart.frame[1] - 0.6 * pitch < text.center[1] < chart.frame[3] + 0.6 * pitch and abs(text.angle) < 10
-        idle = text.id not in used and text.text not in chart.title and not could_be_marks(text)
+        idle = text.id not in used and text.text not in chart.title
         if level and idle and text.center[0] < chart.frame[2] and len(text.text) > 2:
             message = f"The text \"{text.text}\" is no task's or section's name. Its bar may have been missed."
             yield Problem(code="unused_text", message=message, box=text.box)

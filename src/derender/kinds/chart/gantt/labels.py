@@ -7,12 +7,11 @@ at the left the names of sections.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from derender.kinds.chart.gantt.spans import Span, rows_of
-from derender.kinds.chart.page import Page, could_be_marks
+from derender.kinds.chart.page import Page
 from derender.scene.base import Array
 from derender.scene.boxes import bounds, gap_between, gap_to, middle, overlap, span
 from derender.scene.matching import pairs_under
@@ -20,7 +19,7 @@ from derender.scene.model import Text
 
 NAME_REACH = 1.6  # text heights from a bar to a name beside it
 OWN_SHARE = 0.6  # of the bars that have a name of their own, if that is where names are
-SURE = 0.9  # the confidence under which a name on a bar is read again
+SURE = 0.99  # the confidence under which a name that a grid line crosses is doubted
 DOUBTFUL = 0.6
 RULE_LEVELS = 60  # by which a grid line stands out, if it is dark enough to spoil a word
 
@@ -32,13 +31,13 @@ def task_labels(page: Page, spans: Sequence[Span], texts: Sequence[Text], left: 
     top, bottom = span(bounds(one.box for one in spans), False)
     texts = [t for t in texts if abs(t.angle) < 10 and top - page.type_size < t.center[1] < bottom + page.type_size]
     column = [text for text in texts if text.center[0] < left and text.box[0] < left - page.type_size]
-    own = _own_names(page, spans, [text for text in texts if text not in column and not could_be_marks(text)])
+    own = _own_names(page, spans, [text for text in texts if text not in column])
     rows = rows_of(spans)
     if sum(any(c.isalpha() for text in lines for c in text.text) for lines in own) < OWN_SHARE * len(spans):
         named = _row_names(rows, column)
         return [(named[k], ()) for k, row in enumerate(rows) for _ in row]
     rules = np.flatnonzero((page.ridges(True)[:, int(top) : int(bottom)] > RULE_LEVELS).mean(axis=1) > 0.4)
-    own = [_read_again(page, one, lines, rules) for one, lines in zip(spans, own, strict=True)]
+    own = [_doubted(one, lines, rules) for one, lines in zip(spans, own, strict=True)]
     sections = _sections(rows, _paragraphs(column))
     return list(zip(own, (sections[k] for k, row in enumerate(rows) for _ in row), strict=True))
 
@@ -64,27 +63,14 @@ def _whole(first: Text, rest: Sequence[Text]) -> Lines:
     return tuple(sorted(line, key=lambda text: text.box[0]))
 
 
-def _read_again(page: Page, one: Span, lines: Lines, rules: Array) -> Lines:
-    """Pale words on a bar may have been missed. Words that the columns `rules` cross have lost letters."""
-    x0, y0, x1, y1 = bounds(text.box for text in lines) if lines else one.box
-    centre, margin = complex(x0 + x1, y0 + y1) / 2, 2 if lines else -4
-    crossed = rules[(rules > x0 - 3) & (rules < x1 + 3) & ((rules < one.box[0] - 2) | (rules > one.box[2] + 2))]
-    sound = len(lines) == 1 and lines[0].confidence >= SURE and not len(crossed)
-    if sound or min(x1 - x0, y1 - y0) + margin < 5:
-        return lines
-    found = [page.reread(centre, x1 - x0 + margin, y1 - y0 + margin)]
-    if len(crossed):
-        pixels, beside = page.pixels.copy(), np.clip(crossed[:, None] + [-2, 2], 0, page.window.x1 - 1)
-        pixels[:, crossed] = page.pixels[:, beside].mean(axis=2)
-        found.append(replace(page, pixels=pixels).reread(centre, x1 - x0 + margin, y1 - y0 + margin))
-    readings = [text for text in found if text and text.text and text.confidence > 0.6]
-    if not readings:
-        return lines
-    best = max(readings, key=lambda text: text.confidence)
-    # A rule may pass for a letter, or a letter for a rule, so one reading alone proves nothing.
-    witnesses = [*(text.text for text in readings), "".join(text.text for text in lines)]
-    agreed = [words.replace(" ", "") for words in witnesses].count(best.text.replace(" ", "")) > 1
-    return (best if agreed or not len(crossed) else best.model_copy(update={"confidence": DOUBTFUL}),)
+def _doubted(one: Span, lines: Lines, rules: Array) -> Lines:
+    """A dark grid line through a word may pass for a letter, or hide one. `rules` are the columns of such lines."""
+    clear = rules[(rules < one.box[0] - 2) | (rules > one.box[2] + 2)]
+    crossed = [bool(((clear > text.box[0] - 3) & (clear < text.box[2] + 3)).any()) for text in lines]
+    return tuple(
+        text.model_copy(update={"confidence": DOUBTFUL}) if hit and text.confidence < SURE else text
+        for text, hit in zip(lines, crossed, strict=True)
+    )
 
 
 def _row_names(rows: Sequence[Sequence[Span]], column: Sequence[Text]) -> list[Lines]:

@@ -12,10 +12,10 @@ from derender.kinds.chart.assemble import Draft
 from derender.kinds.chart.axes.gauges import Gauge, number_gauge, rounded
 from derender.kinds.chart.axes.notes import chart_title
 from derender.kinds.chart.axes.rulers import Ruler, aligned, dated_ruler
+from derender.kinds.chart.detect.legend import Entry
 from derender.kinds.chart.gantt.labels import Lines, task_labels
 from derender.kinds.chart.gantt.spans import Span, find_spans
 from derender.kinds.chart.ledger import Ledger
-from derender.kinds.chart.legend import Entry
 from derender.kinds.chart.measure import snapped
 from derender.kinds.chart.numbers import could_be_date
 from derender.kinds.chart.page import Page, joined
@@ -59,7 +59,7 @@ def read_gantt(ledger: Ledger, ruler: Ruler, spans: Sequence[Span], legend: Sequ
     labels = task_labels(page, spans, ledger.free, frame[0])
     points, ticks = _points(ledger, gauge, spans, [name for name, _ in labels])
     series = _series(ledger, spans, points, [section for _, section in labels], legend)
-    title = chart_title(ledger.free, frame)
+    title = chart_title(page, ledger.free, frame)
     ledger.take(title)
     axes = Axis(id="x", role="x", side="left", scale="category", ticks=ticks), gauge.axis
     box = round(frame[0], 2), round(frame[1], 2), round(frame[2], 2), round(frame[3], 2)

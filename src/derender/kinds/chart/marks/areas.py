@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from derender.kinds.chart.legend import Entry
-from derender.kinds.chart.marks.lines import fit_vertices
-from derender.kinds.chart.marks.model import Mark, Proposal, Trace
-from derender.kinds.chart.marks.samples import SAMPLE_LEVELS, colour_gap
-from derender.kinds.chart.marks.vertices import STRAIGHT_PX, doubts, sampled, through
+from derender.kinds.chart.detect.legend import Entry
+from derender.kinds.chart.looks import colour_gap
+from derender.kinds.chart.marks.curves import KEY_LEVELS
+from derender.kinds.chart.marks.model import Mark, Trace
+from derender.kinds.chart.marks.vertices import STRAIGHT_PX, doubts, fit_vertices, sampled, through
 from derender.kinds.chart.plot import Plot
 from derender.kinds.chart.structure import Style
 from derender.scene.base import Array
@@ -35,14 +35,15 @@ class Band(NamedTuple):
     shown: list[int]  # the patches where it is: its own, and its blends with the bands that it overlaps
 
 
-def propose_areas(plot: Plot, legend: Sequence[Entry], baseline: float, lattices: Sequence[Array]) -> Proposal | None:
+def area_traces(plot: Plot, baseline: float, lattices: Sequence[Array]) -> list[Trace]:
     """Bands are stacked, unless some colours are blends of others: then they are translucent, and overlap."""
     rows = slice(max(1, round(baseline) + 1))
-    patches = find_patches(plot.pixels[rows], plot.inked[rows], plot.noise, 0.5 * plot.size**2)
-    body = _standing(plot, patches, plot.inked[rows])
+    legend, inked = plot.legend, (plot.inked & grow(plot.maps.mask("area", 0.2), round(plot.size)))[rows]
+    patches = find_patches(plot.pixels[rows], inked, plot.noise, 0.5 * plot.size**2)
+    body = _standing(plot, patches, inked)
     columns = np.flatnonzero((body & (patches.label >= 0)).any(axis=0))
     if not len(columns) or np.ptp(columns) < 0.25 * (plot.frame[2] - plot.frame[0]):
-        return None
+        return []
     patches = patches.within(body)
     start, end = int(columns[0]), int(columns[-1]) + 1
     overlapping = _overlapping(plot, legend, patches)
@@ -52,7 +53,7 @@ def propose_areas(plot: Plot, legend: Sequence[Entry], baseline: float, lattices
     paths = [_edge(plot, patches, some, baseline)[start:end] for some in shown]
     tops, smooth = _outlines(plot, paths, _ends(plot, body, start, end), lattices)
     gaps = [[_gap(band, entry, plot.ground) for entry in legend] for band in bands]
-    entries = pairs_under(np.array(gaps), SAMPLE_LEVELS)
+    entries = pairs_under(np.array(gaps), KEY_LEVELS)
     traces, below = [], tops[0].real + 1j * baseline
     for index, (band, top, path) in enumerate(zip(bands, tops, paths, strict=True)):
         errors = (0.7 + doubts(path, top, smooth)).tolist()
@@ -61,7 +62,7 @@ def propose_areas(plot: Plot, legend: Sequence[Entry], baseline: float, lattices
         entry, stacked = legend[entries[index]] if index in entries else None, len(bands) > 1 and not overlapping
         traces.append(Trace("area", Style(color=as_colour(band.colour)), marks, entry, stacked, smooth))
         below = below if overlapping else top
-    return Proposal(tuple(traces))
+    return traces
 
 
 def _gap(band: Band, entry: Entry, ground: Array) -> float:
@@ -70,7 +71,7 @@ def _gap(band: Band, entry: Entry, ground: Array) -> float:
 
 def _standing(plot: Plot, patches: Patches, inked: Array) -> Array:
     """The largest stretch of ink that holds flat colour, across any seams and words in it."""
-    labels = components(grow(inked | (plot.blind[: len(inked)] & grow(patches.label >= 0, 3)), 2))[0]
+    labels = components(grow(inked | (plot.page.lettering[: len(inked)] & grow(patches.label >= 0, 3)), 2))[0]
     return np.asarray(labels == np.bincount(labels[patches.label >= 0], minlength=2)[1:].argmax() + 1)
 
 

@@ -1,4 +1,4 @@
-"""Bars: upright or level, grouped, stacked or diverging, told into series by their looks."""
+"""Bars: blocks that stand on a baseline or on each other, and the series that each belongs to."""
 
 from __future__ import annotations
 
@@ -6,190 +6,219 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
-from statistics import median
 
 import numpy as np
 
-from derender.kinds.chart.legend import Entry
-from derender.kinds.chart.looks import Look
-from derender.kinds.chart.marks.columns import Stand, find_columns
-from derender.kinds.chart.marks.model import Mark, Proposal, Trace, along
-from derender.kinds.chart.marks.stacks import read_stack
-from derender.kinds.chart.marks.whiskers import on_bars
-from derender.kinds.chart.plot import Plot
+from derender.kinds.chart.detect.legend import Entry
+from derender.kinds.chart.looks import Look, flat_look
+from derender.kinds.chart.marks.blocks import Block, Upright
+from derender.kinds.chart.marks.edges import fit_step
+from derender.kinds.chart.marks.model import Mark, Trace, along, place_at
+from derender.kinds.chart.marks.series import cluster, distances, match_keys
+from derender.kinds.chart.structure import Mark as Sort
 from derender.kinds.chart.structure import Style
 from derender.scene.base import Array
 from derender.scene.colours import as_colour
-from derender.scene.matching import assign
-from derender.vision.pixels import grow
-from derender.vision.plotted.tints import distance
+from derender.vision.pixels import runs
 
-SAME_LOOK = 24.0  # the gap between the looks of two bars of one series, on a clean picture
-LEGEND_LOOK = 95.0  # the same between a bar and its sample, which is small and so less sure
-OUTLINE_PX = 2.5
-GRID_PX = 4  # the stub of a grid line beyond the baseline is no broader
-MOST_BARS = 1500
+SAME_LOOK, FARTHEST_KEY = 0.9, 5.0
+JOINED = 3.5  # of the network's pixels, from a block to the baseline or to the block that it stands on
+ROOTED_SHARE = 0.6  # of the stacks, that must stand on the baseline
+PURE_LEVELS = 9.0  # RGB distance of a row from a series' colour, for it to be a thin part of a stack
+
+Stack = list[Block]  # from the baseline outward
 
 
-def propose_bars(plot: Plot, legend: Sequence[Entry], upright: bool, baseline: float) -> Proposal | None:
-    entries = [entry for entry in legend if not entry.line] or list(legend)
-    fills = [entry.look.fill for entry in entries]
-    plot = _unlined(plot, [entry.colour for entry in legend if entry not in entries], fills)
-    low, high = plot.frame[upright::2]
-    stands = [
-        Stand(plot, upright, baseline, sign)
-        for sign, room in ((-1, baseline - low), (1, high - baseline))
-        if room > 3.5
-    ]
-    columns = [(stand, column) for stand in stands for column in find_columns(stand)]
-    stacks = _plausible(
-        [
-            stack
-            for stand, column in columns[:MOST_BARS]
-            if _is_level(stand, column) and (stack := read_stack(stand, column, fills))
-        ],
-        upright,
+def shared_end(blocks: Sequence[Block], px: float, prefer_bottom: bool) -> tuple[float, int]:
+    """The row at which most blocks end, and how many lanes do."""
+    ends = np.array([end for block in blocks for end in (block.top, block.bottom)])
+    lanes = np.repeat(_lane_indices(blocks), 2)
+    near = np.abs(ends[:, None] - ends) < 1.2 * px + 0.5
+    counts = np.array([len(set(lanes[row].tolist())) for row in near])
+    best = int((counts + 0.5 * (1 if prefer_bottom else -1) * (ends - ends.min()) / (np.ptp(ends) + 1)).argmax())
+    return float(np.median(ends[near[best]])), int(counts[best])
+
+
+def _lane_indices(blocks: Sequence[Block]) -> list[int]:
+    """`blocks` are in order along the categories."""
+    apart = [b.at - a.at > 0.4 * min(a.breadth, b.breadth) for a, b in pairwise(blocks)]
+    return [0, *np.cumsum(apart, dtype=int).tolist()]
+
+
+def find_stacks(view: Upright, blocks: Sequence[Block], baseline: float) -> list[Stack] | None:
+    """None if the blocks float, as those of a Gantt chart or a waterfall do."""
+    lanes: dict[int, list[Block]] = {}
+    for index, block in zip(_lane_indices(blocks), blocks, strict=True):
+        lanes.setdefault(index, []).append(block)
+    usual = float(np.median([block.breadth for block in blocks]))
+    stacks, floating = [], 0
+    for lane in lanes.values():
+        above = sorted((one for one in lane if one.top + one.bottom < 2 * baseline), key=lambda one: -one.bottom)
+        below = sorted((one for one in lane if one.top + one.bottom >= 2 * baseline), key=lambda one: one.top)
+        rooted = [stack for side, way in ((above, -1), (below, 1)) if (stack := _standing(view, side, baseline, way))]
+        floating += not rooted and lane[0].breadth > 0.6 * usual
+        stacks += [stack for stack in rooted if 0.45 * usual < stack[0].breadth]
+    return (
+        _with_thin_parts(view, stacks, baseline) if len(stacks) >= ROOTED_SHARE * (len(stacks) + floating) > 0 else None
     )
-    if not stacks:
-        return None
-    stacks = _unoutlined(stacks)
-    if entries and not any(entry.look.hatched for entry in entries):  # so what seems hatching is writing
-        stacks = [[replace(mark, look=mark.look and mark.look.plain) for mark in stack] for stack in stacks]
-    stacks.sort(key=lambda stack: along(stack[0].at, upright))
-    tips = on_bars(plot, [stack[-1] for stack in stacks])
-    stacks = [[*stack[:-1], tip] for stack, tip in zip(stacks, tips, strict=True)]
-    return Proposal(bar_traces(stacks, entries, upright, plot.noise), upright)
 
 
-def bar_traces(
-    stacks: Sequence[Sequence[Mark]], entries: Sequence[Entry], upright: bool, noise: float
-) -> tuple[Trace, ...]:
-    """Stacks in the order of their axis, told into series."""
-    stacked = any(len(stack) > 1 for stack in stacks)
-    series = _by_legend(stacks, entries, upright, noise) if entries else _by_look(stacks, upright, noise)
-    if stacked:
-        series.sort(key=lambda one: _depth(one[1], stacks))
-    return tuple(Trace("bar", style_of(marks), tuple(marks), entry, stacked) for entry, marks in series)
+def _standing(view: Upright, blocks: Sequence[Block], baseline: float, way: int) -> Stack:
+    """Those that lead on from the baseline, with no seam between two of one look, such as a grid line makes."""
+    stack: Stack = []
+    reached = baseline
+    for block in blocks:
+        start, end = (block.bottom, block.top) if way < 0 else (block.top, block.bottom)
+        if way * (start - reached) > (JOINED * view.px + 0.5 * view.plot.size) * (2.5 if stack else 1):
+            break
+        if stack and math.dist(stack[-1].look.features, block.look.features) < 0.45:
+            reached = _foot(stack.pop(), way)
+        elif stack:  # a seam between two parts is shared
+            reached = (reached + start) / 2
+            stack[-1] = _between(stack[-1], _foot(stack[-1], way), reached)
+        stack.append(_between(block, reached, end if way * (end - reached) > 0 else reached))
+        reached = end
+    return stack
 
 
-def _unlined(plot: Plot, inks: Sequence[Array], fills: Sequence[Array]) -> Plot:
-    """With the lines that the legend names painted over from below, since they wall in the gaps between bars."""
-    inks = [ink for ink in inks if np.ptp(ink) > 40 and min(math.dist(ink, fill) for fill in fills) > 80]
-    if not inks:
-        return plot
-    lined = grow(np.any([distance(plot.pixels, ink) < 50 for ink in inks], axis=0))
-    rows = np.where(lined, len(lined) - 1, np.arange(len(lined))[:, None])
-    under = np.minimum.accumulate(rows[::-1], axis=0)[::-1], np.arange(lined.shape[1])
-    return replace(plot, pixels=plot.pixels[under], inked=plot.inked[under])
+def _foot(block: Block, way: int) -> float:
+    return block.bottom if way < 0 else block.top
 
 
-def _plausible(stacks: list[list[Mark]], upright: bool) -> list[list[Mark]]:
-    """Without ticks, grid lines and crumbs on the baseline, and the soft edge that a bar has beyond it."""
-
-    def length(stack: list[Mark]) -> float:
-        return abs(stack[-1].at - (stack[0].base or 0))
-
-    if not stacks:
-        return []
-    usual = median(
-        stack[0].breadth for stack in sorted(stacks, key=lambda s: -length(s) * s[0].breadth)[: 1 + len(stacks) // 3]
-    )
-    kept = [stack for stack in stacks if length(stack) > 6 or abs(stack[0].breadth - usual) <= 0.3 * usual + 1]
-    kept = [stack for stack in kept if stack[0].breadth > min(GRID_PX, 0.2 * usual)]
-    places = [(along(stack[0].at, upright), length(stack)) for stack in kept]
-    return [
-        stack
-        for stack, (at, own) in zip(kept, places, strict=True)
-        if own > 2.5 or (own > 0.3 and not any(abs(at - other) < 0.75 * usual and more > own for other, more in places))
-    ]
+def _between(block: Block, start: float, end: float) -> Block:
+    return replace(block, top=min(start, end), bottom=max(start, end))
 
 
-def _unoutlined(stacks: list[list[Mark]]) -> list[list[Mark]]:
-    """Where no bar has two parts of any size, the slivers at their ends are outlines."""
-    bodies = [[mark for mark in stack if abs(mark.at - (mark.base or 0)) > OUTLINE_PX] or stack[:1] for stack in stacks]
-    if any(len(own) > 1 for own in bodies) or sum(len(stack) > 1 for stack in stacks) > 0.8 * len(stacks):
+def _with_thin_parts(view: Upright, stacks: list[Stack], baseline: float) -> list[Stack]:
+    """Stacks of flat colours are cut again wherever the colour changes, which finds parts of a pixel or two."""
+    parts = [block for stack in stacks for block in stack]
+    keys = [entry.look for entry in view.plot.legend if not entry.line]
+    stacked = len(parts) > 1.25 * len(stacks)
+    if not stacked or any(look.hatched for look in keys) or np.mean([block.look.hatched for block in parts]) > 0.2:
         return stacks
-    return [
-        [replace(own[0], base=stack[0].base, at=(own[0].at + stack[-1].at) / 2)]
-        for own, stack in zip(bodies, stacks, strict=True)
+    fills = np.array(
+        [block.look.fill for block in parts if block.bottom - block.top > 4] + [look.fill for look in keys]
+    )
+    labels = cluster(fills, PURE_LEVELS + 0.5 * view.plot.noise)
+    palette = np.array([np.median(fills[labels == k], axis=0) for k in np.unique(labels)])
+    palette = palette[np.linalg.norm(palette - view.plot.ground, axis=1) > PURE_LEVELS]
+    return [_recut(view, stack, palette, baseline) or stack for stack in stacks] if len(palette) else stacks
+
+
+def _recut(view: Upright, stack: Stack, palette: Array, baseline: float) -> Stack:
+    first, way = stack[0], -1 if stack[0].top + stack[0].bottom < 2 * baseline else 1
+    top, bottom = min(block.top for block in stack), max(block.bottom for block in stack)
+    profile = view.down(first.left, first.left + max(4 * view.px + 2, 0.25 * first.breadth), top, bottom)
+    start = max(0, round(top))
+    gaps = distances(profile[start : round(bottom)], palette)
+    if not len(gaps):
+        return []
+    pure = np.where(gaps.min(axis=1) < PURE_LEVELS + 0.7 * view.plot.noise, gaps.argmin(axis=1), -1)
+    pieces = sorted((start + a, start + b, k) for k in range(len(palette)) for a, b in runs(pure == k).tolist())
+    # Each colour is in a stack once. Where it shows twice, the lesser piece is a blend of its neighbours.
+    merged: list[tuple[int, int, int]] = []
+    for low, high, k in (piece for piece in pieces if piece[1] - piece[0] > 1 or not view.plot.noise):
+        if merged and merged[-1][2] == k:
+            low = merged.pop()[0]
+        merged.append((low, high, k))
+    merged = [one for one in merged if one == max((o for o in merged if o[2] == one[2]), key=lambda o: o[1] - o[0])]
+    if len(merged) < len(stack) or (pure >= 0).mean() < 0.6:
+        return []
+    cuts = [top, *(_cut(profile, a[1], b[0]) for a, b in pairwise(merged)), bottom]
+    blocks = [
+        replace(first, top=a, bottom=b, look=flat_look(palette[k]))
+        for (a, b), (_, _, k) in zip(pairwise(cuts), merged, strict=True)
     ]
+    return blocks[::way]
 
 
-def style_of(marks: Sequence[Mark]) -> Style:
-    looks = [mark.look for mark in marks if mark.look]
-    usual = min(looks[:40], key=lambda look: sum(min(look.gap(other), SAME_LOOK) for other in looks[:40]))
-    return Style(color=as_colour(usual.fill), hatched=usual.hatched)
+def _cut(profile: Array, end: int, start: int) -> float:
+    """Between the last pure row of one part and the first of the next."""
+    middle = (end + start) / 2
+    return (fit_step(profile, middle, 1.0, 1.0, True) or middle) if start - end == 1 else middle
 
 
-def _depth(marks: Sequence[Mark], stacks: Sequence[Sequence[Mark]]) -> float:
-    return float(np.mean([stack.index(mark) / len(stack) for stack in stacks for mark in stack if mark in marks]))
+def bar_traces(view: Upright, stacks: Sequence[Stack], baseline: float, feet: Sequence[float]) -> list[Trace]:
+    """`feet` are where the labels of the categories stand."""
+    marks = [[_mark(view, block, baseline) for block in stack] for stack in stacks]
+    stacked = sum(map(len, stacks)) > len(stacks) * 1.1
+    if not stacked:  # the odd seam in a plain bar is a word or a line on it
+        marks = [[replace(max(own, key=_length), at=own[-1].at, base=own[0].base)] for own in marks]
+    return solid_traces("bar", marks, view, feet)
 
 
-def _bunches(stacks: Sequence[Sequence[Mark]], upright: bool, most: int) -> list[list[Mark]]:
-    """The bars of each stack or group that touches. No two in one are of the same series."""
-    bunches = [list(stacks[0])]
-    for before, stack in pairwise(stacks):
-        gap = along(stack[0].at - before[0].at, upright) - (stack[0].breadth + before[0].breadth) / 2
-        if gap <= 0.4 * stack[0].breadth + 1 and len(stack) == len(before) == 1:
-            bunches[-1] += stack
-        else:
-            bunches.append(list(stack))
-    return [part for bunch in bunches for part in ([bunch] if len(bunch) <= most else [[mark] for mark in bunch])]
+def _length(mark: Mark) -> float:
+    return abs(mark.at - (mark.base or 0))
 
 
-def _by_legend(
-    stacks: Sequence[Sequence[Mark]], entries: Sequence[Entry], upright: bool, noise: float
-) -> list[tuple[Entry | None, list[Mark]]]:
-    found: dict[int, list[Mark]] = {}
-    for bunch in _bunches(stacks, upright, len(entries)):
-        gaps = np.array([[mark.look.gap(entry.look) for entry in entries] for mark in bunch if mark.look])
-        # Where looks say little, bars stand in the legend's order.
-        order = np.abs(np.arange(len(bunch))[:, None] - np.arange(len(entries))) * (len(bunch) == len(entries))
-        picks = assign(gaps + 4.0 * np.minimum(order, 2))
-        for row, mark in enumerate(bunch):
-            pick = (
-                picks[row]
-                if gaps[row, picks[row]] < gaps[row].min() + 12 + noise + 30 * bool(mark.look and mark.look.hatched)
-                else int(gaps[row].argmin())
-            )
-            found.setdefault(
-                pick if gaps[row, pick] < LEGEND_LOOK + 2 * noise + 40 * entries[pick].look.hatched else -1, []
-            ).append(mark)
-    strangers = [[mark] for mark in found.pop(-1, [])]
-    named: list[tuple[Entry | None, list[Mark]]] = [(entries[k], found[k]) for k in sorted(found)]
-    return named + (_by_look(strangers, upright, noise) if strangers else [])
+def _mark(view: Upright, block: Block, baseline: float) -> Mark:
+    base, end = sorted((block.top, block.bottom), key=lambda edge: abs(edge - baseline))
+    at, foot = (place_at(block.at, edge, view.upright) for edge in (end, base))
+    return Mark(at, foot, breadth=block.breadth, look=block.look, error=view.px if block.rough else 0.4)
 
 
-def _by_look(stacks: Sequence[Sequence[Mark]], upright: bool, noise: float) -> list[tuple[Entry | None, list[Mark]]]:
-    """With no legend, bars are several series only if their looks take turns or are stacked."""
-    looks: list[Look] = []
-    groups: list[list[Mark]] = []
-    sequence = []
-    for mark in (mark for stack in stacks for mark in stack if mark.look):
-        assert mark.look
-        gaps = [mark.look.gap(look) for look in looks]
-        if min(gaps, default=np.inf) > SAME_LOOK + noise + 25 * mark.look.hatched:
-            looks.append(mark.look)
-            groups.append([])
-            gaps.append(0)
-        sequence.append(int(np.argmin(gaps)))
-        groups[sequence[-1]].append(mark)
-    period = len(groups)
-    turns = period > 1 and len(sequence) >= 2 * period - 1 and np.mean(np.diff(sequence) != 0) > 0.75
-    places = [along(stack[0].at, upright) for stack in stacks]
-    even = len(places) < 3 or np.ptp(np.diff(places)) < 0.15 * np.median(np.diff(places)) + 1.5
-    if (turns and not even) or any(len(stack) > 1 for stack in stacks) or min(np.diff(places), default=9) < 2:
-        return [(None, group) for group in groups]
-    return [(None, [stack[0] for stack in stacks])]
+def solid_traces(sort: Sort, stacks: Sequence[Sequence[Mark]], view: Upright, feet: Sequence[float]) -> list[Trace]:
+    """Bars or boxes, each with its look, as series. They are listed upward in a stack, and else as the legend does."""
+    marks = [mark for stack in stacks for mark in stack]
+    looks = [mark.look or flat_look(view.plot.ground) for mark in marks]
+    features = np.array([look.features for look in looks])
+    places = np.array([along(mark.at, view.upright) for mark in marks])
+    legend = [entry for entry in view.plot.legend if not entry.line or sort == "box"]
+    stacked = len(marks) > len(stacks) or len(set(np.rint(places / 3).tolist())) < 0.75 * len(marks)
+    labels = None if stacked else _by_rank(places, feet, len(legend), features)
+    if labels is None:
+        labels = _by_look(features, legend, looks, view.plot.noise)
+    if not stacked and len(legend) < 2 and _is_one_series(places, labels, feet, marks):
+        labels = np.zeros(len(marks), int)
+    groups = [np.flatnonzero(labels == label) for label in np.unique(labels)]
+    heights = np.array([rank for stack in stacks for rank in range(len(stack))])
+    groups.sort(key=lambda own: (heights[own].mean(), places[own].min()) if stacked else (0, places[own].min()))
+    centres = np.array([np.median(features[own], axis=0) for own in groups])
+    picks = match_keys(
+        centres, np.array([entry.look.features for entry in legend]), FARTHEST_KEY + 4 * (len(groups) == len(legend))
+    )
+    traces = []
+    for index, own in enumerate(groups):
+        typical = looks[own[distances(features[own], features[own]).sum(axis=0).argmin()]]
+        style = Style(color=as_colour(typical.fill), hatched=typical.hatched)
+        entry = legend[picks[index]] if index in picks else None
+        traces.append(Trace(sort, style, tuple(marks[k] for k in own), entry, stacked and len(groups) > 1))
+    return traces
 
 
-def _is_level(stand: Stand, column: tuple[int, int]) -> bool:
-    """A bar's end is flat, but for a word, a cap or a line on it. An area's is not."""
-    heights = stand.heights[slice(*column)]
-    if len(heights) < 8 * stand.plot.size:
+def _by_rank(places: Array, feet: Sequence[float], keys: int, features: Array) -> Array | None:
+    """Each bar's place in its group, if every label has the same number, and those at one place look alike."""
+    if not feet or len(places) % len(feet) or (count := len(places) // len(feet)) < 2 or keys not in (0, count):
+        return None
+    owners = np.abs(places[:, None] - np.array(feet)).argmin(axis=1)
+    if (np.bincount(owners, minlength=len(feet)) != count).any():
+        return None
+    ranks = np.argsort(np.argsort(places)) % count
+    centres = np.array([np.median(features[ranks == rank], axis=0) for rank in range(count)])
+    gaps = distances(features, centres)
+    return ranks if np.mean(gaps[np.arange(len(ranks)), ranks] > gaps.min(axis=1) + SAME_LOOK) < 0.2 else None
+
+
+def _by_look(features: Array, legend: Sequence[Entry], looks: Sequence[Look], noise: float) -> Array:
+    radius = SAME_LOOK * (1 + noise / 20) * (1.8 if any(look.hatched for look in looks) else 1)
+    if len(legend) < 2:
+        return cluster(features, radius)
+    gaps = distances(features, np.array([entry.look.features for entry in legend]))
+    labels, strange = gaps.argmin(axis=1), gaps.min(axis=1) > 3 * radius
+    own = cluster(features, radius)
+    if own.max() + 1 == len(legend) and len(set(labels.tolist())) < len(legend):
+        return own  # keys are too small to show their hatching well, so each look is given the best that is left
+    if strange.mean() > 0.12 and len(set(labels[~strange].tolist())) == len(legend):
+        labels[strange] = len(legend) + cluster(features[strange], radius)
+    return np.asarray(labels)
+
+
+def _is_one_series(places: Array, labels: Array, feet: Sequence[float], marks: Sequence[Mark]) -> bool:
+    """Whether colours only tell categories apart, or highlight some: each bar then has a label or a step of its own."""
+    gaps = np.diff(np.sort(places))
+    if not len(gaps):
         return True
-    if len(heights) > 0.7 * len(stand.heights):  # Areas that sum to a whole are flat on top, but not inside.
-        inside = stand.pixels[: int(heights.min()) + 1 : 2, column[0] : column[1] : 8]
-        if np.mean(distance(inside - np.median(inside, axis=1, keepdims=True), np.zeros(3)) > 40) > 0.03:
-            return False
-    return bool(np.mean(np.abs(heights - np.median(heights)) <= 1.5) > 0.45)
+    if len(feet) > 0.75 * len(places) or len(set(labels.tolist())) == len(places):
+        return True
+    even = np.ptp(gaps) < 0.15 * np.median(gaps) + 2 or np.median(gaps) > 1.3 * marks[0].breadth + 2
+    return bool(even and np.bincount(labels).max() > 0.6 * len(labels))

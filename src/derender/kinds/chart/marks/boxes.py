@@ -1,105 +1,87 @@
-"""Box plots: floating rectangles with a line across each, whiskers from their ends, and outliers beyond."""
+"""Box plots, and the short lines that stand for means."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from statistics import median
+from dataclasses import replace
 
-import cv2
 import numpy as np
 
-from derender.kinds.chart.legend import Entry
-from derender.kinds.chart.looks import Look, flat_look, look_of
-from derender.kinds.chart.marks.bars import LEGEND_LOOK, style_of
-from derender.kinds.chart.marks.columns import enclosed
-from derender.kinds.chart.marks.model import Mark, Proposal, Trace, along, place_at
-from derender.kinds.chart.marks.whiskers import stem_length
-from derender.kinds.chart.plot import Plot
-from derender.scene.base import Array
-from derender.vision.pixels import Window, components, runs
-from derender.vision.plotted.tints import distance, mixture
+from derender.kinds.chart.looks import flat_look
+from derender.kinds.chart.marks.bars import solid_traces
+from derender.kinds.chart.marks.blocks import EDGE_REACH, EDGE_SLACK, Block, Upright
+from derender.kinds.chart.marks.edges import fit_rule, ridge_tops
+from derender.kinds.chart.marks.model import Mark, Trace, along, place_at
+from derender.kinds.chart.marks.whiskers import find_whisker
+from derender.kinds.chart.structure import Style
+from derender.vision.pixels import components
 
-LINE_LEVELS = 35.0  # RGB distance of a median or an outline from the box's fill
-LEAST_WHOLE = 0.6  # of the rectangles, that have a median and a whisker
+SHORTEST_MEAN = 7  # of the network's pixels
 
 
-def propose_boxes(plot: Plot, legend: Sequence[Entry], upright: bool) -> Proposal | None:
-    pixels, inked = (
-        image if upright else np.ascontiguousarray(image.swapaxes(0, 1)) for image in (plot.pixels, plot.inked)
+def box_traces(view: Upright, blocks: Sequence[Block], feet: Sequence[float]) -> list[Trace]:
+    usual = float(np.median([block.breadth for block in blocks]))
+    boxes = [[_box(view, block)] for block in _whole(blocks) if block.breadth > 0.4 * usual]
+    return solid_traces("box", boxes, view, feet)
+
+
+def _whole(blocks: Sequence[Block]) -> list[Block]:
+    """A heavy median, or the dots on a box, may cut it in two."""
+    found: list[Block] = []
+    for block in blocks:
+        if found and block.left < found[-1].right - 0.3 * min(block.breadth, found[-1].breadth):
+            last = found.pop()
+            block = replace(
+                max(last, block, key=lambda one: one.breadth),
+                top=min(last.top, block.top),
+                bottom=max(last.bottom, block.bottom),
+            )
+        found.append(block)
+    return found
+
+
+def _box(view: Upright, block: Block) -> Mark:
+    start = max(0, int(block.top - view.px))
+    trim = 0.15 * block.breadth
+    columns = slice(max(0, round(block.left + trim)), round(block.right - trim) + 1)
+    levels = view.turned(view.plot.maps.image("median"))[start : int(block.bottom + view.px) + 1, columns].mean(axis=1)
+    guess = start + ridge_tops(levels + 1e-3, 0.75 * levels.max())[0]
+    profile = view.down(block.left, block.right, block.top, block.bottom)
+    rule = fit_rule(profile, guess, EDGE_REACH * view.px + 1, EDGE_SLACK * view.px)
+    at, top, base = (
+        place_at(block.at, row, view.upright) for row in (rule.at if rule else guess, block.top, block.bottom)
     )
-    solid: Array = inked | enclosed(inked, 0)
-    solid = cv2.morphologyEx(solid.view(np.uint8), cv2.MORPH_CLOSE, np.ones((5, 1), np.uint8))
-    body = cv2.morphologyEx(solid, cv2.MORPH_OPEN, np.ones((5, round(0.9 * plot.size) | 1), np.uint8))
-    _, windows, areas = components(body.view(bool))
-    windows = [
-        _trimmed(body, window)
-        for window, area in zip(windows, areas, strict=True)
-        if area > 0.7 * np.prod(window.shape)
-    ]
-    if not 0 < len(windows) <= 200:
-        return None
-    usual = median(window.shape[1] for window in sorted(windows, key=lambda w: -w.shape[1])[: 1 + len(windows) // 2])
-    windows = [window for window in windows if window.shape[1] > 0.75 * usual]
-    marks = [mark for window in windows if (mark := _box(plot, pixels, inked, window, upright))]
-    if len(marks) < LEAST_WHOLE * len(windows):
-        return None
-    groups: dict[int, list[Mark]] = {}
-    for mark in sorted(marks, key=lambda mark: along(mark.at, upright)):
-        gaps = [mark.look.gap(entry.look) for entry in legend if mark.look]
-        groups.setdefault(int(np.argmin(gaps)) if min(gaps, default=np.inf) < LEGEND_LOOK else -1, []).append(mark)
-    traces = [
-        Trace("box", style_of(one), tuple(one), legend[k] if k >= 0 else None) for k, one in sorted(groups.items())
-    ]
-    return Proposal(tuple(traces), upright)
-
-
-def _trimmed(body: Array, window: Window) -> Window:
-    """Without a cap that lies close to the box."""
-    full = np.flatnonzero(body[window.slices].mean(axis=1) > 0.9)
-    return (
-        Window(window.x0, window.y0 + int(full[0]), window.x1, window.y0 + int(full[-1]) + 1) if len(full) else window
+    way = place_at(0, 1, view.upright)
+    ends = [find_whisker(view.plot, top, -way, 0), find_whisker(view.plot, base, way, 0)]
+    look = flat_look(block.outline.colour) if block.outline and np.ptp(block.outline.colour) > 40 else block.look
+    whiskers = tuple(end for end in ends if end is not None)
+    return Mark(
+        at, base, top, block.breadth, whiskers, look=look, error=0.5 if rule else view.px, hidden=levels.max() < 50
     )
 
 
-def _box(plot: Plot, pixels: Array, inked: Array, window: Window, upright: bool) -> Mark | None:
-    inner = pixels[window.y0 : window.y1, window.x0 + 3 : window.x1 - 3]
-    if min(inner.shape[:2]) < 2:
-        return None
-    look = look_of(inner)
-    off = distance(np.median(inner, axis=1), look.fill)
-    lines = [
-        (a + 0.5 + float(off[a:b] @ np.arange(b - a) / off[a:b].sum()), a, b)
-        for a, b in runs(off > LINE_LEVELS).tolist()
-    ]
-    outlined = (
-        len(lines) > 1 and lines[0][1] == 0 and lines[-1][2] == len(off) and _is_outline(inner, lines[0], look, plot)
-    )
-    first, last = (lines[0][0], lines[-1][0]) if outlined else (0.0, float(len(off)))
-    inside = [line for line in lines if line[1] > 0 and line[2] < len(off)]
-    # A median that lies on a quartile thickens the outline there.
-    level = max(inside or lines, key=lambda line: float(off[line[1] : line[2]].sum()), default=None)
-    middle = (window.x0 + window.x1) / 2
-    start, end = (place_at(middle, window.y0 + edge, upright) for edge in (first, last))
-    way = 1j if upright else 1
-    reaches = [stem_length(plot, at, sign * way, 1, gap=round(0.7 * plot.size)) for at, sign in ((start, -1), (end, 1))]
-    if level is None or not any(reaches) or not (inside or all(reaches)):
-        return None
-    low, high = window.y0 + first - reaches[0], window.y0 + last + reaches[1]
-    outliers = [place_at(middle, row, upright) for row in _outliers(inked, window, low, high, plot.size)]
-    whiskers = start - way * reaches[0], end + way * reaches[1]
-    at = place_at(middle, window.y0 + level[0], upright)
-    return Mark(at, start, end, window.shape[1], whiskers, tuple(outliers), flat_look(look.fill), error=0.6)
-
-
-def _is_outline(inner: Array, line: tuple[float, int, int], look: Look, plot: Plot) -> bool:
-    """A soft edge is only a mixture of the fill and the ground."""
-    return bool(mixture(np.median(inner[line[1] : line[2]], axis=1), plot.ground, look.fill)[1].max() > LINE_LEVELS)
-
-
-def _outliers(inked: Array, window: Window, low: float, high: float, size: float) -> list[float]:
-    middle, half = (window.x0 + window.x1) // 2, round(0.3 * size)
-    rows = inked[:, max(0, middle - half) : middle + half + 1].max(axis=1)
-    rows[max(0, int(low) - 2) : int(high) + 3] = False
-    found = [(a, b) for a, b in runs(rows).tolist() if b - a >= 3]
-    usual = min((b - a for a, b in found if b - a > 0.4 * size), default=size)
-    return [at for a, b in found for at in ([(a + b) / 2] if b - a < 1.3 * usual else [a + usual / 2, b - usual / 2])]
+def mean_lines(view: Upright, boxes: Sequence[Mark], feet: Sequence[float]) -> list[Trace]:
+    """Lines across a column of dots that are in no box. Among boxes, they are boxes of no height."""
+    levels = view.turned(view.plot.maps.image("median"))
+    marks: list[tuple[float, Mark]] = []
+    for window in components(np.ascontiguousarray((levels > 90) & view.turned(view.plot.inside)))[1]:
+        height, width = window.shape
+        middle = (window.x0 + window.x1) / 2
+        boxed = any(abs(along(box.at, view.upright) - middle) < box.breadth / 2 for box in boxes)
+        if boxed or width < max(SHORTEST_MEAN * view.px, 1.8 * height) or levels[window.slices].max() < 140:
+            continue
+        rows = levels[window.slices].mean(axis=1)
+        guess = window.y0 + ridge_tops(rows, 0.6 * rows.max())[0]
+        profile = view.down(window.x0, window.x1, window.y0, window.y1)
+        rule = fit_rule(profile, guess, EDGE_REACH * view.px, 1.2 * view.px)
+        at = place_at(middle, rule.at if rule else guess, view.upright)
+        look = flat_look(rule.colour if rule else profile[int(guess)])
+        marks.append((float(rows.sum() * width), Mark(at, breadth=width, look=look, error=0.5 if rule else view.px)))
+    # The caps of an error bar are lesser lines in the same column.
+    kept: list[Mark] = []
+    for _, mark in sorted(marks, key=lambda pair: -pair[0]):
+        if all(abs(along(mark.at - other.at, view.upright)) > 0.55 * other.breadth for other in kept):
+            kept.append(mark)
+    kept.sort(key=lambda mark: along(mark.at, view.upright))
+    traces = solid_traces("scatter", [[mark] for mark in kept], view, feet) if kept else []
+    return [replace(one, style=Style(color=one.style.color, line_width=1.5)) for one in traces]

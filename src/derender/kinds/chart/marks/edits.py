@@ -7,14 +7,14 @@ from dataclasses import replace
 from itertools import pairwise
 
 from derender.kinds.chart.hints import PointHint
-from derender.kinds.chart.marks.model import Mark, Proposal, Trace, along, place_at
+from derender.kinds.chart.marks.model import Mark, Marks, Trace, along, place_at
 from derender.scene.base import Problem
 
 REACH_PX = 8.0  # from a hint to the mark that it means
 GIVEN_ERROR_PX = 0.5
 
 
-def edited(proposal: Proposal, hints: Sequence[PointHint]) -> tuple[Proposal, list[Problem]]:
+def edited(proposal: Marks, hints: Sequence[PointHint]) -> tuple[Marks, list[Problem]]:
     """Each hint is applied to what those before it have left."""
     traces, problems, upright = list(proposal.traces), [], proposal.upright
     for hint in hints:

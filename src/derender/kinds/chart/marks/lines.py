@@ -1,223 +1,230 @@
-"""Lines and curves of one ink: solid or dashed, with or without markers, crossing each other or not."""
+"""Lines as series: joined to the markers that they run through, or else given by their own vertices."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
 from derender.kinds.chart.axes.ticks import crispness
-from derender.kinds.chart.legend import Entry
-from derender.kinds.chart.marks.beads import Beads, find_beads, plugged
+from derender.kinds.chart.detect.legend import Entry
+from derender.kinds.chart.looks import colour_gap
+from derender.kinds.chart.marks.curves import DASH_GAP, Course
+from derender.kinds.chart.marks.markers import Spot, group_spots, marker_style, scatter_trace
 from derender.kinds.chart.marks.model import Mark, Trace
-from derender.kinds.chart.marks.samples import entries_of, likeness_of
-from derender.kinds.chart.marks.vertices import STRAIGHT_PX, corners, doubts, fits, is_smooth, sampled, through
-from derender.kinds.chart.marks.whiskers import with_whiskers
+from derender.kinds.chart.marks.vertices import STRAIGHT_PX, corners, doubts, fit_vertices, fits, step_corners, through
 from derender.kinds.chart.plot import Plot
 from derender.kinds.chart.structure import Style
 from derender.scene.base import Array
 from derender.scene.colours import as_colour
-from derender.scene.matching import assign
-from derender.vision.pixels import grow
-from derender.vision.plotted.tracks import Strand, Tracker
+from derender.scene.matching import pairs_under
 
-WHOLE = 0.72  # of a marker, that must show for it to say where it is
-COARSE_PX = 16  # the least step that corners are not on by chance
-THIN_MARKER_PX = 6
-MOST_LINES = 12  # of one ink
-SHORTEST = 2.5  # text heights
-DASH_GAP = 1.6  # text heights; a wider gap is a break in the line
-BREAK_SHARE = 0.25  # of the plot's width: the widest break that one series has
+JOINED_SHARE = 0.6  # of the steps from marker to marker that a line takes, if it joins them
+OWN_LEVELS = 75.0  # the gap between the colours of a line and of its own markers
 
 
-@dataclass(frozen=True, eq=False)
-class Course:
-    """One line as it was followed."""
-
-    strands: list[Strand]
-
-    @cached_property
-    def _samples(self) -> tuple[Array, Array]:
-        """Places, and the line's width at each. The ends of a dash lie off its centre line."""
-        places, widths = [], []
-        for strand in self.strands:
-            if len(strand.x) < 7 and strand.dash:
-                places.append(np.array(strand.anchors[:1]))
-                widths.append(np.array([strand.mass.sum() / max(strand.length - 1, math.sqrt(strand.mass.sum()))]))
-                continue
-            slopes = np.gradient(strand.y) if len(strand.x) > 1 else np.zeros(1)
-            inner = slice(1, -1) if len(strand.x) > 4 else slice(None)
-            places.append((strand.x + 1j * strand.y)[inner])
-            widths.append((strand.mass / np.hypot(1, slopes))[inner])
-        return np.concatenate(places), np.concatenate(widths)
-
-    @property
-    def path(self) -> Array:
-        return self._samples[0]
-
-    @cached_property
-    def width(self) -> float:
-        return max(0.7, float(np.median(self._samples[1])))
-
-    @cached_property
-    def clean(self) -> Array:
-        """The path where nothing lies on the line."""
-        kept = self.path[self._samples[1] <= 1.45 * self.width + 0.4]
-        return kept if len(kept) > 3 else self.path
-
-    @property
-    def ends(self) -> tuple[float, float]:
-        return self.strands[0].x[0] - 0.5, self.strands[-1].x[-1] + 0.5
-
-    def dash(self, bare: Array) -> tuple[float, ...]:
-        """The length of its dashes and gaps, if it has any."""
-        ends = [(a.ends[1], b.ends[0]) for a, b in zip(self.strands, self.strands[1:], strict=False)]
-        gaps = [abs(b - a) - 1 for a, b in ends if bare[int((a + b).imag / 2), int((a + b).real / 2)]]
-        dashes = [strand.dash for strand in self.strands if strand.dash]
-        if len(gaps) < 5 or len(dashes) < 4 or np.median(dashes) > 0.12 * (self.ends[1] - self.ends[0]):
-            return ()
-        return round(float(np.quantile(dashes, 0.7)), 1), round(max(1.0, float(np.median(gaps))), 1)
-
-
-def propose_lines(
-    plot: Plot, tint: int, taken: Array, legend: Sequence[Entry], lattices: Sequence[Array]
+def lines_and_points(
+    plot: Plot, spots: Sequence[Spot], courses: Sequence[Course], lattices: Sequence[Array]
 ) -> list[Trace]:
     """`lattices` are sets of x at which the data may well lie, the coarsest first."""
-    cover = np.where(taken, 0, plot.tints.coverage(tint)).astype(np.float32)
-    entries = entries_of(plot, tint, legend)
-    courses = _courses(plot, plugged(cover, plot.size), entries)
-    hidden = (grow(plot.inked & (cover == 0) & (plot.tints.cover > 0.5)) & plot.inked) | plot.blind
-    beads = [find_beads(cover, hidden, course.path, course.width, plot.size) for course in courses]
-    traces = [_trace(plot, tint, course, found, lattices, hidden) for course, found in zip(courses, beads, strict=True)]
-    if not entries or not traces:
-        return traces
-    costs = np.array(
-        [[_unlikeness(trace, found, entry) for entry in entries] for trace, found in zip(traces, beads, strict=True)]
-    )
-    picks = assign(costs - 1e-3 * np.array([len(course.path) for course in courses])[:, None] / cover.shape[1])
-    return [replace(trace, entry=entries[picks[k]]) if k in picks else trace for k, trace in enumerate(traces)]
-
-
-def _courses(plot: Plot, cover: Array, entries: Sequence[Entry]) -> list[Course]:
-    """Lines that the legend tells apart by their dashes are followed by them, the finest dashes first."""
-    tracker = Tracker(cover, plot.bare, DASH_GAP * plot.size)
-    dashes = [entry.dash for entry in entries]
-    styles: list[float | None] = sorted(dashes, key=lambda dash: dash or math.inf) if len(set(dashes)) > 1 else []
-    courses: list[Course] = []
-    for turn in range(MOST_LINES if tracker.strands else 0):
-        chain, gain = tracker.best(_worth(styles[turn] if turn < len(styles) else None, dashes))
-        fresh = sum(len(strand.x) for strand in chain if not strand.used)
-        if min(gain, 2 * fresh) < SHORTEST * plot.size:
-            if turn >= len(styles):
-                break
+    groups = _grouped(plot, spots, courses)
+    traces, left = [], list(courses)
+    joined = [_is_joined(plot, own) for own, _ in groups]
+    columns = _shared_columns([own for (own, _), line in zip(groups, joined, strict=True) if line])
+    for (own, entry), line in zip(groups, joined, strict=True):
+        course = _course_of(plot, own, left)
+        if line:
+            traces.append(_marked_line(plot, own, entry, course, [*columns, *lattices], spots))
+        elif course and _are_accents(plot, own, course, lattices):
             continue
-        while chain[0].used and len(chain[0].x) > 3 * plot.size and not entries:
-            chain = chain[1:]
-        for strand in chain:
-            strand.used = True
-        courses.append(Course(chain))
-    return _joined(courses, max(1, len(entries)), BREAK_SHARE * cover.shape[1], plot.size)
+        else:
+            traces.append(scatter_trace(own, entry))
+    lines = [trace for trace in traces if trace.sort == "line"]
+    left = [course for course in left if not _is_drawn(plot, course, lines)]
+    plain = [_plain_line(plot, course, lattices) for course in left]
+    return traces + _keyed(
+        plain, left, [entry for entry in plot.legend if all(entry is not one.entry for one in traces)]
+    )
 
 
-def _worth(dash: float | None, dashes: Sequence[float]) -> Callable[[Strand], float]:
-    """What a strand is worth to a line with dashes of a length, 0 for solid and None for any."""
-
-    def worth(strand: Strand) -> float:
-        if dash is None:
-            return 0.08 if strand.used else 1.0
-        length = strand.dash or (strand.length if strand.length > 2.5 * max(dashes) + 6 else 0)
-        if not length:
-            return 0.5
-        if length > 2.5 * max(dashes) + 6:
-            return -1.0 if dash else 1.0
-        nearest = min((known for known in dashes if known), key=lambda known: abs(math.log(length / (known + 1))))
-        return (0.3 if strand.used else 1.6) if abs(nearest - dash) <= 1 else -0.4
-
-    return worth
+def _on(course: Course, spots: Sequence[Spot]) -> Array:
+    """Whether each marker lies on a line. The line is hidden under it, so that its two sides are what shows."""
+    places, sizes = np.array([spot.at for spot in spots]), np.array([spot.symbol.size for spot in spots])
+    gaps = np.abs(places[:, None] - course.path[:: 1 + len(course.path) // 1500]).min(axis=1)
+    return np.asarray(gaps < 0.7 * sizes + course.width + 3)
 
 
-def _joined(courses: list[Course], wanted: int, widest: float, size: float) -> list[Course]:
-    """Stretches that follow each other are one line with breaks. Scraps beside a longer line are none."""
-    kept: list[Course] = []
+def _grouped(plot: Plot, spots: Sequence[Spot], courses: Sequence[Course]) -> list[tuple[list[Spot], Entry | None]]:
+    """With no keys to go by, the markers that one line joins are one series, whatever else they look like."""
+    keys = [entry for entry in plot.legend if entry.symbol]
+    if len(keys) > 1 or not spots:
+        return group_spots(spots, keys)
+    groups: list[tuple[list[Spot], Entry | None]] = []
+    left = list(spots)
     for course in courses:
-        start, end = course.ends
-        apart = [k for k, other in enumerate(kept) if -3 <= max(start - other.ends[1], other.ends[0] - end) <= widest]
-        if apart and len(kept) >= wanted:
-            strands = sorted(kept[apart[0]].strands + course.strands, key=lambda strand: strand.x[0])
-            kept[apart[0]] = Course(strands)
-        elif len(kept) < wanted or _own_width(course, kept) > max(5 * size, 0.25 * (kept[0].ends[1] - kept[0].ends[0])):
-            kept.append(course)
-    return [course for course in kept if len(course.path) > 3]
+        own = [spot for spot, on in zip(left, _on(course, left), strict=True) if on] if left else []
+        alike = [spot for spot in own if colour_gap(spot.symbol.colour, course.colour, plot.ground) < OWN_LEVELS]
+        own = _one_a_column(alike if len(alike) > 0.5 * len(own) else own, course)
+        if len(own) > 2 and _is_joined(plot, own) and (len(own) > 0.7 * len(left) or _is_lone(own, left, courses)):
+            groups.append((own, None))
+            left = [spot for spot in left if spot not in own]
+    if groups and len(left) <= max(1, 0.15 * len(spots)):  # the rest are strays, or were passed over by the tracker
+        for spot in left:
+            own = min((own for own, _ in groups), key=lambda own: _detour(plot, own, spot))
+            if _detour(plot, own, spot) < 0.3:
+                own[:] = sorted([*own, spot], key=lambda one: one.at.real)
+        left = []
+    groups += group_spots(left, keys if not groups else [])
+    return [(groups[0][0], keys[0])] if keys and len(groups) == 1 else groups
 
 
-def _trace(
-    plot: Plot, tint: int, course: Course, beads: Beads | None, lattices: Sequence[Array], hidden: Array
+def _is_lone(own: Sequence[Spot], spots: Sequence[Spot], courses: Sequence[Course]) -> bool:
+    """Whether the other markers are on lines too, or look otherwise. A fit also runs through some of its points."""
+    others = [spot for spot in spots if spot not in own]
+    usual = np.median([spot.symbol.features for spot in own], axis=0)
+    strange = np.array([math.dist(spot.symbol.features, usual) > 1.5 for spot in others])
+    return bool(np.mean(np.any([strange, *(_on(course, others) for course in courses)], axis=0)) > 0.75)
+
+
+def _detour(plot: Plot, own: Sequence[Spot], spot: Spot) -> float:
+    """How little a line shows from a marker to its neighbours in a series."""
+    before, after = (
+        [one for one in own if one.at.real < spot.at.real - 2],
+        [one for one in own if one.at.real > spot.at.real + 2],
+    )
+    if len(before) + len(after) < len(own):
+        return 1.0
+    return 1 - min(_support(plot, spot.at, other.at, spot.symbol.size) for other in (*before[-1:], *after[:1]))
+
+
+def _one_a_column(spots: Sequence[Spot], course: Course) -> list[Spot]:
+    kept: list[Spot] = []
+    for spot in spots:
+        if kept and spot.at.real - kept[-1].at.real < 0.3 * spot.symbol.size:
+            pair = kept.pop(), spot
+            spot = min(pair, key=lambda one: abs(one.at.imag - course.height_at(np.array(one.at.real))))
+        kept.append(spot)
+    return kept
+
+
+def _support(plot: Plot, start: complex, end: complex, size: float) -> float:
+    """The share of the way between two markers that the network has a line on."""
+    trim = min(0.45, 0.6 * size / max(abs(end - start), 1e-6))
+    return float(np.mean(plot.maps.at("line", start + (end - start) * np.linspace(trim, 1 - trim, 13)) > 0.3))
+
+
+def _is_joined(plot: Plot, spots: Sequence[Spot]) -> bool:
+    steps = [_support(plot, a.at, b.at, a.symbol.size) > 0.75 for a, b in pairwise(spots)]
+    return bool(steps) and float(np.mean(steps)) >= JOINED_SHARE
+
+
+def _course_of(plot: Plot, spots: Sequence[Spot], courses: Sequence[Course]) -> Course | None:
+    """The line that runs through nearly all of some markers."""
+    colour = np.median([spot.symbol.colour for spot in spots], axis=0)
+    shares = [float(_on(course, spots).mean()) for course in courses]
+    options = [
+        (share - colour_gap(colour, course.colour, plot.ground) / 500, k)
+        for k, (course, share) in enumerate(zip(courses, shares, strict=True))
+        if share > 0.8
+    ]
+    return courses[max(options)[1]] if options else None
+
+
+def _are_accents(plot: Plot, spots: Sequence[Spot], course: Course, lattices: Sequence[Array]) -> bool:
+    """Whether markers only stress a few points of a line that has its own vertices, or are its sharp corners."""
+    if float(np.mean([spot.censor for spot in spots])) > 0.5:
+        return True
+    line = _plain_line(plot, course, lattices)
+    fitted = float(plot.maps.attribute("fitted", course.path[::5])[:, 1].mean())
+    return len(spots) < 3 or (not line.smooth and len(line.marks) > len(spots) and fitted < 0.5)
+
+
+def _shared_columns(groups: Sequence[Sequence[Spot]]) -> list[Array]:
+    """The x of the markers of all lines together, and the even steps that those are on, if they are."""
+    xs = np.sort([spot.at.real for own in groups for spot in own])
+    if len(xs) < 3:
+        return []
+    columns = np.array([part.mean() for part in np.split(xs, np.flatnonzero(np.diff(xs) > 2.5) + 1)])
+    found = [columns] if len(groups) > 1 and len(columns) < 0.7 * len(xs) else []
+    gaps = np.diff(columns)
+    if len(gaps) > 1:
+        counts = np.r_[0, np.cumsum(np.rint(gaps / np.quantile(gaps, 0.25)).clip(1))]
+        pitch, first = np.polyfit(counts, columns, 1)
+        if np.abs(first + pitch * counts - columns).max() < 1.5 + 0.03 * pitch and len(columns) > 0.55 * counts[-1]:
+            found.append(first + pitch * np.arange(-40, counts[-1] + 41))
+    return found
+
+
+def _marked_line(
+    plot: Plot,
+    spots: Sequence[Spot],
+    entry: Entry | None,
+    course: Course | None,
+    lattices: Sequence[Array],
+    others: Sequence[Spot],
 ) -> Trace:
+    style = marker_style(spots)
+    marks = [replace(spot.mark, breadth=0, hidden=False, error=0.6) for spot in spots]
+    if course is None:
+        return Trace(
+            "line", style.model_copy(update={"line_width": 1.5}), _completed(plot, marks, others, style), entry
+        )
+    path, places = np.sort(course.clean), np.array([spot.at for spot in spots])
     slack = STRAIGHT_PX + 0.012 * plot.noise + 0.04 * course.width
-    path = np.sort(course.clean)
-    clear = ~grow(plot.blind)[path.imag.astype(int), path.real.astype(int)]
-    path = path[clear] if clear.mean() > 0.6 else path
-    marks, smooth = _beaded(course, beads, path, slack, lattices, hidden) if beads else None, False
-    style = {"color": as_colour(plot.tints.colours[tint]), "line_width": round(course.width, 1)}
-    style["dash"] = course.dash(~plot.inked & ~plot.blind)
-    if beads and marks:
-        style |= {"marker": beads.stamp.shape, "marker_size": beads.stamp.size, "hollow": beads.hollow}
-        marks = with_whiskers(plot, marks, [1j], beads.stamp.size / 2, plot.tints.colours[tint], course.width)
-    else:
-        marks, smooth = _plain(course, path, slack, lattices)
-    return Trace("line", Style.model_validate(style), _broken(marks, path, plot), smooth=smooth, path=path)
+    knots = _knots(plot, course, places, lattices, style.marker_size, others)
+    if len(knots) > 1:
+        vertices, strays = through(np.sort(np.r_[path, np.repeat(places, 3)]), knots)
+        marks = _settled(vertices, places, fits(strays, slack))
+    pen = {"line_width": round(course.width, 1), "dash": course.dash(~plot.inked)}
+    return Trace("line", style.model_copy(update=pen), _broken(plot, marks), entry, path=path)
 
 
-def _beaded(
-    course: Course, beads: Beads, path: Array, slack: float, lattices: Sequence[Array], hidden: Array
-) -> Sequence[Mark] | None:
-    """The markers, and a vertex wherever one must be hidden. None if they are too few to be the line's points."""
-    places, size = beads.places, beads.stamp.size
-    start, end = min(course.ends[0] + 0.25 * size, places.real[0]), max(course.ends[1] - 0.25 * size, places.real[-1])
-    missing = [x for x in (start, end) if np.abs(places.real - x).min() > size]
-    if missing and np.median(beads.shown) < 0.9 and size < 2.5 * course.width + 2.5:  # a sharp corner is as fat
-        return None
-    sure, regular = beads.shown >= WHOLE, False
-    options = [*lattices, *_own_lattice(places.real[sure], start - size, end + size)]
-    for lattice in sorted(
-        options, key=lambda lattice: round(-(lattice[1] - lattice[0]) / 2) if len(lattice) > 1 else 0
-    ):
-        inside = lattice[(lattice > start - size) & (lattice < end + size)]
-        near = np.abs(inside[:, None] - places.real[sure]) <= max(2.5, 0.35 * size)
-        if near.size and near.any(axis=0).mean() >= 0.85:
-            absent, regular = inside[~near.any(axis=1)], near.any(axis=1).mean() > 0.5
-            covered = hidden[
-                np.interp(absent, path.real, path.imag).astype(int), absent.astype(int).clip(0, hidden.shape[1] - 1)
-            ]
-            partly = (np.abs(absent[:, None] - places.real) < size).any(axis=1)
-            absent = absent if len(absent) < 0.45 * len(inside) else absent[covered | partly]
-            places = places[sure | (np.abs(absent[:, None] - places.real) >= size).all(axis=0)]
-            missing = [*absent, *(x for x in missing if not len(absent) or np.abs(absent - x).min() > size)]
+def _completed(plot: Plot, marks: list[Mark], others: Sequence[Spot], style: Style) -> tuple[Mark, ...]:
+    """With a vertex under another series' marker, where the line does not go straight from one of its own to the next."""
+    found = marks[:1]
+    for before, after in pairwise(marks):
+        between = [spot.at for spot in others if before.at.real + 3 < spot.at.real < after.at.real - 3]
+        ways = [
+            (min(_support(plot, end.at, at, style.marker_size) for end in (before, after)), k)
+            for k, at in enumerate(between)
+        ]
+        if ways and max(ways)[0] > max(0.8, _support(plot, before.at, after.at, style.marker_size) - 0.01):
+            found.append(Mark(between[max(ways)[1]], error=1.0, hidden=True))
+        found.append(after)
+    return tuple(found)
+
+
+def _knots(
+    plot: Plot, course: Course, places: Array, lattices: Sequence[Array], size: float, others: Sequence[Spot]
+) -> Array:
+    """The x of a line's markers, and of the vertices whose markers are hidden or were missed."""
+    path, knots = np.sort(course.clean), np.unique(places.real)
+    start, end = course.ends[0] - size - 2, course.ends[1] + size + 2
+    slack = 3 * STRAIGHT_PX + 0.03 * plot.noise + 0.3 * course.width
+
+    def is_doubtful(x: float) -> bool:
+        at = complex(x, float(course.height_at(np.array(x))))
+        near = at + plot.maps.px * 1j * np.arange(-3, 4)
+        return plot.maps.at("marker", near).max() > 0.06 or any(abs(spot.at - at) < 1.5 * size for spot in others)
+
+    for lattice in lattices:
+        inside = lattice[(lattice > start) & (lattice < end)]
+        near = np.abs(inside[:, None] - knots) <= max(2.5, 0.35 * size)
+        if near.size and near.any(axis=0).mean() >= 0.9 and near.any(axis=1).mean() > 0.45:
+            absent = [x for x in inside[~near.any(axis=1)].tolist() if np.abs(path.real - x).min() < 2 * size + 3]
+            knots = np.unique(np.r_[knots, [x for x in absent if near.any(axis=1).mean() > 0.8 or is_doubtful(x)]])
             break
-    knots = np.unique(np.r_[places.real, missing])
-    fitted, strays = through(path, knots)
-    if not fits(strays, slack):
-        astray = path.real[strays > max(3 * slack, 0.6 * course.width)]
-        extra = [
-            x
-            for x in corners(path, 2.5 * slack)
-            if np.abs(knots - x).min() > size and (np.abs(astray - x) < size).sum() > size
-        ]
-        if len(extra) + len(missing) > len(places):
-            return None
-        # Between markers at even steps, a corner beside a word or another line is only their doing.
-        covered = grow(hidden, round(size))[
-            np.interp(extra, path.real, path.imag).astype(int), np.array(extra, int).clip(0, hidden.shape[1] - 1)
-        ]
-        extra = [x for x, beside in zip(extra, covered, strict=True) if not (regular and beside)]
-        if len(extra) < 0.4 * len(places):
-            fitted = through(path, np.unique(np.r_[knots, extra]))[0]
-        if np.mean(through(path, fitted.real)[1] > 3 * slack + 1) > 0.15 and not regular:
-            return None
-    return _settled(fitted, places, fits(through(path, fitted.real)[1], slack))
+    if len(knots) < 2:
+        return knots
+    vertices, strays = through(np.sort(np.r_[path, places]), knots)
+    astray = np.sort(np.r_[path, places]).real[strays > slack]
+    bends = [x for x in corners(path, slack).tolist() if np.abs(knots - x).min() > size + 2]
+    ends = [x for x in bends if x < knots[0] or x > knots[-1]]
+    extra = [x for x in bends if (x in ends or (np.abs(astray - x) < size + 2).sum() > size) and is_doubtful(x)]
+    return np.unique(np.r_[vertices.real, extra if len(extra) <= len(places) else []])
 
 
 def _settled(vertices: Array, markers: Array, straight: bool) -> list[Mark]:
@@ -225,7 +232,7 @@ def _settled(vertices: Array, markers: Array, straight: bool) -> list[Mark]:
     markers = markers - 1j * crispness(markers.imag.tolist())
     marked = np.isin(vertices.real, markers.real)
     heights = vertices.imag.copy()
-    heights[marked] = markers.imag
+    heights[marked] = np.interp(vertices.real[marked], markers.real, markers.imag)
     if straight:
         offset = float(np.median((vertices.imag - heights)[marked]))
         heights[marked] += offset * (abs(offset) > 0.7)
@@ -238,74 +245,40 @@ def _settled(vertices: Array, markers: Array, straight: bool) -> list[Mark]:
     ]
 
 
-def _plain(course: Course, path: Array, slack: float, lattices: Sequence[Array]) -> tuple[Sequence[Mark], bool]:
-    start, end = course.ends[0] + 0.35 * course.width, course.ends[1] - 0.35 * course.width
-    vertices, smooth = fit_vertices(path, (start, end), slack, lattices, 2 + course.width)
+def _is_drawn(plot: Plot, course: Course, lines: Sequence[Trace]) -> bool:
+    """Whether the lines through markers account for it."""
+    gaps = []
+    for line in lines:
+        places = np.array([mark.at for mark in line.marks])
+        slopes = np.abs(np.diff(places.imag) / np.diff(places.real).clip(0.1))
+        steep = np.hypot(1, slopes[(np.searchsorted(places.real, course.path.real) - 1).clip(0, len(slopes) - 1)])
+        heights = np.interp(course.path.real, places.real, places.imag, np.inf, np.inf)
+        gaps.append(np.abs(heights - course.path.imag) / steep - 0.3 * line.style.marker_size)
+    return bool(gaps) and float(np.mean(np.min(gaps, axis=0) < 2 + course.width)) > 0.7
+
+
+def _plain_line(plot: Plot, course: Course, lattices: Sequence[Array]) -> Trace:
+    slack = STRAIGHT_PX + 0.012 * plot.noise + 0.04 * course.width
+    path = np.sort(course.clean)
+    ends = course.ends[0] + 0.35 * course.width, course.ends[1] - 0.35 * course.width
+    style = Style(color=as_colour(course.colour), line_width=round(course.width, 1), dash=course.dash(~plot.inked))
+    if (stairs := step_corners(path, ends, course.width)) is not None:
+        return Trace("line", style, tuple(Mark(at, error=0.6) for at in stairs.tolist()), path=path)
+    vertices, smooth = fit_vertices(path, ends, slack, lattices, 2 + course.width)
     errors = 0.4 + doubts(path, vertices, smooth)
-    return [Mark(at, error=error) for at, error in zip(vertices.tolist(), errors.tolist(), strict=True)], smooth
+    marks = [Mark(at, error=error) for at, error in zip(vertices.tolist(), errors.tolist(), strict=True)]
+    return Trace("line", style, _unbroken(plot, marks, path), smooth=smooth, path=path)
 
 
-def fit_vertices(
-    path: Array, ends: tuple[float, float], slack: float, lattices: Sequence[Array], reach: float
-) -> tuple[Array, bool]:
-    """On the coarsest lattice that redraws a path, or else at its corners; and whether they only sample a curve."""
-    knots = corners(path, 1.6 * slack)
-    knots = np.r_[ends[0], knots[(knots > ends[0] + reach) & (knots < ends[1] - reach)], ends[1]]
-    free, least = through(path, knots[:600])
-    smooth = is_smooth(free)
-    tried: list[Array] = []
-    sharp = _sharp_corners(free)
-    own = [] if smooth else _even_steps(knots[1:-1], ends)
-    for lattice in sorted([*lattices, *own], key=lambda xs: -round(np.diff(xs[:2]).sum() / 2)):
-        inside = lattice[(lattice > ends[0] - reach - 2) & (lattice < ends[1] + reach + 2)]
-        if len(inside) > 1 and max(abs(inside[0] - ends[0]), abs(inside[-1] - ends[1])) <= reach + 3:
-            # Labels give a lattice only to a pixel or two, and the line's own ends may give it better.
-            options = (through(path, xs) for xs in (inside, np.linspace(*ends, len(inside))))
-            vertices, strays = min(options, key=lambda option: float(np.minimum(option[1], 2).mean()))
-            tried.append(vertices)
-            cuts = bool(len(sharp)) and np.abs(sharp[:, None] - vertices.real).min(axis=1).max() > reach + 1
-            if not cuts and _is_straight_between(path, vertices, strays, slack):
-                return _coarsest(vertices, slack), False
-            if fits(strays, slack) and not cuts and (not smooth or np.mean(strays) <= np.mean(least)):
-                # A coarser lattice that draws the same line only just failed to fit.
-                gaps = [np.abs(np.interp(vertices.real, one.real, one.imag) - vertices.imag).max() for one in tried]
-                return next(one for one, gap in zip(tried, gaps, strict=True) if gap <= 1.5 * slack), False
-    return (sampled(path, *ends), True) if smooth else (free, False)
+def _broken(plot: Plot, marks: Sequence[Mark]) -> tuple[Mark, ...]:
+    """With each marker flagged that no line leads to."""
+    apart = [
+        abs(b.at - a.at) > 2 * plot.size and _support(plot, a.at, b.at, plot.size) < 0.1 for a, b in pairwise(marks)
+    ]
+    return tuple(replace(mark, gap=gap) for mark, gap in zip(marks, [False, *apart], strict=True))
 
 
-def _is_straight_between(path: Array, vertices: Array, strays: Array, slack: float) -> bool:
-    """Whether long sides fit closely but for their ends, where a thin marker such as × makes the path waver."""
-    if np.diff(vertices.real).min() < 2.5 * COARSE_PX or len(_sharp_corners(vertices)) < 2:
-        return False
-    between = np.abs(path.real[:, None] - vertices.real).min(axis=1) > THIN_MARKER_PX
-    return bool(between.any()) and fits(strays[between], 0.7 * slack)
-
-
-def _coarsest(vertices: Array, slack: float) -> Array:
-    """Without every second vertex, if no line bends at any: those are only ticks."""
-    kept = vertices[::2]
-    bends = np.abs(np.interp(vertices.real, kept.real, kept.imag) - vertices.imag)
-    return kept if len(vertices) % 2 and bends.max() < 1.5 * slack else vertices
-
-
-def _sharp_corners(vertices: Array) -> Array:
-    """The x of those between long sides, which no crossing or marker has made."""
-    sides = np.diff(vertices)
-    long = np.minimum(np.abs(sides[1:]), np.abs(sides[:-1])) > 1.5 * COARSE_PX
-    return np.asarray(vertices.real[1:-1][long & (np.abs(np.diff(np.angle(sides))) > 0.4)])
-
-
-def _even_steps(corners: Array, ends: tuple[float, float]) -> list[Array]:
-    """The coarsest even steps from end to end that most corners are on. Data need not lie at the ticks."""
-    for count in range(4, int((ends[1] - ends[0]) / COARSE_PX) + 1) if len(corners) > 2 else ():
-        xs = np.linspace(*ends, count + 1)
-        near = np.abs(xs[:, None] - corners) < 2
-        if near.any(axis=0).mean() > 0.6 and near.any(axis=1).sum() > max(2, 0.35 * count):
-            return [xs]
-    return []
-
-
-def _broken(marks: Sequence[Mark], path: Array, plot: Plot) -> tuple[Mark, ...]:
+def _unbroken(plot: Plot, marks: Sequence[Mark], path: Array) -> tuple[Mark, ...]:
     """Without the points in a break of the line, and with the point after one flagged."""
     kept = list(marks)
     for a, b in zip(
@@ -324,30 +297,16 @@ def _broken(marks: Sequence[Mark], path: Array, plot: Plot) -> tuple[Mark, ...]:
     return tuple(kept)
 
 
-def _unlikeness(trace: Trace, beads: Beads | None, entry: Entry) -> float:
-    dash = trace.style.dash[0] if trace.style.dash else 0.0
-    cost = abs(math.log((dash or 200) / (entry.dash + 1 if entry.dash else 200)))
-    if trace.style.marker and beads:
-        hollow = bool(entry.cover[entry.cover.shape[0] // 2 - 1, entry.cover.shape[1] // 2] < 0.4)
-        return cost + 3 * (1 - likeness_of(beads.stamp.pixels, entry)) + (hollow != beads.hollow)
-    return cost + 1.5 * (len(entry.cover) > 2 * trace.style.line_width + 3)
+def _keyed(traces: Sequence[Trace], courses: Sequence[Course], free: Sequence[Entry]) -> list[Trace]:
+    """Each line with the key of its colour whose dashes are likest its own."""
 
+    def cost(trace: Trace, course: Course, entry: Entry) -> float:
+        dash = trace.style.dash[0] if trace.style.dash else 200.0
+        unlike = abs(math.log(dash / (entry.dash + 1 if entry.dash else 200)))
+        return unlike + 100 / (100 + len(course.path)) if entry in course.entries else math.inf
 
-def _own_width(course: Course, others: Sequence[Course]) -> float:
-    """How far it runs clear of the others."""
-    path = course.path
-    gaps = [
-        np.abs(np.interp(path.real, one.path.real, one.path.imag, np.inf, np.inf) - path.imag) - one.width
-        for one in others
-    ]
-    return float(np.mean(np.min(gaps, axis=0) > 3) * (course.ends[1] - course.ends[0]))
-
-
-def _own_lattice(xs: Array, start: float, end: float) -> list[Array]:
-    """The even steps that markers are on, if they are."""
-    if len(xs) < 3:
-        return []
-    counts = np.r_[0, np.cumsum(np.rint(np.diff(xs) / np.diff(xs).min()))]
-    pitch, first = np.polyfit(counts, xs, 1)
-    even = np.abs(first + pitch * counts - xs).max() < 1.5
-    return [first + pitch * np.arange(np.ceil((start - first) / pitch), (end - first) / pitch)] if even else []
+    costs = np.array(
+        [[cost(trace, course, entry) for entry in free] for trace, course in zip(traces, courses, strict=True)]
+    )
+    picks = pairs_under(costs, 20)
+    return [replace(trace, entry=free[picks[k]]) if k in picks else trace for k, trace in enumerate(traces)]

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 
-from derender.kinds.chart.legend import Entry
+from derender.kinds.chart.detect.legend import Entry
 from derender.kinds.chart.looks import Look
 from derender.kinds.chart.structure import Mark as Sort
-from derender.kinds.chart.structure import Style
+from derender.kinds.chart.structure import Role, Style
 from derender.scene.base import Array, Box
+from derender.scene.model import Text
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +52,9 @@ class Trace:
     stacked: bool = False
     smooth: bool = False
     closed: bool = False
+    role: Role = "data"
+    label: tuple[Text, ...] = ()  # its name, where that is a label on the axis
+    band: bool = False  # whether its marks' whiskers are the edges of a band
     path: Array | None = field(default=None, repr=False)  # a line as it was followed, a place for each column seen
 
     def moved(self, by: complex) -> Trace:
@@ -59,12 +63,13 @@ class Trace:
 
 
 @dataclass(frozen=True, eq=False)
-class Proposal:
+class Marks:
     traces: tuple[Trace, ...]
     upright: bool = True  # whether values run up and down
 
-    def moved(self, by: complex) -> Proposal:
-        return replace(self, traces=tuple(trace.moved(by) for trace in self.traces))
+    @property
+    def data(self) -> list[Trace]:
+        return [trace for trace in self.traces if trace.role == "data"]
 
 
 def along(place: complex, horizontal: bool) -> float:

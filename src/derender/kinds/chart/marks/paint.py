@@ -1,4 +1,4 @@
-"""Marks drawn again, and the one cost by which proposals are compared."""
+"""Marks drawn again, to be compared with the ink."""
 
 from __future__ import annotations
 
@@ -10,16 +10,13 @@ import cv2
 import numpy as np
 
 from derender.draw.fixed import fixed
-from derender.kinds.chart.marks.model import Mark, Trace
+from derender.kinds.chart.marks.model import Mark, Trace, place_at
 from derender.kinds.chart.plot import Plot
 from derender.scene.base import Array
 from derender.vision.pixels import grow
 from derender.vision.plotted.markers import OUTLINES
 
 SHIFT = 3  # OpenCV draws to an eighth of a pixel
-# What one more of each costs, in pixels of unexplained ink for text 10 px high.
-PRICES = {"bar": 12.0, "box": 12.0, "scatter": 3.0, "line": 3.0, "area": 14.0, "pie": 12.0}
-SERIES_PRICE = 6.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +37,10 @@ class Redraw:
     @cached_property
     def covered(self) -> Array:
         """With the slack of an outline, a soft edge and JPEG's ringing."""
-        return grow(self._canvases[0], 1 + round(self.plot.blur + 0.05 * self.plot.size + min(1, self.plot.noise / 12)))
+        return grow(
+            self._canvases[0],
+            1 + round(self.plot.page.quality.blur + 0.05 * self.plot.size + min(1, self.plot.noise / 12)),
+        )
 
     @cached_property
     def missed(self) -> Array:
@@ -49,22 +49,6 @@ class Redraw:
     @cached_property
     def phantom(self) -> Array:
         return np.asarray(self._canvases[1] & self.plot.bare)
-
-    def cost(self, weights: Array) -> float:
-        """`weights` says how much each pixel's ink counts."""
-        points = sum(PRICES[trace.sort] * _parameters(trace) + SERIES_PRICE for trace in self.traces)
-        scale = min(self.plot.size / 10, 1.5)
-        return float(weights[self.missed].sum()) + 2 * np.count_nonzero(self.phantom) + points * scale
-
-
-def _parameters(trace: Trace) -> float:
-    """A marker that lies in a pile counts several times: any patch of ink can be tiled with them."""
-    if trace.sort == "scatter":
-        return sum(
-            min(6 if mark.hidden else 2 if mark.error >= 1 else 1, 0.1 * mark.breadth**2 + mark.hidden)
-            for mark in trace.marks
-        )
-    return min(len(trace.marks), 20) if trace.smooth else len(trace.marks)
 
 
 def _fixed(places: Iterable[complex]) -> Array:
@@ -97,9 +81,19 @@ def _paint(canvas: Array, trace: Trace, upright: bool, plot: Plot, firm: bool) -
         parts = [[mark.at for mark in part] for part in stretches(trace)]
         width = 1 if firm else max(1, round(style.line_width))
         cv2.polylines(canvas, [_fixed(part) for part in parts], trace.closed, (1,), width, shift=SHIFT)
+    if trace.sort == "scatter" and not style.marker:  # the lines of means
+        half = place_at(0.5, 0, upright)
+        cv2.polylines(
+            canvas,
+            [_fixed([m.at - half * m.breadth / (1 + firm), m.at + half * m.breadth / (1 + firm)]) for m in trace.marks],
+            False,
+            (1,),
+            3 - 2 * firm,
+            shift=SHIFT,
+        )
     if style.marker and trace.marks and not firm:
         _paint_markers(canvas, trace)
-    for mark in () if firm else trace.marks:
+    for mark in () if firm or trace.band else trace.marks:
         _paint_trimmings(canvas, mark, plot.size)
     for mark in trace.marks if firm and style.hollow and trace.sort == "line" else ():  # its markers may hide it
         cv2.circle(

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 import cv2
 import numpy as np
 
 from derender.scene.base import Array
+from derender.vision.pixels import runs
 
 STRAIGHT_PX = 0.45  # how far a followed line strays from a straight one, on a clean picture
+COARSE_PX = 16  # the least step that corners are not on by chance
+THIN_MARKER_PX = 6
 SAMPLES = 200  # of a smooth curve
 SLIP_PX = 0.35  # how far a vertex may be out sideways
 UNSEEN_PX = 1.0  # added to the error of a vertex with no ink near it
+STAIR_SHARE = 0.55  # of a staircase's columns, that are on its treads
 CORNER_TURN = 0.3  # radians; a curve that is cut into straight pieces turns less at each
 
 
@@ -111,3 +116,88 @@ def doubts(path: Array, vertices: Array, smooth: bool) -> Array:
     strays = np.abs(np.interp(path.real, xs, vertices.imag) - path.imag).clip(0, 8)
     misfit = np.bincount(nearest, strays, len(xs)) / counts.clip(1)
     return np.asarray(SLIP_PX * steep + misfit + (0 if smooth else UNSEEN_PX) * (counts == 0))
+
+
+def fit_vertices(
+    path: Array, ends: tuple[float, float], slack: float, lattices: Sequence[Array], reach: float
+) -> tuple[Array, bool]:
+    """On the coarsest lattice that redraws a path, or else at its corners; and whether they only sample a curve."""
+    knots = corners(path, 1.6 * slack)
+    knots = np.r_[ends[0], knots[(knots > ends[0] + reach) & (knots < ends[1] - reach)], ends[1]]
+    free, least = through(path, knots[:600])
+    smooth = is_smooth(free)
+    tried: list[Array] = []
+    sharp = _sharp_corners(free)
+    own = [] if smooth else _even_steps(knots[1:-1], ends)
+    for lattice in sorted([*lattices, *own], key=lambda xs: -round(np.diff(xs[:2]).sum() / 2)):
+        inside = lattice[(lattice > ends[0] - reach - 2) & (lattice < ends[1] + reach + 2)]
+        if len(inside) > 1 and max(abs(inside[0] - ends[0]), abs(inside[-1] - ends[1])) <= reach + 3:
+            # Labels give a lattice only to a pixel or two, and the line's own ends may give it better.
+            options = (through(path, xs) for xs in (inside, np.linspace(*ends, len(inside))))
+            vertices, strays = min(options, key=lambda option: float(np.minimum(option[1], 2).mean()))
+            tried.append(vertices)
+            cuts = bool(len(sharp)) and np.abs(sharp[:, None] - vertices.real).min(axis=1).max() > reach + 1
+            if not cuts and _is_straight_between(path, vertices, strays, slack):
+                return _coarsest(vertices, slack), False
+            if fits(strays, slack) and not cuts and (not smooth or np.mean(strays) <= np.mean(least)):
+                # A coarser lattice that draws the same line only just failed to fit.
+                gaps = [np.abs(np.interp(vertices.real, one.real, one.imag) - vertices.imag).max() for one in tried]
+                return next(one for one, gap in zip(tried, gaps, strict=True) if gap <= 1.5 * slack), False
+    return (sampled(path, *ends), True) if smooth else (free, False)
+
+
+def _is_straight_between(path: Array, vertices: Array, strays: Array, slack: float) -> bool:
+    """Whether long sides fit closely but for their ends, where a thin marker such as × makes the path waver."""
+    if np.diff(vertices.real).min() < 2.5 * COARSE_PX or len(_sharp_corners(vertices)) < 2:
+        return False
+    between = np.abs(path.real[:, None] - vertices.real).min(axis=1) > THIN_MARKER_PX
+    return bool(between.any()) and fits(strays[between], 0.7 * slack)
+
+
+def _coarsest(vertices: Array, slack: float) -> Array:
+    """Without every second vertex, if no line bends at any: those are only ticks."""
+    kept = vertices[::2]
+    bends = np.abs(np.interp(vertices.real, kept.real, kept.imag) - vertices.imag)
+    return kept if len(vertices) % 2 and bends.max() < 1.5 * slack else vertices
+
+
+def _sharp_corners(vertices: Array) -> Array:
+    """The x of those between long sides, which no crossing or marker has made."""
+    sides = np.diff(vertices)
+    long = np.minimum(np.abs(sides[1:]), np.abs(sides[:-1])) > 1.5 * COARSE_PX
+    return np.asarray(vertices.real[1:-1][long & (np.abs(np.diff(np.angle(sides))) > 0.4)])
+
+
+def _even_steps(corners: Array, ends: tuple[float, float]) -> list[Array]:
+    """The coarsest even steps from end to end that most corners are on. Data need not lie at the ticks."""
+    for count in range(4, int((ends[1] - ends[0]) / COARSE_PX) + 1) if len(corners) > 2 else ():
+        xs = np.linspace(*ends, count + 1)
+        near = np.abs(xs[:, None] - corners) < 2
+        if near.any(axis=0).mean() > 0.6 and near.any(axis=1).sum() > max(2, 0.35 * count):
+            return [xs]
+    return []
+
+
+def step_corners(path: Array, ends: tuple[float, float], width: float) -> Array | None:
+    """The corners of a staircase, in the order of its path. None if the path is not one.
+
+    A staircase is level nearly everywhere, and changes its height within the width of its own line.
+    """
+    rises = np.abs(np.diff(path.imag))
+    level = (rises < 0.12 + 0.03 * width) & (np.diff(path.real) < 3 * width + 12)
+    treads = [path[a : b + 1] for a, b in runs(level).tolist() if b - a > 1 and abs(path[b].imag - path[a].imag) < 0.8]
+    if len(treads) < 3 or sum(map(len, treads)) < STAIR_SHARE * len(path):
+        return None
+    heights = np.array([np.median(tread.imag) for tread in treads])
+    drops = np.abs(np.diff(heights))
+    gaps = np.array([after[0].real - before[-1].real for before, after in pairwise(treads)])
+    steep = (drops > 1.4) & (gaps <= width + 4)
+    if steep.sum() < 2 or drops[steep].sum() < 0.5 * drops.sum() or np.quantile(drops, 0.8) < 1.9:
+        return None
+    found = [complex(ends[0], heights[0])]
+    for index in np.flatnonzero(drops > 0.6).tolist():
+        before, after = treads[index][-1].real, treads[index + 1][0].real
+        between = path[(path.real > before) & (path.real < after)] if gaps[index] > width + 4 else path[:0]
+        inner = [complex(before, heights[index]), *between[::3], complex(after, heights[index + 1])]
+        found += inner if len(between) else [complex((before + after) / 2, z.imag) for z in inner]
+    return np.array([*found, complex(ends[1], heights[-1])])

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from derender.kinds.chart.legend import Entry
+from derender.kinds.chart.detect.legend import Entry
 from derender.kinds.chart.naming import cut_labels, missed_entries, text_faults
 from derender.kinds.chart.page import Page
 from derender.kinds.chart.pie.slices import STEPS, Pie
@@ -37,8 +37,8 @@ def check_pie(chart: Chart, page: Page, texts: Sequence[Text], legend: Sequence[
     seam = 0.4 * page.type_size / (np.pi * min(pie.radii)) * STEPS
     used = {ink for point in points for ink in point.ink}
     keyed = [entry for entry in legend if any(text.id in used and text.box == entry.texts[0].box for text in texts)]
-    problems = [*text_faults(chart, texts), *cut_labels(chart, page, keyed, texts)]
-    problems += missed_entries(chart, page, keyed, [text for text in texts if text.id not in used])
+    problems = [*text_faults(chart, texts), *cut_labels(chart, keyed, texts)]
+    problems += missed_entries(page, keyed, [text for text in texts if text.id not in used])
     astray = any(point.arc and abs(100 * (point.y or 0) / total - point.arc[1] / 3.6) > MOST_WRONG for point in points)
     if astray or any(
         end - start > MOST_WRONG / 100 * STEPS + seam for start, end in runs(wrong.mean(axis=0) > 0.7).tolist()

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from derender.kinds.chart.legend import Entry
+from derender.kinds.chart.detect.legend import Entry
 from derender.kinds.chart.numbers import parse
-from derender.kinds.chart.page import Page, box_window, could_be_marks, joined
+from derender.kinds.chart.page import Page, box_window, joined
 from derender.kinds.chart.pie.slices import Pie
 from derender.scene.base import Array, Box
 from derender.scene.boxes import bounds, gap_between, gap_to, overlap, span
@@ -52,8 +52,7 @@ def _tails(text: str) -> list[re.Match[str]]:
 
 
 def find_captions(pie: Pie, texts: Sequence[Text]) -> list[Caption]:
-    near = [text for text in texts if text.text and not (could_be_marks(text) and not parse(text.text))]
-    near = [text for text in near if pie.polar(_nearest(text.box, pie.centre))[1] < 1 + LABEL_REACH]
+    near = [text for text in texts if pie.polar(_nearest(text.box, pie.centre))[1] < 1 + LABEL_REACH]
     groups: list[list[Text]] = []
     for text in sorted(near, key=lambda text: (round(text.center[1] / text.height), text.box[0])):
         group = next((lines for lines in groups if _goes_on(lines[-1], text, pie)), None)
@@ -146,8 +145,7 @@ def _leaders(page: Page, pie: Pie) -> list[tuple[Array, float]]:
         np.hypot((xs + 0.5 - pie.centre.real) / pie.radii[0], (ys + 0.5 - pie.centre.imag) / pie.radii[1]) - 1
     ) * min(pie.radii)
     inked = (distance(page.pixels[window.slices], page.ground) > 1.5 * page.faintest) & (out > 2.5)
-    for text in page.texts:
-        inked[box_window(text.box, 1).within(window).inside(window)] &= could_be_marks(text)
+    inked &= ~page.lettering[window.slices]
     labels, pieces, _ = components(inked)
     found = []
     for index, piece in enumerate(pieces, 1):

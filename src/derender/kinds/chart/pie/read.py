@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from derender.kinds.chart.assemble import Draft
 from derender.kinds.chart.axes.gauges import rounded
 from derender.kinds.chart.axes.notes import chart_title
+from derender.kinds.chart.detect.legend import Entry
 from derender.kinds.chart.ledger import Ledger
-from derender.kinds.chart.legend import Entry
 from derender.kinds.chart.numbers import Number, parse
 from derender.kinds.chart.page import joined
 from derender.kinds.chart.pie.labels import Caption, find_captions, pair_captions, pair_entries
@@ -45,7 +45,9 @@ def read_pie(ledger: Ledger, pie: Pie, legend: Sequence[Entry]) -> Draft:
     # The stubs of leader lines can pass for a legend.
     entries = entries if len(entries) >= 0.7 * len(pie.slices) and not any(e.line for e in entries.values()) else {}
     ledger.take(text for entry in entries.values() for text in entry.texts)
-    captions = pair_captions(page, pie, find_captions(pie, ledger.free))
+    captions = pair_captions(
+        page, pie, find_captions(pie, [text for text in ledger.free if page.odds(text, "title") < 0.7])
+    )
     wedges = [
         Wedge(one, captions[k] + ([Caption(entries[k].texts)] if k in entries else []), entries.get(k))
         for k, one in enumerate(pie.slices)
@@ -61,7 +63,7 @@ def read_pie(ledger: Ledger, pie: Pie, legend: Sequence[Entry]) -> Draft:
         problems += [problem] if problem else []
     (x, y), (across, up) = (pie.centre.real, pie.centre.imag), pie.radii
     frame = round(x - across, 2), round(y - up, 2), round(x + across, 2), round(y + up, 2)
-    title = chart_title(ledger.free, frame)
+    title = chart_title(page, ledger.free, frame)
     ledger.take(title)
     series = Series(id="series1", mark="pie", points=tuple(points), style=Style(color=points[0].color or (0, 0, 0)))
     disc = Disc(center=(round(x, 2), round(y, 2)), radii=(round(across, 2), round(up, 2)), hole=pie.hole)

@@ -1,0 +1,141 @@
+"""Calibrating a plot's axes from their labels, with a user's ticks in the place of any that they give."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from derender.kinds.chart.axes.rulers import Ruler, Stop, clock_ruler, find_rulers
+from derender.kinds.chart.axes.scales import fit_line
+from derender.kinds.chart.detect.layout import Layout, Row, beside, label_role
+from derender.kinds.chart.hints import AxisHint, ChartHints
+from derender.kinds.chart.page import HINTED, Page
+from derender.scene.base import Box
+from derender.scene.boxes import middle
+
+LABEL_ODDS, AXIS_ODDS = 0.05, 0.3  # that a text is a label, for it to have a vote; and the mean of those that agree
+GIVEN_SCORE = 1000.0  # beyond that of any axis that is found
+EVEN_PX = 1.5  # how far given ticks may lie from one scale
+
+
+@dataclass(frozen=True, eq=False)
+class Axes:
+    """Each is keyed by whether it is horizontal."""
+
+    frame: Box
+    rulers: dict[bool, list[Ruler]]  # none for categories, and two for twin axes
+    rows: dict[bool, Row]
+
+    def ruler(self, horizontal: bool) -> Ruler | None:
+        return next(iter(self.rulers[horizontal]), None)
+
+
+def calibrate_axes(page: Page, layout: Layout, hints: ChartHints) -> Axes:
+    assert layout.frame
+    named = [text for entry in layout.legend for text in entry.texts]
+    found = {}
+    for horizontal in (False, True):
+        own = [hint for hint in hints.axes if (hint.side in ("top", "bottom")) == horizontal]
+        scales = {hint.scale == "log" for hint in own if hint.scale in ("linear", "log") and not hint.ticks}
+        row = layout.rows.get(horizontal)
+        labels = [
+            text
+            for text in page.texts
+            if beside(text, layout.frame, horizontal, page.type_size)
+            and text not in named
+            and (
+                text.id == HINTED or page.odds(text, label_role(horizontal)) > LABEL_ODDS or (row and text in row.texts)
+            )
+        ]
+        clock = row and clock_ruler(page, row.texts, horizontal)
+        rulers = [clock] if clock else find_rulers(page, labels, horizontal, sorted(scales) or (False, True))
+        rulers = [] if any(hint.scale == "category" for hint in own) else [r for r in rulers if _is_axis(page, r, row)]
+        for hint in (hint for hint in own if hint.ticks):
+            old = next((ruler for ruler in rulers if _is_on(ruler, hint, page)), None)
+            rulers = [_ruler(page, hint, old), *(ruler for ruler in rulers if ruler is not old)]
+        found[horizontal] = _one_a_side(rulers, layout.frame)
+    return Axes(_holding(layout.frame, [*found[False], *found[True]]), found, layout.rows)
+
+
+def _is_axis(page: Page, ruler: Ruler, row: Row | None) -> bool:
+    """A few numbers among other labels are no scale, and nor are printed values that happen to be in step."""
+    texts = [stop.text for stop in ruler.stops if stop.text and stop.value is not None]
+    if fmean(page.odds(text, label_role(ruler.horizontal)) for text in texts) < AXIS_ODDS:
+        return False
+    return not row or not any(text in row.texts for text in texts) or len(texts) >= min(0.5 * len(row.texts), 4)
+
+
+def _one_a_side(rulers: Sequence[Ruler], frame: Box) -> list[Ruler]:
+    """The likeliest, and one on the other side of the plot unless that only repeats it."""
+
+    def is_after(ruler: Ruler) -> bool:
+        return middle(ruler.gutter, not ruler.horizontal) > middle(frame, not ruler.horizontal)
+
+    first = rulers[:1]
+    for other in rulers[1:]:
+        same = all(abs(first[0].line.pixel(s.value) - s.at) < 3 for s in other.stops if s.value is not None)
+        if is_after(other) != is_after(first[0]) and not same:
+            return [*first, other]
+    return list(first)
+
+
+def _holding(frame: Box, rulers: Sequence[Ruler]) -> Box:
+    """The frame, with each side moved on to a tick that is near it or beyond it."""
+    edges = list(frame)
+    for ruler in rulers:
+        low, high = (0, 2) if ruler.horizontal else (1, 3)
+        near = 0.4 * ruler.size + 2
+        edges[low] = ruler.reach[0] if ruler.reach[0] < edges[low] + near else edges[low]
+        edges[high] = ruler.reach[1] if ruler.reach[1] > edges[high] - near else edges[high]
+    return edges[0], edges[1], edges[2], edges[3]
+
+
+def _is_on(ruler: Ruler, hint: AxisHint, page: Page) -> bool:
+    after = middle(ruler.gutter, not ruler.horizontal) > page.window.shape[not ruler.horizontal] / 2
+    return ruler.origin == "picture" and after == (hint.side in ("right", "bottom"))
+
+
+def _ruler(page: Page, hint: AxisHint, old: Ruler | None) -> Ruler:
+    horizontal = hint.side in ("top", "bottom")
+    ticks = sorted(hint.ticks, key=lambda tick: tick.at)
+    log = hint.scale == "log" or (
+        hint.scale is None and old is not None and old.line.log and min(t.number for t in ticks) > 0
+    )
+    line = fit_line([tick.number for tick in ticks], [tick.at for tick in ticks], log)
+    assert line
+    strays = [line.pixel(tick.number) - tick.at for tick in ticks]
+    uneven = max(map(abs, strays)) > EVEN_PX
+    stops = tuple(Stop(tick.at if uneven else line.pixel(tick.number), tick.number, None) for tick in ticks)
+    gutter = old.gutter if old else _edge(page, hint, (ticks[0].at, ticks[-1].at))
+    residual = 0.0 if uneven else math.sqrt(sum(stray**2 for stray in strays) / len(strays))
+    dated = isinstance(ticks[0].value, str)
+    extent = old.reach if old else None
+    return Ruler(
+        horizontal,
+        line,
+        stops,
+        gutter,
+        page.type_size,
+        GIVEN_SCORE,
+        old.unit if old else "",
+        True,
+        residual,
+        uneven,
+        dated=dated,
+        origin="user",
+        labelled=extent,
+        ignored=tuple(old.texts) if old else (),
+    )
+
+
+def _edge(page: Page, hint: AxisHint, reach: tuple[float, float]) -> Box:
+    """Where labels are taken to be, when none was found: along that side of the picture."""
+    height, width = page.window.shape
+    return {
+        "left": (0, reach[0], 1, reach[1]),
+        "right": (width - 1, reach[0], width, reach[1]),
+        "top": (reach[0], 0, reach[1], 1),
+        "bottom": (reach[0], height - 1, reach[1], height),
+    }[hint.side]

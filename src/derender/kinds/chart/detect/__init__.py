@@ -1,0 +1,1 @@
+"""Detection: the layout network says what each piece of a chart is, and roughly where."""

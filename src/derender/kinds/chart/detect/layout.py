@@ -1,0 +1,181 @@
+"""What the network says a chart is made of: its plot area, the labels along its axes, and its legend."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from statistics import median
+
+import numpy as np
+
+from derender.kinds.chart.detect.channels import TextRole
+from derender.kinds.chart.detect.legend import Entry, find_legend
+from derender.kinds.chart.numbers import parse
+from derender.kinds.chart.page import HINTED, Page, cut_text
+from derender.scene.base import Box
+from derender.scene.boxes import area, bounds, middle, span
+from derender.scene.model import Text
+from derender.vision.pixels import components
+
+SECOND_PLOT = 0.3  # of the largest plot's area, from which another is a plot too
+LIKELY, POSSIBLE = 0.45, 0.04  # the probability of a label that stands alone, and of one in line with others
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    """The labels along one side of a plot."""
+
+    horizontal: bool
+    texts: tuple[Text, ...]  # in order along the axis; in a horizontal row, only the first line of each label
+    more: tuple[Text, ...] = ()  # the other lines
+
+    @property
+    def gutter(self) -> Box:
+        return bounds(text.box for text in self.texts)
+
+    @property
+    def size(self) -> float:
+        return median(text.height for text in self.texts)
+
+    @property
+    def feet(self) -> list[float]:
+        return [foot_of(text, self.horizontal) for text in self.texts]
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    frame: Box | None
+    other_frames: tuple[Box, ...]
+    legend: tuple[Entry, ...]
+    rows: dict[bool, Row]  # by whether their axis is horizontal
+
+
+def foot_of(text: Text, horizontal: bool) -> float:
+    """About where a label meets its axis. A slanted one does so with its upper end."""
+    if horizontal and 8 < abs(text.angle) < 82:
+        return text.box[2] - text.height / 2 if text.angle < 0 else text.box[0] + text.height / 2
+    return middle(text.box, horizontal)
+
+
+def label_role(horizontal: bool) -> TextRole:
+    return "x_label" if horizontal else "y_label"
+
+
+def detect_layout(page: Page) -> Layout:
+    frames, legend = _frames(page), find_legend(page)
+    free = [text for text in page.texts if not any(text is name for entry in legend for name in entry.texts)]
+    rows = {way: row for way in (True, False) if frames and (row := _row(page, free, frames[0], way))}
+    return Layout(frames[0] if frames else None, tuple(frames[1:]), tuple(legend), rows)
+
+
+def _frames(page: Page) -> list[Box]:
+    """The largest first. Each side is where half of the plot's rows or columns end."""
+    grid, cell = page.maps.grid("plot"), page.maps.cell("plot")
+    labels, windows, areas = components(grid > 0.5, 4)
+    frames = []
+    for index in np.argsort(-areas).tolist():
+        if areas[index] < max(SECOND_PLOT * areas.max(), 30):
+            break
+        own = labels[windows[index].slices] == index + 1
+        xs, ys = (np.flatnonzero(count > 0.3 * count.max()) for count in (own.sum(axis=0), own.sum(axis=1)))
+        x, y = windows[index].x0, windows[index].y0
+        frames.append(tuple(float(edge * cell) for edge in (x + xs[0], y + ys[0], x + xs[-1] + 1, y + ys[-1] + 1)))
+    return sorted(((a, b, c, d) for a, b, c, d in frames), key=area, reverse=True)
+
+
+def beside(text: Text, frame: Box, horizontal: bool, size: float) -> bool:
+    """Whether a text is within the length of an axis."""
+    low, high = span(frame, horizontal)
+    return low - 2 * size <= foot_of(text, horizontal) <= high + 2 * size
+
+
+def _row(page: Page, texts: Sequence[Text], frame: Box, horizontal: bool) -> Row | None:
+    role, size = label_role(horizontal), page.type_size
+    texts = [text for text in texts if beside(text, frame, horizontal, size)]
+    likely = page.having(role, least=LIKELY, among=texts)
+    sides: list[list[Text]] = [[], []]
+    for text in likely:
+        sides[middle(text.box, not horizontal) > middle(frame, not horizontal)].append(text)
+    after = sum(page.odds(text, role) for text in sides[1]) > len(sides[0]) * (0.8 if horizontal else 1.2)
+    if not (seeds := sides[after]):
+        return None
+    # Labels share the edge that faces the plot, or in a column the one that faces away.
+    edges = [1 if after else 3] if horizontal else [0, 2]
+    shared = [max(_sharing(seeds, edge, size), key=len) for edge in edges]
+    edge, seeds = max(zip(edges, shared, strict=True), key=lambda pair: len(pair[1]))
+    at, height = median(text.box[edge] for text in seeds), median(text.height for text in seeds)
+    gutter = span(bounds(text.box for text in seeds), not horizontal)
+
+    def is_in_line(text: Text) -> bool:
+        odds = 1.0 if text.id == HINTED else page.odds(text, role)
+        if odds > LIKELY and gutter[0] - 0.3 * size <= middle(text.box, not horizontal) <= gutter[1] + 0.3 * size:
+            return True
+        alike = 0.6 * height < text.height < 1.6 * height and abs(text.angle - seeds[0].angle) < 20
+        return odds > POSSIBLE and alike and abs(text.box[edge] - at) < 0.6 * size
+
+    members = [text for text in texts if is_in_line(text)]
+    more = _further_lines(page, members, texts) if horizontal and after else []
+    members = [text for text in members if not any(text is line for line in more)]
+    return Row(horizontal, tuple(sorted(members, key=lambda text: foot_of(text, horizontal))), tuple(more))
+
+
+def _sharing(texts: Sequence[Text], edge: int, size: float) -> list[list[Text]]:
+    """For each text, those that have an edge in line with its own. Those nearest to the plot's side come first."""
+    ordered = sorted(texts, key=lambda text: text.box[edge], reverse=edge > 1)
+    sets = [[other for other in ordered if abs(other.box[edge] - text.box[edge]) < 0.7 * size] for text in ordered]
+    most = max(map(len, sets))
+    return [next(one for one in sets if len(one) >= 0.6 * most)]
+
+
+def _further_lines(page: Page, firsts: Sequence[Text], texts: Sequence[Text]) -> list[Text]:
+    """Level lines that each lie just under a label, or under another such line."""
+    lines, found = [text for text in firsts if abs(text.angle) < 5], []
+    for text in sorted(texts, key=lambda text: text.center[1]):
+        over = [
+            line
+            for line in lines
+            if 0.6 * page.type_size < text.center[1] - line.center[1] < 2.2 * max(line.height, 0.9 * page.type_size)
+            and abs(text.center[0] - line.center[0]) < max(0.7 * page.type_size, 0.2 * line.width)
+        ]
+        if over and abs(text.angle) < 5 and page.odds(text, "x_label") > page.odds(text, "axis_title", "group", "name"):
+            lines.append(text)
+            found.append(text)
+    return found
+
+
+def with_labels_parted(page: Page) -> Page:
+    """Close labels, and close printed values, can be detected as one line. Each is cut into its own."""
+    ticks, _ = page.maps.peaks("x_tick", 0.35)
+    texts = []
+    for text in page.texts:
+        near = np.sort(ticks.real[np.abs(ticks.imag - text.center[1]) < 4 * text.height]).tolist()
+        words = text.text.split()
+        numbers = len(words) > 1 and all(map(parse, words)) and not parse(text.text)
+        if text.angle or len(text.characters) != len(text.text):
+            texts.append(text)
+        elif numbers and page.odds(text, "x_label", "value") > 0.3:
+            texts += cut_text(text, [match.end() for match in re.finditer(" +", text.text)])
+        else:
+            texts += cut_at(text, near) if page.odds(text, "x_label") > 0.5 and " " in text.text else [text]
+    return replace(page, texts=tuple(texts))
+
+
+def cut_at(text: Text, places: Sequence[float]) -> list[Text]:
+    """Labels that touch are cut where each part is best centred on its place."""
+    held = [at for at in places if text.box[0] + 0.3 * text.height < at < text.box[2] - 0.3 * text.height]
+    centred = len(held) % 2 and abs(text.center[0] - held[len(held) // 2]) < 0.3 * text.height
+    xs = np.array([at[0] for at in text.characters])
+    if len(held) < 2 or abs(text.angle) > 5 or len(xs) != len(text.text) or (centred and len(xs) < 3.5 * len(held)):
+        return [text]
+    if len(xs) < len(held) or min(abs(text.center[0] - at) for at in held) < 0.25 * text.height * (len(held) % 2 == 0):
+        return [text]
+    cuts, left = [], text.box[0]
+    for at in held[:-1]:
+        spaces = np.array([" " in pair for pair in pairwise(text.text)])
+        cuts.append(1 + int((np.abs((xs[:-1] + xs[1:]) / 2 - (2 * at - left)) - 0.6 * text.height * spaces).argmin()))
+        left = float(xs[cuts[-1] + (text.text[cuts[-1]] == " " and cuts[-1] + 1 < len(xs))]) - 0.35 * text.height
+    if text.text[0].isupper() and any(text.text[cut - 1].isalpha() and text.text[cut].islower() for cut in cuts):
+        text = text.model_copy(update={"confidence": min(text.confidence, 0.5)})  # it may be one word after all
+    return cut_text(text, cuts) if len(set(cuts)) == len(cuts) and cuts == sorted(cuts) else [text]

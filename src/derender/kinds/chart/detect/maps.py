@@ -1,0 +1,163 @@
+"""The layout network's maps of a picture, in the picture's own coordinates."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+
+from derender.kinds.chart.detect.channels import (
+    ATTRIBUTE_SLICES,
+    ATTRIBUTES,
+    COARSE,
+    COARSE_STRIDE,
+    FINE,
+    FINE_STRIDE,
+    SIDE_MULTIPLE,
+    USUAL_PX,
+    WEIGHTS,
+    as_input,
+)
+from derender.scene.base import Array
+from derender.vision.pixels import interpolate
+from derender.vision.runtime import run_network
+
+FIRST_AREA = 150_000  # pixels of the first pass, which is enough for most charts cut from papers
+MOST_AREA = 1_100_000  # of any pass; it bounds the time and the memory
+MOST_ZOOM = 2.2
+# The sizes at which the network sees best, in its own pixels.
+LEAST_EM, BEST_EM, MOST_EM = 9.0, 11.0, 16.0
+LEAST_MARKER, BEST_MARKER, MOST_MARKER = 4.2, 6.0, 17.0
+LEAST_PLOT = 0.01  # the share of a picture that a plot or a pie takes
+
+
+@dataclass(frozen=True, eq=False)
+class Maps:
+    """Places are complex numbers, in pixels of the picture."""
+
+    shape: tuple[int, int]  # the picture's height and width
+    zoom: float  # pixels of the network's input to one of the picture
+    _fine: Array  # logits
+    _coarse: Array
+    _attributes: Array
+    _kept: dict[tuple[str, bool], Array] = field(default_factory=dict)
+
+    @property
+    def px(self) -> float:
+        """One pixel of the network's input, in the picture's. The maps are good to about this."""
+        return 1 / self.zoom
+
+    def cell(self, name: str) -> float:
+        """The side of a map's cell, in pixels of the picture."""
+        return (FINE_STRIDE if name in FINE else COARSE_STRIDE) / self.zoom
+
+    def grid(self, name: str) -> Array:
+        """A map's probabilities, a number for each cell."""
+        if (name, False) not in self._kept:
+            logits = self._fine[FINE.index(name)] if name in FINE else self._coarse[COARSE.index(name)]
+            self._kept[name, False] = 1 / (1 + np.exp(-np.maximum(logits, -30)))
+        return self._kept[name, False]
+
+    def image(self, name: str) -> Array:
+        """A map at the picture's size, uint8, where 255 is certain."""
+        if (name, True) not in self._kept:
+            levels, cell = cv2.convertScaleAbs(self.grid(name), alpha=255), self.cell(name)
+            whole = cv2.resize(levels, None, fx=cell, fy=cell, interpolation=cv2.INTER_LINEAR)
+            short = [max(0, wanted - got) for wanted, got in zip(self.shape, whole.shape, strict=True)]
+            self._kept[name, True] = np.pad(whole, ((0, short[0]), (0, short[1])))[: self.shape[0], : self.shape[1]]
+        return self._kept[name, True]
+
+    def mask(self, name: str, least: float = 0.5) -> Array:
+        return np.asarray(self.image(name) > round(255 * least))
+
+    def at(self, name: str, places: Array) -> Array:
+        return interpolate(self.grid(name), np.asarray(places) / self.cell(name))
+
+    def share(self, name: str) -> float:
+        return float((self.grid(name) > 0.5).mean())
+
+    def peaks(self, name: str, least: float) -> tuple[Array, Array]:
+        """The places of a map's local maxima, each moved to the top of a parabola, and their heights."""
+        grid = np.pad(self.grid(name), 1)
+        ys, xs = np.nonzero((grid >= least) & (grid >= cv2.dilate(grid, np.ones((3, 3), np.uint8))))
+        heights = grid[ys, xs]
+
+        def offset(before: Array, after: Array) -> Array:
+            low, top, high = (np.log(one + 1e-3) for one in (before, heights, after))
+            return np.asarray((low - high) / (2 * (low + high - 2 * top) - 1e-6))
+
+        x, y = xs + offset(grid[ys, xs - 1], grid[ys, xs + 1]), ys + offset(grid[ys - 1, xs], grid[ys + 1, xs])
+        return (x + 1j * y - (0.5 + 0.5j)) * self.cell(name), heights
+
+    def attribute(self, name: str, places: Array) -> Array:
+        """(places, classes) probabilities, or for a size its pixels at each place."""
+        cells = np.asarray(places) * self.zoom / COARSE_STRIDE
+        values = np.stack([interpolate(layer, cells) for layer in self._attributes[ATTRIBUTE_SLICES[name]]], axis=-1)
+        if not ATTRIBUTES[name]:
+            return np.asarray(USUAL_PX * np.exp(values[..., 0].clip(-2, 2)) / self.zoom)
+        odds = np.exp(values - values.max(axis=-1, keepdims=True))
+        return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
+
+    def places(self, name: str, least: float = 0.5) -> Array:
+        """The middles of the cells that are above `least`."""
+        ys, xs = np.nonzero(self.grid(name) > least)
+        return np.asarray((xs + 1j * ys + (0.5 + 0.5j)) * self.cell(name))
+
+    @property
+    def shows_chart(self) -> bool:
+        return max(self.share("plot"), self.share("pie")) > LEAST_PLOT
+
+
+def run_at(pixels: Array, zoom: float) -> Maps:
+    height, width = pixels.shape[:2]
+    zoom = max(zoom, 2 / min(height, width))
+    small = cv2.resize(pixels, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC)
+    rows, columns = small.shape[:2]
+    batch = np.zeros((1, 3, rows + -rows % SIDE_MULTIPLE, columns + -columns % SIDE_MULTIPLE), np.float32)
+    batch[0, :, :rows, :columns] = as_input(small).transpose(2, 0, 1)
+    fine, coarse, attributes = (
+        np.ascontiguousarray(output[0, :, : -(-rows // stride), : -(-columns // stride)])
+        for output, stride in zip(run_network(WEIGHTS, batch), (FINE_STRIDE, COARSE_STRIDE, COARSE_STRIDE), strict=True)
+    )
+    return Maps((height, width), zoom, fine, coarse, attributes)
+
+
+def first_look(pixels: Array) -> Maps:
+    zoom = math.sqrt(FIRST_AREA / (pixels.shape[0] * pixels.shape[1]))
+    return run_at(pixels, 1.0 if 0.88 < zoom < 1.4 else min(zoom, MOST_ZOOM))
+
+
+def rezoomed(pixels: Array, maps: Maps, zoom: float) -> Maps:
+    """At `zoom` or as near to it as is allowed. The same maps, if that is little different."""
+    zoom = min(zoom, MOST_ZOOM, math.sqrt(MOST_AREA / (pixels.shape[0] * pixels.shape[1])))
+    zoom = 1.0 if 0.88 < zoom < 1.15 else zoom  # resampling by little only blurs
+    return maps if 0.85 < zoom / maps.zoom < 1.15 else run_at(pixels, zoom)
+
+
+def for_text(pixels: Array, first: Maps) -> Maps:
+    """Maps in which the axes' labels and the names have a size that the network reads well."""
+    places = first.places("text")
+    if len(places) < 8:
+        return rezoomed(pixels, first, 2 * first.zoom) if first.zoom < 0.8 else first
+    roles = ATTRIBUTES["text_role"]
+    wanted = first.attribute("text_role", places)[:, [roles.index(one) for one in ("x_label", "y_label", "name")]]
+    labels = places[wanted.sum(axis=1) > 0.5]
+    em = float(np.quantile(first.attribute("em", labels if len(labels) > 8 else places), 0.3))
+    if LEAST_EM <= em * first.zoom <= MOST_EM:
+        return first
+    # Print that is smaller than any that it was trained on seems larger to it than it is.
+    return rezoomed(pixels, first, BEST_EM / em * (1.2 if em * first.zoom < 7.3 else 1))
+
+
+def for_markers(pixels: Array, maps: Maps) -> Maps:
+    """Maps in which the markers have a size at which the network can part them."""
+    places, _ = maps.peaks("marker", 0.4)
+    if len(places) < 3:
+        return maps
+    size = float(np.median(maps.attribute("size", places)))
+    if size * maps.zoom > MOST_MARKER:
+        return rezoomed(pixels, maps, 0.75 * MOST_MARKER / size)
+    small = size * maps.zoom < LEAST_MARKER and maps.zoom < 1
+    return rezoomed(pixels, maps, min(BEST_MARKER / size, 1.0)) if small else maps

@@ -1,0 +1,180 @@
+"""The rectangles of bars and boxes: the network's regions, cut along its edges and fitted to the pixels.
+
+Arrays are turned so that blocks stand upright: columns run along the categories, and rows along the values.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Literal
+
+import cv2
+import numpy as np
+
+from derender.kinds.chart.looks import Look, flat_look, look_of
+from derender.kinds.chart.marks.edges import Rule, fit_rule, fit_step, ridge_tops
+from derender.kinds.chart.plot import Plot
+from derender.scene.base import Array
+from derender.vision.pixels import Window, components, grow, runs
+
+EDGE_REACH, EDGE_SLACK = 3.5, 2.2  # of the network's pixels: where an edge's two sides show, and how far it may move
+SEAM = 0.3  # by which the probability of an edge stands over its surroundings
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    left: float
+    right: float
+    top: float
+    bottom: float
+    look: Look
+    outline: Rule | None = None
+    rough: bool = False  # whether an end is only where the network put it
+
+    @property
+    def at(self) -> float:
+        return (self.left + self.right) / 2
+
+    @property
+    def breadth(self) -> float:
+        return self.right - self.left
+
+
+@dataclass(frozen=True, eq=False)
+class Upright:
+    """A plot, transposed if its values run from left to right."""
+
+    plot: Plot
+    upright: bool
+
+    def turned(self, image: Array) -> Array:
+        return image if self.upright else image.swapaxes(0, 1)
+
+    @property
+    def pixels(self) -> Array:
+        return self.turned(self.plot.pixels)
+
+    @property
+    def px(self) -> float:
+        return max(self.plot.maps.px, 0.8)
+
+    def down(self, left: float, right: float, top: float, bottom: float, hatched: bool = False) -> Array:
+        """The colour of each row between two columns. Only the rows near `top` to `bottom` are filled in."""
+        trim = min(0.3 * (right - left), 1.5 * self.px + 0.5)
+        rows = slice(max(0, int(top - 2 * EDGE_REACH * self.px)), max(1, int(bottom + 2 * EDGE_REACH * self.px) + 1))
+        first = min(max(0, round(left + trim)), self.pixels.shape[1] - 1)
+        part = self.pixels[rows, first : max(first + 1, round(right - trim))]
+        profile = np.zeros((len(self.pixels), 3), np.float32)
+        profile[rows] = part.mean(axis=1) if hatched else np.median(part[:, :: 1 + part.shape[1] // 40], axis=1)
+        return profile
+
+    def look(self, left: float, right: float, top: float, bottom: float, outline: float = 0) -> Look:
+        dx, dy = (min(1.5 + 0.8 * outline + 0.4 * self.px, 0.4 * side) for side in (right - left, bottom - top))
+        x, y = (
+            min(max(0, round(left + dx)), self.pixels.shape[1] - 1),
+            min(max(0, round(top + dy)), len(self.pixels) - 1),
+        )
+        window = Window(x, y, max(x + 1, round(right - dx)), max(y + 1, round(bottom - dy)))
+        maps = self.plot.maps
+        over = (self.turned(maps.image(name))[window.slices] > 80 for name in ("whisker", "marker", "median", "line"))
+        covered = grow(
+            np.any([*over, self.turned(self.plot.page.lettering)[window.slices]], axis=0), round(2 * self.px)
+        )
+        patch, seen = self.pixels[window.slices], ~covered
+        if not self.upright:
+            patch, seen = patch.swapaxes(0, 1), seen.T
+        return look_of(patch, seen if seen.mean() > 0.15 else None) if patch.size else flat_look(self.plot.ground)
+
+
+def find_blocks(view: Upright, name: Literal["bar", "box"]) -> list[Block]:
+    """From the left, and in each stack from the top."""
+    maps = view.plot.maps
+    body, edge = view.turned(maps.image(name)), view.turned(maps.image("edge"))
+    _, windows, _ = labelled = components(np.ascontiguousarray((body > 120) & view.turned(view.plot.inside)), 4)
+    blocks = []
+    for index, window in enumerate(windows, 1):
+        own = labelled[0][window.slices] == index
+        if body[window.slices][own].max() < 170:
+            continue
+        edges = edge[window.slices] / np.float32(255)
+        for left, right in _lanes(own, edges, view.px):
+            for top, bottom in _parts(own, edges, left, right, view.px, name == "bar"):
+                blocks.append(_fitted(view, window.x0 + left, window.x0 + right, window.y0 + top, window.y0 + bottom))
+    return sorted(_alike_in_outline(view, blocks), key=lambda block: (block.at, block.top))
+
+
+def _seams(levels: Array, px: float, least: float) -> list[float]:
+    """Where a profile of the edge map has a hump, away from its two ends."""
+    kernel = np.ones((1, round(7 * px) | 1), np.uint8)
+    humps = cv2.morphologyEx(levels[None].astype(np.float32), cv2.MORPH_TOPHAT, kernel)[0]
+    return [at for at in ridge_tops(humps, least) if 2.6 * px < at < len(levels) - 2.6 * px]
+
+
+def _lanes(own: Array, edges: Array, px: float) -> Iterator[tuple[float, float]]:
+    """The columns of each bar or stack, among those that touch."""
+    seams = _seams((edges * own).sum(axis=0) / own.sum(axis=0).clip(1), px, SEAM)
+    for left, right in pairwise([0.0, *seams, float(own.shape[1])]):
+        if right - left > 1.5 * px:
+            yield left, right
+
+
+def _parts(
+    own: Array, edges: Array, left: float, right: float, px: float, stacked: bool
+) -> Iterator[tuple[float, float]]:
+    trim = min(0.3 * (right - left), 2.5 * px)
+    columns = slice(round(left + trim), max(round(left + trim) + 1, round(right - trim)))
+    for top, bottom in runs(own[:, columns].mean(axis=1) > 0.5).tolist():
+        seams = _seams(edges[top:bottom, columns].mean(axis=1), px, SEAM + 0.05) if stacked else []
+        # The network's regions take in the edge's own pixel.
+        yield from pairwise([top + 0.3 * px, *(top + seam for seam in seams), bottom - 0.3 * px])
+
+
+def _fitted(view: Upright, left: float, right: float, top: float, bottom: float) -> Block:
+    """Its sides. They say whether it has an outline, which its ends are then fitted to."""
+    trim, px = min(0.35 * (bottom - top), 3 * view.px), view.px
+    rows = slice(max(0, round(top + trim)), max(round(top + trim) + 1, round(bottom - trim)))
+    reach = min(EDGE_REACH * px, max(2.0, 0.5 * (right - left)))
+    start = max(0, int(left - reach) - 2)
+    part = view.pixels[rows, start : int(right + reach) + 3]
+    if not part.size:
+        return Block(left, right, top, bottom, flat_look(view.plot.ground))
+    across = part[:: 1 + len(part) // 60].mean(axis=0)
+    rules = [fit_rule(across, side - start, reach, EDGE_SLACK * px) for side in (left, right)]
+    steps = [fit_step(across, side - start, reach, EDGE_SLACK * px, side == right) for side in (left, right)]
+    left, right = (
+        start + rule.at if rule else side if step is None else start + step
+        for side, rule, step in zip((left, right), rules, steps, strict=True)
+    )
+    right = max(right, left + 1)
+    drawn = [rule for rule in rules if rule and math.dist(rule.colour, view.plot.ground) > 45]
+    outline = min(drawn, key=lambda rule: rule.width) if len(drawn) == 2 else None
+    return Block(
+        left, right, top, bottom, view.look(left, right, top, bottom, outline.width if outline else 0), outline
+    )
+
+
+def _alike_in_outline(view: Upright, blocks: list[Block]) -> Iterator[Block]:
+    """With their ends fitted. An outline in a block's own colour does not show, but its neighbours' gives its width."""
+    outlines = [block.outline for block in blocks if block.outline]
+    usual = (
+        sorted(outlines, key=lambda rule: rule.width)[len(outlines) // 2]
+        if len(outlines) > 0.25 * len(blocks)
+        else None
+    )
+    for block in blocks:
+        unseen = usual.width / 2 if usual and math.dist(usual.colour, block.look.fill) < 60 else 0.0
+        profile = view.down(block.left, block.right, block.top, block.bottom, block.look.hatched)
+        reach = EDGE_REACH * view.px + (block.outline.width / 2 if block.outline else 0)
+        reach = min(reach, max(2.0, 0.6 * (block.bottom - block.top)))
+        ends = []
+        for guess, way in ((block.top, -1), (block.bottom, 1)):
+            rule = fit_rule(profile, guess, reach, EDGE_SLACK * view.px) if block.outline else None
+            step = fit_step(profile, guess, reach, EDGE_SLACK * view.px + unseen, way > 0)
+            ends.append(rule.at if rule else None if step is None else step - way * unseen)
+        top, bottom = (
+            guess if end is None else end for guess, end in zip((block.top, block.bottom), ends, strict=True)
+        )
+        yield replace(block, top=min(top, bottom), bottom=max(top, bottom), rough=ends == [None, None])

@@ -1,0 +1,208 @@
+"""Following curves. The network says which ink is a line's, and the tracker follows each colour of it exactly."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from derender.kinds.chart.detect.legend import Entry
+from derender.kinds.chart.looks import colour_gap
+from derender.kinds.chart.marks.markers import Spot
+from derender.kinds.chart.plot import Plot
+from derender.scene.base import Array
+from derender.vision.pixels import Window, frame_of, grow
+from derender.vision.plotted.tints import find_tints
+from derender.vision.plotted.tracks import Strand, Tracker
+
+LINE_ODDS = 0.25
+MOST_LINES = 12  # of one ink
+SHORTEST = 2.5  # text heights
+DASH_GAP = 1.6  # text heights; a wider gap is a break in the line
+BREAK_SHARE = 0.25  # of the plot's width: the widest break that one series has
+KEY_LEVELS = 70.0  # how far a key's colour may be from its line's, beyond being paler or stronger
+LEAST_OWN = 0.25  # of a line with no key, that must run clear of those found before it
+
+
+@dataclass(frozen=True, eq=False)
+class Course:
+    """One line as it was followed."""
+
+    strands: list[Strand]
+    colour: Array
+    entries: tuple[Entry, ...] = ()  # the keys that have its colour
+
+    @cached_property
+    def _samples(self) -> tuple[Array, Array]:
+        """Places, and the line's width at each. The ends of a dash lie off its centre line."""
+        places, widths = [], []
+        for strand in self.strands:
+            if len(strand.x) < 7 and strand.dash:
+                places.append(np.array(strand.anchors[:1]))
+                widths.append(np.array([strand.mass.sum() / max(strand.length - 1, math.sqrt(strand.mass.sum()))]))
+                continue
+            slopes = np.gradient(strand.y) if len(strand.x) > 1 else np.zeros(1)
+            inner = slice(1, -1) if len(strand.x) > 4 else slice(None)
+            places.append((strand.x + 1j * strand.y)[inner])
+            widths.append((strand.mass / np.hypot(1, slopes))[inner])
+        return np.concatenate(places), np.concatenate(widths)
+
+    @property
+    def path(self) -> Array:
+        return self._samples[0]
+
+    @cached_property
+    def width(self) -> float:
+        return max(0.7, float(np.median(self._samples[1])))
+
+    @cached_property
+    def clean(self) -> Array:
+        """The path where nothing lies on the line."""
+        kept = self.path[self._samples[1] <= 1.45 * self.width + 0.4]
+        return kept if len(kept) > 3 else self.path
+
+    @property
+    def ends(self) -> tuple[float, float]:
+        return self.strands[0].x[0] - 0.5, self.strands[-1].x[-1] + 0.5
+
+    def height_at(self, xs: Array) -> Array:
+        return np.asarray(np.interp(xs, self.path.real, self.path.imag))
+
+    def dash(self, bare: Array) -> tuple[float, ...]:
+        """The length of its dashes and gaps, if it has any."""
+        ends = [(a.ends[1], b.ends[0]) for a, b in zip(self.strands, self.strands[1:], strict=False)]
+        gaps = [abs(b - a) - 1 for a, b in ends if bare[int((a + b).imag / 2), int((a + b).real / 2)]]
+        dashes = [strand.dash for strand in self.strands if strand.dash]
+        if len(gaps) < 5 or len(dashes) < 4 or np.median(dashes) > 0.12 * (self.ends[1] - self.ends[0]):
+            return ()
+        return round(float(np.quantile(dashes, 0.7)), 1), round(max(1.0, float(np.median(gaps))), 1)
+
+
+def find_courses(plot: Plot, spots: Sequence[Spot]) -> list[Course]:
+    """The longest first. Markers hide the lines that they are on."""
+    maps = plot.maps
+    lined = maps.mask("line", LINE_ODDS) & plot.inside
+    if np.count_nonzero(maps.grid("line") > 0.6) < 8 or not lined.any():
+        return []
+    marked = np.zeros(lined.shape, np.uint8)
+    for spot in spots:
+        cv2.circle(marked, (int(spot.at.real), int(spot.at.imag)), round(0.62 * spot.symbol.size + 0.5), (1,), -1)
+    others = np.maximum(np.maximum(maps.image("whisker"), maps.image("grid")), maps.image("rule")) > np.maximum(
+        maps.image("line"), 110
+    )
+    others |= plot.page.lettering & ~maps.mask("line", 0.7)
+    inked = plot.inked & grow(lined, max(1, round(1.2 * maps.px))) & ~others & ~marked.view(bool)
+    x, y, width, height = cv2.boundingRect(lined.view(np.uint8))
+    window = Window(x, y, x + width, y + height).grown(4).within(frame_of(lined))
+    keys = [entry for entry in plot.legend if entry.line] or list(plot.legend)
+    tints = find_tints(
+        plot.pixels[window.slices],
+        inked[window.slices],
+        plot.ground,
+        plot.noise,
+        [entry.colour for entry in keys],
+        round(plot.size),
+    )
+    bare = (~maps.mask("line", 0.12) & ~marked.view(bool) & ~plot.page.lettering)[window.slices]
+    courses = []
+    for tint, colour in enumerate(tints.colours):
+        cover = tints.coverage(tint)
+        if np.count_nonzero(cover.any(axis=0)) > plot.size:
+            entries = tuple(entry for entry in keys if _tint_of(entry, tints.colours, plot.ground) == tint)
+            tracker = Tracker(cover, bare, DASH_GAP * plot.size)
+            found = [
+                Course([strand.moved(window.origin) for strand in chain], colour, entries)
+                for chain in _chains(plot, tracker, entries)
+            ]
+            courses += _joined(found, max(1, len(entries)), BREAK_SHARE * (plot.frame[2] - plot.frame[0]), plot.size)
+    return _distinct(plot, courses)
+
+
+def _tint_of(entry: Entry, colours: Array, ground: Array) -> int | None:
+    gaps = [colour_gap(entry.colour, colour, ground) for colour in colours]
+    return int(np.argmin(gaps)) if min(gaps) < KEY_LEVELS else None
+
+
+def _distinct(plot: Plot, courses: Sequence[Course]) -> list[Course]:
+    """Without what is only the fringe of another line, or the stubs of a grid beside it."""
+
+    def weight(course: Course) -> float:
+        return float(plot.maps.at("line", course.path).sum()) * (
+            1 + min(1.0, math.dist(course.colour, plot.ground) / 200)
+        )
+
+    kept: list[Course] = []
+    for course in sorted(courses, key=weight, reverse=True):
+        odds = plot.maps.at("line", course.path)
+        keyed = len(course.entries) > sum(other.entries == course.entries for other in kept)
+        own = _own_width(course, kept) if kept else math.inf
+        if np.mean(odds > 0.5) > 0.4 and (
+            keyed or own > max(SHORTEST * plot.size, LEAST_OWN * (course.ends[1] - course.ends[0]))
+        ):
+            kept.append(course)
+    return kept
+
+
+def _chains(plot: Plot, tracker: Tracker, entries: Sequence[Entry]) -> list[list[Strand]]:
+    """Lines that the legend tells apart by their dashes are followed by them, the finest dashes first."""
+    dashes = [entry.dash for entry in entries]
+    styles: list[float | None] = sorted(dashes, key=lambda dash: dash or math.inf) if len(set(dashes)) > 1 else []
+    chains: list[list[Strand]] = []
+    for turn in range(MOST_LINES if tracker.strands else 0):
+        chain, gain = tracker.best(_worth(styles[turn] if turn < len(styles) else None, dashes))
+        fresh = sum(len(strand.x) for strand in chain if not strand.used)
+        if min(gain, 2 * fresh) < SHORTEST * plot.size:
+            if turn >= len(styles):
+                break
+            continue
+        while chain[0].used and len(chain[0].x) > 3 * plot.size and not entries:
+            chain = chain[1:]
+        for strand in chain:
+            strand.used = True
+        chains.append(chain)
+    return chains
+
+
+def _worth(dash: float | None, dashes: Sequence[float]) -> Callable[[Strand], float]:
+    """What a strand is worth to a line with dashes of a length, 0 for solid and None for any."""
+
+    def worth(strand: Strand) -> float:
+        if dash is None:
+            return 0.08 if strand.used else 1.0
+        length = strand.dash or (strand.length if strand.length > 2.5 * max(dashes) + 6 else 0)
+        if not length:
+            return 0.5
+        if length > 2.5 * max(dashes) + 6:
+            return -1.0 if dash else 1.0
+        nearest = min((known for known in dashes if known), key=lambda known: abs(math.log(length / (known + 1))))
+        return (0.3 if strand.used else 1.6) if abs(nearest - dash) <= 1 else -0.4
+
+    return worth
+
+
+def _joined(courses: list[Course], wanted: int, widest: float, size: float) -> list[Course]:
+    """Stretches that follow each other are one line with breaks. Scraps beside a longer line are none."""
+    kept: list[Course] = []
+    for course in courses:
+        start, end = course.ends
+        apart = [k for k, other in enumerate(kept) if -3 <= max(start - other.ends[1], other.ends[0] - end) <= widest]
+        if apart and len(kept) >= wanted:
+            strands = sorted(kept[apart[0]].strands + course.strands, key=lambda strand: strand.x[0])
+            kept[apart[0]] = Course(strands, course.colour, course.entries)
+        elif len(kept) < wanted or _own_width(course, kept) > 3 * size:
+            kept.append(course)
+    return [course for course in kept if len(course.path) > 3]
+
+
+def _own_width(course: Course, others: Sequence[Course]) -> float:
+    """How far it runs clear of the others."""
+    path = course.path
+    gaps = [
+        np.abs(np.interp(path.real, one.path.real, one.path.imag, np.inf, np.inf) - path.imag) - one.width
+        for one in others
+    ]
+    return float(np.mean(np.min(gaps, axis=0) > 3) * (course.ends[1] - course.ends[0]))

@@ -1,0 +1,213 @@
+"""All the marks of a plot: each sort that the network shows, fitted to the ink and put into series."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from derender.kinds.chart.axes.calibrate import Axes
+from derender.kinds.chart.marks.areas import area_traces
+from derender.kinds.chart.marks.bars import bar_traces, find_stacks, shared_end
+from derender.kinds.chart.marks.blocks import Block, Upright, find_blocks
+from derender.kinds.chart.marks.boxes import box_traces, mean_lines
+from derender.kinds.chart.marks.curves import find_courses
+from derender.kinds.chart.marks.lines import lines_and_points
+from derender.kinds.chart.marks.loops import find_loops
+from derender.kinds.chart.marks.markers import Spot, find_spots, group_spots, scatter_trace
+from derender.kinds.chart.marks.model import Marks, Trace, along, place_at
+from derender.kinds.chart.marks.roles import reference_lines, with_bands, with_roles
+from derender.kinds.chart.marks.whiskers import with_whiskers
+from derender.kinds.chart.plot import Plot
+from derender.kinds.chart.positions import lattices_of
+from derender.kinds.chart.structure import Mark as Sort
+from derender.scene.boxes import area, span
+from derender.vision.pixels import components
+
+LEAST_AREA = 0.03  # the share of a plot that areas fill
+LEAST_SOLID = 25  # cells of the network's maps, for there to be bars or boxes
+
+
+def fit_marks(plot: Plot, axes: Axes, only: Sort | None = None) -> Marks:
+    """`only` is a user's word for the sort of mark to look for."""
+    view = Upright(plot, _is_upright(plot, axes))
+    row = axes.rows.get(view.upright)
+    feet = row.feet if row else []
+    lattices = lattices_of(plot.page, axes)
+    solid = _solids(view, axes, feet, only)
+    if only == "area" or (not only and not solid and _share(plot, "area") > LEAST_AREA):
+        solid = area_traces(plot, _baseline(view, axes, []), lattices)
+    spots = find_spots(plot) if only in (None, "line", "scatter") else []
+    if only in (None, "scatter") and not any(trace.sort in ("bar", "area") for trace in solid):
+        solid += _means(view, axes, solid, feet, spots)
+    individuals = [] if only else _individuals(view, spots, solid, not axes.ruler(view.upright))
+    spots = [spot for spot in spots if spot not in individuals]
+    drawn = view.upright and only in (None, "line") and not any(trace.sort in ("area", "box") for trace in solid)
+    loops = find_loops(plot) if drawn and not solid and not spots else []
+    courses = find_courses(plot, [*spots, *individuals]) if drawn and not loops else []
+    if any(trace.sort == "area" for trace in solid):
+        spots = []
+    found = _beside(solid, with_roles(plot, [*solid, *loops, *lines_and_points(plot, spots, courses, lattices)]), plot)
+    found = [_whiskered(view, trace, axes) for trace in found]
+    found = _with_individuals(view, with_bands(plot, found), individuals)
+    if found and not only:
+        found += reference_lines(plot, view.upright, bool(axes.ruler(view.upright)))
+    return Marks(tuple(sorted(found, key=lambda trace: _rank(plot, trace))), view.upright)
+
+
+def _share(plot: Plot, name: str) -> float:
+    return plot.maps.share(name) * math.prod(plot.maps.shape) / area(plot.frame)
+
+
+def _cells(plot: Plot, name: str) -> float:
+    """The area that a map is sure of, in cells at the fine stride."""
+    return float(np.count_nonzero(plot.maps.grid(name) > 0.7) * (plot.maps.cell(name) / plot.maps.cell("bar")) ** 2)
+
+
+def _is_upright(plot: Plot, axes: Axes) -> bool:
+    """Whether values run up and down. Where the axes do not say, the bars do: they share a breadth and a baseline."""
+    across, up = axes.ruler(True), axes.ruler(False)
+    name = max(("bar", "box"), key=lambda one: _cells(plot, one))
+    if bool(across) != bool(up) and (False in axes.rows if across else True in axes.rows):
+        return bool(up)
+    if _cells(plot, name) < LEAST_SOLID:
+        return bool(up) or not across or True in axes.rows
+    _, windows, areas = components(
+        (plot.maps.grid("bar") > 0.5) & (plot.maps.grid("edge") < 0.5) if name == "bar" else plot.maps.grid(name) > 0.5
+    )
+    boxes = np.array([window for window, size in zip(windows, areas, strict=True) if size > 3]).reshape(-1, 4)
+
+    def alike(values: np.ndarray) -> float:
+        return float((np.abs(values[:, None] - values) <= 1).mean()) if len(values) else 0.0
+
+    standing = alike(boxes[:, 2] - boxes[:, 0]) + max(alike(boxes[:, 3]), alike(boxes[:, 1]))
+    lying = alike(boxes[:, 3] - boxes[:, 1]) + max(alike(boxes[:, 0]), alike(boxes[:, 2]))
+    return standing + 0.3 * (bool(up) - bool(across)) >= lying
+
+
+def _baseline(view: Upright, axes: Axes, blocks: Sequence[Block]) -> float:
+    """Where bars start: at zero if the plot has it, and else where most of them do."""
+    ruler, (low, high) = axes.ruler(not view.upright), span(axes.frame, not view.upright)
+    zero = ruler.line.pixel(0) if ruler and not ruler.dated else math.inf
+    rising = ruler.line.slope > 0 if ruler else not view.upright
+    end, count = shared_end(blocks, view.px, not rising) if blocks else (low if rising else high, 0)
+    at_zero = sum(min(abs(block.top - zero), abs(block.bottom - zero)) < 3 * view.px + 1 for block in blocks)
+    return zero if low - view.plot.size <= zero <= high + view.plot.size and at_zero >= 0.6 * count else end
+
+
+def _solids(view: Upright, axes: Axes, feet: Sequence[float], only: Sort | None) -> list[Trace]:
+    """Bars or boxes, whichever the network sees more of."""
+    plot = view.plot
+    name = only or max(("bar", "box"), key=lambda one: _cells(plot, one))
+    if name == "box" and (only or _cells(plot, "box") > LEAST_SOLID) and (blocks := find_blocks(view, "box")):
+        return box_traces(view, blocks, feet)
+    if name != "bar" or (
+        not only and (_cells(plot, "bar") < LEAST_SOLID or _share(plot, "bar") < _share(plot, "area"))
+    ):
+        return []
+    if not (blocks := find_blocks(view, "bar")):
+        return []
+    baseline = _baseline(view, axes, blocks)
+    stacks = find_stacks(view, blocks, baseline)
+    # A patch or two among the points or lines of a plot with two scales is a note or a span.
+    stray = stacks is not None and len(stacks) < 3 and axes.ruler(view.upright) and len(feet) > len(stacks) and not only
+    return bar_traces(view, stacks, baseline, feet) if stacks and not stray else []
+
+
+def _means(
+    view: Upright, axes: Axes, boxes: Sequence[Trace], feet: Sequence[float], spots: Sequence[Spot]
+) -> list[Trace]:
+    means = mean_lines(view, [mark for trace in boxes for mark in trace.marks], feet)
+    count = sum(len(trace.marks) for trace in means)
+    if boxes:  # they are boxes of no height, or caps
+        return []
+    observed = not spots or float(np.mean([spot.individual for spot in spots])) > 0.35
+    return means if observed and count >= 0.5 * len(feet) * bool(axes.ruler(view.upright)) else []
+
+
+def _individuals(view: Upright, spots: Sequence[Spot], summaries: Sequence[Trace], categorical: bool) -> list[Spot]:
+    """The markers that are observations: those in the column of a bar, a box or a mean, and on no line."""
+    columns = [mark for trace in summaries if trace.sort != "area" for mark in trace.marks]
+    if not columns:
+        means = [spot for spot in spots if spot.individual < 0.5]
+        others = [spot for spot in spots if spot.individual >= 0.5]
+        return others if categorical and means and len(others) > 2 * len(means) else []
+    places = np.array([spot.at for spot in spots])
+    lined = np.array(
+        [
+            view.plot.maps.at("line", at + view.plot.size * np.exp(1j * np.linspace(0, 6.2, 32))).max() > 0.6
+            for at in places.tolist()
+        ]
+    )
+    return [] if len(spots) > 2 and lined.mean() > 0.6 else list(spots)
+
+
+def _beside(solid: Sequence[Trace], traces: Sequence[Trace], plot: Plot) -> list[Trace]:
+    """Among bars or means, a scrap of line is a bracket or an outline."""
+
+    def is_scrap(trace: Trace) -> bool:
+        width = np.ptp([mark.at.real for mark in trace.marks])
+        least = (0.45 if solid else 0.2) * (plot.frame[2] - plot.frame[0])
+        others = any(other is not trace and other.role == "data" for other in traces)
+        return trace.sort == "line" and not trace.entry and not trace.style.marker and others and width < least
+
+    return [trace for trace in traces if not is_scrap(trace)]
+
+
+def _whiskered(view: Upright, trace: Trace, axes: Axes) -> Trace:
+    if trace.sort in ("area", "box") or (trace.sort == "line" and not trace.style.marker) or len(trace.marks) > 300:
+        return trace
+    ways = [place_at(0, 1, view.upright)]
+    if trace.sort != "bar" and axes.ruler(view.upright):
+        ways.append(place_at(1, 0, view.upright))
+    return with_whiskers(view.plot, trace, ways)
+
+
+def _with_individuals(view: Upright, traces: Sequence[Trace], spots: Sequence[Spot]) -> list[Trace]:
+    """A series of observations for each series of summaries. Those beyond a box's whiskers are its outliers."""
+    owners = [(index, mark) for index, trace in enumerate(traces) if trace.role == "data" for mark in trace.marks]
+    if not owners:
+        return [*traces, *(scatter_trace(own, entry) for own, entry in group_spots(spots, view.plot.legend))]
+    places = np.array([along(mark.at, view.upright) for _, mark in owners])
+    by_mark: dict[int, list[Spot]] = {}
+    for spot in spots:
+        nearest = int(np.abs(places - along(spot.at, view.upright)).argmin())
+        mark = owners[nearest][1]
+        if (
+            traces[owners[nearest][0]].sort == "scatter"
+            or abs(places[nearest] - along(spot.at, view.upright)) < 0.8 * mark.breadth
+        ):
+            by_mark.setdefault(nearest, []).append(spot)
+    found, extra = list(traces), []
+    for index, trace in enumerate(traces):
+        own = [by_mark.get(k, []) for k, (owner, _) in enumerate(owners) if owner == index]
+        dots = [spot for some in own for spot in some]
+        if trace.sort == "box" and own:
+            beyond = [
+                [s.at for s in some if _is_beyond(s.at, [m.base, m.top, *m.whiskers], view.upright)]
+                for some, m in zip(own, trace.marks, strict=True)
+            ]
+            if sum(map(len, beyond)) > 0.5 * len(dots) or len(dots) <= 2 * len(trace.marks):
+                found[index] = replace(
+                    trace,
+                    marks=tuple(replace(m, outliers=tuple(far)) for m, far in zip(trace.marks, beyond, strict=True)),
+                )
+                continue
+        if len(dots) > 0.7 * len(own) > 0:
+            extra.append(replace(scatter_trace(dots, trace.entry), role="individual"))
+    return found + extra
+
+
+def _is_beyond(at: complex, ends: Sequence[complex | None], upright: bool) -> bool:
+    values = [along(end, not upright) for end in ends if end is not None]
+    return not min(values) - 1 <= along(at, not upright) <= max(values) + 1
+
+
+def _rank(plot: Plot, trace: Trace) -> tuple[bool, int]:
+    """Data first. A stack keeps its order, and other series take the legend's."""
+    keyed = trace.entry is not None and not trace.stacked and trace.sort != "area"
+    return trace.role != "data", list(plot.legend).index(
+        trace.entry
+    ) if keyed and trace.entry else -1 if trace.stacked else 99

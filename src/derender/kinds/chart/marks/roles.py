@@ -1,0 +1,116 @@
+"""What each series is: data, a fit through data, a reference line, or the observations behind a summary."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from derender.kinds.chart.marks.edges import fit_rule, fit_step, ridge_tops
+from derender.kinds.chart.marks.model import Mark, Trace, place_at
+from derender.kinds.chart.plot import Plot
+from derender.kinds.chart.structure import Role, Style
+from derender.scene.boxes import extent, span
+from derender.scene.colours import as_colour
+from derender.vision.pixels import runs
+
+RULE_SHARE = 0.6  # of the plot's side that a reference line spans
+_MODEL = re.compile(r"\b(fit|fitted|trend|regression|linear|predict|smooth|loess|lowess|eq\b)|y ?=", re.IGNORECASE)
+
+
+def with_roles(plot: Plot, traces: Sequence[Trace]) -> list[Trace]:
+    """Only a line with no markers can be other than data, and only beside something that is."""
+    bare = [trace for trace in traces if trace.sort == "line" and not trace.style.marker]
+    others = [trace for trace in traces if trace not in bare and trace.role == "data"]
+    odds = {trace: _fitted(plot, trace) for trace in bare}
+    return [replace(trace, role=_role(plot, trace, others, odds)) if trace in bare else trace for trace in traces]
+
+
+def _fitted(plot: Plot, trace: Trace) -> float:
+    places = trace.path if trace.path is not None else np.array([mark.at for mark in trace.marks])
+    return float(plot.maps.attribute("fitted", places[:: 1 + len(places) // 60])[:, 1].mean())
+
+
+def _role(plot: Plot, line: Trace, others: Sequence[Trace], odds: dict[Trace, float]) -> Role:
+    places = np.array([mark.at for mark in line.marks])
+    straight = np.abs(np.interp(places.real, places.real[[0, -1]], places.imag[[0, -1]]) - places.imag).max() < 1.5
+    level = straight and np.ptp(places.imag) < 1.5 and np.ptp(places.real) > RULE_SHARE * extent(plot.frame, True)
+    if level and (others or len(odds) > 1) and (not line.entry or others):
+        return "reference"
+    points = sum(len(trace.marks) for trace in others if trace.sort == "scatter")
+    if line.entry and _MODEL.search(line.entry.name) and others:
+        return "fit"
+    if points > 2 and (line.smooth or straight or not line.entry):
+        return "fit"
+    if any(trace.sort == "line" for trace in others) and not line.entry:
+        return "fit" if line.smooth or straight or line.style.dash or odds[line] > 0.5 else "data"
+    if others and (straight or line.smooth) and odds[line] > 0.5:
+        return "fit"
+    unlike = odds[line] > max(0.6, min(odds.values()) + 0.35) or (straight and min(odds.values()) < 0.3 < odds[line])
+    return "fit" if unlike and not line.entry else "data"
+
+
+def reference_lines(plot: Plot, upright: bool, numeric: bool) -> Iterator[Trace]:
+    """The lines that cross the plot at one value, and on a `numeric` axis also those at one x."""
+    for level in (upright, not upright)[: 1 + numeric]:
+        levels, pixels = plot.maps.image("rule"), plot.pixels
+        levels, pixels = (levels, pixels) if level else (levels.T, pixels.swapaxes(0, 1))
+        (start, end), (low, high) = span(plot.frame, level), span(plot.frame, not level)
+        columns = slice(max(0, int(start)), max(1, int(end)), 2)
+        for guess in ridge_tops((levels[:, columns] > 110).mean(axis=1), RULE_SHARE):
+            rows = slice(max(0, int(guess - 4 * plot.maps.px) - 2), int(guess + 4 * plot.maps.px) + 3)
+            rule = fit_rule(
+                pixels[rows, columns].mean(axis=1), guess - rows.start, 3 * plot.maps.px + 1, 2 * plot.maps.px
+            )
+            if rule and low + 3 * plot.maps.px < guess < high - 3 * plot.maps.px:
+                marks = tuple(Mark(place_at(at, rows.start + rule.at, level)) for at in (start, end))
+                yield Trace(
+                    "line",
+                    Style(color=as_colour(rule.colour), line_width=round(rule.width, 1)),
+                    marks,
+                    role="reference",
+                )
+
+
+def with_bands(plot: Plot, traces: Sequence[Trace]) -> list[Trace]:
+    """The edges of a shaded band become the whiskers of the line that runs inside it."""
+    if plot.maps.share("band") < 0.002:
+        return list(traces)
+    lines = [trace for trace in traces if trace.sort == "line" and trace.role != "reference"]
+    return [
+        _banded(plot, trace, [one for one in lines if one is not trace]) if trace in lines else trace
+        for trace in traces
+    ]
+
+
+def _banded(plot: Plot, line: Trace, others: Sequence[Trace]) -> Trace:
+    if any(mark.whiskers for mark in line.marks):
+        return line
+    marks = line.marks
+    if len(marks) == 2:  # a straight fit has a curved band
+        marks = tuple(Mark(at, error=marks[0].error) for at in np.linspace(marks[0].at, marks[1].at, 50).tolist())
+    banded = tuple(replace(mark, whiskers=_band_at(plot, mark.at, others)) for mark in marks)
+    return replace(line, marks=banded, band=True) if np.mean([bool(mark.whiskers) for mark in banded]) > 0.5 else line
+
+
+def _band_at(plot: Plot, at: complex, others: Sequence[Trace]) -> tuple[complex, ...]:
+    """Nothing where another line is in the same stretch of band, since its edges may then be that one's."""
+    px, column = max(plot.maps.px, 0.8), min(max(int(at.real), 0), plot.pixels.shape[1] - 1)
+    stretches = runs(plot.maps.image("band")[:, column] > 110)
+    held = stretches[(stretches[:, 0] < at.imag) & (at.imag < stretches[:, 1])]
+    if not len(held):
+        return ()
+    top, bottom = held[0].tolist()
+    for other in others:
+        places = np.array([mark.at for mark in other.marks])
+        height = np.interp(at.real, places.real, places.imag, -1, -1)
+        if top + 4 * px < height < bottom - 4 * px and other.role == "data" and not other.style.marker:
+            return ()
+    profile = plot.pixels[:, column]
+    ends = (
+        fit_step(profile, edge, min(5 * px, 0.7 * abs(edge - at.imag)), 4 * px, edge == bottom) or edge
+        for edge in (top, bottom)
+    )
+    return tuple(complex(at.real, end) for end in ends)

@@ -1,0 +1,1 @@
+"""Paints charts and the layout network's labels together, from the same paths, in milliseconds."""

@@ -1,0 +1,121 @@
+"""Legends, and names written beside their series."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from random import Random
+
+from derender.lab.chart.paint import words
+from derender.lab.chart.paint.plot import Plot
+from derender.lab.chart.paint.sheet import Brush, Font, Pen, Symbol, corners
+from derender.lab.chart.paint.styles import Look, Theme, mix
+
+
+@dataclass(frozen=True)
+class Legend:
+    """`place` is inside, right, top, bottom, or ends: each name at the end of its line."""
+
+    place: str
+    names: list[str]
+    font: Font
+    columns: int
+    key: float  # the width of a sample
+    leading: float
+    title: str
+
+    @property
+    def widths(self) -> list[float]:
+        names = [self.names[column :: self.columns] for column in range(self.columns)]
+        return [self.key + 1.5 * self.font.em + max(map(self.font.width, column)) for column in names]
+
+    @property
+    def size(self) -> complex:
+        rows = math.ceil(len(self.names) / self.columns) + bool(self.title)
+        return complex(sum(self.widths), rows * self.leading + 0.5 * self.font.em)
+
+
+def plan_legend(rng: Random, theme: Theme, count: int, width: float, lines: bool) -> Legend:
+    weights = (0.5, 2, 3, 5, 4 * lines) if theme.web else (9, 3, 2, 2, 0.7 * lines)
+    place = rng.choices(("inside", "right", "top", "bottom", "ends"), weights)[0]
+    font = replace(theme.font, em=max(6.5, theme.em * rng.uniform(0.8, 1.1)), bold=rng.random() < 0.2)
+    names = [name[: max(4, int(width / font.em / 2))].strip() for name in words.names(rng, count)]
+    key = font.em * (rng.uniform(1.3, 2.6) if lines or rng.random() < 0.35 else rng.uniform(0.6, 1.1))
+    title = words.phrase(rng, 1, 1) if place in ("inside", "right") and rng.random() < 0.2 else ""
+    columns = (
+        count if place in ("top", "bottom") else rng.choice((1, 1, 1, 1, 1, min(2, count))) if place == "inside" else 1
+    )
+    legend = Legend(place, names, font, columns, key, font.em * rng.uniform(1.15, 1.7), title)
+    while legend.columns > 1 and legend.size.real > 0.9 * width:
+        legend = replace(legend, columns=legend.columns - 1)
+    return legend
+
+
+def clear_corner(plot: Plot, size: complex) -> complex:
+    """The top left of a box of `size` in an empty part of the plot."""
+    x0, y0, x1, y1 = plot.box
+    inset, rng = plot.theme.em * plot.rng.uniform(0.3, 1.2), plot.rng
+    xs, ys = (x0 + inset, x1 - inset - size.real), (y0 + inset / 2, y1 - inset - size.imag)
+    spots = [complex(x, y) for y in ys for x in (*xs, rng.uniform(*xs))] + [complex(xs[1], rng.uniform(*ys))]
+    rng.shuffle(spots)
+    return min(spots, key=lambda z: plot.sheet.crowding((z.real, z.imag, z.real + size.real, z.imag + size.imag)))
+
+
+def paint_legend(plot: Plot, legend: Legend, corner: complex) -> None:
+    rng, sheet, theme, font = plot.rng, plot.sheet, plot.theme, legend.font
+    if legend.place == "ends":
+        for look, name, end in zip(plot.looks, legend.names, plot.ends, strict=False):
+            if not sheet.crowding((end.real + 14, end.imag, end.real + 24, end.imag)):
+                sheet.write(name, end + 0.6 * font.em, replace(font, colour=look.colour), "name", 0)
+        return
+    if rng.random() < (0.1 if theme.web else 0.4):
+        frame = corners((corner.real, corner.imag, (corner + legend.size).real, (corner + legend.size).imag))
+        sheet.fill(frame, Brush(rng.choice((theme.page, theme.panel))))
+        sheet.labels.erase(frame)
+        sheet.stroke(
+            frame, Pen(mix(theme.ink, theme.page, rng.choice((0, 0, 0.75))), min(theme.rule, 1.2)), closed=True
+        )
+        sheet.labels.line("annotation", frame, closed=True, width=4)
+    corner += complex(0.4 * font.em, 0.25 * font.em + legend.leading / 2)
+    if legend.title:
+        sheet.write(legend.title, corner, replace(font, bold=rng.random() < 0.5), "note", 0)
+    tinted, round_keys, widths = rng.random() < 0.08, theme.web and rng.random() < 0.5, legend.widths
+    gap, height = font.em * rng.uniform(0.25, 0.7), font.em * rng.uniform(0.5, 0.95)
+    shaded, after = rng.random() < 0.06, rng.random() < 0.03 and legend.columns == 1
+    for index, (look, name) in enumerate(zip(plot.looks, legend.names, strict=True)):
+        row, column = divmod(index, legend.columns)
+        at = corner + complex(sum(widths[:column]), (row + bool(legend.title)) * legend.leading)
+        own = replace(font, colour=look.colour) if tinted else font
+        if after:
+            at += widths[0] - legend.key - font.em
+        if shaded:
+            sheet.fill(
+                corners((at.real, at.imag - 0.6 * font.em, at.real + legend.key, at.imag + 0.6 * font.em)),
+                Brush(mix(theme.page, theme.ink, 0.07)),
+            )
+        _paint_key(plot, look, at, complex(legend.key, height), round_keys)
+        sheet.write(name, at - gap if after else at + legend.key + gap, own, "name", float(after))
+
+
+def _paint_key(plot: Plot, look: Look, at: complex, size: complex, round_keys: bool) -> None:
+    sheet, width, half = plot.sheet, size.real, size.imag / 2
+    middle = at + width / 2
+    if plot.key == "patch" and not round_keys:
+        outline = corners((at.real, at.imag - half, at.real + width, at.imag + half))
+        sheet.fill(outline, look.brush)
+        if look.outline:
+            sheet.stroke(outline, look.outline, closed=True)
+    elif plot.key in ("line", "both"):
+        sheet.stroke([at, at + width], look.pen)
+    if plot.key in ("marker", "both") or (plot.key == "patch" and round_keys):
+        symbol = Symbol("circle", 2 * half, look.brush, None) if plot.key == "patch" else look.symbol
+        symbol = replace(symbol, size=min(symbol.size, plot.theme.em))
+        if plot.key != "both":
+            width = max(symbol.size, 5)
+            middle = at + size.real - max(width, min(size.real, plot.theme.em)) / 2
+        sheet.markers([middle], symbol, None)
+        sheet.labels.describe([middle - 1, middle + 1], **symbol.attributes)
+    sheet.labels.region(
+        "key", corners((middle.real - width / 2, at.imag - 2.2, middle.real + width / 2, at.imag + 2.2))
+    )
+    sheet.take([at, at + size.real])

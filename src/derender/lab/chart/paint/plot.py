@@ -1,0 +1,106 @@
+"""The plot area that marks are painted in, and the parts that several sorts of chart share."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from random import Random
+
+import numpy as np
+
+from derender.lab.chart.paint import words
+from derender.lab.chart.paint.sheet import Font, Pen, Sheet
+from derender.lab.chart.paint.styles import Look, Theme
+from derender.scene.base import Array, Box
+
+
+@dataclass
+class Plot:
+    """`u` runs from 0 to 1 along the independent axis, and `v` along the values. On a `level` plot, `v` runs right."""
+
+    sheet: Sheet
+    rng: Random
+    theme: Theme
+    box: Box
+    level: bool
+    slots: list[float]  # the u of each category, if there are any
+    looks: list[Look]
+    key: str = "patch"  # how a legend shows a series: patch, marker, line or both
+    ends: list[complex] = field(default_factory=list)  # where each line ends, for a name to stand
+
+    def __post_init__(self) -> None:
+        self.random = np.random.default_rng(self.rng.getrandbits(32))
+        x0, y0, x1, y1 = self.box
+        self.origin = complex(x0, y0 if self.level else y1)
+        self.along, self.up = (1j * (y1 - y0), complex(x1 - x0)) if self.level else (complex(x1 - x0), 1j * (y0 - y1))
+
+    def at(self, u: float, v: float) -> complex:
+        return self.origin + u * self.along + v * self.up
+
+    def path(self, us: Array, vs: Array) -> Array:
+        return self.origin + us * self.along + vs * self.up
+
+    def rectangle(self, u0: float, u1: float, v0: float, v1: float) -> list[complex]:
+        return [self.at(u0, v0), self.at(u1, v0), self.at(u1, v1), self.at(u0, v1)]
+
+    @property
+    def pitch(self) -> float:
+        """From one category to the next."""
+        return self.slots[1] - self.slots[0] if len(self.slots) > 1 else 0.6
+
+    def lanes(self, count: int, share: float, gap: float = 0.0) -> tuple[list[float], float]:
+        """The offsets of `count` marks side by side in a `share` of a category, and the width of each."""
+        step = self.pitch * share / count
+        return [(k - (count - 1) / 2) * step for k in range(count)], step * (1 - gap)
+
+    def whisker(self, centre: complex, ends: list[complex], pen: Pen, cap: float) -> None:
+        """An error bar from `centre` to each end. `cap` is half the width of its caps."""
+        for end in ends:
+            if abs(end - centre) < 1:
+                continue
+            self.sheet.stroke([centre, end], pen, "whisker")
+            self.sheet.labels.peak("whisker_end", end)
+            self.sheet.take([centre, end])
+            if cap:
+                across = 1j * cap * (end - centre) / abs(end - centre)
+                self.sheet.stroke([end - across, end + across], replace(pen, dash=()), "whisker")
+
+    def curve(self, path: Array, pen: Pen, fitted: bool = False) -> None:
+        self.sheet.stroke(path, pen, "line")
+        self.sheet.labels.describe(path, fitted=fitted)
+        for pair in pairwise(path[:: max(1, len(path) // 16)].tolist()):
+            self.sheet.take(pair)
+
+    def value_font(self) -> Font:
+        font = self.theme.font
+        colour = self.rng.choice((font.colour, (20, 20, 20))) if sum(self.theme.page) > 380 else font.colour
+        return replace(
+            font, em=max(6.5, font.em * self.rng.uniform(0.85, 1.1)), colour=colour, bold=self.rng.random() < 0.5
+        )
+
+    def beyond(self, text: str, at: complex, font: Font, value: bool, way: int = 1) -> None:
+        """A printed value or a sign of significance, just past the end of a mark."""
+        step = way * self.up / abs(self.up) * font.em * (0.35 if self.level else 0.75)
+        self.sheet.write(text, at + step, font, "value" if value else "sign", (1 - way) / 2 if self.level else 0.5)
+
+    def significance(self, tops: list[tuple[float, float]]) -> None:
+        """Letters or stars over marks whose tops are at (u, v), or brackets that join them."""
+        rng, font = self.rng, replace(self.theme.font, em=max(7, self.theme.em * self.rng.uniform(0.8, 1.3)))
+        signs, sort = rng.choice(words.SIGNS).split(), rng.random()
+        if sort < 0.4:
+            for u, v in rng.sample(tops, max(1, round(len(tops) * rng.choice((1, 1, 0.5))))):
+                self.beyond(rng.choice(signs), self.at(u, v + rng.uniform(0, 0.03)), font, value=False)
+        elif sort < 0.65 and len(tops) > 1 and not self.level:
+            height, step = max(v for _, v in tops), 1.4 * font.em / abs(self.up)
+            pen, drop = Pen(self.theme.ink, self.theme.rule * rng.uniform(0.6, 1.1)), rng.choice((0, 0.25, 0.4, 9))
+            for _ in range(rng.randint(1, 4)):
+                (u0, v0), (u1, v1) = rng.sample(tops, 2)
+                height += step
+                if height > 1.12:
+                    break
+                feet = (max(height - drop * step, v + step / 3) for v in (v0, v1))
+                path = [self.at(u0, next(feet)), self.at(u0, height), self.at(u1, height), self.at(u1, next(feet))]
+                self.sheet.stroke(path, pen)
+                self.sheet.labels.line("annotation", path, width=4)
+                sign = rng.choice(words.SIGNS[0].split())
+                self.beyond(sign, self.at((u0 + u1) / 2, height - step / 5), font, value=False)

@@ -1,0 +1,228 @@
+"""A picture and its labels, drawn on together."""
+
+from __future__ import annotations
+
+import cmath
+import math
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import skia
+
+from derender.kinds.chart.detect.channels import TEXT_BAND, TEXT_INSET, TURNS, USUAL_PX, MarkerRole, TextRole
+from derender.kinds.chart.structure import Marker
+from derender.lab.chart.paint.fonts import typeface
+from derender.lab.chart.paint.labels import Labels, Points
+from derender.scene.base import Array, Box, Colour
+
+CELL = 6  # figure units to a cell of the record of where there is ink
+MIDDLE = 0.35  # ems from the baseline up to the middle of a line of text
+HATCHES = ("stripes", "grid", "dots", "chequer")
+
+
+@dataclass(frozen=True)
+class Pen:
+    colour: Colour
+    width: float = 1.0
+    dash: tuple[float, ...] = ()
+    alpha: float = 1.0
+
+
+@dataclass(frozen=True)
+class Brush:
+    colour: Colour
+    alpha: float = 1.0
+    hatch: str = ""
+    hatch_colour: Colour = (0, 0, 0)
+    pitch: float = 5.0
+    angle: float = 45.0
+    weight: int = 2  # of the hatching, in sixteenths of its pitch
+    fade_to: Colour | None = None
+
+
+@dataclass(frozen=True)
+class Symbol:
+    shape: Marker
+    size: float
+    brush: Brush | None
+    pen: Pen | None
+    hollow: bool = False
+
+    @property
+    def attributes(self) -> dict[str, object]:
+        return {"shape": self.shape, "hollow": self.hollow, "size": math.log(self.size / USUAL_PX)}
+
+
+@dataclass(frozen=True)
+class Font:
+    family: str
+    em: float
+    colour: Colour
+    bold: bool = False
+    italic: bool = False
+    halo: Colour | None = None
+
+    def runs(self, text: str) -> list[tuple[str, skia.Font, float]]:
+        """Each run with its font and rise. Text between two carets is raised, and between two tildes lowered."""
+        found = []
+        for raised, part in enumerate(text.split("^")):
+            for lowered, run in enumerate(part.split("~")):
+                rise = 0.38 if raised % 2 else -0.18 if lowered % 2 else 0.0
+                font = skia.Font(typeface(self.family, self.bold, self.italic), self.em * (0.7 if rise else 1))
+                font.setSubpixel(True)
+                font.setLinearMetrics(True)
+                font.setHinting(skia.FontHinting.kNone)
+                found.append((run, font, rise * self.em))
+        return [one for one in found if one[0]]
+
+    def width(self, text: str) -> float:
+        return float(sum(font.measureText(run) for run, font, _ in self.runs(text)))
+
+
+def corners(box: Box) -> list[complex]:
+    x0, y0, x1, y1 = box
+    return [complex(x0, y0), complex(x1, y0), complex(x1, y1), complex(x0, y1)]
+
+
+def ring(count: int, start: float = 0.0) -> Array:
+    return np.exp(1j * (math.radians(start) + np.arange(count) * 2 * math.pi / count))
+
+
+_OUTLINES: dict[Marker, Array] = {
+    "circle": ring(20),
+    "square": ring(4, 45) * 1.3,
+    "diamond": ring(4) * 1.15,
+    "triangle": np.array([-1j, 1 + 1j, -1 + 1j]),
+    "triangle_down": np.array([1j, 1 - 1j, -1 - 1j]),
+    "triangle_left": np.array([-1, 1 + 1j, 1 - 1j]),
+    "triangle_right": np.array([1, -1 + 1j, -1 - 1j]),
+    "plus": np.array([0, 1, -1, 0, 1j, -1j]),
+    "cross": np.array([0, 1, -1, 0, 1j, -1j]) * (0.9 + 0.9j),
+    "star": ring(10, -90) * np.tile([1.2, 0.5], 5),
+}
+
+
+def _path(points: Points, closed: bool) -> skia.Path:
+    return skia.Path().addPoly([skia.Point(z.real, z.imag) for z in np.asarray(points, complex).tolist()], closed)
+
+
+def _colour(colour: Colour, alpha: float = 1.0) -> int:
+    return int(skia.Color(*colour, round(255 * alpha)))
+
+
+@cache
+def _tile(hatch: str, weight: int) -> skia.Image:
+    y, x = np.mgrid[:16, :16]
+    inked = {
+        "stripes": x < weight,
+        "grid": (x < weight) | (y < weight),
+        "dots": np.hypot(x - 7.5, y - 7.5) < 1 + weight * 0.7,
+        "chequer": (x < 8) ^ (y < 8),
+    }[hatch]
+    return skia.Image.fromarray(np.repeat(inked[..., None] * np.uint8(255), 4, axis=2)).withDefaultMipmaps()
+
+
+class Sheet:
+    def __init__(self, size: tuple[int, int], matrix: Array, extent: complex, page: Colour, smooth: bool) -> None:
+        """The figure is `extent` units large, and `matrix` takes it to a picture of `size`, which may show a part."""
+        self._pixels = np.empty((size[1], size[0], 4), np.uint8)
+        self._surface = skia.Surface(self._pixels, colorType=skia.kRGBA_8888_ColorType)
+        self.canvas = self._surface.getCanvas()
+        self.canvas.clear(_colour(page))
+        self.canvas.setMatrix(skia.Matrix.MakeAll(*matrix.ravel().tolist(), 0, 0, 1))
+        self.labels, self.extent, self.smooth = Labels(size, matrix), extent, smooth
+        self._height_scale = float(matrix[1, 1])
+        self._taken = np.zeros((int(extent.imag) // CELL + 1, int(extent.real) // CELL + 1), bool)
+
+    @property
+    def pixels(self) -> Array:
+        return np.ascontiguousarray(self._pixels[..., :3])
+
+    def _cells(self, box: Box) -> Array:
+        x0, y0, x1, y1 = (max(int(edge) // CELL, 0) for edge in box)
+        return self._taken[y0 : y1 + 1, x0 : x1 + 1]
+
+    def take(self, points: Points) -> None:
+        """Note that the box round some points has ink, so that a legend or a note can keep clear of it."""
+        xs, ys = [z.real for z in points], [z.imag for z in points]
+        self._cells((min(xs), min(ys), max(xs), max(ys)))[:] = True
+
+    def crowding(self, box: Box) -> int:
+        return int(self._cells(box).sum())
+
+    def _stroking(self, pen: Pen) -> skia.Paint:
+        paint = skia.Paint(
+            Color=_colour(pen.colour, pen.alpha), AntiAlias=self.smooth or pen.width < 1.2, StrokeWidth=pen.width
+        )
+        paint.setStyle(skia.Paint.kStroke_Style)
+        paint.setStrokeMiter(2)
+        if pen.dash:
+            paint.setPathEffect(skia.DashPathEffect.Make([length * max(pen.width, 1) for length in pen.dash], 0))
+        return paint
+
+    def stroke(self, path: Points, pen: Pen, label: str = "", closed: bool = False) -> None:
+        self.canvas.drawPath(_path(path, closed), self._stroking(pen))
+        if label:
+            self.labels.line(label, path, closed)
+
+    def fill(self, outline: Points, brush: Brush, label: str = "") -> None:
+        path = _path(outline, True)
+        paint = skia.Paint(Color=_colour(brush.colour, brush.alpha), AntiAlias=self.smooth)
+        if brush.fade_to:
+            ends = [(z.real, z.imag) for z in (outline[0], outline[1 if brush.angle else -1])]
+            paint.setShader(skia.GradientShader.MakeLinear(ends, [_colour(brush.colour), _colour(brush.fade_to)]))
+        self.canvas.drawPath(path, paint)
+        if brush.hatch:
+            matrix = skia.Matrix.RotateDeg(brush.angle).preScale(brush.pitch / 16, brush.pitch / 16)
+            sampling = skia.SamplingOptions(skia.FilterMode.kLinear, skia.MipmapMode.kNearest)
+            repeat = skia.TileMode.kRepeat
+            paint = skia.Paint(Shader=_tile(brush.hatch, brush.weight).makeShader(repeat, repeat, sampling, matrix))
+            paint.setColorFilter(skia.ColorFilters.Blend(_colour(brush.hatch_colour), skia.BlendMode.kSrcIn))
+            self.canvas.drawPath(path, paint)
+        if label:
+            self.labels.region(label, outline)
+
+    def markers(self, centres: Points, symbol: Symbol, role: MarkerRole | None = "data") -> None:
+        """With no role they are not labelled, as in a legend."""
+        path = _path(_OUTLINES[symbol.shape] * symbol.size / 2, True)
+        paints = [self._stroking(symbol.pen)] if symbol.pen else []
+        if symbol.brush:
+            paints.insert(0, skia.Paint(Color=_colour(symbol.brush.colour, symbol.brush.alpha), AntiAlias=self.smooth))
+        looks, sigma = symbol.attributes, min(max(symbol.size / 6, 1.6), 3.5)
+        for centre in np.asarray(centres, complex).tolist():
+            self.canvas.save()
+            self.canvas.translate(centre.real, centre.imag)
+            for paint in paints:
+                self.canvas.drawPath(path, paint)
+            self.canvas.restore()
+            if role:
+                self.take([centre])
+                self.labels.peak("marker", centre, sigma)
+                self.labels.describe([centre], marker_role=role, **looks)
+
+    def write(self, text: str, at: complex, font: Font, role: TextRole, align: float = 0.5, angle: float = 0) -> None:
+        """`at` is on the line's middle, a share `align` along it. `angle` is in degrees, clockwise."""
+        width, way = font.width(text), cmath.rect(1, math.radians(angle))
+        if not width:
+            return
+        start = at - align * width * way
+        self.canvas.save()
+        self.canvas.translate(start.real, start.imag)
+        self.canvas.rotate(angle)
+        paints = [self._stroking(Pen(font.halo, font.em / 5))] if font.halo else []
+        for paint in (*paints, skia.Paint(Color=_colour(font.colour), AntiAlias=True)):
+            x = 0.0
+            for run, face, rise in font.runs(text):
+                self.canvas.drawString(run, x, MIDDLE * font.em - rise, face, paint)
+                x += face.measureText(run)
+        self.canvas.restore()
+        if set(text) == {"*"}:
+            start -= 0.2j * font.em * way
+        inset, half = min(TEXT_INSET * font.em, width / 2 - 1), max(TEXT_BAND * font.em - 0.5, 0.9)
+        band = start + way * np.array(corners((inset + 0.5, -half, width - inset - 0.5, half)))
+        self.labels.region("text", band)
+        turn = min(TURNS, key=lambda one: abs(one - angle) if abs(angle) < 8 or one else 99)
+        em = math.log(font.em * self._height_scale / USUAL_PX)
+        self.labels.describe([*band, band[0]], text_role=role, turn=turn, em=em)
+        self.take([start - 0.5j * font.em * way, start + (width + 0.5j * font.em) * way])

@@ -1,0 +1,104 @@
+"""Reading a line of text whose rough place a detector has given."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from derender.scene.base import Array
+from derender.scene.model import Text
+from derender.vision.pixels import Window, frame_of, grow, quantile
+from derender.vision.text.attempts import Attempt
+from derender.vision.text.glyphs import locate
+from derender.vision.text.phrases import line_text
+from derender.vision.text.recogniser import load_recogniser
+from derender.vision.text.spelling import settle
+from derender.vision.text.strips import SQUEEZE, Ink, strip_of, turn
+
+# All in ems, from the middle of the line or beyond its ends.
+CORE, BODY, REACH = 0.3, 0.62, 0.85  # what all letters cross; descenders and brackets; the patch that is looked at
+END_SLACK, END_REACH = 0.22, 0.7
+LEAST_LEVELS = 22.0  # RGB distance of the faintest print from its ground
+INKED = 0.33
+SURE = 0.9  # the confidence from which no other ink or width is tried
+WIDE = 1.2  # the squeeze at which narrow and crowded print is tried again
+
+
+@dataclass(frozen=True)
+class LineBox:
+    """About where the ink of one line lies. `centre` is at half the height of its capitals."""
+
+    centre: complex
+    length: float
+    em: float
+    angle: float
+
+
+def read_line(pixels: Array, box: LineBox, ocr_model: Path | None = None) -> Text | None:
+    """None if the box has no ink, or none that is writing."""
+    recogniser, found = load_recogniser(ocr_model), []
+    for ink in _inks(pixels, box):
+        for squeeze in (SQUEEZE, WIDE):
+            strip = strip_of(ink, box.angle, squeeze)
+            characters = recogniser.read(strip.pixels)
+            glyphs = settle(locate(strip.pixels, characters), squeeze, None)
+            if text := line_text(Attempt((), ink, strip, characters, glyphs)):
+                found.append(text)
+                if text.confidence >= SURE or len(text.text) > 24:
+                    return text
+    if not found:
+        return None
+    best = max(found, key=lambda text: text.confidence * min(1.0, 0.3 + text.width / box.length))
+    others = dict.fromkeys([*(text.text for text in found if text.text != best.text), *best.alternatives])
+    return best.model_copy(update={"alternatives": tuple(others)})
+
+
+def _inks(pixels: Array, box: LineBox) -> Iterator[Ink]:
+    """The line's own ink. Letters with an outline, or on two grounds, give one that is darker and one lighter."""
+    half = complex(box.length / 2 + END_REACH * box.em, REACH * box.em + 1)
+    corners = box.centre + np.array([half, -half, half.conjugate(), -half.conjugate()]) * turn(box.angle)
+    window = Window.around(corners).within(frame_of(pixels))
+    if min(window.shape) < 3:
+        return
+    ys, xs = np.ogrid[window.slices]
+    places = (xs + 1j * ys + (0.5 + 0.5j) - box.centre) / turn(box.angle)
+    beyond, across = (np.abs(places.real) - box.length / 2) / box.em, np.abs(places.imag) / box.em
+    core, seen = (beyond <= 0) & (across <= CORE + 0.5 / box.em), (beyond <= END_REACH) & (across <= REACH)
+    if not core.any():
+        return
+    patch = pixels[window.slices].astype(np.float32)
+    offsets = patch - (ground := np.median(patch[seen & (beyond <= 0.3) & ((across > 0.42) | ~core)], axis=0))
+    lengths = np.sqrt(np.einsum("yxc,yxc->yx", offsets, offsets))
+    lighter = offsets.sum(axis=2) > 0
+    sides = [side for side in (core & lighter, core & ~lighter) if side.sum() > 0.12 * core.sum()]
+    powers = [quantile(lengths[side], 0.85) for side in sides]
+    haloed = len(sides) > 1 and min(powers) > max(60, 0.4 * max(powers))
+    for side, power in zip(sides, powers, strict=True):
+        if power < LEAST_LEVELS or (power < max(powers) and not haloed):
+            continue
+        colour = offsets[side & (lengths >= power)].mean(axis=0)
+        full = float(np.linalg.norm(colour))
+        strength = offsets @ colour / full**2
+        # Ink of another hue, such as a line through the text, is left out.
+        aside = np.sqrt(np.maximum(lengths**2 - (strength * full) ** 2, 0))
+        strength = np.clip(strength, 0, 1) * np.clip(1.6 - aside / (45 + 0.1 * full), 0, 1) * seen
+        own = _own(strength >= INKED, beyond, across, core)
+        if own.any():
+            kept = grow(own) & ((strength < INKED) | own) | ((beyond <= 0) & (across < BODY) & ~grow(strength >= INKED))
+            yield Ink((strength * kept).astype(np.float32), window, ground + colour)
+
+
+def _own(inked: Array, beyond: Array, across: Array, core: Array) -> Array:
+    """Without ticks, markers and the neighbouring lines. What touches the letters is cut off near the line's box."""
+    count, labels = cv2.connectedComponents(inked.view(np.uint8))
+    body = (beyond <= END_SLACK) & (across <= BODY)
+    areas, inside, crossing = (np.bincount(labels[part & inked], minlength=count) for part in (inked, body, core))
+    foreign = np.bincount(labels[inked & ((beyond > END_REACH - 0.12) | (across > REACH - 0.1))], minlength=count) > 0
+    whole = ~foreign & (inside > 0.4 * areas)
+    cut = foreign & (crossing > np.where(inside > 0.6 * areas, 0.05, 0.15) * inside)
+    whole[0] = cut[0] = False
+    return np.asarray(whole[labels] | (cut[labels] & (beyond <= 0.1) & (across <= BODY)))
