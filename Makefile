@@ -53,8 +53,11 @@ $(VENV)/.installed-dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/python -m compileall -q src
 	touch $@ $(VENV)/.installed
 
+# Skia, which paints the layout network's pictures, is linked to libGL and libEGL.
 $(VENV)/.installed-full: $(VENV)/.installed-dev
 	$(INSTALL) '.[dev-full]'
+	$(BIN)/python -c 'import skia' 2>/dev/null || { $(SUDO) apt-get update -qq && \
+		DEBIAN_FRONTEND=noninteractive $(SUDO) apt-get install -y -qq --no-install-recommends libegl1 libfontconfig1 libgl1; }
 	touch $@
 
 $(VENV)/.installed-fuzz: $(VENV)/.installed-dev

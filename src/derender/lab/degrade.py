@@ -14,7 +14,7 @@ def degrade(pixels: Array, rng: Random, detail: float) -> Array:
     """(H, W, 3) uint8. `detail` is the size of the print in pixels, and bounds the harm so that it stays legible."""
     if rng.random() < 0.08:
         pixels = greyscale(pixels)
-    if rng.random() < 0.08 and detail > 9:
+    if rng.random() < 0.08 and detail > 9 and _is_black_on_white(pixels):
         pixels = scan(pixels, rng)
     if rng.random() < 0.2:
         pixels = resample(pixels, rng.uniform(min(0.95, max(0.4, 7.5 / detail)), 1), rng)
@@ -27,6 +27,11 @@ def degrade(pixels: Array, rng: Random, detail: float) -> Array:
     if rng.random() < 0.25:
         pixels = compress(pixels, rng.randint(35, 92))
     return pixels
+
+
+def _is_black_on_white(pixels: Array) -> bool:
+    darkest, usual = np.quantile(pixels[::3, ::3, 1], (0.01, 0.5))
+    return bool(darkest < 70 and usual > 220)
 
 
 def greyscale(pixels: Array) -> Array:

@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 def draw_stages(evidence: Evidence, folder: Path, trace: str) -> None:
     """Draw as far as the stages go. `trace` is the traceback of the reading's fault, if it had one."""
     try:
-        for number, (name, pixels) in enumerate(chain(evidence.stages(), *(kind.stages(evidence) for kind in all_kinds())), 1):
+        for number, (name, pixels) in enumerate(
+            chain(evidence.stages(), *(kind.stages(evidence) for kind in all_kinds())), 1
+        ):
             write_file(folder / f"{number:02d}-{name}.png", to_png(pixels))
     except Exception:  # A stage that breaks is the very thing that someone is looking for.
         trace = trace or traceback.format_exc()

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from derender.vision.documents.panels import Panel
 
 PLOTTED = "chart"  # the kind whose panels are told apart even with no letters
+SEVERAL = frozenset({"several_plots", "doubtful_axis", "uneven_axis", "unread_axis", "repeated_label", "twin_axes"})
 FEWEST_NUMBERS = 4  # among the texts of two plots
 
 
@@ -76,6 +77,8 @@ def _may_have_panels(whole: Reading, options: Options) -> bool:
     if hints.crop or hints.kind not in (None, PLOTTED) or (hints.chart and hints.chart.axes):
         return False
     numbers = sum(bool(re.search(r"\d", word)) for word in words)
+    if whole.kind == PLOTTED and SEVERAL.isdisjoint(problem.code for problem in whole.problems):
+        numbers = 0  # the layout network saw one plot, and its axes hold together
     lettered = any(re.search(r"(^|\()[AaBb]\)", word) for word in words)
     return lettered or (whole.kind in (PLOTTED, FALLBACK) and numbers >= FEWEST_NUMBERS)
 

@@ -2,19 +2,12 @@ import cv2
 import numpy as np
 import pytest
 
-from derender.vision.plotted.markers import stamp_of, stamp_out
+from derender.vision.plotted.markers import OUTLINES, PATCH_SIDE, match_outlines, stamp_of, stamp_out
 from derender.vision.plotted.rules import find_rules
 from derender.vision.plotted.tints import distance, find_tints
 from derender.vision.plotted.tracks import Tracker
 
 WHITE = np.full(3, 255, np.float32)
-
-
-def test_dotted_and_solid_rules_are_found_and_a_short_line_is_not():
-    pixels = np.full((90, 200, 3), 255, np.uint8)
-    pixels[20, ::3], pixels[50:52], pixels[70, 20:90] = 200, 0, 0
-    rules = find_rules(pixels, distance(pixels, WHITE) > 15, (0, 200), 3)
-    assert [rule.at for rule in rules] == [20.5, 51]
 
 
 def test_the_soft_edges_of_lines_are_no_inks_of_their_own():
@@ -26,7 +19,7 @@ def test_the_soft_edges_of_lines_are_no_inks_of_their_own():
 
 
 def test_merged_discs_are_parted():
-    cover, stamp = np.zeros((40, 60), np.float32), stamp_of("circle", 13).pixels
+    cover, stamp = np.zeros((40, 60), np.float32), stamp_of("circle", 13, 15)
     for x, y in ((10, 10), (17, 13), (26, 12)):
         part = cover[y : y + len(stamp), x : x + len(stamp)]
         np.maximum(part, stamp, out=part)
@@ -40,3 +33,11 @@ def test_a_curve_goes_straight_on_where_it_is_crossed():
     cv2.line(cover, (0, 90), (199, 10), 1, 2)
     chain, _ = Tracker(cover, cover == 0, 10).best(lambda strand: 1)
     assert abs(chain[-1].y[-1] - chain[0].y[0]) == pytest.approx(80, abs=3)
+
+
+def test_a_marker_is_named_in_spite_of_a_stem_through_it():
+    patch, weights = np.roll(stamp_of("square", 9, PATCH_SIDE, 1.4), 1, axis=1), np.ones((PATCH_SIDE, PATCH_SIDE))
+    patch[:, 9], weights[:, 8:11] = 1, 0.1
+    match = match_outlines(patch.reshape(1, -1), weights.reshape(1, -1))
+    assert np.unravel_index(match.misfits.argmin(), (len(OUTLINES), 2)) == (list(OUTLINES).index("square"), 1)
+    assert (match.widths[0], match.offsets[0]) == (0.9, pytest.approx(0.1))

@@ -15,7 +15,7 @@ from derender.kinds.chart.numbers import guesses
 from derender.kinds.chart.oddities import odd_marks
 from derender.kinds.chart.page import Page, box_window
 from derender.kinds.chart.placing import placed
-from derender.kinds.chart.plot import Plot
+from derender.kinds.chart.plot import Plot, colours_at
 from derender.kinds.chart.structure import Axis, Chart, Series
 from derender.scene.base import Array, Box, Problem
 from derender.scene.boxes import bounds, gap_between
@@ -94,10 +94,7 @@ def _colour_faults(plot: Plot, series: Series, trace: Trace, upright: bool) -> I
     elif trace.sort in ("line", "scatter") and not trace.style.dash and not trace.style.hollow and len(trace.marks) > 1:
         places = np.array([mark.at for point, mark in zip(series.points, trace.marks, strict=False) if not point.color])
         around = (places[:, None] + np.array([0, 1, -1, 1j, -1j, 2j, -2j])) if len(places) else np.zeros((0, 1))
-        seen = plot.pixels[
-            around.imag.astype(int).clip(0, len(plot.pixels) - 1),
-            around.real.astype(int).clip(0, plot.pixels.shape[1] - 1),
-        ]
+        seen = colours_at(plot.pixels, around)
         share, off = mixture(seen, plot.ground, plot.ground + 1.5 * (np.array(series.style.color) - plot.ground))
         held = ((share > 0.25) & (off < OTHER_COLOUR / 2)).any(axis=1)
         if len(held) and held.mean() < 0.6:

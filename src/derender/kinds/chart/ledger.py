@@ -34,7 +34,7 @@ class Ledger:
             k
             for k, old in enumerate(self._texts)
             if k < len(self.page.texts)
-            and gap_to(old.box, complex(*text.center)) == 0
+            and (gap_to(old.box, complex(*text.center)) == 0 or gap_to(text.box, complex(*old.center)) == 0)
             and old.angle == text.angle
             and abs(old.center[1] - text.center[1]) < 1
         }

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from derender.kinds.chart.detect.channels import ATTRIBUTES
 from derender.kinds.chart.detect.maps import Maps
 from derender.scene.base import Array
+from derender.vision.plotted.markers import OUTLINES, match_outlines, patch_offsets
 from derender.vision.plotted.tints import commonest, distance
 
 HATCH_LEVELS = 45.0  # RGB distance of hatching from its fill, beyond any noise
@@ -21,8 +21,11 @@ LEAST_HATCH = 0.035  # of a patch's area
 TEXTURE_LEVELS = 90.0  # the RGB distance that wholly different hatching counts as
 FILL_LEVELS, INK_LEVELS = 22.0, 60.0  # the RGB distance that counts as 1, between fills and between strokes or markers
 FULL_LEVELS = 300.0  # the strength toward which thin ink is scaled, since it shows its colour only in part
-SHAPE_WEIGHT, HOLLOW_WEIGHT, SIZE_WEIGHT, STAMP_WEIGHT = 1.3, 1.6, 0.9, 2.0
-STAMP_SIDE = 7  # samples across a marker
+SHAPE_WEIGHT, HOLLOW_WEIGHT, SIZE_WEIGHT = 1.25, 1.7, 0.9
+MISFIT_SCALE, CLEAN_MISFIT = (
+    0.012,
+    0.2,
+)  # shares of a marker's ink: what makes an outline e times less likely; a good fit
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,28 +111,49 @@ def colour_gap(a: Array, b: Array, ground: Array) -> float:
     return float(np.hypot(np.linalg.norm(weak - share * strong), 0.35 * (1 - share) * np.linalg.norm(strong)))
 
 
-def symbols_at(pixels: Array, maps: Maps, places: Array, sizes: Array, grounds: Array) -> list[Symbol]:
-    """The network names each marker's shape, and the pixels give its colour. `grounds` is (N, 3)."""
-    shapes, hollows = maps.attribute("shape", places), maps.attribute("hollow", places)[:, 1]
-    steps = np.linspace(-0.5, 0.5, STAMP_SIDE)
-    offsets = (steps + 1j * steps[:, None]).ravel()
-    spots = (places[:, None] + sizes[:, None] * offsets - (0.5 + 0.5j)).astype(np.complex64)
-    samples = cv2.remap(pixels, spots.view(np.float32).reshape(len(places), -1, 2), None, cv2.INTER_LINEAR)
-    strengths = np.linalg.norm(samples - grounds[:, None].astype(np.float32), axis=2)
-    thin = shapes[:, [ATTRIBUTES["shape"].index(name) for name in ("plus", "cross")]].sum(axis=1)
+def symbols_at(
+    pixels: Array, maps: Maps, places: Array, sizes: Array, grounds: Array, keyed: bool = False
+) -> list[Symbol]:
+    """The network and a fit of each outline to the ink name each marker together. `grounds` is (N, 3).
+
+    A `keyed` marker is a legend's, and has a level line through it.
+    """
+    offsets = patch_offsets()
+    spots = places[:, None] + sizes[:, None] * offsets
+    grid = (spots - (0.5 + 0.5j)).astype(np.complex64).view(np.float32).reshape(len(places), -1, 2)
+    samples = cv2.remap(pixels, grid, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE).astype(np.float32)
+    strengths = np.linalg.norm(samples - grounds[:, None], axis=2)
+    strokes = np.maximum(maps.at("whisker", spots), maps.at("line", spots)) > 0.6
+    strokes |= keyed & (np.abs(offsets.imag) < 0.16)
+    near = np.abs(offsets) < 0.6
+    full = np.quantile(strengths[:, near], 0.85, axis=1, keepdims=True).clip(20)
+    match = match_outlines(np.minimum(strengths / full, 1), np.where(strokes, 0.2, 1).astype(np.float32))
+    odds = np.exp(
+        -match.misfits
+        / (MISFIT_SCALE * (1 + 3 * match.misfits.min(axis=(1, 2), keepdims=True)) * (1 + 8 / sizes[:, None, None]))
+    )
+    odds *= np.sqrt(maps.attribute("shape", places)[:, :, None] + 0.02) * np.sqrt(
+        maps.attribute("hollow", places)[:, None] + 0.02
+    )
+    odds /= odds.sum(axis=(1, 2), keepdims=True)
+    thin = [list(OUTLINES).index(name) for name in ("plus", "cross")]
     found = []
-    for index, size in enumerate(sizes.tolist()):
-        stroked = hollows[index] > 0.5 or thin[index] > 0.5
-        order = np.argsort(-strengths[index] * (np.abs(offsets) < 0.55)) if stroked else np.argsort(np.abs(offsets))
-        colour = np.median(samples[index, order[:9]], axis=0).astype(np.float32)
-        stamp = np.clip(strengths[index] / max(float(np.quantile(strengths[index], 0.85)), 20), 0, 1)
+    for index, (guess, joint) in enumerate(zip(sizes.tolist(), odds, strict=True)):
+        shapes, clean = joint.sum(axis=1), match.misfits[index].min() < CLEAN_MISFIT
+        hollow, size = float(np.delete(joint[:, 1], thin).sum()), guess * float(match.widths[index]) if clean else guess
+        stroked = hollow > 0.5 or shapes[thin].sum() > 0.5
+        order = (
+            np.argsort(-strengths[index] * near * ~strokes[index] - 1e-3 * strengths[index])
+            if stroked
+            else np.argsort(np.abs(offsets))
+        )
+        colour = np.median(samples[index, order[:21]], axis=0)
         legible = min(1.0, size / 8)  # small markers show little of their form
         features = np.r_[
             ink_features(colour, grounds[index], 0.2 * size if stroked else 0.7 * size),
-            SHAPE_WEIGHT * legible * np.sqrt(shapes[index]),
-            HOLLOW_WEIGHT * legible * hollows[index],
+            SHAPE_WEIGHT * legible * shapes,
+            HOLLOW_WEIGHT * legible * hollow,
             SIZE_WEIGHT * math.log(size),
-            STAMP_WEIGHT * legible * stamp / STAMP_SIDE,
         ]
-        found.append(Symbol(colour, shapes[index], float(hollows[index]), size, features))
+        found.append(Symbol(colour, shapes, hollow, size, features))
     return found

@@ -30,8 +30,12 @@ def direct_names(page: Page, traces: Sequence[Trace], texts: Sequence[Text], fra
     words = [
         text
         for text in words
-        if page.odds(text, "name", "note", "value", "x_label") > 0.3
-        and (not is_bare_number(text.text) or page.odds(text, "name") > 0.3)
+        if page.odds(text, "title", "axis_title", "sign") < 0.7
+        and (
+            not is_bare_number(text.text)
+            or page.odds(text, "name") > 0.3
+            or (len(wanted) > 1 and page.odds(text, "value") < 0.4)
+        )
         and gap_between(text.box, frame) < 8 * page.type_size
     ]
     labels = _paragraphs(words)
@@ -81,11 +85,12 @@ def _naming_cost(page: Page, trace: Trace, lines: Sequence[Text], count: int) ->
     places = [mark.at for mark in trace.marks] + ([] if trace.path is None else trace.path[::4].tolist())
     nearest = min(gap_to(text.box, at) for at in places) / size
     if trace.sort in ("line", "area"):
-        last = max(trace.marks, key=lambda mark: mark.at.real)
-        end = last.at if last.base is None else (last.at + last.base) / 2
-        if text.center[0] > end.real and text.box[0] - end.real < END_REACH * size:
-            slip = abs((lines[0].box[1] + lines[-1].box[3]) / 2 - end.imag) / size
-            return 0.05 * min(slip, 8) + 0.5 * hue if coloured else slip / 2.5
+        for way in (1, -1)[: 1 + (count > 1)]:
+            last = max(trace.marks, key=lambda mark: way * mark.at.real)
+            end = last.at if last.base is None else (last.at + last.base) / 2
+            if 0 < way * (text.center[0] - end.real) < END_REACH * size + text.width / 2:
+                slip = abs((lines[0].box[1] + lines[-1].box[3]) / 2 - end.imag) / size
+                return 0.05 * min(slip, 8) + 0.5 * hue if coloured else slip / 2.5
     if (
         count > 1
         and (coloured or nearest < 1.5)

@@ -29,6 +29,7 @@ from derender.vision.plotted.tints import commonest
 
 FAINTEST_LEVELS = 15.0  # RGB distance from the ground; stripes and shadows stay under it
 USUAL_TYPE_PX = 9.0
+OVERVIEW_SHARE = 0.5  # of the vote on a text's role, if it sees the text
 HINTED = "hint"  # the id, until the scene is numbered, of a text that a user gave
 _ROLES = ATTRIBUTES["text_role"]
 
@@ -39,7 +40,7 @@ class Page:
     quality: Quality
     maps: Maps
     texts: tuple[Text, ...]
-    ocr_model: Path | None = None
+    overview: Maps  # of the first look, which sees more of what is round each thing
     _roles: dict[Box, Array] = field(default_factory=dict)
 
     @property
@@ -67,7 +68,9 @@ class Page:
         """The probability that a text has one of some roles."""
         if text.box not in self._roles:
             places = complex(*text.center) + heading(text.angle) * text.width * np.linspace(-0.35, 0.35, 7)
-            self._roles[text.box] = self.maps.attribute("text_role", places).mean(axis=0)
+            near, far = (maps.attribute("text_role", places).mean(axis=0) for maps in (self.maps, self.overview))
+            seen = OVERVIEW_SHARE * float(self.overview.at("text", places).max())
+            self._roles[text.box] = near + seen * (far - near)
         return float(sum(self._roles[text.box][_ROLES.index(role)] for role in roles))
 
     def having(self, *roles: TextRole, least: float = 0.5, among: Iterable[Text] | None = None) -> list[Text]:
@@ -109,7 +112,7 @@ def read_page(picture: Picture, first: Maps, ocr_model: Path | None = None) -> P
 
         own, others = own_texts(texts, picture.vector, pixels)
         texts = [*own, *(texts[index] for index in others)]
-    return Page(pixels, quality, maps, tuple(texts), ocr_model)
+    return Page(pixels, quality, maps, tuple(texts), first)
 
 
 def corrected(texts: Iterable[Text], hints: Sequence[TextHint]) -> tuple[Text, ...]:

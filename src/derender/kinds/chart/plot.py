@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from derender.kinds.chart.detect.legend import Entry
-from derender.kinds.chart.detect.maps import Maps, for_markers
+from derender.kinds.chart.detect.maps import Maps, for_marks
 from derender.kinds.chart.page import Page, box_window
 from derender.scene.base import Array, Box
 from derender.scene.boxes import grown
@@ -51,7 +51,10 @@ class Plot:
         step = max(1, min(window.shape) // 80)
         rows, columns = (slice(part.start, part.stop, step) for part in window.slices)
         empty = np.maximum(self.maps.image("bar")[rows, columns], self.maps.image("area")[rows, columns]) < 64
-        return commonest(self.pixels[rows, columns][empty]) if empty.mean() > 0.06 else self.page.ground
+        seen = self.pixels[rows, columns][empty]
+        if empty.mean() < 0.06 or np.mean(distance(seen, self.page.ground) < 4 + self.noise) > 0.3:
+            return self.page.ground
+        return commonest(seen)
 
     @cached_property
     def background(self) -> Array:
@@ -85,12 +88,16 @@ class Plot:
         """Where the picture shows that there is no mark."""
         return np.asarray(~grow(self.inked) & ~self.page.lettering & self.inside)
 
-    def holds(self, places: Array) -> Array:
-        xs, ys = (
-            places.real.astype(int).clip(0, self.inside.shape[1] - 1),
-            places.imag.astype(int).clip(0, len(self.inside) - 1),
-        )
-        return np.asarray(self.inside[ys, xs])
+    def behind(self, places: Array) -> Array:
+        return colours_at(self.background, places)
+
+
+def colours_at(pixels: Array, places: Array) -> Array:
+    """float32: the pixel that holds each place, or the nearest."""
+    height, width = pixels.shape[:2]
+    return pixels[places.imag.astype(int).clip(0, height - 1), places.real.astype(int).clip(0, width - 1)].astype(
+        np.float32
+    )
 
 
 def make_plot(page: Page, frame: Box, legend: Sequence[Entry]) -> Plot:
@@ -98,4 +105,4 @@ def make_plot(page: Page, frame: Box, legend: Sequence[Entry]) -> Plot:
     inside[box_window(grown(frame, MARGIN * page.type_size)).within(page.window).slices] = True
     for entry in legend:
         inside[box_window(entry.box, 2).within(page.window).slices] = False
-    return Plot(page, for_markers(page.pixels, page.maps), frame, legend, inside)
+    return Plot(page, for_marks(page.pixels, page.maps), frame, legend, inside)

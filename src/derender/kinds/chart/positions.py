@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from derender.kinds.chart.axes.calibrate import Axes
-from derender.kinds.chart.axes.categories import Category, even_places, find_categories, outer_level, parted
+from derender.kinds.chart.axes.categories import Category, even_places, find_categories, outer_level, parted, row_beside
 from derender.kinds.chart.axes.gauges import Gauge, category_gauge, number_gauge
 from derender.kinds.chart.axes.rulers import Ruler, dated_ruler
 from derender.kinds.chart.detect.layout import Row, foot_of
@@ -52,6 +52,18 @@ def position_gauge(ledger: Ledger, axes: Axes, marks: Marks, scale: str | None) 
         return number_gauge(ledger, ruler, frame, "x", "x"), marks
     data = replace(marks, traces=tuple(marks.data))
     places = _places(data, row) if data.traces else None
+    if places and not ruler and (not row or len(row.texts) < 0.8 * len(places)):
+        bases = [
+            along(mark.base, not horizontal)
+            for trace in data.traces
+            if trace.sort == "bar"
+            for mark in trace.marks
+            if mark.base
+        ]
+        edge = max([frame[3], *bases]) if horizontal else min(bases or [frame[0]])
+        beside = row_beside(page, ledger.free, places, edge, horizontal)
+        if beside and len(beside.texts) > max(len(row.texts) if row else 0, 0.5 * len(places)):
+            row = replace(beside, more=row.more if row else ())
     if row and scale != "category":
         dates = dated_ruler(page, row.texts, horizontal, row.more)
         if dates and (scale == "date" or _is_continuous(data, row, places, page)):
@@ -250,13 +262,19 @@ def _taken_at(trace: Trace, places: Array) -> Trace:
 
 
 def _aligned(ruler: Ruler, places: list[float] | None) -> Ruler:
-    """An axis with no ticks, moved on to the marks if each label stands the same small step from one."""
-    if ruler.ticked or not places or len(places) < 3:
+    """An axis moved on to the marks, if its labels stand at them. Spreadsheets put the ticks between categories."""
+    labelled = [stop for stop in ruler.stops if stop.text]
+    if not places or len(places) < 3 or not labelled:
         return ruler
-    gaps = np.array(places)[:, None] - [stop.at for stop in ruler.stops]
-    offsets = gaps[np.abs(gaps).argmin(axis=0), np.arange(gaps.shape[1])]
+    feet = np.array([foot_of(stop.text, ruler.horizontal) for stop in labelled if stop.text])
+    own = np.array(places)[np.abs(np.array(places)[:, None] - feet).argmin(axis=0)]
+    near = np.abs(own - feet) < min(ruler.size, 0.3 * float(np.diff(places).min()) + 1)
+    offsets = (own - [stop.at for stop in labelled])[near]
+    if len(offsets) < max(2, min(0.6 * len(feet), 0.35 * len(places))):
+        return ruler
     shift = float(np.median(offsets))
-    if np.mean(np.abs(offsets - shift) < 1.5) < 0.7 or abs(shift) > ruler.size:
+    astray = np.mean(np.abs(own - feet)[near]) < 0.5 * abs(shift) and abs(shift) > 2.5
+    if np.mean(np.abs(offsets - shift) < 1.5 + 0.05 * ruler.size) < 0.7 or (ruler.ticked and not astray):
         return ruler
     stops = tuple(replace(stop, at=stop.at + shift) for stop in ruler.stops)
     return replace(ruler, stops=stops, line=replace(ruler.line, start=ruler.line.start + shift))

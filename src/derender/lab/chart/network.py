@@ -28,7 +28,7 @@ SIZES = ((352, 256), (352, 256), (320, 288), (256, 320), (416, 224), (288, 224),
 # What counts for more or less than 1 in the loss.
 MAP_WEIGHTS = {
     "marker": 3.0, "text": 2.5, "line": 1.5, "edge": 1.5, "grid": 0.5, "rule": 0.5, "x_tick": 0.7, "y_tick": 0.7,
-    "annotation": 0.4, "cells": 0.3, "pie": 0.4, "band": 0.5, "area": 0.6,
+    "annotation": 0.3, "key": 1.3, "bar": 1.3, "box": 1.3, "cells": 0.3, "pie": 0.4, "band": 0.5, "area": 0.6,
 }  # fmt: skip
 ATTRIBUTE_WEIGHTS = {"text_role": 1.5, "em": 4.0, "size": 1.5, "shape": 0.4, "hollow": 0.3, "fitted": 0.4, "turn": 1.0}
 LEAST_AREA = 40.0  # cells a picture; it steadies the loss of a map that is empty in a batch
@@ -120,7 +120,7 @@ def batch(seed: str, count: int) -> list[Array]:
 
 
 class _MapLoss(torch.autograd.Function):
-    """For each map, cross-entropy over its true area plus soft Dice loss.
+    """For each map, cross-entropy plus soft Dice loss, in which a sparse picture counts as a full one does.
 
     The gradient is written out, since autograd's costs as much as the network does.
     """
@@ -129,16 +129,17 @@ class _MapLoss(torch.autograd.Function):
     def forward(context: torch.autograd.function.FunctionCtx, logits: Tensor, levels: Tensor) -> Tensor:
         truth = levels.float().div_(255).flatten(2)  # (N, maps, cells)
         odds = logits.contiguous().flatten(2).sigmoid()
-        floor = LEAST_AREA * len(truth)
-        area = truth.sum((0, 2)) + floor
-        overlap = 2 * torch.linalg.vecdot(odds, truth).sum(0) + floor / 4
-        total = (odds.norm(dim=2).square() + truth.norm(dim=2).square()).sum(0) + floor / 4
-        dice = (odds * (2 * overlap / total**2)[:, None]).addcmul_(truth, (-2 / total)[:, None])
+        area = truth.sum(2)
+        share = 1 / (area > 1).sum(0).clamp(min=1)  # of each picture, among those that have the map
+        overlap = 2 * torch.linalg.vecdot(odds, truth) + LEAST_AREA / 8
+        total = odds.norm(dim=2).square() + truth.norm(dim=2).square() + LEAST_AREA / 8
+        weight = torch.where(area > 1, share, 0.5 / len(truth))
+        dice = (odds * (2 * weight * overlap / total**2)[..., None]).addcmul_(truth, (-2 * weight / total)[..., None])
         dice.mul_(torch.addcmul(odds, odds, odds, value=-1))
         # A map that is nearly always empty must not be ruled by its few false cells.
-        scale = 0.5 / (area + 0.002 * truth[:, 0].numel())
+        scale = 0.5 / (area.sum(0) + LEAST_AREA * len(truth) + 0.002 * truth[:, 0].numel())
         context.save_for_backward(dice.addcmul_(odds.sub_(truth), scale[:, None]).view(logits.shape))
-        return 1 - overlap / total  # only the Dice part is reported
+        return (weight * (1 - overlap / total)).sum(0)  # only the Dice part is reported
 
     @staticmethod
     def backward(context: torch.autograd.function.FunctionCtx, weights: Tensor) -> tuple[Tensor, None]:

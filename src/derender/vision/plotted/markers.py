@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import cmath
 import math
-from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from derender.scene.base import Array
-from derender.vision.pixels import components, shrink
+from derender.vision.pixels import shrink
 
 FINE = 6  # samples to a pixel's side, in drawing a stamp
+PATCH_SIDE, PATCH_SPAN = 17, 1.7  # samples across a patch in which a marker is named, and its widths across that
+SCALES = (0.72, 0.8, 0.9, 1.0, 1.1, 1.22, 1.36, 1.5)
 MOST_STAMPS = 3000  # on one piece of ink
 EDGE_WEIGHT = 4.0  # of a pixel on the outline of merged markers: only those say where each one is
 
@@ -35,45 +37,61 @@ OUTLINES: dict[str, list[complex]] = {
 }
 
 
-@dataclass(frozen=True, eq=False)
-class Stamp:
-    shape: str
-    size: float
-    pixels: Array  # (N, N) float32 with N odd; the marker's place is the middle of the middle pixel
+class Match(NamedTuple):
+    """How some patches fit the outlines. Lengths are in widths of the marker that each patch was cut for."""
+
+    misfits: Array  # (N, outlines, 2): the least share of its ink that each leaves wrong, filled and hollow
+    widths: Array  # (N,) of the best fit
+    offsets: Array  # (N,) complex, likewise
 
 
-@lru_cache(maxsize=1024)
-def stamp_of(shape: str, size: float, side: int = 0) -> Stamp:
-    side = side or (math.ceil(size) + 2) | 1
-    corners = (np.array(OUTLINES[shape]) * (size - 1 / FINE) + side / 2 * (1 + 1j)) * FINE - (0.5 + 0.5j)
-    fine = np.zeros((side * FINE, side * FINE), np.float32)
-    cv2.fillPoly(fine, [np.rint(16 * np.c_[corners.real, corners.imag]).astype(np.int32)], (1.0,), shift=4)
-    return Stamp(shape, size, cv2.resize(fine, (side, side), interpolation=cv2.INTER_AREA))
+def stamp_of(shape: str, width: float, side: int, stroke: float = 0) -> Array:
+    """(side, side) float32: the cover of a marker in the middle. With a `stroke` it is hollow."""
+    corners = (np.array(OUTLINES[shape]) * (width - stroke - 1 / FINE) + side / 2 * (1 + 1j)) * FINE - (0.5 + 0.5j)
+    fine, outline = (
+        np.zeros((side * FINE, side * FINE), np.float32),
+        [np.rint(16 * np.c_[corners.real, corners.imag]).astype(np.int32)],
+    )
+    if stroke:
+        cv2.polylines(fine, outline, True, (1.0,), round(stroke * FINE), shift=4)
+    else:
+        cv2.fillPoly(fine, outline, (1.0,), shift=4)
+    return cv2.resize(fine, (side, side), interpolation=cv2.INTER_AREA)
+
+
+@cache
+def _bank() -> Array:
+    """(outlines, 2, scales, shifts, PATCH_SIDE ** 2)."""
+    widths = [scale * PATCH_SIDE / PATCH_SPAN for scale in SCALES]
+    stamps = [
+        stamp_of(shape, width, PATCH_SIDE + 2, stroke * width)
+        for shape in OUTLINES
+        for stroke in (0, 0.15)
+        for width in widths
+    ]
+    windows = np.lib.stride_tricks.sliding_window_view(np.array(stamps), (PATCH_SIDE, PATCH_SIDE), axis=(1, 2))
+    return windows.reshape(len(OUTLINES), 2, len(SCALES), 9, -1)
+
+
+def patch_offsets() -> Array:
+    """Where a patch is sampled, about a marker's middle and in its widths."""
+    steps = (np.arange(PATCH_SIDE) - PATCH_SIDE // 2) * PATCH_SPAN / PATCH_SIDE
+    return np.asarray((steps + 1j * steps[:, None]).ravel())
+
+
+def match_outlines(covers: Array, weights: Array) -> Match:
+    """Template matching by weighted least squares. Both arrays are (N, PATCH_SIDE ** 2)."""
+    bank = _bank().reshape(-1, PATCH_SIDE**2)
+    ink = (weights * covers**2).sum(axis=1, keepdims=True) + 1e-3
+    misfits = (ink - 2 * (weights * covers) @ bank.T + weights @ (bank**2).T) / ink
+    _, _, scales, shifts = np.unravel_index(misfits.argmin(axis=1), _bank().shape[:4])
+    offsets = (1 - shifts % 3 + 1j * (1 - shifts // 3)) * PATCH_SPAN / PATCH_SIDE
+    return Match(misfits.reshape(len(covers), len(OUTLINES), 2, -1).min(axis=3), np.array(SCALES)[scales], offsets)
 
 
 def patch_at(image: Array, at: complex, side: int) -> Array:
     """The square of a float32 image that has `at` in its middle."""
     return cv2.getRectSubPix(image, (side, side), (at.real - 0.5, at.imag - 0.5))
-
-
-def name_marker(patch: Array, size: float, ignore: Array | None = None, near: bool = False) -> tuple[Stamp, float]:
-    """The stamp that is likest a filled marker of about `size` near the middle of a patch, and its share of misfit."""
-    side = len(patch)
-    weight = np.ones_like(patch) if ignore is None else 1 - ignore
-    reach = max(1, round(0.2 * size))
-    padded, weights = np.pad(patch, reach), np.pad(weight, reach, constant_values=1)
-    scales = (1, 1.12) if near else (0.8, 0.9, 1, 1.12, 1.25, 1.45, 1.7)
-    total = float((weight * patch**2).sum())
-    best = stamp_of("circle", round(size), side), math.inf
-    for shape in OUTLINES:
-        for width in sorted({round(2 * size * scale) / 2 for scale in scales}):
-            if 2 <= width <= side:
-                stamp = stamp_of(shape, width, side)
-                both = cv2.matchTemplate(padded * weights, stamp.pixels, cv2.TM_CCORR)
-                own = cv2.matchTemplate(weights, stamp.pixels**2, cv2.TM_CCORR)
-                misfit = (total + float((own - 2 * both).min())) / max(total, 1e-6) + 0.012 * (shape != "circle")
-                best = min(best, (stamp, misfit), key=lambda pair: pair[1])
-    return stamp_of(best[0].shape, best[0].size), best[1]
 
 
 def stamp_out(
@@ -134,11 +152,3 @@ def _between(bare: Array, stamp: Array, x: int, y: int) -> complex:
         for low, middle, high in (costs[1].tolist(), costs[:, 1].tolist())
     ]
     return complex(*steps)
-
-
-def filled(mask: Array, most: float = math.inf) -> Array:
-    """With its holes of up to `most` pixels across filled in."""
-    labels, holes, _ = components(~np.pad(mask, 1), 4)
-    fill = np.array([True] + [max(hole.shape) <= most for hole in holes])
-    fill[labels[0, 0]] = False
-    return np.asarray(fill[labels[1:-1, 1:-1]])

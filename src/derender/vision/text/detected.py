@@ -23,7 +23,7 @@ from derender.vision.text.strips import SQUEEZE, Ink, strip_of, turn
 CORE, BODY, REACH = 0.3, 0.62, 0.85  # what all letters cross; descenders and brackets; the patch that is looked at
 END_SLACK, END_REACH = 0.22, 0.7
 LEAST_LEVELS = 22.0  # RGB distance of the faintest print from its ground
-INKED = 0.33
+INKED = 0.3
 SURE = 0.9  # the confidence from which no other ink or width is tried
 WIDE = 1.2  # the squeeze at which narrow and crowded print is tried again
 
@@ -80,7 +80,7 @@ def _inks(pixels: Array, box: LineBox) -> Iterator[Ink]:
     for side, power in zip(sides, powers, strict=True):
         if power < LEAST_LEVELS or (power < max(powers) and not haloed):
             continue
-        colour = offsets[side & (lengths >= power)].mean(axis=0)
+        colour = offsets[side & (lengths >= max(power, quantile(lengths[side], 0.94)))].mean(axis=0)
         full = float(np.linalg.norm(colour))
         strength = offsets @ colour / full**2
         # Ink of another hue, such as a line through the text, is left out.
@@ -88,7 +88,9 @@ def _inks(pixels: Array, box: LineBox) -> Iterator[Ink]:
         strength = np.clip(strength, 0, 1) * np.clip(1.6 - aside / (45 + 0.1 * full), 0, 1) * seen
         own = _own(strength >= INKED, beyond, across, core)
         if own.any():
-            kept = grow(own) & ((strength < INKED) | own) | ((beyond <= 0) & (across < BODY) & ~grow(strength >= INKED))
+            kept = grow(own, 2) & ((strength < INKED) | own) | (
+                (beyond <= 0) & (across < BODY) & ~grow(strength >= INKED)
+            )
             yield Ink((strength * kept).astype(np.float32), window, ground + colour)
 
 

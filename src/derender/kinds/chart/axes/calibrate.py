@@ -7,13 +7,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
+import numpy as np
+
 from derender.kinds.chart.axes.rulers import Ruler, Stop, clock_ruler, find_rulers
 from derender.kinds.chart.axes.scales import fit_line
-from derender.kinds.chart.detect.layout import Layout, Row, beside, label_role
+from derender.kinds.chart.detect.layout import Layout, Row, beside, label_odds
 from derender.kinds.chart.hints import AxisHint, ChartHints
 from derender.kinds.chart.page import HINTED, Page
 from derender.scene.base import Box
-from derender.scene.boxes import middle
+from derender.scene.boxes import middle, span
+from derender.vision.pixels import bridged_runs
 
 LABEL_ODDS, AXIS_ODDS = 0.05, 0.3  # that a text is a label, for it to have a vote; and the mean of those that agree
 GIVEN_SCORE = 1000.0  # beyond that of any axis that is found
@@ -45,9 +48,7 @@ def calibrate_axes(page: Page, layout: Layout, hints: ChartHints) -> Axes:
             for text in page.texts
             if beside(text, layout.frame, horizontal, page.type_size)
             and text not in named
-            and (
-                text.id == HINTED or page.odds(text, label_role(horizontal)) > LABEL_ODDS or (row and text in row.texts)
-            )
+            and (text.id == HINTED or label_odds(page, text, horizontal) > LABEL_ODDS or (row and text in row.texts))
         ]
         clock = row and clock_ruler(page, row.texts, horizontal)
         rulers = [clock] if clock else find_rulers(page, labels, horizontal, sorted(scales) or (False, True))
@@ -56,13 +57,13 @@ def calibrate_axes(page: Page, layout: Layout, hints: ChartHints) -> Axes:
             old = next((ruler for ruler in rulers if _is_on(ruler, hint, page)), None)
             rulers = [_ruler(page, hint, old), *(ruler for ruler in rulers if ruler is not old)]
         found[horizontal] = _one_a_side(rulers, layout.frame)
-    return Axes(_holding(layout.frame, [*found[False], *found[True]]), found, layout.rows)
+    return Axes(_holding(_ruled(page, layout), [*found[False], *found[True]]), found, layout.rows)
 
 
 def _is_axis(page: Page, ruler: Ruler, row: Row | None) -> bool:
     """A few numbers among other labels are no scale, and nor are printed values that happen to be in step."""
     texts = [stop.text for stop in ruler.stops if stop.text and stop.value is not None]
-    if fmean(page.odds(text, label_role(ruler.horizontal)) for text in texts) < AXIS_ODDS:
+    if fmean(label_odds(page, text, ruler.horizontal) for text in texts) < AXIS_ODDS:
         return False
     return not row or not any(text in row.texts for text in texts) or len(texts) >= min(0.5 * len(row.texts), 4)
 
@@ -76,9 +77,34 @@ def _one_a_side(rulers: Sequence[Ruler], frame: Box) -> list[Ruler]:
     first = rulers[:1]
     for other in rulers[1:]:
         same = all(abs(first[0].line.pixel(s.value) - s.at) < 3 for s in other.stops if s.value is not None)
-        if is_after(other) != is_after(first[0]) and not same:
+        plain = other.origin == "user" or sum(stop.value is not None for stop in other.stops) > 2 * (1 + other.strained)
+        if is_after(other) != is_after(first[0]) and plain and not same:
             return [*first, other]
     return list(first)
+
+
+def _ruled(page: Page, layout: Layout) -> Box:
+    """The frame, cut back to where its spines or grid lines end, if they run along all of an axis's labels."""
+    assert layout.frame
+    edges, cell = list(layout.frame), page.maps.cell("grid")
+    for horizontal, row in layout.rows.items():
+        low, high = span(layout.frame, not horizontal)
+        lined = page.maps.grid("grid") > 0.3
+        marked = np.maximum.reduce([page.maps.grid(name) for name in ("bar", "line", "edge")]) > 0.6
+        lined, marked = (
+            (one if horizontal else one.T)[max(0, int(low / cell) - 3) : int(high / cell) + 4]
+            for one in (lined, marked)
+        )
+        first, last = min(row.feet) / cell, max(row.feet) / cell
+        rows = (
+            lined[lined[:, max(0, int(first)) : int(last) + 1].mean(axis=1) > 0.7] if last - first > 10 else lined[:0]
+        )
+        if len(rows):
+            stretches = bridged_runs((rows.mean(axis=0) > 0.25) | marked.any(axis=0), 3)
+            start, end = max(stretches, key=lambda run: min(run[1], last) - max(run[0], first))
+            edges[not horizontal] = max(edges[not horizontal], min(start, first) * cell)
+            edges[2 + (not horizontal)] = min(edges[2 + (not horizontal)], max(end, last) * cell)
+    return (edges[0], edges[1], edges[2], edges[3]) if edges[0] < edges[2] and edges[1] < edges[3] else layout.frame
 
 
 def _holding(frame: Box, rulers: Sequence[Ruler]) -> Box:

@@ -9,11 +9,11 @@ import numpy as np
 
 from derender.kinds.chart.axes.rulers import anchors_of, flush_anchors
 from derender.kinds.chart.axes.ticks import find_ticks
-from derender.kinds.chart.detect.layout import Row, cut_at
+from derender.kinds.chart.detect.layout import Row, cut_at, foot_of
 from derender.kinds.chart.page import Page, joined
 from derender.kinds.chart.spelling import respelt
 from derender.scene.base import Array
-from derender.scene.boxes import gap_between
+from derender.scene.boxes import bounds, gap_between, midpoint
 from derender.scene.model import Text
 from derender.scene.outline import heading
 
@@ -52,11 +52,29 @@ def even_places(page: Page, row: Row) -> Array | None:
 
 
 def parted(row: Row, places: Sequence[float]) -> Row:
-    """With labels that touch cut apart."""
+    """With labels that touch cut apart. Where a word lies between two places, the cuts beside it are made afresh."""
     if not row.horizontal:
         return row
-    texts, more = (tuple(part for text in some for part in cut_at(text, places)) for some in (row.texts, row.more))
-    return Row(True, texts, more)
+    texts: list[Text] = []
+    for text in row.texts:
+        astray = (
+            len(places) > 1
+            and max(np.abs(np.array(places) - one.center[0]).min() for one in (text, *texts[-1:])) > 0.5 * row.size
+        )
+        if texts and astray and not (text.angle or texts[-1].angle) and text.box[0] - texts[-1].box[2] < 0.7 * row.size:
+            text = _run_together(texts.pop(), text)
+        texts.append(text)
+    return Row(True, *(tuple(part for text in some for part in cut_at(text, places)) for some in (texts, row.more)))
+
+
+def _run_together(first: Text, second: Text) -> Text:
+    box = bounds([first.box, second.box])
+    space = (first.box[2] + second.box[0]) / 2, first.center[1]
+    place = {"box": box, "center": midpoint(box), "width": box[2] - box[0], "alternatives": ()}
+    return first.model_copy(
+        update=place
+        | {"text": f"{first.text} {second.text}", "characters": (*first.characters, space, *second.characters)}
+    )
 
 
 def find_categories(row: Row | None, places: Sequence[float]) -> list[Category]:
@@ -135,3 +153,27 @@ def outer_level(page: Page, texts: Sequence[Text], row: Row, categories: Sequenc
         if len({(id(owner), label) for owner, label in zip(owners, labels, strict=True)}) == len(labels)
         else None
     )
+
+
+def row_beside(page: Page, texts: Sequence[Text], places: Sequence[float], edge: float, horizontal: bool) -> Row | None:
+    """The texts that stand just outside the `edge` from which marks start, each in line with one of `places`.
+
+    This finds labels that the network took for notes, as it may long ones.
+    """
+    size, side = page.type_size, 1 if horizontal else 2
+    reach = 0.4 * float(np.diff(places).min()) if len(places) > 1 else 2 * size
+    outside = [
+        t
+        for t in texts
+        if (t.box[1] > edge - 1 if horizontal else t.box[2] < edge + 1) and page.odds(t, "axis_title") < 0.8
+    ]
+    level = [
+        t
+        for t in outside
+        if np.abs(np.array(places) - foot_of(t, horizontal)).min() < reach and (horizontal or not t.angle)
+    ]
+    nearest = min(level, key=lambda text: abs(text.box[side] - edge), default=None)
+    if nearest is None or abs(nearest.box[side] - edge) > 2.5 * size:
+        return None
+    members = [text for text in level if abs(text.box[side] - nearest.box[side]) < 0.8 * size]
+    return Row(horizontal, tuple(sorted(members, key=lambda text: foot_of(text, horizontal))))

@@ -10,7 +10,6 @@ from statistics import median
 
 import numpy as np
 
-from derender.kinds.chart.detect.channels import TextRole
 from derender.kinds.chart.detect.legend import Entry, find_legend
 from derender.kinds.chart.numbers import parse
 from derender.kinds.chart.page import HINTED, Page, cut_text
@@ -59,8 +58,17 @@ def foot_of(text: Text, horizontal: bool) -> float:
     return middle(text.box, horizontal)
 
 
-def label_role(horizontal: bool) -> TextRole:
-    return "x_label" if horizontal else "y_label"
+def label_odds(page: Page, text: Text, horizontal: bool) -> float:
+    """That a text is a label of an axis. Under a plot, a tick close by says so too."""
+    if not horizontal:
+        return page.odds(text, "y_label")
+    above = (
+        foot_of(text, True)
+        + page.type_size * (np.array([[-0.3], [0], [0.3]]) - 1j * np.linspace(0.2, 2, 10))
+        + 1j * text.box[1]
+    )
+    ticked = float(page.maps.at("x_tick", above).max()) * (1 - page.odds(text, "y_label", "value", "axis_title"))
+    return min(1.0, page.odds(text, "x_label") + 0.5 * page.odds(text, "group") + 0.6 * ticked)
 
 
 def detect_layout(page: Page) -> Layout:
@@ -72,13 +80,18 @@ def detect_layout(page: Page) -> Layout:
 
 def _frames(page: Page) -> list[Box]:
     """The largest first. Each side is where half of the plot's rows or columns end."""
-    grid, cell = page.maps.grid("plot"), page.maps.cell("plot")
-    labels, windows, areas = components(grid > 0.5, 4)
+    maps = min(page.maps, page.overview, key=lambda one: one.zoom)
+    other, cell = page.maps if maps is page.overview else page.overview, maps.cell("plot")
+    ys, xs = np.indices(maps.grid("plot").shape)
+    grid = 0.6 * maps.grid("plot") + 0.4 * other.at("plot", (xs + 1j * ys + (0.5 + 0.5j)) * cell)
+    labels, windows, areas = components(grid > 0.25, 4)
     frames = []
     for index in np.argsort(-areas).tolist():
         if areas[index] < max(SECOND_PLOT * areas.max(), 30):
             break
-        own = labels[windows[index].slices] == index + 1
+        own = (labels[windows[index].slices] == index + 1) & (grid[windows[index].slices] > 0.5)
+        if own.sum() < 0.3 * areas[index]:
+            continue
         xs, ys = (np.flatnonzero(count > 0.3 * count.max()) for count in (own.sum(axis=0), own.sum(axis=1)))
         x, y = windows[index].x0, windows[index].y0
         frames.append(tuple(float(edge * cell) for edge in (x + xs[0], y + ys[0], x + xs[-1] + 1, y + ys[-1] + 1)))
@@ -92,13 +105,13 @@ def beside(text: Text, frame: Box, horizontal: bool, size: float) -> bool:
 
 
 def _row(page: Page, texts: Sequence[Text], frame: Box, horizontal: bool) -> Row | None:
-    role, size = label_role(horizontal), page.type_size
+    size = page.type_size
     texts = [text for text in texts if beside(text, frame, horizontal, size)]
-    likely = page.having(role, least=LIKELY, among=texts)
+    likely = [text for text in texts if label_odds(page, text, horizontal) > LIKELY]
     sides: list[list[Text]] = [[], []]
     for text in likely:
         sides[middle(text.box, not horizontal) > middle(frame, not horizontal)].append(text)
-    after = sum(page.odds(text, role) for text in sides[1]) > len(sides[0]) * (0.8 if horizontal else 1.2)
+    after = len(sides[1]) > len(sides[0]) * (0.8 if horizontal else 1.2)
     if not (seeds := sides[after]):
         return None
     # Labels share the edge that faces the plot, or in a column the one that faces away.
@@ -109,7 +122,7 @@ def _row(page: Page, texts: Sequence[Text], frame: Box, horizontal: bool) -> Row
     gutter = span(bounds(text.box for text in seeds), not horizontal)
 
     def is_in_line(text: Text) -> bool:
-        odds = 1.0 if text.id == HINTED else page.odds(text, role)
+        odds = 1.0 if text.id == HINTED else label_odds(page, text, horizontal)
         if odds > LIKELY and gutter[0] - 0.3 * size <= middle(text.box, not horizontal) <= gutter[1] + 0.3 * size:
             return True
         alike = 0.6 * height < text.height < 1.6 * height and abs(text.angle - seeds[0].angle) < 20
@@ -130,16 +143,26 @@ def _sharing(texts: Sequence[Text], edge: int, size: float) -> list[list[Text]]:
 
 
 def _further_lines(page: Page, firsts: Sequence[Text], texts: Sequence[Text]) -> list[Text]:
-    """Level lines that each lie just under a label, or under another such line."""
-    lines, found = [text for text in firsts if abs(text.angle) < 5], []
-    for text in sorted(texts, key=lambda text: text.center[1]):
-        over = [
-            line
+    """Level lines that are each centred just under a label, or under another such line.
+
+    An axis's title may be so too, but then it is alone on its line, and the network does not take it for a label.
+    """
+    lines, found, size = [text for text in firsts if abs(text.angle) < 5], [], page.type_size
+
+    def is_under(text: Text) -> bool:
+        return abs(text.angle) < 5 and any(
+            0.6 * size < text.center[1] - line.center[1] < 2.2 * max(line.height, 0.9 * size)
+            and abs(text.center[0] - line.center[0]) < max(0.7 * size, 0.2 * line.width)
             for line in lines
-            if 0.6 * page.type_size < text.center[1] - line.center[1] < 2.2 * max(line.height, 0.9 * page.type_size)
-            and abs(text.center[0] - line.center[0]) < max(0.7 * page.type_size, 0.2 * line.width)
-        ]
-        if over and abs(text.angle) < 5 and page.odds(text, "x_label") > page.odds(text, "axis_title", "group", "name"):
+        )
+
+    for text in sorted(texts, key=lambda text: text.center[1]):
+        if not is_under(text) or page.odds(text, "name") > 0.6:
+            continue
+        company = any(
+            one is not text and abs(one.center[1] - text.center[1]) < 0.5 * size and is_under(one) for one in texts
+        )
+        if company or page.odds(text, "x_label") > 0.5 * page.odds(text, "axis_title", "group", "note"):
             lines.append(text)
             found.append(text)
     return found

@@ -11,13 +11,14 @@ import numpy as np
 from derender.kinds.chart.looks import Look, Symbol, look_of, symbols_at
 from derender.kinds.chart.page import Page, box_window, joined
 from derender.scene.base import Array, Box
-from derender.scene.boxes import bounds, centre, extent, middle
-from derender.scene.matching import pairs_under
+from derender.scene.boxes import area, bounds, centre, common, extent, gap_between, middle
 from derender.scene.model import Text
-from derender.vision.pixels import bridged_runs, components, runs
+from derender.vision.pixels import Window, bridged_runs, runs
 from derender.vision.plotted.tints import commonest, distance
 
-KEY_ODDS = 0.35
+SURE_KEY, LIKELY_KEY = 0.2, 0.04  # the probability of a key times that of its name, alone and beside a like one
+LONE_KEY, LONE_REACH = 0.3, 6.5  # the same for the only entry, and its text heights from the plot
+SAMPLE_REACH, SIBLING_REACH = 7.5, 5.0  # text heights to the far end of a sample, and between two entries
 WIDEST_GAP = 3.0  # text heights between a sample and its name
 
 
@@ -49,50 +50,140 @@ class Entry:
         return self.symbol is not other.symbol
 
 
+@dataclass(frozen=True, eq=False)
+class _Sample:
+    """The ink beside a text, which may be its key."""
+
+    text: Text
+    window: Window
+    inked: Array
+    ground: Array
+    odds: float  # that it is a key
+
+    def gap(self, other: _Sample) -> float:
+        """Between their entries, in text heights."""
+        return gap_between(*(bounds([one.window, one.text.box]) for one in (self, other))) / self.text.height
+
+    def is_like(self, other: _Sample) -> bool:
+        """Whether both are set alike, in one row or one column."""
+        size, a, b = self.text.height, self.window, other.window
+        in_line = (
+            abs(middle(a, True) - middle(b, True)) < 0.6 * size or abs(middle(a, False) - middle(b, False)) < 0.5 * size
+        )
+        gaps = [gap_between(one.window, one.text.box) for one in (self, other)]
+        near = self.gap(other) < SIBLING_REACH
+        return (
+            in_line
+            and near
+            and abs(gaps[0] - gaps[1]) < 0.7 * size
+            and abs(a.shape[1] - b.shape[1]) < 0.6 * size + 0.3 * a.shape[1]
+        )
+
+
 def find_legend(page: Page) -> list[Entry]:
     """In reading order."""
-    grid, cell = page.maps.grid("key"), page.maps.cell("key")
-    keys: list[Box] = [
-        (x0 * cell, y0 * cell, x1 * cell, y1 * cell) for x0, y0, x1, y1 in components(grid > KEY_ODDS, 4)[1]
-    ]
-    names = [text for text in page.having("name", least=0.08) if abs(text.angle) < 5]
-    keys = [part for key in keys for part in _rows_of(key, names)]
+    names = [text for text in page.having("name", least=0.03) if abs(text.angle) < 5]
     # A sample stands before its name, or in some programs after each.
-    options = [(_paired(page, keys, names, before), before) for before in (True, False)]
-    pairs, before = max(options, key=lambda option: len(option[0]) + 0.5 * option[1])
-    named = [names[column] for column in pairs.values()]
-    entries = [
-        entry
-        for row, column in pairs.items()
-        if (entry := _entry(page, keys[row], _wrapped(page, names[column], named, before), before))
-    ]
+    options = [(_keys(page, [one for text in names if (one := _sample(page, text, way))]), way) for way in (-1, 1)]
+    keys, way = max(options, key=lambda option: len(option[0]) - 0.25 * option[1])
+    entries = [_entry(page, key, _wrapped(page, key.text, [one.text for one in keys], way < 0)) for key in keys]
     entries.sort(key=lambda entry: entry.box[1])
     rows = np.cumsum(np.diff([middle(entry.box, False) for entry in entries], prepend=0) > 0.6 * page.type_size)
     return [entry for _, entry in sorted(zip(rows, entries, strict=True), key=lambda pair: (pair[0], pair[1].box[0]))]
 
 
-def _rows_of(key: Box, names: Sequence[Text]) -> list[Box]:
-    """The keys of close rows run together."""
-    beside = [
-        t
-        for t in names
-        if key[1] < t.center[1] < key[3] and min(abs(t.box[0] - key[2]), abs(t.box[2] - key[0])) < WIDEST_GAP * t.height
+def _keys(page: Page, samples: Sequence[_Sample]) -> list[_Sample]:
+    """Those that the network is sure of, and those that it is less sure of if they are set like another."""
+
+    def is_key(one: _Sample) -> bool:
+        name = page.odds(one.text, "name")
+        siblings = [other for other in samples if other is not one and one.is_like(other)]
+        support = max((other.odds * page.odds(other.text, "name") for other in siblings), default=0.0)
+        return (
+            one.odds * name > SURE_KEY
+            or (name > 0.25 and max(support, one.odds * name * bool(siblings)) > LIKELY_KEY)
+            or (one.odds > 0.3 and support > SURE_KEY)
+        )
+
+    found: list[_Sample] = []
+    for one in sorted(filter(is_key, samples), key=lambda one: one.text.box[1]):
+        if not any(area(common(one.window, other.window)) for other in found):  # or it is its name's second line
+            found.append(one)
+    # A sign before a link or a note looks like a key, but it is far from any other.
+    groups: list[list[_Sample]] = []
+    for one in found:
+        near = [group for group in groups if any(one.gap(other) < 2 * SIBLING_REACH for other in group)]
+        groups = [
+            *(group for group in groups if group not in near),
+            [*(other for group in near for other in group), one],
+        ]
+    scores = [
+        float(np.mean([one.odds * page.odds(one.text, "name") for one in group])) * (len(group) > 1) for group in groups
     ]
-    if len(beside) < 2 or np.ptp([text.center[1] for text in beside]) < beside[0].height:
-        return [key]
-    return [(key[0], text.box[1], key[2], text.box[3]) for text in beside]
+    if any(scores):
+        return [one for group, score in zip(groups, scores, strict=True) if score > 0.7 * max(scores) for one in group]
+    return [one for one in found if one.odds * page.odds(one.text, "name") > LONE_KEY and _is_near_plot(page, one)]
 
 
-def _paired(page: Page, keys: Sequence[Box], names: Sequence[Text], before: bool) -> dict[int, int]:
-    def cost(key: Box, text: Text) -> float:
-        size = max(text.height, 0.8 * page.type_size)
-        gap = (text.box[0] - key[2] if before else key[0] - text.box[2]) / size
-        drop = (middle(key, False) - text.center[1]) / size
-        if not -0.9 < gap < WIDEST_GAP or not -0.75 < drop < 1.1:
-            return math.inf
-        return 0.15 * abs(gap) + 0.5 * abs(drop) + 0.8 * (1 - page.odds(text, "name"))
+def _is_near_plot(page: Page, sample: _Sample) -> bool:
+    places = centre(sample.window) + LONE_REACH * page.type_size * np.outer([0, 0.5, 1], [1, -1, 1j, -1j])
+    return bool(max(page.maps.at(name, places).max() for name in ("plot", "pie")) > 0.5)
 
-    return pairs_under(np.array([[cost(key, text) for text in names] for key in keys]), 1.2)
+
+def _sample(page: Page, text: Text, way: int) -> _Sample | None:
+    """Before a text (-1) or after it (1). Rules that run right through the window are a grid's or a frame's."""
+    size, y = max(text.height, 0.8 * page.type_size), text.center[1]
+    near = text.box[0] - 1.5 if way < 0 else text.box[2] + 1.5
+    left, right = sorted((near, near + way * SAMPLE_REACH * size))
+    window = box_window((left, y - 1.3 * size, right, y + 1.3 * size)).within(page.window)
+    if min(window.shape) < 4:
+        return None
+    ground = commonest(page.pixels[box_window(text.box, 2).within(page.window).slices].reshape(-1, 3))
+    strength = distance(page.pixels[window.slices], ground) * ~page.lettering[window.slices]
+    odds = page.maps.at(
+        "key",
+        window.origin
+        + np.arange(window.shape[1])
+        + 0.5
+        + 1j * (y - window.y0 + size * np.array([[-0.2], [0.2], [0.6]])),
+    ).max(axis=0)
+    inked = strength > page.faintest
+    ruled = inked.mean(axis=1) > 0.93
+    inked[ruled] &= strength[ruled] > 1.5 * np.median(strength[ruled], axis=1, keepdims=True)
+    inked[:, (inked.mean(axis=0) > 0.9) & (odds < 0.3)] = False
+    level = np.abs(np.arange(len(inked)) + 0.5 + window.y0 - y) < 0.45 * size
+    columns = bridged_runs(inked[level].any(axis=0), round(0.6 * size))
+    columns = [
+        run
+        for run in columns
+        if run[1] - run[0] > 2 and (run[0] if way > 0 else window.shape[1] - run[1]) < WIDEST_GAP * size
+    ]
+    if not columns:
+        return None
+    start, end = max(columns, key=lambda run: odds[slice(*run)].max() + 0.02 * (run is columns[0 if way > 0 else -1]))
+    if len(sure := np.flatnonzero(odds[start:end] > 0.25)):  # a mark or the legend's frame may adjoin it
+        start, end = max(start, start + int(sure[0] - 0.6 * size)), min(end, start + int(sure[-1] + 0.6 * size) + 1)
+    elif (start if way < 0 else window.shape[1] - end) == 0:  # it is the line that the text names
+        return None
+    inked = inked[:, start:end] & (strength[:, start:end] > min(0.3 * strength[level, start:end].max(), 45))
+    stretches = runs(inked.any(axis=1))
+    if not len(stretches):
+        return None
+    top, bottom = stretches[
+        np.maximum(stretches[:, 0] - y + window.y0, y - window.y0 - stretches[:, 1]).argmin()
+    ].tolist()
+    if bottom - top > 2.1 * size:  # the samples of a column touch
+        top, bottom = max(top, round(y - window.y0 - 0.5 * size)), min(bottom, round(y - window.y0 + 0.5 * size))
+    held = np.flatnonzero(inked[top:bottom].any(axis=0))
+    if not len(held):
+        return None
+    own = Window(
+        window.x0 + start + int(held[0]), window.y0 + top, window.x0 + start + int(held[-1]) + 1, window.y0 + bottom
+    )
+    marked = max(float(page.maps.at(name, np.array([centre(own)]))[0]) for name in ("bar", "pie"))
+    return _Sample(
+        text, own, inked[top:bottom, held[0] : held[-1] + 1], ground, float(odds[start:end].max()) * (1 - 0.8 * marked)
+    )
 
 
 def _wrapped(page: Page, first: Text, named: Sequence[Text], before: bool) -> tuple[Text, ...]:
@@ -107,44 +198,15 @@ def _wrapped(page: Page, first: Text, named: Sequence[Text], before: bool) -> tu
     return tuple(lines)
 
 
-def _entry(page: Page, key: Box, texts: tuple[Text, ...], before: bool) -> Entry | None:
-    name, size, slack = texts[0], max(texts[0].height, 0.8 * page.type_size), 3 * page.maps.px
-    y = name.center[1] if abs(middle(key, False) - name.center[1]) < 0.45 * size else middle(key, False)
-    left, right = key[0] - slack, key[2] + slack
-    left, right = (left, min(right, name.box[0] - 1.5)) if before else (max(left, name.box[2] + 1.5), right)
-    window = box_window((left, y - size, right, y + size)).within(page.window)
-    if min(window.shape) < 3:
-        return None
-    patch = page.pixels[window.slices]
-    ground = commonest(page.pixels[box_window(name.box, 2).within(page.window).slices].reshape(-1, 3))
-    strength = distance(patch, ground) * ~page.lettering[window.slices]
-    inked = strength > max(page.faintest, min(0.3 * strength.max(), 60))
-    rows = _nearest_run(
-        runs(inked[:, 1:-1].sum(axis=1) > inked[:, 1:-1].all(axis=0).sum() % (inked.shape[1] - 2)), y - window.y0
-    )
-    if rows is None:
-        return None
-    columns = bridged_runs(inked[slice(*rows)].any(axis=0), round(0.8 * size))
-    start, end = max(columns, key=lambda run: run[1] - run[0])
-    inked, strength, patch = (one[slice(*rows), start:end] for one in (inked, strength, patch))
-    box = window.x0 + start, window.y0 + rows[0], window.x0 + end, window.y0 + rows[1]
-    return _described(page, texts, box, patch, inked, strength, ground)
-
-
-def _nearest_run(stretches: Array, at: float) -> tuple[int, int] | None:
-    if not len(stretches):
-        return None
-    start, end = stretches[np.maximum(stretches[:, 0] - at, at - stretches[:, 1]).argmin()].tolist()
-    return start, end
-
-
-def _described(
-    page: Page, texts: tuple[Text, ...], box: Box, patch: Array, inked: Array, strength: Array, ground: Array
-) -> Entry:
+def _entry(page: Page, sample: _Sample, texts: tuple[Text, ...]) -> Entry:
+    box, inked, ground, patch = sample.window, sample.inked, sample.ground, page.pixels[sample.window.slices]
+    strength = distance(patch, ground)
     height, width = inked.shape
     reach = np.where(inked.any(axis=0), height - inked[::-1].argmax(axis=0) - inked.argmax(axis=0), 0)
     ends = np.r_[reach[: max(1, width // 5)], reach[-max(1, width // 5) :]]
     stroke = float(np.median(ends[ends > 0])) if ends.any() else 1.0
+    least = float(np.quantile(reach[reach > 0], 0.2))
+    stroke = least if width > 2.2 * height and least < 0.4 * height and (reach > 0).mean() > 0.9 else stroke
     line = width > 1.5 * height and stroke < max(0.45 * texts[0].height, 0.5 * height)
     marked = not line or height > stroke + 2
     strong = strength >= np.quantile(strength[inked], 0.75)
@@ -152,9 +214,25 @@ def _described(
     look = look_of(patch[trim : height - trim, trim : width - trim])
     symbol = None
     if marked:
-        fat = np.flatnonzero(reach > (stroke + height) / 2) if line else np.array([0, width - 1])
-        at = complex(box[0] + (fat[0] + fat[-1] + 1) / 2, middle(box, False)) if len(fat) else centre(box)
-        symbol = symbols_at(page.pixels, page.maps, np.array([at]), np.array([extent(box, False)]), ground[None])[0]
+        fat = runs(reach > (stroke + height) / 2) if line else np.array([[0, width]])
+        if len(fat):  # some programs draw two markers, or a marker between the caps of an error bar
+            fat = fat[np.diff(fat).ravel() >= 0.5 * np.diff(fat).max()]
+        at = (
+            complex(box[0] + fat[np.abs(fat.mean(axis=1) - width / 2).argmin()].mean(), middle(box, False))
+            if len(fat)
+            else centre(box)
+        )
+        symbol = symbols_at(page.pixels, page.maps, np.array([at]), np.array([extent(box, False)]), ground[None], line)[
+            0
+        ]
     dashes = runs(inked.any(axis=0))
     dash = float(np.diff(dashes).max()) if line and len(dashes) > 1 and not marked else 0.0
-    return Entry(texts, box, np.median(patch[strong], axis=0).astype(np.float32), look, symbol, line, dash)
+    return Entry(
+        texts,
+        (box.x0, box.y0, box.x1, box.y1),
+        np.median(patch[strong], axis=0).astype(np.float32),
+        look,
+        symbol,
+        line,
+        dash,
+    )

@@ -24,12 +24,13 @@ from derender.scene.base import Array
 from derender.vision.pixels import interpolate
 from derender.vision.runtime import run_network
 
-FIRST_AREA = 150_000  # pixels of the first pass, which is enough for most charts cut from papers
+FIRST_AREA, FIRST_SIDE = 150_000, 500  # pixels of the first pass, which is enough for most charts cut from papers
 MOST_AREA = 1_100_000  # of any pass; it bounds the time and the memory
 MOST_ZOOM = 2.2
 # The sizes at which the network sees best, in its own pixels.
-LEAST_EM, BEST_EM, MOST_EM = 9.0, 11.0, 16.0
+LEAST_EM, BEST_EM, MOST_EM = 9.0, 11.5, 15.5
 LEAST_MARKER, BEST_MARKER, MOST_MARKER = 4.2, 6.0, 17.0
+MOST_EDGE = 0.68  # the share of bars that is their edges, from which they are too thin
 LEAST_PLOT = 0.01  # the share of a picture that a plot or a pie takes
 
 
@@ -125,7 +126,7 @@ def run_at(pixels: Array, zoom: float) -> Maps:
 
 
 def first_look(pixels: Array) -> Maps:
-    zoom = math.sqrt(FIRST_AREA / (pixels.shape[0] * pixels.shape[1]))
+    zoom = min(math.sqrt(FIRST_AREA / (pixels.shape[0] * pixels.shape[1])), FIRST_SIDE / max(pixels.shape[:2]))
     return run_at(pixels, 1.0 if 0.88 < zoom < 1.4 else min(zoom, MOST_ZOOM))
 
 
@@ -151,8 +152,11 @@ def for_text(pixels: Array, first: Maps) -> Maps:
     return rezoomed(pixels, first, BEST_EM / em * (1.2 if em * first.zoom < 7.3 else 1))
 
 
-def for_markers(pixels: Array, maps: Maps) -> Maps:
-    """Maps in which the markers have a size at which the network can part them."""
+def for_marks(pixels: Array, maps: Maps) -> Maps:
+    """Maps in which the bars or the markers have a size at which the network can part them."""
+    bars = maps.grid("bar") > 0.5
+    if bars.mean() > LEAST_PLOT and (maps.grid("edge")[bars] > 0.5).mean() > MOST_EDGE:
+        return rezoomed(pixels, maps, 1.7 * maps.zoom)
     places, _ = maps.peaks("marker", 0.4)
     if len(places) < 3:
         return maps

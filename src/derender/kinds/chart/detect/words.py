@@ -4,34 +4,90 @@ from __future__ import annotations
 
 import cmath
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from statistics import median
 
 import numpy as np
 
-from derender.kinds.chart.detect.channels import TEXT_INSET, TURNS
+from derender.kinds.chart.detect.channels import ATTRIBUTES, TEXT_INSET, TURNS
 from derender.kinds.chart.detect.maps import Maps
 from derender.scene.base import Array
 from derender.scene.model import Text
+from derender.scene.outline import heading
 from derender.vision.pixels import components
 from derender.vision.text.detected import LineBox, read_line
 
 INKED, SURE = 0.42, 0.6  # the probability of each cell of a line, and of its likeliest
-MOST_LINES = 600
+FAINT, CLEAR = 0.07, 0.8  # a band that is only this likely counts if it is read with this confidence
+SPECK_CELLS = 20  # a band that is smaller may be a marker, which looks like a letter
+MOST_LINES, MOST_FAINT = 600, 16
+SHAPES, RINGS = set("口田回日曰中十一图□■△▲▽▼◇◆○●⊕"), set("oO0D")  # what the recogniser calls markers
+SPACE = 0.4  # ems between two words
 LONG = 2.5  # ems; a slanted line of this length shows its own angle
 TALLEST_BAND = 1.05  # ems; a band that is taller is several lines that have run together
 
 
 def read_words(pixels: Array, maps: Maps, ocr_model: Path | None) -> list[Text]:
     """From the top down."""
-    texts = (read_line(pixels, box, ocr_model) for box in find_lines(maps)[:MOST_LINES])
-    return sorted(filter(None, texts), key=lambda text: (round(text.center[1] / 4), text.center[0]))
+    boxes = find_lines(maps)[:MOST_LINES]
+    texts = [read_line(pixels, box, ocr_model) for box in boxes]
+    for box in _faint_lines(maps, boxes):
+        text = read_line(pixels, box, ocr_model)
+        if (
+            text
+            and text.confidence > CLEAR
+            and text.text.isascii()
+            and text.text[0].isalnum()
+            and 0.5 < text.height / box.em < 1.1
+        ):
+            texts.append(text)
+    return sorted(
+        (text for text in texts if text and not _is_marker(text, maps)),
+        key=lambda text: (round(text.center[1] / 4), text.center[0]),
+    )
+
+
+def _is_marker(text: Text, maps: Maps) -> bool:
+    """A ring or a square by itself is a marker or a key, unless it stands where a zero would."""
+    place, roles = np.array([complex(*text.center)]), ATTRIBUTES["text_role"]
+    numeric = maps.attribute("text_role", place)[0, [roles.index(one) for one in ("x_label", "y_label", "value")]].sum()
+    shaped = text.text in SHAPES or (text.text in RINGS and numeric < 0.4)
+    return bool(shaped and maps.at("plot", place)[0] > 0.5)
+
+
+def _joined(maps: Maps, bands: list[tuple[LineBox, Array]]) -> list[tuple[LineBox, Array]]:
+    """With the words of a line as one. Level labels and printed values may be as close, and stay apart."""
+    roles = [ATTRIBUTES["text_role"].index(one) for one in ("x_label", "value")]
+    found: list[tuple[LineBox, Array]] = []
+    for box, places in sorted(bands, key=lambda band: (band[0].centre / heading(band[0].angle)).real):
+        for index, (last, before) in enumerate(found):
+            step = (box.centre - last.centre) / heading(last.angle)
+            gap = abs(step.real) - (box.length + last.length) / 2
+            if abs(box.angle - last.angle) > 20 or abs(step.imag) > 0.3 * box.em or gap > SPACE * box.em:
+                continue
+            both, seam = np.r_[before, places], np.array([box.centre - box.length / 2 - 0.2 * box.em])
+            apart = (
+                not box.angle
+                and gap > -0.15 * box.em
+                and maps.attribute("text_role", both[::3])[:, roles].sum(axis=1).mean() > 0.4
+            )
+            if not apart and maps.at("key", seam)[0] < 0.1:
+                found[index] = (
+                    _box(
+                        both, box.em, _angle(maps, both, both[::3]) if box.angle % 90 else box.angle, maps.cell("text")
+                    ),
+                    both,
+                )
+                break
+        else:
+            found.append((box, places))
+    return found
 
 
 def find_lines(maps: Maps) -> list[LineBox]:
-    bands = list(_bands(maps, maps.grid("text") > INKED, INKED))
+    bands = _joined(maps, list(_bands(maps, (maps.grid("text") > INKED) & ~_keys(maps), INKED)))
     slants = [box.angle for box, _ in bands if box.angle % 90 and box.length > LONG * box.em]
     boxes = []
     for box, places in bands:
@@ -42,6 +98,39 @@ def find_lines(maps: Maps) -> list[LineBox]:
     return boxes
 
 
+def _faint_lines(maps: Maps, known: Sequence[LineBox]) -> list[LineBox]:
+    """Labels that the network barely sees, as it does lone pale digits. Each is in line with a label that it is sure of."""
+    grid, cell = maps.grid("text"), maps.cell("text")
+    labels, windows, _ = components(grid > FAINT)
+    found = []
+    for index, window in enumerate(windows, 1):
+        weights = np.where(labels[window.slices] == index, grid[window.slices], 0)
+        ys, xs = np.nonzero(weights > 0.4 * weights.max())
+        places = (xs + 1j * ys + window.origin + (0.5 + 0.5j)) * cell
+        if weights.max() >= SURE or maps.at("marker", places).max() > 0.3:
+            continue
+        box = _box(places, float(np.median(maps.attribute("em", places))), 0, cell)
+        beside = [
+            one
+            for one in known
+            if not one.angle
+            and min(
+                abs((one.centre - box.centre).imag), abs((one.centre - box.centre).real + (one.length - box.length) / 2)
+            )
+            < 0.4 * one.em
+        ]
+        if beside or weights.max() > 0.35:
+            em = min(beside, key=lambda one: abs(one.centre - box.centre)).em if beside else box.em
+            found.append((float(weights.max()), replace(box, em=em, length=max(box.length, 0.6 * em))))
+    return [box for _, box in sorted(found, key=lambda pair: -pair[0])[:MOST_FAINT]]
+
+
+def _keys(maps: Maps) -> Array:
+    """The cells of the text map that are a legend's keys."""
+    height, width = maps.grid("text").shape
+    return np.asarray(maps.grid("key").repeat(2, 0).repeat(2, 1)[:height, :width] > np.maximum(maps.grid("text"), 0.5))
+
+
 def _bands(maps: Maps, mask: Array, level: float) -> Iterator[tuple[LineBox, Array]]:
     """Each with the middles of its cells. Lines that touch are parted at a higher level."""
     grid, cell = maps.grid("text"), maps.cell("text")
@@ -49,18 +138,20 @@ def _bands(maps: Maps, mask: Array, level: float) -> Iterator[tuple[LineBox, Arr
     for index, window in enumerate(windows, 1):
         ys, xs = np.nonzero(labels[window.slices] == index)
         weights = grid[window.slices][ys, xs]
-        if weights.max() < SURE:
-            continue
         places = (xs + 1j * ys + window.origin + (0.5 + 0.5j)) * cell
+        if weights.max() < SURE or (
+            len(places) < SPECK_CELLS and maps.at("marker", places).max() > 0.6 * weights.max()
+        ):
+            continue
         some = places[:: 1 + len(places) // 40]
         em, angle = float(np.median(maps.attribute("em", some))), _angle(maps, places, some)
-        across = (places / cmath.rect(1, math.radians(angle))).imag
+        across = (places / heading(angle)).imag
         if np.ptp(across) > TALLEST_BAND * em and level < 0.85:
             yield from _bands(maps, (labels == index) & (grid > level + 0.16), level + 0.16)
         else:
             box = _box(places, em, angle, cell)
             rise = float(weights @ across / weights.sum() - (across.min() + across.max()) / 2)
-            yield replace(box, centre=box.centre + 1j * rise * cmath.rect(1, math.radians(angle))), places
+            yield replace(box, centre=box.centre + 1j * rise * heading(angle)), places
 
 
 def _angle(maps: Maps, places: Array, some: Array) -> float:
@@ -79,7 +170,7 @@ def _angle(maps: Maps, places: Array, some: Array) -> float:
 
 
 def _box(places: Array, em: float, angle: float, cell: float) -> LineBox:
-    way = cmath.rect(1, math.radians(angle))
+    way = heading(angle)
     level = places / way
     centre = complex(level.real.min() + level.real.max(), level.imag.min() + level.imag.max()) / 2
     return LineBox(centre * way, float(np.ptp(level.real)) + cell + 2 * TEXT_INSET * em, em, angle)

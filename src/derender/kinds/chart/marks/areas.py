@@ -21,7 +21,7 @@ from derender.scene.colours import as_colour
 from derender.scene.matching import pairs_under
 from derender.vision.pixels import components, grow
 from derender.vision.plotted.patches import Patches, find_patches
-from derender.vision.plotted.tints import mixture
+from derender.vision.plotted.tints import distance, mixture
 
 OPACITIES = tuple(np.arange(0.15, 0.91, 0.05).tolist())
 BLEND_LEVELS = 12.0  # RGB distance within which a colour is a blend of others
@@ -38,20 +38,29 @@ class Band(NamedTuple):
 def area_traces(plot: Plot, baseline: float, lattices: Sequence[Array]) -> list[Trace]:
     """Bands are stacked, unless some colours are blends of others: then they are translucent, and overlap."""
     rows = slice(max(1, round(baseline) + 1))
-    legend, inked = plot.legend, (plot.inked & grow(plot.maps.mask("area", 0.2), round(plot.size)))[rows]
+    legend, inked = plot.legend, _filled(plot)[rows]
     patches = find_patches(plot.pixels[rows], inked, plot.noise, 0.5 * plot.size**2)
     body = _standing(plot, patches, inked)
     columns = np.flatnonzero((body & (patches.label >= 0)).any(axis=0))
     if not len(columns) or np.ptp(columns) < 0.25 * (plot.frame[2] - plot.frame[0]):
         return []
-    patches = patches.within(body)
+    # A spine or a shaded span has a flat colour too.
+    odds = plot.maps.image("area")[rows]
+    seen = [
+        k
+        for k in range(len(patches.colours))
+        if np.sum(odds[own := (patches.label == k) & body] > 100) > 0.15 * own.sum()
+    ]
+    patches = patches.within(body & np.isin(patches.label, seen))
+    if not seen:
+        return []
     start, end = int(columns[0]), int(columns[-1]) + 1
     overlapping = _overlapping(plot, legend, patches)
     bands = overlapping or _upward(patches)
     # A stack's edge is the top of all the bands up to it, which is there also where one of them thins out.
     shown = [band.shown if overlapping else [b.shown[0] for b in bands[: k + 1]] for k, band in enumerate(bands)]
-    paths = [_edge(plot, patches, some, baseline)[start:end] for some in shown]
-    tops, smooth = _outlines(plot, paths, _ends(plot, body, start, end), lattices)
+    paths = [_edge(plot, inked, patches, some, baseline)[start:end] for some in shown]
+    tops, smooth = _outlines(plot, paths, _ends(plot, body & inked, start, end), lattices)
     gaps = [[_gap(band, entry, plot.ground) for entry in legend] for band in bands]
     entries = pairs_under(np.array(gaps), KEY_LEVELS)
     traces, below = [], tops[0].real + 1j * baseline
@@ -63,6 +72,11 @@ def area_traces(plot: Plot, baseline: float, lattices: Sequence[Array]) -> list[
         traces.append(Trace("area", Style(color=as_colour(band.colour)), marks, entry, stacked, smooth))
         below = below if overlapping else top
     return traces
+
+
+def _filled(plot: Plot) -> Array:
+    """All that is not the ground. An area is too broad to be told from its local background."""
+    return np.asarray((distance(plot.pixels, plot.ground) > plot.page.faintest) & plot.inside)
 
 
 def _gap(band: Band, entry: Entry, ground: Array) -> float:
@@ -80,7 +94,7 @@ def _ends(plot: Plot, body: Array, start: int, end: int) -> tuple[float, float]:
     ends = []
     for edge, way, side in ((start, -1, plot.frame[0]), (end - 1, 1, plot.frame[2])):
         beyond = np.clip(edge + way * np.arange(4), 0, body.shape[1] - 1)
-        inked = (plot.inked[: len(body), beyond] & body[:, beyond]).sum(axis=0)
+        inked = body[:, beyond].sum(axis=0)
         at = edge + 0.5 + way * (int(np.cumprod(inked > 0.5 * inked[0]).sum()) - 0.5)
         ends.append(side if abs(at - side) <= 2 else at)
     return ends[0], ends[1]
@@ -130,14 +144,14 @@ def _blended(colours: Array, own: Sequence[Array], whole: bool) -> tuple[float, 
     return min(options, key=lambda option: option[0])
 
 
-def _edge(plot: Plot, patches: Patches, shown: list[int], baseline: float) -> Array:
+def _edge(plot: Plot, inked: Array, patches: Patches, shown: list[int], baseline: float) -> Array:
     """The upper edge of some patches in every column: the middle of a line along it, or else where colours mix."""
     label, columns = patches.label, np.arange(patches.label.shape[1])
     mask = np.isin(label, shown)
     tops = np.where(mask.any(axis=0), mask.argmax(axis=0), len(label) - 1)
     rows = (tops - np.arange(SEAM_PX + 1)[:, None]).clip(0)  # upward from the first row inside
     pixels, above = plot.pixels[rows, columns].astype(np.float32), label[rows, columns]
-    beyond = (above >= 0) | ~plot.inked[rows, columns]
+    beyond = (above >= 0) | ~inked[rows, columns]
     beyond[0], beyond[-1] = False, True
     depths = beyond.argmax(axis=0)
     heights = np.full(len(columns), baseline)

@@ -12,19 +12,20 @@ import numpy as np
 from derender.kinds.chart.detect.legend import Entry
 from derender.kinds.chart.looks import Look, flat_look
 from derender.kinds.chart.marks.blocks import Block, Upright
-from derender.kinds.chart.marks.edges import fit_step
+from derender.kinds.chart.marks.flats import flat_stacks
 from derender.kinds.chart.marks.model import Mark, Trace, along, place_at
+from derender.kinds.chart.marks.outlines import outlined_blocks
 from derender.kinds.chart.marks.series import cluster, distances, match_keys
 from derender.kinds.chart.structure import Mark as Sort
 from derender.kinds.chart.structure import Style
 from derender.scene.base import Array
+from derender.scene.boxes import span
 from derender.scene.colours import as_colour
-from derender.vision.pixels import runs
 
 SAME_LOOK, FARTHEST_KEY = 0.9, 5.0
 JOINED = 3.5  # of the network's pixels, from a block to the baseline or to the block that it stands on
+FLAT_SHARE = 0.75  # of the blocks' area, that bars of flat colour must account for
 ROOTED_SHARE = 0.6  # of the stacks, that must stand on the baseline
-PURE_LEVELS = 9.0  # RGB distance of a row from a series' colour, for it to be a thin part of a stack
 
 Stack = list[Block]  # from the baseline outward
 
@@ -45,8 +46,9 @@ def _lane_indices(blocks: Sequence[Block]) -> list[int]:
     return [0, *np.cumsum(apart, dtype=int).tolist()]
 
 
-def find_stacks(view: Upright, blocks: Sequence[Block], baseline: float) -> list[Stack] | None:
-    """None if the blocks float, as those of a Gantt chart or a waterfall do."""
+def find_stacks(view: Upright, blocks: Sequence[Block], baseline: float) -> list[Stack]:
+    """There are none if the blocks float, as those of a Gantt chart or a waterfall do."""
+    blocks = outlined_blocks(view, blocks, baseline)
     lanes: dict[int, list[Block]] = {}
     for index, block in zip(_lane_indices(blocks), blocks, strict=True):
         lanes.setdefault(index, []).append(block)
@@ -58,9 +60,24 @@ def find_stacks(view: Upright, blocks: Sequence[Block], baseline: float) -> list
         rooted = [stack for side, way in ((above, -1), (below, 1)) if (stack := _standing(view, side, baseline, way))]
         floating += not rooted and lane[0].breadth > 0.6 * usual
         stacks += [stack for stack in rooted if 0.45 * usual < stack[0].breadth]
-    return (
-        _with_thin_parts(view, stacks, baseline) if len(stacks) >= ROOTED_SHARE * (len(stacks) + floating) > 0 else None
-    )
+    stacks = [stack for stack in stacks if _is_within(view, stack)]
+    stacks = stacks if len(stacks) >= ROOTED_SHARE * (len(stacks) + floating) else []
+    flat = [stack for stack in flat_stacks(view, blocks, baseline) if _is_within(view, stack)]
+    if _area(flat) < FLAT_SHARE * _area([blocks]):
+        return stacks
+    # Thin bars that the network has run together look like one that is hatched.
+    plain = sum(block.look.hatched or block.outline is not None for block in blocks) <= 0.3 * len(blocks)
+    return flat if len(flat) >= (0.85 if plain else 1.3) * len(stacks) else stacks
+
+
+def _is_within(view: Upright, stack: Stack) -> bool:
+    """Ticks and labels outside the plot may touch the baseline too."""
+    low, high = span(view.plot.frame, not view.upright)
+    return max(block.bottom for block in stack) > low + 0.5 and min(block.top for block in stack) < high - 0.5
+
+
+def _area(stacks: Sequence[Sequence[Block]]) -> float:
+    return sum((block.breadth + 1.5) * (block.bottom - block.top) for stack in stacks for block in stack)
 
 
 def _standing(view: Upright, blocks: Sequence[Block], baseline: float, way: int) -> Stack:
@@ -71,7 +88,7 @@ def _standing(view: Upright, blocks: Sequence[Block], baseline: float, way: int)
         start, end = (block.bottom, block.top) if way < 0 else (block.top, block.bottom)
         if way * (start - reached) > (JOINED * view.px + 0.5 * view.plot.size) * (2.5 if stack else 1):
             break
-        if stack and math.dist(stack[-1].look.features, block.look.features) < 0.45:
+        if stack and math.dist(stack[-1].look.features, block.look.features) < 0.45 + 0.5 * block.look.hatched:
             reached = _foot(stack.pop(), way)
         elif stack:  # a seam between two parts is shared
             reached = (reached + start) / 2
@@ -87,55 +104,6 @@ def _foot(block: Block, way: int) -> float:
 
 def _between(block: Block, start: float, end: float) -> Block:
     return replace(block, top=min(start, end), bottom=max(start, end))
-
-
-def _with_thin_parts(view: Upright, stacks: list[Stack], baseline: float) -> list[Stack]:
-    """Stacks of flat colours are cut again wherever the colour changes, which finds parts of a pixel or two."""
-    parts = [block for stack in stacks for block in stack]
-    keys = [entry.look for entry in view.plot.legend if not entry.line]
-    stacked = len(parts) > 1.25 * len(stacks)
-    if not stacked or any(look.hatched for look in keys) or np.mean([block.look.hatched for block in parts]) > 0.2:
-        return stacks
-    fills = np.array(
-        [block.look.fill for block in parts if block.bottom - block.top > 4] + [look.fill for look in keys]
-    )
-    labels = cluster(fills, PURE_LEVELS + 0.5 * view.plot.noise)
-    palette = np.array([np.median(fills[labels == k], axis=0) for k in np.unique(labels)])
-    palette = palette[np.linalg.norm(palette - view.plot.ground, axis=1) > PURE_LEVELS]
-    return [_recut(view, stack, palette, baseline) or stack for stack in stacks] if len(palette) else stacks
-
-
-def _recut(view: Upright, stack: Stack, palette: Array, baseline: float) -> Stack:
-    first, way = stack[0], -1 if stack[0].top + stack[0].bottom < 2 * baseline else 1
-    top, bottom = min(block.top for block in stack), max(block.bottom for block in stack)
-    profile = view.down(first.left, first.left + max(4 * view.px + 2, 0.25 * first.breadth), top, bottom)
-    start = max(0, round(top))
-    gaps = distances(profile[start : round(bottom)], palette)
-    if not len(gaps):
-        return []
-    pure = np.where(gaps.min(axis=1) < PURE_LEVELS + 0.7 * view.plot.noise, gaps.argmin(axis=1), -1)
-    pieces = sorted((start + a, start + b, k) for k in range(len(palette)) for a, b in runs(pure == k).tolist())
-    # Each colour is in a stack once. Where it shows twice, the lesser piece is a blend of its neighbours.
-    merged: list[tuple[int, int, int]] = []
-    for low, high, k in (piece for piece in pieces if piece[1] - piece[0] > 1 or not view.plot.noise):
-        if merged and merged[-1][2] == k:
-            low = merged.pop()[0]
-        merged.append((low, high, k))
-    merged = [one for one in merged if one == max((o for o in merged if o[2] == one[2]), key=lambda o: o[1] - o[0])]
-    if len(merged) < len(stack) or (pure >= 0).mean() < 0.6:
-        return []
-    cuts = [top, *(_cut(profile, a[1], b[0]) for a, b in pairwise(merged)), bottom]
-    blocks = [
-        replace(first, top=a, bottom=b, look=flat_look(palette[k]))
-        for (a, b), (_, _, k) in zip(pairwise(cuts), merged, strict=True)
-    ]
-    return blocks[::way]
-
-
-def _cut(profile: Array, end: int, start: int) -> float:
-    """Between the last pure row of one part and the first of the next."""
-    middle = (end + start) / 2
-    return (fit_step(profile, middle, 1.0, 1.0, True) or middle) if start - end == 1 else middle
 
 
 def bar_traces(view: Upright, stacks: Sequence[Stack], baseline: float, feet: Sequence[float]) -> list[Trace]:
@@ -218,7 +186,11 @@ def _is_one_series(places: Array, labels: Array, feet: Sequence[float], marks: S
     gaps = np.diff(np.sort(places))
     if not len(gaps):
         return True
-    if len(feet) > 0.75 * len(places) or len(set(labels.tolist())) == len(places):
+    if (
+        len(feet) > 0.75 * len(places)
+        or len(set(labels.tolist())) == len(places)
+        or (not feet and np.ptp(gaps) < 0.15 * np.median(gaps) + 2)
+    ):
         return True
     even = np.ptp(gaps) < 0.15 * np.median(gaps) + 2 or np.median(gaps) > 1.3 * marks[0].breadth + 2
     return bool(even and np.bincount(labels).max() > 0.6 * len(labels))

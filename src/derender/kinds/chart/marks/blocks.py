@@ -18,9 +18,13 @@ from derender.kinds.chart.looks import Look, flat_look, look_of
 from derender.kinds.chart.marks.edges import Rule, fit_rule, fit_step, ridge_tops
 from derender.kinds.chart.plot import Plot
 from derender.scene.base import Array
-from derender.vision.pixels import Window, components, grow, runs
+from derender.scene.boxes import span
+from derender.vision.pixels import Window, components, grow, runs, shrink
+from derender.vision.plotted.tints import distance
 
 EDGE_REACH, EDGE_SLACK = 3.5, 2.2  # of the network's pixels: where an edge's two sides show, and how far it may move
+FILL_LEVELS = 14.0  # RGB distance within one fill
+ENCLOSED_ODDS = 0.06  # from which what edges enclose is a block
 SEAM = 0.3  # by which the probability of an edge stands over its surroundings
 
 
@@ -67,6 +71,8 @@ class Upright:
         rows = slice(max(0, int(top - 2 * EDGE_REACH * self.px)), max(1, int(bottom + 2 * EDGE_REACH * self.px) + 1))
         first = min(max(0, round(left + trim)), self.pixels.shape[1] - 1)
         part = self.pixels[rows, first : max(first + 1, round(right - trim))]
+        if part.shape[1] > 8 and not hatched:  # whiskers and their caps take up the middle
+            part = np.concatenate([part[:, : part.shape[1] // 3], part[:, -(part.shape[1] // 3) :]], axis=1)
         profile = np.zeros((len(self.pixels), 3), np.float32)
         profile[rows] = part.mean(axis=1) if hatched else np.median(part[:, :: 1 + part.shape[1] // 40], axis=1)
         return profile
@@ -91,19 +97,31 @@ class Upright:
 
 def find_blocks(view: Upright, name: Literal["bar", "box"]) -> list[Block]:
     """From the left, and in each stack from the top."""
-    maps = view.plot.maps
-    body, edge = view.turned(maps.image(name)), view.turned(maps.image("edge"))
-    _, windows, _ = labelled = components(np.ascontiguousarray((body > 120) & view.turned(view.plot.inside)), 4)
-    blocks = []
+    edge, blocks = view.turned(view.plot.maps.image("edge")), []
+    labels, windows, _ = components(np.ascontiguousarray(view.turned(_solid(view.plot, name))), 4)
     for index, window in enumerate(windows, 1):
-        own = labelled[0][window.slices] == index
-        if body[window.slices][own].max() < 170:
-            continue
+        own = labels[window.slices] == index
         edges = edge[window.slices] / np.float32(255)
         for left, right in _lanes(own, edges, view.px):
             for top, bottom in _parts(own, edges, left, right, view.px, name == "bar"):
                 blocks.append(_fitted(view, window.x0 + left, window.x0 + right, window.y0 + top, window.y0 + bottom))
     return sorted(_alike_in_outline(view, blocks), key=lambda block: (block.at, block.top))
+
+
+def _solid(plot: Plot, name: str) -> Array:
+    """The network's regions, with what its edges enclose: it is less sure of a blank inside than of an outline."""
+    maps = plot.maps
+    body = np.maximum(maps.image("bar"), maps.image("box")) if name == "box" else maps.image("bar")
+    walls = (np.maximum(maps.image("edge"), maps.image("median")) if name == "box" else maps.image("edge")) > 80
+    rooms, _, count = components(~walls, 4)
+    if not len(count):
+        return np.zeros_like(walls)
+    odds = np.bincount(rooms.ravel(), body.ravel())[1:] / count
+    enclosed = np.r_[False, (odds > ENCLOSED_ODDS * 255) & (np.arange(len(count)) != count.argmax())][rooms]
+    reach = max(1, round(1.4 * maps.px))
+    walled = shrink(enclosed | (walls & grow(enclosed, 2 * reach + 1)), reach)
+    labels, _, _ = components((walled | (body > 120)) & plot.inside, 4)
+    return np.isin(labels, np.unique(labels[(enclosed | (body > 170)) & (labels > 0)]))
 
 
 def _seams(levels: Array, px: float, least: float) -> list[float]:
@@ -164,7 +182,8 @@ def _alike_in_outline(view: Upright, blocks: list[Block]) -> Iterator[Block]:
         if len(outlines) > 0.25 * len(blocks)
         else None
     )
-    for block in blocks:
+    for found in blocks:
+        block = _grown(view, found, blocks)
         unseen = usual.width / 2 if usual and math.dist(usual.colour, block.look.fill) < 60 else 0.0
         profile = view.down(block.left, block.right, block.top, block.bottom, block.look.hatched)
         reach = EDGE_REACH * view.px + (block.outline.width / 2 if block.outline else 0)
@@ -178,3 +197,36 @@ def _alike_in_outline(view: Upright, blocks: list[Block]) -> Iterator[Block]:
             guess if end is None else end for guess, end in zip((block.top, block.bottom), ends, strict=True)
         )
         yield replace(block, top=min(top, bottom), bottom=max(top, bottom), rough=ends == [None, None])
+
+
+def _grown(view: Upright, block: Block, blocks: list[Block]) -> Block:
+    """The network may lose a large block before its end. It goes on while its fill does, between its outlines."""
+    low, high = span(view.plot.frame, not view.upright)
+    lane = [other for other in blocks if other is not block and abs(other.at - block.at) < 0.4 * block.breadth]
+    low = max([low, *(other.bottom for other in lane if other.top < block.top)])
+    high = min([high, *(other.top for other in lane if other.top > block.top)])
+    blank = math.dist(block.look.fill, view.plot.ground) < FILL_LEVELS
+    if (blank or block.look.hatched) and not block.outline:
+        return block
+    if block.look.hatched:
+        same = np.ones(len(view.pixels), bool)
+    else:
+        same = distance(view.down(block.left, block.right, low, high), block.look.fill) < FILL_LEVELS + view.plot.noise
+    if block.outline and (blank or block.look.hatched):
+        for side in (block.left, block.right):
+            columns = view.pixels[:, max(0, int(side) - 1) : int(side) + 2]
+            same &= distance(columns, view.plot.ground).max(axis=1, initial=0) > 0.4 * math.dist(
+                block.outline.colour, view.plot.ground
+            )
+    if block.look.hatched:  # the sides may go on as those of its neighbours
+        same &= (
+            view.turned(view.plot.maps.image("bar"))[:, max(0, round(block.left)) : round(block.right) + 1].mean(axis=1)
+            > 25
+        )
+    top, bottom = block.top, block.bottom
+    for start, end in runs(same).tolist():
+        if start < block.top - EDGE_SLACK * view.px and end > block.top + view.px:
+            top = max(start, min(low, top))
+        if end > block.bottom + EDGE_SLACK * view.px and start < block.bottom - view.px:
+            bottom = min(end, max(high, bottom))
+    return replace(block, top=top, bottom=bottom)

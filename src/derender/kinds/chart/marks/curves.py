@@ -13,6 +13,7 @@ import numpy as np
 from derender.kinds.chart.detect.legend import Entry
 from derender.kinds.chart.looks import colour_gap
 from derender.kinds.chart.marks.markers import Spot
+from derender.kinds.chart.page import box_window
 from derender.kinds.chart.plot import Plot
 from derender.scene.base import Array
 from derender.vision.pixels import Window, frame_of, grow
@@ -111,6 +112,12 @@ def find_courses(plot: Plot, spots: Sequence[Spot]) -> list[Course]:
     courses = []
     for tint, colour in enumerate(tints.colours):
         cover = tints.coverage(tint)
+        for text in (
+            text
+            for text in plot.page.texts
+            if colour_gap(np.array(text.color), colour, plot.ground) < 35 and not text.angle
+        ):
+            cover[box_window(text.box, 1).within(window).inside(window)] = 0
         if np.count_nonzero(cover.any(axis=0)) > plot.size:
             entries = tuple(entry for entry in keys if _tint_of(entry, tints.colours, plot.ground) == tint)
             tracker = Tracker(cover, bare, DASH_GAP * plot.size)

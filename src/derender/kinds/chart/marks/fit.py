@@ -24,7 +24,7 @@ from derender.kinds.chart.plot import Plot
 from derender.kinds.chart.positions import lattices_of
 from derender.kinds.chart.structure import Mark as Sort
 from derender.scene.boxes import area, span
-from derender.vision.pixels import components
+from derender.vision.pixels import components, grow
 
 LEAST_AREA = 0.03  # the share of a plot that areas fill
 LEAST_SOLID = 25  # cells of the network's maps, for there to be bars or boxes
@@ -63,17 +63,20 @@ def _share(plot: Plot, name: str) -> float:
 
 def _cells(plot: Plot, name: str) -> float:
     """The area that a map is sure of, in cells at the fine stride."""
-    return float(np.count_nonzero(plot.maps.grid(name) > 0.7) * (plot.maps.cell(name) / plot.maps.cell("bar")) ** 2)
+    return float(np.count_nonzero(plot.maps.grid(name) > 0.5) * (plot.maps.cell(name) / plot.maps.cell("bar")) ** 2)
+
+
+def _boxed_medians(plot: Plot) -> float:
+    """The cells of medians that have a box's edge near them."""
+    return float(np.count_nonzero((plot.maps.grid("median") > 0.5) & grow(plot.maps.grid("edge") > 0.6, 5)))
 
 
 def _is_upright(plot: Plot, axes: Axes) -> bool:
     """Whether values run up and down. Where the axes do not say, the bars do: they share a breadth and a baseline."""
     across, up = axes.ruler(True), axes.ruler(False)
     name = max(("bar", "box"), key=lambda one: _cells(plot, one))
-    if bool(across) != bool(up) and (False in axes.rows if across else True in axes.rows):
-        return bool(up)
     if _cells(plot, name) < LEAST_SOLID:
-        return bool(up) or not across or True in axes.rows
+        return bool(up) or not across or False not in axes.rows or _is_long(plot, "line")
     _, windows, areas = components(
         (plot.maps.grid("bar") > 0.5) & (plot.maps.grid("edge") < 0.5) if name == "bar" else plot.maps.grid(name) > 0.5
     )
@@ -84,7 +87,15 @@ def _is_upright(plot: Plot, axes: Axes) -> bool:
 
     standing = alike(boxes[:, 2] - boxes[:, 0]) + max(alike(boxes[:, 3]), alike(boxes[:, 1]))
     lying = alike(boxes[:, 3] - boxes[:, 1]) + max(alike(boxes[:, 0]), alike(boxes[:, 2]))
-    return standing + 0.3 * (bool(up) - bool(across)) >= lying
+    standing += 0.3 * float(np.mean(np.diff(boxes[:, 1::2]) > np.diff(boxes[:, ::2])) - 0.5) if len(boxes) else 0
+    return standing + 0.6 * (bool(up) - bool(across)) >= lying
+
+
+def _is_long(plot: Plot, name: str) -> bool:
+    """Whether a map has something in most of the plot's columns."""
+    return float((plot.maps.grid(name) > 0.6).any(axis=0).sum()) * plot.maps.cell(name) > 0.6 * (
+        plot.frame[2] - plot.frame[0]
+    )
 
 
 def _baseline(view: Upright, axes: Axes, blocks: Sequence[Block]) -> float:
@@ -100,8 +111,12 @@ def _baseline(view: Upright, axes: Axes, blocks: Sequence[Block]) -> float:
 def _solids(view: Upright, axes: Axes, feet: Sequence[float], only: Sort | None) -> list[Trace]:
     """Bars or boxes, whichever the network sees more of."""
     plot = view.plot
-    name = only or max(("bar", "box"), key=lambda one: _cells(plot, one))
-    if name == "box" and (only or _cells(plot, "box") > LEAST_SOLID) and (blocks := find_blocks(view, "box")):
+    name = only or ("box" if _cells(plot, "box") + 3 * _boxed_medians(plot) > _cells(plot, "bar") else "bar")
+    if (
+        name == "box"
+        and (only or _cells(plot, "box") + _boxed_medians(plot) > LEAST_SOLID)
+        and (blocks := find_blocks(view, "box"))
+    ):
         return box_traces(view, blocks, feet)
     if name != "bar" or (
         not only and (_cells(plot, "bar") < LEAST_SOLID or _share(plot, "bar") < _share(plot, "area"))
@@ -112,7 +127,7 @@ def _solids(view: Upright, axes: Axes, feet: Sequence[float], only: Sort | None)
     baseline = _baseline(view, axes, blocks)
     stacks = find_stacks(view, blocks, baseline)
     # A patch or two among the points or lines of a plot with two scales is a note or a span.
-    stray = stacks is not None and len(stacks) < 3 and axes.ruler(view.upright) and len(feet) > len(stacks) and not only
+    stray = len(stacks) < 3 and axes.ruler(view.upright) and len(feet) > len(stacks) and not only
     return bar_traces(view, stacks, baseline, feet) if stacks and not stray else []
 
 

@@ -21,6 +21,7 @@ from derender.kinds.chart.structure import Style
 from derender.scene.base import Array
 from derender.scene.colours import as_colour
 from derender.scene.matching import pairs_under
+from derender.vision.pixels import lookup
 
 JOINED_SHARE = 0.6  # of the steps from marker to marker that a line takes, if it joins them
 OWN_LEVELS = 75.0  # the gap between the colours of a line and of its own markers
@@ -32,13 +33,15 @@ def lines_and_points(
     """`lattices` are sets of x at which the data may well lie, the coarsest first."""
     groups = _grouped(plot, spots, courses)
     traces, left = [], list(courses)
-    joined = [_is_joined(plot, own) for own, _ in groups]
+    joined = [_is_joined(plot, own) or _are_vertices(plot, own, _course_of(plot, own, courses)) for own, _ in groups]
     columns = _shared_columns([own for (own, _), line in zip(groups, joined, strict=True) if line])
     for (own, entry), line in zip(groups, joined, strict=True):
         course = _course_of(plot, own, left)
         if line:
             traces.append(_marked_line(plot, own, entry, course, [*columns, *lattices], spots))
-        elif course and _are_accents(plot, own, course, lattices):
+        elif (course and _are_accents(plot, own, course, lattices)) or (
+            not entry and _are_strays(plot, own, courses, groups)
+        ):
             continue
         else:
             traces.append(scatter_trace(own, entry))
@@ -113,12 +116,32 @@ def _one_a_column(spots: Sequence[Spot], course: Course) -> list[Spot]:
 def _support(plot: Plot, start: complex, end: complex, size: float) -> float:
     """The share of the way between two markers that the network has a line on."""
     trim = min(0.45, 0.6 * size / max(abs(end - start), 1e-6))
-    return float(np.mean(plot.maps.at("line", start + (end - start) * np.linspace(trim, 1 - trim, 13)) > 0.3))
+    places = start + (end - start) * np.linspace(trim, 1 - trim, 13)
+    lined, hidden = plot.maps.at("line", places) > 0.25, lookup(plot.page.lettering, places, 0) > 0
+    return float(lined.sum() / max(3, (lined | ~hidden).sum()))
 
 
 def _is_joined(plot: Plot, spots: Sequence[Spot]) -> bool:
     steps = [_support(plot, a.at, b.at, a.symbol.size) > 0.75 for a, b in pairwise(spots)]
     return bool(steps) and float(np.mean(steps)) >= JOINED_SHARE
+
+
+def _are_vertices(plot: Plot, spots: Sequence[Spot], course: Course | None) -> bool:
+    """Whether a line in the markers' colour is at the very middle of each, so that the rest of them were only missed."""
+    if course is None or len(spots) < 3 or np.mean([spot.censor for spot in spots]) > 0.5:
+        return False
+    places, colour = np.array([spot.at for spot in spots]), np.median([spot.symbol.colour for spot in spots], axis=0)
+    if len(np.unique(places.real)) < 3:
+        return False
+    vertices, strays = through(np.sort(course.clean), np.unique(places.real))
+    between = (course.clean.real > places.real.min()) & (course.clean.real < places.real.max())
+    centred = np.median(np.abs(np.interp(places.real, vertices.real, vertices.imag) - places.imag)) < 1.5
+    return bool(
+        centred
+        and between.any()
+        and np.median(strays[between]) < 0.6
+        and colour_gap(colour, course.colour, plot.ground) < OWN_LEVELS
+    )
 
 
 def _course_of(plot: Plot, spots: Sequence[Spot], courses: Sequence[Course]) -> Course | None:
@@ -140,6 +163,20 @@ def _are_accents(plot: Plot, spots: Sequence[Spot], course: Course, lattices: Se
     line = _plain_line(plot, course, lattices)
     fitted = float(plot.maps.attribute("fitted", course.path[::5])[:, 1].mean())
     return len(spots) < 3 or (not line.smooth and len(line.marks) > len(spots) and fitted < 0.5)
+
+
+def _are_strays(
+    plot: Plot, spots: Sequence[Spot], courses: Sequence[Course], groups: Sequence[tuple[Sequence[Spot], Entry | None]]
+) -> bool:
+    """Whether a few doubtful markers among lines are only their crossings and ends, or bits of text."""
+    if not courses or any(len(own) > 2 and not _is_joined(plot, own) for own, _ in groups if own is not spots):
+        return False
+    odds, lined = float(np.median([spot.odds for spot in spots])), np.any([_on(one, spots) for one in courses], axis=0)
+    if lined.mean() > 0.8 and (
+        len(spots) <= 2 * len(courses) + 1 or (plot.legend and not any(one.symbol for one in plot.legend))
+    ):
+        return odds < 0.7 or bool(plot.legend)
+    return len(groups) > 1 and len(spots) < 0.5 * max(len(own) for own, _ in groups) and odds < 0.6
 
 
 def _shared_columns(groups: Sequence[Sequence[Spot]]) -> list[Array]:
@@ -212,11 +249,11 @@ def _knots(
 
     for lattice in lattices:
         inside = lattice[(lattice > start) & (lattice < end)]
-        near = np.abs(inside[:, None] - knots) <= max(2.5, 0.35 * size)
-        if near.size and near.any(axis=0).mean() >= 0.9 and near.any(axis=1).mean() > 0.45:
-            absent = [x for x in inside[~near.any(axis=1)].tolist() if np.abs(path.real - x).min() < 2 * size + 3]
-            knots = np.unique(np.r_[knots, [x for x in absent if near.any(axis=1).mean() > 0.8 or is_doubtful(x)]])
-            break
+        near = np.abs(inside[:, None] - places.real) <= max(2.5, 0.35 * size)
+        if near.size and near.any(axis=0).mean() >= 0.85 and (filled := near.any(axis=1).mean()) > 0.4:
+            absent = [x for x in inside.tolist() if np.abs(knots - x).min() > max(2.5, 0.6 * size)]
+            absent = [x for x in absent if np.abs(path.real - x).min() < 2 * size + plot.size]
+            knots = np.unique(np.r_[knots, [x for x in absent if filled > 0.65 or is_doubtful(x)]])
     if len(knots) < 2:
         return knots
     vertices, strays = through(np.sort(np.r_[path, places]), knots)

@@ -7,7 +7,7 @@ import numpy as np
 
 from derender.kinds.chart.marks.model import Mark, Trace
 from derender.kinds.chart.marks.vertices import SAMPLES
-from derender.kinds.chart.plot import Plot
+from derender.kinds.chart.plot import Plot, colours_at
 from derender.kinds.chart.structure import Style
 from derender.scene.base import Array
 from derender.scene.colours import as_colour
@@ -40,10 +40,6 @@ def _loop(plot: Plot, places: Array) -> Trace:
     strength = interpolate(plot.strength, samples)
     weights = np.maximum(strength - 0.25 * strength.max(axis=1, keepdims=True), 1e-6)
     places = (samples * weights).sum(axis=1) / weights.sum(axis=1)
-    xs, ys = (
-        places.real.astype(int).clip(0, plot.pixels.shape[1] - 1),
-        places.imag.astype(int).clip(0, len(plot.pixels) - 1),
-    )
     width = float(np.median(strength.sum(axis=1) / strength.max(axis=1).clip(1))) / 2
-    style = Style(color=as_colour(np.median(plot.pixels[ys, xs], axis=0)), line_width=round(width, 1))
+    style = Style(color=as_colour(np.median(colours_at(plot.pixels, places), axis=0)), line_width=round(width, 1))
     return Trace("line", style, tuple(Mark(at, error=0.7) for at in places.tolist()), smooth=True, closed=True)

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import cast
 
-import cv2
 import numpy as np
 
 from derender.kinds.chart.detect.channels import ATTRIBUTES
@@ -15,13 +14,15 @@ from derender.kinds.chart.detect.legend import Entry
 from derender.kinds.chart.looks import Symbol, symbols_at
 from derender.kinds.chart.marks.model import Mark, Trace
 from derender.kinds.chart.marks.series import by_keys, cluster, distances
-from derender.kinds.chart.page import box_window
+from derender.kinds.chart.marks.stamps import fit_places
+from derender.kinds.chart.numbers import parse
 from derender.kinds.chart.plot import Plot
 from derender.kinds.chart.structure import Marker, Style
 from derender.scene.base import Array
 from derender.scene.colours import as_colour
+from derender.vision.pixels import lookup
 
-LEAST_ODDS, SURE_ODDS = 0.25, 0.5
+LEAST_ODDS, SURE_ODDS = 0.05, 0.4
 MOST_MARKERS = 6000
 SAME_SYMBOL = 1.5  # the distance between looks within which markers with no legend are one series
 CROWDED = 0.55  # of a marker's size; nearer to another than this, its place and even its being there are guesses
@@ -43,39 +44,34 @@ class Spot:
 
 
 def find_spots(plot: Plot) -> list[Spot]:
-    places, odds = plot.maps.peaks("marker", LEAST_ODDS)
-    order = [k for k in np.argsort(-odds)[:MOST_MARKERS].tolist() if plot.holds(places[k : k + 1])[0]]
-    if not order or odds[order[0]] < SURE_ODDS - 0.1:
+    """From the left."""
+    peaks, sizes, sure = _peaks(plot)
+    if not sure.any():
         return []
-    places, odds = places[order], odds[order]
-    sizes = plot.maps.attribute("size", places)
-    kept = _distinct(places, sizes, odds >= min(SURE_ODDS - 0.1, 0.55 * float(np.quantile(odds, 0.75))))
-    places, odds, sizes = places[kept], odds[kept], sizes[kept]
-    gaps = _gaps(places)
-    centres = [
-        _centre(plot, at, size) if gap > size else None
-        for at, size, gap in zip(places.tolist(), sizes.tolist(), gaps, strict=True)
-    ]
-    places = np.array([at if centre is None else centre for at, centre in zip(places.tolist(), centres, strict=True)])
-    xs, ys = (
-        places.real.astype(int).clip(0, plot.pixels.shape[1] - 1),
-        places.imag.astype(int).clip(0, len(plot.pixels) - 1),
-    )
-    symbols = symbols_at(plot.pixels, plot.maps, places, sizes, plot.background[ys, xs].astype(np.float32))
-    roles = plot.maps.attribute("marker_role", places)
+    found = fit_places(plot, peaks, sizes, sure)
+    places, sizes = np.array([place.at for place in found]), np.array([place.size for place in found])
+    symbols = symbols_at(plot.pixels, plot.maps, places, sizes, plot.behind(places))
+    roles, gaps = plot.maps.attribute("marker_role", places).tolist(), _gaps(places)
+    odds = plot.maps.at("marker", places).tolist()
     spots = [
-        Spot(
-            at,
-            float(odds[k]),
-            symbols[k],
-            float(roles[k, 1]),
-            float(roles[k, 2]),
-            centres[k] is not None,
-            bool(gaps[k] < CROWDED * sizes[k]),
-        )
-        for k, at in enumerate(places.tolist())
+        Spot(place.at, odds[k], symbols[k], roles[k][1], roles[k][2], place.fitted, gaps[k] < CROWDED * place.size)
+        for k, place in enumerate(found)
     ]
     return sorted(spots, key=lambda spot: (spot.at.real, spot.at.imag))
+
+
+def _peaks(plot: Plot) -> tuple[Array, Array, Array]:
+    """The network's markers, the likeliest first; their sizes; and which it is sure of. Letters are none."""
+    places, odds = plot.maps.peaks("marker", LEAST_ODDS)
+    order = np.argsort(-odds)[:MOST_MARKERS]
+    places, odds = places[order], odds[order]
+    wanted = lookup(plot.inside, places, 0).astype(bool)
+    wanted &= ~lookup(plot.page.lettering, places, 0).astype(bool) | (odds > plot.maps.at("text", places) + SURE_ODDS)
+    sizes = plot.maps.attribute("size", places)
+    kept = _distinct(places, sizes, wanted)
+    places, odds, sizes = places[kept], odds[kept], sizes[kept]
+    likely = odds[odds > SURE_ODDS]
+    return places, sizes, odds >= (min(SURE_ODDS, 0.5 * float(np.median(likely))) if len(likely) else SURE_ODDS)
 
 
 def _distinct(places: Array, sizes: Array, wanted: Array) -> list[int]:
@@ -92,32 +88,11 @@ def _gaps(places: Array) -> list[float]:
     return [float(np.partition(np.abs(np.r_[places, np.inf] - at), 1)[1]) for at in places.tolist()]
 
 
-def _centre(plot: Plot, at: complex, size: float) -> complex | None:
-    """The middle of a marker's box, if its ink is clear of all other. Programs set a marker by that."""
-    window = box_window((at.real, at.imag, at.real, at.imag), 0.75 * size + 2).within(plot.page.window)
-    strength = plot.strength[window.slices]
-    if min(window.shape) < 4 or strength.max() <= plot.page.faintest:
-        return None
-    cover = np.minimum(strength / np.quantile(strength[strength > 0.4 * strength.max()], 0.8), 1)
-    x, y, width, height = cv2.boundingRect((cover > 0.45).view(np.uint8))
-    if (
-        min(x, y, window.shape[1] - x - width, window.shape[0] - y - height) < 1
-        or max(width, height) > 1.6 * min(width, height) + 1
-    ):
-        return None
-    cover = np.where(cover > 0.2, cover, 0)[y - 1 : y + height + 1, x - 1 : x + width + 1]
-    ends = [(2 - one[:2].sum() + len(one) - 2 + one[-2:].sum()) / 2 for one in (cover.max(axis=0), cover.max(axis=1))]
-    moments = cv2.moments(cover)
-    box, centroid = complex(*ends), complex(moments["m10"], moments["m01"]) / moments["m00"] + (0.5 + 0.5j)
-    centre = window.origin + complex(x - 1, y - 1) + (centroid if abs(centroid - box) < 0.6 else box)
-    return centre if abs(centre - at) < 0.25 * size + plot.maps.px else None
-
-
 def group_spots(spots: Sequence[Spot], legend: Sequence[Entry]) -> list[tuple[list[Spot], Entry | None]]:
     """Series, by the legend's keys if several show markers, and else by the markers' own looks."""
     if not spots:
         return []
-    keys = [(entry, entry.symbol.features) for entry in legend if entry.symbol]
+    keys = [(entry, entry.symbol.features) for entry in legend if entry.symbol and not _shows_sizes(legend)]
     features = np.array([spot.symbol.features for spot in spots])
     if len(keys) > 1:
         labels = by_keys(features, np.array([key for _, key in keys]))
@@ -132,6 +107,12 @@ def group_spots(spots: Sequence[Spot], legend: Sequence[Entry]) -> list[tuple[li
         ([spots[k] for k in np.flatnonzero(labels == label)], keys[0][0] if label == named else None)
         for label in np.unique(labels)
     ]
+
+
+def _shows_sizes(legend: Sequence[Entry]) -> bool:
+    """Whether it is the scale of a bubble chart: numbers beside ever larger markers."""
+    sizes = [entry.symbol.size for entry in legend if entry.symbol and parse(entry.name)]
+    return len(sizes) > 2 and sizes == sorted(sizes) and sizes[-1] > 1.5 * sizes[0]
 
 
 def marker_style(spots: Sequence[Spot]) -> Style:

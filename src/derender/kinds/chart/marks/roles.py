@@ -25,7 +25,20 @@ def with_roles(plot: Plot, traces: Sequence[Trace]) -> list[Trace]:
     bare = [trace for trace in traces if trace.sort == "line" and not trace.style.marker]
     others = [trace for trace in traces if trace not in bare and trace.role == "data"]
     odds = {trace: _fitted(plot, trace) for trace in bare}
-    return [replace(trace, role=_role(plot, trace, others, odds)) if trace in bare else trace for trace in traces]
+    return [_cast(trace, _role(plot, trace, others, odds)) if trace in bare else trace for trace in traces]
+
+
+def _cast(line: Trace, role: Role) -> Trace:
+    """A straight line that is no data needs only its ends."""
+    if role != "data" and _is_straight(line):
+        line = replace(line, marks=(line.marks[0], replace(line.marks[-1], gap=False)), smooth=False)
+    return replace(line, role=role)
+
+
+def _is_straight(line: Trace) -> bool:
+    places = np.array([mark.at for mark in line.marks])
+    strays = np.abs(np.interp(places.real, places.real[[0, -1]], places.imag[[0, -1]]) - places.imag)
+    return bool(np.quantile(strays, 0.85) < 1.5 + 0.3 * line.style.line_width)
 
 
 def _fitted(plot: Plot, trace: Trace) -> float:
@@ -35,7 +48,7 @@ def _fitted(plot: Plot, trace: Trace) -> float:
 
 def _role(plot: Plot, line: Trace, others: Sequence[Trace], odds: dict[Trace, float]) -> Role:
     places = np.array([mark.at for mark in line.marks])
-    straight = np.abs(np.interp(places.real, places.real[[0, -1]], places.imag[[0, -1]]) - places.imag).max() < 1.5
+    straight = _is_straight(line)
     level = straight and np.ptp(places.imag) < 1.5 and np.ptp(places.real) > RULE_SHARE * extent(plot.frame, True)
     if level and (others or len(odds) > 1) and (not line.entry or others):
         return "reference"

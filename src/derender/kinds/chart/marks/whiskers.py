@@ -9,11 +9,12 @@ import numpy as np
 
 from derender.kinds.chart.marks.edges import fit_rule, fit_step, ridge_tops
 from derender.kinds.chart.marks.model import Mark, Trace
-from derender.kinds.chart.plot import Plot
+from derender.kinds.chart.plot import Plot, colours_at
 from derender.scene.base import Array
 from derender.vision.pixels import bridged_runs
 
 STEM_ODDS, END_ODDS = 0.35, 0.2
+STEM_LEVELS = 22.0  # RGB distance of a stem from what lies on both sides of it
 LEAST_SHARE = 0.3  # of a series' marks that have whiskers, if any really has
 SHORTEST = 1.5  # of the network's pixels, beyond a mark's own ink
 
@@ -23,9 +24,39 @@ def with_whiskers(plot: Plot, trace: Trace, ways: Sequence[complex]) -> Trace:
     marks, clear = list(trace.marks), trace.style.marker_size / 2
     for way in ways:
         ends = [[find_whisker(plot, mark.at, sign * way, clear) for sign in (1, -1)] for mark in marks]
-        if sum(pair != [None, None] for pair in ends) >= max(min(2, len(marks)), LEAST_SHARE * len(marks)):
-            marks = [_with(mark, pair) for mark, pair in zip(marks, ends, strict=True)]
+        if sum(pair != [None, None] for pair in ends) < max(min(2, len(marks)), LEAST_SHARE * len(marks)):
+            continue
+        # Since the series has error bars, ink alone will do for those that the network passed over.
+        for mark, pair in zip(marks, ends, strict=True):
+            reach = 2 * max(
+                (abs(end - other.at) for other, own in zip(marks, ends, strict=True) for end in own if end), default=0
+            )
+            for side, sign in enumerate((1, -1)):
+                if pair[side] is None and (length := _inked_length(plot, mark.at, sign * way, clear, reach)):
+                    pair[side] = mark.at + sign * way * _fitted(plot, mark.at, sign * way, length - 0.5)
+        marks = [_with(mark, pair) for mark, pair in zip(marks, ends, strict=True)]
     return replace(trace, marks=tuple(marks))
+
+
+def _inked_length(plot: Plot, start: complex, way: complex, clear: float, reach: float) -> float | None:
+    """How far a thin line runs from a mark, by the pixels alone. None if it is too short, or longer than `reach`."""
+    apart, skip = plot.page.rule_reach, clear + 1.5
+    steps = skip + np.arange(max(4.0, reach - skip))
+    places = start + way * (steps + 1j * np.array([[-apart], [-1], [0], [1], [apart]]))
+    left, *middles, right = colours_at(plot.pixels, places)
+    ridges = [np.minimum(np.linalg.norm(one - left, axis=1), np.linalg.norm(one - right, axis=1)) for one in middles]
+    best = int(np.argmax([ridge[:8].sum() for ridge in ridges]))
+    thin = ridges[best] > STEM_LEVELS + plot.noise
+    if thin[:5].sum() < 3:
+        return None
+    colour = np.median(middles[best][:8][thin[:8]], axis=0)
+    same = np.linalg.norm(middles[best] - colour, axis=1) < 0.6 * np.median(ridges[best][:8][thin[:8]])
+    last = bridged_runs(thin | same, 2)[0][1]
+    while (
+        last > 3 and not thin[last - 3 - round(0.2 * plot.size) : last].any()
+    ):  # it has run into a bar's own edge, or a dot
+        last -= 1
+    return skip + last - 0.5 if 3 < last < len(steps) - 1 else None
 
 
 def _with(mark: Mark, ends: Sequence[complex | None]) -> Mark:
@@ -50,7 +81,23 @@ def find_whisker(plot: Plot, start: complex, way: complex, clear: float) -> comp
     if not ends and last < clear + 4 * px:
         return None
     guess = sure[0] if sure else ends[-1] if ends and ends[-1] > last - 4 * px else last - px
+    inked = _inked_length(plot, start, way, clear, 3 * guess + plot.size)
+    if inked and inked > guess + 2 * px and not _is_capped(plot, start + way * guess, way):
+        guess = inked - 0.5
     return start + way * _fitted(plot, start, way, guess)
+
+
+def _is_capped(plot: Plot, at: complex, way: complex) -> bool:
+    """Whether a short line crosses a stem near a place. A grid line or a bar's end goes much further."""
+    px = plot.maps.px
+    steps = np.arange(-2 * px, 2 * px + 0.1)[:, None]
+    beside, further = (
+        colours_at(plot.pixels, at + way * (steps + 1j * np.array([-aside, aside])))
+        for aside in (plot.page.rule_reach + 0.5, 2.2 * plot.size)
+    )
+    return bool(
+        (np.ptp(beside, axis=0).max(axis=1) > 2 * STEM_LEVELS + np.ptp(further, axis=0).max(axis=1).min()).all()
+    )
 
 
 def _fitted(plot: Plot, start: complex, way: complex, guess: float) -> float:
@@ -61,12 +108,7 @@ def _fitted(plot: Plot, start: complex, way: complex, guess: float) -> float:
     steps = first + 0.5 + np.arange(int(2 * reach) + 4)
 
     def profile(offsets: Array) -> Array:
-        places = start + way * (steps + 1j * offsets[:, None])
-        xs, ys = (
-            places.real.astype(int).clip(0, plot.pixels.shape[1] - 1),
-            places.imag.astype(int).clip(0, len(plot.pixels) - 1),
-        )
-        return np.asarray(plot.pixels[ys, xs].mean(axis=0))
+        return np.asarray(colours_at(plot.pixels, start + way * (steps + 1j * offsets[:, None])).mean(axis=0))
 
     # Whole pixels are sampled, whose middles lie this far from the places that were asked for.
     slip = (

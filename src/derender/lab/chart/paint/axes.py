@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import cmath
 import math
 import textwrap
 from dataclasses import dataclass, field, replace
@@ -36,6 +37,8 @@ class Axis:
     rows: int = 0  # of plus and minus signs, under the labels
     gap: float = 0.7  # ems from the axis to its labels
     flush_left: bool = False
+    gutter: float = 0.0  # between flush labels and the plot
+    table: int = 0  # rows of numbers under the labels, as of those at risk
 
     @property
     def outward(self) -> complex:
@@ -49,14 +52,16 @@ class Axis:
         width = max((self.font.width(line) for one in lines for line in one), default=0)
         height = max(map(len, lines), default=0) * LEADING * self.font.em
         sine, cosine = abs(math.sin(math.radians(self.angle))), abs(math.cos(math.radians(self.angle)))
-        return self.gap * self.font.em + (
-            width * sine + height * cosine if self.horizontal else width * cosine + height * sine
+        return (
+            self.gutter
+            + self.gap * self.font.em
+            + (width * sine + height * cosine if self.horizontal else width * cosine + height * sine)
         )
 
     @property
     def depth(self) -> float:
         return self.label_depth + self.font.em * (
-            1.9 * bool(self.title) + 1.7 * bool(self.groups) + LEADING * self.rows
+            1.9 * bool(self.title) + 1.7 * bool(self.groups) + LEADING * (self.rows + 1.2 * self.table)
         )
 
     def at(self, box: Box, place: float, line: float | None = None) -> complex:
@@ -74,6 +79,8 @@ def number_axis(rng: Random, theme: Theme, horizontal: bool, length: float) -> A
         labels = labels[: max(2, int(length / (max(map(theme.font.width, labels)) + 0.55 * theme.em)))]
     elif not horizontal and not theme.web and rng.random() < 0.1:
         angle, labels = -90, labels[: max(2, int(length / (max(map(theme.font.width, labels)) + theme.em)))]
+    elif not horizontal and rng.random() < 0.02:
+        angle = rng.choice((-20, 20, 30, -30))
     first, last = (rng.choice((0, 0, rng.uniform(0.1, 0.8))) / len(labels) for _ in range(2))
     places = np.linspace(first, 1 - last, len(labels))
     step = places[1] - places[0]
@@ -96,6 +103,8 @@ def category_axis(rng: Random, theme: Theme, horizontal: bool, length: float, co
         elif rng.random() < 0.8 or max(map(len, labels)) > 8:
             angle = rng.choice((-45, -45, -45, -45, -90, -90, -90, -30, -60, 45, 90))
             labels = [label[:letters] for label in labels]
+            if room > 4 * font.em and rng.random() < 0.25:
+                labels = [f"{label}\n{words.phrase(rng, 1, 1)}" for label in labels]
     elif not horizontal:
         labels = ["\n".join(textwrap.wrap(label, letters)[: 2 if room > 2.6 * font.em else 1]) for label in labels]
     needed = max(font.width(line) for label in labels for line in label.split("\n")) + 0.3 * font.em
@@ -184,18 +193,20 @@ def _paint_labels(sheet: Sheet, rng: Random, box: Box, axis: Axis) -> None:
         sheet.labels.peak("x_tick" if axis.horizontal else "y_tick", tick, 2.2)
         at = tick + out * axis.gap * font.em + lift
         for row, line in enumerate(lines):
+            if axis.horizontal and axis.angle and row:
+                at += 1j * cmath.rect(LEADING * font.em, math.radians(axis.angle))
             if axis.horizontal and axis.angle and centred and abs(axis.angle) < 90:
                 sheet.write(line, at + out * (depth - axis.gap * font.em) / 2, font, role, 0.5, axis.angle)
             elif axis.horizontal and axis.angle:
                 sheet.write(
                     line, at + 0.2 * out * font.em, font, role, float((axis.angle < 0) == (out == 1j)), axis.angle
                 )
-            elif axis.horizontal or axis.angle:
+            elif axis.horizontal or abs(axis.angle) == 90:
                 sheet.write(line, at + out * font.em * (0.45 + LEADING * row), font, role, 0.5, axis.angle)
             else:
                 drop = 1j * (row - (len(lines) - 1) / 2) * LEADING * font.em
                 start = tick + out * depth if axis.flush_left else at
-                sheet.write(line, start + drop, font, role, float(out == -1 and not axis.flush_left))
+                sheet.write(line, start + drop, font, role, float(out == -1 and not axis.flush_left), axis.angle)
 
 
 def _paint_captions(sheet: Sheet, rng: Random, theme: Theme, box: Box, axis: Axis) -> None:
@@ -221,5 +232,9 @@ def _paint_captions(sheet: Sheet, rng: Random, theme: Theme, box: Box, axis: Axi
             depth * (axis.line in (0, 1)) + em * rng.uniform(0.65, 1.15)
         )
         sheet.write(axis.title, at, title, "axis_title", 0.5, angle)
+    for row in range(axis.table):
+        drop = out * (depth + font.em * (1.9 * bool(axis.title) + 0.8 + 1.2 * LEADING * row))
+        for place in axis.places:
+            sheet.write(str(rng.randrange(300)), axis.at(box, place) + drop, font, "note")
     if not axis.categorical and not axis.horizontal and not theme.web and rng.random() < 0.05:
         sheet.write(rng.choice(("1e7", "×10^4^", "1e−3")), axis.at(box, 0) - 0.8j * font.em, font, "note", 0)

@@ -35,7 +35,7 @@ def _dots(plot: Plot, symbol: Symbol, u: float, width: float, v: float, spread: 
 
 
 def _dot_symbol(plot: Plot, look: Look, black: bool, width: float) -> Symbol:
-    size = max(2.5, min(look.symbol.size, 0.35 * width * abs(plot.along), 0.75 * plot.theme.em))
+    size = max(2.5, min(look.symbol.size, 0.45 * width * abs(plot.along), 0.9 * plot.theme.em))
     if black:
         return Symbol("circle", size, Brush(plot.theme.ink), None)
     return replace(look.symbol, size=size, pen=look.symbol.pen or Pen(mix(look.colour, plot.theme.ink, 0.5), 0.6))
@@ -48,20 +48,26 @@ def paint_bars(plot: Plot) -> None:
     )
     zero = rng.uniform(0.2, 0.6) if rng.random() < 0.12 else 0.0
     across = width * abs(plot.along)
-    whiskers, dotted = not web and rng.random() < 0.75, not web and across > 9 and rng.random() < 0.3
+    whiskers, dotted = not web and rng.random() < 0.75, not web and across > 8 and rng.random() < 0.4
     both, behind, black = rng.random() < 0.55, rng.random() < 0.15, rng.random() < 0.5
     cap = min(across * rng.choice((0, 0.12, 0.25, 0.25, 0.35)), plot.theme.em * 1.5)
-    font, inside = plot.value_font(), rng.random() < 0.25
+    font, inside = plot.value_font(), rng.random() < 0.3
     room = across > (0.9 if plot.level else 1.6) * font.em
     printed = (
         words.values(rng, len(plot.slots) * len(offsets)) if room and rng.random() < (0.75 if web else 0.07) else []
     )
-    own, tops, top, skew = _own_looks(plot), [], rng.uniform(0.55, 0.95), rng.choice((0.3, 0.6, 1, 1, 2.5))
+    own, tops, top, skew = (
+        _own_looks(plot),
+        [],
+        rng.uniform(0.4 if whiskers else 0.6, 0.95),
+        rng.choice((0.3, 0.6, 1, 1, 2.5)),
+    )
+    missing = rng.choice((0, 0, 0, 0.03, 0.1, 0.5 * (len(plot.slots) > 8)))
     heights = top * plot.random.uniform(0.01, 1, (len(plot.slots), len(offsets))) ** skew
     heights = -np.sort(-heights, axis=0) if web and rng.random() < 0.4 else heights
     for index, slot in enumerate(plot.slots):
         for offset, series, v in zip(offsets, plot.looks, heights[index].tolist(), strict=True):
-            if rng.random() < 0.025:
+            if rng.random() < missing:
                 continue
             u, look, way = slot + offset, own[index] if own else series, 1 if v > zero else -1
             v = zero + way * max(abs(v - zero), 1.2 / abs(plot.up))
@@ -95,7 +101,7 @@ def _inscribe(plot: Plot, text: str, at: complex, look: Look, em: float, bold: b
     font = replace(
         plot.theme.font, em=em, bold=bold, colour=(255, 255, 255) if sum(look.brush.colour) < 450 else (0, 0, 0)
     )
-    if bold and len(plot.slots) % 2:
+    if bold and len(plot.slots) % 3:
         font = replace(font, colour=(255, 255, 255), halo=(0, 0, 0))
     plot.sheet.write(text, at, font, "value")
 
@@ -104,7 +110,7 @@ def paint_stacks(plot: Plot) -> None:
     rng, font = plot.rng, plot.value_font()
     width, full, parted = plot.pitch * rng.uniform(0.45, 0.95), rng.random() < 0.45, rng.random() < 0.3
     printed = width * abs(plot.along) > 1.2 * font.em and rng.random() < (0.6 if plot.theme.web else 0.1)
-    diverging = plot.level and rng.random() < 0.2
+    diverging, crowded = plot.level and rng.random() < 0.25, rng.choice((1, 1, 0.5))
     shares = plot.random.dirichlet(np.full(len(plot.looks), 1.5))
     texts = words.values(rng, len(plot.slots) * len(plot.looks))
     for u in plot.slots:
@@ -112,11 +118,23 @@ def paint_stacks(plot: Plot) -> None:
         levels = np.r_[0, parts.cumsum()]
         levels += 0.5 - levels[len(parts) // 2] if diverging else 0
         spans = list(zip(plot.looks, levels.tolist(), levels[1:].tolist(), strict=False))
+        if plot.level and plot.theme.web and u == plot.slots[0] and rng.random() < 0.4:
+            _paint_headings(plot, levels.tolist())
         for look, low, high in spans:
             _bar(plot, plot.rectangle(u - width / 2, u + width / 2, low, high), look, parted)
         for look, low, high in spans:
-            if printed and (high - low) * abs(plot.up) > (font.width(texts[-1]) if plot.level else font.em):
+            if printed and (high - low) * abs(plot.up) > (font.width(texts[-1]) if plot.level else font.em) * crowded:
                 _inscribe(plot, texts.pop(), plot.at(u, (low + high) / 2), look, font.em, font.bold)
+
+
+def _paint_headings(plot: Plot, levels: list[float]) -> None:
+    """The name of each series over its part of the first row."""
+    for look, name, low, high in zip(
+        plot.looks, words.names(plot.rng, len(plot.looks)), levels, levels[1:], strict=False
+    ):
+        font = replace(plot.theme.font, colour=plot.rng.choice((look.colour, plot.theme.ink)), bold=True)
+        letters = int((high - low) * abs(plot.up) / font.em / 0.65)
+        plot.sheet.write(name[:letters].strip(), plot.at(0, (low + high) / 2) - 0.5j * font.em, font, "name")
 
 
 def paint_histogram(plot: Plot) -> None:
@@ -144,6 +162,12 @@ def paint_ranges(plot: Plot) -> None:
             plot.rectangle(u - width / 2, u + width / 2, start, min(start + length, 1)),
             plot.rng.choice(plot.looks),
         )
+        if plot.level and len(plot.slots) % 2:
+            name, font = words.phrase(plot.rng, 1, 2), plot.theme.font
+            if font.width(name) < length * abs(plot.up):
+                _inscribe(plot, name, plot.at(u, start + length / 2), plot.looks[0], font.em, bold=False)
+            else:
+                plot.beyond(name, plot.at(u, start + length), font, value=True)
         start = min(start + plot.rng.uniform(0, 1.6) / len(plot.slots), 0.85)
 
 
@@ -151,7 +175,7 @@ def paint_boxes(plot: Plot) -> None:
     rng, sheet, theme = plot.rng, plot.sheet, plot.theme
     offsets, width = plot.lanes(len(plot.looks), rng.uniform(0.35, 0.85), 0.15 * (len(plot.looks) > 1))
     own, tops = _own_looks(plot), []
-    violin, dotted, black, means = (rng.random() < share for share in (0.15, 0.35, 0.4, 0.15))
+    violin, dotted, black, means = (rng.random() < share for share in (0.1, 0.4, 0.4, 0.15))
     cap, dash = rng.choice((0, 0.25, 0.25, 0.5)), DASHES[3] if rng.random() < 0.25 else ()
     heavy, own_edge, empty = rng.choice((1, 1, 2, 3)), rng.random() < 0.35, rng.random() < 0.35
     for index, slot in enumerate(plot.slots):
@@ -205,7 +229,8 @@ def paint_means(plot: Plot) -> None:
     """A marker or a short line for each mean, with its error bar, and often the observations."""
     rng, sheet = plot.rng, plot.sheet
     offsets, width = plot.lanes(len(plot.looks), rng.uniform(0.35, 0.75))
-    lined, own, tops, plot.key = rng.random() < 0.5, _own_looks(plot), [], "marker"
+    grown = rng.choice((1, 1.2, 1.7))
+    lined, own, tops, plot.key = rng.random() < 0.58, _own_looks(plot), [], "marker"
     dotted, black, heavy = rng.random() < (0.9 if lined else 0.15), rng.random() < 0.15, rng.choice((1, 1, 1.6))
     cap = width * abs(plot.along) * rng.choice((0.25, 0.25, 0.15) if lined else (0, 0, 0.08, 0.15))
     for index, slot in enumerate(plot.slots):
@@ -227,7 +252,7 @@ def paint_means(plot: Plot) -> None:
                 pen = replace(look.whisker, width=look.whisker.width * heavy)
                 sheet.stroke([plot.at(u - width / 2, v), plot.at(u + width / 2, v)], pen, "median")
             else:
-                sheet.markers([plot.at(u, v)], replace(look.symbol, size=max(look.symbol.size * 1.2, 4)))
+                sheet.markers([plot.at(u, v)], replace(look.symbol, size=max(look.symbol.size * grown, 3.5)))
             tops.append((u, high))
     plot.significance(tops)
 
@@ -238,6 +263,12 @@ def paint_forest(plot: Plot) -> None:
     sheet.stroke([plot.at(0, null), plot.at(1, null)], Pen(theme.ink, theme.rule), "rule")
     if rng.random() < 0.6:
         sheet.stroke([plot.at(0, centre), plot.at(1, centre)], Pen(look.colour, 0.8, rng.choice(DASHES)), "rule")
+    columns, apart = int(plot.gutter / theme.em / 3.2) * rng.randint(0, 1), theme.em * rng.uniform(0.5, 4)
+    for end in (0, 1) if rng.random() < 0.6 else ():
+        y = plot.at(end, 0).imag
+        sheet.stroke(
+            [complex(theme.em, y), complex(sheet.extent.real - theme.em, y)], Pen(theme.ink, theme.rule), "grid"
+        )
     stata, cap, weighted = rng.random() < 0.4, rng.choice((0, 0, 0, 0.2 * row)), rng.random() < 0.8
     for index, u in enumerate(plot.slots):
         v, error = min(max(rng.gauss(centre, 0.12), 0.05), 0.95), log_uniform(rng, 0.03, 0.35)
@@ -269,4 +300,10 @@ def paint_forest(plot: Plot) -> None:
             )
             if stata:
                 sheet.markers([plot.at(u, v)], Symbol("diamond", min(size, 3), Brush(theme.ink), None), None)
-        sheet.write(f"{v * 3:.2f} ({v:.2f}, {v * 5:.2f})", plot.at(u, 1) + theme.em, theme.font, "value", 0)
+        printed = f"{v * 3:.2f} ({v:.2f}, {v * 5:.2f})"
+        sheet.write(printed, plot.at(u, 1) + apart, theme.font, "value", 0)
+        sheet.write(f"{error * 40:.2f}", plot.at(u, 1) + apart + 10 * theme.em, theme.font, "value", 0)
+        for column, text in enumerate(words.values(rng, columns)):
+            sheet.write(text[:4].strip(" ,"), plot.at(u, 0) - (0.5 + 3.2 * column) * theme.em, theme.font, "value", 1)
+    for at in (plot.at(0, 1) + 4 * theme.em, plot.at(0, 0) - 8 * theme.em):
+        sheet.write(words.phrase(rng, 1, 2), at - 0.6j * theme.em, replace(theme.font, bold=stata), "note")

@@ -63,7 +63,7 @@ def _whiskers(plot: Plot, centres: Array, look: Look, cap: float, ways: list[com
 
 def paint_scatter(plot: Plot) -> None:
     rng, plot.key = plot.rng, "marker"
-    total = log_uniform(rng, 6, 260 if plot.looks[0].symbol.size < 6 else 90)
+    total = log_uniform(rng, 5, 260 if plot.looks[0].symbol.size < 6 else 90)
     fitted, banded, sort = rng.random() < 0.5, rng.random() < 0.35, rng.choice((0, 0, 0, 1, 2, 3, 5))
     whiskers, cap = total < 45 and rng.random() < 0.25, rng.choice((0, 0.3, 0.45)) * plot.theme.em
     ways = rng.choice(([1j, -1j], [1j, -1j], [1j, -1j], [1j, -1j, 1, -1]))

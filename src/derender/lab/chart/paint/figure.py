@@ -21,7 +21,7 @@ from derender.lab.degrade import degrade
 from derender.scene.base import Array, Box
 
 NEGATIVES = 0.045  # the share of pictures that are no charts
-LEAST_PLOT = 0.4  # the share of each side of a figure that its plot takes
+LEAST_PLOT = 0.25  # the share of each side of a figure that its plot takes
 
 
 @dataclass(frozen=True)
@@ -43,9 +43,9 @@ SORTS = {
     "stacks": Sort(bars.paint_stacks, 5.5, (2, 2, 3, 3, 4, 5, 6), 0.6, 1, 0.35, 0.5),
     "histogram": Sort(bars.paint_histogram, 2.5, (1, 1, 1, 1, 2), 0.1),
     "ranges": Sort(bars.paint_ranges, 0.8, (1, 2, 3), 0.6, 1, 0.8, 1.5),
-    "boxes": Sort(bars.paint_boxes, 7, (1, 1, 1, 2, 2, 3), 0, 1, 0.1, 1.8),
-    "means": Sort(bars.paint_means, 6.5, (1, 1, 1, 2, 3), 0, 1, 0.05, 2.2, filled=False),
-    "forest": Sort(bars.paint_forest, 2.5, (1,), 0, 1, 1, 1.2, filled=False),
+    "boxes": Sort(bars.paint_boxes, 9, (1, 1, 1, 2, 2, 3), 0, 1, 0.1, 1.8),
+    "means": Sort(bars.paint_means, 8, (1, 1, 1, 2, 3), 0, 1, 0.05, 2.2, filled=False),
+    "forest": Sort(bars.paint_forest, 3, (1,), 0, 1, 1, 1.2, filled=False),
     "scatter": Sort(curves.paint_scatter, 22, (1, 1, 1, 1, 2, 2, 3, 4), 0.08, filled=False),
     "lines": Sort(curves.paint_lines, 17, (1, 1, 1, 2, 2, 3, 3, 4, 5), 0.33, 0.4, slot=0.7, filled=False),
     "curves": Sort(curves.paint_curves, 7, (1, 1, 2, 2, 3, 3, 4, 5), 0.15, filled=False),
@@ -60,7 +60,7 @@ def paint(rng: Random, size: tuple[int, int], name: str | None = None) -> tuple[
     """A picture of `size`, (H, W, 3) uint8, and its labels. It may show only part of a larger figure."""
     sort = SORTS[name] if name else rng.choices(list(SORTS.values()), [one.weight for one in SORTS.values()])[0]
     web = rng.random() < sort.web
-    em = min(max(rng.lognormvariate(math.log(9.5 if web else 10.5), 0.2 if web else 0.27), 6.5), 24)
+    em = min(max(rng.lognormvariate(math.log(9.5 if web else 10.5), 0.24 if web else 0.28), 5.8), 24)
     zoom = max(1, em * (27 if sort.painter is bars.paint_forest else 15) / min(size))
     if rng.random() < (0.45 if web else 0.2):
         zoom *= rng.uniform(1.2, 2.1)
@@ -95,14 +95,18 @@ def _plan_axes(rng: Random, theme: Theme, sort: Sort, extent: complex, level: bo
         first = category_axis(rng, theme, not level, 0.72 * along, count, 0.27 * up)
     else:
         first = number_axis(rng, theme, not level, 0.72 * along)
-    axes = [first, number_axis(rng, theme, level, (0.4 if sort.painter is bars.paint_forest else 0.62) * up)]
+    axes = [first, number_axis(rng, theme, level, (0.25 if sort.painter is bars.paint_forest else 0.62) * up)]
     for axis in axes:
+        if not axis.categorical and axis is axes[1] and rng.random() < 0.08:
+            axis.font = replace(axis.font, em=max(6.5, axis.font.em * log_uniform(rng, 0.7, 1.6)))
         if rng.random() < (0.35 if theme.web or axis.categorical else 0.85):
             axis.title = words.axis_title(rng)
         if not axis.categorical and rng.random() < 0.06:
             axis.line = 1 - axis.line if first.categorical or rng.random() < 0.6 else rng.uniform(0.2, 0.8)
     if sort.painter is bars.paint_forest:
-        first.flush_left, first.title = True, ""
+        first.flush_left, first.title, first.gutter = True, "", rng.choice((0, 0, 3.4, 6.6, 9)) * theme.em
+    elif sort.painter is curves.paint_steps and first.line == 1 and not first.angle and rng.random() < 0.4:
+        first.table = min(series, 2)
     elif theme.web and first.categorical and rng.random() < 0.2:
         axes[1] = replace(axes[1], places=[], labels=[], minor=[], title="")
     elif not level and axes[1].line == 0 and rng.random() < 0.05:
@@ -132,7 +136,7 @@ def _paint_surround(sheet: Sheet, rng: Random, theme: Theme) -> Box:
             corners((1.5, 1.5, x1 - 1.5, y1 - 1.5)), Pen(mix(theme.ink, theme.page, rng.random())), closed=True
         )
     if rng.random() < (0.45 if theme.web else 0.25):
-        top = em * (rng.uniform(1.8, 5) if theme.web and roomy else 1.9)
+        top = em * (rng.uniform(1.8, 5) if theme.web and roomy else rng.choice((1.9, 1.9, 3)))
         notes.paint_heading(sheet, rng, theme, (0, 0, x1, top))
     if roomy and rng.random() < (0.5 if theme.web else 0.2):
         y1 -= em * rng.uniform(1.5, 4)
@@ -149,11 +153,13 @@ def _paint_chart(sheet: Sheet, rng: Random, theme: Theme, sort: Sort) -> None:
     round_, forest = sort.painter is fields.paint_pie, sort.painter is bars.paint_forest
     axes = [] if round_ else _plan_axes(rng, theme, sort, complex(x1 - x0, y1 - y0), level, count)
     margins: dict[complex, float] = {side: em * rng.uniform(0.3, 1.6) for side in (1, -1, 1j, -1j)}
-    margins[1] += em * (11 if forest else 5 if sort.painter is fields.paint_heat_map else 0.5)
+    margins[1] += em * (rng.uniform(10, 20) if forest else 5 if sort.painter is fields.paint_heat_map else 0.5)
+    if rng.random() < (0.5 if theme.web else 0.15):
+        margins[rng.choice((1, 1, 1, 1j, -1j))] += em * rng.uniform(1, 6)
     for axis in axes:
         margins[axis.outward] += axis.depth if axis.line in (0, 1) else 2 * em
     legend = None
-    if rng.random() < (0.3 if round_ else 0.85 if count > 1 else 0 if forest else 0.12):
+    if rng.random() < (0.3 if round_ else 0.9 if count > 1 else 0 if forest else 0.15):
         legend = plan_legend(
             rng, theme, count, x1 - x0, sort.painter in (curves.paint_lines, curves.paint_curves, curves.paint_steps)
         )
@@ -162,7 +168,9 @@ def _paint_chart(sheet: Sheet, rng: Random, theme: Theme, sort: Sort) -> None:
             margins[side] += legend.size.real if side == 1 else legend.size.imag
     box = _inset(outer, margins)
     slots = axes[0].places if axes and axes[0].categorical else []
-    plot = Plot(sheet, rng, theme, box, level, slots, pick_looks(rng, theme, count, sort.filled))
+    plot = Plot(
+        sheet, rng, theme, box, level, slots, pick_looks(rng, theme, count, sort.filled), axes[0].gutter if axes else 0
+    )
     axes_first = rng.random() < 0.5 and not sort.filled
     if axes:
         paint_grid(sheet, rng, theme, box, axes)

@@ -9,7 +9,7 @@ from random import Random
 from derender.lab.chart.paint import words
 from derender.lab.chart.paint.plot import Plot
 from derender.lab.chart.paint.sheet import Brush, Font, Pen, Symbol, corners
-from derender.lab.chart.paint.styles import Look, Theme, mix
+from derender.lab.chart.paint.styles import Look, Theme, log_uniform, mix
 
 
 @dataclass(frozen=True)
@@ -23,11 +23,12 @@ class Legend:
     key: float  # the width of a sample
     leading: float
     title: str
+    spacing: float  # ems for the gaps on both sides of a name
 
     @property
     def widths(self) -> list[float]:
         names = [self.names[column :: self.columns] for column in range(self.columns)]
-        return [self.key + 1.5 * self.font.em + max(map(self.font.width, column)) for column in names]
+        return [self.key + self.spacing * self.font.em + max(map(self.font.width, column)) for column in names]
 
     @property
     def size(self) -> complex:
@@ -40,12 +41,14 @@ def plan_legend(rng: Random, theme: Theme, count: int, width: float, lines: bool
     place = rng.choices(("inside", "right", "top", "bottom", "ends"), weights)[0]
     font = replace(theme.font, em=max(6.5, theme.em * rng.uniform(0.8, 1.1)), bold=rng.random() < 0.2)
     names = [name[: max(4, int(width / font.em / 2))].strip() for name in words.names(rng, count)]
-    key = font.em * (rng.uniform(1.3, 2.6) if lines or rng.random() < 0.35 else rng.uniform(0.6, 1.1))
+    key = font.em * (rng.uniform(1.3, 2.6) if lines or rng.random() < 0.35 else rng.uniform(0.45, 1.1))
     title = words.phrase(rng, 1, 1) if place in ("inside", "right") and rng.random() < 0.2 else ""
     columns = (
         count if place in ("top", "bottom") else rng.choice((1, 1, 1, 1, 1, min(2, count))) if place == "inside" else 1
     )
-    legend = Legend(place, names, font, columns, key, font.em * rng.uniform(1.15, 1.7), title)
+    legend = Legend(
+        place, names, font, columns, key, font.em * log_uniform(rng, 1.1, 2.3), title, log_uniform(rng, 0.9, 2.5)
+    )
     while legend.columns > 1 and legend.size.real > 0.9 * width:
         legend = replace(legend, columns=legend.columns - 1)
     return legend
@@ -80,7 +83,7 @@ def paint_legend(plot: Plot, legend: Legend, corner: complex) -> None:
     if legend.title:
         sheet.write(legend.title, corner, replace(font, bold=rng.random() < 0.5), "note", 0)
     tinted, round_keys, widths = rng.random() < 0.08, theme.web and rng.random() < 0.5, legend.widths
-    gap, height = font.em * rng.uniform(0.25, 0.7), font.em * rng.uniform(0.5, 0.95)
+    gap, height = font.em * legend.spacing * rng.uniform(0.12, 0.5), font.em * rng.uniform(0.5, 0.95)
     shaded, after = rng.random() < 0.06, rng.random() < 0.03 and legend.columns == 1
     for index, (look, name) in enumerate(zip(plot.looks, legend.names, strict=True)):
         row, column = divmod(index, legend.columns)
@@ -113,9 +116,10 @@ def _paint_key(plot: Plot, look: Look, at: complex, size: complex, round_keys: b
         if plot.key != "both":
             width = max(symbol.size, 5)
             middle = at + size.real - max(width, min(size.real, plot.theme.em)) / 2
-        sheet.markers([middle], symbol, None)
+        twice = plot.key == "both" and len(plot.looks) % 2 and width > 2.2 * plot.theme.em
+        sheet.markers([at + 0.15 * width, at + 0.85 * width] if twice else [middle], symbol, None)
         sheet.labels.describe([middle - 1, middle + 1], **symbol.attributes)
     sheet.labels.region(
-        "key", corners((middle.real - width / 2, at.imag - 2.2, middle.real + width / 2, at.imag + 2.2))
+        "key", corners((middle.real - width / 2, at.imag - 2.8, middle.real + width / 2, at.imag + 2.8))
     )
     sheet.take([at, at + size.real])

@@ -13,7 +13,7 @@ from derender.lab.chart.paint.fonts import pick_family
 from derender.lab.chart.paint.legend import clear_corner
 from derender.lab.chart.paint.plot import Plot
 from derender.lab.chart.paint.sheet import Brush, Font, Pen, Sheet, corners, ring
-from derender.lab.chart.paint.styles import DASHES, Theme, any_colour, mix
+from derender.lab.chart.paint.styles import DASHES, Theme, any_colour, log_uniform, mix
 from derender.scene.base import Box
 
 
@@ -101,7 +101,7 @@ def paint_paragraph(sheet: Sheet, rng: Random, font: Font, box: Box, lead: str =
 
 def paint_heading(sheet: Sheet, rng: Random, theme: Theme, box: Box) -> None:
     font = replace(
-        theme.font, em=min(theme.em * rng.uniform(1, 1.5), 0.7 * (box[3] - box[1])), bold=rng.random() < 0.55
+        theme.font, em=min(theme.em * log_uniform(rng, 1, 2.1), 0.7 * (box[3] - box[1])), bold=rng.random() < 0.55
     )
     if rng.random() < 0.25:
         font = replace(font, family=pick_family(rng), italic=rng.random() < 0.4)

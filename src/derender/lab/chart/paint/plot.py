@@ -25,6 +25,7 @@ class Plot:
     level: bool
     slots: list[float]  # the u of each category, if there are any
     looks: list[Look]
+    gutter: float = 0.0  # free room between the plot and the labels of its rows
     key: str = "patch"  # how a legend shows a series: patch, marker, line or both
     ends: list[complex] = field(default_factory=list)  # where each line ends, for a name to stand
 
@@ -85,22 +86,24 @@ class Plot:
 
     def significance(self, tops: list[tuple[float, float]]) -> None:
         """Letters or stars over marks whose tops are at (u, v), or brackets that join them."""
-        rng, font = self.rng, replace(self.theme.font, em=max(7, self.theme.em * self.rng.uniform(0.8, 1.3)))
+        rng, font = self.rng, replace(self.theme.font, em=max(7, self.theme.em * self.rng.uniform(0.8, 1.4)))
         signs, sort = rng.choice(words.SIGNS).split(), rng.random()
-        if sort < 0.4:
+        if rng.random() < 0.3 and signs[0] == "*":  # large stars
+            font, signs = replace(font, em=min(1.6 * font.em, 26)), ["*", "*", "**"]
+        if sort < 0.36:
             for u, v in rng.sample(tops, max(1, round(len(tops) * rng.choice((1, 1, 0.5))))):
                 self.beyond(rng.choice(signs), self.at(u, v + rng.uniform(0, 0.03)), font, value=False)
-        elif sort < 0.65 and len(tops) > 1 and not self.level:
-            height, step = max(v for _, v in tops), 1.4 * font.em / abs(self.up)
-            pen, drop = Pen(self.theme.ink, self.theme.rule * rng.uniform(0.6, 1.1)), rng.choice((0, 0.25, 0.4, 9))
+        elif sort < 0.72 and len(tops) > 1 and not self.level:
+            height, step = max(v for _, v in tops), 1.3 * self.theme.em / abs(self.up)
+            pen, drop = Pen(self.theme.ink, self.theme.rule * rng.uniform(0.6, 1.1)), rng.choice((0, 0.25, 0.4, 9, 9))
             for _ in range(rng.randint(1, 4)):
                 (u0, v0), (u1, v1) = rng.sample(tops, 2)
                 height += step
-                if height > 1.12:
+                if height > 1.15:
                     break
                 feet = (max(height - drop * step, v + step / 3) for v in (v0, v1))
                 path = [self.at(u0, next(feet)), self.at(u0, height), self.at(u1, height), self.at(u1, next(feet))]
                 self.sheet.stroke(path, pen)
                 self.sheet.labels.line("annotation", path, width=4)
-                sign = rng.choice(words.SIGNS[0].split())
+                sign = rng.choice(signs if signs[0] == "*" else words.SIGNS[0].split())
                 self.beyond(sign, self.at((u0 + u1) / 2, height - step / 5), font, value=False)

@@ -62,6 +62,7 @@ class Font:
     bold: bool = False
     italic: bool = False
     halo: Colour | None = None
+    hinted: bool = False
 
     def runs(self, text: str) -> list[tuple[str, skia.Font, float]]:
         """Each run with its font and rise. Text between two carets is raised, and between two tildes lowered."""
@@ -70,9 +71,9 @@ class Font:
             for lowered, run in enumerate(part.split("~")):
                 rise = 0.38 if raised % 2 else -0.18 if lowered % 2 else 0.0
                 font = skia.Font(typeface(self.family, self.bold, self.italic), self.em * (0.7 if rise else 1))
-                font.setSubpixel(True)
+                font.setSubpixel(not self.hinted)
                 font.setLinearMetrics(True)
-                font.setHinting(skia.FontHinting.kNone)
+                font.setHinting(skia.FontHinting.kFull if self.hinted else skia.FontHinting.kNone)
                 found.append((run, font, rise * self.em))
         return [one for one in found if one[0]]
 
@@ -101,6 +102,17 @@ _OUTLINES: dict[Marker, Array] = {
     "cross": np.array([0, 1, -1, 0, 1j, -1j]) * (0.9 + 0.9j),
     "star": ring(10, -90) * np.tile([1.2, 0.5], 5),
 }
+
+
+# Forms that have no class of their own, and are named as the likest that has.
+_RARE: dict[Marker, Array] = {
+    "circle": ring(5, -90),
+    "diamond": np.array([0.65, 1.15j, -0.65, -1.15j]),
+    "plus": np.array([0, 1j, 0, -0.87 - 0.5j, 0, 0.87 - 0.5j]),
+    "cross": np.stack([ring(6, 30), np.zeros(6)], axis=1).ravel(),
+    "triangle": ring(3, -90) * 1.2,
+}
+RARE_SHARE = 0.12
 
 
 def _path(points: Points, closed: bool) -> skia.Path:
@@ -157,6 +169,8 @@ class Sheet:
         )
         paint.setStyle(skia.Paint.kStroke_Style)
         paint.setStrokeMiter(2)
+        if pen.dash[:1] == (0.1,):  # round dots
+            paint.setStrokeCap(skia.Paint.kRound_Cap)
         if pen.dash:
             paint.setPathEffect(skia.DashPathEffect.Make([length * max(pen.width, 1) for length in pen.dash], 0))
         return paint
@@ -185,7 +199,8 @@ class Sheet:
 
     def markers(self, centres: Points, symbol: Symbol, role: MarkerRole | None = "data") -> None:
         """With no role they are not labelled, as in a legend."""
-        path = _path(_OUTLINES[symbol.shape] * symbol.size / 2, True)
+        outline = _RARE.get(symbol.shape) if symbol.size * 100 % 1 < RARE_SHARE else None
+        path = _path((_OUTLINES[symbol.shape] if outline is None else outline) * symbol.size / 2, True)
         paints = [self._stroking(symbol.pen)] if symbol.pen else []
         if symbol.brush:
             paints.insert(0, skia.Paint(Color=_colour(symbol.brush.colour, symbol.brush.alpha), AntiAlias=self.smooth))

@@ -14,8 +14,8 @@ from derender.lab.chart.paint.fonts import pick_family
 from derender.lab.chart.paint.sheet import HATCHES, Brush, Font, Pen, Symbol
 from derender.scene.base import Colour
 
-DASHES = ((4.0, 2.0), (1.0, 1.6), (6.0, 2.0, 1.0, 2.0), (3.0, 3.0), (7.0, 3.5), (1.0, 3.0))
-SHAPE_WEIGHTS = (30, 14, 9, 8, 4, 1, 1, 3, 3, 2)
+DASHES = ((4.0, 2.0), (1.0, 1.6), (6.0, 2.0, 1.0, 2.0), (3.0, 3.0), (7.0, 3.5), (1.0, 3.0), (0.1, 2.2))
+SHAPE_WEIGHTS = (30, 18, 9, 8, 4, 1, 1, 3, 3, 2)
 
 
 def log_uniform(rng: Random, low: float, high: float) -> float:
@@ -50,7 +50,7 @@ class Theme:
 
 def pick_theme(rng: Random, em: float, web: bool) -> Theme:
     white: Colour = (255, 255, 255)
-    page, ink = white, mix((0, 0, 0), white, rng.uniform(0.15, 0.55) if web else rng.choice((0, 0, 0, 0.12, 0.3)))
+    page, ink = white, mix((0, 0, 0), white, rng.uniform(0.15, 0.62) if web else rng.choice((0, 0, 0, 0.12, 0.3)))
     sort = rng.random()
     if sort < 0.05:
         page, ink = mix((0, 0, 0), any_colour(rng), rng.choice((0, 0.15, 0.25))), mix(white, (0, 0, 0), sort * 5)
@@ -62,7 +62,8 @@ def pick_theme(rng: Random, em: float, web: bool) -> Theme:
     elif 0.05 < sort < 0.12:
         panel = white
     font = Font(pick_family(rng), em, ink, bold=rng.random() < (0.04 if web else 0.2), italic=rng.random() < 0.02)
-    return Theme(web, page, panel, ink, font, max(0.45, em * log_uniform(rng, 0.04, 0.1 if web else 0.17)))
+    font = replace(font, hinted=rng.random() < (0.5 if web else 0.15))
+    return Theme(web, page, panel, ink, font, max(0.3, em * log_uniform(rng, 0.03, 0.1 if web else 0.19)))
 
 
 @dataclass(frozen=True)
@@ -97,16 +98,16 @@ def pick_looks(rng: Random, theme: Theme, count: int, filled: bool) -> list[Look
     weights = (0, 0.5, 3, 5, 3) if theme.web else (1.5, 3, 0.7, 3, 2) if filled else (4, 1.2, 0.3, 3, 2.5)
     scheme = rng.choices(("black", "greys", "shades", "any", "palette"), weights)[0]
     colours, plain = _colours(rng, theme, count, scheme), scheme in ("black", "greys")
-    hatched = not theme.web and rng.random() < {"black": 0.75, "greys": 0.25}.get(scheme, 0.1)
+    hatched = not theme.web and rng.random() < {"black": 0.85, "greys": 0.3}.get(scheme, 0.14)
     outlined = hatched or rng.random() < (0.05 if theme.web else 0.7 if plain else 0.45)
     own_edge, own_whisker = rng.random() < 0.3, rng.random() < (0.25 if filled else 0.7)
-    width = max(0.6, theme.em * log_uniform(rng, 0.06, 0.3))
-    thin = max(0.5, theme.rule * rng.uniform(0.6, 1.2))
+    width = max(0.45, theme.em * log_uniform(rng, 0.05, 0.32))
+    thin = max(0.3, theme.rule * rng.uniform(0.6, 1.25))
     dashed = rng.random() < (0.65 if scheme == "black" else 0.15)
     looks = []
     for index, (colour, symbol) in enumerate(zip(colours, _symbols(rng, theme, colours, plain), strict=True)):
         brush = Brush(colour)
-        if outlined and rng.random() < (0.6 if scheme == "black" else 0.12):
+        if outlined and rng.random() < (0.6 if scheme == "black" else 0.2):
             brush = Brush(theme.page)
         elif outlined and own_edge:
             brush = Brush(mix(colour, theme.page, 0.5))
@@ -126,28 +127,30 @@ def _hatch(rng: Random, theme: Theme, brush: Brush) -> Brush:
         brush,
         hatch=rng.choices(HATCHES, (6, 3, 3, 0.5))[0],
         hatch_colour=theme.page if dark else mix(theme.ink, brush.colour, rng.choice((0, 0, 0.5))),
-        pitch=log_uniform(rng, 2.2, max(theme.em * 1.2, 6)),
+        pitch=log_uniform(rng, 2.2, theme.em * 2),
         angle=rng.choice((45, 45, -45, -45, 0, 90)),
-        weight=rng.choice((2, 2, 3, 4, 6)),
+        weight=rng.choice((1, 1, 2, 2, 3, 4, 6)),
     )
 
 
 def _symbols(rng: Random, theme: Theme, colours: list[Colour], plain: bool) -> list[Symbol]:
-    size = min(max(theme.em * rng.lognormvariate(-0.55, 0.42), 2.2), 26)
+    size = min(max(theme.em * rng.lognormvariate(-0.55, 0.47), 1.8), 26)
     shapes: list[Marker] = rng.choices(get_args(Marker), SHAPE_WEIGHTS, k=len(colours))
     if not plain and rng.random() < 0.55:
         shapes = shapes[:1] * len(colours)
     edged, alpha = rng.random() < 0.25, rng.choice((1, 1, 1, 1, 1, 0.7, 0.5))
-    hollows = rng.choice((0, 0, 0.5, 0.5, 1) if plain else (0, 0, 0, 0, 0.4, 1))
-    edge = max(0.55, size * rng.uniform(0.07, 0.2))
+    hollows = rng.choice((0, 0.5, 0.5, 0.5, 1) if plain else (0, 0, 0, 0.4, 1))
+    edge = max(0.4, size * rng.uniform(0.06, 0.2))
     symbols = []
     for colour, shape in zip(colours, shapes, strict=True):
+        if not plain and rng.random() < 0.07:
+            colour = mix(colour, theme.panel, rng.uniform(0.3, 0.65))
         if shape in ("plus", "cross"):
             symbols.append(Symbol(shape, max(size * 1.15, 4), None, Pen(colour, edge * rng.choice((1, 1, 1.7)))))
         elif size > 3.5 and rng.random() < hollows:
             symbols.append(Symbol(shape, size, rng.choice((None, Brush(theme.panel))), Pen(colour, edge), hollow=True))
         elif edged and size > 3.5:
-            brush = Brush(mix(colour, theme.page, rng.choice((0, 0, 0.6))), alpha)
+            brush = Brush(mix(colour, theme.page, rng.choice((0, 0, 0.5, 0.8))), alpha)
             symbols.append(Symbol(shape, size, brush, Pen(rng.choice((theme.ink,) * 3 + (theme.page,)), edge * 0.7)))
         else:
             symbols.append(Symbol(shape, size, Brush(colour, alpha), None))

@@ -60,6 +60,7 @@ def numbers(rng: Random, count: int, log: bool, along_x: bool) -> list[str]:
         form = rng.choice(("{0}",) * 6 + ("{1} {0}", "{0}-{2:02}", "{2:02}:00", "{1} {2}", "{0}-{2:02}-01"))
         return [form.format(first + k * step, MONTHS[k % 12], k % 12 + 1) for k in range(count)]
     step = rng.choice((1, 2, 2.5, 5)) * 10.0 ** rng.choice((-3, -2, -1, -1, -1, 0, 0, 0, 1, 1, 1, 2, 2, 3, 4, 5))
+    step = 1.0 if rng.random() < 0.12 else step
     first = rng.choice((0, 0, 0, 0, 1, 4, -1, -2, -count // 2, -count - 3))
     places = len(f"{step:g}".partition(".")[2]) + (rng.random() < 0.1)
     form = rng.choice(("{}",) * 24 + ("{}%",) * 4 + ("${}", "{}k", "{} M", "{} million", "{}E+04", "{}×10^3^"))
@@ -71,7 +72,7 @@ def numbers(rng: Random, count: int, log: bool, along_x: bool) -> list[str]:
 
 def values(rng: Random, count: int) -> list[str]:
     """Values as they are printed beside marks."""
-    top, places = rng.choice((9, 99, 99, 99, 999, 9999, 99999)), rng.choice((0, 0, 0, 1, 1, 2))
+    top, places = rng.choice((9, 9, 99, 99, 99, 999, 9999, 99999)), rng.choice((0, 0, 0, 1, 1, 2))
     group, form = rng.choice(", "), rng.choice(("{}", "{}", "{}", "{}%", "{}%", "${}"))
     return [form.format(f"{rng.uniform(0, top):,.{places}f}".replace(",", group)) for _ in range(count)]
 

@@ -1,0 +1,182 @@
+"""Bars of flat colour with no outlines. Their own pixels part them exactly, however thin, short or large they are.
+
+Arrays are turned as those of `blocks` are.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from derender.kinds.chart.looks import flat_look
+from derender.kinds.chart.marks.blocks import Block, Upright
+from derender.kinds.chart.marks.edges import fit_step
+from derender.kinds.chart.marks.series import cluster, distances
+from derender.scene.base import Array
+from derender.scene.boxes import span
+from derender.vision.pixels import runs
+from derender.vision.plotted.tints import mixture
+
+PURE_LEVELS = 10.0  # RGB distance of a pixel from its bar's colour, on a clean picture
+FOOT_ROWS = 5  # beside the baseline, in which bars are looked for
+SEAM_PX = 4  # the widest line between two parts of a stack, or across a bar
+REGULAR_SHARE = 0.75  # of the bars, that have the usual breadth
+
+Piece = tuple[int, int, int]  # a run of rows or columns, and the index of its colour
+
+
+def flat_stacks(view: Upright, blocks: Sequence[Block], baseline: float) -> list[list[Block]]:
+    """Each from the baseline outward. The network's `blocks` give their colours."""
+    broad = [block for block in blocks if block.breadth > 5]
+    palette = _palette(view, broad, baseline)
+    lanes = [(lane, way) for way in (-1, 1) for lane in _lanes(view, palette, baseline, way)] if len(palette) else []
+    if not lanes:
+        return []
+    body = view.turned(view.plot.maps.image("bar"))
+    breadths = np.array([right - left for (left, right, _), _ in lanes])
+    rows = [min(max(round(baseline + way * 3), 0), len(body) - 1) for _, way in lanes]
+    seen = np.array([body[row, left:right].mean() > 90 for ((left, right, _), _), row in zip(lanes, rows, strict=True)])
+    if not seen.any():
+        return []
+    alike = np.abs(breadths[:, None] - breadths) <= 2 + 0.06 * breadths
+    usual = alike[:, ((seen * breadths) @ alike).argmax()]
+    if breadths[usual & seen].sum() < REGULAR_SHARE * breadths[seen].sum():
+        return []
+    stacks = [
+        _stack(view, palette, lane, baseline, way) for (lane, way), kept in zip(lanes, usual, strict=True) if kept
+    ]
+    return sorted(filter(None, stacks), key=lambda stack: stack[0].at)
+
+
+def _slack(view: Upright) -> float:
+    return PURE_LEVELS + 2.2 * view.plot.noise
+
+
+def _palette(view: Upright, blocks: Sequence[Block], baseline: float) -> Array:
+    """The colours of the blocks and of the keys, and those that are level for some columns beside the baseline."""
+    fills = [block.look.fill for block in blocks if block.bottom - block.top > 4 and not block.look.hatched]
+    for row in np.clip([round(baseline) - 4, round(baseline) + 3], 0, len(view.pixels) - 1):
+        colours = view.pixels[row].astype(np.float32)
+        level = np.linalg.norm(np.diff(colours, axis=0), axis=1) < 0.5 * _slack(view)
+        level &= view.turned(view.plot.maps.image("bar"))[row, 1:] > 128
+        fills += [np.median(colours[start : end + 1], axis=0) for start, end in runs(level).tolist() if end - start > 1]
+    keys = [entry.look.fill for entry in view.plot.legend if not entry.line and not entry.look.hatched]
+    if not fills:
+        return np.zeros((0, 3))
+    radius = 0.8 * _slack(view)
+    labels = cluster(np.array(fills), radius)
+    palette = [np.median(np.array(fills)[labels == label], axis=0) for label in np.unique(labels)]
+    palette += [key for key in keys if distances(key[None], np.array(palette)).min() > 1.5 * radius]
+    return np.array([colour for colour in palette if np.linalg.norm(colour - view.plot.ground) > 2 * PURE_LEVELS])
+
+
+def _labelled(view: Upright, pixels: Array, palette: Array) -> Array:
+    """The index of each pixel's colour, or -1."""
+    gaps = distances(
+        pixels.reshape(-1, 3).astype(np.float32), np.r_[palette, view.plot.ground[None]].astype(np.float32)
+    )
+    nearest = gaps.argmin(axis=1)
+    return np.where((gaps.min(axis=1) < _slack(view)) & (nearest < len(palette)), nearest, -1).reshape(
+        pixels.shape[:-1]
+    )
+
+
+def _pieces(labels: Array) -> list[Piece]:
+    edges = [0, *(np.flatnonzero(np.diff(labels)) + 1).tolist(), len(labels)]
+    return [(start, end, int(labels[start])) for start, end in pairwise(edges) if end > start and labels[start] >= 0]
+
+
+def _lanes(view: Upright, palette: Array, baseline: float, way: int) -> list[Piece]:
+    """The columns of each bar on one side of the baseline."""
+    low, high = (round(edge) for edge in span(view.plot.frame, view.upright))
+    low = max(0, low - round(view.plot.size))
+    columns = slice(low, high + round(view.plot.size))
+    rows = np.clip(round(baseline) - (way < 0) + way * np.arange(FOOT_ROWS), 0, len(view.pixels) - 1)
+    labels = _labelled(view, view.pixels[rows, columns], palette)
+    labels[~view.turned(view.plot.inside)[rows, columns]] = -1
+    # The axis itself may have a bar's colour. So may the first row on its other side.
+    ruled = [
+        max((end - start for start, end, _ in _pieces(row)), default=0) > 0.9 * (high - low - view.plot.size)
+        for row in labels
+    ]
+    labels[ruled] = -1
+    beyond = _labelled(view, view.pixels[np.clip(rows[0] - way * 2, 0, len(view.pixels) - 1), columns], palette)
+    labels[0, (beyond >= 0) & (labels[1] < 0)] = -1
+    foot = labels[-1]
+    for row in labels[-2::-1]:
+        foot = np.where(foot < 0, row, foot)
+    lettered = view.turned(view.plot.page.lettering)[rows, columns].any(axis=0)
+    lanes: list[Piece] = []
+    for start, end, colour in _pieces(foot):
+        if lanes and lanes[-1][2] == colour and lettered[lanes[-1][1] : start].all():
+            start = lanes.pop()[0]
+        lanes.append((start, end, colour))
+    return [(low + start, low + end, colour) for start, end, colour in lanes]
+
+
+def _stack(view: Upright, palette: Array, lane: Piece, baseline: float, way: int) -> list[Block]:
+    left, right, _ = lane
+    first = min(max(round(baseline) - (way < 0), 0), len(view.pixels) - 1)
+    top, bottom = span(view.plot.frame, not view.upright)
+    rows = np.arange(
+        first,
+        max(-1, round(top - view.plot.size)) if way < 0 else min(len(view.pixels), round(bottom + view.plot.size)),
+        way,
+    )
+    columns = np.unique(np.linspace(left, right - 1, 9).round().astype(int))
+    if len(rows) < 2:
+        return []
+    pixels = view.pixels[rows[:, None], columns]
+    labels, lettered = _labelled(view, pixels, palette), view.turned(view.plot.page.lettering)[rows[:, None], columns]
+    counts = (labels[..., None] == np.arange(len(palette))).sum(axis=1)
+    clear = np.maximum((~lettered).sum(axis=1), 0.5 * len(columns))
+    profile = np.where(counts.max(axis=1) > 0.45 * clear, counts.argmax(axis=1), -1)
+    body = view.turned(view.plot.maps.image("bar"))[rows[:, None], columns].mean(axis=1) > 70
+    parts = _contiguous(_pieces(profile), body, lettered.mean(axis=1) > 0.3)
+    if not parts:
+        return []
+    colours = np.median(pixels, axis=1)
+    cuts = [_cut(colours, a[1], b[0], palette[a[2]], palette[b[2]]) for a, b in pairwise(parts)]
+    end = parts[-1][1]
+    cuts.append(
+        fit_step(np.r_[palette[parts[-1][2]][None].repeat(3, 0), colours[end : end + 3]], 3, 2.5, 2, True) or 3.0
+    )
+    cuts[-1] += end - 3
+    edges = [baseline, *(first + (way < 0) + way * cut for cut in cuts)]
+    return [
+        Block(left - 0.3, right + 0.3, min(start, stop), max(start, stop), flat_look(palette[colour]))
+        for (start, stop), (_, _, colour) in zip(pairwise(edges), parts, strict=True)
+    ]
+
+
+def _contiguous(pieces: Sequence[Piece], body: Array, lettered: Array) -> list[Piece]:
+    """Those that lead on from the baseline. A change of colour counts only where the network sees a bar."""
+    parts: list[Piece] = []
+    for start, end, colour in pieces:
+        reached = parts[-1][1] if parts else 0
+        gap = int((~lettered[reached:start]).sum())
+        if gap > SEAM_PX:
+            break
+        if parts and parts[-1][2] == colour:
+            if end - start > gap + 1 or body[start:end].all():
+                parts[-1] = parts[-1][0], end, colour
+        elif not parts or (end - start > 1 and body[start:end].mean() > 0.5):
+            parts.append((start, end, colour))
+    # A row where two colours mix may pass for a third, and a line across a bar for a part of it.
+    kept: list[Piece] = []
+    for start, end, colour in parts:
+        if len(kept) > 1 and kept[-2][2] == colour and kept[-1][1] - kept[-1][0] <= SEAM_PX:
+            del kept[-1]
+            start = kept.pop()[0]
+        elif kept and kept[-1][1] - kept[-1][0] == 1:
+            start = kept.pop()[0]
+        kept.append((start, end, colour))
+    return kept
+
+
+def _cut(colours: Array, end: int, start: int, before: Array, after: Array) -> float:
+    """Between the last pure row of one part and the first of the next: where they mix, or the middle of their seam."""
+    share, off = mixture(colours[end:start], before, after)
+    return end + float((1 - share).sum()) if start > end and off.max() < 2 * PURE_LEVELS else (end + start) / 2

@@ -1,0 +1,89 @@
+"""Bars with outlines. The outlines give them exactly, whether they are blank, hatched or dotted inside.
+
+Arrays are turned as those of `blocks` are.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from derender.kinds.chart.marks.blocks import Block, Upright
+from derender.kinds.chart.marks.edges import Rule, fit_rule
+from derender.scene.base import Array
+from derender.scene.boxes import span
+from derender.vision.pixels import runs
+from derender.vision.plotted.tints import mixture
+
+SPANNED = 0.92  # of a bar's breadth, that the line along its end covers
+BAR_ODDS = 0.12  # the network's mean probability of a bar or its edge, from which a rectangle is one
+
+
+def outlined_blocks(view: Upright, blocks: Sequence[Block], baseline: float) -> list[Block]:
+    """The network's `blocks`, with rectangles of their outlines' colour in the place of those that they overlap."""
+    rules = sorted((block.outline for block in blocks if block.outline), key=lambda rule: rule.width)
+    if not rules:
+        return list(blocks)
+    colour = max((rule.colour for rule in rules[len(rules) // 4 :]), key=lambda one: math.dist(one, view.plot.ground))
+    outline = Rule(0, rules[len(rules) // 2].width, colour)
+    low, high = (max(0, round(edge)) for edge in span(view.plot.frame, view.upright))
+    columns = slice(max(0, low - 3), high + 4)
+    share, off = mixture(view.pixels[:, columns], view.plot.ground, colour)
+    ruled = (share > 0.35) & (off < 60)
+    found = [block for way in (-1, 1) for block in _rectangles(view, ruled, columns.start, baseline, way, outline)]
+    # Upright hatching cuts a bar into narrow ones, and the gap between two bars may be closed by a grid line.
+    usual = float(np.quantile([block.breadth for block in (*blocks, *found)], 0.75))
+    found = [block for block in found if 0.7 * usual < block.breadth < 1.35 * usual]
+    left = [
+        one
+        for one in blocks
+        if not any(
+            min(one.right, new.right) - max(one.left, new.left) > 0.4 * min(one.breadth, new.breadth) for new in found
+        )
+    ]
+    return sorted([*found, *left], key=lambda block: (round(block.at), block.top))
+
+
+def _rectangles(view: Upright, ruled: Array, first: int, baseline: float, way: int, outline: Rule) -> Iterator[Block]:
+    """Those on one side of the baseline. `ruled` starts at the column `first`."""
+    clear = round(outline.width / 2 + 1.5)
+    start = round(baseline) + way * clear
+    top, bottom = span(view.plot.frame, not view.upright)
+    rows = np.arange(start, round(top) - 3 if way < 0 else round(bottom) + 3, way)
+    rows = rows[(rows >= 0) & (rows < len(ruled))]
+    if len(rows) < 4:
+        return
+    part = ruled[rows]
+    wide = part | np.roll(part, 1, axis=1) | np.roll(part, -1, axis=1)
+    heights = np.where(wide.all(axis=0), len(rows), wide.argmin(axis=0)) * part[:4].any(axis=0)
+    tall = np.where(part[: max(4, round(0.8 * view.plot.size))].mean(axis=0) > 0.85, heights, 0)
+    posts = [(a, b, int(tall[a:b].max())) for a, b in runs(tall > 0).tolist()]
+    odds = np.maximum(
+        *(view.turned(view.plot.maps.image(name))[rows, first : first + ruled.shape[1]] for name in ("bar", "edge"))
+    )
+    for (a0, a1, left), (b0, b1, right) in pairwise(posts):
+        if b0 - a1 < 3:
+            continue
+        lines = runs(part[: min(left, right) + 2, a1:b0].mean(axis=1) >= SPANNED)
+        if not len(lines) or lines[-1, 0] < 2 or odds[: lines[-1, 0], a1:b0].mean() < 255 * BAR_ODDS:
+            continue
+        sides = first + a1 - min(a1 - a0, outline.width) / 2, first + b0 + min(b1 - b0, outline.width) / 2
+        ends = [float(rows[a] + rows[b - 1] + 1) / 2 for a, b in lines.tolist() if a > 1]
+        yield from _parts(view, sides, [baseline, *ends], outline)
+
+
+def _parts(view: Upright, sides: tuple[float, float], ends: Sequence[float], outline: Rule) -> Iterator[Block]:
+    """A block between each two lines, unless there are so many that they are hatching."""
+    profile = view.down(*sides, min(ends), max(ends), hatched=True)
+    rules = [fit_rule(profile, end, outline.width / 2 + 2.5, 1.5) for end in ends[1:]]
+    ends = [ends[0], *(rule.at if rule else end for rule, end in zip(rules, ends[1:], strict=True))]
+    gaps = np.abs(np.diff(ends))
+    if len(gaps) > 3:
+        even = np.abs(np.diff(gaps)) < 1.5
+        ends = [end for k, end in enumerate(ends) if k in (0, len(gaps)) or not even[max(0, k - 2) : k + 1].any()]
+    for a, b in pairwise(ends):
+        top, bottom = min(a, b), max(a, b)
+        yield Block(*sides, top, bottom, view.look(*sides, top, bottom, outline.width), outline)

@@ -1,0 +1,137 @@
+"""What the charts of papers hold beside their data, each drawn with matplotlib."""
+
+from datetime import date, datetime, timedelta
+
+import numpy as np
+import pytest
+from matplotlib.dates import DateFormatter, HourLocator, MonthLocator
+
+import derender
+
+GROUPS, MEANS, ERRORS = ["Sham", "Saline", "Low", "High"], [3.0, 5.5, 4.2, 7.1], np.array([0.6, 0.9, 0.7, 1.1])
+XS = np.linspace(1, 20, 20)
+YS = 2 + 0.4 * XS + np.random.default_rng(3).normal(0, 1.2, 20)
+
+
+def read(picture):
+    reading = derender.read(picture)
+    assert reading.kind == "chart", reading.problems
+    return reading
+
+
+def roles(reading):
+    return [series.role for series in reading.structure.series]
+
+
+def column(series, field="y"):
+    return [getattr(point, field) for point in series.points]
+
+
+@pytest.mark.parametrize("form", ["png", "svg", "pdf"])
+def test_a_legend_of_one_entry_is_no_data(drawn, form):
+    reading = read(drawn(lambda axes: (axes.scatter(XS, YS, label="Measured"), axes.legend()), form=form))
+    (series,) = reading.structure.series
+    assert (series.name, column(series)) == ("Measured", pytest.approx(YS, abs=0.05))
+
+
+def test_a_fit_its_band_and_a_threshold_are_not_data(drawn):
+    def plot(axes):
+        grid = np.linspace(1, 20, 60)
+        reach = 0.8 + 0.012 * (grid - 10) ** 2
+        axes.fill_between(grid, 2 + 0.4 * grid - reach, 2 + 0.4 * grid + reach, color="0.85", lw=0)
+        axes.plot(grid, 2 + 0.4 * grid, "r")
+        axes.plot(XS, YS, "ko")
+        axes.axhline(-1.5, c="k", ls="--", lw=1)
+        axes.set_ylim(-4, 16)
+        axes.text(2, 14, "$R^2$ = 0.71")
+
+    reading = read(drawn(plot))
+    data, fit, threshold = reading.structure.series
+    assert roles(reading) == ["data", "fit", "reference"]
+    assert column(data) == pytest.approx(YS, abs=0.12)
+    middle = min(fit.points, key=lambda point: abs(point.x - 10))
+    assert (fit.band, middle.y - middle.low, middle.high - middle.y) == (True, *[pytest.approx(0.8, abs=0.15)] * 2)
+    assert column(threshold) == pytest.approx([-1.5, -1.5], abs=0.08)
+    assert len(reading.to("csv").splitlines()) == 1 + len(XS)
+    assert {row["role"] for _, row in reading.to_pandas().iterrows()} == {"data", "fit", "reference"}
+
+
+def test_dots_stars_and_a_bracket_over_bars(drawn):
+    def plot(axes):
+        axes.bar(GROUPS, MEANS, 0.6, yerr=ERRORS, capsize=6, color="0.8", edgecolor="k")
+        for place, mean in enumerate(MEANS):
+            axes.plot(place + np.array([-0.2, -0.12, 0.13, 0.2]), mean + np.array([-1.1, 1.3, -0.6, 0.5]), "ko", ms=4)
+        axes.plot([0, 0, 3, 3], [9, 9.3, 9.3, 9], "k", lw=1)
+        axes.text(1.5, 9.4, "***", ha="center")
+        axes.set_ylim(0, 10.5)
+
+    bars, dots = read(drawn(plot)).structure.series
+    assert (column(bars, "x"), column(bars)) == (GROUPS, pytest.approx(MEANS, abs=0.05))
+    assert column(bars, "high") == pytest.approx(MEANS + ERRORS, abs=0.08)
+    assert (dots.role, column(dots, "x")) == ("individual", np.repeat(GROUPS, 4).tolist())
+
+
+def test_means_with_error_bars_and_no_bars(drawn):
+    def plot(axes):
+        axes.errorbar(GROUPS, MEANS, ERRORS, fmt="ko", mfc="0.8", ms=11, capsize=7)
+        axes.set(xlim=(-0.6, 3.6), ylim=(0, 9))
+
+    (means,) = read(drawn(plot)).structure.series
+    assert (means.role, column(means, "x"), column(means)) == ("data", GROUPS, pytest.approx(MEANS, abs=0.06))
+    assert column(means, "low") == pytest.approx(MEANS - ERRORS, abs=0.06)
+
+
+def test_the_inner_of_two_levels_of_labels_names_the_series(drawn):
+    def plot(axes):
+        axes.bar([0, 1, 3, 4], MEANS, color=["k", "0.7"] * 2, tick_label=["WT", "KO"] * 2)
+        axes.set_xticks([0.5, 3.5], ["Cortex", "Thalamus"], minor=True)
+        axes.tick_params(which="minor", length=0, pad=24)
+
+    found = {one.name: {p.x: p.y for p in one.points} for one in read(drawn(plot)).structure.series}
+    wanted = {"WT": {"Cortex": 3, "Thalamus": 4.2}, "KO": {"Cortex": 5.5, "Thalamus": 7.1}}
+    assert found == {name: pytest.approx(own, abs=0.05) for name, own in wanted.items()}
+
+
+def test_a_bar_of_zero_is_a_row_and_is_sure_only_if_it_is_printed(drawn):
+    printed = read(drawn(lambda axes: axes.bar_label(axes.bar(GROUPS, [3, 0, 4, 7]))))
+    assert (column(printed.structure.series[0]), printed.status) == ([3, 0, 4, 7], "checked")
+    bare = read(drawn(lambda axes: axes.bar(GROUPS, [3, 0, 4, 7])))
+    assert column(bare.structure.series[0]) == pytest.approx([3, 0, 4, 7], abs=0.04)
+    assert "hidden_marks" in [problem.code for problem in bare.problems]
+
+
+def test_a_step_curve_gives_its_corners_in_order(drawn):
+    times, alive = [0, 3, 7, 12, 20], [100, 80, 70, 35, 35]
+    (curve,) = read(drawn(lambda axes: (axes.step(times, alive, where="post"), axes.set_ylim(0, 105)))).structure.series
+    assert column(curve, "x") == pytest.approx([0, 3, 3, 7, 7, 12, 12, 20], abs=0.1)
+    assert column(curve) == pytest.approx([100, 100, 80, 80, 70, 70, 35, 35], abs=0.6)
+
+
+def test_clock_times_are_hours_that_count_on_past_midnight(drawn):
+    def plot(axes):
+        axes.plot([datetime(2024, 3, 1, 18) + timedelta(hours=3 * k) for k in range(4)], MEANS, "o-")
+        axes.xaxis.set(major_locator=HourLocator(range(0, 24, 3)), major_formatter=DateFormatter("%H:%M"))
+
+    chart = read(drawn(plot)).structure
+    assert (chart.axes[0].unit, column(chart.series[0], "x")) == ("h", [18, 21, 24, 27])
+
+
+def test_dates_on_two_lines(drawn):
+    days = [date(2023, 10, 1), date(2023, 11, 20), date(2024, 1, 10), date(2024, 3, 1)]
+
+    def plot(axes):
+        axes.plot(days, MEANS, "o-")
+        axes.xaxis.set(major_locator=MonthLocator(), major_formatter=DateFormatter("%b\n%Y"))
+
+    read_days = map(date.fromisoformat, column(read(drawn(plot)).structure.series[0], "x"))
+    assert all(abs((day - true).days) <= 1 for day, true in zip(read_days, days, strict=True))
+
+
+def test_a_log_axis_of_negative_numbers(drawn):
+    def plot(axes):
+        axes.plot([1, 2, 3, 4], [-2, -30, -150, -4000], "o-")
+        axes.set_yscale("symlog", linthresh=0.1)
+        axes.set_ylim(-1e4, -1)
+
+    chart = read(drawn(plot)).structure
+    assert (chart.axes[1].scale, column(chart.series[0])) == ("log", pytest.approx([-2, -30, -150, -4000], rel=0.04))
