@@ -54,7 +54,7 @@ def _value(trace: Trace, mark: Mark, y: Gauge, upright: bool, slack: float) -> d
         start = y.axis.value_at(along(mark.base, not upright))
         value, error = rounded(y.axis.value_at(at) - start, y.error(at, y.doubt + 2 * slack))
     # With no axis, the way that a bar points is no sign, unless one is printed.
-    return {"y": value if y.axis.drawn else abs(value), "error": error}
+    return {"y": value if y.axis.drawn or trace.sort != "bar" else abs(value), "error": error}
 
 
 def _whiskers(trace: Trace, mark: Mark, x: Gauge, y: Gauge, upright: bool, slack: float) -> dict[str, Any]:

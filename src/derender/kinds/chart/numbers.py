@@ -32,6 +32,8 @@ _NUMBER = re.compile(
     rf"(?P<sign>[-+]?) ?(?P<currency>{_CURRENCY})? ?(?P<late>-?)(?P<digits>\d[\d.,' ]*\d|\d|\.\d+)"
     r"(?:[eE](?P<power>[-+]?\d{1,3}))? ?(?P<rest>[%‰°$€£¥].{0,3}|[^\W\d_][^\d]{0,24})?"
 )
+_SIGNED = r"((?:- ?)?\d+(?:\.\d+)?)"
+_INTERVAL = re.compile(rf"{_SIGNED}%? ?[(\[{{] ?{_SIGNED} ?(?:[,;]|to|-) ?{_SIGNED} ?[)\]}}]")
 _POWER = re.compile(
     rf"(?P<sign>-?)(?:(?P<lead>\d+(?:[.,]\d+)?)? ?[x×X·*] ?)?(?P<base>10|2) ?\^?(?P<power>[-{_RAISED}°\d]+)"
 )
@@ -128,6 +130,24 @@ def guesses(text: Text) -> list[Number]:
     for number in sorted(found, key=lambda number: number.doubt):
         best.setdefault(number.value, number)
     return list(best.values())
+
+
+@dataclass(frozen=True)
+class Interval:
+    estimate: float
+    low: float
+    high: float
+    step: float
+
+
+def parse_interval(text: str) -> Interval | None:
+    """An estimate with its interval, as a forest plot prints it: 1.14 (0.88, 1.49) or -0.5 [-0.9 to -0.1]."""
+    match = _INTERVAL.search(text.translate(_PLAIN).replace("·", ".")) if len(text) <= LONGEST else None
+    if not match:
+        return None
+    estimate, low, high = (float(part.replace(" ", "")) for part in match.groups())
+    step = 10.0 ** -len(match[1].partition(".")[2])
+    return Interval(estimate, low, high, step) if low <= estimate <= high else None
 
 
 def parse_factor(text: str) -> tuple[float, float] | None:

@@ -9,7 +9,7 @@ from statistics import median
 import numpy as np
 
 from derender.kinds.chart.ledger import Ledger
-from derender.kinds.chart.numbers import LOST_POINT, OTHER_SIGN, Number, guesses, parse
+from derender.kinds.chart.numbers import LOST_POINT, OTHER_SIGN, Number, guesses, parse, parse_interval
 from derender.kinds.chart.page import HINTED
 from derender.kinds.chart.structure import Datum
 from derender.scene.base import Problem
@@ -40,6 +40,8 @@ def witnessed(
     ]
     if len(points) > MOST_POINTS:  # they are samples of curves, or too many to be labelled
         return list(points), []
+    if (rows := _with_intervals(ledger, points)) is not None:
+        return rows
     found = _paired([*points, *totals], [*factors, *[1.0] * len(totals)], texts, page.type_size)
     ledger.take(found[k].text for k in found if k >= len(points) and found[k].number)
     found = {k: witness for k, witness in found.items() if k < len(points)}
@@ -55,6 +57,25 @@ def witnessed(
         elif _is_clear(witness.text, [one.text for one in agreed.values()]):
             ledger.take([witness.text])
             problems.append(_disagreement(points[k], witness.text))
+    return result, problems
+
+
+def _with_intervals(ledger: Ledger, points: Sequence[Datum]) -> tuple[list[Datum], list[Problem]] | None:
+    """For a forest plot, each point with the estimate and the interval that are printed in its row."""
+    printed = [(text, interval) for text in ledger.free if (interval := parse_interval(text.text))]
+    gaps = np.array([[abs(text.center[1] - point.at[1]) for text, _ in printed] for point in points])
+    pairs = pairs_under(gaps, ledger.page.type_size)
+    if len(pairs) < max(2, 0.5 * len(points)):
+        return None
+    result, problems = list(points), []
+    for row, column in pairs.items():
+        point, (text, interval) = points[row], printed[column]
+        ink = ledger.take([text])
+        if abs(interval.estimate - (point.y or 0)) > AGREEMENT * point.error + interval.step / 2:
+            problems.append(_disagreement(point, text))
+            continue
+        given = {"y": interval.estimate, "low": interval.low, "high": interval.high, "error": 0.0, "basis": "both"}
+        result[row] = point.model_copy(update=given | {"printed": text.text, "ink": ink})
     return result, problems
 
 

@@ -13,6 +13,7 @@ from derender.kinds.chart.axes.rulers import Ruler
 from derender.kinds.chart.check import check_plot
 from derender.kinds.chart.detect.layout import Layout, detect_layout, with_labels_parted
 from derender.kinds.chart.detect.legend import Entry
+from derender.kinds.chart.forest import find_studies, fit_forest
 from derender.kinds.chart.gantt.check import check_gantt
 from derender.kinds.chart.gantt.read import date_rulers, read_gantt, spans_along
 from derender.kinds.chart.hints import ChartHints
@@ -61,6 +62,12 @@ def read_chart(page: Page, hints: ChartHints) -> Outcome:
     layout = replace(layout, frame=layout.frame or page.window)
     axes = calibrate_axes(page, layout, hints)
     plot = make_plot(page, axes.frame, layout.legend)
+    if (
+        hints.mark in (None, "scatter")
+        and (studies := find_studies(page))
+        and (forest := fit_forest(plot, axes, studies))
+    ):
+        return _read_plot(plot, replace(layout, other_frames=()), *forest, hints)
     marks = fit_marks(plot, axes, hints.mark)
     if hints.mark in (None, "bar") and (gantt := _read_gantt(page, axes, marks, layout.legend)):
         return gantt

@@ -189,6 +189,13 @@ def _sample(page: Page, text: Text, way: int) -> _Sample | None:
 def _wrapped(page: Page, first: Text, named: Sequence[Text], before: bool) -> tuple[Text, ...]:
     """A name with the lines under it that have no key of their own."""
     lines, edge = [first], 0 if before else 2
+    for text in sorted(page.having("name", "note", least=0.25), key=lambda text: text.box[0]):
+        beside = (
+            abs(text.center[1] - first.center[1]) < 0.4 * first.height
+            and 0 <= text.box[0] - lines[-1].box[2] < first.height
+        )
+        if before and beside and not any(text is other for other in named):
+            lines.append(text)
     for text in page.having("name", least=0.25):
         under = 0.7 < (text.center[1] - lines[-1].center[1]) / max(text.height, lines[-1].height) < 1.9
         if under and abs(text.box[edge] - first.box[edge]) < 0.5 * first.height:

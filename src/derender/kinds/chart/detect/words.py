@@ -24,7 +24,7 @@ FAINT, CLEAR = 0.07, 0.8  # a band that is only this likely counts if it is read
 SPECK_CELLS = 20  # a band that is smaller may be a marker, which looks like a letter
 MOST_LINES, MOST_FAINT = 600, 16
 SHAPES, RINGS = set("口田回日曰中十一图□■△▲▽▼◇◆○●⊕"), set("oO0D")  # what the recogniser calls markers
-SPACE = 0.4  # ems between two words
+SPACE, SLANTED_SPACE = 0.5, 1.3  # ems between two words
 LONG = 2.5  # ems; a slanted line of this length shows its own angle
 TALLEST_BAND = 1.05  # ems; a band that is taller is several lines that have run together
 
@@ -58,44 +58,43 @@ def _is_marker(text: Text, maps: Maps) -> bool:
 
 
 def _joined(maps: Maps, bands: list[tuple[LineBox, Array]]) -> list[tuple[LineBox, Array]]:
-    """With the words of a line as one. Level labels and printed values may be as close, and stay apart."""
-    roles = [ATTRIBUTES["text_role"].index(one) for one in ("x_label", "value")]
-    found: list[tuple[LineBox, Array]] = []
-    for box, places in sorted(bands, key=lambda band: (band[0].centre / heading(band[0].angle)).real):
-        for index, (last, before) in enumerate(found):
-            step = (box.centre - last.centre) / heading(last.angle)
-            gap = abs(step.real) - (box.length + last.length) / 2
-            if abs(box.angle - last.angle) > 20 or abs(step.imag) > 0.3 * box.em or gap > SPACE * box.em:
-                continue
-            both, seam = np.r_[before, places], np.array([box.centre - box.length / 2 - 0.2 * box.em])
-            apart = (
-                not box.angle
-                and gap > -0.15 * box.em
-                and maps.attribute("text_role", both[::3])[:, roles].sum(axis=1).mean() > 0.4
-            )
-            if not apart and maps.at("key", seam)[0] < 0.1:
-                found[index] = (
-                    _box(
-                        both, box.em, _angle(maps, both, both[::3]) if box.angle % 90 else box.angle, maps.cell("text")
-                    ),
-                    both,
-                )
-                break
-        else:
-            found.append((box, places))
+    """With the words of a line as one. The longest take in the rest, which may be too short to show their angle."""
+    left, found = sorted(bands, key=lambda band: -band[0].length), []
+    while left:
+        box, places = left.pop(0)
+        while (
+            index := next((k for k, band in enumerate(left) if _goes_on(maps, box, places, *band)), None)
+        ) is not None:
+            places = np.r_[places, left.pop(index)[1]]
+            box = _box(places, box.em, box.angle, maps.cell("text"))
+        found.append((box, places))
     return found
 
 
+def _goes_on(maps: Maps, line: LineBox, places: Array, other: LineBox, more: Array) -> bool:
+    """Level labels and printed values may be as close as words are, and stay apart. Slanted ones never lie in line."""
+    step = (other.centre - line.centre) / heading(line.angle)
+    gap = (abs(step.real) - (line.length + other.length) / 2) / line.em
+    if abs(step.imag) > 0.4 * line.em or gap > (SLANTED_SPACE if line.angle % 90 else SPACE):
+        return False
+    if abs(line.angle - other.angle) > 20 and (other.length > LONG * line.em or not line.angle % 90):
+        return False
+    roles = [ATTRIBUTES["text_role"].index(one) for one in (("x_label", "value") if not line.angle else ("y_label",))]
+    if gap > -0.15 and maps.attribute("text_role", np.r_[places, more][::3])[:, roles].sum(axis=1).mean() > 0.4:
+        return False
+    return bool(
+        maps.at("key", np.array([line.centre + np.sign(step.real) * (line.length / 2 + 0.2 * line.em)]))[0] < 0.1
+    )
+
+
 def find_lines(maps: Maps) -> list[LineBox]:
-    bands = _joined(maps, list(_bands(maps, (maps.grid("text") > INKED) & ~_keys(maps), INKED)))
+    bands = list(_bands(maps, (maps.grid("text") > INKED) & ~_keys(maps), INKED))
     slants = [box.angle for box, _ in bands if box.angle % 90 and box.length > LONG * box.em]
-    boxes = []
-    for box, places in bands:
+    for index, (box, places) in enumerate(bands):
         alike = [angle for angle in slants if angle * box.angle > 0]
-        if box.angle % 90 and alike and (box.length <= LONG * box.em or abs(box.angle - median(alike)) < 8):
-            box = _box(places, box.em, median(alike), maps.cell("text"))
-        boxes.append(box)
-    return boxes
+        if box.angle % 90 and alike and (box.length <= LONG * box.em or abs(box.angle - median(alike)) < 12):
+            bands[index] = _box(places, box.em, median(alike), maps.cell("text")), places
+    return [box for box, _ in _joined(maps, bands)]
 
 
 def _faint_lines(maps: Maps, known: Sequence[LineBox]) -> list[LineBox]:

@@ -11,7 +11,7 @@ import numpy as np
 
 from derender.kinds.chart.detect.legend import Entry
 from derender.kinds.chart.looks import Look, flat_look
-from derender.kinds.chart.marks.blocks import Block, Upright
+from derender.kinds.chart.marks.blocks import Block, Upright, usual_breadth
 from derender.kinds.chart.marks.flats import flat_stacks
 from derender.kinds.chart.marks.model import Mark, Trace, along, place_at
 from derender.kinds.chart.marks.outlines import outlined_blocks
@@ -52,14 +52,14 @@ def find_stacks(view: Upright, blocks: Sequence[Block], baseline: float) -> list
     lanes: dict[int, list[Block]] = {}
     for index, block in zip(_lane_indices(blocks), blocks, strict=True):
         lanes.setdefault(index, []).append(block)
-    usual = float(np.median([block.breadth for block in blocks]))
+    usual = usual_breadth(blocks)
     stacks, floating = [], 0
     for lane in lanes.values():
         above = sorted((one for one in lane if one.top + one.bottom < 2 * baseline), key=lambda one: -one.bottom)
         below = sorted((one for one in lane if one.top + one.bottom >= 2 * baseline), key=lambda one: one.top)
         rooted = [stack for side, way in ((above, -1), (below, 1)) if (stack := _standing(view, side, baseline, way))]
         floating += not rooted and lane[0].breadth > 0.6 * usual
-        stacks += [stack for stack in rooted if 0.45 * usual < stack[0].breadth]
+        stacks += [stack for stack in rooted if 0.6 * usual < stack[0].breadth]
     stacks = [stack for stack in stacks if _is_within(view, stack)]
     stacks = stacks if len(stacks) >= ROOTED_SHARE * (len(stacks) + floating) else []
     flat = [stack for stack in flat_stacks(view, blocks, baseline) if _is_within(view, stack)]
@@ -109,7 +109,12 @@ def _between(block: Block, start: float, end: float) -> Block:
 def bar_traces(view: Upright, stacks: Sequence[Stack], baseline: float, feet: Sequence[float]) -> list[Trace]:
     """`feet` are where the labels of the categories stand."""
     marks = [[_mark(view, block, baseline) for block in stack] for stack in stacks]
-    stacked = sum(map(len, stacks)) > len(stacks) * 1.1
+    upper = [mark for own in marks for mark in own[1:] if _length(mark) > 2]
+    if len(view.plot.legend) < 2 and upper:  # the parts of stacks then show themselves by repeating
+        features = np.array([mark.look.features for mark in upper if mark.look])
+        if np.bincount(cluster(features, SAME_LOOK)).max() < min(max(2, 0.4 * len(stacks)), len(stacks)):
+            upper = []
+    stacked = len(upper) > 0.1 * len(stacks)
     if not stacked:  # the odd seam in a plain bar is a word or a line on it
         marks = [[replace(max(own, key=_length), at=own[-1].at, base=own[0].base)] for own in marks]
     return solid_traces("bar", marks, view, feet)

@@ -6,8 +6,9 @@ Arrays are turned so that blocks stand upright: columns run along the categories
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 from typing import Literal
 
@@ -65,6 +66,13 @@ class Upright:
     def px(self) -> float:
         return max(self.plot.maps.px, 0.8)
 
+    @cached_property
+    def covered(self) -> Array:
+        """Where words, dots, lines or error bars may hide a block."""
+        maps = self.plot.maps
+        over = np.maximum.reduce([maps.image(name) for name in ("whisker", "marker", "median", "line")]) > 80
+        return self.turned(grow(over | self.plot.page.lettering, round(1.5 * maps.px)))
+
     def down(self, left: float, right: float, top: float, bottom: float, hatched: bool = False) -> Array:
         """The colour of each row between two columns. Only the rows near `top` to `bottom` are filled in."""
         trim = min(0.3 * (right - left), 1.5 * self.px + 0.5)
@@ -84,15 +92,20 @@ class Upright:
             min(max(0, round(top + dy)), len(self.pixels) - 1),
         )
         window = Window(x, y, max(x + 1, round(right - dx)), max(y + 1, round(bottom - dy)))
-        maps = self.plot.maps
-        over = (self.turned(maps.image(name))[window.slices] > 80 for name in ("whisker", "marker", "median", "line"))
-        covered = grow(
-            np.any([*over, self.turned(self.plot.page.lettering)[window.slices]], axis=0), round(2 * self.px)
-        )
-        patch, seen = self.pixels[window.slices], ~covered
+        patch, seen = self.pixels[window.slices], ~self.covered[window.slices]
         if not self.upright:
             patch, seen = patch.swapaxes(0, 1), seen.T
         return look_of(patch, seen if seen.mean() > 0.15 else None) if patch.size else flat_look(self.plot.ground)
+
+
+def usual_breadth(blocks: Sequence[Block]) -> float:
+    """The median by area, so that slivers and scraps do not count."""
+    ordered = sorted(blocks, key=lambda block: block.breadth)
+    areas = np.cumsum([block.breadth * min(block.bottom - block.top + 1, 3 * block.breadth) for block in ordered])
+    return min(
+        ordered[int(np.searchsorted(areas, areas[-1] / 2))].breadth,
+        1.5 * float(np.quantile([one.breadth for one in ordered], 0.7)),
+    )
 
 
 def find_blocks(view: Upright, name: Literal["bar", "box"]) -> list[Block]:

@@ -5,23 +5,26 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
 from derender.kinds.chart.looks import flat_look
 from derender.kinds.chart.marks.bars import solid_traces
-from derender.kinds.chart.marks.blocks import EDGE_REACH, EDGE_SLACK, Block, Upright
+from derender.kinds.chart.marks.blocks import EDGE_REACH, EDGE_SLACK, Block, Upright, usual_breadth
 from derender.kinds.chart.marks.edges import fit_rule, ridge_tops
 from derender.kinds.chart.marks.model import Mark, Trace, along, place_at
 from derender.kinds.chart.marks.whiskers import find_whisker
 from derender.kinds.chart.structure import Style
-from derender.vision.pixels import components
+from derender.scene.boxes import extent
+from derender.vision.pixels import runs
 
+MEAN_ODDS = 0.06  # along a line, that it is a mean or a part of its error bar
 SHORTEST_MEAN = 7  # of the network's pixels
 
 
 def box_traces(view: Upright, blocks: Sequence[Block], feet: Sequence[float]) -> list[Trace]:
-    usual = float(np.median([block.breadth for block in blocks]))
-    boxes = [[_box(view, block)] for block in _whole(blocks) if block.breadth > 0.4 * usual]
+    usual = usual_breadth(blocks)
+    boxes = [[_box(view, block)] for block in _whole(blocks) if block.breadth > 0.55 * usual]
     return solid_traces("box", boxes, view, feet)
 
 
@@ -60,28 +63,37 @@ def _box(view: Upright, block: Block) -> Mark:
     )
 
 
-def mean_lines(view: Upright, boxes: Sequence[Mark], feet: Sequence[float]) -> list[Trace]:
-    """Lines across a column of dots that are in no box. Among boxes, they are boxes of no height."""
-    levels = view.turned(view.plot.maps.image("median"))
-    marks: list[tuple[float, Mark]] = []
-    for window in components(np.ascontiguousarray((levels > 90) & view.turned(view.plot.inside)))[1]:
-        height, width = window.shape
-        middle = (window.x0 + window.x1) / 2
-        boxed = any(abs(along(box.at, view.upright) - middle) < box.breadth / 2 for box in boxes)
-        if boxed or width < max(SHORTEST_MEAN * view.px, 1.8 * height) or levels[window.slices].max() < 140:
-            continue
-        rows = levels[window.slices].mean(axis=1)
-        guess = window.y0 + ridge_tops(rows, 0.6 * rows.max())[0]
-        profile = view.down(window.x0, window.x1, window.y0, window.y1)
-        rule = fit_rule(profile, guess, EDGE_REACH * view.px, 1.2 * view.px)
-        at = place_at(middle, rule.at if rule else guess, view.upright)
-        look = flat_look(rule.colour if rule else profile[int(guess)])
-        marks.append((float(rows.sum() * width), Mark(at, breadth=width, look=look, error=0.5 if rule else view.px)))
-    # The caps of an error bar are lesser lines in the same column.
+def mean_lines(view: Upright, feet: Sequence[float], dot: float) -> list[Trace]:
+    """The longest line across each column of dots. `dot` is a dot's size. The caps of an error bar are shorter lines."""
+    maps, px = view.plot.maps, view.px
+    odds = view.turned(np.maximum(maps.image("median"), maps.image("whisker") // 2))
+    inked = view.turned(
+        (view.plot.strength > 3 * view.plot.page.faintest) & view.plot.inside & ~view.plot.page.lettering
+    )
+    least = round(max(SHORTEST_MEAN * px, 1.7 * dot)) | 1
+    long = cv2.morphologyEx(np.ascontiguousarray(inked).view(np.uint8), cv2.MORPH_OPEN, np.ones((1, least), np.uint8))
+    widest = 1.1 * float(np.diff(feet).min()) if len(feet) > 1 else 0.6 * extent(view.plot.frame, view.upright)
+    options = []
+    for row in np.flatnonzero(long.any(axis=1)).tolist():
+        for start, end in runs(long[row] > 0).tolist():
+            seen = float(odds[row, start:end].mean()) / 255
+            if end - start < widest and seen > MEAN_ODDS:
+                options.append(((end - start) * (0.5 + seen), row, start, end))
     kept: list[Mark] = []
-    for _, mark in sorted(marks, key=lambda pair: -pair[0]):
-        if all(abs(along(mark.at - other.at, view.upright)) > 0.55 * other.breadth for other in kept):
-            kept.append(mark)
+    for _, row, start, end in sorted(options, reverse=True):
+        middle = (start + end) / 2
+        centred = not feet or np.abs(np.array(feet) - middle).min() < max(0.5 * widest, view.plot.size)
+        if centred and all(abs(along(one.at, view.upright) - middle) > 0.55 * one.breadth for one in kept):
+            profile = view.down(start, end, row, row + 1)
+            rule = fit_rule(profile, row + 0.5, EDGE_REACH * px, EDGE_SLACK * px)
+            at, look = (
+                place_at(middle, rule.at if rule else row + 0.5, view.upright),
+                flat_look(rule.colour if rule else profile[row]),
+            )
+            kept.append(Mark(at, breadth=end - start, look=look, error=0.5 if rule else px))
+    if not kept or maps.at("median", np.array([mark.at for mark in kept])).max() < 0.3:
+        return []
+    kept = [mark for mark in kept if mark.breadth > 0.6 * np.median([one.breadth for one in kept])]
     kept.sort(key=lambda mark: along(mark.at, view.upright))
-    traces = solid_traces("scatter", [[mark] for mark in kept], view, feet) if kept else []
+    traces = solid_traces("scatter", [[mark] for mark in kept], view, feet)
     return [replace(one, style=Style(color=one.style.color, line_width=1.5)) for one in traces]

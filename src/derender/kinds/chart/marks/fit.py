@@ -41,7 +41,7 @@ def fit_marks(plot: Plot, axes: Axes, only: Sort | None = None) -> Marks:
         solid = area_traces(plot, _baseline(view, axes, []), lattices)
     spots = find_spots(plot) if only in (None, "line", "scatter") else []
     if only in (None, "scatter") and not any(trace.sort in ("bar", "area") for trace in solid):
-        solid += _means(view, axes, solid, feet, spots)
+        solid = _means(view, axes, solid, feet, spots)
     individuals = [] if only else _individuals(view, spots, solid, not axes.ruler(view.upright))
     spots = [spot for spot in spots if spot not in individuals]
     drawn = view.upright and only in (None, "line") and not any(trace.sort in ("area", "box") for trace in solid)
@@ -131,15 +131,18 @@ def _solids(view: Upright, axes: Axes, feet: Sequence[float], only: Sort | None)
     return bar_traces(view, stacks, baseline, feet) if stacks and not stray else []
 
 
-def _means(
-    view: Upright, axes: Axes, boxes: Sequence[Trace], feet: Sequence[float], spots: Sequence[Spot]
-) -> list[Trace]:
-    means = mean_lines(view, [mark for trace in boxes for mark in trace.marks], feet)
-    count = sum(len(trace.marks) for trace in means)
-    if boxes:  # they are boxes of no height, or caps
-        return []
-    observed = not spots or float(np.mean([spot.individual for spot in spots])) > 0.35
-    return means if observed and count >= 0.5 * len(feet) * bool(axes.ruler(view.upright)) else []
+def _means(view: Upright, axes: Axes, boxes: list[Trace], feet: Sequence[float], spots: Sequence[Spot]) -> list[Trace]:
+    """The lines that stand for means, or else the `boxes`: a mean between two caps may pass for one."""
+    count = sum(len(trace.marks) for trace in boxes)
+    if count > 0.5 * len(feet) or view.plot.maps.grid("median").max() < 0.3:
+        return boxes
+    dot = float(np.median([spot.symbol.size for spot in spots] or [0]))
+    means = mean_lines(view, feet, dot)
+    found = sum(len(trace.marks) for trace in means)
+    observed = not spots or (
+        len(spots) > 2 * found and (not axes.ruler(view.upright) or np.mean([spot.individual for spot in spots]) > 0.4)
+    )
+    return means if observed and found > count and found >= 0.5 * len(feet) else boxes
 
 
 def _individuals(view: Upright, spots: Sequence[Spot], summaries: Sequence[Trace], categorical: bool) -> list[Spot]:

@@ -129,9 +129,9 @@ def _stack(view: Upright, palette: Array, lane: Piece, baseline: float, way: int
     if len(rows) < 2:
         return []
     pixels = view.pixels[rows[:, None], columns]
-    labels, lettered = _labelled(view, pixels, palette), view.turned(view.plot.page.lettering)[rows[:, None], columns]
+    labels, lettered = _labelled(view, pixels, palette), view.covered[rows[:, None], columns]
     counts = (labels[..., None] == np.arange(len(palette))).sum(axis=1)
-    clear = np.maximum((~lettered).sum(axis=1), 0.5 * len(columns))
+    clear = np.maximum((~lettered).sum(axis=1), 0.3 * len(columns))
     profile = np.where(counts.max(axis=1) > 0.45 * clear, counts.argmax(axis=1), -1)
     body = view.turned(view.plot.maps.image("bar"))[rows[:, None], columns].mean(axis=1) > 70
     parts = _contiguous(_pieces(profile), body, lettered.mean(axis=1) > 0.3)

@@ -31,6 +31,8 @@ def lines_and_points(
     plot: Plot, spots: Sequence[Spot], courses: Sequence[Course], lattices: Sequence[Array]
 ) -> list[Trace]:
     """`lattices` are sets of x at which the data may well lie, the coarsest first."""
+    if any(step_corners(np.sort(one.clean), one.ends, one.width) is not None for one in courses[:2]):
+        spots = _without_censors(plot, spots, courses)
     groups = _grouped(plot, spots, courses)
     traces, left = [], list(courses)
     joined = [_is_joined(plot, own) or _are_vertices(plot, own, _course_of(plot, own, courses)) for own, _ in groups]
@@ -39,7 +41,7 @@ def lines_and_points(
         course = _course_of(plot, own, left)
         if line:
             traces.append(_marked_line(plot, own, entry, course, [*columns, *lattices], spots))
-        elif (course and _are_accents(plot, own, course, lattices)) or (
+        elif (course and not entry and _are_accents(plot, own, course, lattices)) or (
             not entry and _are_strays(plot, own, courses, groups)
         ):
             continue
@@ -58,6 +60,17 @@ def _on(course: Course, spots: Sequence[Spot]) -> Array:
     places, sizes = np.array([spot.at for spot in spots]), np.array([spot.symbol.size for spot in spots])
     gaps = np.abs(places[:, None] - course.path[:: 1 + len(course.path) // 1500]).min(axis=1)
     return np.asarray(gaps < 0.7 * sizes + course.width + 3)
+
+
+def _without_censors(plot: Plot, spots: Sequence[Spot], courses: Sequence[Course]) -> Sequence[Spot]:
+    """The marks on survival curves are no points of their own, unless they are all of the markers of another line."""
+    if not spots:
+        return spots
+    lined = np.any([_on(course, spots) for course in courses], axis=0) | (
+        plot.maps.at("line", np.array([spot.at for spot in spots])) > 0.3
+    )
+    stairs = [step_corners(np.sort(one.clean), one.ends, one.width) is not None for one in courses]
+    return [] if lined.mean() > 0.75 and np.mean(stairs) > 0.5 else spots
 
 
 def _grouped(plot: Plot, spots: Sequence[Spot], courses: Sequence[Course]) -> list[tuple[list[Spot], Entry | None]]:
@@ -162,7 +175,7 @@ def _are_accents(plot: Plot, spots: Sequence[Spot], course: Course, lattices: Se
         return True
     line = _plain_line(plot, course, lattices)
     fitted = float(plot.maps.attribute("fitted", course.path[::5])[:, 1].mean())
-    return len(spots) < 3 or (not line.smooth and len(line.marks) > len(spots) and fitted < 0.5)
+    return len(spots) < 3 or (not line.smooth and len(line.marks) > 2 * len(spots) and fitted < 0.5)
 
 
 def _are_strays(

@@ -11,7 +11,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from derender.kinds.chart.marks.blocks import Block, Upright
+from derender.kinds.chart.marks.blocks import Block, Upright, usual_breadth
 from derender.kinds.chart.marks.edges import Rule, fit_rule
 from derender.scene.base import Array
 from derender.scene.boxes import span
@@ -35,7 +35,7 @@ def outlined_blocks(view: Upright, blocks: Sequence[Block], baseline: float) -> 
     ruled = (share > 0.35) & (off < 60)
     found = [block for way in (-1, 1) for block in _rectangles(view, ruled, columns.start, baseline, way, outline)]
     # Upright hatching cuts a bar into narrow ones, and the gap between two bars may be closed by a grid line.
-    usual = float(np.quantile([block.breadth for block in (*blocks, *found)], 0.75))
+    usual = usual_breadth([*blocks, *found])
     found = [block for block in found if 0.7 * usual < block.breadth < 1.35 * usual]
     left = [
         one
@@ -68,6 +68,13 @@ def _rectangles(view: Upright, ruled: Array, first: int, baseline: float, way: i
         if b0 - a1 < 3:
             continue
         lines = runs(part[: min(left, right) + 2, a1:b0].mean(axis=1) >= SPANNED)
+        edged = lines[
+            [
+                view.turned(view.plot.maps.image("edge"))[rows[a:b], first + a1 : first + b0].mean() > 70
+                for a, b in lines
+            ]
+        ]
+        lines = lines[lines[:, 0] <= edged[-1, 0]] if len(edged) and edged[-1, 0] > 3 else lines
         if not len(lines) or lines[-1, 0] < 2 or odds[: lines[-1, 0], a1:b0].mean() < 255 * BAR_ODDS:
             continue
         sides = first + a1 - min(a1 - a0, outline.width) / 2, first + b0 + min(b1 - b0, outline.width) / 2
