@@ -6,6 +6,7 @@ import io
 import re
 
 import numpy as np
+from PIL import Image
 
 from derender.draw.font import BOLD, FAMILY, REGULAR
 from derender.scene.base import Array
@@ -18,20 +19,19 @@ def render_svg(svg: str, size: tuple[int, int]) -> Array:
     """(height, width, 3) uint8 RGB, on white. Only the shipped font is used, so every machine draws the same."""
     if _READS_FILES.search(svg):
         raise ValueError("cannot draw an SVG that holds an image or declares an entity")
-    return render_trusted(svg, size)
+    return np.array(render_trusted(svg, size, "#ffffff").convert("RGB"))
 
 
-def render_trusted(svg: str, size: tuple[int, int]) -> Array:
-    """The same, for an SVG whose images are known to be within it. Raises ValueError if resvg refuses it."""
+def render_trusted(svg: str, size: tuple[int, int], background: str | None = None) -> Image.Image:
+    """As RGBA, of an SVG whose images are known to be within it. Raises ValueError if resvg refuses it."""
     import resvg_py
-    from PIL import Image
 
     try:
         png = resvg_py.svg_to_bytes(
             svg_string=svg,
             width=size[0],
             height=size[1],
-            background="#ffffff",
+            background=background,
             skip_system_fonts=True,
             font_files=[str(REGULAR), str(BOLD)] if "text" in svg else [],
             font_family=FAMILY,
@@ -43,6 +43,6 @@ def render_trusted(svg: str, size: tuple[int, int]) -> Array:
         if type(error).__name__ != "PanicException":  # Rust's, which is no Exception and cannot be imported
             raise
         raise ValueError("the renderer broke on it, as it does on huge or tiny sizes") from None
-    image = Image.open(io.BytesIO(bytes(png))).convert("RGB")
+    image = Image.open(io.BytesIO(bytes(png)))
     # resvg keeps the drawing's proportions, whatever size it is asked for.
-    return np.array(image if image.size == tuple(size) else image.resize(size, Image.Resampling.BICUBIC))
+    return image if image.size == tuple(size) else image.resize(size, Image.Resampling.BICUBIC)

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, create_model
 
 from derender.kinds.registry import all_kinds, known_kind
-from derender.pipeline.stored import only_record, read_text, validate
+from derender.pipeline.stored import only_record, validate
 from derender.scene.base import Box, Value
 from derender.sources.limits import blaming
+from derender.sources.text import read_text
 
 
 def _has_area(box: Box) -> Box:

@@ -10,10 +10,11 @@ from pydantic import AfterValidator, Field, SerializeAsAny, ValidationInfo, fiel
 
 from derender.kinds.base import Structure
 from derender.kinds.registry import known_kind, load_kind
-from derender.pipeline.stored import listed, read_text, validate
+from derender.pipeline.stored import listed, validate
 from derender.scene.base import Box, Problem, Value
 from derender.scene.model import Scene
 from derender.sources.limits import InputError, blaming
+from derender.sources.text import read_text
 
 if TYPE_CHECKING:
     from pandas import DataFrame

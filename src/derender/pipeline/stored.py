@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-import codecs
 import json
 import math
-import os
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import TypeVar
 
 from pydantic import ValidationError
 
 from derender.scene.base import Value
-from derender.sources.limits import InputError, check_length
+from derender.sources.limits import InputError
 
 V = TypeVar("V", bound=Value)
 
@@ -25,20 +22,6 @@ _IN_PIXELS = frozenset({
     "corner_radius", "line_width", "row_lines", "column_lines",
 })  # fmt: skip
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
-
-
-def read_text(path: str | os.PathLike[str]) -> str:
-    if Path(path).is_file():
-        check_length(Path(path).stat().st_size)
-    return to_text(Path(path).read_bytes())
-
-
-def to_text(data: bytes) -> str:
-    """UTF-8, or the UTF-16 that a redirect in Windows PowerShell saves."""
-    try:
-        return data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
-    except UnicodeDecodeError:
-        raise InputError("invalid", "This is not text in UTF-8 or UTF-16.") from None
 
 
 def records(text: str) -> Iterator[tuple[int, object]]:

@@ -146,10 +146,10 @@ def _claims(claim: str | bytes | os.PathLike[str] | Reading) -> claims.Claims:
     if isinstance(claim, Reading):
         return claims.restated(claim)
     if isinstance(claim, bytes):
-        return claims.parse_claim(claims.decode(claim))
+        return claims.parse_claim(claims.claim_text(claim))
     if isinstance(claim, str) and (
         is_fen(claim) or "\n" in claim or "<0x0A>" in claim or claim.lstrip()[:1] + claim.rstrip()[-1:] in ("{}", "[]")
     ):
         return claims.parse_claim(claim)
     with blaming(os.fspath(claim)), Path(claim).open("rb") as file:
-        return claims.parse_claim(claims.decode(file.read(claims.MOST_CLAIM_BYTES + 1)))
+        return claims.parse_claim(claims.claim_text(file.read(claims.MOST_CLAIM_BYTES + 1)))

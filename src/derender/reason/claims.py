@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
@@ -16,7 +15,9 @@ from derender.pipeline.reading import Reading
 from derender.reason.board import Board, Exhibit, reasoning_of
 from derender.scene.base import Problem, Value
 from derender.sources.limits import InputError
+from derender.sources.raster import format_of
 from derender.sources.sheets import unfenced
+from derender.sources.text import decode_text
 
 MOST_CLAIM_BYTES = 20_000_000
 MOST_DIFFERENCES_TOLD = 50
@@ -60,20 +61,15 @@ def _told(difference: Difference) -> str:
     return f"- {', '.join(places)}{': ' * bool(places)}{difference.message}" + " (uncertain)" * (not difference.certain)
 
 
-def decode(data: bytes) -> str:
-    """UTF-8, UTF-16, or the Windows code page in which a spreadsheet saves CSV. Raises InputError."""
+def claim_text(data: bytes) -> str:
+    """Raises InputError, which names what people give by mistake."""
     if len(data) > MOST_CLAIM_BYTES:
         raise InputError("too_large", f"The claim is past the limit of {MOST_CLAIM_BYTES // 10**6} MB.")
     if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
         raise InputError("invalid", "This is a workbook. Save its sheet as CSV.")
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    for encoding in ("utf-16",) if wide else ("utf-8-sig", "cp1252"):
-        try:
-            if "\0" not in (text := data.decode(encoding)).rstrip("\0"):
-                return text
-        except UnicodeDecodeError:
-            continue
-    raise InputError("invalid", "The claim is not text. The picture comes first, and then the claim.")
+    if format_of(data):
+        raise InputError("invalid", "The claim is not text. The picture comes first, and then the claim.")
+    return decode_text(data)
 
 
 def parse_claim(text: str) -> Claims:

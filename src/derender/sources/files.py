@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 from derender.sources import raster
 from derender.sources.limits import InputError, check_length
-from derender.sources.pages import ALL_PAGES, Pages
+from derender.sources.pages import ALL_PAGES, PageCrop, Pages
 from derender.sources.picture import Picture
 
 HEAD_BYTES = 4096
@@ -22,10 +22,19 @@ DOCUMENTS = {
     "SVGZ": rb"\x1f\x8b",
     "ZIP": rb"PK\x03\x04",
 }
+# Pictures and documents that are not read.
+UNREAD = {
+    "a JPEG XL picture": rb"\xff\x0a|\0\0\0\x0cJXL ",
+    "a JPEG 2000 picture": rb"\xff\x4f\xff\x51|\0\0\0\x0cjP  ",
+    "a Photoshop file": rb"8BPS",
+    "PostScript": rb"%!PS|\xc5\xd0\xd3\xc6",
+    "a Windows metafile": rb"\x01\0\0\0.{36} EMF|\xd7\xcd\xc6\x9a",
+    "a DjVu document": rb"AT&TFORM",
+}
 # What people often pass for a picture, so that the error can say what it is.
-STRANGERS = {
+STRANGERS = UNREAD | {
     "a web page": rb"(?i)\s*<(!doctype )?html",
-    "a HEIC or AVIF picture, or a video": rb"....ftyp",
+    "a video": rb"....ftyp",
     "an Office file that is encrypted, or of the kind from before 2007": rb"\xd0\xcf\x11\xe0",
     "a Git LFS pointer": rb"version https://git-lfs",
 }
@@ -34,6 +43,11 @@ STRANGERS = {
 def type_of(head: bytes) -> str | None:
     found = raster.format_of(head) or raster.format_of(head, {name: DOCUMENTS[name] for name in ("ZIP", "SVGZ")})
     return found or raster.format_of(head.replace(b"\0", b""), DOCUMENTS)
+
+
+def looks_like_picture(head: bytes) -> bool:
+    """Whether a file that begins so is a picture or a PDF, even of a type that is not read."""
+    return type_of(head) not in (None, "ZIP", "SVGZ") or raster.format_of(head, UNREAD) is not None
 
 
 def identify(file: BinaryIO) -> str:
@@ -57,21 +71,29 @@ def digest(file: BinaryIO) -> str:
     return sha256.hexdigest()
 
 
-def decode(file: BinaryIO, pages: Pages = ALL_PAGES, sha256: str = "") -> Iterator[Picture]:
+def decode(
+    file: BinaryIO, pages: Pages = ALL_PAGES, sha256: str = "", crop: PageCrop | None = None
+) -> Iterator[Picture]:
     """Each picture of a seekable file, decoded when it is asked for. `sha256` is the file's, if that is known."""
     name = identify(file)
     sha256 = sha256 or digest(file)
     if name == "PDF":
         from derender.sources.pdf import document
 
-        pictures = document.decode(file, pages)
+        pictures = document.decode(file, pages, crop)
+    elif crop:
+        raise no_points()
     elif name == "ZIP":
-        from derender.sources import office
+        from derender.sources.office import pictures as office
 
         pictures = office.decode(file, pages, _plain_picture)
     else:
         pictures = _plain_picture(file, pages)
     return (replace(picture, sha256=sha256) for picture in pictures)
+
+
+def no_points() -> InputError:
+    return InputError("bad_hint", "Only a PDF is measured in points. Give the crop in pixels.")
 
 
 def _plain_picture(file: BinaryIO, pages: Pages = ALL_PAGES) -> Iterator[Picture]:

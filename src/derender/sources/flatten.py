@@ -5,22 +5,11 @@ from __future__ import annotations
 import io
 
 import numpy as np
-from PIL import ExifTags, Image, ImageChops
+from PIL import ExifTags, Image
 
-from derender.scene.base import Colour, Problem
 from derender.sources.arrays import array_to_image
+from derender.sources.background import choose_background
 from derender.sources.picture import Picture
-
-WHITE: Colour = (255, 255, 255)
-BLACK: Colour = (0, 0, 0)
-# Ink whose darkest channel is this light hardly shows on white,
-PALE_LEVEL = 200
-# and at this level it cannot be told from white.
-WHITE_LEVEL = 245
-# Darker ink below this share is stray pixels. Above it, it may be the thin outline of a white shape.
-STRAY_SHARE = 0.002
-# White ink is worth a warning when it makes this share of the ink's rim, on a picture that is mostly clear.
-LOST_RIM_SHARE = 0.1
 
 TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -40,9 +29,7 @@ def flatten(image: Image.Image) -> Picture:
     colour = _to_srgb(colour, image.info.get("icc_profile"))
     if alpha is None or not any(alpha.histogram()[:255]):
         return Picture(np.asarray(colour))
-    darkest = ImageChops.darker(ImageChops.darker(colour.getchannel(0), colour.getchannel(1)), colour.getchannel(2))
-    ground = _ground(darkest, alpha)
-    problems = _hidden_ink(darkest, alpha) if ground == WHITE else ()
+    ground, problems = choose_background(colour, alpha)
     colour = Image.composite(colour, Image.new("RGB", colour.size, ground), alpha)
     return Picture(np.asarray(colour), ground=ground, problems=problems)
 
@@ -84,23 +71,3 @@ def _to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
         except (OSError, ImageCms.PyCMSError):
             pass  # Browsers too show a picture with a broken profile as if it had none.
     return image if image.mode == "RGB" else image.convert("RGB")
-
-
-def _ground(darkest: Image.Image, alpha: Image.Image) -> Colour:
-    """White, unless all the ink is pale."""
-    strongest = max(level for level, count in enumerate(alpha.histogram()) if count)
-    counts = darkest.histogram(mask=alpha.point(lambda level: 255 * (level > strongest / 2)))
-    return BLACK if sum(counts[:PALE_LEVEL]) < STRAY_SHARE * sum(counts) else WHITE
-
-
-def _hidden_ink(darkest: Image.Image, alpha: Image.Image) -> tuple[Problem, ...]:
-    """White ink that stands on clear ground, as the labels of a dark theme do, is lost on white."""
-    solid = np.asarray(alpha) >= 128
-    if 2 * np.count_nonzero(solid) > solid.size:
-        return ()
-    rim = solid[:, 1:] & ~solid[:, :-1]
-    lost = rim & (np.asarray(darkest)[:, 1:] >= WHITE_LEVEL)
-    if np.count_nonzero(lost) <= LOST_RIM_SHARE * np.count_nonzero(rim):
-        return ()
-    message = "The picture is transparent, and its white ink does not show on white. Lay it on its own background."
-    return (Problem(code="hidden_ink", message=message),)

@@ -16,17 +16,25 @@ from PIL import Image
 
 from derender.scene.base import Array
 from derender.sources.arrays import array_to_image
-from derender.sources.files import HEAD_BYTES, decode, type_of
+from derender.sources.files import HEAD_BYTES, decode, looks_like_picture, no_points
 from derender.sources.flatten import flatten
 from derender.sources.limits import MOST_BYTES, InputError, blaming, check_size
-from derender.sources.pages import ALL_PAGES, Pages
+from derender.sources.pages import ALL_PAGES, PageCrop, Pages
 from derender.sources.picture import Picture
 from derender.sources.raster import decoding
 
 Source: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | BinaryIO | Image.Image | Array
 
-ENDINGS = frozenset({".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tif", ".tiff"})
-ENDINGS |= {".svg", ".svgz", ".pdf", ".docx", ".pptx"}
+PICTURE_ENDINGS = frozenset({
+    ".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".avif", ".heic", ".heif", ".svg", ".svgz",
+})  # fmt: skip
+DOCUMENT_ENDINGS = frozenset({".pdf", ".docx", ".docm", ".pptx", ".pptm", ".ppsx"})
+# These are not read. In a folder they are listed as failed, so that no one takes its results for complete.
+UNREAD_ENDINGS = frozenset({
+    ".jxl", ".jp2", ".j2k", ".psd", ".eps", ".emf", ".wmf", ".tga", ".pcx", ".pbm", ".pgm", ".ppm", ".exr", ".dcm",
+    ".cr3", ".raf", ".orf", ".rw2", ".djvu", ".doc", ".ppt", ".odt", ".odp", ".odg",
+})  # fmt: skip
+ENDINGS = PICTURE_ENDINGS | DOCUMENT_ENDINGS | UNREAD_ENDINGS
 
 
 class NamedBytes(io.BytesIO):
@@ -37,14 +45,16 @@ class NamedBytes(io.BytesIO):
         self.name = name
 
 
-def open_source(source: Source, pages: Pages = ALL_PAGES, sha256: str = "") -> Iterator[Picture]:
+def open_source(
+    source: Source, pages: Pages = ALL_PAGES, sha256: str = "", crop: PageCrop | None = None
+) -> Iterator[Picture]:
     """The pictures in one source: one, or one for each page or figure. Raises InputError.
 
     `sha256` is the file's hash, if that is known.
     """
     name = name_of(source)
     with blaming(name):
-        for picture in _pictures(source, pages, sha256):
+        for picture in _pictures(source, pages, sha256, crop):
             yield replace(picture, name=name)
 
 
@@ -85,23 +95,25 @@ def _is_meant_as_picture(path: Path) -> bool:
         return True
     try:
         with path.open("rb") as file:
-            return type_of(file.read(HEAD_BYTES)) not in (None, "ZIP", "SVGZ")
+            return looks_like_picture(file.read(HEAD_BYTES))
     except OSError:
         return False
 
 
-def _pictures(source: Source, pages: Pages, sha256: str) -> Iterator[Picture]:
+def _pictures(source: Source, pages: Pages, sha256: str, crop: PageCrop | None) -> Iterator[Picture]:
     if isinstance(source, str | os.PathLike):
         with open_file(os.fspath(source)) as file:
-            yield from decode(file, pages, sha256)
+            yield from decode(file, pages, sha256, crop)
     elif isinstance(source, bytes | bytearray | memoryview):
-        yield from decode(io.BytesIO(source), pages, sha256)
+        yield from decode(io.BytesIO(source), pages, sha256, crop)
+    elif crop and (isinstance(source, Image.Image) or hasattr(source, "__array__")):
+        raise no_points()
     elif isinstance(source, Image.Image):
         yield _from_image(source)
     elif hasattr(source, "__array__"):
         yield _from_image(array_to_image(np.asarray(source)))
     elif hasattr(source, "read") and not isinstance(source, io.TextIOBase):
-        yield from decode(io.BytesIO(drain(source)), pages, sha256)
+        yield from decode(io.BytesIO(drain(source)), pages, sha256, crop)
     else:
         given = type(source).__name__
         raise TypeError(f"Give a path, bytes, a binary file, a Pillow image or an array, not {given}.")

@@ -23,6 +23,7 @@ CAPTION = re.compile(
 )
 NEAR_PT = 14  # graphics that are nearer are parts of one drawing
 SMALLEST_PT = 14  # a drawing that is thinner is a rule, a bullet or a formula's bar
+RULE_PT = 3  # a graphic that is thinner is a line
 LOGO_PT = 64  # one with no caption that is smaller both ways is a logo or an icon
 MARGIN = 0.12  # of the page's height, at the top and the bottom: running heads lie within it
 CAPTION_REACH_PT, LABEL_REACH = 90, 1.7  # the latter in ems
@@ -88,12 +89,22 @@ def drawings(graphics: Sequence[Box], page: Box, plain: Sequence[bool] = ()) -> 
 
 def _are_bands(rectangles: Array) -> bool:
     """Whether they only shade or frame lines of text: all as wide as the widest, but for sides and a margin's tag."""
+    if _is_ruled_table(rectangles):
+        return False
     widths, heights = (rectangles[:, 2:] - rectangles[:, :2]).T
     wide = widths > 0.97 * widths.max()
     left, right = rectangles[wide, 0].min() + 3, rectangles[wide, 2].max() - 3
     aside = (rectangles[:, 2] < left) | (rectangles[:, 0] > right)
     framed = (heights[wide] > 3).any() or aside.sum() > 1
     return bool((wide | aside).all() and framed and widths.max() > 3 * LOGO_PT)
+
+
+def _is_ruled_table(graphics: Array) -> bool:
+    """Whether level and upright rules part at least two rows and two columns."""
+    widths, heights = (graphics[:, 2:] - graphics[:, :2]).T
+    upright, level = (widths < RULE_PT) & (heights > 2 * RULE_PT), (heights < RULE_PT) & (widths > 2 * RULE_PT)
+    places = graphics[upright, 0], graphics[level, 1]
+    return all(np.count_nonzero(np.diff(np.sort(own)) > 2 * RULE_PT) >= 2 for own in places)
 
 
 def in_margin(box: Box, page: Box) -> bool:
@@ -107,7 +118,7 @@ def find_regions(found: Sequence[Box], graphics: Sequence[Box], lines: Sequence[
     prose = {line for caption in captions for line in caption.lines} | set(_prose(lines, found))
     labels = [line for line in lines if line not in prose]
     scraps = [box for box in graphics if max(extent(box, True), extent(box, False)) < 3 * SMALLEST_PT]
-    bodies = [box for box in found if not (in_margin(box, page) or _frames_prose(box, lines))]
+    bodies = [box for box in found if not (in_margin(box, page) or _frames_prose(box, graphics, lines))]
     labelled = [_with_labels(box, labels, scraps, prose) for box in bodies]
     grown_boxes = _merged(labelled)
     owners = [_caption_of(box, captions, grown_boxes, prose) for box in grown_boxes]
@@ -171,10 +182,12 @@ def _prose(lines: Sequence[Line], found: Sequence[Box]) -> Iterator[Line]:
             yield from filter(None, (line, below))
 
 
-def _frames_prose(box: Box, lines: Sequence[Line]) -> bool:
+def _frames_prose(box: Box, graphics: Sequence[Box], lines: Sequence[Line]) -> bool:
     """Whether a drawing is only the border or the ground of a block of text."""
     inside = [line for line in lines if line.is_long and not gap_to(box, centre(line.box))]
-    return sum(extent(line.box, True) * 1.3 * line.em for line in inside) > 0.4 * area(box)
+    if sum(extent(line.box, True) * 1.3 * line.em for line in inside) <= 0.4 * area(box):
+        return False
+    return not _is_ruled_table(np.array([one for one in graphics if not gap_to(box, centre(one))]))
 
 
 def _with_labels(box: Box, labels: Sequence[Line], scraps: Sequence[Box], prose: set[Line]) -> Box:

@@ -1,4 +1,4 @@
-"""A choice of pages, as people type it: 1-3,7,10-."""
+"""A choice of pages, as people type it: 1-3,7,10-; and of a part of each."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from derender.scene.base import Box
 from derender.sources.limits import MOST_PAGES, InputError
 
 
@@ -45,3 +46,11 @@ def _span(part: str) -> tuple[int, int]:
 
 
 ALL_PAGES = Pages()
+
+
+@dataclass(frozen=True)
+class PageCrop:
+    """A part of a PDF's page to take as the figure, whatever else the page holds."""
+
+    box: Box  # in points, from the top left of the page as it is shown
+    dpi: float | None = None  # by default, chosen as for any figure

@@ -27,6 +27,9 @@ SIGNATURES = {
     "GIF": rb"GIF8[79]a",
     "BMP": rb"BM.{12}[\x0c-\x7c]\0\0\0",
     "TIFF": rb"II[*+]\0|MM\0[*+]",
+    # Both are HEIF. A general brand may come first, and the codec's own among those after it.
+    "AVIF": rb"....ftyp(?:avi[fs]|m[is]f1(?:....){1,6}?avi[fs])",
+    "HEIC": rb"....ftyp(?:he[iv][cxms]|m[is]f1)",
 }
 TIFF_SUBFILE_TYPE, TIFF_THUMBNAIL_OR_MASK = 254, 0b101
 # With no handler at all, Python prints what Pillow logs about a damaged file, beside our own line on it.
@@ -40,13 +43,14 @@ def format_of(head: bytes, signatures: dict[str, bytes] = SIGNATURES) -> str | N
 def decode(file: BinaryIO, name: str, pages: Pages) -> Iterator[Picture]:
     """Each page of a file of the format `name`, decoded when it is asked for."""
     with decoding(name):
-        image = Image.open(file, formats=[name.upper()])
+        image = _open(file, name)
         frames = _pages(image) if name == "TIFF" else [0]
         _narrow_colour_key(image)
     chosen = pages.among(len(frames)) if len(frames) > 1 else [1]
     for page in chosen:
         with decoding(name):
-            image.seek(frames[page - 1])
+            if name == "TIFF":
+                image.seek(frames[page - 1])
             check_size(*image.size)
             picture = flatten(image)
             problems = picture.problems + _animation(image)
@@ -55,16 +59,24 @@ def decode(file: BinaryIO, name: str, pages: Pages) -> Iterator[Picture]:
         yield replace(picture, page=page if len(frames) > 1 else None, problems=problems, scanned=name == "TIFF")
 
 
+def _open(file: BinaryIO, name: str) -> ImageFile.ImageFile:
+    if name == "HEIC":
+        from pillow_heif import HeifImageFile
+
+        return HeifImageFile(file)
+    return Image.open(file, formats=[name.upper()])
+
+
 def page_numbers(tiff: BinaryIO, pages: Pages) -> list[int]:
     with decoding("TIFF"):
-        count = len(_pages(Image.open(tiff, formats=["TIFF"])))
+        count = len(_pages(_open(tiff, "TIFF")))
     return pages.among(count) if count > 1 else []
 
 
 def size_of(data: bytes) -> tuple[int, int]:
     """From the header of a raster that `format_of` knows."""
     with decoding(name := str(format_of(data))):
-        return Image.open(io.BytesIO(data), formats=[name.upper()]).size
+        return _open(io.BytesIO(data), name).size
 
 
 @contextmanager
@@ -72,7 +84,7 @@ def decoding(name: str) -> Iterator[None]:
     """Make an input error of whatever a decoder raises: on a damaged file, that can be nearly any type."""
     logging.getLogger("PIL").addHandler(_UNHEARD)
     try:
-        with warnings.catch_warnings(action="ignore"), _quiet_libtiff() if name == "TIFF" else nullcontext():
+        with warnings.catch_warnings(action="ignore"), _by_libtiff() if name == "TIFF" else nullcontext():
             yield
     except (InputError, MemoryError):
         raise
@@ -80,6 +92,19 @@ def decoding(name: str) -> Iterator[None]:
         raise too_many_pixels() from None
     except Exception as error:
         raise InputError("damaged", f"The {name} data is cut off, damaged, or of a rare variety.") from error
+
+
+@contextmanager
+def _by_libtiff() -> Iterator[None]:
+    """Pillow's own decoder takes 16-bit samples in separate planes for 8-bit ones."""
+    from PIL import TiffImagePlugin
+
+    before, TiffImagePlugin.READ_LIBTIFF = TiffImagePlugin.READ_LIBTIFF, True
+    try:
+        with _quiet_libtiff():
+            yield
+    finally:
+        TiffImagePlugin.READ_LIBTIFF = before
 
 
 @contextmanager
@@ -122,6 +147,6 @@ def _narrow_colour_key(image: ImageFile.ImageFile) -> None:
 
 
 def _animation(image: Image.Image) -> tuple[Problem, ...]:
-    if image.format in ("GIF", "PNG", "WEBP") and getattr(image, "is_animated", False):
+    if image.format in ("GIF", "PNG", "WEBP", "AVIF") and getattr(image, "is_animated", False):
         return (Problem(code="animation", message="The picture is animated, and only its first frame was read."),)
     return ()

@@ -27,7 +27,7 @@ Step = tuple[complex] | tuple[complex, complex, complex]  # a straight step's en
 
 @dataclass(frozen=True)
 class Paint:
-    """Colours are as they show on white."""
+    """Colours are as they show on the picture's background."""
 
     fill: Colour | None = None
     stroke: Colour | None = None
@@ -70,6 +70,11 @@ class Outline:
         return boxes.around(self.course)
 
     @property
+    def reaches_clip(self) -> bool:
+        """False if it is wholly clipped away."""
+        return boxes.gap_between(self.box, self.paint.clip) <= self.paint.width / 2
+
+    @property
     def is_loop(self) -> bool:
         returns = len(self.steps) > 1 and abs(self.start - self.steps[-1][-1]) < 1e-3
         return self.closed or returns or (self.paint.fill is not None and self.paint.stroke is None)
@@ -85,6 +90,13 @@ class Vector:
         outlines = [o for o in self.outlines if not boxes.gap_to(box, boxes.centre(boxes.common(o.box, o.paint.clip)))]
         texts = tuple(text for text in self.texts if not boxes.gap_to(box, complex(*text.center)))
         return replace(self, outlines=tuple(outlines), texts=texts).moved(by)
+
+    def clipped(self, box: Box) -> Self:
+        """Without what lies outside the box. A text that is cut is left to recognition."""
+        paints = {id(o.paint): replace(o.paint, clip=boxes.common(o.paint.clip, box)) for o in self.outlines}
+        outlines = (replace(o, paint=paints[id(o.paint)]) for o in self.outlines)
+        texts = tuple(text for text in self.texts if not any(boxes.gap_to(box, complex(*at)) for at in text.characters))
+        return replace(self, outlines=tuple(o for o in outlines if o.reaches_clip), texts=texts)
 
     def moved(self, by: complex) -> Self:
         if not by:
@@ -105,9 +117,9 @@ def _moved(step: Step, by: complex) -> Step:
     return (step[0] + by,) if len(step) == 1 else (step[0] + by, step[1] + by, step[2] + by)
 
 
-def on_white(red: float, green: float, blue: float, opacity: float) -> Colour | None:
-    """None if it does not show at all."""
-    red, green, blue = (round(255 + (level - 255) * opacity) for level in (red, green, blue))
+def blended(red: float, green: float, blue: float, opacity: float, background: int = 255) -> Colour | None:
+    """As it shows on a grey level. None if it does not show at all."""
+    red, green, blue = (round(background + (level - background) * opacity) for level in (red, green, blue))
     return (red, green, blue) if opacity > 0 else None
 
 

@@ -57,11 +57,11 @@ def draw(
 
 def _load(saved: str) -> "list[Reading]":
     from derender.pipeline.formats import parse
-    from derender.pipeline.stored import read_text, to_text
     from derender.sources.limits import blaming
+    from derender.sources.text import decode_text, read_text
 
     with blaming(saved):
-        return parse(to_text(standard_input()) if saved == "-" else read_text(saved), saved)
+        return parse(decode_text(standard_input()) if saved == "-" else read_text(saved), saved)
 
 
 def _format(named: str | None, file: Path | None, view: "View | None", pictured: bool) -> str:

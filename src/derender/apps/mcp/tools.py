@@ -159,7 +159,7 @@ class Desk:
     def _check(self, arguments: Check) -> Output:
         if bool(arguments.claim) == bool(arguments.claim_path):
             raise ValueError("Give either claim or claim_path.")
-        text = arguments.claim or claims.decode(self._folders.read(arguments.claim_path, claims.MOST_CLAIM_BYTES))
+        text = arguments.claim or claims.claim_text(self._folders.read(arguments.claim_path, claims.MOST_CLAIM_BYTES))
         claimed, exhibit = claims.parse_claim(text), self._board(arguments).exhibit(1)
         reread = None if arguments.kind else lambda kind: self._board(arguments, kind).exhibit(1)
         return Output(marked(str(claims.judge(exhibit, claimed, arguments.tolerance / 100, arguments.subset, reread))))

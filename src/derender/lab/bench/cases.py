@@ -11,9 +11,10 @@ from pydantic import AfterValidator, Field, JsonValue, SerializeAsAny, Validatio
 from derender.kinds.base import Structure
 from derender.kinds.maze.reasoning import cells_in
 from derender.kinds.registry import known_kind, load_kind
-from derender.pipeline.stored import listed, read_text, validate
+from derender.pipeline.stored import listed, validate
 from derender.scene.base import Value
 from derender.sources.limits import InputError, blaming
+from derender.sources.text import read_text
 
 T = TypeVar("T")
 

@@ -18,9 +18,10 @@ from typing import Any, BinaryIO, Literal
 from derender.lab.bench.cases import Case
 from derender.lab.synth.recipe import Dropped, Sample, seed_of
 from derender.pipeline.outputs import write_file
-from derender.pipeline.stored import only_record, read_text, validate
+from derender.pipeline.stored import only_record, validate
 from derender.scene.base import Value
 from derender.sources.limits import InputError, blaming
+from derender.sources.text import read_text
 
 MANIFEST, ATTEMPTS, CASES, METADATA = "synth.json", "attempts.jsonl", "cases.jsonl", "metadata.jsonl"
 SPLITS = ("train", "validation", "test")

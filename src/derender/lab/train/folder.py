@@ -20,10 +20,11 @@ from pydantic import Field
 from derender.lab.synth.folder import Manifest, load_manifest
 from derender.lab.train.recipe import Job, Scores
 from derender.pipeline.outputs import write_file
-from derender.pipeline.stored import only_record, read_text, validate
+from derender.pipeline.stored import only_record, validate
 from derender.reason.models.card import CARD, Card
 from derender.scene.base import Value
 from derender.sources.limits import blaming
+from derender.sources.text import read_text
 
 RUN, LOG, REPORT = "run.json", "log.jsonl", "report.json"
 MAY_CHANGE = ("steps", "epochs", "minutes")  # when a run is resumed

@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, TypeAlias, T
 from pydantic import Field, ValidationError
 
 from derender.lab.synth.recipe import changed
-from derender.pipeline.stored import read_text
 from derender.scene.base import Value
 from derender.sources.limits import blaming
+from derender.sources.text import read_text
 
 if TYPE_CHECKING:
     from derender.reason.models.card import Design

@@ -10,7 +10,6 @@ from derender.kinds.geometry.logic import read_logic
 from derender.kinds.geometry.structure import Geometry
 from derender.pipeline.api import options_from
 from derender.pipeline.hints import Hints
-from derender.pipeline.stored import read_text
 from derender.reason.exhibits import Subject, exhibits_of
 from derender.reason.geometry.choices import matching_choice
 from derender.reason.geometry.layout import check_diagram
@@ -21,6 +20,7 @@ from derender.reason.geometry.translate import translated
 from derender.reason.models.settings import Model, chosen
 from derender.scene.base import Problem
 from derender.sources.limits import InputError
+from derender.sources.text import read_text
 
 FACTS_ENDINGS = (".txt", ".logic")
 

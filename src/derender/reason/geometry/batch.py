@@ -14,12 +14,13 @@ from derender.kinds.geometry.logic import from_forms
 from derender.kinds.geometry.structure import Geometry
 from derender.pipeline.batch import TIME_LIMIT_S, pool_for
 from derender.pipeline.pools import in_order
-from derender.pipeline.stored import listed, read_text, unusable, validate
+from derender.pipeline.stored import listed, unusable, validate
 from derender.reason.geometry.api import solve_diagram
 from derender.reason.geometry.solution import Solution
 from derender.reason.solving import solve
 from derender.scene.base import Point, Problem, Value
 from derender.sources.limits import InputError, blaming
+from derender.sources.text import read_text
 
 FAILED = "bad_problem"
 

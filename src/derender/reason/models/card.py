@@ -8,10 +8,11 @@ from typing import Literal
 
 from pydantic import Field
 
-from derender.pipeline.stored import only_record, read_text, validate
+from derender.pipeline.stored import only_record, validate
 from derender.reason.models.base import Message, ModelError, pictures_of, text_of
 from derender.scene.base import Value
 from derender.sources.limits import InputError, blaming
+from derender.sources.text import read_text
 
 CARD = "derender.json"
 PVD_ROLE = "Write this SVG path as PVD."

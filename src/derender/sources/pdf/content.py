@@ -11,23 +11,24 @@ import pypdfium2.raw as raw
 from pypdfium2 import PdfMatrix, PdfPage
 
 from derender.scene.base import Box, Colour
-from derender.scene.boxes import bounds, common
+from derender.scene.boxes import bounds, centre, common, gap_to
 from derender.sources.glyphs import Glyph
 from derender.sources.limits import InputError
-from derender.sources.vector import MOST_STEPS, Outline, Paint, Step, on_white
+from derender.sources.vector import MOST_STEPS, Outline, Paint, Step, blended
 
 MOST_OBJECTS, MOST_CHARACTERS = 500_000, 100_000  # on a page
 DEEPEST_FORM = 32
 
 
 class Graphic(NamedTuple):
-    """A path, an image or a shading."""
+    """A path, an image, a shading or a run of text."""
 
     handle: Any
     type: int
     box: Box  # of what shows
     outer: PdfMatrix  # from the form that holds it to the page
     clip: Box
+    forms: tuple[Any, ...] = ()  # those that hold it
 
     @property
     def matrix(self) -> PdfMatrix:
@@ -36,6 +37,10 @@ class Graphic(NamedTuple):
     @property
     def is_image(self) -> bool:
         return bool(self.type == raw.FPDF_PAGEOBJ_IMAGE)
+
+    @property
+    def is_text(self) -> bool:
+        return bool(self.type == raw.FPDF_PAGEOBJ_TEXT)
 
     @property
     def is_plain(self) -> bool:
@@ -66,27 +71,26 @@ def box_of_page(page: PdfPage) -> Box:
     return 0, 0, width, height
 
 
-def graphics_of(page: PdfPage) -> list[Graphic]:
+def objects_of(page: PdfPage) -> list[Graphic]:
+    """Those that reach into their clip and the page's crop box."""
     found: list[Graphic] = []
     _check_count(count := raw.FPDFPage_CountObjects(page))
     handles = (raw.FPDFPage_GetObject(page, k) for k in range(count))
-    _gather(handles, to_shown(page), box_of_page(page), found, DEEPEST_FORM)
+    _gather(handles, to_shown(page), box_of_page(page), found, ())
     return found
 
 
-def _gather(handles: Iterator[Any], outer: PdfMatrix, clip: Box, found: list[Graphic], depth: int) -> None:
+def _gather(handles: Iterator[Any], outer: PdfMatrix, clip: Box, found: list[Graphic], forms: tuple[Any, ...]) -> None:
     for handle in handles:
         type = raw.FPDFPageObj_GetType(handle)
-        if type == raw.FPDF_PAGEOBJ_TEXT:
-            continue
         own = common(clip, _clip(handle, outer, clip))
         if type != raw.FPDF_PAGEOBJ_FORM:
             box = common(box_of(handle, outer), own)
-            found += [Graphic(handle, type, box, outer, own)] * (box[0] <= box[2] and box[1] <= box[3])
-        elif depth:
+            found += [Graphic(handle, type, box, outer, own, forms)] * (box[0] <= box[2] and box[1] <= box[3])
+        elif len(forms) < DEEPEST_FORM:
             count = raw.FPDFFormObj_CountObjects(handle)
             inner = (raw.FPDFFormObj_GetObject(form, k) for form in [handle] for k in range(count))
-            _gather(inner, _matrix(handle).multiply(outer), own, found, depth - 1)
+            _gather(inner, _matrix(handle).multiply(outer), own, found, (*forms, handle))
         _check_count(len(found))
 
 
@@ -127,7 +131,7 @@ def _colour(get: Any, *of: Any) -> Colour | None:
     levels = [ctypes.c_uint() for _ in range(4)]
     if not get(*of, *levels):
         return 128, 128, 128  # a pattern
-    return on_white(levels[0].value, levels[1].value, levels[2].value, levels[3].value / 255)
+    return blended(levels[0].value, levels[1].value, levels[2].value, levels[3].value / 255)
 
 
 def _colours(path: Any) -> tuple[Colour | None, Colour | None]:
@@ -144,7 +148,8 @@ def outlines_of(graphics: Sequence[Graphic], to_pixels: PdfMatrix) -> tuple[Outl
     paths = [graphic for graphic in graphics if graphic.type == raw.FPDF_PAGEOBJ_PATH]
     if sum(raw.FPDFPath_CountSegments(path.handle) for path in paths) > 3 * MOST_STEPS:
         return ()
-    return tuple(outline for path in paths for outline in _outlines(path, to_pixels))
+    outlines = (outline for path in paths for outline in _outlines(path, to_pixels))
+    return tuple(outline for outline in outlines if outline.reaches_clip)
 
 
 def _paint(path: Graphic, matrix: PdfMatrix, to_pixels: PdfMatrix) -> Paint:
@@ -178,7 +183,13 @@ def _outlines(path: Graphic, to_pixels: PdfMatrix) -> Iterator[Outline]:
     yield from [Outline(start, tuple(steps), closed, paint)] * bool(steps)
 
 
-def glyphs_of(page: PdfPage) -> Iterator[Glyph]:
+def _address(handle: Any) -> int:
+    return ctypes.cast(handle, ctypes.c_void_p).value or 0
+
+
+def glyphs_of(page: PdfPage, runs: Sequence[Graphic]) -> Iterator[Glyph]:
+    """The characters of these runs of text, but for those that are clipped away."""
+    clips = {_address(run.handle): run.clip for run in runs}
     text, shown, spaced = page.get_textpage(), to_shown(page), False
     parted = False
     x, y, matrix = ctypes.c_double(), ctypes.c_double(), raw.FS_MATRIX()
@@ -192,10 +203,10 @@ def glyphs_of(page: PdfPage) -> Iterator[Glyph]:
         raw.FPDFText_GetMatrix(text, k, matrix)
         whole = PdfMatrix.from_raw(matrix).multiply(shown)
         em = complex(whole.a, whole.b) * raw.FPDFText_GetFontSize(text, k)
-        if abs(em) > 0.1:
+        run, box = _address(raw.FPDFText_GetTextObject(text, k)), shown.on_rect(*text.get_charbox(k))
+        if abs(em) > 0.1 and run in clips and not gap_to(clips[run], centre(box)):
             colour = _colour(raw.FPDFText_GetFillColor, text, k) or (0, 0, 0)
             origin = complex(*shown.on_point(x.value, y.value))
-            run = ctypes.cast(raw.FPDFText_GetTextObject(text, k), ctypes.c_void_p).value or 0
-            yield Glyph(character, shown.on_rect(*text.get_charbox(k)), origin, em, colour, spaced, parted, run)
+            yield Glyph(character, box, origin, em, colour, spaced, parted, run)
         spaced = parted = False
     text.close()

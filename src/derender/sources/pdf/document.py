@@ -19,8 +19,9 @@ from derender.scene.boxes import area, centre, common, extent, gap_between, gap_
 from derender.sources.glyphs import Glyph, as_text, lines_of
 from derender.sources.layout import CAPTION, Line, Region, drawings, find_regions, in_margin, is_small
 from derender.sources.limits import MOST_PIXELS, InputError, check_size
-from derender.sources.pages import Pages
-from derender.sources.pdf.content import Graphic, box_of_page, glyphs_of, graphics_of, outlines_of
+from derender.sources.pages import PageCrop, Pages
+from derender.sources.pdf.content import Graphic, box_of_page, glyphs_of, objects_of, outlines_of
+from derender.sources.pdf.visibility import visible
 from derender.sources.picture import Picture, passed_over
 from derender.sources.vector import Vector, scale_for
 
@@ -53,11 +54,11 @@ def count_pages(file: BinaryIO) -> int:
         return len(document)
 
 
-def decode(file: BinaryIO, pages: Pages) -> Iterator[Picture]:
+def decode(file: BinaryIO, pages: Pages, crop: PageCrop | None = None) -> Iterator[Picture]:
     """A page that cannot be used is listed, and the others are still read."""
     with opened(file) as document:
         for number in pages.among(len(document)):
-            pictures = _pictures(document, number)
+            pictures = _pictures(document, number, crop)
             while True:
                 with PDFIUM:
                     picture = next(pictures, None)
@@ -66,17 +67,29 @@ def decode(file: BinaryIO, pages: Pages) -> Iterator[Picture]:
                 yield replace(picture, page=number)
 
 
-def _pictures(document: PdfDocument, number: int) -> Iterator[Picture]:
+def _pictures(document: PdfDocument, number: int, crop: PageCrop | None) -> Iterator[Picture]:
     try:
         page = document[number - 1]
-        sheet = Sheet.of(page)
-        for figure, region in enumerate(sheet.regions, 1):
-            yield replace(sheet.picture(region), figure=figure, caption=region.caption)
+        if crop:
+            yield _cropped(page, crop)
+        else:
+            sheet = Sheet.of(page)
+            for figure, region in enumerate(sheet.regions, 1):
+                yield replace(sheet.picture(region), figure=figure, caption=region.caption)
         page.close()
     except PdfiumError:
         yield passed_over("damaged", "The page is damaged.")
     except InputError as error:
         yield passed_over(error.code, error.reason)
+
+
+def _cropped(page: PdfPage, crop: PageCrop) -> Picture:
+    box = common(crop.box, whole := box_of_page(page))
+    if min(extent(box, True), extent(box, False)) < 1:
+        raise InputError("bad_hint", f"The crop lies outside the page, which is {whole[2]:g} x {whole[3]:g} points.")
+    objects = visible(page, objects_of(page))
+    sheet = Sheet(page, _graphics(objects), list(glyphs_of(page, [one for one in objects if one.is_text])))
+    return replace(sheet.picture(Region(box), crop.dpi), scanned=False)
 
 
 @dataclass(frozen=True)
@@ -91,22 +104,24 @@ class Sheet:
     @staticmethod
     def of(page: PdfPage) -> Sheet:
         whole = box_of_page(page)
-        graphics = graphics_of(page)
+        objects = objects_of(page)
+        graphics = _graphics(objects)
         scans = [graphic.box for graphic in graphics if graphic.is_image and _covers(graphic, whole)]
         if scans and len(graphics) < 2 * len(scans) + 3 and not _has_visible_text(page):
             return Sheet(page, graphics, (), [Region(whole)])
-        shown = [graphic for graphic in graphics if not _is_ground(graphic, whole)]
-        seen = [graphic.box for graphic in shown]
-        found = drawings(seen, whole, [graphic.is_plain for graphic in shown])
+        if not _drawings(graphics, whole)[1]:  # Plain text need not be probed.
+            return Sheet(page)
+        objects = visible(page, objects)
+        seen, found = _drawings(graphics := _graphics(objects), whole)
         inner = [box for box in found if not in_margin(box, whole)]
         # The places of the characters are dear, and logos do not need them.
         if not inner or (all(is_small(box, whole) for box in inner) and not _may_have_caption(page)):
             return Sheet(page, regions=find_regions(found, (), (), whole))
-        glyphs = [glyph for glyph in glyphs_of(page) if not gap_to(whole, centre(glyph.box))]
+        glyphs = list(glyphs_of(page, [one for one in objects if one.is_text]))
         lines = [_line(line) for line in lines_of(glyphs, prose=True)]
         return Sheet(page, graphics, glyphs, find_regions(found, seen, lines, whole))
 
-    def picture(self, region: Region) -> Picture:
+    def picture(self, region: Region, dpi: float | None = None) -> Picture:
         width, height = self.page.get_size()
         if region.is_logo:
             size = math.ceil(width), math.ceil(height)
@@ -116,7 +131,7 @@ class Sheet:
         glyphs = [glyph for glyph in self.glyphs if not gap_to(region.box, centre(glyph.box))]
         scanned = not self.glyphs and region.box == (0, 0, width, height) and any(g.is_image for g in graphics)
         scale, corner = _sampling(region.box, graphics, glyphs, scanned)
-        scale = min(scale, 0.99 * math.sqrt(MOST_PIXELS / (width * height)))
+        scale = min(dpi / POINTS_PER_INCH if dpi else scale, 0.99 * math.sqrt(MOST_PIXELS / (width * height)))
         # An image's corner is put on a pixel's, so that its pixels are copied and not blended.
         nudge = complex(round(corner.real * scale), round(corner.imag * scale)) - corner * scale
         matrix = PdfMatrix(scale, 0, 0, scale, nudge.real, nudge.imag)
@@ -141,6 +156,17 @@ class Sheet:
         pixels[y0:y1, x0:x1] = bitmap.to_numpy()[..., :3]
         bitmap.close()
         return pixels
+
+
+def _graphics(objects: Sequence[Graphic]) -> list[Graphic]:
+    return [one for one in objects if not one.is_text]
+
+
+def _drawings(graphics: Sequence[Graphic], page: Box) -> tuple[list[Box], list[Box]]:
+    """The boxes of the graphics that are no background, and of the drawings that they make."""
+    shown = [graphic for graphic in graphics if not _is_ground(graphic, page)]
+    seen = [graphic.box for graphic in shown]
+    return seen, drawings(seen, page, [graphic.is_plain for graphic in shown])
 
 
 def _covers(graphic: Graphic, page: Box) -> bool:

@@ -32,7 +32,9 @@ def stamped(data: bytes, stamps: Iterable[Stamp]) -> bytes:
             text = raw.FPDFPageObj_NewTextObj(document, b"Helvetica", TYPE_PT)
             wide = ctypes.create_string_buffer(f"{stamp.word}\0".encode("utf-16-le"))
             raw.FPDFText_SetText(text, ctypes.cast(wide, ctypes.POINTER(ctypes.c_ushort)))
-            raw.FPDFPageObj_Transform(text, 1, 0, 0, 1, x.value, y.value)
+            # Level as the page is shown, or it is taken for a column of single letters.
+            along = 1j ** (page.get_rotation() // 90)
+            raw.FPDFPageObj_Transform(text, along.real, along.imag, -along.imag, along.real, x.value, y.value)
             raw.FPDFPage_InsertObject(page, text)
             page.gen_content()
             page.close()

@@ -7,6 +7,7 @@ import io
 import math
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from statistics import median
 from typing import Any, BinaryIO
 from xml.etree.ElementTree import Element, SubElement, tostring
@@ -16,13 +17,15 @@ import svgelements as svg
 from derender.draw.font import extent
 from derender.draw.render import render_trusted
 from derender.scene.base import Box, Colour, Problem
-from derender.scene.boxes import bounds, common
+from derender.scene.boxes import bounds, centre, common, gap_to
+from derender.sources.background import BLACK
+from derender.sources.flatten import flatten
 from derender.sources.glyphs import Glyph, as_text
 from derender.sources.limits import InputError
 from derender.sources.markup import MOST_XML_BYTES
 from derender.sources.picture import Picture
 from derender.sources.svg.clean import clean, count_copies
-from derender.sources.vector import EVERYWHERE, MOST_STEPS, Outline, Paint, Step, Vector, on_white, scale_for
+from derender.sources.vector import EVERYWHERE, MOST_STEPS, Outline, Paint, Step, Vector, blended, scale_for
 
 CSS_DPI = 96
 MOST_CHARACTERS = 20_000
@@ -35,10 +38,10 @@ _BASELINES = {"middle": 0.27, "central": 0.35, "hanging": 0.75, "text-before-edg
 def decode(file: BinaryIO) -> Iterator[Picture]:
     root, lost = clean(file.read(MOST_XML_BYTES + 1))
     width, height = _sized(root)
-    parts = _parts(root)
+    parts = _parts(root, (0, 0, width, height))
     written = sum(len(part.text or "") for part, _ in parts if isinstance(part, svg.Text))
-    lines = [line for part, _ in parts if written <= MOST_CHARACTERS and (line := _glyphs(part))]
-    ems = [abs(line[0].em) for line in lines]
+    texts = [(part, clip) for part, clip in parts if written <= MOST_CHARACTERS and isinstance(part, svg.Text)]
+    ems = [abs(line[0].em) for line in _visible_lines(texts, 255)]
     scale = scale_for(max(width, height), median(ems) if ems else None)
     scale = round(scale) if scale > 1.5 and round(scale) * max(width, height) < 3000 else scale  # keeps crisp lines so
     size = max(1, math.ceil(width * scale)), max(1, math.ceil(height * scale))
@@ -46,12 +49,21 @@ def decode(file: BinaryIO) -> Iterator[Picture]:
     frame = Element("svg", {"xmlns": root.attrib.pop("xmlns"), "width": str(size[0]), "height": str(size[1])})
     SubElement(frame, "g", {"transform": f"scale({scale})"}).append(root)
     try:
-        pixels = render_trusted(tostring(frame, "unicode"), size)
+        picture = flatten(render_trusted(tostring(frame, "unicode"), size))
     except ValueError as error:
         raise InputError("damaged", f"The SVG cannot be drawn: {error}.") from None
     message = "The SVG shows an image from another file or an address, which is not opened."
-    problems = (Problem(code="linked_picture", message=message),) * bool(lost)
-    yield Picture(pixels, problems=problems, dpi=round(scale * CSS_DPI, 4), vector=_vector(parts, lines, scale))
+    problems = picture.problems + (Problem(code="linked_picture", message=message),) * bool(lost)
+    # An SVG with no background is usually meant for white paper, so only a dark theme's counts as transparent.
+    ground, level = (BLACK, 0) if picture.ground == BLACK else (None, 255)
+    vector = _vector(parts, _visible_lines(texts, level), scale, level)
+    yield replace(picture, ground=ground, problems=problems, dpi=round(scale * CSS_DPI, 4), vector=vector)
+
+
+def _visible_lines(texts: Sequence[tuple[Any, Box]], background: int) -> list[list[Glyph]]:
+    """Each text's characters, without those that are clipped away."""
+    lines = ([one for one in _glyphs(text, background) if not gap_to(clip, centre(one.box))] for text, clip in texts)
+    return [line for line in lines if line]
 
 
 def _sized(root: Element) -> tuple[float, float]:
@@ -67,7 +79,7 @@ def _sized(root: Element) -> tuple[float, float]:
             raise InputError(
                 "too_large", f"An SVG with no size has a limit of {MOST_FOLLOWED:,} elements. Give it one."
             )
-        shown = [box for part, _ in _parts(root) if (box := _box(part))]
+        shown = [box for part, _ in _parts(root, EVERYWHERE) if (box := _box(part))]
         reach = bounds(shown or [(0, 0, 300, 150)])[2:]
         sides = [side or 1.05 * far for side, far in zip(sides, reach, strict=True)]
     width, height = (side or 0.0 for side in sides)
@@ -82,7 +94,7 @@ def _box(part: Any) -> Box | None:
     return bounds(glyph.box for glyph in line) if line else part.bbox() if isinstance(part, svg.Shape) else None
 
 
-def _parts(root: Element) -> list[tuple[Any, Box]]:
+def _parts(root: Element, viewport: Box) -> list[tuple[Any, Box]]:
     """Each shape and line of text, with the bounds of its clip. None, if svgelements cannot follow the file."""
     if count_copies(root) > MOST_FOLLOWED:
         return []
@@ -92,7 +104,7 @@ def _parts(root: Element) -> list[tuple[Any, Box]]:
             parent[:] = []
         parent[:] = [line for child in parent for line in (_lines(child) if child.tag == "text" else [child])]
     try:
-        return list(_walk(svg.SVG.parse(io.StringIO(tostring(tree, "unicode")), reify=False, ppi=CSS_DPI), EVERYWHERE))
+        return list(_walk(svg.SVG.parse(io.StringIO(tostring(tree, "unicode")), reify=False, ppi=CSS_DPI), viewport))
     except Exception:  # It raises many types on what resvg passes over. The pixels are still read.
         return []
 
@@ -111,6 +123,8 @@ def _lines(text: Element) -> list[Element]:
 
 
 def _walk(part: Any, clip: Box) -> Iterator[tuple[Any, Box]]:
+    if re.fullmatch(r"0*\.?0*%?", str(getattr(part, "values", {}).get("opacity", 1)).strip() or "1"):
+        return  # No opacity of its own brings back a part of a clear group.
     if region := getattr(part, "clip_path", None):
         own = svg.Matrix(part.values.get("transform", ""))
         edges = [box for shape in region if isinstance(shape, svg.Shape) and (box := _clip_box(shape, own))]
@@ -130,13 +144,13 @@ def _clip_box(shape: Any, user: Any) -> Box | None:
     return box
 
 
-def _vector(parts: Sequence[tuple[Any, Box]], lines: Sequence[list[Glyph]], scale: float) -> Vector:
+def _vector(parts: Sequence[tuple[Any, Box]], lines: Sequence[list[Glyph]], scale: float, background: int) -> Vector:
     outlines: list[Outline] = []
     steps = 0
     for part, clip in parts:
         if isinstance(part, svg.Shape) and steps <= MOST_STEPS:
             try:
-                own = list(_outlines(part, clip, scale))
+                own = [one for one in _outlines(part, clip, scale, background) if one.reaches_clip]
             except (ArithmeticError, ValueError):  # Numbers that overflow. resvg draws no such shape either.
                 continue
             steps += sum(len(outline.steps) for outline in own)
@@ -145,23 +159,23 @@ def _vector(parts: Sequence[tuple[Any, Box]], lines: Sequence[list[Glyph]], scal
     return Vector(tuple(outlines) if steps <= MOST_STEPS else (), texts)
 
 
-def _colour(colour: Any, part: Any) -> Colour | None:
+def _colour(colour: Any, part: Any, background: int) -> Colour | None:
     if colour is None or colour.value is None:
         return None
     faded = re.fullmatch(r"0?\.\d+|0", str(part.values.get("opacity", "")).strip())
-    return on_white(colour.red, colour.green, colour.blue, colour.opacity * (float(faded[0]) if faded else 1))
+    opacity = colour.opacity * (float(faded[0]) if faded else 1)
+    return blended(colour.red, colour.green, colour.blue, opacity, background)
 
 
-def _outlines(shape: Any, clip: Box, scale: float) -> Iterator[Outline]:
+def _outlines(shape: Any, clip: Box, scale: float, background: int) -> Iterator[Outline]:
     matrix = shape.transform * svg.Matrix.scale(scale)
     unit = math.sqrt(abs(matrix.determinant))
     dash = re.findall(r"\d*\.?\d+", str(shape.values.get("stroke-dasharray", "")))
     x0, y0, x1, y1 = (edge * scale for edge in clip)
     width = shape.stroke_width * unit if isinstance(shape.stroke_width, int | float) else unit
-    fill = None if isinstance(shape, svg.SimpleLine) else _colour(shape.fill, shape)
-    paint = Paint(
-        fill, _colour(shape.stroke, shape), width, tuple(float(d) * unit for d in dash), (x0, y0, x1, y1), unit
-    )
+    fill = None if isinstance(shape, svg.SimpleLine) else _colour(shape.fill, shape, background)
+    stroke = _colour(shape.stroke, shape, background)
+    paint = Paint(fill, stroke, width, tuple(float(d) * unit for d in dash), (x0, y0, x1, y1), unit)
 
     def place(point: Any) -> complex:
         if not abs(at := complex(*(svg.Point(point) * matrix))) < FARTHEST:
@@ -187,10 +201,10 @@ def _steps(step: Any, place: Any) -> Iterator[Step]:
         yield (place(step.end),)
 
 
-def _glyphs(text: Any) -> list[Glyph]:
+def _glyphs(text: Any, background: int = 255) -> list[Glyph]:
     """Laid out in the font that the picture is drawn in."""
     words = " ".join((text.text or "").split()) if isinstance(text, svg.Text) else ""
-    colour = _colour(text.fill, text) if words else None
+    colour = _colour(text.fill, text, background) if words else None
     if not colour or not all(isinstance(value, int | float) for value in (text.x, text.y, text.font_size)):
         return []
     size, bold, matrix = text.font_size, str(text.font_weight) in ("bold", "600", "700", "800", "900"), text.transform

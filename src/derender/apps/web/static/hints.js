@@ -4,12 +4,16 @@ import { download, h, toast } from "./dom.js";
 import { stemOf } from "./exporting.js";
 import { correct, state } from "./store.js";
 
-/** As the command line does, it takes UTF-8 or UTF-16. */
+/** Unlike `file.text()`, a FileReader heeds a byte order mark. */
+const textOf = (file) =>
+  new Promise((resolve, reject) => {
+    const reader = Object.assign(new FileReader(), { onload: () => resolve(reader.result), onerror: reject });
+    reader.readAsText(file);
+  });
+
 async function hintsIn(file) {
-  const bytes = new Uint8Array(await file.arrayBuffer());
-  const encoding = bytes[0] === 0xff || bytes[1] === 0 ? "utf-16le" : bytes[0] === 0xfe || bytes[0] === 0 ? "utf-16be" : "utf-8";
   try {
-    return JSON.parse(new TextDecoder(encoding).decode(bytes));
+    return JSON.parse(await textOf(file));
   } catch {
     throw new Error(`${file.name} is not JSON, as a file of hints is.`);
   }

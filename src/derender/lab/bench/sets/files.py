@@ -15,9 +15,10 @@ from string import ascii_uppercase
 from typing import Any, NamedTuple
 
 from derender.pipeline.outputs import write_file
-from derender.pipeline.stored import only_record, read_text, to_text
+from derender.pipeline.stored import only_record
 from derender.sources.limits import InputError, blaming
 from derender.sources.raster import format_of
+from derender.sources.text import read_text
 
 SPLITS = (("val", "validation", "valid", "dev"), ("train", "training"))
 PARQUET_ROWS = 32  # at a time, since each holds a picture
@@ -84,13 +85,11 @@ class Entry(NamedTuple):
 
 
 def json_lines(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each object with its place. The file may be larger than memory, unless it is in UTF-16."""
-    with blaming(str(path)), path.open("rb") as file:
-        wide = file.read(2) in (b"\xff\xfe", b"\xfe\xff")
-        file.seek(0)
-        for number, line in enumerate((one.encode() for one in read_text(path).split("\n")) if wide else file, 1):
+    """Each object with its place."""
+    with blaming(str(path)):
+        for number, text in enumerate(read_text(path).split("\n"), 1):
             with blaming(place := f"{path}, line {number}"):
-                if not (text := to_text(line).strip()):
+                if not text.strip():
                     continue
                 try:
                     record = json.loads(text)

@@ -11,9 +11,9 @@ from typing import Any
 
 from derender.lab.bench.codes import drawn
 from derender.lab.bench.sets.files import Copy, Entry, Row, json_lines, json_members
-from derender.pipeline.stored import read_text
 from derender.sources.inputs import open_source
 from derender.sources.limits import InputError, blaming
+from derender.sources.text import read_text
 
 TRUE_OF = 'Is this true of the picture, yes or no? "{}"'
 THREE_BOXES = "The picture has three light grey boxes of shapes, side by side. Stacked squares are a tower. "
