@@ -26,6 +26,7 @@ WIDTH_SLACK_PX = 0.25
 # A rectangle whose vertices are further out of true than this is written as the polygon that it is.
 RECTANGLE_SLACK_PX = 0.05
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+GENERATOR = "derender"
 
 
 def scene_to_svg(scene: Scene, size: tuple[int, int]) -> str:
@@ -45,6 +46,7 @@ def document(size: tuple[int, int], attributes: Attributes, parts: Iterable[str]
     """A whole file, in the pixels of a picture of `size`, with a line for each part."""
     width, height = size
     root: Attributes = {"xmlns": "http://www.w3.org/2000/svg", "width": width, "height": height}
+    attributes = attributes | {"data-generator": GENERATOR}
     lines = "\n".join(["", *filter(None, parts), ""])
     return element("svg", root | {"viewBox": f"0 0 {width} {height}"} | attributes, lines) + "\n"
 

@@ -104,6 +104,7 @@ class Format(Generic[S]):
     binary: bool = False
     joins: bool = False  # whether several figures make one file, under the first line of the first
     resamples: bool = False
+    deskewed: bool = False  # whether it lays the figure out, and so takes a tilted one as it was read, level
 
 
 class Kind(ABC, Generic[S, H, T]):

@@ -4,48 +4,54 @@ from __future__ import annotations
 
 import io
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import cast, get_args
 
 from derender.kinds.registry import BY_MODEL, known_kind
-from derender.pipeline.figures import open_figures, read_figure, read_source
-from derender.pipeline.hints import Hints
-from derender.pipeline.reader import Options
+from derender.pipeline.figures import none_found, open_figures, read_figure, read_source
+from derender.pipeline.hints import AnyHints, Hints
+from derender.pipeline.inputs import gather
+from derender.pipeline.reader import Options, is_incidental
 from derender.pipeline.reading import Reading
 from derender.pipeline.revising import Agents, Reviser
-from derender.sources.inputs import Source, expand, name_of
+from derender.pipeline.stored import validate
+from derender.sources.inputs import Source, name_of
 from derender.sources.limits import InputError
-from derender.sources.pages import Pages
+from derender.sources.pages import AnyPages, Pages
 
 
 def read(
     source: Source,
     *,
     kind: str | None = None,
-    hints: Hints | str | os.PathLike[str] | None = None,
+    hints: AnyHints = None,
     ocr_model: str | os.PathLike[str] | None = None,
     model: Reviser | None = None,
     agents: Agents | None = None,
-    pages: str | int | Iterable[int] | None = None,
+    pages: AnyPages = None,
+    figure: int | None = None,
+    panel: str | int | None = None,
 ) -> Reading:
     """Read the one figure in a path, bytes, a binary file, a Pillow image or an array (RGB, not BGR).
 
-    `kind` names the kind of figure, and wins over the hints'. `hints` may be the path of a hints file, and `ocr_model`
-    is the path of another text recogniser. A `Model` is asked about a partial chart, with `agents` about any chart,
-    and about a diagram that no kind reads. `pages` picks those of a document, counted from 1, as in "1-3,7".
+    `kind` names the kind of figure, and wins over the hints'. `hints` may be a dictionary or the path of a hints
+    file, and `ocr_model` is the path of another text recogniser. A `Model` is asked about a partial chart, with
+    `agents` about any chart, and about a diagram that no kind reads. `pages` picks those of a document, counted from 1,
+    as in "1-3,7", and `figure` and `panel` pick by the fields of those names that `read_all` gives.
     Raises InputError if the source cannot be used, or does not hold just one figure.
     """
-    options = replace(options_from(kind, hints, ocr_model, model, agents), pages=Pages.of(pages))
-    figures = (one for one in open_figures(source, options) if not (one.refusal and one.refusal.code == "logo"))
-    pictures = list(islice(figures, 2))
-    if not pictures:
-        raise InputError("no_figures", "No figure was found in the document.", name_of(source))
+    options = picking(options_from(kind, hints, ocr_model, model, agents), pages, figure, panel)
+    opened = open_figures(source, options)
+    pictures = list(islice((one for one in opened if figure or not is_incidental(one.refusal)), 2))
     readings = read_figure(pictures[0], options) if len(pictures) == 1 else []
-    if len(readings) != 1:
-        raise InputError("several", "The source has several figures or panels. Use read_all.", name_of(source))
+    if len(pictures) > 1 or len(readings) > 1:
+        reason = "The source has several figures or panels. Pick one by pages, figure and panel, or use read_all."
+        raise InputError("several", reason, name_of(source))
+    if not readings:
+        raise none_found(source, options)
     return readings[0]
 
 
@@ -53,32 +59,45 @@ def read_all(
     sources: Source | Iterable[Source],
     *,
     kind: str | None = None,
-    hints: Hints | str | os.PathLike[str] | None = None,
+    hints: AnyHints = None,
     ocr_model: str | os.PathLike[str] | None = None,
     model: Reviser | None = None,
     agents: Agents | None = None,
-    pages: str | int | Iterable[int] | None = None,
+    pages: AnyPages = None,
+    figure: int | None = None,
+    panel: str | int | None = None,
 ) -> Iterator[Reading]:
     """Yield a reading for each figure in a source, a folder, or several of them, in order.
 
     A source that cannot be used gives a `failed` reading, and the rest go on. The options are those of `read`.
     """
-    options = replace(options_from(kind, hints, ocr_model, model, agents), pages=Pages.of(pages))
+    options = picking(options_from(kind, hints, ocr_model, model, agents), pages, figure, panel)
     single = isinstance(sources, str | bytes | bytearray | memoryview | io.IOBase) or not isinstance(sources, Iterable)
     if single or hasattr(sources, "__array__") or hasattr(sources, "read"):
         sources = [cast(Source, sources)]
-    return (reading for source in expand(cast(Iterable[Source], sources)) for reading in read_source(source, options))
+    inputs = gather(cast(Iterable[Source], sources))
+    return (reading for one in inputs for reading in read_source(one.source, options))
+
+
+def picking(options: Options, pages: AnyPages, figure: int | None, panel: str | int | None) -> Options:
+    """Raises ValueError."""
+    if figure is not None and not (isinstance(figure, int) and figure >= 1):
+        raise ValueError(f"A figure is picked by its number, from 1, and not by {figure!r}.")
+    letter = "" if panel is None else str(panel).strip("() ")
+    return replace(options, pages=Pages.of(pages), figure=figure, panel=letter or None)
 
 
 def options_from(
     kind: str | None,
-    hints: Hints | str | os.PathLike[str] | None,
+    hints: AnyHints,
     ocr_model: str | os.PathLike[str] | None,
     model: Reviser | None = None,
     agents: str | None = None,
 ) -> Options:
     """Checked once, before any picture is read. Raises ValueError."""
-    if not isinstance(hints, Hints):
+    if isinstance(hints, Mapping):
+        hints = validate(Hints, dict(hints), "hint")
+    elif not isinstance(hints, Hints):
         hints = Hints() if hints is None else Hints.load(hints)
     if kind is not None:
         hints = hints.model_copy(update={"kind": known_kind(kind)})

@@ -88,7 +88,7 @@ def run(
                 found = found or bool(readings)
                 yield from ((number, reading) for reading in readings)
             if not found:
-                yield number, no_figures(piece.source)
+                yield number, no_figures(piece.source, piece.options)
 
 
 def _pieces(whole: Piece, counter: Worker, split: bool, seconds: float | None) -> Iterator[Piece]:

@@ -14,11 +14,13 @@ from derender.pipeline.crop import cut
 from derender.pipeline.formats import figure_of
 from derender.pipeline.reader import Attempt, Options, failure, fault
 from derender.pipeline.reading import Reading
-from derender.scene.base import Problem
+from derender.pipeline.stray_hints import reporting, without_strays
 from derender.scene.boxes import bounds, centre, gap_to, moved
+from derender.scene.deskew import Deskew
 from derender.scene.transform import shifted
 from derender.sources.inputs import Source, name_of, open_source
 from derender.sources.limits import InputError
+from derender.sources.pages import PageCrop
 from derender.sources.picture import Picture
 
 if TYPE_CHECKING:
@@ -29,14 +31,20 @@ FEWEST_NUMBERS = 4  # among the texts of two plots
 
 
 def open_figures(source: Source, options: Options, sha256: str = "") -> Iterator[Picture]:
-    """Raises InputError. A crop says where the figure is, so a scan is then not searched."""
-    for picture in open_source(source, options.pages, sha256):
-        if picture.scanned and not options.hints.crop:
+    """Every way in opens a source by this. Raises InputError.
+
+    A crop says where the figure is, so a scan is then not searched.
+    """
+    hints = options.hints
+    for picture in open_source(source, options.pages, sha256, hints.crop_points and PageCrop(hints.crop_points)):
+        figures = [picture]
+        if picture.scanned and not hints.crops:
             from derender.vision.documents.scans import figures_in_scan
 
-            yield from figures_in_scan(picture, options.ocr_model)
-        else:
-            yield picture
+            figures = figures_in_scan(picture, options.ocr_model)
+        yield from (
+            one for one in figures if options.figure in (None, one.figure or 1) or (one.scanned and hints.crops)
+        )
 
 
 def read_source(source: Source, options: Options, sha256: str = "") -> Iterator[Reading]:
@@ -47,8 +55,9 @@ def read_source(source: Source, options: Options, sha256: str = "") -> Iterator[
     found = bool(sha256)
     try:
         for picture in open_figures(source, options, sha256):
-            found = True
-            yield from read_figure(picture, options)
+            readings = read_figure(picture, options)
+            found = found or bool(readings)
+            yield from readings
     except InputError as error:
         yield failure(source, error.problem)
     except TypeError:
@@ -56,24 +65,32 @@ def read_source(source: Source, options: Options, sha256: str = "") -> Iterator[
     except Exception as error:  # A fault of ours on one file must not end a batch.
         yield failure(source, fault(error))
     else:
-        yield from [] if found else [no_figures(source)]
+        yield from [] if found else [no_figures(source, options)]
 
 
-def no_figures(source: Source) -> Reading:
-    problem = Problem(code="no_figures", message="No figure was found in the document.")
+def none_found(source: Source, options: Options) -> InputError:
+    wanted = ", ".join(f"{name} {value}" for name in ("figure", "panel") if (value := getattr(options, name)))
+    reason = f"There is no {wanted}." if wanted else "No figure was found in the document."
+    return InputError("no_figures", reason, name_of(source))
+
+
+def no_figures(source: Source, options: Options) -> Reading:
+    problem = none_found(source, options).problem
     return Reading(source=name_of(source), status="declined", problems=(problem,))
 
 
 def read_figure(picture: Picture, options: Options) -> list[Reading]:
-    """One reading, or one for each panel. Raises InputError if the hints do not suit the picture."""
-    whole = Attempt(picture, options)
-    return (_may_have_panels(whole.reading, options) and _read_panels(whole)) or [whole.revised()]
+    """One reading, or one for each panel that is wanted. Raises InputError if the hints do not suit the picture."""
+    hints, strays = without_strays(options.hints, picture)
+    whole = Attempt(picture, replace(options, hints=hints))
+    readings = (_may_have_panels(whole.reading, options) and _read_panels(whole)) or [whole.finished()]
+    return [reporting(one, strays) for one in readings if options.picks_panel(one.panel)]
 
 
 def _may_have_panels(whole: Reading, options: Options) -> bool:
     """A crop, an axis or another kind among the hints says that the user means one figure."""
     hints, words = options.hints, [text.text for text in whole.scene.texts]
-    if hints.crop or hints.kind not in (None, PLOTTED) or (hints.chart and hints.chart.axes):
+    if hints.crops or hints.kind not in (None, PLOTTED) or (hints.chart and hints.chart.axes):
         return False
     numbers = sum(bool(re.search(r"\d", word)) for word in words)
     lettered = any(re.search(r"(^|\()[AaBb]\)", word) for word in words)
@@ -97,8 +114,11 @@ def _read_panels(whole: Attempt) -> list[Reading]:
         if not lettered and others > (0 if as_one else len(panels) - 2 + bool(panel.letter)):
             return []
     _share(attempts)
+    to_file = Deskew(whole.picture.turn, whole.picture.size, undo=True)
     return [
-        attempt.revised().model_copy(update={"panel": panel.letter or str(k), "box": moved(panel.box, complex(x, y))})
+        attempt.finished().model_copy(
+            update={"panel": panel.letter or str(k), "box": to_file.box(moved(panel.box, complex(x, y)))}
+        )
         for k, (attempt, panel) in enumerate(zip(attempts, panels, strict=True), 1)
     ]
 

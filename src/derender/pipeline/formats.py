@@ -11,7 +11,9 @@ from typing import TYPE_CHECKING, Any
 
 from derender.kinds.base import Export, Figure, Format
 from derender.kinds.registry import FALLBACK, all_kinds, load_kind
+from derender.pipeline.coordinates import deskewed
 from derender.pipeline.crop import placed
+from derender.pipeline.outputs import to_png
 from derender.pipeline.reading import Reading, readings_in
 from derender.scene.base import Problem
 from derender.scene.boxes import bounds, common, grown
@@ -35,12 +37,12 @@ def kinds_formats() -> dict[str, Format[Any]]:
 
 def endings() -> dict[str, str]:
     """Each format's name, and the ending of its files."""
-    ours = {"text": ".txt", "json": ".json", "jsonl": ".jsonl"}
+    ours = {"text": ".txt", "json": ".json", "jsonl": ".jsonl", "png": ".png"}
     return ours | {name: form.ending for name, form in kinds_formats().items()}
 
 
 def is_binary(name: str) -> bool:
-    return name not in WHOLE and kinds_formats()[known_format(name)].binary
+    return name == "png" or (name not in WHOLE and kinds_formats()[known_format(name)].binary)
 
 
 def check_resample(step: float | None, name: str) -> None:
@@ -80,9 +82,14 @@ def encode(
     check_resample(resample, name)
     if name in WHOLE:
         data: str | bytes = WHOLE[name](reading)
+    elif name == "png":
+        from derender.pipeline.views import redraw
+
+        data = to_png(redraw(reading), signed=True)
     else:
-        shown = framed(reading) if name == "svg" else reading
-        data = _form(reading, known_format(name)).write(figure_of(shown, resample, picture))
+        form = _form(reading, known_format(name))
+        shown = framed(deskewed(reading)) if name == "svg" else deskewed(reading) if form.deskewed else reading
+        data = form.write(figure_of(shown, resample, picture))
     return data if isinstance(data, bytes) else (data.removesuffix("\n") + "\n").encode()
 
 
@@ -105,10 +112,15 @@ def parse(text: str, source: str) -> list[Reading]:
     raise InputError("invalid", f"This is no saved reading; {'; '.join(reasons)}.")
 
 
+def is_part(reading: Reading) -> bool:
+    """Whether it is of a part of a page or of a figure, and not of a picture of its own."""
+    return bool(reading.figure or reading.panel or (reading.page and reading.dpi))
+
+
 def frame_of(reading: Reading) -> tuple[int, int, int, int]:
     """What a drawing of the reading shows: its whole picture, or for a part of a page or a figure, only that."""
     whole = 0, 0, *reading.size
-    if not (reading.figure or reading.panel):
+    if not is_part(reading):
         return whole
     x0, y0, x1, y1 = common(bounds([reading.box, *(grown(text.box, 2) for text in reading.scene.texts)]), whole)
     return math.floor(x0), math.floor(y0), math.ceil(x1), math.ceil(y1)
@@ -146,12 +158,21 @@ def _form(reading: Reading, name: str) -> Format[Any]:
 
 
 def to_pandas(reading: Reading, wide: bool, resample: float | None) -> DataFrame:
-    from derender.kinds.chart.formats.frames import to_frame
+    from derender.kinds.chart.formats import frames as charts
+    from derender.kinds.table import formats as tables
 
-    if reading.kind != "chart":
-        raise ValueError(f"Only a chart has a table, and this reading is {reading.kind or reading.status}.")
+    if reading.kind not in ("chart", "table"):
+        raise ValueError(f"Only a chart or a table is a data frame, and this is {reading.kind or reading.status}.")
     check_resample(resample, "csv")
-    return to_frame(figure_of(reading, resample), wide)
+    figure = figure_of(reading, resample)
+    return charts.to_frame(figure, wide) if reading.kind == "chart" else tables.to_frame(figure)
+
+
+def untold_doubt(reading: Reading, name: str) -> str:
+    """What a user must hear beside a format that has no place for problems. Else nothing."""
+    if name in WHOLE or not reading.problems:
+        return ""
+    return f"{title(reading)}: {reading.status}: {tell_problem(reading.problems[0])}"
 
 
 def title(reading: Reading) -> str:
@@ -177,7 +198,7 @@ def to_text(reading: Reading) -> str:
     if reading.kind:
         # Rounded down, so that 100% means all of it.
         facts += [f"{int(reading.explained * 1000) / 10:g}% of the ink explained", "{} x {} px".format(*reading.size)]
-        where = "at" if reading.figure or reading.panel else "cropped to"
+        where = "at" if is_part(reading) else "cropped to"
         facts += [f"{where} {_tell_box(reading.box)}"] * (reading.box != (0, 0, *reading.size))
         facts += [f"after a turn of {reading.turn:g}°"] * bool(reading.turn)
         facts += ["transparent"] * reading.transparent

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import cmath
-import math
 from dataclasses import replace
 from pathlib import Path
 
 from derender.pipeline.crop import cut
-from derender.scene.boxes import centre, moved
+from derender.scene.deskew import Deskew
 from derender.sources.picture import Picture
 
 LEAST_TILT = 0.1  # degrees: a pixel across a chart
@@ -26,7 +24,7 @@ def out_of_window(picture: Picture, ocr_model: Path | None) -> Picture:
 
 
 def levelled(picture: Picture) -> Picture | None:
-    """None unless the long lines in its box lean alike. The box goes with its contents."""
+    """None unless the long lines in its box lean alike."""
     from derender.vision.documents.tilt import find_tilt
 
     if picture.turn or picture.vector:
@@ -34,17 +32,14 @@ def levelled(picture: Picture) -> Picture | None:
     degrees, lines = find_tilt(cut(picture, None)[0].pixels)
     if abs(degrees) < LEAST_TILT or lines < LEAST_LINES:
         return None
-    level = turned_to(picture, degrees)
-    if picture.box is None:
-        return level
-    arm = centre(picture.box) - complex(*picture.size) / 2
-    return replace(level, box=moved(picture.box, cmath.rect(1, math.radians(degrees)) * arm - arm))
+    return turned_to(picture, degrees)
 
 
 def turned_to(picture: Picture, turn: float) -> Picture:
-    """As it was when a reading with this `turn` was made from it."""
+    """As a reader saw it, for a reading with this `turn`. The box goes with its contents."""
     if picture.turn or not turn:
         return picture
     from derender.vision.documents.tilt import turned
 
-    return replace(picture, pixels=turned(picture.pixels, turn), turn=turn)
+    box = picture.box and Deskew(turn, picture.size).box(picture.box)
+    return replace(picture, pixels=turned(picture.pixels, turn), box=box, turn=turn)

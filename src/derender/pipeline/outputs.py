@@ -1,27 +1,25 @@
-"""Writing files: whole or not at all, never over an input, and under names that do not clash."""
+"""Writing files: whole or not at all, and never over an input or someone else's picture."""
 
 from __future__ import annotations
 
 import io
 import os
-import re
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
-from PIL import Image
+from PIL import Image, PngImagePlugin
 
+from derender.draw.svg import GENERATOR
 from derender.scene.base import Array
-
-if TYPE_CHECKING:
-    from derender.pipeline.reading import Reading
+from derender.sources.files import HEAD_BYTES, looks_like_document, looks_like_picture
 
 AnyPath = str | os.PathLike[str]
 
-# File systems allow 255 bytes, and a page, a number and an ending must still fit.
-LONGEST_STEM_BYTES = 200
+# By these, a picture that we drew is known again, so that the same command can replace it.
+SIGNATURES = {"png": f"Software\0{GENERATOR}".encode(), "svg": f'data-generator="{GENERATOR}"'.encode()}
 
 
 class Guard:
@@ -33,9 +31,25 @@ class Guard:
     def holds(self, path: AnyPath) -> bool:
         return _identity(path) in self._inputs
 
-    def check(self, path: AnyPath) -> None:
+    def check_writable(self, path: AnyPath) -> None:
+        """Raises ValueError if the file is an input, or read-only."""
         if self.holds(path):
             raise ValueError(f"{os.fspath(path)} is an input, and will not be written over.")
+        # The superuser has access to any file, so its mode counts too.
+        if Path(path).is_file() and not (os.access(path, os.W_OK) and Path(path).stat().st_mode & 0o222):
+            raise ValueError(f"{os.fspath(path)} is read-only, and will not be written over.")
+
+    def check(self, path: AnyPath, format: str) -> None:
+        """For a file that the user has named. Raises ValueError too if it is a picture or a document, and not ours."""
+        self.check_writable(path)
+        if not Path(path).is_file():
+            return
+        with Path(path).open("rb") as file:
+            head = file.read(HEAD_BYTES)
+        ours = format in SIGNATURES and SIGNATURES[format] in head
+        if (looks_like_picture(head) or looks_like_document(head)) and not ours:
+            reason = "is a picture or a document, and will not be written over. Name another file, or delete it first."
+            raise ValueError(f"{os.fspath(path)} {reason}")
 
 
 def _identity(path: AnyPath) -> tuple[int, int] | None:
@@ -44,44 +58,6 @@ def _identity(path: AnyPath) -> tuple[int, int] | None:
     except (OSError, ValueError):
         return None
     return status.st_dev, status.st_ino
-
-
-class Names:
-    """Hands out names that differ even where the file system ignores case: `a`, then `a-2`."""
-
-    def __init__(self, reserved: Iterable[str] = ()) -> None:
-        self._reserved = {name.casefold() for name in reserved}
-        self._last: dict[str, int] = {}  # each name given, and the last number tried after it
-
-    def claim(self, wish: str) -> str:
-        name, key = wish, wish.casefold()
-        while name.casefold() in self._last or (name != wish and name.casefold() in self._reserved):
-            self._last[key] += 1
-            name = f"{wish}-{self._last[key]}"
-        self._last[name.casefold()] = 1
-        return name
-
-
-def place_name(reading: Reading) -> str:
-    """Such as page-2-figure-1-b, or "" for the only figure of its source."""
-    places = {"page-": reading.page, "figure-": reading.figure, "": re.sub(r"\W", "", reading.panel or "")[:8]}
-    return "-".join(f"{word}{place}" for word, place in places.items() if place)
-
-
-def stem_for(stem: str, reading: Reading) -> str:
-    return "-".join(filter(None, (stem, place_name(reading))))
-
-
-def stem_of(source: str) -> str:
-    """A safe stem for the outputs of a source. A saved reading may name any source at all."""
-    stem = "stdin" if source == "-" else Path(source).stem.replace("\0", "")
-    return stem.encode()[:LONGEST_STEM_BYTES].decode(errors="ignore") if stem.strip(".") else "picture"
-
-
-def distinct(stems: Sequence[str]) -> list[str]:
-    """The first to have a stem keeps it."""
-    names = Names(stems)
-    return [names.claim(stem) for stem in stems]
 
 
 @contextmanager
@@ -111,9 +87,9 @@ def _draft_stem(target: Path) -> str:
 
 
 def sweep(output: Path) -> None:
-    """Remove the drafts that a killed run left: those of one file, or all in a folder."""
+    """Remove the drafts that a killed run left: those of one file, or all in a folder and below it."""
     target = Path(os.path.realpath(output))
-    drafts = target.glob(".derender-*.tmp") if target.is_dir() else target.parent.glob(f"{_draft_stem(target)}*.tmp")
+    drafts = target.rglob(".derender-*.tmp") if target.is_dir() else target.parent.glob(f"{_draft_stem(target)}*.tmp")
     for draft in drafts:
         draft.unlink(missing_ok=True)
 
@@ -123,7 +99,10 @@ def write_file(path: AnyPath, data: bytes) -> None:
         file.write(data)
 
 
-def to_png(pixels: Array) -> bytes:
-    buffer = io.BytesIO()
-    Image.fromarray(pixels).save(buffer, "PNG")
+def to_png(pixels: Array, signed: bool = False) -> bytes:
+    """`signed` is for a file that a user gets."""
+    buffer, facts = io.BytesIO(), PngImagePlugin.PngInfo()
+    if signed:
+        facts.add_text("Software", GENERATOR)
+    Image.fromarray(pixels).save(buffer, "PNG", pnginfo=facts)
     return buffer.getvalue()

@@ -10,13 +10,16 @@ from typing import TYPE_CHECKING, Any
 
 from derender.kinds.base import CERTAIN, Finding
 from derender.kinds.registry import FALLBACK, KINDS, AnyKind, load_kind
+from derender.pipeline.coordinates import deskewed_hints, in_file_coordinates
 from derender.pipeline.crop import cut, placed
-from derender.pipeline.framing import levelled, out_of_window
+from derender.pipeline.framing import levelled, out_of_window, turned_to
 from derender.pipeline.hints import Hints
-from derender.pipeline.outputs import place_name
+from derender.pipeline.naming import place_name
 from derender.pipeline.reading import Reading, Status
 from derender.pipeline.revising import Agents, Case, Reviser
+from derender.pipeline.stray_hints import reporting, without_strays
 from derender.scene.base import Box, Problem
+from derender.scene.deskew import Deskew
 from derender.scene.model import Scene
 from derender.scene.transform import shifted
 from derender.sources.inputs import Source, name_of
@@ -42,6 +45,19 @@ class Options:
     model: Reviser | None = None
     agents: Agents | None = None
     pages: Pages = ALL_PAGES
+    figure: int | None = None  # only the one with this number, on each page
+    panel: str | None = None
+
+    def picks(self, figure: int | None, panel: str | None) -> bool:
+        return self.figure in (None, figure or 1) and self.picks_panel(panel)
+
+    def picks_panel(self, panel: str | None) -> bool:
+        return self.panel is None or self.panel.casefold() == (panel or "").casefold()
+
+
+def is_incidental(problem: Problem | None) -> bool:
+    """Whether it says that this is none of its document's figures."""
+    return problem is not None and problem.code in ("logo", "hidden")
 
 
 def failure(source: Source, problem: Problem) -> Reading:
@@ -61,11 +77,15 @@ def _facts(picture: Picture, box: Box | None = None) -> dict[str, Any]:
 
 def read_picture(picture: Picture, options: Options) -> Reading:
     """As one figure. Raises InputError if the hints do not suit the picture."""
-    return Attempt(picture, options).revised()
+    hints, strays = without_strays(options.hints, picture)
+    return reporting(Attempt(picture, replace(options, hints=hints)).finished(), strays)
 
 
 class Attempt:
-    """One picture's reading with no model, and the evidence that a model may want read again."""
+    """One picture's reading with no model, and the evidence that a model may want read again.
+
+    Its `picture`, `options` and `reading` are all in the coordinates of the level picture.
+    """
 
     def __init__(self, picture: Picture, options: Options) -> None:
         self.picture, self.options = picture, options
@@ -74,31 +94,52 @@ class Attempt:
             self.reading = Reading(**_facts(picture), status=status, problems=(picture.refusal,))
             return
         self._trace = ""
-        self._look_at(picture)
+        self._look_at(picture, options.hints)
         self.reading = self._guarded(self._framed_and_read)
         if options.debug:
             from derender.pipeline.debug import draw_stages
 
             draw_stages(self._evidence, options.debug / place_name(self.reading), self._trace)
 
-    def _look_at(self, picture: Picture) -> None:
+    def _look_at(self, picture: Picture, hints: Hints) -> None:
         from derender.vision.evidence import Evidence
 
-        part, self._box = cut(picture, self.options.hints.crop)
-        self.picture, self._evidence = picture, Evidence(part, self.options.ocr_model)
+        part, self._box = cut(picture, hints.crop)
+        self.picture, self.options = picture, replace(self.options, hints=hints)
+        self._evidence = Evidence(part, self.options.ocr_model)
 
     def _framed_and_read(self) -> Reading:
-        """A tilt is taken out only for a kind that needs it: in a drawing it may be meant."""
+        """A tilt is taken out only for a page of text or a kind that needs it: in a drawing it may be meant."""
         hints = self.options.hints
         picture = self.picture if hints.crop else out_of_window(self.picture, self.options.ocr_model)
+        if picture.tilt and not picture.turn:
+            self._look_at_level(turned_to(picture, picture.tilt), hints)
+            return self._read_level(hints)
         if (not hints.kind or load_kind(hints.kind).upright) and (level := levelled(picture)):
-            self._look_at(level)
+            self._look_at_level(level, hints)
             if _candidates(self._evidence, hints)[0].upright:
-                return self._read(hints)
-        self._look_at(picture)
+                return self._read_level(hints)
+        self._look_at(picture, hints)
         return self._read(hints)
 
-    def revised(self) -> Reading:
+    def _look_at_level(self, level: Picture, given: Hints) -> None:
+        self._look_at(level, deskewed_hints(given, Deskew(level.turn, level.size), self._box))
+
+    def _read_level(self, given: Hints) -> Reading:
+        """Where a tick comes to lie depends on where its axis is, which only a first reading tells."""
+        reading = self._read(self.options.hints)
+        frame = getattr(reading.structure, "frame", None)
+        hints = deskewed_hints(given, Deskew(reading.turn, reading.size), frame) if frame else self.options.hints
+        if hints == self.options.hints:
+            return reading
+        self.options = replace(self.options, hints=hints)
+        return self._read(hints)
+
+    def finished(self) -> Reading:
+        """After any model has had its say, and in the file's coordinates."""
+        return in_file_coordinates(self._revised())
+
+    def _revised(self) -> Reading:
         model, options = self.options.model, self.options
         if model is None or self.picture.refusal or self.reading.status == "failed":
             return self.reading

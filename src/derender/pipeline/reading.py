@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import os
+import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field, SerializeAsAny, ValidationInfo, field_validator
+from pydantic import AfterValidator, Field, SerializeAsAny, ValidationInfo, field_validator, model_validator
 
 from derender.kinds.base import Structure
 from derender.kinds.registry import known_kind, load_kind
+from derender.pipeline.coordinates import in_file_coordinates
 from derender.pipeline.stored import listed, validate
 from derender.scene.base import Box, Problem, Value
 from derender.scene.model import Scene
@@ -26,9 +28,9 @@ Extent = Annotated[int, Field(ge=0)]
 
 
 class Reading(Value):
-    """One figure. Coordinates are pixels of the upright source picture: x right, y down, pixel i covers i to i + 1."""
+    """One figure. Coordinates are pixels of the source as it is shown: x right, y down, pixel i covers i to i + 1."""
 
-    version: Literal[1] = 1
+    version: Literal[1, 2] = Field(default=2, description="One of version 1 becomes 2 as it is loaded.")
     source: str = Field(default="", description="The path as it was given, or empty.")
     sha256: str = Field(
         default="", description="Of the file's bytes; of the RGB pixels, for an image or array in memory."
@@ -41,7 +43,7 @@ class Reading(Value):
     size: tuple[Extent, Extent] = Field(default=(0, 0), description="The whole picture's width and height.")
     dpi: float | None = Field(default=None, gt=0, description="Pixels to an inch, where a PDF or SVG was drawn.")
     turn: float = Field(
-        default=0, description="Degrees by which a scan or a tilted chart was turned clockwise, about its middle."
+        default=0, description="Degrees by which a scan or a tilted chart was turned clockwise to be read."
     )
     transparent: bool = Field(
         default=False, description="Whether the picture had clear parts, which were laid on a ground."
@@ -66,6 +68,11 @@ class Reading(Value):
         if value is not None:
             raise ValueError("a structure needs a kind")
         return None
+
+    @model_validator(mode="after")
+    def _migrated(self) -> Reading:
+        """Version 1 had the coordinates of the picture after its turn."""
+        return in_file_coordinates(self.model_copy(update={"version": 2})) if self.version == 1 else self
 
     @staticmethod
     def load(path: str | os.PathLike[str]) -> Reading:
@@ -94,7 +101,9 @@ class Reading(Value):
         """
         from derender.pipeline.formats import write
 
-        return write(self, format, resample)
+        text = write(self, format, resample)
+        self._warn_if_doubtful(format)
+        return text
 
     def save(
         self,
@@ -107,20 +116,35 @@ class Reading(Value):
         """Write a file, whole or not at all, in `format` or else as its ending says.
 
         A WebPlotDigitizer project holds the picture. Give it as `picture` if it is not at the path `source`.
+        Raises ValueError if the file is there already, and is read-only, or someone else's picture or document.
         """
         from derender.pipeline.formats import encode, format_for
         from derender.pipeline.outputs import Guard, write_file
         from derender.pipeline.views import Originals
 
-        Guard([self.source, picture if isinstance(picture, str | os.PathLike) else ""]).check(path)
+        format = format or format_for(path)
+        Guard([self.source, picture if isinstance(picture, str | os.PathLike) else ""]).check(path, format)
         originals = Originals(picture, Path(path).parent)
-        write_file(path, encode(self, format or format_for(path), resample, lambda: originals.png(self)))
+        data = encode(self, format, resample, lambda: originals.png(self))
+        self._warn_if_doubtful(format)
+        write_file(path, data)
 
     def to_pandas(self, *, wide: bool = False, resample: float | None = None) -> DataFrame:
-        """A chart's points, a row each, or if `wide` a column for each series. Raises ValueError if it is no chart."""
+        """A table's cells, or a chart's points: a row each, or if `wide` a column for each series.
+
+        Raises ValueError for any other kind.
+        """
         from derender.pipeline.formats import to_pandas
 
-        return to_pandas(self, wide, resample)
+        frame = to_pandas(self, wide, resample)
+        self._warn_if_doubtful("csv")
+        return frame
+
+    def _warn_if_doubtful(self, format: str) -> None:
+        from derender.pipeline.formats import untold_doubt
+
+        if doubt := untold_doubt(self, format):
+            warnings.warn(doubt, stacklevel=3)
 
     def __str__(self) -> str:
         return self.to("text")

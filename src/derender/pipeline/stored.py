@@ -18,8 +18,8 @@ V = TypeVar("V", bound=Value)
 LARGEST = 1e150  # The square of a number must still be a float.
 FARTHEST_PX = 1e8  # beyond the side of any picture
 _IN_PIXELS = frozenset({
-    "at", "to", "box", "crop", "corners", "vertices", "center", "origin", "path", "frame", "swatch", "radius", "radii",
-    "corner_radius", "line_width", "row_lines", "column_lines",
+    "at", "to", "box", "crop", "crop_points", "corners", "vertices", "center", "origin", "path", "frame", "swatch",
+    "radius", "radii", "corner_radius", "line_width", "row_lines", "column_lines",
 })  # fmt: skip
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 

@@ -6,17 +6,19 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
+from derender.pipeline.coordinates import deskewed
 from derender.pipeline.figures import open_figures
-from derender.pipeline.formats import frame_of, framed, write
+from derender.pipeline.formats import frame_of, framed, is_part, write
 from derender.pipeline.framing import turned_to
 from derender.pipeline.hints import Hints
 from derender.pipeline.outputs import to_png
 from derender.pipeline.reader import Options
 from derender.pipeline.reading import Reading
 from derender.scene.base import Array
-from derender.sources.inputs import Source, name_of
+from derender.scene.boxes import common
+from derender.sources.inputs import Source, name_of, open_source
 from derender.sources.limits import InputError, check_size
-from derender.sources.pages import Pages
+from derender.sources.pages import POINTS_PER_INCH, PageCrop, Pages
 from derender.sources.picture import Picture
 
 View = Literal["overlay", "difference"]
@@ -25,7 +27,7 @@ View = Literal["overlay", "difference"]
 def redraw(reading: Reading) -> Array:
     from derender.draw.render import render_svg
 
-    reading = framed(reading)
+    reading = framed(deskewed(reading))
     check_size(*reading.size)
     return render_svg(write(reading, "svg"), reading.size)
 
@@ -33,15 +35,17 @@ def redraw(reading: Reading) -> Array:
 def beside(reading: Reading, picture: Picture, view: View) -> Array:
     from derender.draw.compare import difference, overlay
 
-    pixels = turned_to(picture, reading.turn).pixels
-    if reading.figure or reading.panel:
+    if view == "difference":  # The redraw is level.
+        reading, picture = deskewed(reading), turned_to(picture, reading.turn)
+    pixels = picture.pixels
+    if is_part(reading):
         x0, y0, x1, y1 = frame_of(reading)
         reading, pixels = framed(reading), pixels[y0:y1, x0:x1]
     if view == "overlay":
         return overlay(pixels, reading.scene, reading.problems)
     if not reading.sha256:  # Parsed from a format that may not state the picture's size.
         reading = reading.model_copy(update={"size": picture.size, "box": (0, 0, *picture.size)})
-    x0, y0, x1, y1 = map(round, reading.box)
+    x0, y0, x1, y1 = map(round, common(reading.box, (0, 0, *reading.size)))
     redrawn = pixels.copy()  # Outside the box nothing was read, so nothing there can differ.
     redrawn[y0:y1, x0:x1] = redraw(reading)[y0:y1, x0:x1]
     return difference(pixels, redrawn)
@@ -70,11 +74,15 @@ class Originals:
         if path is None:
             raise InputError("missing", "Its picture is not to be found. Name it with --picture.", reading.source)
         picture, self._last = self._last if path == self._path else None, None
-        if picture is None or place < _place(picture):
+        source = path if self._named is None else self._named
+        if reading.page and reading.dpi and not reading.figure:  # A crop in points, which is no figure of the page.
+            x0, y0, x1, y1 = (edge * POINTS_PER_INCH / reading.dpi for edge in reading.box)
+            crop, picture = PageCrop((x0, y0, x1, y1), reading.dpi), None
+            self._rest = open_source(source, Pages.of(reading.page), crop=crop)
+        elif picture is None or place < _place(picture) or bool(picture.figure) != bool(reading.figure):
             # A crop keeps a scan whole, as it was if its reading is no figure within it.
             hints = Hints() if reading.figure else Hints(crop=(0, 0, 1, 1))
-            options = Options(hints, pages=Pages.of(f"{place[0]}-"))
-            self._rest = open_figures(path if self._named is None else self._named, options)
+            picture, self._rest = None, open_figures(source, Options(hints, pages=Pages.of(f"{place[0]}-")))
         if picture is None or place != _place(picture):
             picture = next((one for one in self._rest if _place(one) >= place), None)
         if picture is None or _place(picture) != place or (reading.sha256 and picture.size != reading.size):
@@ -83,11 +91,11 @@ class Originals:
             reason = "The picture has changed since it was read. To use it all the same, name it with --picture."
             raise InputError("other_picture", reason, str(path))
         self._path, self._last = path, picture
-        return turned_to(picture, reading.turn)
+        return picture
 
     def png(self, reading: Reading) -> bytes:
-        """Upright and opaque, as it was read, so that the reading's pixels are its pixels."""
-        return to_png(self.open(reading).pixels)
+        """Level and opaque, as it was read."""
+        return to_png(turned_to(self.open(reading), reading.turn).pixels)
 
 
 def _place(part: Reading | Picture) -> tuple[int, int]:

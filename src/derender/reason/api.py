@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 from itertools import islice
@@ -13,9 +13,9 @@ from typing import Literal, cast
 
 from derender.kinds.chess.formats import is_fen
 from derender.kinds.registry import BY_MODEL
-from derender.pipeline.api import options_from
+from derender.pipeline.api import options_from, picking
 from derender.pipeline.formats import tell_problem
-from derender.pipeline.hints import Hints
+from derender.pipeline.hints import AnyHints
 from derender.pipeline.reader import Options
 from derender.pipeline.reading import Reading
 from derender.reason import claims
@@ -26,11 +26,9 @@ from derender.reason.exhibits import Subject, exhibits_of, is_saved, read_again
 from derender.reason.geometry.tool import proved_answer
 from derender.reason.models.settings import MODEL_VARIABLE, Model, chosen
 from derender.sources.limits import InputError, blaming
-from derender.sources.pages import Pages
+from derender.sources.pages import AnyPages
 
 MOST_FIGURES = 16
-
-AnyHints = Hints | str | os.PathLike[str] | None
 
 
 def ask(
@@ -118,21 +116,23 @@ def check(
     subset: bool = False,
     kind: str | None = None,
     hints: AnyHints = None,
-    pages: str | int | Iterable[int] | None = None,
+    pages: AnyPages = None,
+    figure: int | None = None,
+    panel: str | int | None = None,
 ) -> claims.Verdict:
     """Say whether a table or a scene is what a picture shows. No model is used.
 
     The claim is a path, a reading, or the content itself: bytes, or a string that has a line break or is JSON or FEN.
     `tolerance` is in per cent, beyond the reading's own error. With `subset`, the claim may leave things out.
-    `pages` picks the page of a document that holds the figure.
+    `pages`, `figure` and `panel` pick the figure of a document, as they do for `read`.
     Raises InputError if the picture or the claim cannot be used.
     """
     if not 0 <= tolerance < math.inf:
         raise ValueError("The tolerance is a percentage, from 0 up.")
-    options, parsed = replace(options_from(kind, hints, None), pages=Pages.of(pages)), _claims(claim)
+    options, parsed = picking(options_from(kind, hints, None), pages, figure, panel), _claims(claim)
     exhibits = list(islice(exhibits_of(picture, options), 2))
     if len(exhibits) != 1:
-        reason = "A claim is checked against one figure. Pick it with --pages, or save each by `read -f json -o DIR/`."
+        reason = "A claim is checked against one figure. Pick it with --pages, --figure and --panel."
         raise InputError("several", reason, exhibits[0].reading.source if exhibits else "")
 
     def reread(kind: str) -> Exhibit:

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
-from derender.pipeline.figures import open_figures, read_figure
-from derender.pipeline.framing import turned_to
+from derender.pipeline.figures import none_found, open_figures, read_figure
 from derender.pipeline.reader import Options, listed, read_picture
 from derender.pipeline.reading import Reading
 from derender.pipeline.views import Originals
 from derender.reason.board import Exhibit
-from derender.sources.inputs import Source, name_of
+from derender.sources.inputs import Source
 from derender.sources.limits import InputError
 from derender.sources.picture import Picture
 
@@ -30,26 +30,38 @@ def is_saved(subject: Subject) -> bool:
 
 
 def exhibits_of(subject: Subject, options: Options, unread: bool = False) -> Iterator[Exhibit]:
-    """One for each figure. With `unread`, a picture is only opened. Raises InputError."""
+    """One for each figure. With `unread`, a picture is only opened. Raises InputError.
+
+    What a document only lists, such as a logo, is left out unless its number is asked for.
+    """
     if isinstance(subject, Reading):
         yield _saved(subject, Path())
     elif isinstance(subject, str | os.PathLike) and is_saved(subject):
         readings = Reading.load_all(subject)
         chosen = options.pages.among(max((reading.page or 1 for reading in readings), default=1))
-        yield from (_saved(reading, Path(subject).parent) for reading in readings if (reading.page or 1) in chosen)
+        wanted = [one for one in readings if (one.page or 1) in chosen and options.picks(one.figure, one.panel)]
+        if readings and not wanted:
+            raise none_found(subject, options)
+        yield from (_saved(reading, Path(subject).parent) for reading in wanted)
     else:
-        count = 0
-        for picture in (one for one in open_figures(subject, options) if not one.refusal):
-            count += 1
+        found = False
+        for picture in (one for one in open_figures(subject, options) if options.figure or not one.refusal):
             for reading in [listed(picture)] if unread else map(_usable, read_figure(picture, options)):
-                yield Exhibit(reading, partial(turned_to, picture, reading.turn))
-        if not count:
-            raise InputError("no_figures", "No figure was found in the document.", name_of(subject))
+                found = True
+                yield _opened(reading, picture)
+        if not found:
+            raise none_found(subject, options)
 
 
 def read_again(exhibit: Exhibit, options: Options) -> Exhibit:
-    reading = _usable(read_picture(exhibit.picture, options))
-    return Exhibit(reading, partial(turned_to, exhibit.picture, reading.turn))
+    """A panel is read again alone."""
+    picture, panel = exhibit.picture, exhibit.reading.panel
+    reading = read_picture(replace(picture, box=exhibit.reading.box) if panel else picture, options)
+    return _opened(_usable(reading).model_copy(update={"panel": panel}), picture)
+
+
+def _opened(reading: Reading, picture: Picture) -> Exhibit:
+    return Exhibit(reading, lambda: picture)
 
 
 def _saved(reading: Reading, near: Path) -> Exhibit:

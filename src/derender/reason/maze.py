@@ -59,8 +59,8 @@ def draw_solution(exhibit: Exhibit, solution: Solution, format: str) -> bytes:
     try:
         pixels = exhibit.picture.pixels.copy()
     except InputError:
-        return to_png(render_svg(svg, exhibit.reading.size))
+        return to_png(render_svg(svg, exhibit.reading.size), signed=True)
     if solution.path:
         points, width = maze.line_through(solution.path)
         cv2.polylines(pixels, [fixed(as_complex(points))], False, ROUTE_COLOUR, round(width), cv2.LINE_AA, SHIFT)
-    return to_png(pixels)
+    return to_png(pixels, signed=True)

@@ -10,7 +10,7 @@ from derender.kinds.base import CERTAIN
 from derender.kinds.registry import load_kind
 from derender.pipeline.api import options_from
 from derender.pipeline.crop import cut
-from derender.pipeline.hints import Hints
+from derender.pipeline.hints import AnyHints
 from derender.reason.board import Exhibit
 from derender.reason.exhibits import Subject, exhibits_of, is_saved, read_again
 from derender.reason.geometry import api as geometry
@@ -18,8 +18,6 @@ from derender.reason.geometry.solution import Solution
 from derender.reason.maze import solve_maze
 from derender.reason.models.settings import Model
 from derender.sources.limits import InputError
-
-AnyHints = Hints | str | os.PathLike[str] | None
 
 
 def solve(

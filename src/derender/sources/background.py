@@ -41,7 +41,7 @@ def choose_background(colour: Image.Image, alpha: Image.Image) -> tuple[Colour, 
         return WHITE, ()
     stems = _stems(rim)
     pale, dark = np.count_nonzero(low[stems] >= PALE_LEVEL), np.count_nonzero(high[stems] <= DARK_LEVEL)
-    if pale > max(LEAST_STEM_PIXELS, PALE_MAJORITY * dark, np.count_nonzero(high[rim] <= BLACK_LEVEL)):
+    if pale > LEAST_STEM_PIXELS and pale > PALE_MAJORITY * dark and pale > np.count_nonzero(high[rim] <= BLACK_LEVEL):
         return BLACK, ()
     lost = np.count_nonzero(low[rim] >= WHITE_LEVEL)
     if 2 * np.count_nonzero(inked) > inked.size or lost <= LOST_RIM_SHARE * np.count_nonzero(rim):

@@ -22,6 +22,7 @@ DOCUMENTS = {
     "SVGZ": rb"\x1f\x8b",
     "ZIP": rb"PK\x03\x04",
 }
+OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 # Pictures and documents that are not read.
 UNREAD = {
     "a JPEG XL picture": rb"\xff\x0a|\0\0\0\x0cJXL ",
@@ -35,7 +36,7 @@ UNREAD = {
 STRANGERS = UNREAD | {
     "a web page": rb"(?i)\s*<(!doctype )?html",
     "a video": rb"....ftyp",
-    "an Office file that is encrypted, or of the kind from before 2007": rb"\xd0\xcf\x11\xe0",
+    "an Office file that is encrypted, or of the kind from before 2007": OLD_OFFICE,
     "a Git LFS pointer": rb"version https://git-lfs",
 }
 
@@ -48,6 +49,11 @@ def type_of(head: bytes) -> str | None:
 def looks_like_picture(head: bytes) -> bool:
     """Whether a file that begins so is a picture or a PDF, even of a type that is not read."""
     return type_of(head) not in (None, "ZIP", "SVGZ") or raster.format_of(head, UNREAD) is not None
+
+
+def looks_like_document(head: bytes) -> bool:
+    """Whether it is packed, as the files of office programs old and new are."""
+    return type_of(head) in ("ZIP", "SVGZ") or head.startswith(OLD_OFFICE)
 
 
 def identify(file: BinaryIO) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import io
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -64,17 +64,8 @@ def name_of(source: Source) -> str:
     return os.fsencode(name).decode(errors="backslashreplace") if isinstance(name, str | os.PathLike) else ""
 
 
-def expand(sources: Iterable[Source]) -> Iterator[Source]:
-    """Replace each folder by the pictures under it. One with none stays, to be reported like any bad input."""
-    for source in sources:
-        if isinstance(source, str | os.PathLike) and os.path.isdir(source):  # noqa: PTH112 (Path("") is a folder)
-            yield from list[Source](_walk(Path(source))) or [source]
-        else:
-            yield source
-
-
-def _walk(folder: Path) -> Iterator[Path]:
-    """In order of name. Hidden entries, Office's lock files and links to folders, are passed over."""
+def walk(folder: Path) -> Iterator[Path]:
+    """The pictures in it and below it, by name. Hidden entries, Office's lock files and links to folders are not."""
     try:
         paths = sorted(path for path in folder.iterdir() if not path.name.startswith((".", "~$")))
     except OSError:
@@ -82,7 +73,7 @@ def _walk(folder: Path) -> Iterator[Path]:
         return
     for path in paths:
         if path.is_dir():
-            yield from () if path.is_symlink() else _walk(path)
+            yield from () if path.is_symlink() else walk(path)
         elif _is_meant_as_picture(path):
             yield path
 
@@ -135,7 +126,7 @@ def open_file(name: str) -> Iterator[BinaryIO]:
         raise FileNotFoundError
     path = Path(name)
     if path.is_dir():
-        empty = next(_walk(path), None) is None
+        empty = next(walk(path), None) is None
         raise InputError("folder", "The folder holds no pictures." if empty else _why_not_folder(path))
     with path.open("rb") as file:
         yield file if file.seekable() else io.BytesIO(drain(file))

@@ -9,13 +9,16 @@ from dataclasses import dataclass
 from derender.scene.base import Box
 from derender.sources.limits import MOST_PAGES, InputError
 
+POINTS_PER_INCH = 72
+AnyPages = str | int | Iterable[int] | None
+
 
 @dataclass(frozen=True)
 class Pages:
     spans: tuple[tuple[int, int], ...] = ((1, MOST_PAGES),)  # the first and last of each
 
     @staticmethod
-    def of(wanted: str | Iterable[int] | int | None) -> Pages:
+    def of(wanted: AnyPages) -> Pages:
         """Raises ValueError."""
         if wanted is None:
             return Pages()

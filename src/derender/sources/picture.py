@@ -25,7 +25,8 @@ class Picture:
     box: Box | None = None
     caption: str = ""
     dpi: float | None = None
-    turn: float = 0  # degrees by which a scanned page was turned clockwise, about its middle
+    tilt: float = 0  # degrees by which a scanned page is yet to be turned clockwise, about its middle
+    turn: float = 0  # those by which these pixels have been turned
     vector: Vector | None = None
     scanned: bool = False  # whether it may be a whole page, with figures among its text
     refusal: Problem | None = None  # why it is only listed, and not read

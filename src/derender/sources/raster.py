@@ -79,6 +79,13 @@ def size_of(data: bytes) -> tuple[int, int]:
         return _open(io.BytesIO(data), name).size
 
 
+def decoded_image(data: bytes) -> Image.Image:
+    """A raster's first frame, just as its file has it. Raises InputError."""
+    check_size(*size_of(data))
+    with decoding(name := str(format_of(data))):
+        return _open(io.BytesIO(data), name).copy()
+
+
 @contextmanager
 def decoding(name: str) -> Iterator[None]:
     """Make an input error of whatever a decoder raises: on a damaged file, that can be nearly any type."""

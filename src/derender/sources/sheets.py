@@ -10,8 +10,11 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 MOST_CELLS, MOST_ROWS = 200_000, 20_000
 DELIMITERS = "\t|;,"  # of two that fit equally well, the earlier is less likely to be part of a cell
@@ -48,11 +51,20 @@ def unfenced(text: str) -> str:
     return "\n" * text.count("\n", 0, found.start(1)) + found[1] if found else text
 
 
-def write_rows(rows: Iterable[Iterable[str]]) -> str:
+def write_rows(rows: Iterable[Iterable[str]], delimiter: str = ",") -> str:
     """CSV, as RFC 4180 quotes it, in which no text can be a spreadsheet's formula."""
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(map(harmless, row) for row in rows)
+    csv.writer(text, delimiter=delimiter, lineterminator="\n").writerows(map(harmless, row) for row in rows)
     return text.getvalue()
+
+
+def data_frame(header: Sequence[str], rows: Sequence[Sequence[object]]) -> DataFrame:
+    try:
+        import pandas
+    except ModuleNotFoundError as error:
+        message = "to_pandas needs pandas: install it, or the `pandas` extra."
+        raise ModuleNotFoundError(message, name="pandas") from error
+    return pandas.DataFrame(rows, columns=header)
 
 
 def harmless(cell: str) -> str:

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from derender.sources.inputs import Source
 
 PageList = Annotated[str | None, Option("--pages", metavar="LIST", help="Only these pages or slides, as 1-3,7.")]
+Figure = Annotated[int | None, Option(metavar="N", min=1, help="Only the figure with this number, on each page.")]
+Panel = Annotated[str | None, Option(metavar="LETTER", help="Only the panel with this letter or number.")]
 TimeLimit = Annotated[
     float | None, Option(metavar="S", help="Seconds for one figure, after which it fails. By default, 120.")
 ]
@@ -32,6 +34,7 @@ Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Read on the Da
 @dataclass(frozen=True)
 class Batch:
     sources: "list[Source]"
+    names: list[str]  # of each source's outputs
     options: "Options"
     destination: "Destination"
     statuses: Counter[str]
@@ -41,10 +44,8 @@ class Batch:
     def running(
         self, jobs: int | None, time_limit: float | None, resume: bool, scheduler: str | None
     ) -> "Iterator[Iterator[Entry]]":
-        """The readings with their stems, as they come. Raises ValueError on wrong usage."""
+        """The readings with their names, as they come. Raises ValueError on wrong usage."""
         from derender.pipeline.batch import TIME_LIMIT_S, cores, is_plain, pool_for, run
-        from derender.pipeline.outputs import distinct, stem_of
-        from derender.sources.inputs import name_of
 
         options, lone = self.options, len(self.sources) == 1 and is_plain(self.sources[0])
         if time_limit is not None and not 0 < time_limit < math.inf:
@@ -55,13 +56,12 @@ class Batch:
             )
         seconds = time_limit or (None if options.model else TIME_LIMIT_S)  # a model has its own --timeout
         guarded = bool(time_limit) or not (lone or options.model)
-        stems = distinct([stem_of(name_of(source)) for source in self.sources])
-        each = (replace(options, debug=options.debug and options.debug / stem) for stem in stems)
+        each = (replace(options, debug=options.debug and options.debug / name) for name in self.names)
         with ExitStack() as stack:
             pool = stack.enter_context(closing(pool_for(1 if lone else jobs or cores(), guarded, seconds, scheduler)))
             journal = stack.enter_context(self._journal(resume, lone))
             results = run(zip(self.sources, each, strict=True), pool, journal, seconds)
-            yield self._entries(stack.enter_context(closing(results)), stems)
+            yield self._entries(stack.enter_context(closing(results)))
         if self.tally.total() > 1:
             print(self._count(), file=sys.stderr)
 
@@ -87,19 +87,21 @@ class Batch:
         finally:
             journal.close(finished)
 
-    def _entries(self, results: "Iterator[tuple[int, Reading]]", stems: list[str]) -> "Iterator[Entry]":
-        from derender.pipeline.outputs import stem_for
+    def _entries(self, results: "Iterator[tuple[int, Reading]]") -> "Iterator[Entry]":
+        from derender.pipeline.naming import name_for
 
         files = groupby(results, key=lambda result: result[0])
         quiet = self.destination.path is None and sys.stdout.isatty()  # The readings themselves show the progress.
-        for number, own in files if quiet else progress(files, len(stems)):
+        for number, own in files if quiet else progress(files, len(self.names)):
             for _, reading in own:
                 self._note(reading)
-                yield stem_for(stems[number], reading), reading
+                yield name_for(self.names[number], reading), reading
 
     def _note(self, reading: "Reading") -> None:
+        from derender.pipeline.reader import is_incidental
+
         codes = {problem.code: problem.message for problem in reading.problems}
-        self.statuses["logo" if "logo" in codes else reading.status] += 1
+        self.statuses["incidental" if any(map(is_incidental, reading.problems)) else reading.status] += 1
         self.tally[reading.kind or "", reading.status] += 1
         if "model_failed" in codes:
             complain(f"{reading.source}: {codes['model_failed']}")

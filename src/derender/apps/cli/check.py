@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from derender.apps.cli.batch import PageList
+from derender.apps.cli.batch import Figure, PageList, Panel
 from derender.apps.cli.console import (
     DIFFERS,
     NOT_CHECKED,
@@ -33,6 +33,8 @@ def check(
     kind: Kind = None,
     hints: Annotated[Path | None, Option(metavar="FILE", help="A JSON file of hints.")] = None,
     pages: PageList = None,
+    figure: Figure = None,
+    panel: Panel = None,
 ) -> None:
     """Say whether a table or a scene is what a picture shows.
 
@@ -53,6 +55,8 @@ def check(
             kind=kind,
             hints=hints_from(hints),
             pages=pages,
+            figure=figure,
+            panel=panel,
         )
     say(verdict.model_dump_json(indent=2) + "\n" if format == "json" else str(verdict))
     raise typer.Exit(EXITS[verdict.verdict])

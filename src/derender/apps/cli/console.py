@@ -28,6 +28,12 @@ Output = Annotated[
         "--output", "-o", metavar="PATH", help="A file, or a folder (end it in /) to get a file for each figure."
     ),
 ]
+Overwrite = Annotated[
+    bool, typer.Option("--overwrite", help="In a folder, replace files that derender did not write from that source.")
+]
+FullNames = Annotated[
+    bool, typer.Option("--full-names", help="In a folder, name each output by its source's whole path and ending.")
+]
 Resample = Annotated[
     float | None, typer.Option(metavar="STEP", help="In CSV, give a chart's lines at each multiple of this x.")
 ]

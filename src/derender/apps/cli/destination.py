@@ -10,11 +10,13 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO
 
-from derender.pipeline.formats import WHOLE, is_binary, kinds_formats
-from derender.pipeline.outputs import Guard, Names, atomic, write_file
+from derender.apps.cli.console import complain
+from derender.pipeline.folder import OutputFolder
+from derender.pipeline.formats import WHOLE, endings, is_binary, kinds_formats, title
+from derender.pipeline.outputs import Guard, atomic
 from derender.pipeline.reading import Reading
 
-Entry = tuple[str, Reading]  # a stem for its file, and the reading
+Entry = tuple[str, Reading]  # a name for its file, without the ending, and the reading
 Render = Callable[[Reading], bytes | None]  # None where there is nothing to write
 
 
@@ -24,36 +26,44 @@ def _joins(format: str) -> bool:
 
 
 class Destination:
-    def __init__(self, output: str | None, inputs: Iterable[str | os.PathLike[str]]) -> None:
-        """Raises ValueError if the output is one of the inputs."""
+    def __init__(self, output: str | None, overwrite: bool) -> None:
         self.path = Path(output) if output and output != "-" else None
         self.is_folder = self.path is not None and (str(output).endswith(("/", os.sep)) or self.path.is_dir())
         self.file = None if self.is_folder else self.path
+        self.blocked = 0  # the figures that were not written, since another file was in the way
+        self._guard, self._overwrite = Guard(()), overwrite
+
+    def protect(self, inputs: Iterable[str | os.PathLike[str]], format: str) -> None:
+        """Raises ValueError if the output is one of these, or another file that must not be replaced."""
         self._guard = Guard(inputs)
         if self.file:
-            self._guard.check(self.file)
+            self._guard.check(self.file, format)
 
     def check_room(self, count: int, format: str) -> None:
         if count > 1 and not self.is_folder and format not in WHOLE and not _joins(format):
             other = ", or use --format csv-long" if format == "csv" else ""
             raise ValueError(f"One {format} file cannot hold several figures. Give a folder: --output DIR/{other}")
-        if self.path is None and sys.stdout.isatty() and (format == "png" or is_binary(format)):
+        if self.path is None and sys.stdout.isatty() and is_binary(format):
             raise ValueError(f"The {format} format is not for the terminal. Name a file with --output.")
 
-    def write(self, entries: Iterable[Entry], render: Render, format: str, ending: str) -> None:
+    def write(self, entries: Iterable[Entry], render: Render, format: str) -> None:
         if self.path and self.is_folder:
-            self._write_apart(self.path, entries, render, ending)
+            self._write_apart(self.path, entries, render, endings()[format])
         else:
             self._write_together((data for _, reading in entries if (data := render(reading))), format)
 
     def _write_apart(self, folder: Path, entries: Iterable[Entry], render: Render, ending: str) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
-        names = Names()
-        for stem, reading in entries:
-            if data := render(reading):
-                while self._guard.holds(path := folder / (names.claim(stem) + ending)):
-                    continue
-                write_file(path, data)
+        outputs = OutputFolder(folder, self._guard, self._overwrite)
+        try:
+            for name, reading in entries:
+                data = render(reading)
+                try:
+                    outputs.put(name + ending, reading, data)
+                except ValueError as error:
+                    complain(f"{title(reading)}: {error}")
+                    self.blocked += 1
+        finally:
+            outputs.write_index()
 
     def _write_together(self, parts: Iterator[bytes], format: str) -> None:
         with self._stream() as stream:

@@ -7,7 +7,17 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from derender.apps.cli.console import UNOPENED, WRONG_USAGE, Output, Resample, complain, standard_input, stopping
+from derender.apps.cli.console import (
+    UNOPENED,
+    WRONG_USAGE,
+    FullNames,
+    Output,
+    Overwrite,
+    Resample,
+    complain,
+    standard_input,
+    stopping,
+)
 
 if TYPE_CHECKING:
     from derender.pipeline.reading import Reading
@@ -20,11 +30,11 @@ def draw(
     ],
     format: Annotated[
         str | None,
-        Option(
-            "--format", "-f", metavar="F", help="png, or a format of read. By default, the output's ending, or svg."
-        ),
+        Option("--format", "-f", metavar="F", help="A format of read. By default, the output's ending, or svg."),
     ] = None,
     output: Output = None,
+    overwrite: Overwrite = False,
+    full_names: FullNames = False,
     resample: Resample = None,
     overlay: Annotated[bool, Option("--overlay", help="Outline what was read over the picture, as PNG.")] = False,
     difference: Annotated[bool, Option("--difference", help="Show where the redraw differs, as PNG.")] = False,
@@ -32,8 +42,8 @@ def draw(
 ) -> None:
     """Draw a saved reading, write it in another format, or lay it over its picture."""
     from derender.apps.cli.destination import Destination
-    from derender.pipeline.formats import check_resample, endings
-    from derender.pipeline.outputs import distinct, stem_for, stem_of
+    from derender.pipeline.formats import check_resample
+    from derender.pipeline.naming import base_name, check_distinct, name_for
     from derender.pipeline.views import Originals
 
     if overlay and difference:
@@ -43,15 +53,19 @@ def draw(
         readings = _load(saved)
     originals, faults = Originals(picture, Path(saved).parent), list[ValueError]()
     with stopping(WRONG_USAGE):
-        destination = Destination(output, [saved, *filter(None, map(originals.path, readings))])
+        destination = Destination(output, overwrite)
         format = _format(format, destination.file, view, picture is not None)
+        destination.protect([saved, *filter(None, map(originals.path, readings))], format)
         view = view or ("overlay" if picture and format == "png" else None)
         check_resample(resample, format)
         destination.check_room(len(readings), format)
-        stems = distinct([stem_for(stem_of(reading.source), reading) for reading in readings])
+        sources = [reading.source or f"picture-{reading.sha256[:8]}" for reading in readings]
+        names = [name_for(base_name(s, full=full_names), one) for s, one in zip(sources, readings, strict=True)]
+        if destination.is_folder:
+            check_distinct(zip(sources, names, strict=True))
         render = partial(_render, format=format, resample=resample, view=view, originals=originals, faults=faults)
-        destination.write(zip(stems, readings, strict=True), render, format, endings().get(format, ".png"))
-    if faults:
+        destination.write(zip(names, readings, strict=True), render, format)
+    if faults or destination.blocked:
         raise typer.Exit(UNOPENED)
 
 
@@ -68,9 +82,9 @@ def _format(named: str | None, file: Path | None, view: "View | None", pictured:
     from derender.pipeline.formats import format_for, is_binary, known_format
 
     if named:
-        format = named if named == "png" else known_format(named)
+        format = known_format(named)
     elif file:
-        format = "png" if file.suffix.lower() == ".png" else format_for(file)
+        format = format_for(file)
     else:
         format = "png" if view or pictured else "svg"
     if format != "png" and (view or (pictured and not is_binary(format))):
@@ -86,15 +100,18 @@ def _render(
     originals: "Originals",
     faults: list[ValueError],
 ) -> bytes | None:
-    from derender.pipeline.formats import encode, title
+    from derender.pipeline.formats import encode, title, untold_doubt
     from derender.pipeline.outputs import to_png
-    from derender.pipeline.views import beside, redraw
+    from derender.pipeline.views import beside
 
     try:
-        if format != "png":
-            return encode(reading, format, resample, lambda: originals.png(reading))
-        return to_png(beside(reading, originals.open(reading), view) if view else redraw(reading))
+        if view:
+            return to_png(beside(reading, originals.open(reading), view), signed=True)
+        data = encode(reading, format, resample, lambda: originals.png(reading))
     except ValueError as error:
         complain(error if getattr(error, "source", "") else f"{title(reading)}: {error}")
         faults.append(error)
         return None
+    if reading.sha256 and (doubt := untold_doubt(reading, format)):
+        complain(doubt)
+    return data

@@ -10,7 +10,9 @@ from typer import Option
 if TYPE_CHECKING:
     from derender.pipeline.hints import Hints
 
-Crop = Annotated[str | None, Option(metavar="X0,Y0,X1,Y1", help="Read only inside this box.")]
+Crop = Annotated[
+    str | None, Option(metavar="X0,Y0,X1,Y1", help="Read only inside this box. End it in pt for a PDF's points.")
+]
 Ticks = Annotated[
     list[str] | None,
     Option("--tick", metavar="SIDE:PIXEL=VALUE", help="A chart's tick, as left:412=0. Give two or more for an axis."),
@@ -46,15 +48,15 @@ def with_flags(
 
     record = hints.model_dump()
     if crop is not None:
-        record["crop"] = _parts("--crop", crop, ",".join([_NUMBER] * 4), "40,0,640,400")
-    if ticks or scales or texts or names or error_bars is not None:
+        *box, points = _parts("--crop", crop, ",".join([_NUMBER] * 4) + r"(pt)?\s*", "40,0,640,400 or 72,90,300,400pt")
+        record |= {"crop": None, "crop_points": None} | {"crop_points" if points else "crop": box}
+    if ticks or scales or texts or names:
         chart = record["chart"] = record["chart"] or {}
         chart["axes"] = _axes(chart.get("axes", ()), ticks or [], scales or [])
         chart["texts"] = [*chart.get("texts", ()), *map(_text, texts or [])]
         chart["series"] = [*chart.get("series", ()), *map(_name, names or [])]
-        chart |= {} if error_bars is None else {"error_bars": error_bars.lower()}
-    if notation is not None:
-        record |= {"kind": record["kind"] or "graph", "graph": (record["graph"] or {}) | {"notation": notation.lower()}}
+    short = {"error_bars": error_bars, "notation": notation}
+    record |= {name: word.lower() for name, word in short.items() if word is not None}
     return validate(type(hints), record, "hint")
 
 

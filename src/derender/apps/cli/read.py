@@ -10,16 +10,18 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from derender.apps.cli.batch import Batch, PageList, Resume, Scheduler, TimeLimit
+from derender.apps.cli.batch import Batch, Figure, PageList, Panel, Resume, Scheduler, TimeLimit
 from derender.apps.cli.console import (
     MODEL_FAILED,
     NOT_CHECKED,
     UNOPENED,
     WRONG_USAGE,
+    FullNames,
     HintsFile,
     Jobs,
     Kind,
     Output,
+    Overwrite,
     Resample,
     complain,
     reasoning,
@@ -31,10 +33,11 @@ from derender.apps.cli.models import RETRIES, TIMEOUT_S, Agents, BaseUrl, MaxTok
 from derender.kinds.registry import BY_MODEL
 
 if TYPE_CHECKING:
+    from derender.pipeline.inputs import Input
     from derender.pipeline.reading import Reading
     from derender.sources.inputs import Source
 
-FORMAT_HELP = "text, json, jsonl, svg, or a kind's own, such as csv. By default, by the output's ending."
+FORMAT_HELP = "text, json, jsonl, svg, png, or a kind's own, such as csv. By default, by the output's ending."
 
 
 def read(
@@ -47,9 +50,13 @@ def read(
         Option("--format", "-f", metavar="F", help=FORMAT_HELP),
     ] = None,
     output: Output = None,
+    overwrite: Overwrite = False,
+    full_names: FullNames = False,
     resample: Resample = None,
     jobs: Jobs = None,
     pages: PageList = None,
+    figure: Figure = None,
+    panel: Panel = None,
     time_limit: TimeLimit = None,
     resume: Resume = False,
     scheduler: Scheduler = None,
@@ -75,10 +82,9 @@ def read(
 ) -> None:
     """Read the figures in pictures and documents, and check each by drawing it again."""
     from derender.apps.cli.destination import Destination
-    from derender.pipeline.api import options_from
-    from derender.pipeline.formats import check_resample, endings, format_for, known_format
-    from derender.sources.inputs import expand
-    from derender.sources.pages import Pages
+    from derender.pipeline.api import options_from, picking
+    from derender.pipeline.formats import check_resample, format_for, known_format
+    from derender.pipeline.inputs import gather
 
     statuses: Counter[str] = Counter()
     reviser = None
@@ -88,36 +94,51 @@ def read(
     with stopping(WRONG_USAGE):
         options = options_from(kind, hints, ocr_model, reviser, agents)
         hinted = with_flags(options.hints, crop, ticks, scales, texts, names, error_bars, notation)
-        options = replace(options, hints=hinted, debug=debug, pages=Pages.of(pages))
-        sources = list(expand(sources_of(paths)))
-        files = [path for path in (*sources, hints, ocr_model) if isinstance(path, str | Path)]
-        destination = Destination(output, files)
+        options = picking(replace(options, hints=hinted, debug=debug), pages, figure, panel)
+        destination = Destination(output, overwrite)
+        inputs = list(gather(sources_of(paths), [path for path in (destination.file, debug) if path]))
+        sources = [one.source for one in inputs]
+        bases = _base_names(inputs, full_names, used=destination.is_folder or bool(debug))
         format = known_format(format) if format else format_for(destination.file) if destination.file else "text"
+        destination.protect([path for path in (*sources, hints, ocr_model) if isinstance(path, str | Path)], format)
         destination.check_room(len(sources), format)
         check_resample(resample, format)
         piped = next((source for source in sources if not isinstance(source, str | Path)), None)
         render = partial(_render, format=format, resample=resample, piped=piped, statuses=statuses)
-        with Batch(sources, options, destination, statuses).running(jobs, time_limit, resume, scheduler) as entries:
-            destination.write(entries, render, format, endings()[format])
-    if statuses["failed"]:
+        batch = Batch(sources, bases, options, destination, statuses)
+        with batch.running(jobs, time_limit, resume, scheduler) as entries:
+            destination.write(entries, render, format)
+    if statuses["failed"] or destination.blocked:
         raise typer.Exit(UNOPENED)
     if statuses["model_failed"]:
         raise typer.Exit(MODEL_FAILED)
-    if strict and set(statuses) - {"logo"} != {"checked"}:
+    if strict and set(statuses) - {"incidental"} != {"checked"}:
         raise typer.Exit(NOT_CHECKED)
+
+
+def _base_names(inputs: "list[Input]", full: bool, used: bool) -> list[str]:
+    """Raises ValueError if they are to be `used`, and two are the same."""
+    from derender.pipeline.naming import base_name, check_distinct, likely_name
+    from derender.sources.inputs import name_of
+
+    sources = [name_of(one.source) for one in inputs]
+    names = [base_name(source, one.below, full) for source, one in zip(sources, inputs, strict=True)]
+    if used:
+        check_distinct((source, likely_name(source, name)) for source, name in zip(sources, names, strict=True))
+    return names
 
 
 def _render(
     reading: "Reading", format: str, resample: float | None, piped: "Source | None", statuses: Counter[str]
 ) -> bytes | None:
     """Trouble goes to standard error: a failure always, and any doubt that the format has no place for."""
-    from derender.pipeline.formats import WHOLE, encode, tell_problem, title
+    from derender.pipeline.formats import WHOLE, encode, tell_problem, title, untold_doubt
     from derender.pipeline.views import Originals
 
     if reading.status == "failed":
         complain(f"{title(reading)}: {tell_problem(reading.problems[0])}")
-    elif reading.problems and format not in WHOLE:
-        complain(f"{title(reading)}: {reading.status}: {tell_problem(reading.problems[0])}")
+    elif doubt := untold_doubt(reading, format):
+        complain(doubt)
     if (reading.kind is None and format not in WHOLE) or (reading.status == "failed" and format == "text"):
         return None
     if reading.source == "-" and isinstance(piped, BytesIO):

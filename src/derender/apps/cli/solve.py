@@ -40,14 +40,14 @@ def solve(
 ) -> None:
     """Answer a plane geometry question with a proof, or find the way through a maze, with no model."""
     from derender.pipeline.batch import cores
+    from derender.pipeline.outputs import Guard
     from derender.reason import solving
     from derender.reason.geometry.batch import FAILED, solve_file
 
     format = format or (ENDINGS | DRAWINGS).get(output.suffix.lower() if output else "", "text")
     with reasoning():
-        given = [Path(path) for path in (picture, batch, hints) if path]
-        if output and output.exists() and any(path.exists() and output.samefile(path) for path in given):
-            raise ValueError(f"{output} is an input, and will not be written over.")
+        if output:
+            Guard(path for path in (picture, batch, hints) if path).check(output, format)
         solutions: Iterable[Solution]
         if batch and not (picture or choices or hints or model or format in ("html", *DRAWINGS.values())):
             solutions = solve_file(batch, jobs or cores())

@@ -5,18 +5,17 @@ from __future__ import annotations
 import hashlib
 from collections import OrderedDict
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
-from itertools import islice
 from typing import Any, NamedTuple
 
 from pydantic import Field, create_model
 
 from derender.apps.mcp.folders import Folders
 from derender.kinds.registry import READ_KINDS
-from derender.pipeline.api import options_from
+from derender.pipeline.api import options_from, picking
 from derender.pipeline.formats import tell_problem, write
-from derender.pipeline.outputs import place_name
+from derender.pipeline.naming import place_name
 from derender.reason import claims
 from derender.reason.board import Board
 from derender.reason.briefing import LEAST_BUDGET, brief, known_form
@@ -30,7 +29,6 @@ from derender.reason.untrusted import WARNING, cut, fenced
 from derender.scene.base import Value
 from derender.sources.inputs import NamedBytes
 from derender.sources.limits import MOST_PAGES
-from derender.sources.pages import Pages
 
 # Clients cut a reply at about 25,000 tokens, and numbers take one for every two characters.
 MOST_CHARACTERS = 40_000
@@ -41,7 +39,10 @@ MOST_KEPT, MOST_KEPT_PIXELS = 16, 100_000_000
 class Located(Value):
     path: str = Field(max_length=4096, description="A picture or a document in one of the server's folders.")
     page: int = Field(default=1, ge=1, le=MOST_PAGES, description="Of a file with several pages.")
-    figure: int = Field(default=1, ge=1, le=1000, description="Of several figures or panels on that page.")
+    figure: int | None = Field(
+        default=None, ge=1, description="Its number on that page, logos included. By default, the first that is read."
+    )
+    panel: str = Field(default="", max_length=8, description="A panel's letter or number. By default, the first.")
     kind: str = Field(default="", description=f"Read as one of: {', '.join(READ_KINDS)}. By default it is told.")
 
 
@@ -86,7 +87,7 @@ class Desk:
 
     def __init__(self, folders: Folders) -> None:
         self._folders = folders
-        self._kept: OrderedDict[tuple[str, int, int, str], Board] = OrderedDict()
+        self._kept: OrderedDict[tuple[str, int, int | None, str, str], Board] = OrderedDict()
         self.offers = {
             "read": Offer(
                 "Read a chart or a drawing exactly: its data or shapes, a token for each element, and whether a "
@@ -122,12 +123,12 @@ class Desk:
     def _board(self, at: Located, kind: str | None = None) -> Board:
         """Readings are kept by the file's content, so a file that has changed is read again."""
         data, kind = self._folders.read(at.path), kind or at.kind
-        key = hashlib.sha256(data).hexdigest(), at.page, at.figure, kind
+        key = hashlib.sha256(data).hexdigest(), at.page, at.figure, at.panel, kind
         if key not in self._kept:
-            options = replace(options_from(kind or None, None, None), pages=Pages.of(at.page))
-            exhibit = next(islice(exhibits_of(NamedBytes(data, at.path), options), at.figure - 1, None), None)
-            if exhibit is None or (exhibit.reading.page or 1) != at.page:
-                raise ValueError(f"The file has no page {at.page}, or no figure {at.figure} on it.")
+            options = picking(options_from(kind or None, None, None), at.page, at.figure, at.panel)
+            exhibit = next(exhibits_of(NamedBytes(data, at.path), options))
+            if (exhibit.reading.page or 1) != at.page:
+                raise ValueError(f"The file has no page {at.page}.")
             self._kept[key] = Board([exhibit])
         self._kept.move_to_end(key)
         while len(self._kept) > MOST_KEPT or (len(self._kept) > 1 and self._pixels() > MOST_KEPT_PIXELS):
@@ -143,7 +144,8 @@ class Desk:
         if reading.kind and form not in ("text", "code") and not _has_form(board, form):
             lead, form = f"This was read as {reading.kind}, which has no {form} form, so here is its text.\n", "text"
         else:
-            lead = "The file may have more. Give `page` or `figure` for another.\n" * bool(place_name(reading))
+            place = place_name(reading).replace("-", " ")
+            lead = f"This is {place}. Give `page`, `figure` or `panel` for another.\n" if place else ""
         tables = f"\nTables for `query`: {outline(board.tables)}." * bool(board.items)
         return Output(lead + marked(brief(board, 1, form, arguments.budget).text) + tables)
 

@@ -2,37 +2,75 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from PIL import Image
+
 import derender
+from derender.apps.plugins.office import OfficeFigures, file_digest
 from derender.apps.plugins.passages import is_wanted, passage
 from derender.kinds.chart.formats.tables import show, wide
 from derender.kinds.chart.formats.text import plain
 from derender.kinds.chart.structure import Chart
 from derender.pipeline.reading import Reading
+from derender.sources.limits import InputError, blaming
+from derender.sources.raster import decoded_image
 
 if TYPE_CHECKING:
     from docling_core.types.doc import DoclingDocument, PictureItem, TableData
 
 CREATOR = "derender"
+OFFICE_TYPES = ("wordprocessingml", "presentationml", "ms-word", "ms-powerpoint")  # in the type of its origin
 
 
-def enrich_docling(document: DoclingDocument, *, partial: bool = True) -> DoclingDocument:
+def enrich_docling(
+    document: DoclingDocument, *, partial: bool = True, source: str | os.PathLike[str] | bytes | None = None
+) -> DoclingDocument:
     """Give each picture's `meta` its table or its diagram's code, and return the same document.
 
     The document must have kept its pictures' images. A checked chart becomes `tabular_chart`. Any other reading is
     added to `description`, marked if it is not checked; with `partial=False` those are left out. What a picture
-    already has is kept. Raises ValueError if the document has pictures, and no image of any.
+    already has is kept. A document that was converted from DOCX or PPTX needs that file as `source`, since docling
+    keeps the whole of a picture that its author has cropped. Raises ValueError if that is lacking, or if the document
+    has pictures and no image of any.
     """
     images = [picture.get_image(document) for picture in document.pictures]
     if images and not any(images):
         raise ValueError("The document has no images of its pictures. Convert it with generate_picture_images=True.")
+    figures = _office_figures(document, source) if images else None
     for picture, image in zip(document.pictures, images, strict=True):
+        own = figures.take(_pixel_digest(image)) if figures and image else None
         fields = picture.meta and (picture.meta.tabular_chart, picture.meta.description)
         if image and not any(field and field.get_custom_part().get(f"{CREATOR}__readings") for field in fields or ()):
-            _enrich(picture, [reading for reading in derender.read_all(image) if is_wanted(reading, partial)])
+            readings = derender.read_all(image) if own is None else own
+            _enrich(picture, [reading for reading in readings if is_wanted(reading, partial)])
     return document
+
+
+def _office_figures(document: DoclingDocument, source: str | os.PathLike[str] | bytes | None) -> OfficeFigures | None:
+    if not (document.origin and any(type in document.origin.mimetype for type in OFFICE_TYPES)):
+        return None
+    if source is None:
+        raise ValueError("Give the DOCX or PPTX file as `source`. Only that tells what its author has cropped away.")
+    if not isinstance(source, bytes):
+        with blaming(os.fspath(source)):
+            source = Path(source).read_bytes()
+    return OfficeFigures(source, derender.read_all(source), _key_of_file)
+
+
+def _pixel_digest(image: Image.Image) -> bytes:
+    """docling saves each picture again, so only its pixels stay the same."""
+    return file_digest(image.convert("RGB").tobytes())
+
+
+def _key_of_file(data: bytes) -> bytes:
+    try:
+        return _pixel_digest(decoded_image(data))
+    except InputError:
+        return b""
 
 
 def _enrich(picture: PictureItem, readings: Sequence[Reading]) -> None:

@@ -42,14 +42,17 @@ class Derender(llm.Toolbox):
     def _call(self, name: str, **arguments: Any) -> str:
         return self._desk.call(name, arguments).text
 
-    def read(self, path: str, page: int = 1, figure: int = 1) -> str:
-        """Read a chart or a diagram in a picture or a document: its data, and whether a redraw bore it out."""
-        return self._call("read", path=path, page=page, figure=figure)
+    def read(self, path: str, page: int = 1, figure: int = 0, panel: str = "") -> str:
+        """Read a chart or a diagram in a picture or a document: its data, and whether a redraw bore it out.
 
-    def query(self, path: str, sql: str, page: int = 1, figure: int = 1) -> str:
+        `figure` is its number on the page, from 1, and `panel` a panel's letter. By default each is the first.
+        """
+        return self._call("read", path=path, page=page, figure=figure or None, panel=panel)
+
+    def query(self, path: str, sql: str, page: int = 1, figure: int = 0, panel: str = "") -> str:
         """Run one SQLite SELECT on the tables of a figure, which `read` lists."""
-        return self._call("query", path=path, sql=sql, page=page, figure=figure)
+        return self._call("query", path=path, sql=sql, page=page, figure=figure or None, panel=panel)
 
-    def check(self, path: str, claim: str, page: int = 1, figure: int = 1) -> str:
+    def check(self, path: str, claim: str, page: int = 1, figure: int = 0, panel: str = "") -> str:
         """Say whether a table (CSV or Markdown) or a diagram's code is what a figure shows."""
-        return self._call("check", path=path, claim=claim, page=page, figure=figure)
+        return self._call("check", path=path, claim=claim, page=page, figure=figure or None, panel=panel)

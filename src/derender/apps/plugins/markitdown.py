@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 __plugin_interface_version__ = 1
 
 BEFORE_BUILT_INS = -1.0
-PICTURE_ENDINGS = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".svg")
 _INLINE = re.compile(
     r'!\[(?P<alt>[^\n]{0,2000}?)\]\((?P<head>data:[\w/+.-]*;base64),(?P<data>[\w+/=]*)(?: "[^\n]*?")?\)'
 )
@@ -51,6 +50,8 @@ def _passages(readings: Sequence[Reading]) -> str:
 
 class Pictures(_Reader):
     def accepts(self, file_stream: BinaryIO, stream_info: StreamInfo, **options: Any) -> bool:
+        from derender.sources.inputs import PICTURE_ENDINGS
+
         ending, type = (stream_info.extension or "").lower(), stream_info.mimetype or ""
         return ending in PICTURE_ENDINGS or type.startswith("image/")
 
@@ -79,6 +80,9 @@ class Pdf(_Reader):
             for word, (one, *_) in figures.items()
         ]
         result = PdfConverter().convert(io.BytesIO(stamped(data, stamps) if stamps else data), stream_info, **options)
+        if not all(word in result.markdown for word in figures):  # A word was broken up, and its pieces would stay.
+            whole = [stamp for stamp in stamps if stamp.word in result.markdown]
+            result = PdfConverter().convert(io.BytesIO(stamped(data, whole) if whole else data), stream_info, **options)
         result.markdown = _placed(result.markdown, {word: _passages(own) for word, own in figures.items()})
         return result
 
@@ -92,15 +96,19 @@ class Office(_Reader):
         return self._converter.accepts(file_stream, stream_info, **options)
 
     def convert(self, file_stream: BinaryIO, stream_info: StreamInfo, **options: Any) -> DocumentConverterResult:
-        result = self._converter.convert(file_stream, stream_info, **options | {"keep_data_uris": True})
-        passages: dict[str, str] = {}
+        from derender.apps.plugins.office import OfficeFigures, file_digest
+
+        data, passages = file_stream.read(), dict[str, str]()
+        result = self._converter.convert(io.BytesIO(data), stream_info, **options | {"keep_data_uris": True})
+        figures = OfficeFigures(data, self._readings(data))
 
         def shortened(found: re.Match[str]) -> str:
-            readings, word = self._readings(base64.b64decode(found["data"])), f"\0{len(passages)}\0"
+            readings, word = figures.take(file_digest(base64.b64decode(found["data"]))), f"\0{len(passages)}\0"
             passages[word] = _passages(readings)
             return (found[0] if options.get("keep_data_uris") else f"![{found['alt']}]({found['head']}...)") + word
 
-        result.markdown = _placed(_INLINE.sub(shortened, result.markdown), passages)
+        markdown = _INLINE.sub(shortened, result.markdown)
+        result.markdown = _placed(markdown, passages | {"\0rest\0": _passages(figures.rest())})
         return result
 
 

@@ -6,7 +6,7 @@ import re
 
 from derender.kinds.chart.formats.text import plain
 from derender.kinds.registry import FALLBACK, load_kind
-from derender.pipeline.formats import figure_of
+from derender.pipeline.formats import figure_of, write
 from derender.pipeline.reading import Reading
 
 
@@ -33,7 +33,7 @@ def _body(reading: Reading) -> str:
     kind = load_kind(reading.kind or FALLBACK)
     for form in (form for form in ("markdown", "mermaid") if form in kind.formats):
         try:
-            text = reading.to(form).rstrip()
+            text = write(reading, form).rstrip()
         except ValueError:  # This figure has no such form.
             continue
         return _fenced(text, form) if form == "mermaid" else text

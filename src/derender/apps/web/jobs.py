@@ -36,8 +36,8 @@ def pages_of(path: Path) -> Iterator[int]:
 def read(path: Path, asked: messages.ReadRequest) -> Iterator[messages.Figure]:
     if asked.hints.kind == BY_MODEL:
         raise ValueError("The kind code is a model's, and is read only on the command line.")
-    pictures = open_figures(path, Options(asked.hints, pages=Pages.of(asked.page)))
-    for count, picture in enumerate(one for one in pictures if asked.figure in (None, one.figure or asked.figure)):
+    pictures = open_figures(path, Options(asked.hints, pages=Pages.of(asked.page), figure=asked.figure))
+    for count, picture in enumerate(pictures):
         if count == MOST_FIGURES:
             raise InputError("too_large", f"There are over {MOST_FIGURES} figures. Read them on the command line.")
         yield from map(_figure, read_figure(replace(picture, name=asked.name), Options(asked.hints)))

@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from derender.kinds.base import Figure, Finding, Format, Kind, once
+from derender.kinds.graph.formats.common import with_line_breaks
 from derender.kinds.graph.hints import GraphHints
 from derender.kinds.graph.structure import Graph
 from derender.kinds.graph.worth import could_be_graph, is_worth_a_look, worth_of
@@ -21,14 +22,21 @@ ENDINGS = {
 }  # fmt: skip
 
 
+WRAPPED = ("mermaid", "dot", "drawio", "plantuml")  # the formats that keep a label's lines
+LAID_OUT = ("drawio", "bpmn")
+
+
 def _writer(name: str) -> Callable[[Figure[Graph]], str]:
     """Each format's module has `write`, and is imported when it is used."""
-    return lambda figure: str(
-        import_module(f"derender.kinds.graph.formats.{name.replace('-', '_')}").write(figure.structure)
-    )
+
+    def write(figure: Figure[Graph]) -> str:
+        module = import_module(f"derender.kinds.graph.formats.{name.replace('-', '_')}")
+        return str(module.write(with_line_breaks(figure) if name in WRAPPED else figure.structure))
+
+    return write
 
 
-FORMATS = {name: Format(ending, _writer(name)) for name, ending in ENDINGS.items()}
+FORMATS = {name: Format(ending, _writer(name), deskewed=name in LAID_OUT) for name, ending in ENDINGS.items()}
 
 
 class GraphKind(Kind[Graph, GraphHints, Graph]):

@@ -14,7 +14,7 @@ from pydantic import Field, ValidationError
 
 from derender.lab.synth.recipe import changed
 from derender.scene.base import Value
-from derender.sources.limits import blaming
+from derender.sources.limits import InputError, blaming
 from derender.sources.text import read_text
 
 if TYPE_CHECKING:
@@ -134,8 +134,11 @@ def settings_for(name: str, preset: str = "small", config: Path | None = None, p
     form: type[Settings] = load_recipe(name).settings
     usual = presets_of(name)[preset]
     if config:
-        with blaming(str(config)):
-            text = read_text(config)
+        try:
+            with blaming(str(config)):
+                text = read_text(config)
+        except InputError as error:  # Settings are usage, as a hints file is, and no input that failed.
+            raise ValueError(str(error)) from None
         try:
             own = tomllib.loads(text)
         except (ValueError, RecursionError) as error:

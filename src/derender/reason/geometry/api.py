@@ -9,7 +9,7 @@ from pathlib import Path
 from derender.kinds.geometry.logic import read_logic
 from derender.kinds.geometry.structure import Geometry
 from derender.pipeline.api import options_from
-from derender.pipeline.hints import Hints
+from derender.pipeline.hints import AnyHints
 from derender.reason.exhibits import Subject, exhibits_of
 from derender.reason.geometry.choices import matching_choice
 from derender.reason.geometry.layout import check_diagram
@@ -30,7 +30,7 @@ def solve(
     question: str,
     *,
     choices: Sequence[str] = (),
-    hints: Hints | str | os.PathLike[str] | None = None,
+    hints: AnyHints = None,
     model: Model | str | None = None,
 ) -> Solution:
     """Answer a plane geometry question by proof, with no model. Where there is no proof, `value` is None.

@@ -17,6 +17,7 @@ _UNABLE = (
     r"not (?:\w+ ){0,2}(?:support|enabled|allowed|available)|n't support|unsupported|only supported|"
     r"requires --|unrecognized"
 )
+_BAD_KEY = re.compile(r"api.key.(?:not valid|invalid|expired)|(?:valid|incorrect) api.key", re.IGNORECASE)
 _TOOLS = re.compile(r"\btool|function.call", re.IGNORECASE)
 _IMAGES = re.compile(r"image|vision|multi-?modal", re.IGNORECASE)
 _NO_EYES = re.compile(
@@ -24,12 +25,16 @@ _NO_EYES = re.compile(
 )
 
 
-def explain(status: int, said: str, *, tools: bool, pictures: bool) -> ModelError:
-    """`said` has had its secrets taken out. `tools` and `pictures` are whether the request had any."""
+def explain(status: int, said: str, variable: str = "", *, tools: bool, pictures: bool) -> ModelError:
+    """`said` has had its secrets taken out, and `variable` is where this server's key is looked for.
+
+    `tools` and `pictures` are whether the request had any.
+    """
     quote = f"(HTTP {status}: {' '.join(said.split())[:LONGEST_QUOTE] or 'no message'})"
     unable = re.search(_UNABLE, said, re.IGNORECASE)
-    if status in (401, 403):
-        return ModelError("key", f"The server did not accept the key {quote}.")
+    if status in (401, 403) or (status == 400 and _BAD_KEY.search(said)):
+        where = f" Its key belongs in {variable}." if variable else ""
+        return ModelError("key", f"The server did not accept the key {quote}.{where}")
     if status == 429:
         return ModelError("rate_limit", f"The server's rate limit or quota is reached {quote}.")
     if status == 413 or _CONTEXT.search(said):

@@ -20,16 +20,10 @@ from pydantic import BaseModel, ValidationError
 from derender.reason.briefing import count_tokens
 from derender.reason.models.base import Call, Message, ModelError, Odds, Reply, Usage, pictures_of, text_of, user
 from derender.reason.models.faults import explain
+from derender.reason.models.keys import key_for, key_variable, withheld_headers
 from derender.reason.models.settings import Model
 
 OPENAI = "https://api.openai.com/v1"
-# Each provider's own variable is looked at before OPENAI_API_KEY.
-KEY_VARIABLES = {
-    "api.openai.com": "OPENAI_API_KEY",
-    "api.anthropic.com": "ANTHROPIC_API_KEY",
-    "generativelanguage.googleapis.com": "GEMINI_API_KEY",
-}
-NO_KEY = "no-key"  # The SDK insists on one, and local servers ignore it.
 LEAST_SECRET = 8  # characters; a shorter key is a stand-in such as "ollama", and an ordinary word
 CONNECT_S = 10.0
 MOST_REPLY_BYTES = 4_000_000
@@ -74,6 +68,12 @@ class _Choice(BaseModel):
 class _Usage(BaseModel):
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
+    total_tokens: int | None = None
+
+    def counted(self) -> Usage:
+        """Gemini leaves its thinking out of `completion_tokens`, but not out of the total."""
+        rest = (self.total_tokens or 0) - self.prompt_tokens if self.prompt_tokens else 0
+        return Usage(input_tokens=self.prompt_tokens or 0, output_tokens=max(self.completion_tokens or 0, rest))
 
 
 class _Completion(BaseModel):
@@ -96,13 +96,19 @@ class ServerChat:
             usable = False
         if not usable:
             raise ModelError("settings", "The base URL must be an address such as http://localhost:11434/v1.")
-        self._place, key = url.netloc.rpartition("@")[2], _key(model, url.hostname or "")
+        self._place, key = url.netloc.rpartition("@")[2], key_for(url, model.api_key)
         query = dict(parse_qsl(url.query))
         self._secrets = [s for s in (key, unquote(url.password or ""), *query.values()) if len(s) >= LEAST_SECRET]
+        self._variable = key_variable(url)
+        headers: dict[str, Any] = dict.fromkeys(withheld_headers(url), openai.omit)
+        if any(name.lower() == "authorization" for name in headers):
+            headers = {name: headers[name] for name in headers if name.lower() != "authorization"}
+            headers["Authorization"] = f"Bearer {key}"
         self._client = openai.OpenAI(
             api_key=key,
             base_url=url._replace(query="", path=url.path.rstrip("/").removesuffix("/chat/completions")).geturl(),
             default_query=query,
+            default_headers=headers,
             max_retries=model.retries,
             timeout=openai.Timeout(model.timeout, connect=min(CONNECT_S, model.timeout)),
         )
@@ -137,15 +143,15 @@ class ServerChat:
         if status != 200 or (isinstance(record, dict) and record.get("error")):
             if status == 400 and adapt(settings, said):
                 return self._request(messages, tools, settings)
-            raise explain(status, cause_of(record) or said, tools=bool(tools), pictures=bool(offered["pictures"]))
+            pictured = bool(offered["pictures"])
+            raise explain(status, cause_of(record) or said, self._variable, tools=bool(tools), pictures=pictured)
         try:
             completion = _Completion.model_validate(record)
         except ValidationError:
             raise ModelError(
                 "malformed", f"What {self._place} sent is no chat completion. Is the base URL right?"
             ) from None
-        counts = completion.usage or _Usage()
-        self.usage += Usage(input_tokens=counts.prompt_tokens or 0, output_tokens=counts.completion_tokens or 0)
+        self.usage += (completion.usage or _Usage()).counted()
         return completion
 
     def _post(self, body: dict[str, Any]) -> tuple[int, str]:
@@ -218,18 +224,6 @@ class ServerChat:
         return bool(without) and without == pictured
 
 
-def _key(model: Model, host: str) -> str:
-    variable = KEY_VARIABLES.get(host, "OPENAI_API_KEY")
-    key = (model.api_key or os.environ.get(variable) or os.environ.get("OPENAI_API_KEY") or "").strip()
-    if not key and host in KEY_VARIABLES:
-        raise ModelError(
-            "key", f"{host} needs a key in {variable}. For another server, give --base-url. Nothing was sent."
-        )
-    if not (key.isascii() and key.isprintable()):
-        raise ModelError("key", "The key has a character that no key has. Copy it again.")
-    return key or NO_KEY
-
-
 def adapt(settings: dict[str, Any], said: str) -> bool:
     """OpenAI's reasoning models refuse a temperature, and `max_tokens`, which is the only name that Ollama knows."""
     if "max_completion_tokens" in said and "max_tokens" in settings and "context" not in said:
@@ -253,8 +247,7 @@ def parse_completion(record: object) -> tuple[Reply, Usage]:
         completion = _Completion.model_validate(record)
     except ValidationError:
         raise ModelError("malformed", "This is no chat completion.") from None
-    counts = completion.usage or _Usage()
-    usage = Usage(requests=1, input_tokens=counts.prompt_tokens or 0, output_tokens=counts.completion_tokens or 0)
+    usage = Usage(requests=1) + (completion.usage or _Usage()).counted()
     return _reply(completion.choices[0]) if completion.choices else Reply(""), usage
 
 

@@ -27,8 +27,9 @@ HOW_TO_SET = (
 class Model:
     """A model on an OpenAI-compatible server, or with a name that starts `hf:`, a local one. It holds only settings.
 
-    `base_url` and `api_key` default to the usual environment variables. `timeout` is in seconds for each try, and
-    `retries` is how often a failed request is tried again. `max_tokens` bounds a reply; by default the server does.
+    `base_url` defaults to OPENAI_BASE_URL, and `api_key` to the variable of that provider, or for any other server to
+    DERENDER_API_KEY. `timeout` is in seconds for each try, and `retries` is how often a failed request is tried again.
+    `max_tokens` bounds a reply; by default the server does.
     """
 
     name: str

@@ -19,13 +19,12 @@ from derender.scene.boxes import area, centre, common, extent, gap_between, gap_
 from derender.sources.glyphs import Glyph, as_text, lines_of
 from derender.sources.layout import CAPTION, Line, Region, drawings, find_regions, in_margin, is_small
 from derender.sources.limits import MOST_PIXELS, InputError, check_size
-from derender.sources.pages import PageCrop, Pages
+from derender.sources.pages import POINTS_PER_INCH, PageCrop, Pages
 from derender.sources.pdf.content import Graphic, box_of_page, glyphs_of, objects_of, outlines_of
 from derender.sources.pdf.visibility import visible
 from derender.sources.picture import Picture, passed_over
 from derender.sources.vector import Vector, scale_for
 
-POINTS_PER_INCH = 72
 SCAN_SHARE = 0.8  # of the page, that one image must cover to be a scan of it
 SCAN_DPI = 150, 300  # the least and the most
 LEAN = 4e-6

@@ -11,6 +11,7 @@ import numpy as np
 
 from derender.scene.base import Array, Box
 from derender.scene.boxes import centre, extent, gap_between, gap_to, grown, overlap, span
+from derender.scene.deskew import Deskew
 from derender.sources.layout import Line, drawings, find_regions
 from derender.sources.picture import Picture
 from derender.vision.documents.tilt import find_tilt, turned
@@ -23,7 +24,7 @@ MOST_CAPTION_LINES = 8
 
 
 def figures_in_scan(picture: Picture, ocr_model: Path | None) -> list[Picture]:
-    """The picture itself, if it is no page of text. It is straightened in any case, if it is a page of a PDF."""
+    """The picture itself, if it is no page of text. It has the page's tilt in any case, if that is a PDF's."""
     turn = find_tilt(picture.pixels).degrees
     pixels = turned(picture.pixels, turn)
     pieces = np.array(components(_ink(pixels))[1], float).reshape(-1, 4)
@@ -31,19 +32,20 @@ def figures_in_scan(picture: Picture, ocr_model: Path | None) -> list[Picture]:
     if np.count_nonzero(heights >= 5) < 30 * LEAST_LINES:
         return [picture]
     em = 1.8 * float(np.median(heights[heights >= 5]))  # most letters are as high as an x
-    scale, level = em / BODY_EM_PT, replace(picture, pixels=pixels, turn=turn)
+    scale, tilted = em / BODY_EM_PT, replace(picture, tilt=turn)
     large = (heights > 1.6 * em) | ((pieces[:, 2] - pieces[:, 0] > 2.5 * em) & (heights < 0.3 * em))
     lines = [Line(_scaled(box, 1 / scale), BODY_EM_PT, "") for box in _rows(pieces[~large], em, pixels.shape[:2])]
     if sum(line.is_long for line in lines) < LEAST_LINES:
-        return [level if picture.dpi else picture]
+        return [tilted if picture.dpi else picture]
     page: Box = (0, 0, picture.size[0] / scale, picture.size[1] / scale)
     # What touches the scan's edge is the shadow of the paper's.
     graphics = [box for box in map(tuple, (pieces[large] / scale).tolist()) if not _is_at_edge(box, page)]
     found = drawings(graphics, page)
     lines = _with_captions(lines, found, pixels, scale, ocr_model)
     regions = [region for region in find_regions(found, graphics, lines, page) if not region.is_logo]
+    to_file = Deskew(turn, picture.size, undo=True)
     return [
-        replace(level, figure=number, box=_scaled(region.box, scale), caption=region.caption)
+        replace(tilted, figure=number, box=to_file.box(_scaled(region.box, scale)), caption=region.caption)
         for number, region in enumerate(regions, 1)
     ]
 

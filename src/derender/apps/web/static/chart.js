@@ -38,7 +38,14 @@ function pressed(event, k, n) {
 
 function valueOf(point) {
   if (point.start != null) return `${point.start} to ${point.end}`;
-  return `${point.y ?? "?"}${point.low != null || point.high != null ? ` (${point.low ?? ""} to ${point.high ?? ""})` : ""}`;
+  return point.y ?? "?";
+}
+
+const hasBar = (point) => point.low != null || point.high != null;
+
+function barOf({ low, high }) {
+  if (low != null && high != null) return `${low} to ${high}`;
+  return low != null ? `down to ${low}` : high != null ? `up to ${high}` : "";
 }
 
 function pointRow(chart, parts, k, n) {
@@ -50,7 +57,8 @@ function pointRow(chart, parts, k, n) {
     { tabindex: n ? -1 : 0, ...(movable(chart) && { onkeydown: (event) => pressed(event, k, n) }) },
     h("td", {}, point.x),
     h("td", { class: "number" }, yours(point), valueOf(point)),
-    h("td", { class: "number muted" }, point.basis === "measured" ? `± ${point.error}` : "printed"),
+    chart.series[k].points.some(hasBar) && h("td", { class: "number" }, barOf(point)),
+    h("td", { class: "number muted" }, point.basis === "measured" ? point.error : "printed"),
     h("td", { class: "number" }, remove),
   );
 }
@@ -71,6 +79,7 @@ function seriesOf(chart, parts, k) {
   const rename = (name) => addHint("chart", "series", { at: anchor, name });
   const title = (id, plain) => chart.axes.find((axis) => axis.id === id)?.title || plain;
   const rows = series.points.slice(0, MOST_ROWS).map((_, n) => pointRow(chart, parts, k, n));
+  const bars = series.points.some(hasBar) ? [[series.mark === "box" ? "Whiskers" : "Error bar", "number"]] : [];
   return [
     h(
       "div",
@@ -80,7 +89,7 @@ function seriesOf(chart, parts, k) {
       yours(series),
       movable(chart) && h("button", { "data-key": `add ${k}`, onclick: (event) => addPoint(event, series) }, "Add point"),
     ),
-    ...table([[title(series.x_axis, "x")], [title(series.y_axis, "Value"), "number"], ["Error", "number"], [""]], rows, series.points.length),
+    ...table([[title(series.x_axis, "x")], [title(series.y_axis, "Value"), "number"], ...bars, ["Read to within", "number"], [""]], rows, series.points.length),
   ];
 }
 

@@ -51,7 +51,7 @@ export function hintsPanel({ reading }) {
       h("button", { disabled: none, onclick: save }, "Save"),
       h("button", { "data-key": "open", onclick: () => picker.click() }, "Open"),
       h("button", { disabled: none || !others.length, onclick: () => applyToOthers(hints, others) }, "Apply to all"),
-      h("button", { disabled: none, onclick: () => correct(() => ({ version: 1 })) }, "Clear"),
+      h("button", { disabled: none, onclick: () => correct(() => ({ version: 2 })) }, "Clear"),
       picker,
     ),
     none ? h("p", { class: "muted" }, "No corrections yet. Each one that you make is listed here as a hint.") : h("pre", { tabindex: 0 }, text),

@@ -24,7 +24,7 @@ export function aimAt(next) {
 async function loadImage(figure, file) {
   const sort = view === "overlay" || !figure.reading.kind ? "picture" : view;
   const images = sort === "picture" ? (state.sheet.pictures ??= {}) : (figure.images ??= {});
-  const key = `${sort} ${figure.frame} ${figure.reading.turn}`;
+  const key = `${sort} ${figure.frame}`;
   try {
     images[key] ??= api.post("image", file, { reading: figure.reading, view: sort }).then(async (reply) => URL.createObjectURL(await reply.blob()));
     const [wanted, address] = [drawn, await images[key]];

@@ -64,7 +64,7 @@ function addSheets(file, figures) {
     const last = file.sheets.at(-1);
     if (last && last.place.page === page && last.place.figure === number) last.figures.push(figure);
     else {
-      const history = { hints: { version: 1 }, past: [], future: [], queue: Promise.resolve(), busy: 0 };
+      const history = { hints: { version: 2 }, past: [], future: [], queue: Promise.resolve(), busy: 0 };
       file.sheets.push({ file, place: { page, figure: number }, figures: [figure], ...history });
     }
   }

@@ -20,6 +20,9 @@ _DATES = (
     "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%Y%m%d",
 )  # fmt: skip
 _DATE_LIKE = re.compile(r"\d{4}(?:\d{4})?$|\d+[-/. ]\w|(?i:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)\w*[- ]\d")
+# A spreadsheet counts days from the end of 1899. With five digits, 1927 to 2173, they cannot be a year.
+_SERIAL = re.compile(r"[1-9]\d{4}(?:[.,]\d+)?")
+SERIAL_OF_EPOCH = 25569
 _SLASHED = {False: ("%m/%d/%Y", "%m/%d/%y", "%m-%d-%Y"), True: ("%d/%m/%Y", "%d/%m/%y", "%d-%m-%Y")}
 
 
@@ -28,9 +31,9 @@ def spellings(label: str) -> frozenset[str]:
     """Two labels that share one of these are the same. Case, accents, spacing and most punctuation do not count."""
     found = {_folded(label), _folded(label.translate(_LOOKALIKES))}
     if re.fullmatch(r"[-−+\d.,' ]+", label):
-        return frozenset(f"{number.value:.12g}" for point in ".," if (number := to_number(label, point))) or frozenset(
-            found
-        )
+        numbers = {f"{number.value:.12g}" for point in ".," if (number := to_number(label, point))}
+        serial = {f"day {to_day(label, False)}"} if _SERIAL.fullmatch(label) else set()
+        return frozenset(numbers | serial or found)
     if re.search(r"\d\d", label):
         found |= {f"day {day}" for first in (False, True) if (day := to_day(label, first)) is not None}
     return frozenset(found)
@@ -65,6 +68,8 @@ def name_likeness(claimed: str, shown: str) -> float:
 @lru_cache(maxsize=65536)
 def to_day(text: str, day_first: bool) -> float | None:
     """Days since 1970. `day_first` settles the likes of 01/02/2024."""
+    if _SERIAL.fullmatch(text):
+        return float(text.replace(",", ".")) - SERIAL_OF_EPOCH
     if not _DATE_LIKE.match(text):  # Trying each form is slow.
         return None
     with suppress(ValueError):

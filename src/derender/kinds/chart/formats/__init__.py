@@ -21,5 +21,5 @@ FORMATS = {
     "mermaid": Format(".mmd", _writer("mermaid", "write_mermaid")),
     "svg": Format(".svg", _writer("svg", "write_svg")),
     "vega-lite": Format(".vl.json", _writer("vegalite", "write_vega_lite")),
-    "wpd": Format(".tar", _writer("wpd", "write_project"), binary=True),
+    "wpd": Format(".tar", _writer("wpd", "write_project"), binary=True, deskewed=True),
 }

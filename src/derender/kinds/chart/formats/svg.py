@@ -142,7 +142,7 @@ def _pie_keys(chart: Chart, words: Lettering) -> list[str]:
 
 
 def _facts(role: str, point: Datum) -> Attributes:
-    fields = {"x": point.x, "value": point.y, "error": point.error or None} | {
+    fields = {"x": point.x, "value": point.y, "precision": point.error or None} | {
         key: getattr(point, key) for key in (*EXTRAS, *SPAN)
     }
     data = {f"data-{key.replace('_', '-')}": show(value) for key, value in fields.items() if value is not None}

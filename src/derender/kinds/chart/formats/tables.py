@@ -18,9 +18,9 @@ Cell = str | float | None
 EXTRAS = ("low", "high", "q1", "q3", "x_low", "x_high")
 SPAN = ("start", "end")  # of a task in a Gantt chart
 LONG_COLUMNS = (
-    "source", "page", "figure", "panel", "status", "series", "mark", "x", "y", "unit", "error", "x_error", "basis",
-    "hidden", "low", "high", "spread", "error_bars", "x_low", "x_high", "q1", "q3", "outliers", "x_title", "y_title",
-    "pixel_x", "pixel_y", *SPAN,
+    "source", "page", "figure", "panel", "status", "series", "mark", "x", "y", "unit", "precision", "x_precision",
+    "basis", "hidden", "low", "high", "spread", "error_bars", "x_low", "x_high", "q1", "q3", "outliers",
+    "x_title", "y_title", "pixel_x", "pixel_y", *SPAN,
 )  # fmt: skip
 
 
@@ -135,6 +135,8 @@ def _derived(series: Series, point: Datum) -> dict[str, Cell]:
     binned = series.mark == "bar"  # A bar's x_low and x_high are its bin.
     barred = ends or (not binned and (point.x_low, point.x_high) != (None, None))
     return {
+        "precision": point.error,
+        "x_precision": point.x_error,
         "basis": "interpolated" if isinstance(point, Interpolated) else point.basis,
         "hidden": "yes" if point.hidden else None,
         "spread": float(f"{sum(reaches) / len(reaches):.10g}") if reaches else None,

@@ -14,8 +14,12 @@ _NAME = r"\w+(?:[-.](?![-.>])\w+)*"
 _SHAPED = r'(?:[\[({>]++[/\\]?\s*+"(?P<quoted>[^"]*)"\s*[/\\]?[\])}]+|\[[\[(/\\]?(?P<square>[^\]]*?)[)/\\]?\]+|\(++\[?(?P<round>[^)]*?)\]?\)+|\{++(?P<curly>[^}]*)\}+|>(?P<flag>[^\]]*)\])'  # noqa: E501
 _NODE = re.compile(rf'\s*(?P<name>{_NAME})\s*(?:{_SHAPED}|@\{{(?P<facts>(?:"[^"]*"|[^}}"])*)\}})?(?::::[\w-]+)?\s*')
 _LINK = re.compile(
-    r'(?:\w+@)?(?P<tail>[<ox])?(?:(?:--|==|-\.)(?![-=.>]|[ox]\s)\s*+(?P<inner>"[^"]*"|.{1,500}?)\s?)??'
+    r'(?:(?P<id>\w+)@)?(?P<tail>[<ox])?(?:(?:--|==|-\.)(?![-=.>]|[ox]\s)\s*+(?P<inner>"[^"]*"|.{1,500}?)\s?)??'
     r'(?P<line>-{2,}(?=[>ox])|-{3,}|={2,}(?=[>ox])|={3,}|-?\.{1,20}+-|~{3,})(?P<head>[>ox])?\s*(?:\|(?P<label>"[^"]*"|[^|]*)\|)?'
+)
+# Front matter, a directive, a comment, and a description for screen readers. All but the comment may span lines.
+_UNDRAWN = re.compile(
+    r"\A\s*+---[ \t]*\n(?s:.*?)\n---|^[ \t]*+(?:%%\{(?s:.{0,5000}?)\}%%|%%.*|accDescr\s{0,99}\{[^{}]*\})", re.MULTILINE
 )
 _STYLING = re.compile(r"(classDef|class|style|linkStyle|click|direction|accTitle|accDescr|title)\b[ :]|end$|[{}]$")
 _MARKS = {
@@ -44,7 +48,7 @@ def shown(label: str) -> str:
 
 
 def parse_mermaid(text: str) -> Claim:
-    blanked = re.sub(r"\A\s*---\s*\n(?s:.*?)\n---|(?m:^[ \t]*%%.*)", lambda found: "\n" * found[0].count("\n"), text)
+    blanked = re.sub(_UNDRAWN, lambda found: "\n" * found[0].count("\n"), text)
     blanked = re.sub(r"(?<=\S)[ \t]+", " ", blanked)  # long runs of spaces would make the patterns below slow
     lines = iter([(number, line.rstrip()) for number, line in enumerate(blanked.splitlines(), 1) if line.strip()])
     number, first = next(lines, (0, ""))
@@ -72,6 +76,7 @@ def _label(node: re.Match[str]) -> str | None:
 
 
 def _flowchart(claim: Claim, lines: Lines) -> None:
+    edge_ids: set[str | None] = set()
     for number, line in lines:
         for statement in re.findall(r'(?:"[^"]*"|\[[^\]"]*\]|[&#]\w+;|[^;])+', line):
             if (statement := statement.strip()).startswith("subgraph "):
@@ -79,11 +84,14 @@ def _flowchart(claim: Claim, lines: Lines) -> None:
                 claim.frames[named["name"] if named else statement[9:]] = (named and _label(named)) or shown(
                     statement[9:]
                 )
+            elif (styled := re.match(r"(\w+)@\{", statement)) and styled[1] in edge_ids:
+                continue
             elif statement and not _STYLING.match(statement):
-                _chain(claim, statement, number)
+                _chain(claim, statement, number, edge_ids)
 
 
-def _chain(claim: Claim, statement: str, number: int) -> None:
+def _chain(claim: Claim, statement: str, number: int, edge_ids: set[str | None]) -> None:
+    """The ids that it gives its edges are added to `edge_ids`."""
     at, sources, link = 0, list[str](), None
     while True:
         targets = []
@@ -103,6 +111,7 @@ def _chain(claim: Claim, statement: str, number: int) -> None:
         if not targets or not (link := _LINK.match(statement, at)):
             raise _unknown(number)
         at, sources = link.end(), targets
+        edge_ids.add(link["id"])
 
 
 def _states(claim: Claim, lines: Lines) -> None:

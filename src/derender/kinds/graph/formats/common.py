@@ -6,7 +6,9 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from derender.kinds.graph.structure import Graph, Group, Node
+from derender.kinds.base import Figure
+from derender.kinds.graph.structure import Graph, Group, Node, Part
+from derender.scene.words import one_line
 
 INDENT = "    "
 DATA_TYPE = re.compile(
@@ -22,16 +24,32 @@ def short_ids(graph: Graph) -> dict[str, str]:
     return {part.id: f"{letter}{number}" for letter, parts in lists for number, part in enumerate(parts, 1)}
 
 
+def with_line_breaks(figure: Figure[Graph]) -> Graph:
+    """Each text with its lines as the picture has them, unless it has been corrected since."""
+    graph, texts = figure.structure, {text.id: text.text for text in figure.scene.texts}
+
+    def broken(part: Part) -> Part:
+        lines = [texts[id] for id in part.ink if id in texts]
+        return part.model_copy(update={"text": "\n".join(lines)}) if " ".join(lines) == part.text else part
+
+    parts = {name: tuple(map(broken, getattr(graph, name))) for name in ("nodes", "edges", "groups")}
+    return graph.model_copy(update=parts)
+
+
+def lines_of(text: str) -> list[str]:
+    return [line for line in map(one_line, text.split("\n")) if line]
+
+
 def unique(names: dict[str, str]) -> dict[str, str]:
     """The same names, with a number after any that is taken."""
-    taken: set[str] = set()
+    taken: dict[str, int] = {}  # each name given, and the last number tried after it
     result = {}
     for id, wanted in names.items():
-        name, number = wanted, 1
+        name, key = wanted, wanted.casefold()
         while name.casefold() in taken:
-            number += 1
-            name = f"{wanted}_{number}"
-        taken.add(name.casefold())
+            taken[key] += 1
+            name = f"{wanted}_{taken[key]}"
+        taken[name.casefold()] = 1
         result[id] = name
     return result
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from derender.kinds.graph.formats.common import INDENT, direction, nested, short_ids
+import re
+
+from derender.kinds.graph.formats.common import INDENT, direction, lines_of, nested
+from derender.kinds.graph.formats.names import readable_ids
 from derender.kinds.graph.structure import Edge, Graph, Group, Node
-from derender.scene.words import one_line
 
 SHAPES = {
     "rounded": "box, style=rounded", "stadium": "box, style=rounded", "ellipse": "ellipse", "circle": "circle",
@@ -20,13 +22,13 @@ HEADS = {
 }  # fmt: skip
 
 
-def escaped(text: str, more: str = "") -> str:
+def escaped(text: str) -> str:
     """Graphviz reads entities in plain strings too."""
-    return "".join("\\" + c if c in f'\\"{more}' else c for c in one_line(text).replace("&", "&amp;"))
+    return "\\n".join(re.sub(r"&(?=#?\w+;)", "&amp;", re.sub(r'[\\"]', r"\\\g<0>", line)) for line in lines_of(text))
 
 
 def write(graph: Graph) -> str:
-    ids, children = short_ids(graph), graph.children
+    ids, children = readable_ids(graph), graph.children
     clusters = {id for id, part in graph.parts.items() if children[id] or not isinstance(part, Node)}
     anchored = clusters & {end for edge in graph.edges for end in (edge.source, edge.target)}
 

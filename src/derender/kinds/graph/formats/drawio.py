@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from derender.kinds.graph.formats.common import short_ids
+from derender.kinds.graph.formats.common import lines_of, short_ids
 from derender.kinds.graph.structure import Edge, Graph, Group, Node
 from derender.scene.words import one_line
 
@@ -35,7 +35,7 @@ def write(graph: Graph) -> str:
     for part in queue:
         queue += children[part.id]
         x, y = parts[part.parent].box[:2] if part.parent else (0, 0)
-        value = "\n".join(map(one_line, (part.text, *getattr(part, "members", ()))))
+        value = "\n".join([*lines_of(part.text), *map(one_line, getattr(part, "members", ()))])
         facts = {
             "value": value,
             "style": _style(part, bool(children[part.id])),
@@ -74,8 +74,22 @@ def _add_edge(root: Element, edge: Edge, ids: dict[str, str], parts: dict[str, G
         x0, y0, x1, y1 = parts[id].box
         for x, y in points if x1 > x0 and y1 > y0 else ():
             style += f"{port}X={(x - x0) / (x1 - x0):.3f};{port}Y={(y - y0) / (y1 - y0):.3f};{port}Perimeter=0;"
-    facts = {"id": ids[edge.id], "value": one_line(edge.text), "style": style, "edge": "1", "parent": "1"}
+    facts = {"id": ids[edge.id], "value": "\n".join(lines_of(edge.text)), "style": style, "edge": "1", "parent": "1"}
     cell = SubElement(root, "mxCell", facts, source=ids[edge.source], target=ids[edge.target])
     bends = SubElement(_geometry(cell, "mxGeometry", "geometry", relative=1), "Array", {"as": "points"})
     for x, y in edge.path[1:-1]:
         _geometry(bends, "mxPoint", "", x=x, y=y)
+    for end, text in (("tail", edge.tail_text), ("head", edge.head_text)):
+        if text:
+            _add_end_label(root, edge, ids[edge.id], end, text)
+
+
+def _add_end_label(root: Element, edge: Edge, id: str, end: str, text: str) -> None:
+    """A multiplicity is a child of its edge, at -1 or 1 along it. It is set beside the line, clear of the node."""
+    path = edge.path if end == "tail" else edge.path[::-1]
+    away = complex(*path[1]) - complex(*path[0]) if len(path) > 1 else 1
+    sides = f"align={'right' if away.real < -abs(away.imag) else 'left'};"
+    sides += f"verticalAlign={'top' if away.imag > abs(away.real) else 'bottom'};"
+    facts = {"id": f"{id}-{end}", "value": one_line(text), "style": f"edgeLabel;html=0;resizable=0;spacing=4;{sides}"}
+    cell = SubElement(root, "mxCell", facts | {"vertex": "1", "connectable": "0", "parent": id})
+    _geometry(cell, "mxGeometry", "geometry", x=-1 if end == "tail" else 1, relative=1)

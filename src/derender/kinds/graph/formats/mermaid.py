@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping
 
-from derender.kinds.graph.formats.common import INDENT, branches, columns, direction, nested, short_ids, unique
+from derender.kinds.graph.formats.common import INDENT, branches, columns, direction, nested, unique
+from derender.kinds.graph.formats.mermaid_text import BARE, MARKDOWN, escaped, quoted
+from derender.kinds.graph.formats.names import readable_ids
 from derender.kinds.graph.structure import ARROWS, Edge, Graph, Group, Node
 from derender.scene.words import one_line
 
@@ -25,18 +27,16 @@ FLOW_HEADS = dict.fromkeys(ARROWS, ">") | {"circle": "o", "dot": "o", "cross": "
 CLASS_HEADS = {"triangle": "|>", "arrow": ">", "open_arrow": ">", "diamond": "o", "filled_diamond": "*"}
 FEET = {"one": "||", "zero_or_one": "o|", "one_or_many": "|{", "zero_or_many": "o{"}
 MESSAGE_HEADS = {"none": ">", "open_arrow": ")", "cross": "x"}
-# Markup, HTML, entities, icons, mathematics, the start of a list, and the one statement that Mermaid finds in quotes.
-_SPECIAL = re.compile(r"""["#$%&*:;<>\[\\\]_`{|}~]|^[-+=]|(?<=\d)[.)](?= |$)|(?<=direction) """, re.IGNORECASE)
+# A class's body, a generic type, an annotation, and the signs of what is static or abstract.
+MEMBER = r"[{}~]|^<|[$*]$|(?<=\))[$*]|\[(?=\*)"
+SPOKEN = r"[#;]|(?<=wrap):"  # in a sequence: a comment, the end of a statement, and a setting
 _MIRROR = str.maketrans("<>{}", "><}{")
+# Mermaid's own limits, which a diagram cannot raise. That on edges holds for flowcharts alone.
+MOST_FLOWCHART_EDGES, MOST_CHARACTERS = 500, 50_000
 
 
-def escaped(text: str, more: str = "") -> str:
-    safe = _SPECIAL.sub(lambda found: f"#{ord(found[0])};", one_line(text))
-    return "".join(f"#{ord(c)};" if c in more else c for c in safe)
-
-
-def quoted(text: str) -> str:
-    return f'"{escaped(text) or " "}"'
+def _marked(text: str) -> str:
+    return quoted(text, MARKDOWN)
 
 
 def mirrored(head: str) -> str:
@@ -59,11 +59,21 @@ def foot(mark: str, text: str) -> str:
 
 
 def write(graph: Graph) -> str:
-    head, *lines = WRITERS.get(graph.notation, _flowchart)(graph, short_ids(graph))
-    return "\n".join([head, *(INDENT + line for line in lines)])
+    """Raises ValueError if Mermaid would not draw so much."""
+    head, *lines = WRITERS.get(graph.notation, _flowchart)(graph, readable_ids(graph))
+    code = "\n".join([head, *(INDENT + line for line in lines)])
+    if len(code) >= MOST_CHARACTERS:
+        raise ValueError(f"Mermaid draws at most {MOST_CHARACTERS:,} characters of code. Write this graph as dot.")
+    return code
 
 
 def _flowchart(graph: Graph, ids: dict[str, str]) -> list[str]:
+    if len(graph.edges) > MOST_FLOWCHART_EDGES:
+        nodes = tuple(node.model_copy(update={"type": ""}) for node in graph.nodes)
+        head, *lines = _classes(graph.model_copy(update={"nodes": nodes}), ids)
+        why = f"%% A flowchart may have {MOST_FLOWCHART_EDGES} edges. So this has the same links, without the shapes."
+        return [head, why, f"direction {direction(graph)}", *lines]
+
     def leaf(node: Node) -> list[str]:
         before, after = BRACKETS.get(STANDS_IN.get(node.shape, node.shape), BRACKETS["rectangle"])
         label = "<br>".join(map(escaped, (node.text, *node.members))) or " "
@@ -94,15 +104,15 @@ def _states(graph: Graph, ids: dict[str, str]) -> list[str]:
     def leaf(node: Node) -> list[str]:
         if node.type == "choice" and not node.text:
             return [f"state {ids[node.id]} <<choice>>"]
-        return [] if node in ends else [f"state {quoted(node.text)} as {ids[node.id]}"]
+        return [] if node in ends else [f"state {_marked(node.text)} as {ids[node.id]}"]
 
-    parts = nested(graph, leaf, lambda group: [f"state {quoted(group.text)} as {ids[group.id]} {{"], "}")
+    parts = nested(graph, leaf, lambda group: [f"state {_marked(group.text)} as {ids[group.id]} {{"], "}")
     links = [f"{names[edge.source]} --> {names[edge.target]}{_after_colon(edge.text)}" for edge in graph.edges]
     return ["stateDiagram-v2", *parts, *links]
 
 
 def _after_colon(text: str) -> str:
-    return f" : {escaped(text)}" if one_line(text) else ""
+    return f" : {escaped(text, MARKDOWN, BARE)}" if one_line(text) else ""
 
 
 def _word(text: str) -> str:
@@ -111,36 +121,48 @@ def _word(text: str) -> str:
 
 
 def _classes(graph: Graph, ids: dict[str, str]) -> list[str]:
-    def member(text: str) -> str:
-        sign = text[:1] if text[:1] in "+-#~" else ""
-        return sign + escaped(re.sub(r"\)\s*:\s*", ") ", text[len(sign) :])).replace("#58;", ":")  # it adds the colon
-
     def leaf(node: Node) -> list[str]:
         inside = [f"<<{_word(node.type)}>>"] * (node.type not in ("", "class")) + [
-            member(text) for text in node.members
+            _member(text) for text in node.members
         ]
-        head = f"class {ids[node.id]}[{quoted(node.text)}]"
+        head = f"class {_labelled(node, ids)}"
         return [f"{head} {{", *(INDENT + line for line in inside), "}"] if inside else [head]
 
     def link(edge: Edge) -> str:
-        return class_link(edge, ids, CLASS_HEADS, quoted) + _after_colon(edge.text)
+        return class_link(edge, ids, CLASS_HEADS, _marked) + _after_colon(edge.text)
 
     lines, children = ["classDiagram"], graph.children
     spaces = unique({part.id: f"{_word(part.text)}_" for part in graph.groups})
     for id, held in children.items():
         own = [line for part in held if isinstance(part, Node) for line in leaf(part)]
         lines += [f"namespace {spaces[id]} {{", *(INDENT + line for line in own), "}"] if own and id in spaces else own
+    ends = {end for edge in graph.edges for end in (edge.source, edge.target)}
+    lines += [f"class {_labelled(group, ids)}" for group in graph.groups if group.id in ends]  # no link ends on one
     return [*lines, *map(link, graph.edges)]
+
+
+def _labelled(part: Group, ids: dict[str, str], *more: str) -> str:
+    return part.text if part.text == ids[part.id] else f"{ids[part.id]}[{quoted(part.text, MARKDOWN, *more)}]"
+
+
+def _member(text: str) -> str:
+    """Mermaid takes one with a closing bracket for a method, and fails on it unless it has an opening one before."""
+    sign = text[:1] if text[:1] in "+-#~" else ""
+    rest = one_line(text[len(sign) :])
+    if method := re.fullmatch(r"([^()]+\([^()]*\))\s*:?\s*([^()]*)", rest):
+        return sign + escaped(f"{method[1]} {method[2]}", MARKDOWN, MEMBER)  # Mermaid puts the colon back.
+    return sign + escaped(rest, MARKDOWN, MEMBER, r"\)")
 
 
 def _sequence(graph: Graph, ids: dict[str, str]) -> list[str]:
     def party(node: Group) -> str:
         role = "actor" if node.type == "actor" else "participant"
-        return f"{role} {ids[node.id]} as {escaped(node.text, '@') or '#32;'}"
+        alias = "" if node.text == ids[node.id] else f" as {escaped(node.text, SPOKEN, '@') or '#32;'}"
+        return f"{role} {ids[node.id]}{alias}"
 
     def message(edge: Edge) -> str:
         line = "-" * (1 + edge.dashed) + MESSAGE_HEADS.get(edge.head, ">>")
-        return f"{ids[edge.source]}{line}{ids[edge.target]}: {escaped(edge.text) or '#32;'}"
+        return f"{ids[edge.source]}{line}{ids[edge.target]}: {escaped(edge.text, SPOKEN) or '#32;'}"
 
     return [
         "sequenceDiagram",
@@ -155,12 +177,17 @@ def _entities(graph: Graph, ids: dict[str, str]) -> list[str]:
 
     lines = ["erDiagram"]
     for node in graph.nodes:
-        lines.append(f"{ids[node.id]}[{quoted(node.text)}] {{")
+        lines.append(f"{_labelled(node, ids, '%')} {{")
         for name, type, keys, note in columns(node):
             said = " ".join(filter(None, [f"{name} {type}" * (word(name) != name or word(type) != type != ""), note]))
             lines.append(
                 INDENT
-                + " ".join(filter(None, [word(type or "unknown"), word(name), ", ".join(keys), said and quoted(said)]))
+                + " ".join(
+                    filter(
+                        None,
+                        [word(type or "unknown"), word(name), ", ".join(keys), said and quoted(said, MARKDOWN, "~")],
+                    )
+                )
             )
         lines.append("}")
     for edge in graph.edges:
@@ -169,7 +196,7 @@ def _entities(graph: Graph, ids: dict[str, str]) -> list[str]:
             + (".." if edge.dashed else "--")
             + foot(edge.head, edge.head_text)
         )
-        lines.append(f"{ids[edge.source]} {line} {ids[edge.target]} : {quoted(edge.text)}")
+        lines.append(f"{ids[edge.source]} {line} {ids[edge.target]} : {_marked(edge.text)}")
     return lines
 
 
@@ -180,7 +207,7 @@ def _mindmap(graph: Graph, ids: dict[str, str]) -> list[str]:
     while stack:
         node, depth = stack.pop()
         before, after = BRACKETS[node.shape if node.shape in ("circle", "rectangle", "hexagon") else "rounded"]
-        lines.append(f"{INDENT * depth}{ids[node.id]}{before}{quoted(node.text)}{after}")
+        lines.append(f"{INDENT * depth}{ids[node.id]}{before}{_marked(node.text)}{after}")
         stack += [(nodes[graph.edges[index].target], depth + 1) for index in reversed(tree[1][node.id])]
     return lines
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 
-from derender.kinds.graph.formats.common import INDENT, nested, short_ids
+from derender.kinds.graph.formats.common import INDENT, lines_of, nested
 from derender.kinds.graph.formats.mermaid import CLASS_HEADS, FEET, class_link
-from derender.kinds.graph.structure import ARROWS, Edge, Graph, Node
+from derender.kinds.graph.formats.names import readable_ids
+from derender.kinds.graph.structure import ARROWS, Edge, Graph, Group, Node
 from derender.scene.words import one_line
 
 HEADS = CLASS_HEADS | FEET | {"circle_plus": "+", "cross": "x"}
@@ -20,14 +21,22 @@ BOXES = {
     "page": "file",
 }
 # Creole's markup, the preprocessor's signs, and what would end a string or a body.
-_SPECIAL = re.compile(r"""["#$%&'*<>\[\\\]{|}~]|([-_/=.])(?=\1)|^[-=@!:.]""")
+_SPECIAL = re.compile(
+    r"""["\\~{}]|<(?=[^\s=\d])|&(?=#)|[$%](?=[A-Za-z_])|([-_/=.*\[])(?=\1)|(?<=/)'|'(?=/)|^[-+=@!:.*#|'](?=.)|[<>]$|^[<>]"""
+)
 
 
 def escaped(text: str) -> str:
     """A backslash and a dollar are given by code point, since PlantUML fails on their entities."""
-    return _SPECIAL.sub(
-        lambda found: f"<U+{ord(found[0]):04X}>" if found[0] in "\\$" else f"&#{ord(found[0])};", one_line(text)
-    )
+
+    def code(found: re.Match[str]) -> str:
+        return f"<U+{ord(found[0]):04X}>" if found[0] in "\\$" else f"&#{ord(found[0])};"
+
+    return "\\n".join(_SPECIAL.sub(code, line) for line in lines_of(text))
+
+
+def _named(part: Group, ids: dict[str, str]) -> str:
+    return part.text if part.text == ids[part.id] else f"{quoted(part.text)} as {ids[part.id]}"
 
 
 def quoted(text: str) -> str:
@@ -35,7 +44,7 @@ def quoted(text: str) -> str:
 
 
 def write(graph: Graph) -> str:
-    ids = short_ids(graph)
+    ids = readable_ids(graph)
     lines = _sequence(graph, ids) if graph.notation == "sequence" else _boxes(graph, ids)
     return "\n".join(["@startuml", *lines, "@enduml"])
 
@@ -50,10 +59,7 @@ def _sequence(graph: Graph, ids: dict[str, str]) -> list[str]:
         return f"{ids[edge.source]} {line} {ids[edge.target]}{_after_colon(edge.text)}"
 
     parties = [node for node in graph.nodes if node.type != "note"]
-    declared = [
-        f"{'actor' if node.type == 'actor' else 'participant'} {quoted(node.text)} as {ids[node.id]}"
-        for node in parties
-    ]
+    declared = [f"{'actor' if node.type == 'actor' else 'participant'} {_named(node, ids)}" for node in parties]
     return [*declared, *map(message, graph.edges)]
 
 
@@ -62,18 +68,19 @@ def _boxes(graph: Graph, ids: dict[str, str]) -> list[str]:
     heads = HEADS if tables else dict.fromkeys(ARROWS, ">")
 
     def leaf(node: Node) -> list[str]:
-        named = f"{quoted(node.text)} as {ids[node.id]}"
+        named = _named(node, ids)
         if not tables:
             return [f"{BOXES.get(node.shape, 'rectangle')} {named}"]
         signs = [text[:1] if text[:1] in "+-#~" else "" for text in node.members]
         rows = [INDENT + sign + escaped(text[len(sign) :]) for sign, text in zip(signs, node.members, strict=True)]
-        return [f"{KEYWORDS.get(node.type, 'class')} {named} {{", *rows, "}"]
+        head = f"{KEYWORDS.get(node.type, 'class')} {named}"
+        return [f"{head} {{", *rows, "}"] if rows else [head]
 
     def link(edge: Edge) -> str:
         return class_link(edge, ids, heads, quoted) + _after_colon(edge.text)
 
     frame = "package" if tables else "rectangle"
     return [
-        *nested(graph, leaf, lambda group: [f"{frame} {quoted(group.text)} as {ids[group.id]} {{"], "}"),
+        *nested(graph, leaf, lambda group: [f"{frame} {_named(group, ids)} {{"], "}"),
         *map(link, graph.edges),
     ]
