@@ -63,8 +63,8 @@ def test_a_changed_picture_is_refused(cli):
 def test_no_drawing_replaces_the_picture_or_the_reading(cli):
     before = Path("a.png").read_bytes()
     assert [cli(f"draw a.json -o {name}").exit_code for name in ("a.png", "a.json")] == [2, 2]
-    cli("draw a.json --overlay -o ./")
-    assert (Path("a.png").read_bytes(), Path("a-2.png").exists()) == (before, True)
+    assert cli("draw a.json --overlay -o ./ --overwrite").exit_code == 1
+    assert Path("a.png").read_bytes() == before
 
 
 def test_a_batch_is_drawn_past_its_failures(cli):
@@ -72,12 +72,12 @@ def test_a_batch_is_drawn_past_its_failures(cli):
     cli("read gone.png two.tif -j 1 -o all.jsonl")
     done = cli("draw all.jsonl --overlay -o out/")
     assert (done.exit_code, len(done.stderr.splitlines())) == (1, 1)
-    assert sorted(path.name for path in Path("out").iterdir()) == ["two-page-1.png", "two-page-2.png"]
+    assert sorted(path.name for path in Path("out").glob("*.png")) == ["two-page-1.png", "two-page-2.png"]
 
 
 @pytest.mark.parametrize(
     ("data", "words"),
-    [(b"", "empty"), (b"hello", "no saved reading"), (b'{"version": 9}', "newer"), (b"\x89PNG\r\n", "not text")],
+    [(b"", "empty"), (b"hello", "no saved reading"), (b'{"version": 9}', "newer"), (b"\x89PNG\0\r", "not text")],
 )
 def test_a_bad_file_gets_one_line(cli, data, words):
     Path("bad").write_bytes(data)

@@ -1,5 +1,4 @@
 import json
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -13,7 +12,7 @@ COMMAND = str(Path(sys.executable).with_name("derender"))
 
 
 def names(folder):
-    return sorted(path.name for path in Path(folder).iterdir())
+    return sorted(path.name for path in Path(folder).iterdir() if "derender" not in path.name)
 
 
 def test_text_is_the_default(cli):
@@ -56,7 +55,9 @@ def test_strict_and_doubts_that_a_format_cannot_hold(cli):
         ("a.png -o a.doc", "names no format"),
         ("a.png b.png -f svg", "--output DIR/"),
         ("a.png -f svg -o ./a.png", "is an input"),
-        (". -f json -o new/../b.png", "is an input"),
+        (". -f json -o new/../b.png", "is a picture"),
+        ("-f csv -o a.png b.png", "is a picture"),
+        ("b.png -o a.png", "is a picture"),
         ("a.png --hints gone.json", "gone.json: No such file"),
         ("a.png --ocr-model gone.onnx", "No such OCR model"),
         ("a.png --jobs 0", "--jobs"),
@@ -83,14 +84,6 @@ def test_an_output_that_cannot_be_written_is_one_line(cli):
     done = cli("read a.png -o b.png/out.svg")
     assert (done.exit_code, len(done.stderr.splitlines())) == (1, 1)
     assert "Cannot write" in done.stderr
-
-
-def test_a_folder_gets_names_that_clash_with_nothing(cli):
-    for name in ("a.jpg", "a-2.png", "b.svg"):
-        shutil.copy("b.png", name)
-    assert cli("read a.png a.jpg a-2.png b.svg -f svg -o ./ -j 1").exit_code == 0
-    assert [name for name in names(".") if name.endswith("svg")] == ["a-2.svg", "a-3.svg", "a.svg", "b-2.svg", "b.svg"]
-    assert Path("b.svg").read_bytes() == Path("b.png").read_bytes()
 
 
 def test_pages_get_a_file_each(cli):

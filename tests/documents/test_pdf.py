@@ -1,5 +1,6 @@
 import io
 import re
+from itertools import pairwise
 
 import numpy as np
 import pypdfium2
@@ -85,6 +86,8 @@ def test_a_tilted_scan_is_straightened_and_its_figure_found():
     reading = derender.read(data.getvalue())
     assert (reading.turn, reading.caption) == (pytest.approx(1.7, abs=0.06), "Figure 1: Fruit in the north.")
     assert values(reading) == pytest.approx(FRUIT, abs=0.5)
+    ends, pixels = (point.at for point in reading.structure.series[0].points), np.asarray(scan, int)
+    assert [(pixels[int(y) - 2, int(x), 0] > 200, pixels[int(y) + 2, int(x), 0] < 90) for x, y in ends] == [(1, 1)] * 3
 
 
 def test_garbled_text_is_recognised_and_not_believed():
@@ -150,3 +153,19 @@ def test_figures_in_two_columns_come_by_number_and_a_captions_line_may_begin_wit
             sheet.text(left, bottom - 0.07 - 0.016 * k, line)
     captions = [picture.caption for picture in open_source(pdf(sheet))]
     assert captions == ["Figure 1: As the table in the text.", "Figure 2: More."]
+
+
+def test_a_ruled_table_with_one_wide_column_is_no_band_behind_text():
+    sheet = page()
+    lefts, tops = [0.1, 0.17, 0.24, 0.9], [0.7, 0.67, 0.64, 0.61]
+    for left, right in pairwise(lefts):  # A browser draws each side of each cell as a thin rectangle.
+        for top in tops:
+            sheet.add_artist(Rectangle((left, top), right - left, 0.001, lw=0, color="black"))
+    for left in lefts:
+        sheet.add_artist(Rectangle((left, tops[-1]), 0.0014, 0.091, lw=0, color="black"))
+    for k, top in enumerate(tops[1:]):
+        for left, text in zip(lefts, ["Tea", str(40 + k), "A remark that goes on and on " * 2], strict=False):
+            sheet.text(left + 0.01, top + 0.01, text)
+    sheet.text(0.1, 0.715, "Table 1: Sales.")
+    reading = derender.read(pdf(sheet))
+    assert (reading.caption, [row[1] for row in reading.structure.rows]) == ("Table 1: Sales.", ["40", "41", "42"])

@@ -2,7 +2,9 @@
 
 import io
 import json
+import string
 from itertools import groupby
+from random import Random
 from statistics import fmean
 from xml.etree import ElementTree
 
@@ -17,6 +19,8 @@ from graphs import HOSTILE, hostile, links
 import derender
 from derender.kinds.graph.compare import compare_graphs
 from derender.kinds.graph.formats import bpmn, dbml, dot, mermaid, newick, node_link, plantuml, turtle
+from derender.kinds.graph.formats.names import KEYWORDS
+from derender.kinds.graph.structure import Edge, Graph, Node
 from derender.lab.graph import NOTATIONS, generate
 
 SEEDS = range(3)
@@ -44,6 +48,33 @@ def test_mermaid_shows_every_label_as_it_is():
         for notation, result in zip(NOTATIONS, results, strict=True)
     }
     assert faults == {notation: [] for notation in NOTATIONS}
+
+
+def star(notation, labels):
+    """Each label is on a node, on the edge to it, and on a member."""
+    tables = notation in ("class", "er")
+    nodes = [Node(id=str(k), text=text, members=[text] * tables) for k, text in enumerate(["Hub", *labels])]
+    edges = [Edge(id=f"e{node.id}", source="0", target=node.id, text=node.text) for node in nodes[1:]]
+    return Graph(notation=notation, nodes=nodes, edges=edges)
+
+
+@pytest.mark.parametrize("notation", DRAWN_BY["mermaid"])
+def test_mermaid_shows_seeded_mixes_of_its_signs_and_takes_its_keywords_for_names(notation):
+    rng, signs = Random(0), [*string.punctuation, " ", " ", "a", "1", "amp;", "style ", "__", "**"]
+    labels = [f"{''.join(rng.choices(signs, k=rng.randint(1, 5))).strip()}z{k}" for k in range(60)]
+    labels += ["1) List & Watch", "run)", "x < 5", "- a", "", *map(str.title, KEYWORDS)]
+    parts = [labels[k : k + 30] for k in range(0, len(labels), 30)]
+    results = by_node("mermaid", [{"code": mermaid.write(star(notation, part))} for part in parts])
+    assert [result["error"] for result in results if "error" in result] == []
+    shown = "".join("".join(result["text"] for result in results).split())
+    assert [label for label in labels if "".join(label.split()) not in shown] == []
+
+
+def test_mermaid_draws_more_edges_than_a_flowchart_may_have():
+    nodes = [Node(id=f"{k}", text=f"Step {k}") for k in range(502)]
+    edges = [Edge(id=f"e{k}", source=f"{k // 20}", target=f"{k + 1}") for k in range(501)]
+    (result,) = by_node("mermaid", [{"code": mermaid.write(Graph(nodes=nodes, edges=edges))}])
+    assert "Step 501" in result.get("text", ""), result
 
 
 @pytest.mark.parametrize("notation", NOTATIONS)

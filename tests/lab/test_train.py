@@ -267,3 +267,9 @@ def test_a_card_of_a_later_release_loses_no_reading(tmp_path):
     (tmp_path / CARD).write_text('{"version": 2}')
     reading = derender.read(Image.new("RGB", (20, 20)), kind="shapes", model=derender.Model(f"hf:{tmp_path}"))
     assert reading.kind == "shapes" and "needs a newer derender" in reading.problems[-1].message
+
+
+def test_a_config_file_that_is_missing_is_wrong_usage_as_a_malformed_one_is(tmp_path):
+    (tmp_path / "bad.toml").write_text("rank: 4")
+    words = f"train pvd --data {tmp_path} -o {tmp_path}/out --config {tmp_path}"
+    assert [CliRunner().invoke(app, f"{words}/{name}.toml").exit_code for name in ("gone", "bad")] == [2, 2]

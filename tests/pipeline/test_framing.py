@@ -1,6 +1,8 @@
 """Figures that are tilted, or inside a browser's window."""
 
+import cmath
 import io
+import math
 from random import Random
 
 import numpy as np
@@ -11,7 +13,7 @@ from PIL import Image, ImageDraw
 import derender
 from derender.draw.font import load_font
 from derender.lab.unseen.wear import WEARS
-from derender.pipeline.views import Originals
+from derender.pipeline.views import Originals, redraw
 from derender.vision.documents.screenshots import figure_in_window
 from derender.vision.documents.tilt import find_tilt
 
@@ -32,14 +34,35 @@ def test_a_tilt_is_measured(example, degrees):
     assert find_tilt(np.asarray(tilted(example("chart"), degrees))).degrees == pytest.approx(degrees, abs=0.06)
 
 
-def test_a_tilted_chart_is_read_level_and_so_is_its_picture(example, tmp_path):
+def test_a_tilted_chart_is_read_and_drawn_level(example, tmp_path):
     tilted(example("chart"), 1).save(path := tmp_path / "scan.png")
     reading = derender.read(path)
     assert (reading.kind, reading.status) == ("chart", "checked")
     points = [point for series in reading.structure.series for point in series.points]
     assert [point.y for point in points] == pytest.approx(VALUES, abs=0.5)
     assert reading.turn == pytest.approx(1, abs=0.06)
-    assert find_tilt(Originals(None, tmp_path).open(reading).pixels).degrees == 0
+    assert find_tilt(np.asarray(Image.open(io.BytesIO(Originals(None, tmp_path).png(reading))))).degrees == 0
+    assert find_tilt(redraw(reading)).degrees == 0
+
+
+def test_hints_and_results_are_in_the_pixels_of_the_tilted_file(example):
+    level, slant = example("chart"), cmath.rect(1, math.radians(-2))
+    picture, chart = tilted(level, 2), derender.read(level).structure
+
+    def in_file(x, y):
+        at = complex(*picture.size) / 2 + (complex(x, y) - complex(*level.size) / 2) * slant
+        return at.real, at.imag
+
+    axis = next(axis for axis in chart.axes if axis.side == "left")
+    ticks = [{"at": in_file(chart.frame[0], tick.at)[1], "value": 10 * tick.value} for tick in axis.ticks[::4]]
+    ends = [in_file(*point.at) for series in chart.series for point in series.points]
+    hints = {"axes": [{"side": "left", "ticks": ticks}], "points": [{"at": ends[-1]}]}
+    reading = derender.read(picture, hints={"chart": hints})
+    points = [point for series in reading.structure.series for point in series.points]
+    assert [point.y for point in points] == pytest.approx([10 * value for value in VALUES[:-1]], abs=4)
+    assert np.array([point.at for point in points]) == pytest.approx(np.array(ends[:-1]), abs=1)
+    found = next(axis for axis in reading.structure.axes if axis.side == "left")
+    assert [found.pixel_of(tick["value"]) for tick in ticks] == pytest.approx([tick["at"] for tick in ticks], abs=0.2)
 
 
 def test_lines_that_rise_together_are_no_tilt():

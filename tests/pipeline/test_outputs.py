@@ -1,22 +1,21 @@
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from derender.pipeline.outputs import Guard, atomic, distinct, stem_of, write_file
-
-
-@settings(derandomize=True, database=None, deadline=None)
-@given(st.lists(st.sampled_from(["a", "A", "a-2", "a-3", "a-2-2", "b"])))
-def test_names_never_clash_and_the_first_keeps_its_own(stems):
-    names = distinct(stems)
-    assert len({name.lower() for name in names}) == len(stems)
-    lower = [stem.lower() for stem in stems]
-    assert all(names[lower.index(stem)].lower() == stem for stem in lower)
+from derender.pipeline.naming import base_name
+from derender.pipeline.outputs import Guard, atomic, write_file
 
 
-@pytest.mark.parametrize(("source", "stem"), [("../../x.png", "x"), ("..", "picture"), ("", "picture"), ("-", "stdin")])
-def test_a_stem_stays_inside_its_folder(source, stem):
-    assert stem_of(source) == stem
+@pytest.mark.parametrize(
+    ("source", "stem", "full"),
+    [
+        ("../../x.png", "x", "_/_/x.png"),
+        ("/a/x.png", "x", "a/x.png"),
+        ("..", "picture", "picture"),
+        ("", "picture", "picture"),
+        ("-", "stdin", "stdin"),
+    ],
+)
+def test_a_name_stays_inside_its_folder(source, stem, full):
+    assert (base_name(source), base_name(source, full=True)) == (stem, full)
 
 
 def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(tmp_path):

@@ -5,25 +5,11 @@ import pytest
 
 from derender import Hints, InputError, Reading
 
-# As the first release wrote it. It must open whole in every later one, so it is never remade.
-STORED = Path(__file__).with_name("reading-v1.json")
-
-
-def holds(whole, part):
-    """Whether `whole` has all that `part` has. Later releases may add fields."""
-    if isinstance(part, dict):
-        return all(key in whole and holds(whole[key], value) for key, value in part.items())
-    if isinstance(part, list):
-        return len(whole) == len(part) and all(map(holds, whole, part))
-    return whole == part
+STORED = Path(__file__).parents[1] / "released/v1/every-shape.json"
 
 
 def changed(**fields):
     return json.dumps(json.loads(STORED.read_text(encoding="utf-8")) | fields)
-
-
-def test_a_stored_reading_opens_whole():
-    assert holds(json.loads(Reading.load(STORED).to("json")), json.loads(changed()))
 
 
 @pytest.mark.parametrize("name", ["a.json", "a.jsonl"])
@@ -44,7 +30,7 @@ def test_files_as_people_save_them(form, encoding, tmp_path):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        (changed(version=2, novelty=1), "version 2, and needs a newer derender"),
+        (changed(version=99, novelty=1), "version 99, and needs a newer derender"),
         (changed(kind="hologram"), "'hologram' is no kind"),
         (changed(structure={"series": []}), "structure.series: no such field"),
         (changed(structure=None), "structure"),
@@ -81,7 +67,7 @@ def test_a_reading_is_not_saved_over_its_picture(tmp_path):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ('{"version": 2}', "newer derender"),
+        ('{"version": 99}', "newer derender"),
         ('{"crop": [5, 5, 1, 9]}', "x0 < x1"),
         ('{"corp": [0, 0, 1, 1]}', "corp: no such field"),
         ('{"kind": "poem"}', "The kinds are: shapes"),

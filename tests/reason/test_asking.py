@@ -3,12 +3,14 @@ import socket
 import time
 import traceback
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 from scripted import Raw, bars, calls, drawing, fails, pictures_in, sampler, says
 
 import derender
 from derender import Model, ModelError
+from derender.reason.models.keys import key_for
 from derender.scene.shapes import Circle
 
 PICTURE = Path(__file__).parents[2] / "examples/rings.png"
@@ -202,7 +204,7 @@ def test_a_server_that_is_not_running_is_named():
 
 
 def test_the_key_goes_to_the_server_and_nowhere_else(server, monkeypatch, caplog):
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("DERENDER_API_KEY", KEY)
     caplog.set_level(logging.DEBUG)
     with pytest.raises(ModelError) as caught:
         ask(server.model(fails(401, f"Incorrect API key provided: {KEY}")))
@@ -223,3 +225,43 @@ def test_without_usable_settings_nothing_is_contacted(monkeypatch, model, code):
     with pytest.raises(ModelError) as caught:
         ask(model)
     assert caught.value.code == code
+
+
+def test_nothing_of_a_providers_goes_to_another_server(server, monkeypatch):
+    for name in ("OPENAI_API_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID", "OPENAI_ADMIN_KEY", "ANTHROPIC_API_KEY"):
+        monkeypatch.setenv(name, "secret")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Team: secret\nauthorization: Bearer secret")
+    with pytest.raises(ModelError, match="belongs in DERENDER_API_KEY"):
+        ask(server.model(fails(401, "No key")))
+    assert server.headers[0]["authorization"] == "Bearer no-key"
+    assert "secret" not in str(server.headers[0])
+
+
+@pytest.mark.parametrize(
+    ("address", "key"),
+    [
+        ("https://api.openai.com/v1", "openai"),
+        ("https://eu.api.openai.com/v1", "openai"),
+        ("https://api.anthropic.com/v1", "key"),
+        ("http://api.openai.com/v1", "settings"),
+        ("https://api.openai.com.example.org/v1", "own"),
+        ("https://api.openai.com@example.org/v1", "own"),
+    ],
+)
+def test_each_host_has_its_own_key(monkeypatch, address, key):
+    monkeypatch.setenv("OPENAI_API_KEY", "openai")
+    monkeypatch.setenv("DERENDER_API_KEY", "own")
+    try:
+        found = key_for(urlsplit(address), None)
+    except ModelError as error:
+        found = error.code
+    assert found == key
+
+
+def test_gemini_refuses_a_key_with_400_and_counts_its_thinking_only_in_the_total(server):
+    with pytest.raises(ModelError) as caught:
+        ask(server.model(fails(400, "API key not valid. Please pass a valid API key.")))
+    assert caught.value.code == "key"
+    usage = {"prompt_tokens": 900, "completion_tokens": 10, "total_tokens": 1210}
+    answer = ask(server.model(says("Answer: 3", usage=usage)))
+    assert answer.usage.output_tokens == 310 * answer.usage.requests

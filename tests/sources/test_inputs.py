@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from derender.sources.inputs import expand, name_of, open_source
+from derender.sources.inputs import name_of, open_source, walk
 from derender.sources.limits import InputError
 
 RGB = np.full((6, 9, 3), 255, np.uint8)
@@ -84,10 +84,12 @@ def test_a_folder_gives_its_pictures_in_order_and_keeps_broken_ones(tmp_path):
         Image.fromarray(RGB).save(tmp_path / name, "PNG")
     (tmp_path / "broken.jpg").touch()
     (tmp_path / "notes.txt").write_text("hello")
+    (tmp_path / "old.psd").touch()
+    (tmp_path / "new").write_bytes(b"\xff\x0a" + bytes(20))  # JPEG XL
     (tmp_path / "loop").symlink_to(tmp_path)
     os.mkfifo(tmp_path / "pipe.png")
-    found = [str(path.relative_to(tmp_path)) for path in expand([tmp_path])]
-    assert found == ["b.PNG", "broken.jpg", "no-ending", "sub/a.png"]
+    found = [str(path.relative_to(tmp_path)) for path in walk(tmp_path)]
+    assert found == ["b.PNG", "broken.jpg", "new", "no-ending", "old.psd", "sub/a.png"]
 
 
 def test_a_name_that_is_not_utf8_is_spelt_out():

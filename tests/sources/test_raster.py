@@ -6,7 +6,9 @@ import zlib
 import cv2
 import numpy as np
 import pytest
-from PIL import Image, ImageCms, ImageOps
+from matplotlib.figure import Figure
+from PIL import Image, ImageCms, ImageOps, TiffImagePlugin
+from pillow_heif import register_heif_opener
 
 from derender.sources.inputs import open_source
 from derender.sources.limits import InputError
@@ -204,3 +206,40 @@ def test_the_pixel_limit_is_checked_before_decoding(side, code):
 )
 def test_what_is_no_picture_is_named(data, words):
     assert words in str(refusal(data))
+
+
+@pytest.mark.parametrize("format", ["AVIF", "HEIF"])
+def test_a_phones_picture_is_read_upright(format):
+    register_heif_opener()
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    data = saved(drawing().transpose(Image.Transpose.ROTATE_90), format, quality=95, exif=exif.tobytes())
+    assert np.allclose(ink_and_ground(data), (RED, WHITE), atol=6)
+    with pytest.raises(InputError, match="cut off"):
+        opened(data[: len(data) // 2])
+
+
+def test_a_16_bit_tiff_in_separate_planes():
+    planes = (np.moveaxis(np.asarray(drawing()), 2, 0).astype("<u2") * 257).reshape(3, -1)
+    tags = TiffImagePlugin.ImageFileDirectory_v2()
+    size = planes[0].nbytes
+    tags.update({256: 64, 257: 48, 258: (16,) * 3, 259: 1, 262: 2, 277: 3, 278: 48, 284: 2})
+    tags.update({273: (0, size, 2 * size), 279: (size,) * 3})
+    tags.save(data := io.BytesIO())
+    assert ink_and_ground(data.getvalue() + planes.tobytes()) == (RED, WHITE)
+
+
+@pytest.mark.parametrize("format", ["png", "svg"])
+@pytest.mark.parametrize(
+    ("text", "grid", "dark"), [("white", "none", True), ("#dddddd", "#303040", True), ("#444444", "#ebebeb", False)]
+)
+def test_a_transparent_chart_is_laid_on_what_its_lettering_shows_on(text, grid, dark, format):
+    figure = Figure(figsize=(4, 3))
+    axes = figure.subplots()
+    axes.bar(["Apples", "Pears", "Plums"], [45, 27, 70])
+    axes.tick_params(colors=text)
+    axes.grid(color=grid, linestyle="--")
+    axes.set_frame_on(False)
+    figure.savefig(data := io.BytesIO(), format=format, transparent=True)
+    picture = opened(data.getvalue())
+    assert (tuple(picture.pixels[0, 0]), picture.problems) == (BLACK if dark else WHITE, ())

@@ -36,15 +36,16 @@ class Guard:
         if self.holds(path):
             raise ValueError(f"{os.fspath(path)} is an input, and will not be written over.")
         # The superuser has access to any file, so its mode counts too.
-        if Path(path).is_file() and not (os.access(path, os.W_OK) and Path(path).stat().st_mode & 0o222):
+        target = Path(os.path.realpath(path))
+        if target.is_file() and not (os.access(target, os.W_OK) and target.stat().st_mode & 0o222):
             raise ValueError(f"{os.fspath(path)} is read-only, and will not be written over.")
 
     def check(self, path: AnyPath, format: str) -> None:
         """For a file that the user has named. Raises ValueError too if it is a picture or a document, and not ours."""
         self.check_writable(path)
-        if not Path(path).is_file():
+        if not (target := Path(os.path.realpath(path))).is_file():
             return
-        with Path(path).open("rb") as file:
+        with target.open("rb") as file:
             head = file.read(HEAD_BYTES)
         ours = format in SIGNATURES and SIGNATURES[format] in head
         if (looks_like_picture(head) or looks_like_document(head)) and not ours:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import logging
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -12,7 +13,6 @@ from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from derender.pipeline.worker import Lost, Worker
 from derender.scene.base import Problem
-from derender.sources.limits import InputError
 
 T = TypeVar("T")
 K = TypeVar("K")
@@ -20,7 +20,12 @@ K = TypeVar("K")
 # Jobs in hand for each worker: enough to keep all busy behind a slow one, and a bound on memory.
 JOBS_PER_WORKER = 16
 CONNECT_S = 15
+LOST = "The scheduler was lost. With --output, the same command and --resume go on from here."
 _own = threading.local()
+
+
+class SchedulerLost(Exception):
+    """A cluster cannot be reached, so its batch cannot go on."""
 
 
 class Done(NamedTuple, Generic[T]):
@@ -89,15 +94,23 @@ class Cluster:
             from distributed import Client
         except ImportError:
             raise ValueError("A cluster needs Dask. Install derender's cluster extra.") from None
+        # Dask logs a traceback for each try at a scheduler that is gone. We say so once, in our own words.
+        logging.getLogger("distributed").handlers = [logging.NullHandler()]
+        logging.getLogger("distributed").propagate = False
         try:
             self._client: Any = Client(address, timeout=CONNECT_S, set_as_default=False)
         except OSError:
-            raise InputError("no_scheduler", f"No Dask scheduler answered within {CONNECT_S} s.", address) from None
+            raise SchedulerLost(f"No Dask scheduler answered at {address} within {CONNECT_S} s.") from None
         self._seconds = seconds
         self.workers = max(2, sum(self._client.nthreads().values()))
 
     def submit(self, job: Callable[[], Iterable[T]]) -> Callable[[], Done[T]]:
-        return partial(self._waited, self._client.submit(isolated, job, self._seconds, pure=False))
+        try:
+            return partial(self._waited, self._client.submit(isolated, job, self._seconds, pure=False))
+        except Exception:  # A client that has closed raises a different type in each release.
+            if self._client.status == "running":
+                raise
+            raise SchedulerLost(LOST) from None
 
     @staticmethod
     def _waited(future: Any) -> Done[Any]:
@@ -111,7 +124,7 @@ class Cluster:
         except KilledWorker:
             return Done([], Problem(code="crashed", message="Each of the cluster's workers that took it up died."))
         except (CancelledError, OSError):
-            raise InputError("no_scheduler", "The scheduler was lost. --resume goes on from here.") from None
+            raise SchedulerLost(LOST) from None
         return done
 
     def close(self) -> None:

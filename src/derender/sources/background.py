@@ -25,6 +25,7 @@ STRAY_SHARE = 0.002
 LOST_RIM_SHARE = 0.1
 # The upright strokes of letters. A longer one is a rule or a bar's side, even if it is dashed.
 SHORTEST_STEM_PX, LONGEST_STEM_PX, DASH_GAP_PX = 3, 61, 5
+FINE_SIDE_PX = 550  # In a picture whose shorter side is longer, strokes and dashes are taken to be twice as large.
 LEAST_STEM_PIXELS = 30  # three or four letters
 PALE_MAJORITY = 3  # times as much pale lettering as dark makes a dark theme
 
@@ -61,7 +62,8 @@ def _stems(rim: Array) -> Array:
     import cv2
 
     def upright(mask: Array, operation: int, length: int) -> Array:
-        return np.asarray(cv2.morphologyEx(mask, operation, np.ones((length, 1), np.uint8)))
+        rows = 2 * length + 1 if min(rim.shape) > FINE_SIDE_PX else length
+        return np.asarray(cv2.morphologyEx(mask, operation, np.ones((rows, 1), np.uint8)))
 
     edges = rim.view(np.uint8)
     rules = upright(upright(edges, cv2.MORPH_CLOSE, DASH_GAP_PX), cv2.MORPH_OPEN, LONGEST_STEM_PX)

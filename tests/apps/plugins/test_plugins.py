@@ -5,6 +5,7 @@ from pathlib import Path
 import docx
 import llm
 import pptx
+import pypdfium2
 import pytest
 from click.testing import CliRunner
 from docling_core.types.doc import DoclingDocument, ImageRef
@@ -113,3 +114,20 @@ def test_llms_tools_read_query_and_check_within_their_folder(folder):
 def test_markitdown_writes_a_flowchart_as_mermaid():
     text = converted((Path(__file__).parents[3] / "examples/flow.png").read_bytes())
     assert text.startswith("```mermaid\nflowchart") and '{"In stock?"}' in text
+
+
+@pytest.mark.parametrize("rotation", [90, 180, 270])
+def test_markitdown_leaves_no_marker_on_a_turned_page(rotation):
+    sheet, turned = pypdfium2.PdfDocument(pdf(page(fruit))), pypdfium2.PdfDocument.new()
+    width, height = sheet[0].get_size()
+    drawn = sheet.page_as_xobject(0, turned).as_pageobject()
+    corner = {90: (height, 0), 180: (width, height), 270: (0, width)}[rotation]
+    drawn.transform(pypdfium2.PdfMatrix().rotate(rotation, ccw=True).translate(*corner))
+    own = turned.new_page(*((width, height) if rotation == 180 else (height, width)))
+    own.insert_obj(drawn)
+    own.gen_content()
+    own.set_rotation(rotation)
+    turned.save(data := io.BytesIO())
+    text = converted(data.getvalue())
+    assert text.index("| Apples   | 45.512 |") < text.index("Closing")
+    assert "derender" not in "".join(text.split()) + "".join(text.split())[::-1]

@@ -1,4 +1,5 @@
 import io
+import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -93,7 +94,7 @@ def test_twenty_clients_each_get_their_own_reading(address):
 
 def test_a_token_guards_the_api_and_the_models_settings_stay_on_the_server(server):
     server.script = [says("1. [Circle s2] is blue.\nAnswer: blue")] * 3
-    settings = {"DERENDER_TOKEN": TOKEN, "OPENAI_API_KEY": "sk-kept-here"}
+    settings = {"DERENDER_TOKEN": TOKEN, "DERENDER_API_KEY": "sk-kept-here"}
     with served("--jobs", "1", "--model", "m", "--base-url", server.url, **settings) as (address, _):
         own = {"Authorization": f"Bearer {TOKEN}"}
         assert [call(address, "/api/v1/about", Authorization=given)[0] for given in ("", "Bearer é")] == [401, 401]
@@ -109,3 +110,12 @@ def test_any_other_address_needs_a_token(cli, monkeypatch):
     monkeypatch.delenv("DERENDER_TOKEN", raising=False)
     done = cli("serve --host 0.0.0.0 --port 0")
     assert (done.exit_code, "DERENDER_TOKEN" in done.stderr) == (2, True)
+
+
+def test_uploads_are_removed_when_the_terminal_is_closed(tmp_path):
+    with served("--jobs", "1", TMPDIR=str(tmp_path)) as (address, process):
+        call(address, "/api/v1/files", b"\x89PNG and the rest")
+        assert len(list(tmp_path.glob("derender-*/*"))) == 1
+        process.send_signal(signal.SIGHUP)
+        process.wait(30)
+    assert list(tmp_path.iterdir()) == []

@@ -6,6 +6,7 @@ from scripted import bars, charted, sampler
 
 import derender
 from derender import InputError
+from derender.kinds.chart.structure import Axis
 
 CHART = bars(
     {"Men": (1200.5, 3400, 560.25), "Women": (2100, 980, 4000)},
@@ -194,3 +195,12 @@ def test_x_and_y_may_be_swapped_only_with_their_headings(header, swap, verdict, 
 
 def test_labels_show_which_column_is_x_even_if_they_are_years():
     assert derender.check(bars({"": (45, 50, 70)}), "45,2019\n50,2020\n70,2021\n").verdict == "agrees"
+
+
+def test_a_spreadsheets_serial_dates_are_dates():
+    days = Axis(id="x", role="x", side="bottom", scale="date", calibration=((90, 18262), (490, 18322)))
+    chart = lines([("2020-01-01", 3), ("2020-02-01", 40), ("2020-03-01", 9)])
+    dated = charted(chart.model_copy(update={"axes": (days, chart.axes[1])}))
+    for reading in (dated, bars({"A": (3, 40, 9)}, labels=("Jan 2020", "Feb 2020", "Mar 2020"), top=50)):
+        assert derender.check(reading, "date,A\n43831,3\n43862,40\n43891,9\n").verdict == "agrees"
+        assert derender.check(reading, "date,A\n43831,3\n43852,40\n43891,9\n").verdict == "differs"

@@ -11,7 +11,7 @@ from derender.kinds.graph.kind import KIND
 from derender.kinds.graph.reasoning import REASONING
 from derender.kinds.graph.structure import Edge, Graph, Node
 from derender.lab.graph import NOTATIONS
-from derender.scene.model import Scene
+from derender.scene.model import Scene, Text
 
 
 def written(graph, name):
@@ -34,6 +34,32 @@ def test_drawio_keeps_places_and_plain_labels():
     assert {cell.get("value") for cell in cells} == set(HOSTILE)
     assert all("html=0" in cell.get("style") for cell in cells)
     assert [cells[1][0].get(name) for name in ("x", "y", "width", "height")] == ["20", "60", "100", "40"]
+
+
+def test_drawio_keeps_multiplicities_at_their_ends():
+    edge = Edge(id="e", source="a", target="b", tail_text="1", head_text="0..*", path=((0, 0), (9, 0)))
+    file = ElementTree.fromstring(written(Graph(nodes=[Node(id="a"), Node(id="b")], edges=[edge]), "drawio"))
+    labels = file.findall(f".//mxCell[@parent='{file.find('.//mxCell[@edge]').get('id')}']")
+    assert [(label.get("value"), label[0].get("x")) for label in labels] == [("1", "-1"), ("0..*", "1")]
+
+
+@pytest.mark.parametrize(
+    ("name", "line"),
+    [
+        ("mermaid", 'ListWatch50["1) List & Watch<br>50% (a_b)"]'),
+        ("dot", r'ListWatch50 [label="1) List & Watch\n50% (a_b)"'),
+        ("plantuml", r'rectangle "1) List & Watch\n50% (a_b)" as ListWatch50'),
+    ],
+)
+def test_code_has_telling_ids_the_pictures_lines_and_no_needless_escape(name, line):
+    lines = "1) List & Watch", "50% (a_b)"
+    texts = [
+        Text(id=f"t{k}", text=text, box=(0, k, 9, k + 1), center=(0, k), width=9, height=1)
+        for k, text in enumerate(lines)
+    ]
+    graph = Graph(nodes=[Node(id="n1", text=" ".join(lines), ink=("t0", "t1"))])
+    code = KIND.formats[name].write(Figure(graph, Scene(texts=texts), (9, 9)))
+    assert line in code
 
 
 def test_node_link_names_the_ends_as_networkx_does():
@@ -84,6 +110,8 @@ def test_an_edited_graph_that_does_not_hang_together_is_refused(fields, cause):
         ('flowchart\n subgraph s [Box]\n x-1["a<br/>b"] -. maybe .-> y\n end\n style y fill:#f9f',
          [("a b", "y", "maybe")]),
         ('flowchart\n a@{ shape: rect, label: "One" } --o|x| b --- c ~~~ a', [("One", "b", "x"), ("b", "c")]),
+        ("flowchart\n accDescr {\n two\n lines\n }\n%%{init: {\n'theme': 'dark'}}%%\n a --> b", [("a", "b")]),
+        ("flowchart\n a[Go] e1@--> b\n e1@{ animate: true }", [("Go", "b")]),
         ("stateDiagram-v2\n[*] --> Idle\nIdle --> Busy : work\nBusy : At work",
          [("", "Idle"), ("Idle", "At work", "work")]),
         ('classDiagram\nAnimal <|-- Duck\nclass Duck{\n+swim()\n}\nDuck "1" --> "*" Egg : lays',

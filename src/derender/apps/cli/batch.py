@@ -9,10 +9,10 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Exit, Option
 
 import derender
-from derender.apps.cli.console import complain, progress, resumable
+from derender.apps.cli.console import UNOPENED, complain, progress, resumable
 
 if TYPE_CHECKING:
     from derender.apps.cli.destination import Destination, Entry
@@ -29,6 +29,17 @@ TimeLimit = Annotated[
 ]
 Resume = Annotated[bool, Option("--resume", help="Go on with a run to this output that was cut short.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Read on the Dask cluster of this scheduler.")]
+
+
+@contextmanager
+def _needing_scheduler() -> Iterator[None]:
+    from derender.pipeline.pools import SchedulerLost
+
+    try:
+        yield
+    except SchedulerLost as error:
+        complain(error)
+        raise Exit(UNOPENED) from None
 
 
 @dataclass(frozen=True)
@@ -57,7 +68,7 @@ class Batch:
         seconds = time_limit or (None if options.model else TIME_LIMIT_S)  # a model has its own --timeout
         guarded = bool(time_limit) or not (lone or options.model)
         each = (replace(options, debug=options.debug and options.debug / name) for name in self.names)
-        with ExitStack() as stack:
+        with _needing_scheduler(), ExitStack() as stack:
             pool = stack.enter_context(closing(pool_for(1 if lone else jobs or cores(), guarded, seconds, scheduler)))
             journal = stack.enter_context(self._journal(resume, lone))
             results = run(zip(self.sources, each, strict=True), pool, journal, seconds)

@@ -56,7 +56,7 @@ def test_the_long_form_carries_status_errors_and_meaning():
     wanted = {
         "source": "a.png",
         "status": "partial",
-        "error": "0.1",
+        "precision": "0.1",
         "low": "",
         "spread": "1.5",
         "error_bars": "unknown",

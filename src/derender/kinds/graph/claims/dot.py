@@ -117,7 +117,7 @@ def _end(claim: Claim, end: Any, defaults: dict[str, Settings], own: Settings, d
         settings = own if name in claim.texts else {"label": "\\N"} | defaults["node"] | own
         if "invis" in settings.get("style", ""):
             claim.frames[name] = ""  # like a subgraph, it counts only where an edge ends at it
-        label = "" if settings.get("shape") == "point" else settings.get("label")
+        label = settings.get("xlabel", "") if settings.get("shape") == "point" else settings.get("label")
         if label and settings.get("shape", "").lower().endswith("record"):
             label = re.sub(r"(?<!\\)(<[^<>]*>|[{}|])", " ", label)
         claim.node(name, end.meta.line, None if label is None else _shown(label, name))

@@ -81,8 +81,9 @@ def _flowchart(claim: Claim, lines: Lines) -> None:
         for statement in re.findall(r'(?:"[^"]*"|\[[^\]"]*\]|[&#]\w+;|[^;])+', line):
             if (statement := statement.strip()).startswith("subgraph "):
                 named = _NODE.fullmatch(statement[9:])
-                claim.frames[named["name"] if named else statement[9:]] = (named and _label(named)) or shown(
-                    statement[9:]
+                label = _label(named) if named else None
+                claim.frames[named["name"] if named else statement[9:]] = (
+                    shown(statement[9:]) if label is None else label
                 )
             elif (styled := re.match(r"(\w+)@\{", statement)) and styled[1] in edge_ids:
                 continue
@@ -146,7 +147,7 @@ def _tables(claim: Claim, lines: Lines) -> None:
     related = re.compile(
         rf'{name}\s*(?:"[^"]*"\s*)?([|}}][|o]|<\||[<*]|(?<=\s)o)?(?:--|\.\.)([|o][|{{]|\|>|[>*]|o(?=\s))?\s*(?:"[^"]*"\s+(?=\w))?{name}\s*(?::(.*))?'
     )
-    declared = re.compile(rf'(?:class\s+)?{name}(?:\["?([^"\]]*)"?\])?(?::::\w+)?\s*(\{{.*|:.*)?')
+    declared = re.compile(rf'(?:class\s+)?{name}(?:\[("[^"]*"|[^"\]]*)\])?(?::::\w+)?\s*(\{{.*|:.*)?')
     for number, line in ((number, line.strip()) for number, line in lines):
         if found := related.fullmatch(line):
             source, target = (claim.node(found[k].strip('"`'), number) for k in (1, 4))

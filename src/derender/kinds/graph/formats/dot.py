@@ -54,7 +54,9 @@ def write(graph: Graph) -> str:
 
 def _label(node: Node) -> str:
     if not node.members:
-        return f'label="{escaped(node.text)}", shape={SHAPES.get(node.shape, "box")}'
+        shape = SHAPES.get(node.shape, "box")
+        place = "xlabel" if shape.startswith("point") and node.text else "label"  # A point has no room for one.
+        return f'{place}="{escaped(node.text)}", shape={shape}'
     rows = "".join(escaped(member) + "\\l" for member in node.members)
     return f'label="{escaped(node.text)}\\n\\n{rows}", shape=box'
 

@@ -142,7 +142,9 @@ def _classes(graph: Graph, ids: dict[str, str]) -> list[str]:
 
 
 def _labelled(part: Group, ids: dict[str, str], *more: str) -> str:
-    return part.text if part.text == ids[part.id] else f"{ids[part.id]}[{quoted(part.text, MARKDOWN, *more)}]"
+    """Mermaid cannot lay out a class whose name is a plain space."""
+    label = escaped(part.text, MARKDOWN, *more) or "#nbsp;"
+    return label if label == ids[part.id] else f'{ids[part.id]}["{label}"]'
 
 
 def _member(text: str) -> str:

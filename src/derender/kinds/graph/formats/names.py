@@ -10,8 +10,7 @@ from derender.kinds.graph.structure import Graph
 
 MOST_WORDS, LONGEST_ID = 3, 32
 # What Mermaid, DOT or PlantUML takes for its own, in any case, where an id may stand.
-KEYWORDS = frozenset(
-    """
+_RESERVED = """
     abstract accdescr acctitle activate actor allowmixing alt and annotation as autonumber box break bt call callback
     caption class classdef classdiagram click constructor create critical cssclass deactivate default destroy details
     digraph direction edge else end entity enum erdiagram flowchart footer graph group header hide href interface
@@ -19,8 +18,8 @@ KEYWORDS = frozenset(
     one only opt option optionally over package par par_over participant properties rect ref remove restore return
     right rl root scale sequencediagram set show skin skinparam sprite state statediagram strict style subgraph tb td
     title to together tostring u url v valueof x zero
-""".split()
-)  # noqa: SIM905
+"""
+KEYWORDS = frozenset(_RESERVED.split())
 
 
 def readable_ids(graph: Graph) -> dict[str, str]:

@@ -49,8 +49,13 @@ def write(graph: Graph) -> str:
     return "\n".join(["@startuml", *lines, "@enduml"])
 
 
-def _after_colon(text: str) -> str:
-    return f" : {escaped(text)}" if one_line(text) else ""
+def _after_colon(text: str, signed: bool = False) -> str:
+    return f" : {_signed(text) if signed else escaped(text)}" if one_line(text) else ""
+
+
+def _signed(text: str) -> str:
+    """A member's or a role's first character may be its visibility, which PlantUML draws as an icon."""
+    return text[0] + escaped(text[1:]) if re.match(r"[-+#~] ?\w", text) else escaped(text)
 
 
 def _sequence(graph: Graph, ids: dict[str, str]) -> list[str]:
@@ -71,13 +76,12 @@ def _boxes(graph: Graph, ids: dict[str, str]) -> list[str]:
         named = _named(node, ids)
         if not tables:
             return [f"{BOXES.get(node.shape, 'rectangle')} {named}"]
-        signs = [text[:1] if text[:1] in "+-#~" else "" for text in node.members]
-        rows = [INDENT + sign + escaped(text[len(sign) :]) for sign, text in zip(signs, node.members, strict=True)]
+        rows = [INDENT + _signed(one_line(text)) for text in node.members]
         head = f"{KEYWORDS.get(node.type, 'class')} {named}"
         return [f"{head} {{", *rows, "}"] if rows else [head]
 
     def link(edge: Edge) -> str:
-        return class_link(edge, ids, heads, quoted) + _after_colon(edge.text)
+        return class_link(edge, ids, heads, quoted) + _after_colon(edge.text, tables and " " not in edge.text)
 
     frame = "package" if tables else "rectangle"
     return [

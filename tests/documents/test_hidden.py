@@ -1,0 +1,171 @@
+"""What a file holds and does not show is in no reading, by whatever way it is opened."""
+
+import io
+
+import docx
+import numpy as np
+import pptx
+import pytest
+from docling_core.types.doc import DoclingDocument, DocumentOrigin, ImageRef
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+from drawn_pages import fruit, plotted, saved
+from markitdown import MarkItDown
+from PIL import Image, ImageDraw
+
+import derender
+from derender.apps.mcp.folders import Folders
+from derender.apps.mcp.tools import Desk
+from derender.draw.font import load_font
+from derender.sources.inputs import open_source
+
+SHOWN = "0 0 1 rg 60 60 120 120 re f 185 60 30 60 re f BT /F 12 Tf 0 g 80 190 Td (Shown) Tj ET"
+SECRET = "1 0 0 rg 100 100 20 20 re f BT /F 12 Tf 150 190 Td (Secret) Tj ET"
+HIDINGS = {
+    "a layer that is off": f"/OC /Off BDC {SECRET} EMC",
+    "a form on such a layer": "/Form Do",
+    "no opacity": f"/Clear gs {SECRET}",
+    "a clip": f"0 0 90 90 re W n {SECRET}",
+    "a clip that is no rectangle": f"0 0 m 300 0 l 300 300 l 290 10 l h W n {SECRET}",
+    "outside the crop box": f"1 0 0 1 210 0 cm {SECRET}",
+}
+
+
+def pdf_with(content):
+    def stream(text, facts=""):
+        return f"<< {facts} /Length {len(text)} >>\nstream\n{text}\nendstream"
+
+    font = "/Font << /F << /Type /Font /Subtype /Type1 /BaseFont /Helvetica >> >>"
+    objects = [
+        "<< /Type /Catalog /Pages 2 0 R /OCProperties << /OCGs [5 0 R 7 0 R] /D << /OFF [5 0 R] >> >> >>",
+        "<< /Type /Pages /Kids [3 0 R] /Count 1 >>",
+        f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 500 300] /CropBox [0 0 300 300] /Contents 4 0 R"
+        f" /Resources << {font} /Properties << /Off 5 0 R /On 7 0 R >> /ExtGState << /Clear << /ca 0 >> >>"
+        " /XObject << /Form 6 0 R >> >> >>",
+        stream(content),
+        "<< /Type /OCG /Name (Layer) >>",
+        stream(SECRET, f"/Subtype /Form /BBox [0 0 300 300] /OC 5 0 R /Resources << {font} >>"),
+        "<< /Type /OCG /Name (Layer) >>",
+    ]
+    body = "".join(f"{k} 0 obj\n{one}\nendobj\n" for k, one in enumerate(objects, 1))
+    return f"%PDF-1.5\n{body}trailer\n<< /Root 1 0 R >>\n%%EOF".encode()
+
+
+def contents(data):
+    (picture,) = open_source(data)
+    return {outline.paint.fill for outline in picture.vector.outlines}, sorted(
+        text.text for text in picture.vector.texts
+    )
+
+
+@pytest.mark.parametrize("hiding", HIDINGS)
+def test_a_pdfs_hidden_paths_and_text_are_left_out(hiding):
+    assert contents(pdf_with(f"{SHOWN} q {HIDINGS[hiding]} Q")) == ({(0, 0, 255)}, ["Shown"])
+
+
+def test_a_layer_that_is_on_is_read_and_so_is_a_mark_under_another():
+    assert contents(pdf_with(f"/OC /On BDC {SECRET} EMC {SHOWN}")) == ({(0, 0, 255), (255, 0, 0)}, ["Secret", "Shown"])
+
+
+def test_a_hidden_caption_is_none():
+    caption = "BT /F 10 Tf 60 40 Td (Figure 1: Draft.) Tj ET"
+    captions = [next(open_source(pdf_with(f"{SHOWN} /OC /{on} BDC {caption} EMC"))).caption for on in ("On", "Off")]
+    assert captions == ["Figure 1: Draft.", ""]
+
+
+@pytest.mark.parametrize(
+    "hiding",
+    ['display="none"', 'visibility="hidden"', 'opacity="0"', 'clip-path="url(#c)"', 'transform="translate(300)"'],
+)
+def test_an_svgs_hidden_paths_and_text_are_left_out(hiding):
+    svg = f"""<svg xmlns="http://www.w3.org/2000/svg" width="200" height="200">
+        <clipPath id="c"><rect width="20" height="20"/></clipPath>
+        <rect x="40" y="40" width="90" height="90" fill="blue"/><text x="40" y="160">Shown</text>
+        <g {hiding}><rect x="60" y="60" width="9" height="9" fill="red" opacity="1"/>
+        <text x="90" y="180">Secret</text></g>
+    </svg>"""
+    assert contents(svg.encode()) == ({(0, 0, 255)}, ["Shown"])
+
+
+def written(document):
+    document.save(data := io.BytesIO())
+    return data.getvalue()
+
+
+def table_picture():
+    image = Image.new("RGB", (330, 130), "white")
+    pen = ImageDraw.Draw(image)
+    for r, row in enumerate([("Fruit", "Tonnes", "Salary"), ("Apples", "640", "9911"), ("Pears", "87", "7733")]):
+        for c, text in enumerate(row):
+            pen.rectangle((5 + 105 * c, 5 + 40 * r, 110 + 105 * c, 45 + 40 * r), None, "black")
+            pen.text((15 + 105 * c, 15 + 40 * r), text, "black", load_font(16))
+    image.save(data := io.BytesIO(), "PNG")
+    return data.getvalue()
+
+
+@pytest.fixture(scope="module")
+def cropped():
+    document = docx.Document()
+    fill = document.add_picture(io.BytesIO(table_picture()))._inline.graphic.graphicData.pic.blipFill
+    fill.insert(1, parse_xml(f'<a:srcRect {nsdecls("a")} r="33500"/>'))
+    return written(document)
+
+
+def test_no_pixel_of_a_crop_is_left(cropped):
+    (picture,) = open_source(cropped)
+    assert (picture.pixels[:, :210].min(), picture.pixels[:, 221:].min()) == (0, 255)
+
+
+def test_markitdown_gives_a_cropped_picture_as_read_does(cropped):
+    text = MarkItDown(enable_plugins=True).convert_stream(io.BytesIO(cropped)).markdown
+    assert (derender.read(cropped).to("markdown").strip() in text, "Salary" in text) == (True, False)
+
+
+def test_docling_gives_a_cropped_picture_as_read_does(cropped):
+    type = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+    document = DoclingDocument(name="a", origin=DocumentOrigin(mimetype=type, binary_hash=1, filename="a.docx"))
+    document.add_picture(image=ImageRef.from_pil(Image.open(io.BytesIO(table_picture())), dpi=72))
+    with pytest.raises(ValueError, match="as `source`"):
+        derender.enrich_docling(document)
+    text = derender.enrich_docling(document, source=cropped).export_to_markdown()
+    assert ("Tonnes" in text, "Salary" in text) == (True, False)
+
+
+def test_a_word_files_deleted_and_hidden_pictures_are_only_listed():
+    document = docx.Document()
+    deleted, vanished, _ = (document.add_paragraph().add_run() for _ in range(3))
+    for run in (deleted, vanished, _):
+        run.add_picture(io.BytesIO(table_picture()))
+    vanished.font.hidden = True
+    deleted._r.addprevious(change := parse_xml(f'<w:del {nsdecls("w")} w:id="1"/>'))
+    change.append(deleted._r)
+    assert [one.refusal and one.refusal.code for one in open_source(written(document))] == ["hidden", "hidden", None]
+
+
+def test_hidden_slides_and_shapes_and_what_is_off_a_slide_are_not_shown():
+    deck = pptx.Presentation()
+    slides = [deck.slides.add_slide(deck.slide_layouts[6]) for _ in range(4)]
+    lefts = 0, 0, deck.slide_width, deck.slide_width - 2_000_000
+    pictures = [
+        slide.shapes.add_picture(io.BytesIO(table_picture()), left, 0, 3_000_000)
+        for slide, left in zip(slides, lefts, strict=True)
+    ]
+    slides[0]._element.set("show", "0")
+    pictures[1]._element.nvPicPr.cNvPr.set("hidden", "1")
+    *hidden, hanging = open_source(written(deck))
+    assert [picture.refusal.code for picture in hidden] == ["hidden"] * 3
+    assert (hanging.box, np.min(hanging.pixels[:, 221:])) == (pytest.approx((0, 0, 220, 130)), 255)
+
+
+def test_tools_number_figures_as_read_does(tmp_path):
+    document = docx.Document()
+    document.add_picture(io.BytesIO(table_picture()), width=docx.shared.Pt(30))
+    document.add_picture(io.BytesIO(table_picture()))
+    document.add_picture(io.BytesIO(saved(plotted(fruit), "png")))
+    document.save(tmp_path / "a.docx")
+    desk = Desk(Folders([tmp_path]))
+    first, logo, second = (desk.call("read", {"path": "a.docx", "figure": k}).text for k in (None, 1, 2))
+    assert ("as a logo" in logo, "This is figure 2." in first, "Salary" in second) == (True, True, True)
+    assert derender.read(tmp_path / "a.docx", figure=2).kind == "table"
+    with pytest.raises(ValueError, match="no figure 4"):
+        desk.call("read", {"path": "a.docx", "figure": 4})
