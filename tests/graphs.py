@@ -44,6 +44,18 @@ def hostile(notation):
     return Graph(notation=notation, nodes=nodes, edges=edges, groups=[Group(id="g", text=HOSTILE[0])] * grouped)
 
 
+def dialogue(words="retry"):
+    """A sequence with a note, a loop, and in that a fragment whose operator was not read."""
+    nodes = [Node(id=name, text=name, box=(x, 0, x + 40, 20)) for name, x in (("Ann", 0), ("Bob", 200))]
+    nodes.append(Node(id="note", text=f"think {words}", type="note", box=(180, 50, 260, 70)))
+    edges = [
+        Edge(id=text, source="Ann", target="Bob", text=text, path=((20, y), (220, y)))
+        for text, y in (("ask", 40), ("wait", 110), ("poll", 160), ("thank", 220))
+    ]
+    groups = [Group(id="a", text=f"loop [{words}]", box=(0, 90, 260, 200)), Group(id="b", box=(9, 140, 250, 180))]
+    return Graph(notation="sequence", nodes=nodes, edges=edges, groups=groups)
+
+
 class Sketch:
     """Boxes and arrows, drawn twice as large and shrunk."""
 

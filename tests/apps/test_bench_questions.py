@@ -291,3 +291,10 @@ def test_only_some_questions_are_asked(run):
     label(RED | {"questions": [*questions, questions[1] | {"marking": "open"}]}, BLUE)
     trials = run("-c picture --only human", "red")["trials"]
     assert [(trial["id"], trial["number"]) for trial in trials] == [("red", 1)]
+
+
+def test_a_users_own_report_is_not_replaced(run):
+    Path("out").mkdir()
+    Path("out/report.html").write_text("mine")
+    assert "will not be written over" in run("", "Answer: red", code=2)["stderr"]
+    assert Path("out/report.html").read_text() == "mine"

@@ -14,7 +14,7 @@ import rdflib
 import xmlschema
 from Bio import Phylo
 from consumers import FOLDER, by_node, by_plantuml, draw_graphs, run
-from graphs import HOSTILE, hostile, links
+from graphs import HOSTILE, dialogue, hostile, links
 
 import derender
 from derender.kinds.graph.compare import compare_graphs
@@ -86,6 +86,14 @@ def test_plantuml_shows_every_label_as_it_is(tmp_path):
     notations = ("class", "er", "sequence", "flowchart", "mindmap")
     paths = by_plantuml([plantuml.write(hostile(notation)) for notation in notations], tmp_path, "svg")
     assert [lacking(svg_text(path.read_bytes())) for path in paths] == [[]] * len(notations)
+
+
+def test_a_sequences_notes_and_guards_are_shown(tmp_path):
+    graphs = [dialogue(label) for label in HOSTILE]
+    drawn = by_node("mermaid", [{"code": mermaid.write(graph)} for graph in graphs])
+    assert lacking("".join(result.get("text") or pytest.fail(result["error"]) for result in drawn)) == []
+    paths = by_plantuml([plantuml.write(graph) for graph in graphs], tmp_path, "svg")
+    assert lacking("".join(svg_text(path.read_bytes()) for path in paths)) == []
 
 
 def test_bpmn_fits_the_schema_and_opens_in_bpmn_moddle():

@@ -95,8 +95,8 @@ class Cluster:
         except ImportError:
             raise ValueError("A cluster needs Dask. Install derender's cluster extra.") from None
         # Dask logs a traceback for each try at a scheduler that is gone. We say so once, in our own words.
-        logging.getLogger("distributed").handlers = [logging.NullHandler()]
-        logging.getLogger("distributed").propagate = False
+        for logger in map(logging.getLogger, ("distributed", "distributed.client")):
+            logger.handlers, logger.propagate = [logging.NullHandler()], False
         try:
             self._client: Any = Client(address, timeout=CONNECT_S, set_as_default=False)
         except OSError:

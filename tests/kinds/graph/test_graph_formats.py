@@ -4,7 +4,7 @@ import json
 from xml.etree import ElementTree
 
 import pytest
-from graphs import HOSTILE, hostile, links
+from graphs import HOSTILE, dialogue, hostile, links
 
 from derender.kinds.base import Figure
 from derender.kinds.graph.kind import KIND
@@ -60,6 +60,21 @@ def test_code_has_telling_ids_the_pictures_lines_and_no_needless_escape(name, li
     graph = Graph(nodes=[Node(id="n1", text=" ".join(lines), ink=("t0", "t1"))])
     code = KIND.formats[name].write(Figure(graph, Scene(texts=texts), (9, 9)))
     assert line in code
+
+
+def test_a_sequences_notes_and_fragments_stand_among_its_messages():
+    assert written(dialogue(), "plantuml").splitlines()[3:-1] == [
+        "Ann -> Bob : ask",
+        "note over Bob : think retry",
+        "loop retry",
+        "    Ann -> Bob : wait",
+        "    group",
+        "        Ann -> Bob : poll",
+        "    end",
+        "end",
+        "Ann -> Bob : thank",
+    ]
+    assert len(REASONING.parse(written(dialogue(), "mermaid")).edges) == 4
 
 
 def test_node_link_names_the_ends_as_networkx_does():

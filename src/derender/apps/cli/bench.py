@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from derender.reason.models.settings import Model
 
 MOST_TOLD = 5  # faults, on standard error
+CACHE = "cache.sqlite"
 
 
 def bench(
@@ -172,8 +173,9 @@ class _Run:
         if local := name.startswith(LOCAL) and not self.offline:
             release_threads()
         with ExitStack() as stack:
+            _check_ours(self.output)
             self.output.mkdir(parents=True, exist_ok=True)
-            cache = stack.enter_context(closing(Cache(self.output / "cache.sqlite")))
+            cache = stack.enter_context(closing(Cache(self.output / CACHE)))
             for path in self.replies:
                 complain(take_replies(path, cache))
             gallery = Gallery(cache, list(map(Encoder, self.encoders)))
@@ -223,3 +225,10 @@ def _score_reader(
         complain(f"{case.id}: {case.problems[0].message}")
     if failed:
         raise typer.Exit(UNOPENED)
+
+
+def _check_ours(folder: Path) -> None:
+    """Raises ValueError if no run has used the folder, and it has a file that one would replace."""
+    taken = [path for name in ("report.html", "results.json", "requests-*.jsonl") for path in folder.glob(name)]
+    if taken and not (folder / CACHE).exists():
+        raise ValueError(f"{taken[0]} is not from an earlier run, and will not be written over. Name another --output.")

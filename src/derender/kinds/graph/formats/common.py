@@ -103,12 +103,11 @@ class Column(NamedTuple):
 
 def columns(node: Node) -> list[Column]:
     """Tools put the type before the name or after it. The rows of one entity agree on which."""
-    rows = [
-        [word for word in member.replace(":", " ").split() if word.strip(",") not in KEYS] for member in node.members
-    ]
+    members = [member for member in node.members if member.strip()]
+    rows = [[word for word in member.replace(":", " ").split() if word.strip(",") not in KEYS] for member in members]
     first, second = (sum(len(row) > 1 and bool(DATA_TYPE.fullmatch(row[k])) for row in rows) for k in (0, 1))
     found = []
-    for member, row in zip(node.members, rows, strict=True):
+    for member, row in zip(members, rows, strict=True):
         name, type = [*(row[1::-1] if first > second else row[:2]), "", ""][:2]
         keys = tuple(key for key in KEYS if key in member.replace(",", " ").split())
         found.append(Column(name or member, type, keys, " ".join(row[2:])))

@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from derender.kinds.graph.formats.common import INDENT, branches, columns, direction, nested, unique
 from derender.kinds.graph.formats.mermaid_text import BARE, MARKDOWN, escaped, quoted
 from derender.kinds.graph.formats.names import readable_ids
+from derender.kinds.graph.formats.timeline import parties_of, timeline
 from derender.kinds.graph.structure import ARROWS, Edge, Graph, Group, Node
 from derender.scene.words import one_line
 
@@ -166,11 +167,19 @@ def _sequence(graph: Graph, ids: dict[str, str]) -> list[str]:
         line = "-" * (1 + edge.dashed) + MESSAGE_HEADS.get(edge.head, ">>")
         return f"{ids[edge.source]}{line}{ids[edge.target]}: {escaped(edge.text, SPOKEN) or '#32;'}"
 
-    return [
-        "sequenceDiagram",
-        *(party(node) for node in graph.nodes if node.type != "note"),
-        *map(message, graph.edges),
-    ]
+    def note(node: Node, over: Node) -> str:
+        return f"Note over {ids[over.id]}: {escaped(node.text, SPOKEN) or '#32;'}"
+
+    def opening(operator: str, guard: str) -> str:
+        """Mermaid has no frame without an operator, so one that was not read is a tint, with its words in a comment."""
+        words = escaped(guard, SPOKEN, "[{%]")
+        return (
+            f"{operator} {words}"
+            if operator
+            else "rect rgb(240, 240, 240)" + (f"\n{INDENT}%% {words}" if words else "")
+        )
+
+    return ["sequenceDiagram", *map(party, parties_of(graph)), *timeline(graph, message, note, opening)]
 
 
 def _entities(graph: Graph, ids: dict[str, str]) -> list[str]:

@@ -7,6 +7,7 @@ import re
 from derender.kinds.graph.formats.common import INDENT, lines_of, nested
 from derender.kinds.graph.formats.mermaid import CLASS_HEADS, FEET, class_link
 from derender.kinds.graph.formats.names import readable_ids
+from derender.kinds.graph.formats.timeline import parties_of, timeline
 from derender.kinds.graph.structure import ARROWS, Edge, Graph, Group, Node
 from derender.scene.words import one_line
 
@@ -63,9 +64,14 @@ def _sequence(graph: Graph, ids: dict[str, str]) -> list[str]:
         line = "-" * (1 + edge.dashed) + {"open_arrow": ">>", "cross": ">x"}.get(edge.head, ">")
         return f"{ids[edge.source]} {line} {ids[edge.target]}{_after_colon(edge.text)}"
 
-    parties = [node for node in graph.nodes if node.type != "note"]
-    declared = [f"{'actor' if node.type == 'actor' else 'participant'} {_named(node, ids)}" for node in parties]
-    return [*declared, *map(message, graph.edges)]
+    def note(node: Node, over: Node) -> str:
+        return f"note over {ids[over.id]} : {escaped(node.text) or '<U+0020>'}"
+
+    def opening(operator: str, guard: str) -> str:
+        return f"{operator or 'group'} {escaped(guard)}"
+
+    declared = [f"{'actor' if one.type == 'actor' else 'participant'} {_named(one, ids)}" for one in parties_of(graph)]
+    return [*declared, *timeline(graph, message, note, opening)]
 
 
 def _boxes(graph: Graph, ids: dict[str, str]) -> list[str]:
