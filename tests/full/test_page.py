@@ -204,7 +204,7 @@ def test_an_edge_is_flipped_and_a_node_retyped(page):
     page.keyboard.press("Enter")
     expect(page.locator("tr", has_text="Send → In stock?")).to_have_count(1)
     page.get_by_role("tab", name="Export").click()
-    expect(page.locator("pre")).to_contain_text('n4["Send"]')
+    expect(page.locator("pre")).to_contain_text('Send["Send"]')
 
 
 def png(image):
@@ -254,3 +254,11 @@ def test_the_size_of_a_grid_with_no_lines_is_typed(page):
     typed(page, "Rows and columns", "4 x 6")
     expect(page.locator('[data-part="g1"]')).to_contain_text("4 rows by 6 columns")
     settled(page, "Checked")
+
+
+def test_an_error_bar_is_not_taken_for_the_precision(page):
+    add(page, bars=saved(plotted(lambda axes: axes.bar(["Tea", "Milk"], [40, 60], yerr=[5, 9], capsize=6)), "pdf"))
+    settled(page, "Checked")
+    heads, cells = page.locator("#side th").all_inner_texts(), page.locator('[data-part="series-1-1"] td')
+    bar, precision = (cells.nth(heads.index(head)).inner_text() for head in ("Error bar", "Read to within"))
+    assert (bar, float(precision) < 0.1) == ("35 to 45", True)
