@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import io
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -16,17 +16,25 @@ from PIL import Image
 
 from derender.scene.base import Array
 from derender.sources.arrays import array_to_image
-from derender.sources.files import HEAD_BYTES, decode, type_of
+from derender.sources.files import HEAD_BYTES, decode, looks_like_picture, no_points
 from derender.sources.flatten import flatten
 from derender.sources.limits import MOST_BYTES, InputError, blaming, check_size
-from derender.sources.pages import ALL_PAGES, Pages
+from derender.sources.pages import ALL_PAGES, PageCrop, Pages
 from derender.sources.picture import Picture
 from derender.sources.raster import decoding
 
 Source: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | BinaryIO | Image.Image | Array
 
-ENDINGS = frozenset({".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tif", ".tiff"})
-ENDINGS |= {".svg", ".svgz", ".pdf", ".docx", ".pptx"}
+PICTURE_ENDINGS = frozenset({
+    ".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".avif", ".heic", ".heif", ".svg", ".svgz",
+})  # fmt: skip
+DOCUMENT_ENDINGS = frozenset({".pdf", ".docx", ".docm", ".pptx", ".pptm", ".ppsx"})
+# These are not read. In a folder they are listed as failed, so that no one takes its results for complete.
+UNREAD_ENDINGS = frozenset({
+    ".jxl", ".jp2", ".j2k", ".psd", ".eps", ".emf", ".wmf", ".tga", ".pcx", ".pbm", ".pgm", ".ppm", ".exr", ".dcm",
+    ".cr3", ".raf", ".orf", ".rw2", ".djvu", ".doc", ".ppt", ".odt", ".odp", ".odg",
+})  # fmt: skip
+ENDINGS = PICTURE_ENDINGS | DOCUMENT_ENDINGS | UNREAD_ENDINGS
 
 
 class NamedBytes(io.BytesIO):
@@ -37,14 +45,16 @@ class NamedBytes(io.BytesIO):
         self.name = name
 
 
-def open_source(source: Source, pages: Pages = ALL_PAGES, sha256: str = "") -> Iterator[Picture]:
+def open_source(
+    source: Source, pages: Pages = ALL_PAGES, sha256: str = "", crop: PageCrop | None = None
+) -> Iterator[Picture]:
     """The pictures in one source: one, or one for each page or figure. Raises InputError.
 
     `sha256` is the file's hash, if that is known.
     """
     name = name_of(source)
     with blaming(name):
-        for picture in _pictures(source, pages, sha256):
+        for picture in _pictures(source, pages, sha256, crop):
             yield replace(picture, name=name)
 
 
@@ -54,17 +64,8 @@ def name_of(source: Source) -> str:
     return os.fsencode(name).decode(errors="backslashreplace") if isinstance(name, str | os.PathLike) else ""
 
 
-def expand(sources: Iterable[Source]) -> Iterator[Source]:
-    """Replace each folder by the pictures under it. One with none stays, to be reported like any bad input."""
-    for source in sources:
-        if isinstance(source, str | os.PathLike) and os.path.isdir(source):  # noqa: PTH112 (Path("") is a folder)
-            yield from list[Source](_walk(Path(source))) or [source]
-        else:
-            yield source
-
-
-def _walk(folder: Path) -> Iterator[Path]:
-    """In order of name. Hidden entries, Office's lock files and links to folders, are passed over."""
+def walk(folder: Path) -> Iterator[Path]:
+    """The pictures in it and below it, by name. Hidden entries, Office's lock files and links to folders are not."""
     try:
         paths = sorted(path for path in folder.iterdir() if not path.name.startswith((".", "~$")))
     except OSError:
@@ -72,7 +73,7 @@ def _walk(folder: Path) -> Iterator[Path]:
         return
     for path in paths:
         if path.is_dir():
-            yield from () if path.is_symlink() else _walk(path)
+            yield from () if path.is_symlink() else walk(path)
         elif _is_meant_as_picture(path):
             yield path
 
@@ -85,23 +86,25 @@ def _is_meant_as_picture(path: Path) -> bool:
         return True
     try:
         with path.open("rb") as file:
-            return type_of(file.read(HEAD_BYTES)) not in (None, "ZIP", "SVGZ")
+            return looks_like_picture(file.read(HEAD_BYTES))
     except OSError:
         return False
 
 
-def _pictures(source: Source, pages: Pages, sha256: str) -> Iterator[Picture]:
+def _pictures(source: Source, pages: Pages, sha256: str, crop: PageCrop | None) -> Iterator[Picture]:
     if isinstance(source, str | os.PathLike):
         with open_file(os.fspath(source)) as file:
-            yield from decode(file, pages, sha256)
+            yield from decode(file, pages, sha256, crop)
     elif isinstance(source, bytes | bytearray | memoryview):
-        yield from decode(io.BytesIO(source), pages, sha256)
+        yield from decode(io.BytesIO(source), pages, sha256, crop)
+    elif crop and (isinstance(source, Image.Image) or hasattr(source, "__array__")):
+        raise no_points()
     elif isinstance(source, Image.Image):
         yield _from_image(source)
     elif hasattr(source, "__array__"):
         yield _from_image(array_to_image(np.asarray(source)))
     elif hasattr(source, "read") and not isinstance(source, io.TextIOBase):
-        yield from decode(io.BytesIO(drain(source)), pages, sha256)
+        yield from decode(io.BytesIO(drain(source)), pages, sha256, crop)
     else:
         given = type(source).__name__
         raise TypeError(f"Give a path, bytes, a binary file, a Pillow image or an array, not {given}.")
@@ -123,7 +126,7 @@ def open_file(name: str) -> Iterator[BinaryIO]:
         raise FileNotFoundError
     path = Path(name)
     if path.is_dir():
-        empty = next(_walk(path), None) is None
+        empty = next(walk(path), None) is None
         raise InputError("folder", "The folder holds no pictures." if empty else _why_not_folder(path))
     with path.open("rb") as file:
         yield file if file.seekable() else io.BytesIO(drain(file))
