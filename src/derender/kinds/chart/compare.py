@@ -43,6 +43,7 @@ class Tally:
 
 def compare_charts(truth: Truth, chart: Chart) -> dict[str, float]:
     """docs/chart-formats.md defines the scores. One that does not apply is left out."""
+    chart = chart.data
     versions = (
         [_columns(truth.table), _columns(list(zip(*truth.table, strict=True)))] if truth.table else [truth.series]
     )

@@ -57,8 +57,8 @@ def chart_elements(chart: Chart) -> Iterator[Element]:
     yield from (_axis(chart, axis) for axis in chart.axes if axis.drawn)
     for k, (name, series) in enumerate(zip(series_names(chart), chart.series, strict=True)):
         yield _series(chart, series, series_id(k), name)
-        for j, point in enumerate(series.points):
-            label = (show(point.x) or str(j + 1)) + f", {name}" * (len(chart.series) > 1)
+        for j, point in enumerate(series.points if series.role != "fit" else ()):
+            label = (show(point.x) or str(j + 1)) + f", {name}" * (len(chart.data.series) > 1 or series.role != "data")
             yield _point(chart, series, point, point_id(k, j), label)
 
 
@@ -122,15 +122,18 @@ def _point(chart: Chart, series: Series, point: Datum, id: str, label: str) -> E
 def chart_tables(chart: Chart) -> list[Table]:
     extras = SPAN if chart.type == "gantt" else EXTRAS
     named = list(enumerate(zip(series_names(chart), chart.series, strict=True)))
-    series = [(series_id(k), name, s.mark, colour_name(s.style.color), unit_of(chart, s)) for k, (name, s) in named]
+    series = [
+        (series_id(k), name, s.mark, colour_name(s.style.color), unit_of(chart, s), s.role) for k, (name, s) in named
+    ]
     points = [
         (point_id(k, j), name, j + 1, p.x, p.y, p.error, p.basis, *(getattr(p, extra) for extra in extras))
         for k, (name, one) in named
+        if one.role == "data"
         for j, p in enumerate(one.points)
     ]
     axes = [(Id(f"axis-{a.id}"), a.role, a.side, a.scale, a.title, a.unit) for a in chart.axes if a.drawn]
     return [
-        Table("points", ("token", "series", "number", "x", "y", "error", "basis", *extras), points),
-        Table("series", ("token", "name", "mark", "color", "unit"), series),
+        Table("points", ("token", "series", "number", "x", "y", "precision", "basis", *extras), points),
+        Table("series", ("token", "name", "mark", "color", "unit", "role"), series),
         Table("axes", ("token", "role", "side", "scale", "title", "unit"), axes),
     ]

@@ -6,6 +6,7 @@ A distance of 1 is about the least between two series of one chart.
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -112,11 +113,17 @@ def colour_gap(a: Array, b: Array, ground: Array) -> float:
 
 
 def symbols_at(
-    pixels: Array, maps: Maps, places: Array, sizes: Array, grounds: Array, keyed: bool = False
+    pixels: Array,
+    maps: Maps,
+    places: Array,
+    sizes: Array,
+    grounds: Array,
+    keyed: bool = False,
+    inks: Sequence[Array | None] = (),
 ) -> list[Symbol]:
     """The network and a fit of each outline to the ink name each marker together. `grounds` is (N, 3).
 
-    A `keyed` marker is a legend's, and has a level line through it.
+    A `keyed` marker is a legend's, and has a level line through it. `inks` are the colours that are known.
     """
     offsets = patch_offsets()
     spots = places[:, None] + sizes[:, None] * offsets
@@ -147,7 +154,8 @@ def symbols_at(
             if stroked
             else np.argsort(np.abs(offsets))
         )
-        colour = np.median(samples[index, order[:21]], axis=0)
+        known = inks[index] if inks else None
+        colour = np.median(samples[index, order[:21]], axis=0) if known is None else known
         legible = min(1.0, size / 8)  # small markers show little of their form
         features = np.r_[
             ink_features(colour, grounds[index], 0.2 * size if stroked else 0.7 * size),

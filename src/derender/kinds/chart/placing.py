@@ -42,7 +42,7 @@ def baseline_of(zero: float, low: float, high: float, rising: bool) -> float:
 
 
 def _pixel(axis: Axis, value: float) -> float:
-    return axis.pixel_of(value) if value > 0 or axis.scale != "log" else math.inf
+    return axis.pixel_of(value) if axis.holds(value) else math.inf
 
 
 def _mark(

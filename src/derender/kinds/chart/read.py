@@ -29,7 +29,7 @@ from derender.kinds.chart.plot import Plot, make_plot
 from derender.kinds.chart.scene import with_scene
 from derender.kinds.chart.structure import Chart
 from derender.scene.base import Problem
-from derender.scene.boxes import area
+from derender.scene.boxes import area, centre, gap_to
 from derender.scene.colours import as_colour
 from derender.vision.check import Verdict
 
@@ -99,9 +99,9 @@ def _read_plot(plot: Plot, layout: Layout, axes: Axes, marks: Marks, hints: Char
         marks = Marks((), marks.upright)
         message = "It has axes, but no bars, lines, areas, points or boxes were found. Contours, fields and heat maps are not read."
         problems.append(Problem(code="unknown_chart", message=message, box=axes.frame))
-    if layout.other_frames:
+    if others := [frame for frame in layout.other_frames if gap_to(axes.frame, centre(frame))]:
         message = "The picture has the axes of more than one plot, and only one was read. Crop it to read another."
-        problems.append(Problem(code="several_plots", message=message, box=layout.other_frames[0]))
+        problems.append(Problem(code="several_plots", message=message, box=others[0]))
     ledger = Ledger(page)
     draft = assemble(ledger, axes, marks, layout.legend, hints)
     draft = replace(draft, problems=(*problems, *draft.problems))

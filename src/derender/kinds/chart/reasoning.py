@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import chain
 
 from derender.kinds.base import Figure
@@ -34,11 +35,19 @@ class ChartReasoning(Reasoning[Chart, list[Row]]):
         return rows
 
     def restate(self, figure: Figure[Chart]) -> list[Row]:
-        table = long(figure)
+        table = long(replace(figure, structure=figure.structure.data))
         return [Row(None, table.header), *(Row(None, [show(cell) for cell in row]) for row in table.rows)]
 
     def judge(self, figure: Figure[Chart], claim: list[Row], tolerance: float) -> Judgement:
-        return judge(figure.structure, claim, tolerance)
+        return judge(figure.structure.data, _data_rows(claim), tolerance)
+
+
+def _data_rows(claim: list[Row]) -> list[Row]:
+    """A claim is about the data. A long table marks the rows that are something else."""
+    if not claim or "role" not in claim[0].cells:
+        return claim
+    column = claim[0].cells.index("role")
+    return [row for row in claim if not {"fit", "reference", "individual"} & set(row.cells[column : column + 1])]
 
 
 REASONING = ChartReasoning()

@@ -97,29 +97,38 @@ class Axis(Element):
             raise ValueError("an axis of numbers or dates needs two points of calibration")
         if any(a[0] >= b[0] or a[1] == b[1] for a, b in steps):
             raise ValueError("a calibration's pixels must rise, and its values differ")
-        if self.scale == "log" and any(value <= 0 for _, value in self.calibration):
-            raise ValueError("a log axis has positive values only")
+        if self.scale == "log" and not all(self.holds(value) for _, value in self.calibration):
+            raise ValueError("a log axis has positive values only, or negative ones only")
         return self
 
     @property
     def horizontal(self) -> bool:
         return self.side in ("top", "bottom")
 
+    @property
+    def sign(self) -> int:
+        """-1 for a log axis of negative numbers."""
+        return -1 if self.scale == "log" and self.calibration[0][1] < 0 else 1
+
+    def holds(self, value: float) -> bool:
+        """Whether a number has a place on it."""
+        return self.scale != "log" or self.sign * value > 0
+
     def value_at(self, pixel: float) -> float:
         """Not for categories."""
         value = _interpolate(pixel, self._knots())
-        return 10 ** min(value, 300) if self.scale == "log" else value
+        return self.sign * 10 ** min(value, 300) if self.scale == "log" else value
 
     def pixel_of(self, value: float | str) -> float:
         """The pixel of a number, an ISO date, or a category's label. Raises ValueError if it has none."""
         if self.scale == "category":
             return self.ticks[[tick.label for tick in self.ticks].index(str(value))].at
         number = to_days(value) if isinstance(value, str) else value
-        number = math.log10(number) if self.scale == "log" else number
+        number = math.log10(self.sign * number) if self.scale == "log" else number
         return _interpolate(number, sorted((known, pixel) for pixel, known in self._knots()))
 
     def _knots(self) -> list[Point]:
-        return [(pixel, math.log10(value) if self.scale == "log" else value) for pixel, value in self.calibration]
+        return [(pixel, math.log10(abs(value)) if self.scale == "log" else value) for pixel, value in self.calibration]
 
     def moved(self, by: Point) -> Self:
         step = by[0] if self.horizontal else by[1]

@@ -25,6 +25,7 @@ END_SLACK, END_REACH = 0.22, 0.7
 LEAST_LEVELS = 22.0  # RGB distance of the faintest print from its ground
 INKED = 0.3
 SURE = 0.9  # the confidence from which no other ink or width is tried
+WIDEST_DIGIT = 0.92  # of its height
 WIDE = 1.2  # the squeeze at which narrow and crowded print is tried again
 
 
@@ -48,13 +49,20 @@ def read_line(pixels: Array, box: LineBox, ocr_model: Path | None = None) -> Tex
             glyphs = settle(locate(strip.pixels, characters), squeeze, None)
             if text := line_text(Attempt((), ink, strip, characters, glyphs)):
                 found.append(text)
-                if text.confidence >= SURE or len(text.text) > 24:
+                if (text.confidence >= SURE and not _is_short(text)) or len(text.text) > 24:
                     return text
     if not found:
         return None
-    best = max(found, key=lambda text: text.confidence * min(1.0, 0.3 + text.width / box.length))
+    best = max(
+        found, key=lambda text: text.confidence * min(1.0, 0.3 + text.width / box.length) - 0.2 * _is_short(text)
+    )
     others = dict.fromkeys([*(text.text for text in found if text.text != best.text), *best.alternatives])
     return best.model_copy(update={"alternatives": tuple(others)})
+
+
+def _is_short(text: Text) -> bool:
+    """Whether a number has too few digits for its width. In small print the recogniser takes 00 for one."""
+    return len(text.text) > 1 and text.text.isdecimal() and text.width > WIDEST_DIGIT * text.height * len(text.text)
 
 
 def _inks(pixels: Array, box: LineBox) -> Iterator[Ink]:

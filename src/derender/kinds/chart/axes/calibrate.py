@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from statistics import fmean
 
 import numpy as np
@@ -15,10 +16,12 @@ from derender.kinds.chart.detect.layout import Layout, Row, beside, label_odds
 from derender.kinds.chart.hints import AxisHint, ChartHints
 from derender.kinds.chart.page import HINTED, Page
 from derender.scene.base import Box
-from derender.scene.boxes import middle, span
+from derender.scene.boxes import bounds, middle, overlap, span
 from derender.vision.pixels import bridged_runs
 
-LABEL_ODDS, AXIS_ODDS = 0.05, 0.3  # that a text is a label, for it to have a vote; and the mean of those that agree
+AXIS_ODDS = 0.3  # the mean probability of labels, from which they need no ticks
+SURELY_VALUE = 0.97
+MOST_BEYOND = 1.1  # steps by which a frame is grown past its last label
 GIVEN_SCORE = 1000.0  # beyond that of any axis that is found
 EVEN_PX = 1.5  # how far given ticks may lie from one scale
 
@@ -37,33 +40,49 @@ class Axes:
 
 def calibrate_axes(page: Page, layout: Layout, hints: ChartHints) -> Axes:
     assert layout.frame
-    named = [text for entry in layout.legend for text in entry.texts]
+    named = [text.box for entry in layout.legend for text in entry.texts]
+    whole = bounds([layout.frame, *layout.other_frames])
     found = {}
     for horizontal in (False, True):
         own = [hint for hint in hints.axes if (hint.side in ("top", "bottom")) == horizontal]
         scales = {hint.scale == "log" for hint in own if hint.scale in ("linear", "log") and not hint.ticks}
         row = layout.rows.get(horizontal)
+        labels = [t for t in page.texts if beside(t, whole, horizontal, page.type_size) and t.box not in named]
         labels = [
-            text
-            for text in page.texts
-            if beside(text, layout.frame, horizontal, page.type_size)
-            and text not in named
-            and (text.id == HINTED or label_odds(page, text, horizontal) > LABEL_ODDS or (row and text in row.texts))
+            t for t in labels if page.odds(t, "value") < SURELY_VALUE or t.id == HINTED or (row and t in row.texts)
         ]
         clock = row and clock_ruler(page, row.texts, horizontal)
         rulers = [clock] if clock else find_rulers(page, labels, horizontal, sorted(scales) or (False, True))
-        rulers = [] if any(hint.scale == "category" for hint in own) else [r for r in rulers if _is_axis(page, r, row)]
+        rulers = (
+            []
+            if any(hint.scale == "category" for hint in own)
+            else [r for r in rulers if _is_axis(page, r, row, layout.frame)]
+        )
         for hint in (hint for hint in own if hint.ticks):
             old = next((ruler for ruler in rulers if _is_on(ruler, hint, page)), None)
             rulers = [_ruler(page, hint, old), *(ruler for ruler in rulers if ruler is not old)]
         found[horizontal] = _one_a_side(rulers, layout.frame)
-    return Axes(_holding(_ruled(page, layout), [*found[False], *found[True]]), found, layout.rows)
+    rulers = [*found[False], *found[True]]
+    return Axes(_holding(_joined(_ruled(page, layout), layout.other_frames, rulers), rulers), found, layout.rows)
 
 
-def _is_axis(page: Page, ruler: Ruler, row: Row | None) -> bool:
+def _joined(frame: Box, others: Sequence[Box], rulers: Sequence[Ruler]) -> Box:
+    """With the parts that an axis through the plot cuts off: the scale of the other axis runs on into them."""
+    for other, ruler in product(others, rulers):
+        in_line = overlap(span(frame, not ruler.horizontal), span(other, not ruler.horizontal)) > 0
+        if in_line and overlap(ruler.reach, span(other, ruler.horizontal)) > 0:
+            frame = bounds([frame, other])
+    return frame
+
+
+def _is_axis(page: Page, ruler: Ruler, row: Row | None, frame: Box) -> bool:
     """A few numbers among other labels are no scale, and nor are printed values that happen to be in step."""
     texts = [stop.text for stop in ruler.stops if stop.text and stop.value is not None]
-    if fmean(label_odds(page, text, ruler.horizontal) for text in texts) < AXIS_ODDS:
+    labelled = fmean(1 if text.id == HINTED else label_odds(page, text, ruler.horizontal) for text in texts) > AXIS_ODDS
+    ticked = (
+        ruler.ticked and len(texts) > 2 and not ruler.strained and fmean(page.odds(t, "value") for t in texts) < 0.7
+    )
+    if not (labelled or ticked) or overlap(ruler.reach, span(frame, ruler.horizontal)) <= 0:
         return False
     return not row or not any(text in row.texts for text in texts) or len(texts) >= min(0.5 * len(row.texts), 4)
 
@@ -84,7 +103,7 @@ def _one_a_side(rulers: Sequence[Ruler], frame: Box) -> list[Ruler]:
 
 
 def _ruled(page: Page, layout: Layout) -> Box:
-    """The frame, cut back to where its spines or grid lines end, if they run along all of an axis's labels."""
+    """The frame, taken to where its spines or grid lines end, if they run along all of an axis's labels."""
     assert layout.frame
     edges, cell = list(layout.frame), page.maps.cell("grid")
     for horizontal, row in layout.rows.items():
@@ -102,8 +121,11 @@ def _ruled(page: Page, layout: Layout) -> Box:
         if len(rows):
             stretches = bridged_runs((rows.mean(axis=0) > 0.25) | marked.any(axis=0), 3)
             start, end = max(stretches, key=lambda run: min(run[1], last) - max(run[0], first))
-            edges[not horizontal] = max(edges[not horizontal], min(start, first) * cell)
-            edges[2 + (not horizontal)] = min(edges[2 + (not horizontal)], max(end, last) * cell)
+            reach = max(MOST_BEYOND * (last - first) / (len(row.feet) - 1), 6)  # a rule may go on under other things
+            for side, at, limit in ((0, min(start, first), first - reach), (2, max(end, last), last + reach)):
+                inward = (at * cell - edges[side + (not horizontal)]) * (1 - side) > 0
+                if inward or (limit - at) * (1 - side) < 0:
+                    edges[side + (not horizontal)] = at * cell
     return (edges[0], edges[1], edges[2], edges[3]) if edges[0] < edges[2] and edges[1] < edges[3] else layout.frame
 
 

@@ -98,7 +98,7 @@ def find_rulers(page: Page, texts: Sequence[Text], horizontal: bool, scales: Seq
     taken: set[int] = set()
     for fit, labels in sorted(fits, key=lambda pair: -pair[0].score):
         varied = len({vote.label.text.text for vote in fit.votes}) > 0.5 * len(fit.votes)
-        if len(rulers) < 4 and fit.score > 1.2 and varied and taken.isdisjoint(id(v.label.text) for v in fit.votes):
+        if len(rulers) < 6 and fit.score > 1.2 and varied and taken.isdisjoint(id(v.label.text) for v in fit.votes):
             ruler = _ruler(page, fit, _adjoining(fit, labels), horizontal)
             outvoted = sum(stop.value is None for stop in ruler.stops)
             if (
@@ -196,7 +196,7 @@ def _ruler(page: Page, fit: Fit, labels: list[Label], horizontal: bool) -> Ruler
     ]
     apart = [one for one in apart if _is_in_line(one.text, agreed, horizontal, size)]
     strays = [Stop(label.at + shift, _believed(label, line.value(label.at + shift)), label.text) for label in apart]
-    strays = [replace(stop, value=None) if line.log and (stop.value or 0) <= 0 else stop for stop in strays]
+    strays = [replace(stop, value=None) if line.log and line.sign * (stop.value or 0) <= 0 else stop for stop in strays]
     uneven = _in_order([stop for stop in stops + strays if stop.value is not None]) and _is_uneven(stops, strays)
     stops += strays if uneven else [replace(stop, value=None) for stop in strays]
     units = [vote.number.unit for vote in votes if vote.number.unit]

@@ -34,15 +34,16 @@ class Line:
     log: bool
     start: float
     slope: float
+    sign: int = 1  # -1 for a log scale of negative numbers
 
     def pixel(self, value: float) -> float:
-        if self.log and value <= 0:
+        if self.log and self.sign * value <= 0:
             return math.inf
-        return self.start + self.slope * (math.log10(value) if self.log else value)
+        return self.start + self.slope * (math.log10(abs(value)) if self.log else value)
 
     def value(self, pixel: float) -> float:
         level = (pixel - self.start) / self.slope
-        return 10 ** min(level, 300) if self.log else level
+        return self.sign * 10 ** min(level, 300) if self.log else level
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +81,7 @@ class Fit:
         """Ticks are a whole number of steps apart, or on a log axis at round numbers. Printed values are not."""
         values = np.array([vote.value for vote in self.votes])
         if self.line.log:
+            values = np.abs(values)
             leads = values / 10 ** np.floor(np.log10(values) + 1e-9)
             ratios = np.abs(np.diff(np.log(values)))
             even = np.ptp(ratios) < 0.01 and not any(vote.number.doubt for vote in self.votes)
@@ -90,11 +92,15 @@ class Fit:
 
 
 def fit_line(values: Sequence[float], pixels: Sequence[float], log: bool) -> Line | None:
-    levels = np.log10(values) if log else np.array(values, float)
+    levels = np.log10(np.abs(values)) if log else np.array(values, float)
     spread = levels - levels.mean()
     power = float(spread @ spread)
     slope = float(spread @ np.array(pixels)) / power if 0 < power < math.inf else 0.0
-    return Line(log, float(np.mean(pixels)) - slope * float(levels.mean()), slope) if slope else None
+    return (
+        Line(log, float(np.mean(pixels)) - slope * float(levels.mean()), slope, -1 if log and values[0] < 0 else 1)
+        if slope
+        else None
+    )
 
 
 def consensus(labels: Sequence[Label], horizontal: bool, scales: Sequence[bool] = (False, True)) -> Fit | None:
@@ -105,7 +111,7 @@ def consensus(labels: Sequence[Label], horizontal: bool, scales: Sequence[bool] 
     best: Fit | None = None
     for (i, j), log in product(sorted(pairs, key=lambda pair: pair[0] - pair[1]), scales):
         for a, b in product(labels[i].meanings[:3], labels[j].meanings[:3]):
-            usable = a.value != b.value and labels[j].at - labels[i].at > 4 and not (log and min(a.value, b.value) <= 0)
+            usable = a.value != b.value and labels[j].at - labels[i].at > 4 and not (log and a.value * b.value <= 0)
             line = fit_line([a.value, b.value], [labels[i].at, labels[j].at], log) if usable else None
             fit = line and polled(line, labels, horizontal)
             if fit and (best is None or fit.score > best.score + 1e-9):

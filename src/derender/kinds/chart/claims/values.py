@@ -300,6 +300,6 @@ def _printed_step(point: Datum) -> float:
 
 
 def _pixel(axis: Axis | None, value: float | None) -> float:
-    if axis is None or value is None or axis.scale == "category" or (axis.scale == "log" and value <= 0):
+    if axis is None or value is None or axis.scale == "category" or not axis.holds(value):
         return math.nan
     return axis.pixel_of(value)

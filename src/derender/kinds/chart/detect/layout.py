@@ -73,7 +73,7 @@ def label_odds(page: Page, text: Text, horizontal: bool) -> float:
 
 def detect_layout(page: Page) -> Layout:
     frames, legend = _frames(page), find_legend(page)
-    free = [text for text in page.texts if not any(text is name for entry in legend for name in entry.texts)]
+    free = [text for text in page.texts if not any(text.box == name.box for entry in legend for name in entry.texts)]
     rows = {way: row for way in (True, False) if frames and (row := _row(page, free, frames[0], way))}
     return Layout(frames[0] if frames else None, tuple(frames[1:]), tuple(legend), rows)
 
@@ -151,7 +151,7 @@ def _further_lines(page: Page, firsts: Sequence[Text], texts: Sequence[Text]) ->
 
     def is_under(text: Text) -> bool:
         return abs(text.angle) < 5 and any(
-            0.6 * size < text.center[1] - line.center[1] < 2.2 * max(line.height, 0.9 * size)
+            0.6 * size < text.center[1] - line.center[1] < 2.4 * max(line.height, 0.9 * size)
             and abs(text.center[0] - line.center[0]) < max(0.7 * size, 0.2 * line.width)
             for line in lines
         )
@@ -162,7 +162,10 @@ def _further_lines(page: Page, firsts: Sequence[Text], texts: Sequence[Text]) ->
         company = any(
             one is not text and abs(one.center[1] - text.center[1]) < 0.5 * size and is_under(one) for one in texts
         )
-        if company or page.odds(text, "x_label") > 0.5 * page.odds(text, "axis_title", "group", "note"):
+        centred = abs(text.center[0] - middle(bounds(one.box for one in firsts), True)) < 0.5 * size and len(firsts) > 1
+        if company or page.odds(text, "x_label") > (4 if centred else 0.5) * page.odds(
+            text, "axis_title", "group", "note"
+        ):
             lines.append(text)
             found.append(text)
     return found

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from derender.kinds.chart.looks import Look, Symbol, look_of, symbols_at
-from derender.kinds.chart.page import Page, box_window, joined
+from derender.kinds.chart.page import HINTED, Page, box_window, joined
 from derender.scene.base import Array, Box
 from derender.scene.boxes import area, bounds, centre, common, extent, gap_between, middle
 from derender.scene.model import Text
@@ -186,6 +187,12 @@ def _sample(page: Page, text: Text, way: int) -> _Sample | None:
     )
 
 
+def _trimmed(text: Text) -> Text:
+    """Without the edge of its own key or of the next one, which is read as a sign."""
+    words = re.sub(r"^[-–—=|\]•·■□]+ ?(?=[^\W\d])|^[|\]]+ ?| ?[\[|=—•·■□]+$| [-–]+$", "", text.text)
+    return text if words in (text.text, "") or text.id == HINTED else text.model_copy(update={"text": words})
+
+
 def _wrapped(page: Page, first: Text, named: Sequence[Text], before: bool) -> tuple[Text, ...]:
     """A name with the lines under it that have no key of their own."""
     lines, edge = [first], 0 if before else 2
@@ -194,7 +201,12 @@ def _wrapped(page: Page, first: Text, named: Sequence[Text], before: bool) -> tu
             abs(text.center[1] - first.center[1]) < 0.4 * first.height
             and 0 <= text.box[0] - lines[-1].box[2] < first.height
         )
-        if before and beside and not any(text is other for other in named):
+        if (
+            before
+            and beside
+            and not any(text is other for other in named)
+            and (text.text[0].islower() or text.box[0] - lines[-1].box[2] < 0.6 * first.height)
+        ):
             lines.append(text)
     for text in page.having("name", least=0.25):
         under = 0.7 < (text.center[1] - lines[-1].center[1]) / max(text.height, lines[-1].height) < 1.9
@@ -235,7 +247,7 @@ def _entry(page: Page, sample: _Sample, texts: tuple[Text, ...]) -> Entry:
     dashes = runs(inked.any(axis=0))
     dash = float(np.diff(dashes).max()) if line and len(dashes) > 1 and not marked else 0.0
     return Entry(
-        texts,
+        tuple(map(_trimmed, texts)),
         (box.x0, box.y0, box.x1, box.y1),
         np.median(patch[strong], axis=0).astype(np.float32),
         look,

@@ -32,7 +32,7 @@ TALLEST_BAND = 1.05  # ems; a band that is taller is several lines that have run
 def read_words(pixels: Array, maps: Maps, ocr_model: Path | None) -> list[Text]:
     """From the top down."""
     boxes = find_lines(maps)[:MOST_LINES]
-    texts = [read_line(pixels, box, ocr_model) for box in boxes]
+    texts = _upright_or_turned(pixels, maps, boxes, [read_line(pixels, box, ocr_model) for box in boxes], ocr_model)
     for box in _faint_lines(maps, boxes):
         text = read_line(pixels, box, ocr_model)
         if (
@@ -47,6 +47,38 @@ def read_words(pixels: Array, maps: Maps, ocr_model: Path | None) -> list[Text]:
         (text for text in texts if text and not _is_marker(text, maps)),
         key=lambda text: (round(text.center[1] / 4), text.center[0]),
     )
+
+
+def _upright_or_turned(
+    pixels: Array, maps: Maps, boxes: Sequence[LineBox], texts: list[Text | None], ocr_model: Path | None
+) -> list[Text | None]:
+    """Lone letters under an axis do not show which way they read. They all take the way in which they read best."""
+    role = ATTRIBUTES["text_role"].index("x_label")
+    labels = [k for k, box in enumerate(boxes) if maps.attribute("text_role", np.array([box.centre]))[0, role] > 0.4]
+    short = [k for k in labels if boxes[k].length < 1.3 * boxes[k].em]
+
+    def merit(found: Sequence[Text | None]) -> float:
+        return sum(
+            text.confidence * (1 if text.text.isascii() and text.text.isalnum() else 0.3) for text in found if text
+        )
+
+    if len(short) < max(2, 0.7 * len(labels)) or merit([texts[k] for k in short]) > 0.96 * len(short):
+        return texts
+    options = [
+        [
+            read_line(pixels, replace(boxes[k], angle=angle, length=max(boxes[k].length, 0.9 * boxes[k].em)), ocr_model)
+            for k in short
+        ]
+        for angle in (0, -90)
+    ]
+    best = dict(
+        zip(
+            short,
+            max(options, key=lambda option: merit(option) + 0.05 * len(short) * (option is options[0])),
+            strict=True,
+        )
+    )
+    return [best.get(k, text) for k, text in enumerate(texts)]
 
 
 def _is_marker(text: Text, maps: Maps) -> bool:

@@ -41,7 +41,7 @@ def exact_scale(axis: Axis, drawn: Drawn, frame: Box, foot: float | None) -> Sca
         return None
     places, units = (np.array([rule[k] for _, rule in found]) for k in range(2))
     values = np.array([tick.value for tick, _ in found], float)
-    levels = np.log10(values) if axis.scale == "log" else values
+    levels = np.log10(np.abs(values)) if axis.scale == "log" else values
     slope, start = np.polyfit(levels - levels[0], places, 1)
     fitted = start + slope * (levels - levels[0])
     misfit = float(np.abs(fitted - places).max())

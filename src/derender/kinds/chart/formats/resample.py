@@ -23,6 +23,8 @@ def resampled(chart: Chart, step: float) -> Chart:
     series = []
     for one in chart.series:
         x, y = chart.axis(one.x_axis), chart.axis(one.y_axis)
+        if one.role != "data" and (one.mark != "line" or one.role == "reference"):
+            continue
         if one.mark not in ("line", "area") or x is None or y is None or x.scale == "category":
             raise ValueError("Only lines and areas over numbers or dates can be resampled.")
         series.append(one.model_copy(update={"points": _along(one, x, y, step)}))
@@ -31,11 +33,11 @@ def resampled(chart: Chart, step: float) -> Chart:
 
 def _place(x: float | str, axis: Axis) -> float:
     number = to_days(x) if isinstance(x, str) else x
-    return math.log10(number) if axis.scale == "log" else number
+    return math.log10(abs(number)) if axis.scale == "log" else number
 
 
 def _slack(point: Datum, axis: Axis) -> float:
-    return point.x_error / float(point.x) / math.log(10) if axis.scale == "log" else point.x_error
+    return point.x_error / abs(float(point.x)) / math.log(10) if axis.scale == "log" else point.x_error
 
 
 def _along(series: Series, x: Axis, y: Axis, step: float) -> tuple[Datum, ...]:
@@ -70,17 +72,13 @@ def _along(series: Series, x: Axis, y: Axis, step: float) -> tuple[Datum, ...]:
 def _value(at: float, axis: Axis, step: float) -> float | str:
     if axis.scale == "date":
         return to_iso(at, timed=step % 1 != 0)
-    return float(f"{10**at:.12g}") if axis.scale == "log" else at
+    return float(f"{axis.sign * 10**at:.12g}") if axis.scale == "log" else at
 
 
 def _between(a: Datum, b: Datum, share: float, drift: float, x: float | str, axis: Axis) -> Interpolated:
     """`drift` is the error of the two points' x, as a share of the way between them."""
     first, last = a.y or 0, b.y or 0
-    y = (
-        first * (last / first) ** share
-        if axis.scale == "log" and min(first, last) > 0
-        else first + share * (last - first)
-    )
+    y = first * (last / first) ** share if axis.scale == "log" and first * last > 0 else first + share * (last - first)
     error = a.error + share * (b.error - a.error) + drift * abs(last - first)
     places = 1 - math.floor(math.log10(error)) if error else None  # two digits of the error
     at = (a.at[0] + share * (b.at[0] - a.at[0]), a.at[1] + share * (b.at[1] - a.at[1]))

@@ -160,12 +160,18 @@ class _Marks:
     def write(self, words: Lettering) -> str:
         one = self.series
         parts = [self.area()] if one.mark == "area" else [self.line()] if one.mark == "line" else []
+        parts = [self.band(), *parts] if one.band else parts
         for point in one.points:
-            parts += [*self.mark(point), self.whiskers(point)]
+            parts += [*self.mark(point), "" if one.band else self.whiskers(point)]
         parts += [words.labels(point, one.mark == "pie") for point in one.points]
-        return _group(
-            {"id": one.id or None, "data-role": "series", "data-name": one.name, "data-mark": one.mark}, parts
-        )
+        facts: Attributes = {"id": one.id or None, "data-role": "series", "data-name": one.name, "data-mark": one.mark}
+        return _group(facts | {"data-series-role": None if one.role == "data" else one.role}, parts)
+
+    def band(self) -> str:
+        held = [point for point in self.series.points if point.low is not None and point.high is not None]
+        edges = [*(_moved(p.at, self.y, p.low) for p in held), *(_moved(p.at, self.y, p.high) for p in held[::-1])]
+        paint: Attributes = {"fill": hex_colour(self.style.color), "fill-opacity": 0.2}
+        return element("polygon", {"data-role": "band", "points": " ".join(map(_xy, edges))} | paint)
 
     def paint(self, point: Datum | None = None) -> Attributes:
         colour, edge = hex_colour((point and point.color) or self.style.color), self.style.edge
@@ -205,6 +211,10 @@ class _Marks:
             yield element("polygon", _facts("milestone", point) | outline | self.paint(point))
         elif point.box and self.series.mark == "bar":
             yield _rect(point.box, _facts("bar", point) | self.paint(point))
+        elif self.series.mark == "scatter" and not self.style.marker and self.style.line_width:  # the line of a mean
+            half = complex(0, point.size / 2) if self.y and self.y.horizontal else complex(point.size / 2)
+            line = " ".join(_xy((z.real, z.imag)) for z in (complex(*point.at) - half, complex(*point.at) + half))
+            yield element("path", _facts("point", point) | {"d": f"M{line}"} | self.pen())
         elif self.style.marker or self.series.mark == "scatter":
             yield self.marker(point.at, _facts("point", point) | self.paint(point), point.size)
         elif not self.series.smooth:
@@ -256,7 +266,7 @@ class _Marks:
         up, floor = 0 if self.y.horizontal else 1, []
         for top, point in zip(tops, self.series.points, strict=True):
             below = self.y.value_at(top[up]) - point.y if self.series.stacked and point.y is not None else 0
-            at = self.y.pixel_of(max(below, 1e-300) if self.y.scale == "log" else below)
+            at = self.y.pixel_of(below if self.y.holds(below) else self.y.sign * 1e-300)
             at = min(max(at, self.chart.frame[up]), self.chart.frame[up + 2])
             floor.append((top[0], at) if up else (at, top[1]))
         return floor
@@ -273,7 +283,7 @@ class _Marks:
 
 def _moved(at: Point, axis: Axis | None, value: float | None) -> Point:
     """`at`, slid along an axis to a value."""
-    if axis is None or value is None or axis.scale == "category" or (axis.scale == "log" and value <= 0):
+    if axis is None or value is None or axis.scale == "category" or not axis.holds(value):
         return at
     return (axis.pixel_of(value), at[1]) if axis.horizontal else (at[0], axis.pixel_of(value))
 

@@ -20,7 +20,7 @@ SPAN = ("start", "end")  # of a task in a Gantt chart
 LONG_COLUMNS = (
     "source", "page", "figure", "panel", "status", "series", "mark", "x", "y", "unit", "precision", "x_precision",
     "basis", "hidden", "low", "high", "spread", "error_bars", "x_low", "x_high", "q1", "q3", "outliers",
-    "x_title", "y_title", "pixel_x", "pixel_y", *SPAN,
+    "x_title", "y_title", "pixel_x", "pixel_y", *SPAN, "role",
 )  # fmt: skip
 
 
@@ -39,10 +39,15 @@ def show(cell: Cell) -> str:
 
 
 def series_names(chart: Chart) -> list[str]:
-    """All differ. A lone series without a name is called as its axis is."""
-    if len(chart.series) == 1:
-        return [chart.series[0].name or title_of(chart.axis(chart.series[0].y_axis)) or "value"]
-    return distinct(one.name or f"series {k}" for k, one in enumerate(chart.series, 1))
+    """All differ, and each that is not data says so. A lone series of data without a name is called as its axis is."""
+    lone = len(chart.data.series) == 1
+    names = [
+        (f"{one.name} ({one.role})" if one.name else one.role)
+        if one.role != "data"
+        else one.name or (title_of(chart.axis(one.y_axis)) or "value" if lone else f"series {k}")
+        for k, one in enumerate(chart.series, 1)
+    ]
+    return distinct(names)
 
 
 def title_of(axis: Axis | None) -> str:
@@ -62,7 +67,8 @@ def nearest_tick(axis: Axis, point: Datum) -> int | None:
 
 
 def wide(chart: Chart, extras: Iterable[str] = EXTRAS) -> Table:
-    """Points share a row if they share an x. No point is lost where a series has an x twice."""
+    """The data alone. Points share a row if they share an x. No point is lost where a series has an x twice."""
+    chart = chart.data
     if chart.type == "gantt" and extras:
         return _tasks(chart)
     header, columns = [_x_header(chart)], list[dict[object, Cell]]()
@@ -121,7 +127,7 @@ def long(figure: Figure[Chart]) -> Table:
     for name, one in zip(series_names(chart), chart.series, strict=True):
         shared: dict[str, Cell] = {"source": export.source, "page": export.page, "status": export.status}
         shared |= {"figure": export.figure, "panel": export.panel}
-        shared |= {"series": name, "mark": one.mark, "unit": unit_of(chart, one)}
+        shared |= {"series": name, "mark": one.mark, "role": one.role, "unit": unit_of(chart, one)}
         shared |= {"x_title": title_of(chart.axis(one.x_axis)), "y_title": title_of(chart.axis(one.y_axis))}
         for point in one.points:
             cells = vars(point) | shared | _derived(one, point)

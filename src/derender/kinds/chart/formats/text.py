@@ -6,13 +6,20 @@ import re
 
 from derender.kinds.base import Figure
 from derender.kinds.chart.formats.tables import Cell, Table, chart_of, digits, series_names, show, wide
-from derender.kinds.chart.structure import Axis, Chart
+from derender.kinds.chart.structure import Axis, Chart, Series
 
 # A longer table would crowd a model's context, and no person reads it here.
 MOST_ROWS = 60
 # All that Markdown could take for markup inside a line. An underscore within a word is none.
 _MARKUP = re.compile(r"[\\`*\[\]<>|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|@")
-NOUNS = {"histogram": "histogram", "scatter": "scatter plot", "box": "box plot", "combination": "combined chart"}
+NOUNS = {
+    "histogram": "histogram",
+    "scatter": "scatter plot",
+    "box": "box plot",
+    "combination": "combined chart",
+    "other": "plot",
+}
+ROLES = {"fit": "a fitted line", "reference": "a reference line", "individual": "individual observations"}
 MEANINGS = {
     "unknown": "their meaning is not stated", "sd": "standard deviations", "se": "standard errors",
     "ci": "confidence intervals", "range": "ranges", "iqr": "interquartile ranges",
@@ -20,9 +27,16 @@ MEANINGS = {
 
 
 def describe(figure: Figure[Chart]) -> str:
-    chart = chart_of(figure)
-    lines = [_heading(chart), *(_axis(chart, axis) for axis in chart.axes), _precision(chart), *_notes(chart)]
-    return "\n".join(filter(None, lines)) + "\n\n" + _markdown(wide(chart))
+    whole = chart_of(figure)
+    chart = whole.data
+    lines = [
+        _heading(chart),
+        *(_axis(chart, axis) for axis in chart.axes),
+        _precision(chart),
+        *_notes(chart),
+        *_others(whole),
+    ]
+    return "\n".join(filter(None, lines)) + ("\n\n" + _markdown(wide(chart)) if chart.series else "")
 
 
 def plain(text: str) -> str:
@@ -64,13 +78,10 @@ def _precision(chart: Chart) -> str:
 
 def _notes(chart: Chart) -> list[str]:
     barred = [one for one in chart.series if any((p.low, p.high) != (None, None) for p in one.points)]
-    notes = [
-        f"low and high are the ends of {'whiskers' if one.mark == 'box' else 'error bars'}: {MEANINGS[one.error_bars]}."
-        for one in barred
-    ]
+    notes = [f"low and high are the ends of {_range(one)}: {MEANINGS[one.error_bars]}." for one in barred]
     notes += ["A stacked part has its own value." for one in chart.series if one.stacked]
     if hidden := sum(point.hidden for one in chart.series for point in one.points):
-        notes.append(f"Other marks cover {hidden} of the points, whose values are guesses.")
+        notes.append(f"Other marks cover {hidden} of the points, or they do not show. Their values are guesses.")
     notes += ["A task's end is where its bar ends, and one of no length is a milestone."] * (chart.type == "gantt")
     notes += ["A box's value is its median." for one in chart.series if one.mark == "box"]
     for one in chart.series:
@@ -78,6 +89,20 @@ def _notes(chart: Chart) -> list[str]:
             f"Outliers of {plain(show(p.x))}: {', '.join(map(digits, p.outliers))}." for p in one.points if p.outliers
         ]
     return list(dict.fromkeys(notes))
+
+
+def _range(series: Series) -> str:
+    return "a band" if series.band else "whiskers" if series.mark == "box" else "error bars"
+
+
+def _others(chart: Chart) -> list[str]:
+    """What is drawn beside the data, and is not in its table."""
+    found = []
+    for one in (one for one in chart.series if one.role != "data"):
+        level = one.role == "reference" and len({point.y for point in one.points}) == 1
+        where = f" at {show(one.points[0].y)}" if level else ""
+        found.append(ROLES[one.role] + where + f" ({plain(one.name)})" * bool(one.name))
+    return [f"Not in the table, but in csv-long: {'; '.join(dict.fromkeys(found))}."] if found else []
 
 
 def _markdown(table: Table) -> str:

@@ -69,10 +69,15 @@ class _Plot:
     def spec(self) -> Spec:
         groups: dict[str, dict[tuple[object, ...], list[int]]] = {}
         for k, one in enumerate(self.chart.series):
-            groups.setdefault(one.y_axis, {}).setdefault((one.mark, one.x_axis, one.stacked), []).append(k)
+            groups.setdefault(one.y_axis, {}).setdefault((one.mark, one.x_axis, one.stacked, one.band), []).append(k)
         layers = [{"layer": [part for ks in group.values() for part in self.layers(ks)]} for group in groups.values()]
         rows = [row for k, one in enumerate(self.chart.series) for row in self.rows(k, one)]
         resolve = {"resolve": {"scale": {self.up: "independent"}}} if len(groups) > 1 else {}
+        if not layers:  # only its axes were read
+            channels = {
+                {"x": self.across, "y": self.up}[axis.role]: self.channel(axis, axis.role) for axis in self.chart.axes
+            }
+            return {"data": {"values": []}, "mark": "point", "encoding": channels}
         return {"data": {"values": rows}, "layer": layers} | resolve
 
     def rows(self, index: int, series: Series) -> list[Spec]:
@@ -141,7 +146,8 @@ class _Plot:
             return self.boxes(members, colour)
         if one.mark in ("bar", "area"):
             return [self.filled(members, colour), *self.error_bars(members)]
-        layers = self.error_bars(members)
+        band = self.layer(members, {"type": "area", "opacity": 0.2}, "low", up2={"field": "high"}, color=colour)
+        layers = [band] if one.band else self.error_bars(members)
         if one.mark == "line":
             more = {
                 "order": {"field": "order", "type": "quantitative"},

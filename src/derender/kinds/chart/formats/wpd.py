@@ -139,6 +139,6 @@ def _dataset(series: Series, points: list[Datum], x: Axis | None, y: Axis | None
 
 
 def _slid(at: Point, axis: Axis | None, value: float | str | None) -> Point:
-    if axis is None or value is None or not axis.calibration or (axis.scale == "log" and float(value) <= 0):
+    if axis is None or value is None or not axis.calibration or (axis.scale == "log" and not axis.holds(float(value))):
         return at
     return (axis.pixel_of(value), at[1]) if axis.horizontal else (at[0], axis.pixel_of(value))

@@ -21,10 +21,13 @@ from derender.kinds.chart.structure import Style
 from derender.scene.base import Array
 from derender.scene.boxes import span
 from derender.scene.colours import as_colour
+from derender.vision.pixels import Window, frame_of
+from derender.vision.plotted.tints import distance
 
 SAME_LOOK, FARTHEST_KEY = 0.9, 5.0
 JOINED = 3.5  # of the network's pixels, from a block to the baseline or to the block that it stands on
-FLAT_SHARE = 0.75  # of the blocks' area, that bars of flat colour must account for
+WRONG_LEVELS = 16.0  # RGB distance of a pixel from its block's fill
+BLOCK_PRICE, NEAR_TIE = 1.0, 1.25  # the rows that one more block must explain; how much better a second choice must be
 ROOTED_SHARE = 0.6  # of the stacks, that must stand on the baseline
 
 Stack = list[Block]  # from the baseline outward
@@ -47,8 +50,26 @@ def _lane_indices(blocks: Sequence[Block]) -> list[int]:
 
 
 def find_stacks(view: Upright, blocks: Sequence[Block], baseline: float) -> list[Stack]:
-    """There are none if the blocks float, as those of a Gantt chart or a waterfall do."""
+    """The blocks fitted to their outlines, to their flat colours, or to those under any hatching: whichever is best.
+
+    There are none if the blocks float, as those of a Gantt chart or a waterfall do.
+    """
     blocks = outlined_blocks(view, blocks, baseline)
+    rooted = _rooted(view, blocks, baseline)
+    options = [rooted, flat_stacks(view, blocks, baseline)]
+    if any(block.look.hatched for block in blocks) or len(blocks) > 1.5 * len(rooted):
+        options.append(
+            [[_with_look(view, one) for one in stack] for stack in flat_stacks(view.unhatched, blocks, baseline)]
+        )
+    options = [[stack for stack in option if _is_within(view, stack)] for option in options]
+    # Flat colours give the more exact ends, unless there are outlines.
+    plain = sum(block.outline is not None for block in blocks) <= 0.3 * len(blocks)
+    costs = [_misfit(view, option) * (1 if index == plain else NEAR_TIE) for index, option in enumerate(options)]
+    best = options[int(np.argmin(costs))]
+    return best if rooted or min(costs) < 0.4 * _misfit(view, []) else []
+
+
+def _rooted(view: Upright, blocks: Sequence[Block], baseline: float) -> list[Stack]:
     lanes: dict[int, list[Block]] = {}
     for index, block in zip(_lane_indices(blocks), blocks, strict=True):
         lanes.setdefault(index, []).append(block)
@@ -60,24 +81,38 @@ def find_stacks(view: Upright, blocks: Sequence[Block], baseline: float) -> list
         rooted = [stack for side, way in ((above, -1), (below, 1)) if (stack := _standing(view, side, baseline, way))]
         floating += not rooted and lane[0].breadth > 0.6 * usual
         stacks += [stack for stack in rooted if 0.6 * usual < stack[0].breadth]
-    stacks = [stack for stack in stacks if _is_within(view, stack)]
-    stacks = stacks if len(stacks) >= ROOTED_SHARE * (len(stacks) + floating) else []
-    flat = [stack for stack in flat_stacks(view, blocks, baseline) if _is_within(view, stack)]
-    if _area(flat) < FLAT_SHARE * _area([blocks]):
-        return stacks
-    # Thin bars that the network has run together look like one that is hatched.
-    plain = sum(block.look.hatched or block.outline is not None for block in blocks) <= 0.3 * len(blocks)
-    return flat if len(flat) >= (0.85 if plain else 1.3) * len(stacks) else stacks
+    return stacks if len(stacks) >= ROOTED_SHARE * (len(stacks) + floating) else []
+
+
+def _with_look(view: Upright, block: Block) -> Block:
+    return replace(block, look=view.look(block.left, block.right, block.top, block.bottom))
+
+
+def _misfit(view: Upright, stacks: Sequence[Stack]) -> float:
+    """In pixels: what the bars leave out or have in the wrong colour, and a price for each block."""
+    left, cost = view.body.copy(), 0.0
+    for block in (block for stack in stacks for block in stack):
+        window = Window(*(round(edge) for edge in (block.left, block.top, block.right, block.bottom))).within(
+            frame_of(left)
+        )
+        step = 1 + min(window.shape) // 12
+        raw, smooth = (one.pixels[window.slices][::step, ::step] for one in (view, view.unhatched))
+        wrong = (
+            np.minimum(distance(raw, block.look.fill), distance(smooth, block.look.fill))
+            > WRONG_LEVELS + 2 * view.plot.noise
+        )
+        cost += (
+            step**2 * np.count_nonzero(wrong & ~view.covered[window.slices][::step, ::step])
+            + BLOCK_PRICE * block.breadth
+        )
+        left[window.grown(1).within(frame_of(left)).slices] = False
+    return cost + 1.3 * np.count_nonzero(left)
 
 
 def _is_within(view: Upright, stack: Stack) -> bool:
     """Ticks and labels outside the plot may touch the baseline too."""
     low, high = span(view.plot.frame, not view.upright)
     return max(block.bottom for block in stack) > low + 0.5 and min(block.top for block in stack) < high - 0.5
-
-
-def _area(stacks: Sequence[Sequence[Block]]) -> float:
-    return sum((block.breadth + 1.5) * (block.bottom - block.top) for stack in stacks for block in stack)
 
 
 def _standing(view: Upright, blocks: Sequence[Block], baseline: float, way: int) -> Stack:

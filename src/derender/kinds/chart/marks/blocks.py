@@ -54,17 +54,33 @@ class Upright:
 
     plot: Plot
     upright: bool
+    source: Array | None = None  # in the place of the plot's own pixels
 
     def turned(self, image: Array) -> Array:
         return image if self.upright else image.swapaxes(0, 1)
 
     @property
     def pixels(self) -> Array:
-        return self.turned(self.plot.pixels)
+        return self.turned(self.plot.pixels if self.source is None else self.source)
 
     @property
     def px(self) -> float:
         return max(self.plot.maps.px, 0.8)
+
+    @cached_property
+    def unhatched(self) -> Upright:
+        """With thin lines and dots taken out by a median, which leaves the edges of bars where they are."""
+        return replace(self, source=cv2.medianBlur(self.plot.pixels, min(round(max(7, 6 * self.px)) | 1, 31)))
+
+    @cached_property
+    def body(self) -> Array:
+        """Where there must be a bar: the network is sure of one, or has some word of one where the ink is solid."""
+        maps, plot = self.plot.maps, self.plot
+        odds = np.maximum(maps.image("bar"), maps.image("area"))
+        inked = distance(plot.pixels, plot.ground) > 2 * plot.page.faintest
+        solid = cv2.morphologyEx(inked.view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8)).view(bool)
+        sure = shrink(odds > 150, round(2 * self.px))
+        return self.turned((sure | (solid & (np.maximum(odds, maps.image("edge")) > 50))) & plot.inside) & ~self.covered
 
     @cached_property
     def covered(self) -> Array:

@@ -105,7 +105,12 @@ def _baseline(view: Upright, axes: Axes, blocks: Sequence[Block]) -> float:
     rising = ruler.line.slope > 0 if ruler else not view.upright
     end, count = shared_end(blocks, view.px, not rising) if blocks else (low if rising else high, 0)
     at_zero = sum(min(abs(block.top - zero), abs(block.bottom - zero)) < 3 * view.px + 1 for block in blocks)
-    return zero if low - view.plot.size <= zero <= high + view.plot.size and at_zero >= 0.6 * count else end
+    return (
+        zero
+        if low - view.plot.size <= zero <= high + view.plot.size
+        and at_zero >= (0.6 if low + view.plot.size < zero < high - view.plot.size else 0.2) * count
+        else end
+    )
 
 
 def _solids(view: Upright, axes: Axes, feet: Sequence[float], only: Sort | None) -> list[Trace]:

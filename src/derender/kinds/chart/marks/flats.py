@@ -19,7 +19,7 @@ from derender.scene.boxes import span
 from derender.vision.pixels import runs
 from derender.vision.plotted.tints import mixture
 
-PURE_LEVELS = 10.0  # RGB distance of a pixel from its bar's colour, on a clean picture
+PURE_LEVELS = 7.0  # RGB distance of a pixel from its bar's colour, on a clean picture
 FOOT_ROWS = 5  # beside the baseline, in which bars are looked for
 SEAM_PX = 4  # the widest line between two parts of a stack, or across a bar
 REGULAR_SHARE = 0.75  # of the bars, that have the usual breadth
@@ -51,7 +51,7 @@ def flat_stacks(view: Upright, blocks: Sequence[Block], baseline: float) -> list
 
 
 def _slack(view: Upright) -> float:
-    return PURE_LEVELS + 2.2 * view.plot.noise
+    return PURE_LEVELS + 2.5 * view.plot.noise
 
 
 def _palette(view: Upright, blocks: Sequence[Block], baseline: float) -> Array:
@@ -69,7 +69,7 @@ def _palette(view: Upright, blocks: Sequence[Block], baseline: float) -> Array:
     labels = cluster(np.array(fills), radius)
     palette = [np.median(np.array(fills)[labels == label], axis=0) for label in np.unique(labels)]
     palette += [key for key in keys if distances(key[None], np.array(palette)).min() > 1.5 * radius]
-    return np.array([colour for colour in palette if np.linalg.norm(colour - view.plot.ground) > 2 * PURE_LEVELS])
+    return np.array([colour for colour in palette if np.linalg.norm(colour - view.plot.ground) > 2.5 * PURE_LEVELS])
 
 
 def _labelled(view: Upright, pixels: Array, palette: Array) -> Array:
@@ -179,4 +179,4 @@ def _contiguous(pieces: Sequence[Piece], body: Array, lettered: Array) -> list[P
 def _cut(colours: Array, end: int, start: int, before: Array, after: Array) -> float:
     """Between the last pure row of one part and the first of the next: where they mix, or the middle of their seam."""
     share, off = mixture(colours[end:start], before, after)
-    return end + float((1 - share).sum()) if start > end and off.max() < 2 * PURE_LEVELS else (end + start) / 2
+    return end + float((1 - share).sum()) if start > end and off.max() < 3 * PURE_LEVELS else (end + start) / 2

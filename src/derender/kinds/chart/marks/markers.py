@@ -50,14 +50,35 @@ def find_spots(plot: Plot) -> list[Spot]:
         return []
     found = fit_places(plot, peaks, sizes, sure)
     places, sizes = np.array([place.at for place in found]), np.array([place.size for place in found])
-    symbols = symbols_at(plot.pixels, plot.maps, places, sizes, plot.behind(places))
+    symbols = symbols_at(
+        plot.pixels, plot.maps, places, sizes, plot.behind(places), inks=[place.colour for place in found]
+    )
     roles, gaps = plot.maps.attribute("marker_role", places).tolist(), _gaps(places)
     odds = plot.maps.at("marker", places).tolist()
     spots = [
         Spot(place.at, odds[k], symbols[k], roles[k][1], roles[k][2], place.fitted, gaps[k] < CROWDED * place.size)
         for k, place in enumerate(found)
     ]
-    return sorted(spots, key=lambda spot: (spot.at.real, spot.at.imag))
+    return sorted(_without_dashes(plot, spots), key=lambda spot: (spot.at.real, spot.at.imag))
+
+
+def _without_dashes(plot: Plot, spots: list[Spot]) -> list[Spot]:
+    """Like marks that nearly all lie on grid lines, and that the network is less sure of than others, are their dots."""
+    places = np.array([spot.at for spot in spots])
+    ruled = np.maximum(plot.maps.at("grid", places), plot.maps.at("rule", places)) > 0.15
+    labels, odds = (
+        cluster(np.array([spot.symbol.features[:3] for spot in spots]), 1.0),
+        np.array([spot.odds for spot in spots]),
+    )
+    for label in np.unique(labels):
+        own = labels == label
+        if (
+            own.sum() > 5
+            and ruled[own].mean() > 0.7
+            and np.median(odds[own]) < min(0.65, np.quantile(odds[~own], 0.75) if (~own).any() else 0.3)
+        ):
+            return [spot for spot, dash in zip(spots, own, strict=True) if not dash]
+    return spots
 
 
 def _peaks(plot: Plot) -> tuple[Array, Array, Array]:

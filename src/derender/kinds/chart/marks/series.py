@@ -34,16 +34,19 @@ def cluster(features: Array, radius: float, least: int = 1) -> Array:
 def by_keys(features: Array, keys: Array) -> Array:
     """The index of a legend's key for each mark.
 
-    A key is drawn smaller or cleaner than its marks, so each is moved toward the marks that it first takes.
+    A key is drawn smaller or cleaner than its marks, so each is moved toward the marks that it first takes. If some
+    then have none, and the marks fall into as many looks as there are keys, each look takes the best key that is left.
     """
     labels = distances(features, keys).argmin(axis=1)
-    centres = np.array(
-        [
-            (key + 2 * np.median(features[labels == k], axis=0)) / 3 if (labels == k).any() else key
-            for k, key in enumerate(keys)
-        ]
-    )
-    return np.asarray(distances(features, centres).argmin(axis=1))
+    taken = [np.median(features[labels == k], axis=0) if (labels == k).any() else key for k, key in enumerate(keys)]
+    labels = distances(features, (keys + 2 * np.array(taken)) / 3).argmin(axis=1)
+    for radius in (1.2, 0.8, 0.5) if len(np.unique(labels)) < len(keys) else ():
+        own = cluster(features, radius, 2)
+        if len(np.unique(own)) == own.max() + 1 == len(keys):
+            centres = np.array([np.median(features[own == k], axis=0) for k in range(len(keys))])
+            picks = assign(distances(centres - centres.mean(axis=0), keys - keys.mean(axis=0)) ** 2)
+            return np.array([picks[label] for label in own.tolist()])
+    return np.asarray(labels)
 
 
 def match_keys(centres: Array, keys: Array, most: float) -> dict[int, int]:

@@ -27,6 +27,7 @@ class Place(NamedTuple):
     at: complex
     size: float
     fitted: bool  # whether it stands alone, so that its ink gave its place
+    colour: Array | None = None  # of its ink, where it lies in a pile
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,21 +86,34 @@ def fit_places(plot: Plot, peaks: Array, sizes: Array, sure: Array) -> list[Plac
         frame_of(discs)
     )
     inked, taken = plot.inked[window.slices], taken[window.slices]
-    tints = find_tints(plot.pixels[window.slices], inked & ~taken, plot.ground, plot.noise, [], round(plot.size))
+    tints = find_tints(
+        plot.pixels[window.slices],
+        inked & ~taken,
+        plot.ground,
+        plot.noise,
+        [one.symbol.colour for one in plot.legend if one.symbol],
+        round(plot.size),
+    )
     local, found, settled = peaks - window.origin, [], set[int]()
     owners = _owners(tints.label, tints.cover, local, sizes)
-    inks = [
-        list(_pieces(tints.coverage(tint), inked, taken, local, sizes, owners == tint))
-        for tint in np.unique(owners[owners >= 0])
-    ]
-    shared = _forms([piece for pieces in inks for piece in pieces], sizes, sure)
-    for pieces in inks:
+    inks = {
+        tint: list(_pieces(tints.coverage(tint), inked, taken, local, sizes, owners == tint))
+        for tint in np.unique(owners[owners >= 0]).tolist()
+    }
+    shared = _forms([piece for pieces in inks.values() for piece in pieces], sizes, sure)
+    for tint, pieces in inks.items():
         forms = _forms(pieces, sizes, sure) or shared
         for piece in pieces if forms else ():
             own = [k for k in piece.peaks if sure[k]] or piece.peaks[:1]
             places = _fitted(plot, piece, forms, local[own] - piece.window.origin, sizes[own], window.origin)
             places = places if sure[own].any() or any(_alike(piece.form, form.form) for form in forms) else []
-            found += [place._replace(at=place.at + piece.window.origin + window.origin) for place in places]
+            found += [
+                place._replace(
+                    at=place.at + piece.window.origin + window.origin,
+                    colour=None if place.fitted else tints.colours[tint],
+                )
+                for place in places
+            ]
             settled.update(piece.peaks if places else ())
     left = [k for k in range(len(peaks)) if k not in settled and sure[k]]
     fitted = np.array([place.at for place in found] + [np.inf])
