@@ -35,7 +35,9 @@ def test_an_interrupted_run_ends_as_an_unbroken_one_and_its_export_runs(name, tm
     assert load_export(network, whole)["runs"] == [{"command": run.command, "seed": 0, "steps": 4, "batch": 2}]
     with torch.no_grad():
         wanted = network(torch.from_numpy(picture))
-    for output, own in zip(open_session(whole).run(None, {"input": np.ascontiguousarray(picture)}), wanted, strict=True):
+    for output, own in zip(
+        open_session(whole).run(None, {"input": np.ascontiguousarray(picture)}), wanted, strict=True
+    ):
         assert output == pytest.approx(own.numpy(), abs=2e-3)
 
 

@@ -3,7 +3,6 @@ import numpy as np
 import pytest
 
 from derender.vision.plotted.markers import OUTLINES, PATCH_SIDE, match_outlines, stamp_of, stamp_out
-from derender.vision.plotted.rules import find_rules
 from derender.vision.plotted.tints import distance, find_tints
 from derender.vision.plotted.tracks import Tracker
 

@@ -86,7 +86,10 @@ class Plot:
     @cached_property
     def bare(self) -> Array:
         """Where the picture shows that there is no mark."""
-        return np.asarray(~grow(self.inked) & ~self.page.lettering & self.inside)
+        plain = (
+            cv2.inRange(self.background, *(np.float64(way * self.page.faintest) + self.ground for way in (-1, 1))) > 0
+        )
+        return np.asarray(~grow(self.inked) & plain & ~self.page.lettering & self.inside)
 
     def behind(self, places: Array) -> Array:
         return colours_at(self.background, places)

@@ -239,7 +239,10 @@ def _is_continuous(marks: Marks, row: Row | None, places: list[float] | None, pa
     full = all(re.match(r"\d{4}-\d\d", text.text) for text in row.texts)
     mixed = len({text.text.isdigit() for text in row.texts}) > 1
     sparse = places is None or len(places) > 2.5 * len(row.texts)
-    return full or mixed or sparse or even_places(page, row) is None
+    astray = places is not None and np.mean(np.abs(np.array(places)[:, None] - row.feet).min(axis=1) > row.size) > 0.3
+    return (
+        full or mixed or sparse or bool(astray and len(places or ()) < len(row.texts)) or even_places(page, row) is None
+    )
 
 
 def _taken_at(trace: Trace, places: Array) -> Trace:

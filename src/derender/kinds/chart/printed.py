@@ -54,7 +54,9 @@ def witnessed(
         if witness.number:
             given = {"y": witness.number.value, "error": 0.0, "basis": "both", "printed": witness.text.text}
             result[k] = points[k].model_copy(update=given | {"ink": ledger.take([witness.text]), "hidden": False})
-        elif _is_clear(witness.text, [one.text for one in agreed.values()]):
+        elif (agreed or page.odds(witness.text, "value") > 0.5) and _is_clear(
+            witness.text, [one.text for one in agreed.values()]
+        ):
             ledger.take([witness.text])
             problems.append(_disagreement(points[k], witness.text))
     return result, problems

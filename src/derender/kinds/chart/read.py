@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from derender.kinds.base import CERTAIN, Figure, Finding
 from derender.kinds.chart.assemble import Draft, assemble
 from derender.kinds.chart.axes.calibrate import Axes, calibrate_axes
@@ -37,6 +39,7 @@ from derender.vision.check import Verdict
 NO_CHART, UNREADABLE, LIKELY = 0.2, 0.55, 0.88
 PLAINLY = 0.85  # the share of the ink explained, from which no other kind need be asked
 MOST_CURVES = 5  # with no names; contours and streamlines can be cut into curves, but into more than this
+LINE_WIDTH = 3.0  # of a line in the network's map, in its pixels
 CELLS_SHARE = 0.5  # of a plot that is a map of colours
 
 
@@ -119,6 +122,10 @@ def _is_field(plot: Plot, marks: Marks) -> bool:
         for one in curves
         if abs(one.marks[-1].at.real - one.marks[0].at.real) < 0.6 * (plot.frame[2] - plot.frame[0])
     ]
+    loops = [trace for trace in curves if trace.closed]
+    drawn = sum(float(np.abs(np.diff([mark.at for mark in one.marks])).sum()) for one in loops)
+    if loops and plot.maps.share("line") * plot.pixels[..., 0].size > 2 * drawn * LINE_WIDTH * plot.maps.px:
+        return True  # most of the contours are open, or cut off
     return cells > CELLS_SHARE or (len(curves) > MOST_CURVES and len(stubs) > 0.5 * len(curves))
 
 
@@ -141,6 +148,8 @@ def _read_gantt(page: Page, axes: Axes, marks: Marks, legend: Sequence[Entry]) -
     ruler, rooted = axes.ruler(True), sum(len(trace.marks) for trace in marks.data if trace.sort == "bar")
     if axes.ruler(False) or page.maps.share("bar") < 0.002:
         return None
+    # Bars and milestones before their names look like keys, but do not stand in a row or a column.
+    legend = legend if min(np.ptp([one.box[edge] for one in legend] or [0]) for edge in (0, 1)) < page.type_size else []
     dates = [ruler] if ruler and ruler.dated else list(date_rulers(page, page.texts))
     numbers = [ruler] if ruler and not ruler.dated and not ruler.line.log and rooted < 3 else []
     return next(_gantts(page, [*dates, *numbers], legend), None)

@@ -4,6 +4,10 @@ import pytest
 from matplotlib import style
 from matplotlib.figure import Figure
 
+from derender.kinds.chart.detect.maps import first_look
+from derender.kinds.chart.page import read_page
+from derender.sources.inputs import open_source
+
 
 @pytest.fixture(scope="session")
 def drawn():
@@ -18,3 +22,14 @@ def drawn():
         return data.getvalue()
 
     return draw
+
+
+@pytest.fixture(scope="session")
+def page_of():
+    """Call it with a picture, for that picture as the chart reader sees it."""
+
+    def read(source):
+        picture = next(iter(open_source(source)))
+        return read_page(picture, first_look(picture.pixels))
+
+    return read

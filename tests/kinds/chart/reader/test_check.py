@@ -3,17 +3,12 @@
 import numpy as np
 import pytest
 
-from derender.kinds.chart.axes.given import given_rulers
-from derender.kinds.chart.axes.layout import find_layouts
 from derender.kinds.chart.check import check_plot
+from derender.kinds.chart.detect.legend import find_legend
 from derender.kinds.chart.hints import ChartHints
-from derender.kinds.chart.legend import find_legend
-from derender.kinds.chart.page import Page
 from derender.kinds.chart.pie.check import check_pie
 from derender.kinds.chart.plot import make_plot
 from derender.kinds.chart.read import read_chart
-from derender.sources.inputs import open_source
-from derender.vision.evidence import Evidence
 
 NAMES = ["North", "South", "East", "West"]
 DATA = {"Men": [31, 52, 18, 44], "Women": [62, 27, 49, 12]}
@@ -35,22 +30,15 @@ def points(axes):
         axes.scatter([1.3, 2.1, 4.4, 6.2], ys, label=name)
 
 
-def page_of(picture):
-    evidence = Evidence(next(iter(open_source(picture))))
-    return Page(evidence.layers.pixels, evidence.layers.quality, evidence.writing.texts)
-
-
 @pytest.fixture(scope="module", params=[bars, lines, points])
-def case(request, drawn):
+def case(request, drawn, page_of):
     """A chart that passes, and the function that checks it."""
     page = page_of(drawn(lambda axes: (request.param(axes), axes.figure.legend(loc="outside right upper"))))
     found = read_chart(page, ChartHints()).result
-    legend, _ = find_legend(page)
-    layout = find_layouts(page, page.texts, given_rulers(page, page.texts, ChartHints()))[0]
-    plot = make_plot(page, layout, legend)
+    plot = make_plot(page, found.figure.structure.frame, find_legend(page))
 
     def check(chart):
-        return check_plot(chart, page, plot, legend, found.figure.scene.texts).problems
+        return check_plot(chart, plot, found.figure.scene.texts).problems
 
     assert found.problems == check(found.figure.structure) == ()
     return found.figure.structure, check
@@ -120,7 +108,7 @@ def test_a_changed_chart_fails(case, mutate):
 
 
 @pytest.mark.parametrize("mutate", [change_a_digit, drop_a_mark, swap_two_xs])
-def test_a_changed_pie_fails(drawn, mutate):
+def test_a_changed_pie_fails(drawn, page_of, mutate):
     page = page_of(drawn(lambda axes: axes.pie([15, 12, 45, 28], labels=NAMES)))
     found = read_chart(page, ChartHints()).result
     assert found.problems == ()

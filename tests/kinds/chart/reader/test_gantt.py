@@ -14,12 +14,9 @@ from derender.kinds.chart.compare import compare_charts
 from derender.kinds.chart.formats.mermaid import write_mermaid
 from derender.kinds.chart.gantt.check import check_gantt
 from derender.kinds.chart.gantt.spans import Span, _measured
-from derender.kinds.chart.page import Page
 from derender.kinds.chart.structure import Chart, Datum, Series, to_days, to_iso
 from derender.lab.chart import generate_gantt
 from derender.scene.model import Scene
-from derender.sources.inputs import open_source
-from derender.vision.colour.quality import restore
 from derender.vision.pixels import frame_of
 
 TASKS = ["Dig", "Build", "Paint", "Sell"]
@@ -74,9 +71,9 @@ def test_a_claim_with_a_task_moved_differs(plan):
 
 
 @pytest.mark.parametrize("mutation", ["none", "later", "shorter", "dropped", "renamed"])
-def test_a_mutated_chart_fails_its_check(plan, mutation):
+def test_a_mutated_chart_fails_its_check(plan, page_of, mutation):
     picture, _, reading = plan
-    page = Page(*restore(next(iter(open_source(picture))).pixels), reading.scene.texts)
+    page = page_of(picture)
     chart, (first, *rest) = reading.structure, reading.structure.series[0].points
     update = {
         "later": {"end": to_iso(to_days(first.end) + 2)},

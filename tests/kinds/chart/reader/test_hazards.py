@@ -1,5 +1,6 @@
 """Small charts, each with one thing in it that misleads a reader."""
 
+from dataclasses import replace
 from datetime import date, timedelta
 
 import numpy as np
@@ -9,12 +10,8 @@ from matplotlib.patches import Rectangle
 import derender
 from derender.kinds.chart.compare import compare_charts
 from derender.kinds.chart.hints import ChartHints
-from derender.kinds.chart.page import Page, cut_text
 from derender.kinds.chart.read import read_chart
-from derender.kinds.chart.tidy import tidied
 from derender.lab.chart import generate
-from derender.sources.inputs import open_source
-from derender.vision.evidence import Evidence
 
 
 def values(series):
@@ -71,7 +68,7 @@ def test_shares_that_fill_the_plot_are_no_map_of_colours(drawn):
         axes.stackplot([1, 2, 3, 4], [30, 40, 20, 50], [70, 60, 80, 50])
         axes.set(xlim=(1, 4), ylim=(0, 100))
 
-    assert values(derender.read(drawn(plot)).structure.series[0])[::2] == pytest.approx([30, 40, 20, 50], abs=0.6)
+    assert values(derender.read(drawn(plot)).structure.series[0]) == pytest.approx([30, 40, 20, 50], abs=0.6)
 
 
 def test_a_missing_error_bar_is_a_problem(drawn):
@@ -84,10 +81,10 @@ def test_bars_too_short_to_measure_are_a_problem(drawn):
     assert [problem.code for problem in reading.problems] == ["rough_values"]
 
 
-def test_a_line_whose_labels_run_together_is_said_to_be_a_chart(drawn):
+def test_a_line_whose_labels_run_together_is_a_partial_chart(drawn):
     days = [date(2024, 3, 1) + timedelta(step) for step in (0, 9, 20, 33)]
     reading = derender.read(picture := drawn(lambda axes: axes.plot(days, [1, 3, 2, 5])))
-    assert reading.problems[0].code == "fell_back"
+    assert (reading.kind, reading.status) == ("chart", "partial")
     ticks = [{"at": 60, "value": "2024-03-01T00:00+02:00"}, {"at": 532, "value": "2024-04-03"}]
     hinted = derender.read(picture, hints=derender.Hints(chart={"axes": [{"side": "bottom", "ticks": ticks}]}))
     assert values(hinted.structure.series[0]) == pytest.approx([1, 3, 2, 5], abs=0.03)
@@ -125,30 +122,14 @@ def test_a_log_scale_that_is_hinted_for_an_axis_with_zero(drawn):
     assert derender.read(picture, hints=hints).status == "partial"
 
 
-def test_a_number_that_lost_digits_and_labels_that_were_missed(drawn):
-    picture = drawn(lambda axes: axes.bar(["2011", "2012", "2015"], [10, 40, 25]))
-    evidence = Evidence(next(iter(open_source(picture))))
-    texts = [text for text in evidence.writing.texts if text.text not in ("0", "5", "10", "15")]
-    texts = [cut_text(text, [3])[0] if text.text == "2015" else text for text in texts]
-    outcome = read_chart(Page(evidence.layers.pixels, evidence.layers.quality, tuple(texts)), ChartHints())
-    x, y = outcome.result.figure.structure.axes
-    assert [tick.label for tick in x.ticks] == ["2011", "2012", "2015"]
-    assert sorted(tick.value for tick in y.ticks) == list(range(0, 45, 5))
-
-
-def test_one_label_that_lost_a_digit_does_not_shrink_its_axis(drawn):
-    picture = drawn(lambda axes: (axes.bar(["Oak", "Ash"], [12, 45]), axes.yaxis.set_major_formatter("{x:.0f}%")))
-    evidence = Evidence(next(iter(open_source(picture))))
-    texts = [text.model_copy(update={"text": text.text.replace("10%", "1 %")}) for text in evidence.writing.texts]
-    outcome = read_chart(Page(evidence.layers.pixels, evidence.layers.quality, tuple(texts)), ChartHints())
+def test_one_label_that_lost_a_digit_does_not_shrink_its_axis(drawn, page_of):
+    page = page_of(drawn(lambda axes: (axes.bar(["Oak", "Ash"], [12, 45]), axes.yaxis.set_major_formatter("{x:.0f}%"))))
+    texts = tuple(text.model_copy(update={"text": text.text.replace("10%", "1 %")}) for text in page.texts)
+    outcome = read_chart(replace(page, texts=texts), ChartHints())
     assert values(outcome.result.figure.structure.series[0]) == pytest.approx([12, 45], abs=0.3)
 
 
-def test_seasons_that_were_read_as_one_line_are_a_label_each(drawn):
-    seasons = ["2011/12", "2012/13", "2013/14"]
-    evidence = Evidence(next(iter(open_source(drawn(lambda axes: axes.set(title=" ".join(seasons)))))))
-    parts = sorted((text for text in evidence.writing.texts if "/" in text.text), key=lambda text: text.center)
-    places = [place for text in parts for place in (*text.characters, text.characters[-1])][:-1]
-    line = parts[0].model_copy(update={"text": " ".join(text.text for text in parts), "characters": tuple(places)})
-    page = tidied(Page(evidence.layers.pixels, evidence.layers.quality, (line,)))
-    assert [text.text for text in page.texts] == seasons
+def test_labels_that_all_but_touch_are_a_label_each(drawn):
+    seasons = [f"20{year}/{year + 1}" for year in range(11, 19)]
+    chart = derender.read(drawn(lambda axes: axes.bar(seasons, range(3, 11)))).structure
+    assert [point.x for point in chart.series[0].points] == seasons

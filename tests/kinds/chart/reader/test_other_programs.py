@@ -6,16 +6,12 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from matplotlib.ticker import FuncFormatter
-from PIL import Image, ImageDraw
 
 import derender
-from derender.draw.font import load_font
-from derender.kinds.chart.marks.lines import fit_vertices
+from derender.kinds.chart.marks.vertices import fit_vertices
 from derender.kinds.chart.oddities import odd_marks
-from derender.kinds.chart.page import Page, letters_beside
 from derender.kinds.chart.spelling import respelt
 from derender.scene.model import Text
-from derender.vision.colour.quality import Quality
 from derender.vision.pixels import Window
 
 NAMES = ["North", "South", "East", "West"]
@@ -127,11 +123,11 @@ def test_the_stubs_of_a_pale_grid_under_the_baseline_are_no_bars(drawn):
 
 def test_floating_bars_say_that_they_are_a_chart_that_was_not_read(drawn):
     reading = derender.read(drawn(lambda axes: axes.bar(NAMES, [10, 20, 15, 5], bottom=[0, 10, 30, 45])))
-    assert (reading.kind, [problem.code for problem in reading.problems]) == ("shapes", ["fell_back"])
+    assert (reading.structure.type, [problem.code for problem in reading.problems]) == ("other", ["unknown_chart"])
 
 
 def codes(chart):
-    plot = SimpleNamespace(noise=0, pixels=np.zeros((0, 0, 3)), window=Window(0, 0, 0, 0))
+    plot = SimpleNamespace(pixels=np.zeros((0, 0, 3)), page=SimpleNamespace(window=Window(0, 0, 0, 0)))
     return [problem.code for problem in odd_marks(chart, plot)]
 
 
@@ -207,14 +203,3 @@ def test_a_month_that_is_one_letter_off_is_mended_but_only_in_english():
 @pytest.mark.parametrize("labels", ["Apr May Jun Jul Avg", "Feb Mar Apr Max", "Thu Fri Sat Sum", "Jan Feb Mar Sen"])
 def test_a_word_after_the_months_or_days_is_not_made_one_of_them(labels):
     assert [one.text for one in respelt(list(map(text, labels.split())))] == labels.split()
-
-
-def test_a_word_beside_a_label_is_seen_unless_it_is_accounted_for():
-    image = Image.new("RGB", (200, 40), "white")
-    pen, font = ImageDraw.Draw(image), load_font(14)
-    pen.text((10, 10), "Western Europe", "black", font)
-    label = text("Europe", pen.textbbox((10 + font.getlength("Western "), 10), "Europe", font))
-    page = Page(np.asarray(image), Quality(), (label,))
-    assert letters_beside(page, label, -1, [])
-    assert not letters_beside(page, label, 1, [])
-    assert not letters_beside(page, label, -1, [pen.textbbox((10, 10), "Western", font)])

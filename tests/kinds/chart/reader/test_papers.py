@@ -93,7 +93,7 @@ def test_the_inner_of_two_levels_of_labels_names_the_series(drawn):
 
 
 def test_a_bar_of_zero_is_a_row_and_is_sure_only_if_it_is_printed(drawn):
-    printed = read(drawn(lambda axes: axes.bar_label(axes.bar(GROUPS, [3, 0, 4, 7]))))
+    printed = read(drawn(lambda axes: (axes.bar_label(axes.bar(GROUPS, [3, 0, 4, 7])), axes.set_ylim(0, 8))))
     assert (column(printed.structure.series[0]), printed.status) == ([3, 0, 4, 7], "checked")
     bare = read(drawn(lambda axes: axes.bar(GROUPS, [3, 0, 4, 7])))
     assert column(bare.structure.series[0]) == pytest.approx([3, 0, 4, 7], abs=0.04)

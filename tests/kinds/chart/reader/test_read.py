@@ -112,8 +112,8 @@ def test_an_uneven_axis_is_read_between_its_ticks_and_reported(drawn):
 def test_a_contour_plot_is_not_forced_into_a_table(drawn, method):
     xs, ys = np.meshgrid(np.linspace(-3, 3, 60), np.linspace(-2, 2, 60))
     reading = derender.read(drawn(lambda axes: getattr(axes, method)(xs, ys, np.sin(xs) * np.cos(1.5 * ys))))
-    assert (reading.kind, reading.status) == ("shapes", "partial")
-    assert "contours" in reading.problems[0].message
+    assert (reading.structure.type, reading.structure.series, reading.status) == ("other", (), "partial")
+    assert "Contours" in reading.problems[0].message
 
 
 def test_a_table_with_a_column_of_numbers_is_no_chart(drawn):

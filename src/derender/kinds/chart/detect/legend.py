@@ -60,6 +60,7 @@ class _Sample:
     inked: Array
     ground: Array
     odds: float  # that it is a key
+    named: float  # and that the text is a name
 
     def gap(self, other: _Sample) -> float:
         """Between their entries, in text heights."""
@@ -83,7 +84,7 @@ class _Sample:
 
 def find_legend(page: Page) -> list[Entry]:
     """In reading order."""
-    names = [text for text in page.having("name", least=0.03) if abs(text.angle) < 5]
+    names = [text for text in page.texts if abs(text.angle) < 5 and _name_odds(page, text) > 0.03]
     # A sample stands before its name, or in some programs after each.
     options = [(_keys(page, [one for text in names if (one := _sample(page, text, way))]), way) for way in (-1, 1)]
     keys, way = max(options, key=lambda option: len(option[0]) - 0.25 * option[1])
@@ -93,13 +94,20 @@ def find_legend(page: Page) -> list[Entry]:
     return [entry for _, entry in sorted(zip(rows, entries, strict=True), key=lambda pair: (pair[0], pair[1].box[0]))]
 
 
+def _name_odds(page: Page, text: Text) -> float:
+    """A sure key beside a text makes it a name, whatever else the network took it for."""
+    steps = page.type_size * np.linspace(0.3, WIDEST_GAP, 8)
+    key = float(page.maps.at("key", np.r_[text.box[0] - steps, text.box[2] + steps] + 1j * text.center[1]).max())
+    return max(page.odds(text, "name"), 0.7 * key * (1 - 0.7 * page.odds(text, "x_label", "y_label", "value")))
+
+
 def _keys(page: Page, samples: Sequence[_Sample]) -> list[_Sample]:
     """Those that the network is sure of, and those that it is less sure of if they are set like another."""
 
     def is_key(one: _Sample) -> bool:
-        name = page.odds(one.text, "name")
+        name = one.named
         siblings = [other for other in samples if other is not one and one.is_like(other)]
-        support = max((other.odds * page.odds(other.text, "name") for other in siblings), default=0.0)
+        support = max((other.odds * other.named for other in siblings), default=0.0)
         return (
             one.odds * name > SURE_KEY
             or (name > 0.25 and max(support, one.odds * name * bool(siblings)) > LIKELY_KEY)
@@ -118,12 +126,10 @@ def _keys(page: Page, samples: Sequence[_Sample]) -> list[_Sample]:
             *(group for group in groups if group not in near),
             [*(other for group in near for other in group), one],
         ]
-    scores = [
-        float(np.mean([one.odds * page.odds(one.text, "name") for one in group])) * (len(group) > 1) for group in groups
-    ]
+    scores = [float(np.mean([one.odds * one.named for one in group])) * (len(group) > 1) for group in groups]
     if any(scores):
         return [one for group, score in zip(groups, scores, strict=True) if score > 0.7 * max(scores) for one in group]
-    return [one for one in found if one.odds * page.odds(one.text, "name") > LONE_KEY and _is_near_plot(page, one)]
+    return [one for one in found if one.odds * one.named > LONE_KEY and _is_near_plot(page, one)]
 
 
 def _is_near_plot(page: Page, sample: _Sample) -> bool:
@@ -183,7 +189,12 @@ def _sample(page: Page, text: Text, way: int) -> _Sample | None:
     )
     marked = max(float(page.maps.at(name, np.array([centre(own)]))[0]) for name in ("bar", "pie"))
     return _Sample(
-        text, own, inked[top:bottom, held[0] : held[-1] + 1], ground, float(odds[start:end].max()) * (1 - 0.8 * marked)
+        text,
+        own,
+        inked[top:bottom, held[0] : held[-1] + 1],
+        ground,
+        float(odds[start:end].max()) * (1 - 0.8 * marked),
+        _name_odds(page, text),
     )
 
 

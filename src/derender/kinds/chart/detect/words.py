@@ -34,19 +34,24 @@ def read_words(pixels: Array, maps: Maps, ocr_model: Path | None) -> list[Text]:
     boxes = find_lines(maps)[:MOST_LINES]
     texts = _upright_or_turned(pixels, maps, boxes, [read_line(pixels, box, ocr_model) for box in boxes], ocr_model)
     for box in _faint_lines(maps, boxes):
-        text = read_line(pixels, box, ocr_model)
-        if (
-            text
-            and text.confidence > CLEAR
-            and text.text.isascii()
-            and text.text[0].isalnum()
-            and 0.5 < text.height / box.em < 1.1
-        ):
+        if (text := read_line(pixels, box, ocr_model)) and _is_clear(text, box, maps):
             texts.append(text)
     return sorted(
         (text for text in texts if text and not _is_marker(text, maps)),
         key=lambda text: (round(text.center[1] / 4), text.center[0]),
     )
+
+
+def _is_clear(text: Text, box: LineBox, maps: Maps) -> bool:
+    """Whether a faint band is plainly writing. Where the network sees a marker or a stem, only a digit will do."""
+    odds = {
+        name: float(maps.at(name, np.array([box.centre]))[0]) for name in ("text", "marker", "whisker", "grid", "line")
+    }
+    digits = text.text.isdecimal() and text.width < 0.85 * text.height * len(text.text)
+    if text.text in "1Il" and max(odds["whisker"], odds["grid"], odds["line"]) > odds["text"]:
+        return False
+    plain = text.text.isascii() and text.text[0].isalnum() and 0.55 < text.height / box.em < 1.1
+    return plain and text.confidence > CLEAR and (digits or odds["marker"] < 0.3)
 
 
 def _upright_or_turned(
@@ -85,7 +90,7 @@ def _is_marker(text: Text, maps: Maps) -> bool:
     """A ring or a square by itself is a marker or a key, unless it stands where a zero would."""
     place, roles = np.array([complex(*text.center)]), ATTRIBUTES["text_role"]
     numeric = maps.attribute("text_role", place)[0, [roles.index(one) for one in ("x_label", "y_label", "value")]].sum()
-    shaped = text.text in SHAPES or (text.text in RINGS and numeric < 0.4)
+    shaped = text.text in SHAPES or (text.text in RINGS and numeric < 0.4 and text.width > 0.8 * text.height)
     return bool(shaped and maps.at("plot", place)[0] > 0.5)
 
 
@@ -137,8 +142,10 @@ def _faint_lines(maps: Maps, known: Sequence[LineBox]) -> list[LineBox]:
     for index, window in enumerate(windows, 1):
         weights = np.where(labels[window.slices] == index, grid[window.slices], 0)
         ys, xs = np.nonzero(weights > 0.4 * weights.max())
+        if len(xs) > 3 * SPECK_CELLS:
+            continue
         places = (xs + 1j * ys + window.origin + (0.5 + 0.5j)) * cell
-        if weights.max() >= SURE or maps.at("marker", places).max() > 0.3:
+        if any(_holds(one, complex(places.mean())) for one in known):
             continue
         box = _box(places, float(np.median(maps.attribute("em", places))), 0, cell)
         beside = [
@@ -150,10 +157,15 @@ def _faint_lines(maps: Maps, known: Sequence[LineBox]) -> list[LineBox]:
             )
             < 0.4 * one.em
         ]
-        if beside or weights.max() > 0.35:
+        if beside or weights.max() > 2 * FAINT:
             em = min(beside, key=lambda one: abs(one.centre - box.centre)).em if beside else box.em
             found.append((float(weights.max()), replace(box, em=em, length=max(box.length, 0.6 * em))))
     return [box for _, box in sorted(found, key=lambda pair: -pair[0])[:MOST_FAINT]]
+
+
+def _holds(box: LineBox, at: complex) -> bool:
+    step = (at - box.centre) / heading(box.angle)
+    return abs(step.real) < (box.length + box.em) / 2 and abs(step.imag) < 0.8 * box.em
 
 
 def _keys(maps: Maps) -> Array:

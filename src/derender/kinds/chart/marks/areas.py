@@ -54,6 +54,7 @@ def area_traces(plot: Plot, baseline: float, lattices: Sequence[Array]) -> list[
     patches = patches.within(body & np.isin(patches.label, seen))
     if not seen:
         return []
+    columns = np.flatnonzero((patches.label >= 0).any(axis=0))
     start, end = int(columns[0]), int(columns[-1]) + 1
     overlapping = _overlapping(plot, legend, patches)
     bands = overlapping or _upward(patches)

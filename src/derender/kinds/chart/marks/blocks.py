@@ -10,7 +10,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Literal
 
 import cv2
 import numpy as np
@@ -25,6 +24,7 @@ from derender.vision.plotted.tints import distance
 
 EDGE_REACH, EDGE_SLACK = 3.5, 2.2  # of the network's pixels: where an edge's two sides show, and how far it may move
 FILL_LEVELS = 14.0  # RGB distance within one fill
+RIM = 1.7  # of the network's pixels, by which its edges stand out of a block
 ENCLOSED_ODDS = 0.06  # from which what edges enclose is a block
 SEAM = 0.3  # by which the probability of an edge stands over its surroundings
 
@@ -124,24 +124,58 @@ def usual_breadth(blocks: Sequence[Block]) -> float:
     )
 
 
-def find_blocks(view: Upright, name: Literal["bar", "box"]) -> list[Block]:
-    """From the left, and in each stack from the top."""
+def find_blocks(view: Upright) -> list[Block]:
+    """Those of bars: from the left, and in each stack from the top."""
     edge, blocks = view.turned(view.plot.maps.image("edge")), []
-    labels, windows, _ = components(np.ascontiguousarray(view.turned(_solid(view.plot, name))), 4)
+    labels, windows, _ = components(np.ascontiguousarray(view.turned(_solid(view.plot))), 4)
     for index, window in enumerate(windows, 1):
         own = labels[window.slices] == index
         edges = edge[window.slices] / np.float32(255)
         for left, right in _lanes(own, edges, view.px):
-            for top, bottom in _parts(own, edges, left, right, view.px, name == "bar"):
+            for top, bottom in _parts(own, edges, left, right, view.px):
                 blocks.append(_fitted(view, window.x0 + left, window.x0 + right, window.y0 + top, window.y0 + bottom))
     return sorted(_alike_in_outline(view, blocks), key=lambda block: (block.at, block.top))
 
 
-def _solid(plot: Plot, name: str) -> Array:
+def find_boxes(view: Upright) -> list[Block]:
+    """Those of a box plot, from the left. Each is an outline with a median in it, or a region that the network names."""
+    maps, px = view.plot.maps, view.px
+    edge, median, body = (view.turned(maps.image(name)) for name in ("edge", "median", "box"))
+    drawn = (np.maximum(edge, median) > 80) | (body > 128)
+    labels, windows, _ = components(np.ascontiguousarray(drawn & view.turned(view.plot.inside)))
+    blocks = []
+    for index, window in enumerate(windows, 1):
+        own = labels[window.slices] == index
+        if own.shape[1] < 4 * px or max(median[window.slices][own].max(), body[window.slices][own].max()) < 80:
+            continue
+        hull = np.maximum.accumulate(own, axis=0) & np.maximum.accumulate(own[::-1], axis=0)[::-1]
+        seams = _seams((edge[window.slices] / np.float32(255) * hull).sum(axis=0) / hull.sum(axis=0).clip(1), px, SEAM)
+        # Boxes that touch differ in their ends. A stem through the middle of one does not part it.
+        outer = (np.flatnonzero(hull[:, column]) for column in (round(2.5 * px), -1 - round(2.5 * px)))
+        seams = seams if np.abs(np.subtract(*(rows[[0, -1]] for rows in outer))).max() > 3 * px else []
+        for left, right in pairwise([RIM * px, *seams, own.shape[1] - RIM * px]):
+            flanks = hull[
+                :, [min(round(left + share * (right - left)), own.shape[1] - 1) for share in (0.08, 0.16, 0.84, 0.92)]
+            ]
+            rows = np.flatnonzero(flanks.sum(axis=1) > 2)
+            if len(rows) and right - left > 2 * px:
+                rim = min(RIM * px, (rows[-1] - rows[0]) / 2)
+                blocks.append(
+                    _fitted(
+                        view,
+                        window.x0 + left,
+                        window.x0 + right,
+                        window.y0 + rows[0] + rim,
+                        window.y0 + rows[-1] + 1 - rim,
+                    )
+                )
+    return sorted(_alike_in_outline(view, blocks, grown=False), key=lambda block: (block.at, block.top))
+
+
+def _solid(plot: Plot) -> Array:
     """The network's regions, with what its edges enclose: it is less sure of a blank inside than of an outline."""
     maps = plot.maps
-    body = np.maximum(maps.image("bar"), maps.image("box")) if name == "box" else maps.image("bar")
-    walls = (np.maximum(maps.image("edge"), maps.image("median")) if name == "box" else maps.image("edge")) > 80
+    body, walls = maps.image("bar"), maps.image("edge") > 80
     rooms, _, count = components(~walls, 4)
     if not len(count):
         return np.zeros_like(walls)
@@ -168,13 +202,11 @@ def _lanes(own: Array, edges: Array, px: float) -> Iterator[tuple[float, float]]
             yield left, right
 
 
-def _parts(
-    own: Array, edges: Array, left: float, right: float, px: float, stacked: bool
-) -> Iterator[tuple[float, float]]:
+def _parts(own: Array, edges: Array, left: float, right: float, px: float) -> Iterator[tuple[float, float]]:
     trim = min(0.3 * (right - left), 2.5 * px)
     columns = slice(round(left + trim), max(round(left + trim) + 1, round(right - trim)))
     for top, bottom in runs(own[:, columns].mean(axis=1) > 0.5).tolist():
-        seams = _seams(edges[top:bottom, columns].mean(axis=1), px, SEAM + 0.05) if stacked else []
+        seams = _seams(edges[top:bottom, columns].mean(axis=1), px, SEAM + 0.05)
         # The network's regions take in the edge's own pixel.
         yield from pairwise([top + 0.3 * px, *(top + seam for seam in seams), bottom - 0.3 * px])
 
@@ -203,7 +235,7 @@ def _fitted(view: Upright, left: float, right: float, top: float, bottom: float)
     )
 
 
-def _alike_in_outline(view: Upright, blocks: list[Block]) -> Iterator[Block]:
+def _alike_in_outline(view: Upright, blocks: list[Block], grown: bool = True) -> Iterator[Block]:
     """With their ends fitted. An outline in a block's own colour does not show, but its neighbours' gives its width."""
     outlines = [block.outline for block in blocks if block.outline]
     usual = (
@@ -212,7 +244,7 @@ def _alike_in_outline(view: Upright, blocks: list[Block]) -> Iterator[Block]:
         else None
     )
     for found in blocks:
-        block = _grown(view, found, blocks)
+        block = _grown(view, found, blocks) if grown else found
         unseen = usual.width / 2 if usual and math.dist(usual.colour, block.look.fill) < 60 else 0.0
         profile = view.down(block.left, block.right, block.top, block.bottom, block.look.hatched)
         reach = EDGE_REACH * view.px + (block.outline.width / 2 if block.outline else 0)

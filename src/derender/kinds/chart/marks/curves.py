@@ -17,7 +17,7 @@ from derender.kinds.chart.page import box_window
 from derender.kinds.chart.plot import Plot
 from derender.scene.base import Array
 from derender.vision.pixels import Window, frame_of, grow
-from derender.vision.plotted.tints import find_tints
+from derender.vision.plotted.tints import distance, find_tints
 from derender.vision.plotted.tracks import Strand, Tracker
 
 LINE_ODDS = 0.25
@@ -26,6 +26,7 @@ SHORTEST = 2.5  # text heights
 DASH_GAP = 1.6  # text heights; a wider gap is a break in the line
 BREAK_SHARE = 0.25  # of the plot's width: the widest break that one series has
 KEY_LEVELS = 70.0  # how far a key's colour may be from its line's, beyond being paler or stronger
+SAME_LEVELS = 35.0  # the same, within which two colours are one ink
 LEAST_OWN = 0.25  # of a line with no key, that must run clear of those found before it
 
 
@@ -85,60 +86,85 @@ class Course:
 
 def find_courses(plot: Plot, spots: Sequence[Spot]) -> list[Course]:
     """The longest first. Markers hide the lines that they are on."""
-    maps = plot.maps
-    lined = maps.mask("line", LINE_ODDS) & plot.inside
-    if np.count_nonzero(maps.grid("line") > 0.6) < 8 or not lined.any():
+    maps, keys = plot.maps, [entry for entry in plot.legend if entry.line] or list(plot.legend)
+    keyed = _in_keys_colours(plot)
+    lined = (maps.mask("line", LINE_ODDS) | keyed) & plot.inside
+    if not lined.any() or (np.count_nonzero(maps.grid("line") > 0.6) < 8 and not keyed.any()):
         return []
     marked = np.zeros(lined.shape, np.uint8)
     for spot in spots:
         cv2.circle(marked, (int(spot.at.real), int(spot.at.imag)), round(0.62 * spot.symbol.size + 0.5), (1,), -1)
-    others = np.maximum(np.maximum(maps.image("whisker"), maps.image("grid")), maps.image("rule")) > np.maximum(
+    others = np.maximum.reduce([maps.image(name) for name in ("whisker", "grid", "rule")]) > np.maximum(
         maps.image("line"), 110
     )
-    others |= plot.page.lettering & ~maps.mask("line", 0.7)
-    inked = plot.inked & grow(lined, max(1, round(1.2 * maps.px))) & ~others & ~marked.view(bool)
+    others = (others & ~keyed) | (plot.page.lettering & ~maps.mask("line", 0.7)) | marked.view(bool)
+    near = grow(lined & ~keyed, max(1, round(1.2 * maps.px))) | keyed | (maps.mask("line", 0.04) & ~plot.ignored)
+    if maps.share("bar") > 0.002:  # a bar's own colour lies beside a line over it
+        near &= (
+            distance(cv2.medianBlur(plot.pixels, min(round(plot.size) | 1, 31)), plot.pixels) > plot.page.faintest
+        ) | ~maps.mask("bar", 0.2)
     x, y, width, height = cv2.boundingRect(lined.view(np.uint8))
-    window = Window(x, y, x + width, y + height).grown(4).within(frame_of(lined))
-    keys = [entry for entry in plot.legend if entry.line] or list(plot.legend)
+    window = Window(x, y, x + width, y + height).grown(round(2 * plot.size)).within(frame_of(lined))
+    inked = (plot.inked & near & ~others)[window.slices]
     tints = find_tints(
-        plot.pixels[window.slices],
-        inked[window.slices],
-        plot.ground,
-        plot.noise,
-        [entry.colour for entry in keys],
-        round(plot.size),
+        plot.pixels[window.slices], inked, plot.ground, plot.noise, [entry.colour for entry in keys], round(plot.size)
     )
-    bare = (~maps.mask("line", 0.12) & ~marked.view(bool) & ~plot.page.lettering)[window.slices]
+    bare = (~maps.mask("line", 0.12) & ~keyed & ~marked.view(bool) & ~plot.page.lettering)[window.slices]
     courses = []
-    for tint, colour in enumerate(tints.colours):
-        cover = tints.coverage(tint)
-        for text in (
-            text
-            for text in plot.page.texts
-            if colour_gap(np.array(text.color), colour, plot.ground) < 35 and not text.angle
-        ):
-            cover[box_window(text.box, 1).within(window).inside(window)] = 0
+    for members, entries in _inks(tints.colours, keys, plot.ground):
+        cover, colour = np.where(np.isin(tints.label, members), tints.cover, np.float32(0)), tints.colours[members[0]]
+        for text in plot.page.texts:
+            if not text.angle and colour_gap(np.array(text.color), colour, plot.ground) < SAME_LEVELS:
+                cover[box_window(text.box, 0).within(window).inside(window)] = 0
         if np.count_nonzero(cover.any(axis=0)) > plot.size:
-            entries = tuple(entry for entry in keys if _tint_of(entry, tints.colours, plot.ground) == tint)
-            tracker = Tracker(cover, bare, DASH_GAP * plot.size)
-            found = [
-                Course([strand.moved(window.origin) for strand in chain], colour, entries)
-                for chain in _chains(plot, tracker, entries)
-            ]
+            chains = _chains(plot, Tracker(cover, bare, DASH_GAP * plot.size), entries)
+            found = [Course([strand.moved(window.origin) for strand in chain], colour, entries) for chain in chains]
             courses += _joined(found, max(1, len(entries)), BREAK_SHARE * (plot.frame[2] - plot.frame[0]), plot.size)
     return _distinct(plot, courses)
 
 
-def _tint_of(entry: Entry, colours: Array, ground: Array) -> int | None:
-    gaps = [colour_gap(entry.colour, colour, ground) for colour in colours]
-    return int(np.argmin(gaps)) if min(gaps) < KEY_LEVELS else None
+def _in_keys_colours(plot: Plot) -> Array:
+    """Where a line is known by its key's own bright colour, and the network has seen none of that colour."""
+    found = np.zeros(plot.inside.shape, bool)
+    fills = [entry.look.fill for entry in plot.legend if not entry.line]
+    for entry in plot.legend:
+        if (
+            entry.line
+            and not entry.symbol
+            and np.ptp(entry.colour) > 50
+            and all(math.dist(entry.colour, fill) > KEY_LEVELS for fill in fills)
+        ):
+            own = (
+                (cv2.inRange(plot.pixels, *(np.float64(way * SAME_LEVELS) + entry.colour for way in (-1, 1))) > 0)
+                & plot.inside
+                & ~plot.page.lettering
+            )
+            if own.sum() > 4 * plot.size and np.mean(plot.maps.image("line")[own] > 128) < 0.6:
+                found |= own
+    return found
+
+
+def _inks(colours: Array, keys: Sequence[Entry], ground: Array) -> list[tuple[list[int], tuple[Entry, ...]]]:
+    """The tints of each ink, the commonest first, and its keys. A hairline shows several, from pale to full."""
+    gaps = np.array([[colour_gap(entry.colour, colour, ground) for entry in keys] for colour in colours]).reshape(
+        len(colours), len(keys)
+    )
+    owners = [int(column.argmin()) if len(column) and column.min() < KEY_LEVELS else None for column in gaps.T]
+    inks: dict[int, list[int]] = {}
+    for tint, row in enumerate(gaps):
+        host = owners[int(row.argmin())] if len(row) and row.min() < SAME_LEVELS and tint not in owners else tint
+        inks.setdefault(tint if host is None else host, []).append(tint)
+    return [
+        (members, tuple(key for key, owner in zip(keys, owners, strict=True) if owner == host))
+        for host, members in inks.items()
+    ]
 
 
 def _distinct(plot: Plot, courses: Sequence[Course]) -> list[Course]:
     """Without what is only the fringe of another line, or the stubs of a grid beside it."""
 
     def weight(course: Course) -> float:
-        return float(plot.maps.at("line", course.path).sum()) * (
+        return float(plot.maps.at("line", course.path).clip(0.2).sum()) * (
             1 + min(1.0, math.dist(course.colour, plot.ground) / 200)
         )
 
@@ -147,7 +173,7 @@ def _distinct(plot: Plot, courses: Sequence[Course]) -> list[Course]:
         odds = plot.maps.at("line", course.path)
         keyed = len(course.entries) > sum(other.entries == course.entries for other in kept)
         own = _own_width(course, kept) if kept else math.inf
-        if np.mean(odds > 0.5) > 0.4 and (
+        if (np.mean(odds > 0.5) > 0.4 or (keyed and course.entries[0].line and np.ptp(course.colour) > 50)) and (
             keyed or own > max(SHORTEST * plot.size, LEAST_OWN * (course.ends[1] - course.ends[0]))
         ):
             kept.append(course)

@@ -11,7 +11,7 @@ import numpy as np
 from derender.kinds.chart.axes.calibrate import Axes
 from derender.kinds.chart.marks.areas import area_traces
 from derender.kinds.chart.marks.bars import bar_traces, find_stacks, shared_end
-from derender.kinds.chart.marks.blocks import Block, Upright, find_blocks
+from derender.kinds.chart.marks.blocks import Block, Upright, find_blocks, find_boxes
 from derender.kinds.chart.marks.boxes import box_traces, mean_lines
 from derender.kinds.chart.marks.curves import find_courses
 from derender.kinds.chart.marks.lines import lines_and_points
@@ -53,8 +53,20 @@ def fit_marks(plot: Plot, axes: Axes, only: Sort | None = None) -> Marks:
     found = [_whiskered(view, trace, axes) for trace in found]
     found = _with_individuals(view, with_bands(plot, found), individuals)
     if found and not only:
-        found += reference_lines(plot, view.upright, bool(axes.ruler(view.upright)))
+        found += _off_the_grid(list(reference_lines(plot, view.upright, bool(axes.ruler(view.upright)))), axes)
     return Marks(tuple(sorted(found, key=lambda trace: _rank(plot, trace))), view.upright)
+
+
+def _off_the_grid(lines: list[Trace], axes: Axes) -> list[Trace]:
+    """Several lines at an axis's ticks are its grid, however dark."""
+
+    def is_at_tick(line: Trace) -> bool:
+        first, last = line.marks[0].at, line.marks[-1].at
+        ruler = axes.ruler(first.real == last.real)
+        return bool(ruler and any(abs(stop.at - along(first, ruler.horizontal)) < 2 for stop in ruler.stops))
+
+    ticked = [line for line in lines if is_at_tick(line)]
+    return [line for line in lines if line not in ticked] if len(ticked) > 1 else lines
 
 
 def _share(plot: Plot, name: str) -> float:
@@ -120,14 +132,14 @@ def _solids(view: Upright, axes: Axes, feet: Sequence[float], only: Sort | None)
     if (
         name == "box"
         and (only or _cells(plot, "box") + _boxed_medians(plot) > LEAST_SOLID)
-        and (blocks := find_blocks(view, "box"))
+        and (blocks := find_boxes(view))
     ):
         return box_traces(view, blocks, feet)
     if name != "bar" or (
         not only and (_cells(plot, "bar") < LEAST_SOLID or _share(plot, "bar") < _share(plot, "area"))
     ):
         return []
-    if not (blocks := find_blocks(view, "bar")):
+    if not (blocks := find_blocks(view)):
         return []
     baseline = _baseline(view, axes, blocks)
     stacks = find_stacks(view, blocks, baseline)

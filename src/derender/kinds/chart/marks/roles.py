@@ -8,13 +8,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from derender.kinds.chart.marks.edges import fit_rule, fit_step, ridge_tops
+from derender.kinds.chart.marks.edges import fit_rule, ridge_tops
 from derender.kinds.chart.marks.model import Mark, Trace, place_at
 from derender.kinds.chart.plot import Plot
 from derender.kinds.chart.structure import Role, Style
+from derender.scene.base import Array
 from derender.scene.boxes import extent, span
 from derender.scene.colours import as_colour
 from derender.vision.pixels import runs
+from derender.vision.plotted.tints import distance
 
 RULE_SHARE = 0.6  # of the plot's side that a reference line spans
 _MODEL = re.compile(r"\b(fit|fitted|trend|regression|linear|predict|smooth|loess|lowess|eq\b)|y ?=", re.IGNORECASE)
@@ -121,9 +123,13 @@ def _band_at(plot: Plot, at: complex, others: Sequence[Trace]) -> tuple[complex,
         height = np.interp(at.real, places.real, places.imag, -1, -1)
         if top + 4 * px < height < bottom - 4 * px and other.role == "data" and not other.style.marker:
             return ()
-    profile = plot.pixels[:, column]
-    ends = (
-        fit_step(profile, edge, min(5 * px, 0.7 * abs(edge - at.imag)), 4 * px, edge == bottom) or edge
-        for edge in (top, bottom)
-    )
-    return tuple(complex(at.real, end) for end in ends)
+    profile = np.median(plot.pixels[:, max(0, column - 1) : column + 2], axis=1)
+    return tuple(complex(at.real, _band_edge(plot, profile, edge, way, px)) for edge, way in ((top, -1), (bottom, 1)))
+
+
+def _band_edge(plot: Plot, profile: Array, guess: int, way: int, px: float) -> float:
+    """The outermost place near a guess at which the shading starts."""
+    rows = np.clip(guess + way * np.arange(round(7 * px), -round(9 * px), -1), 0, len(profile) - 1)
+    shaded = distance(profile[rows], profile[rows[0]]) > 0.6 * plot.page.faintest
+    starts = [start for start, end in runs(shaded).tolist() if end - start > 3 * px]
+    return float(rows[starts[0]] + (way > 0)) if starts else guess

@@ -47,11 +47,13 @@ def _inked_length(plot: Plot, start: complex, way: complex, clear: float, reach:
     ridges = [np.minimum(np.linalg.norm(one - left, axis=1), np.linalg.norm(one - right, axis=1)) for one in middles]
     best = int(np.argmax([ridge[:8].sum() for ridge in ridges]))
     thin = ridges[best] > STEM_LEVELS + plot.noise
-    if thin[:5].sum() < 3:
+    if thin[:8].sum() < 3:
         return None
-    colour = np.median(middles[best][:8][thin[:8]], axis=0)
+    colour = np.median(middles[best][:8][thin[:8]][:4], axis=0)
     same = np.linalg.norm(middles[best] - colour, axis=1) < 0.6 * np.median(ridges[best][:8][thin[:8]])
-    last = bridged_runs(thin | same, 2)[0][1]
+    if not (stretches := bridged_runs(same, 2)):
+        return None
+    last = stretches[0][1]
     while (
         last > 3 and not thin[last - 3 - round(0.2 * plot.size) : last].any()
     ):  # it has run into a bar's own edge, or a dot
@@ -82,7 +84,12 @@ def find_whisker(plot: Plot, start: complex, way: complex, clear: float) -> comp
         return None
     guess = sure[0] if sure else ends[-1] if ends and ends[-1] > last - 4 * px else last - px
     inked = _inked_length(plot, start, way, clear, 3 * guess + plot.size)
-    if inked and inked > guess + 2 * px and not _is_capped(plot, start + way * guess, way):
+    if (
+        inked
+        and inked > guess + 2 * px
+        and plot.maps.at("grid", np.array([start + way * (inked - px)]))[0] < 0.4
+        and not _is_capped(plot, start + way * guess, way)
+    ):
         guess = inked - 0.5
     return start + way * _fitted(plot, start, way, guess)
 

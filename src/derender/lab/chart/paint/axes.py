@@ -144,9 +144,9 @@ def paint_grid(sheet: Sheet, rng: Random, theme: Theme, box: Box, axes: list[Axi
     colour = (
         theme.page
         if tinted and rng.random() < 0.8
-        else mix(theme.panel, theme.ink, rng.choice((0.08, 0.15, 0.2, 0.3, 0.5, 0.9)))
+        else mix(theme.panel, theme.ink, rng.choice((0.08, 0.15, 0.2, 0.3, 0.5, 0.75, 0.95)))
     )
-    pen = Pen(colour, min(theme.rule, rng.uniform(0.6, 1.2)), rng.choice(DASHES) if rng.random() < 0.3 else ())
+    pen = Pen(colour, min(1.5 * theme.rule, rng.uniform(0.6, 1.5)), rng.choice(DASHES) if rng.random() < 0.4 else ())
     both, minor = rng.random() < (0.25 if theme.web else 0.65), rng.random() < 0.5
     for index, axis in enumerate(axes[:2]):
         for place in [*axis.places, *axis.minor * minor] if both or index == 1 else ():

@@ -20,7 +20,7 @@ from derender.lab.chart.paint.styles import Theme, any_colour, log_uniform, mix,
 from derender.lab.degrade import degrade
 from derender.scene.base import Array, Box
 
-NEGATIVES = 0.045  # the share of pictures that are no charts
+NEGATIVES = 0.075  # the share of pictures that are no charts
 LEAST_PLOT = 0.25  # the share of each side of a figure that its plot takes
 
 

@@ -84,7 +84,7 @@ def paint_legend(plot: Plot, legend: Legend, corner: complex) -> None:
         sheet.write(legend.title, corner, replace(font, bold=rng.random() < 0.5), "note", 0)
     tinted, round_keys, widths = rng.random() < 0.08, theme.web and rng.random() < 0.5, legend.widths
     gap, height = font.em * legend.spacing * rng.uniform(0.12, 0.5), font.em * rng.uniform(0.5, 0.95)
-    shaded, after = rng.random() < 0.06, rng.random() < 0.03 and legend.columns == 1
+    shaded, after = rng.random() < 0.06, rng.random() < 0.07 and legend.columns == 1
     for index, (look, name) in enumerate(zip(plot.looks, legend.names, strict=True)):
         row, column = divmod(index, legend.columns)
         at = corner + complex(sum(widths[:column]), (row + bool(legend.title)) * legend.leading)
