@@ -1,4 +1,4 @@
-"""Forest plots. Each row prints its estimate and interval, which find its mark, check the axis, and may stand for it."""
+"""Forest plots. A row's printed estimate and interval find its mark, check the axis, and may stand for it."""
 
 from __future__ import annotations
 

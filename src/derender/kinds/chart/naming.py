@@ -14,7 +14,7 @@ from derender.kinds.chart.looks import colour_gap
 from derender.kinds.chart.page import HINTED, Page, joined
 from derender.kinds.chart.structure import Chart, Series
 from derender.scene.base import Problem
-from derender.scene.boxes import bounds, gap_between
+from derender.scene.boxes import bounds, centre, gap_between, gap_to
 from derender.scene.model import Text
 
 MOST_PLACES = 5  # problems of one kind that are listed
@@ -56,8 +56,12 @@ def missed_entries(page: Page, legend: Sequence[Entry], unused: Sequence[Text]) 
     """Names beside a legend that no key was found for."""
     names = [
         t
-        for t in page.having("name", among=unused)
+        for t in unused
         if any(gap_between(t.box, one.extent) < ENTRY_GAP * t.height for one in legend)
+        and (
+            page.odds(t, "name") > 0.5
+            or (len(legend) > 1 and not gap_to(bounds([one.extent for one in legend]), centre(t.box)))
+        )
     ]
     for text in names[:MOST_PLACES]:
         message = f'"{text.text}" seems to be in the legend, and no marks were found for it.'

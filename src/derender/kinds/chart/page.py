@@ -41,6 +41,7 @@ class Page:
     maps: Maps
     texts: tuple[Text, ...]
     overview: Maps  # of the first look, which sees more of what is round each thing
+    ocr_model: Path | None = None
     _roles: dict[Box, Array] = field(default_factory=dict)
 
     @property
@@ -112,7 +113,7 @@ def read_page(picture: Picture, first: Maps, ocr_model: Path | None = None) -> P
 
         own, others = own_texts(texts, picture.vector, pixels)
         texts = [*own, *(texts[index] for index in others)]
-    return Page(pixels, quality, maps, tuple(texts), first)
+    return Page(pixels, quality, maps, tuple(texts), first, ocr_model)
 
 
 def corrected(texts: Iterable[Text], hints: Sequence[TextHint]) -> tuple[Text, ...]:

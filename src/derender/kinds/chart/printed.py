@@ -10,17 +10,19 @@ import numpy as np
 
 from derender.kinds.chart.ledger import Ledger
 from derender.kinds.chart.numbers import LOST_POINT, OTHER_SIGN, Number, guesses, parse, parse_interval
-from derender.kinds.chart.page import HINTED
+from derender.kinds.chart.page import HINTED, Page
 from derender.kinds.chart.structure import Datum
 from derender.scene.base import Problem
-from derender.scene.boxes import gap_between, gap_to
+from derender.scene.boxes import centre, gap_between, gap_to
 from derender.scene.matching import pairs_under
 from derender.scene.model import Text
+from derender.vision.text.detected import LineBox, read_line
 
 REACH = 2.6  # text heights from a mark to its value
 AGREEMENT = 1.5  # errors; a misread digit is nearly always further out
 LEAST_SHARE = 0.25  # of the marks that have their values printed, if numbers near them are values at all
-MOST_POINTS = 199
+MOST_POINTS, MOST_LOOKS = 199, 20
+DIGIT_EMS = 0.72  # a digit's height
 VALUE_ODDS = 0.01  # a number that agrees with its mark needs little word from the network
 
 
@@ -49,6 +51,7 @@ def witnessed(
     if len(agreed) < max(1, min(3, LEAST_SHARE * len(points))) and len(found) < 0.5 * len(points):
         return list(points), []
     found = {k: one for k, one in found.items() if not _is_cut(one, points[k], agreed)}
+    found |= _looked_for(page, points, factors, agreed)
     result, problems = list(points), []
     for k, witness in found.items():
         if witness.number:
@@ -60,6 +63,35 @@ def witnessed(
             ledger.take([witness.text])
             problems.append(_disagreement(points[k], witness.text))
     return result, problems
+
+
+def _looked_for(
+    page: Page, points: Sequence[Datum], factors: Sequence[float], agreed: dict[int, Witness]
+) -> dict[int, Witness]:
+    """Where most values were found, the rest are read in the same place beside their marks, and kept if they agree."""
+    found: dict[int, Witness] = {}
+    if len(agreed) < max(2, 0.4 * len(points)):
+        return found
+    for k in [k for k, point in enumerate(points) if k not in agreed and point.y is not None][:MOST_LOOKS]:
+        point = points[k]
+        for like in sorted(agreed, key=lambda other: abs((points[other].y or 0) - (point.y or 0)))[:2]:
+            model, other = agreed[like].text, points[like]
+            anchors = [(complex(*point.at), complex(*other.at))]
+            if point.box and other.box and not gap_to(other.box, complex(*model.center)):
+                anchors.insert(0, (centre(point.box), centre(other.box)))
+            em = model.height / DIGIT_EMS
+            boxes = (
+                LineBox(at + complex(*model.center) - known, model.width + 0.3 * em, em, model.angle)
+                for at, known in anchors
+            )
+            for text in filter(None, (read_line(page.pixels, box, page.ocr_model) for box in boxes)):
+                used = any(not gap_to(one.text.box, complex(*text.center)) for one in (agreed | found).values())
+                if not used and (number := agreeing(text, point, factors[k])) and not number.doubt:
+                    witness = Witness(text, number)
+                    found |= {} if _is_cut(witness, point, agreed) or text.confidence < 0.8 else {k: witness}
+            if k in found:
+                break
+    return found
 
 
 def _with_intervals(ledger: Ledger, points: Sequence[Datum]) -> tuple[list[Datum], list[Problem]] | None:

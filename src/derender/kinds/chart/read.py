@@ -100,7 +100,7 @@ def _read_plot(plot: Plot, layout: Layout, axes: Axes, marks: Marks, hints: Char
         axes = replace(axes, rulers=axes.rulers | {not marks.upright: [ruler]})
     if not marks.data or (not hints.mark and _is_field(plot, marks)):
         marks = Marks((), marks.upright)
-        message = "It has axes, but no bars, lines, areas, points or boxes were found. Contours, fields and heat maps are not read."
+        message = "It has axes, but no bars, lines, areas, points or boxes. Contours and heat maps are not read."
         problems.append(Problem(code="unknown_chart", message=message, box=axes.frame))
     if others := [frame for frame in layout.other_frames if gap_to(axes.frame, centre(frame))]:
         message = "The picture has the axes of more than one plot, and only one was read. Crop it to read another."
@@ -130,7 +130,7 @@ def _is_field(plot: Plot, marks: Marks) -> bool:
 
 
 def _likelihood(axes: Axes, draft: Draft, verdict: Verdict) -> float:
-    """A calibrated axis makes it a chart. Numbers that happen to be in step, as on a board, have no marks beside them."""
+    """A calibrated axis makes it a chart. Numbers in step by chance, as on a board, have no marks beside them."""
     rulers = [ruler for some in axes.rulers.values() for ruler in some[:1]]
     sound = [ruler for ruler in rulers if ruler.drawn and (ruler.ticked or len(ruler.stops) > 3)]
     x = draft.chart.axes[0]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -70,16 +70,13 @@ class _Sample:
         """Whether both are set alike, in one row or one column."""
         size, a, b = self.text.height, self.window, other.window
         in_line = (
-            abs(middle(a, True) - middle(b, True)) < 0.6 * size or abs(middle(a, False) - middle(b, False)) < 0.5 * size
+            min(abs(middle(a, True) - middle(b, True)), abs(a.x0 - b.x0)) < 0.6 * size
+            or abs(middle(a, False) - middle(b, False)) < 0.5 * size
         )
         gaps = [gap_between(one.window, one.text.box) for one in (self, other)]
         near = self.gap(other) < SIBLING_REACH
-        return (
-            in_line
-            and near
-            and abs(gaps[0] - gaps[1]) < 0.7 * size
-            and abs(a.shape[1] - b.shape[1]) < 0.6 * size + 0.3 * a.shape[1]
-        )
+        sized = abs(a.shape[1] - b.shape[1]) < 0.6 * size + 0.3 * a.shape[1] or min(self.odds, other.odds) > 0.15
+        return in_line and near and sized and abs(gaps[0] - gaps[1]) < 0.7 * size
 
 
 def find_legend(page: Page) -> list[Entry]:
@@ -89,9 +86,28 @@ def find_legend(page: Page) -> list[Entry]:
     options = [(_keys(page, [one for text in names if (one := _sample(page, text, way))]), way) for way in (-1, 1)]
     keys, way = max(options, key=lambda option: len(option[0]) - 0.25 * option[1])
     entries = [_entry(page, key, _wrapped(page, key.text, [one.text for one in keys], way < 0)) for key in keys]
-    entries.sort(key=lambda entry: entry.box[1])
+    entries = sorted(_at_full_strength(page, entries), key=lambda entry: entry.box[1])
     rows = np.cumsum(np.diff([middle(entry.box, False) for entry in entries], prepend=0) > 0.6 * page.type_size)
     return [entry for _, entry in sorted(zip(rows, entries, strict=True), key=lambda pair: (pair[0], pair[1].box[0]))]
+
+
+def _at_full_strength(page: Page, entries: list[Entry]) -> list[Entry]:
+    """A thin sample that lies between two rows of pixels is paler than its line. One gain brings all to their lines."""
+    thin = [one for one in entries if one.line and not one.symbol and extent(one.box, False) <= 3]
+    if len(thin) < 2:
+        return entries
+    inks = page.pixels[page.maps.mask("line", 0.6) & page.maps.mask("plot")] - page.ground
+    inks = inks[:: 1 + len(inks) // 5000]
+
+    def seen(gain: float) -> int:
+        """The pixels of the rarest line that have its sample's colour."""
+        return min(np.count_nonzero(distance(inks, gain * (one.colour - page.ground)) < 14) for one in thin)
+
+    gains = [gain for gain in np.arange(1.1, 1.9, 0.05).tolist() if seen(gain) > max(8, 0.7 * seen(1))]
+    if not gains:
+        return entries
+    full = {one: np.clip(page.ground + gains[-1] * (one.colour - page.ground), 0, 255) for one in thin}
+    return [replace(one, colour=full[one]) if one in full else one for one in entries]
 
 
 def _name_odds(page: Page, text: Text) -> float:
@@ -116,7 +132,8 @@ def _keys(page: Page, samples: Sequence[_Sample]) -> list[_Sample]:
 
     found: list[_Sample] = []
     for one in sorted(filter(is_key, samples), key=lambda one: one.text.box[1]):
-        if not any(area(common(one.window, other.window)) for other in found):  # or it is its name's second line
+        # A key that is found twice is beside the two lines of one name.
+        if not any(area(common(one.window, other.window)) > 0.3 * area(one.window) for other in found):
             found.append(one)
     # A sign before a link or a note looks like a key, but it is far from any other.
     groups: list[list[_Sample]] = []
@@ -172,6 +189,11 @@ def _sample(page: Page, text: Text, way: int) -> _Sample | None:
         start, end = max(start, start + int(sure[0] - 0.6 * size)), min(end, start + int(sure[-1] + 0.6 * size) + 1)
     elif (start if way < 0 else window.shape[1] - end) == 0:  # it is the line that the text names
         return None
+    # The legend's frame may run close by: it is a thin piece, apart from the rest and taller.
+    pieces, heights = (start + runs(inked[level, start:end].any(axis=0))).tolist()[::-way], inked.sum(axis=0)
+    if len(pieces) > 1 and np.diff(pieces[0]) < 3:
+        rest = min(first for first, _ in pieces[1:]), max(last for _, last in pieces[1:])
+        start, end = rest if heights[slice(*pieces[0])].max() > 1.4 * size else (start, end)
     inked = inked[:, start:end] & (strength[:, start:end] > min(0.3 * strength[level, start:end].max(), 45))
     stretches = runs(inked.any(axis=1))
     if not len(stretches):

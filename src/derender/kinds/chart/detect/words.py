@@ -21,6 +21,7 @@ from derender.vision.text.detected import LineBox, read_line
 
 INKED, SURE = 0.42, 0.6  # the probability of each cell of a line, and of its likeliest
 FAINT, CLEAR = 0.07, 0.8  # a band that is only this likely counts if it is read with this confidence
+TRAILING = 0.12  # the probability down to which a line goes on at its ends
 SPECK_CELLS = 20  # a band that is smaller may be a marker, which looks like a letter
 MOST_LINES, MOST_FAINT = 600, 16
 SHAPES, RINGS = set("口田回日曰中十一图□■△▲▽▼◇◆○●⊕"), set("oO0D")  # what the recogniser calls markers
@@ -32,7 +33,9 @@ TALLEST_BAND = 1.05  # ems; a band that is taller is several lines that have run
 def read_words(pixels: Array, maps: Maps, ocr_model: Path | None) -> list[Text]:
     """From the top down."""
     boxes = find_lines(maps)[:MOST_LINES]
-    texts = _upright_or_turned(pixels, maps, boxes, [read_line(pixels, box, ocr_model) for box in boxes], ocr_model)
+    texts = _upright_or_turned(
+        pixels, maps, boxes, [_read_label(pixels, maps, box, ocr_model) for box in boxes], ocr_model
+    )
     for box in _faint_lines(maps, boxes):
         if (text := read_line(pixels, box, ocr_model)) and _is_clear(text, box, maps):
             texts.append(text)
@@ -40,6 +43,19 @@ def read_words(pixels: Array, maps: Maps, ocr_model: Path | None) -> list[Text]:
         (text for text in texts if text and not _is_marker(text, maps)),
         key=lambda text: (round(text.center[1] / 4), text.center[0]),
     )
+
+
+def _read_label(pixels: Array, maps: Maps, box: LineBox, ocr_model: Path | None) -> Text | None:
+    """A tick that adjoins its label is read as a dash or a stop, but at half the label's height. It is cut off."""
+    text = read_line(pixels, box, ocr_model)
+    if not text or len(text.characters) < 2 or text.text[-1] not in "-–—.·" or text.angle:
+        return text
+    last = complex(*text.characters[-1])
+    ticked = maps.at("y_tick", last + text.height * np.linspace(0, 0.8, 5)).max() > 0.3
+    if not ticked or abs(last.imag - text.center[1]) > 0.25 * text.height:
+        return text
+    cut = min(max(box.centre.real + box.length / 2 - last.real + 0.25 * box.em, 0), box.length / 2)
+    return read_line(pixels, replace(box, centre=box.centre - cut / 2, length=box.length - cut), ocr_model) or text
 
 
 def _is_clear(text: Text, box: LineBox, maps: Maps) -> bool:
@@ -131,11 +147,26 @@ def find_lines(maps: Maps) -> list[LineBox]:
         alike = [angle for angle in slants if angle * box.angle > 0]
         if box.angle % 90 and alike and (box.length <= LONG * box.em or abs(box.angle - median(alike)) < 12):
             bands[index] = _box(places, box.em, median(alike), maps.cell("text")), places
-    return [box for box, _ in _joined(maps, bands)]
+    boxes = [box for box, _ in _joined(maps, bands)]
+    return [_whole(maps, box, boxes) for box in boxes]
+
+
+def _whole(maps: Maps, box: LineBox, others: Sequence[LineBox]) -> LineBox:
+    """With the letters at its ends that the network is less sure of, as on a bar or beside a line."""
+    way, steps = heading(box.angle), box.em * np.arange(0, 3, 0.15)
+    gains = []
+    for sign in (-1, 1):
+        places = box.centre + sign * way * (box.length / 2 + steps)
+        odds = maps.at("text", places)
+        gain = float(steps[np.argmin((odds > TRAILING) & (odds > maps.at("key", places)))])
+        end = box.centre + sign * way * (box.length / 2 + gain)
+        free = gain > 0.4 * box.em and not any(one is not box and _holds(one, end) for one in others)
+        gains.append(gain * free)
+    return replace(box, centre=box.centre + way * (gains[1] - gains[0]) / 2, length=box.length + sum(gains))
 
 
 def _faint_lines(maps: Maps, known: Sequence[LineBox]) -> list[LineBox]:
-    """Labels that the network barely sees, as it does lone pale digits. Each is in line with a label that it is sure of."""
+    """Labels that the network barely sees, such as lone pale digits. Each is in line with one that it is sure of."""
     grid, cell = maps.grid("text"), maps.cell("text")
     labels, windows, _ = components(grid > FAINT)
     found = []

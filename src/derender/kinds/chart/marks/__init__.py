@@ -1,1 +1,1 @@
-"""The proposers. Each explains the ink of a plot as one sort of mark, in pixels."""
+"""Fitting: each sort of mark that the network shows is fitted to the ink, in pixels."""

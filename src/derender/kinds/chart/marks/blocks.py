@@ -138,7 +138,7 @@ def find_blocks(view: Upright) -> list[Block]:
 
 
 def find_boxes(view: Upright) -> list[Block]:
-    """Those of a box plot, from the left. Each is an outline with a median in it, or a region that the network names."""
+    """Those of a box plot, from the left: outlines with a median in them, and regions that the network names."""
     maps, px = view.plot.maps, view.px
     edge, median, body = (view.turned(maps.image(name)) for name in ("edge", "median", "box"))
     drawn = (np.maximum(edge, median) > 80) | (body > 128)
@@ -154,21 +154,17 @@ def find_boxes(view: Upright) -> list[Block]:
         outer = (np.flatnonzero(hull[:, column]) for column in (round(2.5 * px), -1 - round(2.5 * px)))
         seams = seams if np.abs(np.subtract(*(rows[[0, -1]] for rows in outer))).max() > 3 * px else []
         for left, right in pairwise([RIM * px, *seams, own.shape[1] - RIM * px]):
-            flanks = hull[
-                :, [min(round(left + share * (right - left)), own.shape[1] - 1) for share in (0.08, 0.16, 0.84, 0.92)]
-            ]
-            rows = np.flatnonzero(flanks.sum(axis=1) > 2)
+            flanks = [min(round(left + share * (right - left)), own.shape[1] - 1) for share in (0.1, 0.17, 0.83, 0.9)]
+            rows = np.flatnonzero(hull[:, flanks].sum(axis=1) > 2)
             if len(rows) and right - left > 2 * px:
                 rim = min(RIM * px, (rows[-1] - rows[0]) / 2)
-                blocks.append(
-                    _fitted(
-                        view,
-                        window.x0 + left,
-                        window.x0 + right,
-                        window.y0 + rows[0] + rim,
-                        window.y0 + rows[-1] + 1 - rim,
-                    )
+                ridges = ridge_tops(np.pad(edge[window.slices][:, flanks].mean(axis=1), 1), 100)
+                reach = 3 * px + 0.3 * len(rows) * (len(ridges) > 1)  # the region may spill over an edge
+                top, bottom = (
+                    window.y0 + next((at - 1 for at in ridges[::way] if abs(at - 1 - end) < reach), end)
+                    for end, way in ((rows[0] + rim, 1), (rows[-1] + 1 - rim, -1))
                 )
+                blocks.append(_fitted(view, window.x0 + left, window.x0 + right, top, bottom))
     return sorted(_alike_in_outline(view, blocks, grown=False), key=lambda block: (block.at, block.top))
 
 

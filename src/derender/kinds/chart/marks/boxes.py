@@ -29,16 +29,14 @@ def box_traces(view: Upright, blocks: Sequence[Block], feet: Sequence[float]) ->
 
 
 def _whole(blocks: Sequence[Block]) -> list[Block]:
-    """A heavy median, or the dots on a box, may cut it in two."""
+    """A heavy median, or the dots on a box, may cut it in two. What is narrower above or below it is a whisker's cap."""
     found: list[Block] = []
     for block in blocks:
         if found and block.left < found[-1].right - 0.3 * min(block.breadth, found[-1].breadth):
             last = found.pop()
-            block = replace(
-                max(last, block, key=lambda one: one.breadth),
-                top=min(last.top, block.top),
-                bottom=max(last.bottom, block.bottom),
-            )
+            narrow, wide = sorted((last, block), key=lambda one: one.breadth)
+            parts = (narrow, wide) if narrow.breadth > 0.75 * wide.breadth else (wide,)
+            block = replace(wide, top=min(one.top for one in parts), bottom=max(one.bottom for one in parts))
         found.append(block)
     return found
 
@@ -48,7 +46,7 @@ def _box(view: Upright, block: Block) -> Mark:
     trim = 0.15 * block.breadth
     columns = slice(max(0, round(block.left + trim)), round(block.right - trim) + 1)
     levels = view.turned(view.plot.maps.image("median"))[start : int(block.bottom + view.px) + 1, columns].mean(axis=1)
-    guess = start + ridge_tops(levels + 1e-3, 0.75 * levels.max())[0]
+    guess = start + ridge_tops(levels + 1e-3, 0.99 * levels.max())[0]
     profile = view.down(block.left, block.right, block.top, block.bottom)
     rule = fit_rule(profile, guess, EDGE_REACH * view.px + 1, EDGE_SLACK * view.px)
     at, top, base = (
@@ -64,7 +62,7 @@ def _box(view: Upright, block: Block) -> Mark:
 
 
 def mean_lines(view: Upright, feet: Sequence[float], dot: float) -> list[Trace]:
-    """The longest line across each column of dots. `dot` is a dot's size. The caps of an error bar are shorter lines."""
+    """The longest line across each column of dots. `dot` is a dot's size. An error bar's caps are shorter."""
     maps, px = view.plot.maps, view.px
     odds = view.turned(np.maximum(maps.image("median"), maps.image("whisker") // 2))
     inked = view.turned(

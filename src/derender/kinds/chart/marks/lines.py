@@ -140,7 +140,7 @@ def _is_joined(plot: Plot, spots: Sequence[Spot]) -> bool:
 
 
 def _are_vertices(plot: Plot, spots: Sequence[Spot], course: Course | None) -> bool:
-    """Whether a line in the markers' colour is at the very middle of each, so that the rest of them were only missed."""
+    """Whether a line in the markers' colour is at the very middle of each, so that the rest were only missed."""
     if course is None or len(spots) < 3 or np.mean([spot.censor for spot in spots]) > 0.5:
         return False
     places, colour = np.array([spot.at for spot in spots]), np.median([spot.symbol.colour for spot in spots], axis=0)
@@ -233,7 +233,7 @@ def _marked_line(
 
 
 def _completed(plot: Plot, marks: list[Mark], others: Sequence[Spot], style: Style) -> tuple[Mark, ...]:
-    """With a vertex under another series' marker, where the line does not go straight from one of its own to the next."""
+    """With a vertex under another series' marker, where the line bends between two of its own."""
     found = marks[:1]
     for before, after in pairwise(marks):
         between = [spot.at for spot in others if before.at.real + 3 < spot.at.real < after.at.real - 3]

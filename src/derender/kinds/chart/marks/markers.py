@@ -63,7 +63,7 @@ def find_spots(plot: Plot) -> list[Spot]:
 
 
 def _without_dashes(plot: Plot, spots: list[Spot]) -> list[Spot]:
-    """Like marks that nearly all lie on grid lines, and that the network is less sure of than others, are their dots."""
+    """Like marks that nearly all lie on grid lines, and that the network is less sure of, are the grid's dots."""
     places = np.array([spot.at for spot in spots])
     ruled = np.maximum(plot.maps.at("grid", places), plot.maps.at("rule", places)) > 0.15
     labels, odds = (

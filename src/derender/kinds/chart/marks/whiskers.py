@@ -45,18 +45,20 @@ def _inked_length(plot: Plot, start: complex, way: complex, clear: float, reach:
     places = start + way * (steps + 1j * np.array([[-apart], [-1], [0], [1], [apart]]))
     left, *middles, right = colours_at(plot.pixels, places)
     ridges = [np.minimum(np.linalg.norm(one - left, axis=1), np.linalg.norm(one - right, axis=1)) for one in middles]
-    best = int(np.argmax([ridge[:8].sum() for ridge in ridges]))
+    head = max(8, round(2 * plot.size))  # the mark's own line may run beside the start of the stem
+    best = int(np.argmax([ridge[:head].sum() for ridge in ridges]))
     thin = ridges[best] > STEM_LEVELS + plot.noise
-    if thin[:8].sum() < 3:
+    if thin[:head].sum() < 3:
         return None
-    colour = np.median(middles[best][:8][thin[:8]][:4], axis=0)
-    same = np.linalg.norm(middles[best] - colour, axis=1) < 0.6 * np.median(ridges[best][:8][thin[:8]])
-    if not (stretches := bridged_runs(same, 2)):
+    colour = np.median(middles[best][thin][:4], axis=0)
+    same = np.linalg.norm(middles[best] - colour, axis=1) < 0.6 * np.median(ridges[best][thin][:8])
+    if not (stretches := bridged_runs(same, 2)) or stretches[0][0] > 8:
         return None
     last = stretches[0][1]
-    while (
-        last > 3 and not thin[last - 3 - round(0.2 * plot.size) : last].any()
-    ):  # it has run into a bar's own edge, or a dot
+    if np.count_nonzero(same[last:] & thin[last:]) > 0.5 * (len(same) - last):  # a grid line, which something crosses
+        return None
+    # It may have run into a bar's own edge, or a dot.
+    while last > 3 and not thin[last - 3 - round(0.2 * plot.size) : last].any():
         last -= 1
     return skip + last - 0.5 if 3 < last < len(steps) - 1 else None
 
@@ -83,13 +85,8 @@ def find_whisker(plot: Plot, start: complex, way: complex, clear: float) -> comp
     if not ends and last < clear + 4 * px:
         return None
     guess = sure[0] if sure else ends[-1] if ends and ends[-1] > last - 4 * px else last - px
-    inked = _inked_length(plot, start, way, clear, 3 * guess + plot.size)
-    if (
-        inked
-        and inked > guess + 2 * px
-        and plot.maps.at("grid", np.array([start + way * (inked - px)]))[0] < 0.4
-        and not _is_capped(plot, start + way * guess, way)
-    ):
+    inked = _inked_length(plot, start, way, clear, max(3 * guess + plot.size, 7 * plot.size))
+    if inked and inked > guess + 2 * px and not _is_capped(plot, start + way * guess, way):
         guess = inked - 0.5
     return start + way * _fitted(plot, start, way, guess)
 
