@@ -61,7 +61,7 @@ def test_what_is_no_chart_is_said_and_leaves_the_file_alone(cli):
     done = cli("read a.png -o data.csv")
     assert (done.exit_code, Path("data.csv").read_text()) == (0, "old")
     assert (
-        "a.png: This was read as shapes, and only a grid or table or chart has a csv form. Nothing was written"
+        "a.png: This was read as shapes, and only a chart or grid or table has a csv form. Nothing was written"
         in done.stderr
     )
     assert cli("read a.png -o data.csv --strict").exit_code == 3

@@ -34,7 +34,7 @@ def check_plot(chart: Chart, plot: Plot, texts: Sequence[Text]) -> Verdict:
     redraw = Redraw(plot, marks.traces, marks.upright)
     ink = plot.inked & ~plot.ignored & (plot.strength > STRONG_LEVELS + 1.5 * plot.noise)
     missed = redraw.missed & ink
-    explained = 1 - (np.count_nonzero(missed) + np.count_nonzero(redraw.phantom)) / max(1, np.count_nonzero(ink))
+    explained = 1 - (np.count_nonzero(missed) + np.count_nonzero(redraw.phantom)) / max(1, int(ink.sum()))
     ticks, points = (t for axis in chart.axes for t in axis.ticks), (p for one in chart.series for p in one.points)
     used = {ink for part in (*chart.axes, *chart.series, *ticks, *points) for ink in part.ink}
     near = [text for text in texts if gap_between(text.box, chart.frame) < 8 * page.type_size]
@@ -96,7 +96,7 @@ def _colour_faults(plot: Plot, series: Series, trace: Trace, upright: bool) -> I
         around = (places[:, None] + np.array([0, 1, -1, 1j, -1j, 2j, -2j])) if len(places) else np.zeros((0, 1))
         seen = colours_at(plot.pixels, around)
         share, off = mixture(seen, plot.ground, plot.ground + 1.5 * (np.array(series.style.color) - plot.ground))
-        held = ((share > 0.25) & (off < OTHER_COLOUR / 2)).any(axis=1)
+        held = ((share > 0.25) & (off < OTHER_COLOUR / 2)).max(axis=1, initial=False)
         if len(held) and held.mean() < 0.6:
             yield Problem(code="hidden_marks", message=f"Much of {called(series)} is hidden, or not in its colour.")
     if any(point.hidden for point in series.points):

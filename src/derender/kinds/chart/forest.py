@@ -106,7 +106,9 @@ def _implied(plot: Plot, studies: Sequence[Study], rows: Sequence[Sequence[Spot]
         return None
     line = fit_line([study.interval.estimate for study in agreed], [spot.at.real for spot in agreed.values()], log)
     x0, _, x1, y1 = plot.frame
-    return line and Ruler(
+    if line is None:
+        return None
+    return Ruler(
         True,
         line,
         tuple(Stop(at, line.value(at), None) for at in (x0, x1)),

@@ -37,7 +37,7 @@ class ChartKind(Kind[Chart, ChartHints, "Truth"]):
         return Truth
 
     def likelihood(self, evidence: Evidence) -> float:
-        return _unhinted(evidence).likelihood if _first_look(evidence).shows_chart else 0.0
+        return _unhinted(evidence).likelihood if _shows_chart(evidence) else 0.0
 
     def read(self, evidence: Evidence, hints: ChartHints | None) -> Finding[Chart] | Problem:
         return (_read(evidence, hints) if hints else _unhinted(evidence)).result
@@ -45,7 +45,7 @@ class ChartKind(Kind[Chart, ChartHints, "Truth"]):
     def stages(self, evidence: Evidence) -> Iterator[tuple[str, Array]]:
         from derender.kinds.chart.stages import draw_stages
 
-        if _first_look(evidence).shows_chart:
+        if _shows_chart(evidence):
             yield from draw_stages(_page(evidence))
 
     def describe(self, figure: Figure[Chart]) -> str:
@@ -70,6 +70,12 @@ class ChartKind(Kind[Chart, ChartHints, "Truth"]):
         from derender.kinds.chart.compare import compare_charts
 
         return compare_charts(truth, Chart(type=truth.type))
+
+
+def _shows_chart(evidence: Evidence) -> bool:
+    from derender.kinds.chart.detect.glyphs import has_glyphs
+
+    return has_glyphs(evidence.picture.pixels) and _first_look(evidence).shows_chart
 
 
 @once

@@ -41,7 +41,7 @@ class Look:
 
     @property
     def features(self) -> Array:
-        return np.r_[self.fill / FILL_LEVELS, 2 * self.hatched, 2 * self.hatch, 2 * self.grain]
+        return np.concatenate([self.fill / FILL_LEVELS, [2 * self.hatched, 2 * self.hatch], 2 * self.grain])
 
     def texture_gap(self, other: Look) -> float:
         """From 0 for the same hatching to about 1 for another."""

@@ -22,6 +22,7 @@ from derender.scene.boxes import gap_to
 from derender.scene.model import Text
 from derender.scene.outline import heading
 from derender.sources.picture import Picture
+from derender.sources.vector import Vector
 from derender.vision.colour.quality import Quality, restore
 from derender.vision.pixels import Window, frame_of
 from derender.vision.plotted.rules import ridges
@@ -42,6 +43,7 @@ class Page:
     texts: tuple[Text, ...]
     overview: Maps  # of the first look, which sees more of what is round each thing
     ocr_model: Path | None = None
+    vector: Vector | None = None
     _roles: dict[Box, Array] = field(default_factory=dict)
 
     @property
@@ -113,7 +115,7 @@ def read_page(picture: Picture, first: Maps, ocr_model: Path | None = None) -> P
 
         own, others = own_texts(texts, picture.vector, pixels)
         texts = [*own, *(texts[index] for index in others)]
-    return Page(pixels, quality, maps, tuple(texts), first, ocr_model)
+    return Page(pixels, quality, maps, tuple(texts), first, ocr_model, picture.vector)
 
 
 def corrected(texts: Iterable[Text], hints: Sequence[TextHint]) -> tuple[Text, ...]:

@@ -20,19 +20,8 @@ def placed(chart: Chart) -> Marks:
         x, y = chart.axis(series.x_axis), chart.axis(series.y_axis)
         assert x and y
         marks = [_mark(series, point, x, y, chart, piles) for point in series.points if point.y is not None]
-        traces.append(
-            Trace(
-                series.mark,
-                series.style,
-                tuple(marks),
-                None,
-                series.stacked,
-                series.smooth,
-                series.closed,
-                series.role,
-                band=series.band,
-            )
-        )
+        manner = series.stacked, series.smooth, series.closed, series.role
+        traces.append(Trace(series.mark, series.style, tuple(marks), None, *manner, band=series.band))
     return Marks(tuple(traces), upright)
 
 

@@ -13,7 +13,7 @@ from derender.kinds.chart.detect.legend import Entry
 from derender.kinds.chart.detect.maps import Maps, for_marks
 from derender.kinds.chart.page import Page, box_window
 from derender.scene.base import Array, Box
-from derender.scene.boxes import grown
+from derender.scene.boxes import grown, span
 from derender.vision.pixels import grow
 from derender.vision.plotted.tints import commonest, distance
 
@@ -64,7 +64,7 @@ class Plot:
             cv2.resize(self.pixels, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_NEAREST), BACKGROUND_CELLS
         )
         solid = cv2.resize(np.maximum(self.maps.image("bar"), self.maps.image("area")), small.shape[1::-1]) > 128
-        small[solid | (distance(small, self.ground) > SHADING_LEVELS)] = np.rint(self.ground)
+        small[grow(solid | (distance(small, self.ground) > SHADING_LEVELS))] = np.rint(self.ground)
         return cv2.resize(small, self.pixels.shape[1::-1], interpolation=cv2.INTER_NEAREST)
 
     @cached_property
@@ -81,7 +81,17 @@ class Plot:
     def ignored(self) -> Array:
         """Where the ink is no mark's: text, grid lines and spines, brackets and arrows."""
         drawn = self.maps.mask("grid", 0.3) | self.maps.mask("annotation", 0.4) | self.maps.mask("rule", 0.4)
-        return np.asarray(grow(drawn | self.page.lettering, 1 + round(self.maps.px)) | ~self.inside)
+        return np.asarray(grow(drawn | self._spines() | self.page.lettering, 1 + round(self.maps.px)) | ~self.inside)
+
+    def _spines(self) -> Array:
+        """The rules that run along the whole of a side of the frame."""
+        found = np.zeros_like(self.inside)
+        for horizontal, inked, marked in ((True, self.inked, found), (False, self.inked.T, found.T)):
+            start, end = (max(0, round(edge)) for edge in span(self.frame, horizontal))
+            gaps = np.abs(np.arange(len(inked))[:, None] - span(self.frame, not horizontal)).min(axis=1)
+            rows = np.flatnonzero(gaps < MARGIN * self.size + 2)
+            marked[rows[inked[rows, start:end].sum(axis=1) > 0.8 * (end - start)]] = True
+        return found
 
     @cached_property
     def bare(self) -> Array:
@@ -98,9 +108,8 @@ class Plot:
 def colours_at(pixels: Array, places: Array) -> Array:
     """float32: the pixel that holds each place, or the nearest."""
     height, width = pixels.shape[:2]
-    return pixels[places.imag.astype(int).clip(0, height - 1), places.real.astype(int).clip(0, width - 1)].astype(
-        np.float32
-    )
+    rows, columns = places.imag.astype(int).clip(0, height - 1), places.real.astype(int).clip(0, width - 1)
+    return np.asarray(pixels[rows, columns], np.float32)
 
 
 def make_plot(page: Page, frame: Box, legend: Sequence[Entry]) -> Plot:

@@ -104,11 +104,12 @@ def _inks(pixels: Array, box: LineBox) -> Iterator[Ink]:
 
 def _own(inked: Array, beyond: Array, across: Array, core: Array) -> Array:
     """Without ticks, markers and the neighbouring lines. What touches the letters is cut off near the line's box."""
-    count, labels = cv2.connectedComponents(inked.view(np.uint8))
+    count, found = cv2.connectedComponents(inked.view(np.uint8))
+    labels = np.asarray(found, np.int32)
     body = (beyond <= END_SLACK) & (across <= BODY)
     areas, inside, crossing = (np.bincount(labels[part & inked], minlength=count) for part in (inked, body, core))
     foreign = np.bincount(labels[inked & ((beyond > END_REACH - 0.12) | (across > REACH - 0.1))], minlength=count) > 0
     whole = ~foreign & (inside > 0.4 * areas)
     cut = foreign & (crossing > np.where(inside > 0.6 * areas, 0.05, 0.15) * inside)
     whole[0] = cut[0] = False
-    return np.asarray(whole[labels] | (cut[labels] & (beyond <= 0.1) & (across <= BODY)))
+    return np.asarray(whole.take(labels) | (cut.take(labels) & (beyond <= 0.1) & (across <= BODY)))

@@ -28,7 +28,13 @@ def axis_title(page: Page, texts: Sequence[Text], gutter: Box, frame: Box, horiz
         beyond = (middle(text.box, not horizontal) > middle(gutter, not horizontal)) == after
         return parallel and beyond and low < middle(text.box, horizontal) < high
 
-    titles = [text for text in page.having("axis_title", least=0.35, among=texts) if is_its(text)]
+    def is_alone(text: Text) -> bool:
+        """Words in a row under the axis are notes or names, unless one is at its middle."""
+        row = [one for one in texts if abs(one.center[1] - text.center[1]) < 0.4 * text.height and is_its(one)]
+        apart = horizontal and any(gap_between(one.box, text.box) > 3 * text.height for one in row)
+        return not apart or text.box[0] - text.height < (low + high) / 2 < text.box[2] + text.height
+
+    titles = [text for text in page.having("axis_title", least=0.35, among=texts) if is_its(text) and is_alone(text)]
     return _paragraph(min(titles, key=lambda text: gap_between(text.box, gutter)), titles) if titles else []
 
 

@@ -82,8 +82,8 @@ def _frames(page: Page) -> list[Box]:
     """The largest first. Each side is where half of the plot's rows or columns end."""
     maps = min(page.maps, page.overview, key=lambda one: one.zoom)
     other, cell = page.maps if maps is page.overview else page.overview, maps.cell("plot")
-    ys, xs = np.indices(maps.grid("plot").shape)
-    grid = 0.6 * maps.grid("plot") + 0.4 * other.at("plot", (xs + 1j * ys + (0.5 + 0.5j)) * cell)
+    middles = maps.places("plot", -1).reshape(maps.grid("plot").shape)
+    grid = 0.6 * maps.grid("plot") + 0.4 * other.at("plot", middles)
     labels, windows, areas = components(grid > 0.25, 4)
     frames = []
     for index in np.argsort(-areas).tolist():

@@ -101,7 +101,7 @@ def _at_full_strength(page: Page, entries: list[Entry]) -> list[Entry]:
 
     def seen(gain: float) -> int:
         """The pixels of the rarest line that have its sample's colour."""
-        return min(np.count_nonzero(distance(inks, gain * (one.colour - page.ground)) < 14) for one in thin)
+        return min(int((distance(inks, gain * (one.colour - page.ground)) < 14).sum()) for one in thin)
 
     gains = [gain for gain in np.arange(1.1, 1.9, 0.05).tolist() if seen(gain) > max(8, 0.7 * seen(1))]
     if not gains:
@@ -176,7 +176,7 @@ def _sample(page: Page, text: Text, way: int) -> _Sample | None:
     inked[ruled] &= strength[ruled] > 1.5 * np.median(strength[ruled], axis=1, keepdims=True)
     inked[:, (inked.mean(axis=0) > 0.9) & (odds < 0.3)] = False
     level = np.abs(np.arange(len(inked)) + 0.5 + window.y0 - y) < 0.45 * size
-    columns = bridged_runs(inked[level].any(axis=0), round(0.6 * size))
+    columns = bridged_runs(inked[level].max(axis=0, initial=False), round(0.6 * size))
     columns = [
         run
         for run in columns
@@ -190,12 +190,12 @@ def _sample(page: Page, text: Text, way: int) -> _Sample | None:
     elif (start if way < 0 else window.shape[1] - end) == 0:  # it is the line that the text names
         return None
     # The legend's frame may run close by: it is a thin piece, apart from the rest and taller.
-    pieces, heights = (start + runs(inked[level, start:end].any(axis=0))).tolist()[::-way], inked.sum(axis=0)
+    pieces, heights = (start + runs(inked[level, start:end].max(axis=0))).tolist()[::-way], inked.sum(axis=0)
     if len(pieces) > 1 and np.diff(pieces[0]) < 3:
         rest = min(first for first, _ in pieces[1:]), max(last for _, last in pieces[1:])
         start, end = rest if heights[slice(*pieces[0])].max() > 1.4 * size else (start, end)
     inked = inked[:, start:end] & (strength[:, start:end] > min(0.3 * strength[level, start:end].max(), 45))
-    stretches = runs(inked.any(axis=1))
+    stretches = runs(inked.max(axis=1, initial=False))
     if not len(stretches):
         return None
     top, bottom = stretches[
@@ -277,7 +277,7 @@ def _entry(page: Page, sample: _Sample, texts: tuple[Text, ...]) -> Entry:
         symbol = symbols_at(page.pixels, page.maps, np.array([at]), np.array([extent(box, False)]), ground[None], line)[
             0
         ]
-    dashes = runs(inked.any(axis=0))
+    dashes = runs(reach > 0)
     dash = float(np.diff(dashes).max()) if line and len(dashes) > 1 and not marked else 0.0
     return Entry(
         tuple(map(_trimmed, texts)),

@@ -137,10 +137,10 @@ def find_blocks(view: Upright) -> list[Block]:
     return sorted(_alike_in_outline(view, blocks), key=lambda block: (block.at, block.top))
 
 
-def find_boxes(view: Upright) -> list[Block]:
+def find_boxes(view: Upright, region: str = "box") -> list[Block]:
     """Those of a box plot, from the left: outlines with a median in them, and regions that the network names."""
     maps, px = view.plot.maps, view.px
-    edge, median, body = (view.turned(maps.image(name)) for name in ("edge", "median", "box"))
+    edge, median, body = (view.turned(maps.image(name)) for name in ("edge", "median", region))
     drawn = (np.maximum(edge, median) > 80) | (body > 128)
     labels, windows, _ = components(np.ascontiguousarray(drawn & view.turned(view.plot.inside)))
     blocks = []

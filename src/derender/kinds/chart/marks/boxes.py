@@ -28,8 +28,20 @@ def box_traces(view: Upright, blocks: Sequence[Block], feet: Sequence[float]) ->
     return solid_traces("box", boxes, view, feet)
 
 
+def float_between_whiskers(view: Upright, blocks: Sequence[Block]) -> bool:
+    """Whether what the network took for bars are boxes. No whisker leaves the foot of a bar."""
+    reach = view.px * np.arange(4, 9)
+
+    def is_whiskered(block: Block) -> bool:
+        stems = (block.top - reach, block.bottom + reach)
+        places = np.array([[place_at(block.at, row, view.upright) for row in rows.tolist()] for rows in stems])
+        return bool(view.plot.maps.at("whisker", places).mean(axis=1).min() > 0.4)
+
+    return float(np.mean([is_whiskered(block) for block in _whole(blocks)])) > 0.6
+
+
 def _whole(blocks: Sequence[Block]) -> list[Block]:
-    """A heavy median, or the dots on a box, may cut it in two. What is narrower above or below it is a whisker's cap."""
+    """A heavy median, or the dots on a box, may cut it in two. A narrower block in its column is a whisker's cap."""
     found: list[Block] = []
     for block in blocks:
         if found and block.left < found[-1].right - 0.3 * min(block.breadth, found[-1].breadth):
@@ -45,7 +57,10 @@ def _box(view: Upright, block: Block) -> Mark:
     start = max(0, int(block.top - view.px))
     trim = 0.15 * block.breadth
     columns = slice(max(0, round(block.left + trim)), round(block.right - trim) + 1)
-    levels = view.turned(view.plot.maps.image("median"))[start : int(block.bottom + view.px) + 1, columns].mean(axis=1)
+    rows = slice(start, int(block.bottom + view.px) + 1)
+    levels, edges = (view.turned(view.plot.maps.image(name))[rows, columns].mean(axis=1) for name in ("median", "edge"))
+    inner = slice(round(4 * view.px), -round(4 * view.px))
+    levels[inner] = np.maximum(levels, 0.6 * edges)[inner]  # a median may pass for the seam of a stack
     guess = start + ridge_tops(levels + 1e-3, 0.99 * levels.max())[0]
     profile = view.down(block.left, block.right, block.top, block.bottom)
     rule = fit_rule(profile, guess, EDGE_REACH * view.px + 1, EDGE_SLACK * view.px)

@@ -9,10 +9,11 @@ from dataclasses import replace
 import numpy as np
 
 from derender.kinds.chart.axes.calibrate import Axes
+from derender.kinds.chart.exact.proposer import prefer_drawn
 from derender.kinds.chart.marks.areas import area_traces
 from derender.kinds.chart.marks.bars import bar_traces, find_stacks, shared_end
 from derender.kinds.chart.marks.blocks import Block, Upright, find_blocks, find_boxes
-from derender.kinds.chart.marks.boxes import box_traces, mean_lines
+from derender.kinds.chart.marks.boxes import box_traces, float_between_whiskers, mean_lines
 from derender.kinds.chart.marks.curves import find_courses
 from derender.kinds.chart.marks.lines import lines_and_points
 from derender.kinds.chart.marks.loops import find_loops
@@ -49,7 +50,10 @@ def fit_marks(plot: Plot, axes: Axes, only: Sort | None = None) -> Marks:
     courses = find_courses(plot, [*spots, *individuals]) if drawn and not loops else []
     if any(trace.sort == "area" for trace in solid):
         spots = []
-    found = _beside(solid, with_roles(plot, [*solid, *loops, *lines_and_points(plot, spots, courses, lattices)]), plot)
+    found = [*loops, *lines_and_points(plot, spots, courses, lattices)]
+    if plot.page.vector and drawn and not (solid or only or individuals):
+        found = prefer_drawn(plot, plot.page.vector, found)
+    found = _beside(solid, with_roles(plot, [*solid, *found]), plot)
     found = [_whiskered(view, trace, axes) for trace in found]
     found = _with_individuals(view, with_bands(plot, found), individuals)
     if found and not only:
@@ -75,7 +79,10 @@ def _share(plot: Plot, name: str) -> float:
 
 def _cells(plot: Plot, name: str) -> float:
     """The area that a map is sure of, in cells at the fine stride."""
-    return float(np.count_nonzero(plot.maps.grid(name) > 0.5) * (plot.maps.cell(name) / plot.maps.cell("bar")) ** 2)
+    sure = plot.maps.grid(name) > 0.5
+    if name == "bar":  # a thick line that is nearly level looks like one
+        sure = sure & ~grow(plot.maps.grid("line") > 0.3)
+    return float(np.count_nonzero(sure) * (plot.maps.cell(name) / plot.maps.cell("bar")) ** 2)
 
 
 def _boxed_medians(plot: Plot) -> float:
@@ -141,6 +148,8 @@ def _solids(view: Upright, axes: Axes, feet: Sequence[float], only: Sort | None)
         return []
     if not (blocks := find_blocks(view)):
         return []
+    if not only and float_between_whiskers(view, blocks) and (boxes := find_boxes(view, "bar")):
+        return box_traces(view, boxes, feet)
     baseline = _baseline(view, axes, blocks)
     stacks = find_stacks(view, blocks, baseline)
     # A patch or two among the points or lines of a plot with two scales is a note or a span.

@@ -107,7 +107,7 @@ def _lanes(view: Upright, palette: Array, baseline: float, way: int) -> list[Pie
     foot = labels[-1]
     for row in labels[-2::-1]:
         foot = np.where(foot < 0, row, foot)
-    lettered = view.turned(view.plot.page.lettering)[rows, columns].any(axis=0)
+    lettered = view.turned(view.plot.page.lettering)[rows, columns].max(axis=0, initial=False)
     lanes: list[Piece] = []
     for start, end, colour in _pieces(foot):
         if lanes and lanes[-1][2] == colour and lettered[lanes[-1][1] : start].all():

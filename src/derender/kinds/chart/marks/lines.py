@@ -33,6 +33,10 @@ def lines_and_points(
     """`lattices` are sets of x at which the data may well lie, the coarsest first."""
     if any(step_corners(np.sort(one.clean), one.ends, one.width) is not None for one in courses[:2]):
         spots = _without_censors(plot, spots, courses)
+    if spots and len(courses) > 1 and len(plot.legend) > 1 and all(one.line and not one.symbol for one in plot.legend):
+        crossings = np.any([_on(course, spots) for course in courses], axis=0)
+        if np.median([spot.odds for spot in spots]) < 0.6:  # the keys are right that these lines have no markers
+            spots = [spot for spot, crossing in zip(spots, crossings, strict=True) if not crossing]
     groups = _grouped(plot, spots, courses)
     traces, left = [], list(courses)
     joined = [_is_joined(plot, own) or _are_vertices(plot, own, _course_of(plot, own, courses)) for own, _ in groups]

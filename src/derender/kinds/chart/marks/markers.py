@@ -117,7 +117,10 @@ def group_spots(spots: Sequence[Spot], legend: Sequence[Entry]) -> list[tuple[li
     features = np.array([spot.symbol.features for spot in spots])
     if len(keys) > 1:
         labels = by_keys(features, np.array([key for _, key in keys]))
-        return [([spots[k] for k in np.flatnonzero(labels == label)], keys[label][0]) for label in np.unique(labels)]
+        return [
+            ([spots[k] for k in np.flatnonzero(labels == label).tolist()], keys[label][0])
+            for label in np.unique(labels)
+        ]
     clear = np.array([not spot.crowded and spot.odds > SURE_ODDS for spot in spots])
     clear = clear if clear.sum() > 3 else np.ones(len(spots), bool)
     labels = cluster(features[clear], SAME_SYMBOL, max(2, math.ceil(0.07 * clear.sum())))
@@ -125,7 +128,7 @@ def group_spots(spots: Sequence[Spot], legend: Sequence[Entry]) -> list[tuple[li
     labels = distances(features, centres).argmin(axis=1)
     named = int(distances(centres, keys[0][1][None]).argmin()) if keys else -1
     return [
-        ([spots[k] for k in np.flatnonzero(labels == label)], keys[0][0] if label == named else None)
+        ([spots[k] for k in np.flatnonzero(labels == label).tolist()], keys[0][0] if label == named else None)
         for label in np.unique(labels)
     ]
 

@@ -156,7 +156,7 @@ def _pieces(cover: Array, inked: Array, taken: Array, peaks: Array, sizes: Array
             window,
             (cover[at] * (near & (body | (labels[at] == 0)))).astype(np.float32),
             hidden,
-            alone,
+            bool(alone),
             np.flatnonzero(hosts == index).tolist(),
         )
 

@@ -59,13 +59,13 @@ class Labels:
             window = target[y0:y1, x0:x1]
             np.maximum(window, np.exp(squares / (-2 * sigma**2)) * 255, out=window, casting="unsafe")
 
-    def describe(self, path: Points, **values: object) -> None:
+    def describe(self, path: Points, **values: str | float) -> None:
         """Set attributes in the cells along a path, or at one point."""
         fixed = self._fixed([path[0], *path], COARSE_STRIDE)
         for index, (name, classes) in enumerate(ATTRIBUTES.items()):
             if name in values:
                 value = classes.index(values[name]) if classes else values[name]
-                cv2.polylines(self.attributes[index], [fixed], False, np.float64(value).item(), 1, cv2.LINE_4, SHIFT)
+                cv2.polylines(self.attributes[index], [fixed], False, float(value), 1, cv2.LINE_4, SHIFT)
 
     def erase(self, outline: Points) -> None:
         """Forget what something opaque now covers."""

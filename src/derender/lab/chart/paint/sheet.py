@@ -87,7 +87,7 @@ def corners(box: Box) -> list[complex]:
 
 
 def ring(count: int, start: float = 0.0) -> Array:
-    return np.exp(1j * (math.radians(start) + np.arange(count) * 2 * math.pi / count))
+    return np.asarray(np.exp(1j * (math.radians(start) + np.arange(count) * 2 * math.pi / count)))
 
 
 _OUTLINES: dict[Marker, Array] = {

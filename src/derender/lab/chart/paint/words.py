@@ -56,9 +56,9 @@ def numbers(rng: Random, count: int, log: bool, along_x: bool) -> list[str]:
         first, powers = rng.randint(-4, 2), rng.random() < 0.55
         return [f"10^{k}^" if powers else f"{10.0**k:g}" for k in range(first, first + count)]
     if along_x and rng.random() < 0.22:
-        first, step = rng.randrange(1900, 2020, 5), rng.choice((1, 2, 5, 10))
+        first, years = rng.randrange(1900, 2020, 5), rng.choice((1, 2, 5, 10))
         form = rng.choice(("{0}",) * 6 + ("{1} {0}", "{0}-{2:02}", "{2:02}:00", "{1} {2}", "{0}-{2:02}-01"))
-        return [form.format(first + k * step, MONTHS[k % 12], k % 12 + 1) for k in range(count)]
+        return [form.format(first + k * years, MONTHS[k % 12], k % 12 + 1) for k in range(count)]
     step = rng.choice((1, 2, 2.5, 5)) * 10.0 ** rng.choice((-3, -2, -1, -1, -1, 0, 0, 0, 1, 1, 1, 2, 2, 3, 4, 5))
     step = 1.0 if rng.random() < 0.12 else step
     first = rng.choice((0, 0, 0, 0, 1, 4, -1, -2, -count // 2, -count - 3))
