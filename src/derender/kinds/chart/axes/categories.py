@@ -145,7 +145,7 @@ def outer_level(page: Page, texts: Sequence[Text], row: Row, categories: Sequenc
     groups = [
         t for t in under if t.center[1] < first + 0.7 * row.size and categories[0].at < t.center[0] < categories[-1].at
     ]
-    if len(groups) < 2 or first > top + 4 * row.size:
+    if not 2 <= len(groups) < 0.65 * len(categories) or first > top + 4 * row.size:
         return None
     owners = [min(groups, key=lambda text: abs(text.center[0] - category.at)) for category in categories]
     return (

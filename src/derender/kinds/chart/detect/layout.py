@@ -178,7 +178,7 @@ def with_labels_parted(page: Page) -> Page:
     for text in page.texts:
         near = np.sort(ticks.real[np.abs(ticks.imag - text.center[1]) < 4 * text.height]).tolist()
         words = text.text.split()
-        numbers = len(words) > 1 and all(map(parse, words)) and not parse(text.text)
+        numbers = len(words) > 1 and all(map(parse, words)) and (not parse(text.text) or "," in words[0])
         if text.angle or len(text.characters) != len(text.text):
             texts.append(text)
         elif numbers and page.odds(text, "x_label", "value") > 0.3:

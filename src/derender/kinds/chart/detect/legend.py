@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from derender.kinds.chart.looks import Look, Symbol, look_of, symbols_at
+from derender.kinds.chart.numbers import is_bare_number
 from derender.kinds.chart.page import HINTED, Page, box_window, joined
 from derender.scene.base import Array, Box
 from derender.scene.boxes import area, bounds, centre, common, extent, gap_between, middle
@@ -81,11 +82,15 @@ class _Sample:
 
 def find_legend(page: Page) -> list[Entry]:
     """In reading order."""
-    names = [text for text in page.texts if abs(text.angle) < 5 and _name_odds(page, text) > 0.03]
+    names = [
+        text for text in page.texts if abs(text.angle) < 5 and text.text[:1] != "=" and _name_odds(page, text) > 0.03
+    ]
     # A sample stands before its name, or in some programs after each.
     options = [(_keys(page, [one for text in names if (one := _sample(page, text, way))]), way) for way in (-1, 1)]
     keys, way = max(options, key=lambda option: len(option[0]) - 0.25 * option[1])
-    entries = [_entry(page, key, _wrapped(page, key.text, [one.text for one in keys], way < 0)) for key in keys]
+    wrapped = [_wrapped(page, key.text, [one.text for one in keys], way < 0) for key in keys]
+    free = [text for text in names if not any(text is line for lines in wrapped for line in lines)]
+    entries = [_entry(page, key, _with_lines_above(lines, free)) for key, lines in zip(keys, wrapped, strict=True)]
     entries = sorted(_at_full_strength(page, entries), key=lambda entry: entry.box[1])
     rows = np.cumsum(np.diff([middle(entry.box, False) for entry in entries], prepend=0) > 0.6 * page.type_size)
     return [entry for _, entry in sorted(zip(rows, entries, strict=True), key=lambda pair: (pair[0], pair[1].box[0]))]
@@ -146,7 +151,11 @@ def _keys(page: Page, samples: Sequence[_Sample]) -> list[_Sample]:
     scores = [float(np.mean([one.odds * one.named for one in group])) * (len(group) > 1) for group in groups]
     if any(scores):
         return [one for group, score in zip(groups, scores, strict=True) if score > 0.7 * max(scores) for one in group]
-    return [one for one in found if one.odds * one.named > LONE_KEY and _is_near_plot(page, one)]
+    return [
+        one
+        for one in found
+        if one.odds * one.named > LONE_KEY and not is_bare_number(one.text.text) and _is_near_plot(page, one)
+    ]
 
 
 def _is_near_plot(page: Page, sample: _Sample) -> bool:
@@ -210,19 +219,21 @@ def _sample(page: Page, text: Text, way: int) -> _Sample | None:
         window.x0 + start + int(held[0]), window.y0 + top, window.x0 + start + int(held[-1]) + 1, window.y0 + bottom
     )
     marked = max(float(page.maps.at(name, np.array([centre(own)]))[0]) for name in ("bar", "pie"))
+    # The network may take a key for a letter.
+    glyph = float(page.maps.at("text", np.array([centre(own)]))[0]) * (own.shape[1] < 1.5 * size)
     return _Sample(
         text,
         own,
         inked[top:bottom, held[0] : held[-1] + 1],
         ground,
-        float(odds[start:end].max()) * (1 - 0.8 * marked),
+        max(float(odds[start:end].max()), 0.3 * glyph) * (1 - 0.8 * marked),
         _name_odds(page, text),
     )
 
 
 def _trimmed(text: Text) -> Text:
     """Without the edge of its own key or of the next one, which is read as a sign."""
-    words = re.sub(r"^[-–—=|\]•·■□]+ ?(?=[^\W\d])|^[|\]]+ ?| ?[\[|=—•·■□]+$| [-–]+$", "", text.text)
+    words = re.sub(r"^[-–—=|\]•·■□]+ ?(?=[^\W\d])|^[|\])]+ ?| ?[\[|=—•·■□]+$| [-–]+$", "", text.text)
     return text if words in (text.text, "") or text.id == HINTED else text.model_copy(update={"text": words})
 
 
@@ -250,6 +261,18 @@ def _wrapped(page: Page, first: Text, named: Sequence[Text], before: bool) -> tu
     return tuple(lines)
 
 
+def _with_lines_above(lines: tuple[Text, ...], free: Sequence[Text]) -> tuple[Text, ...]:
+    """A key may stand at the middle of a name of several lines."""
+    for text in sorted(free, key=lambda text: -text.center[1]):
+        size = max(text.height, lines[0].height)
+        if (
+            0.7 < (lines[0].center[1] - text.center[1]) / size < 1.6
+            and abs(text.box[0] - lines[0].box[0]) < 0.25 * size
+        ):
+            lines = (text, *lines)
+    return lines
+
+
 def _entry(page: Page, sample: _Sample, texts: tuple[Text, ...]) -> Entry:
     box, inked, ground, patch = sample.window, sample.inked, sample.ground, page.pixels[sample.window.slices]
     strength = distance(patch, ground)
@@ -258,7 +281,7 @@ def _entry(page: Page, sample: _Sample, texts: tuple[Text, ...]) -> Entry:
     ends = np.r_[reach[: max(1, width // 5)], reach[-max(1, width // 5) :]]
     stroke = float(np.median(ends[ends > 0])) if ends.any() else 1.0
     least = float(np.quantile(reach[reach > 0], 0.2))
-    stroke = least if width > 2.2 * height and least < 0.4 * height and (reach > 0).mean() > 0.9 else stroke
+    stroke = least if width > 1.7 * height and least < 0.4 * height and (reach > 0).mean() > 0.9 else stroke
     line = width > 1.5 * height and stroke < max(0.45 * texts[0].height, 0.5 * height)
     marked = not line or height > stroke + 2
     strong = strength >= np.quantile(strength[inked], 0.75)
@@ -274,9 +297,9 @@ def _entry(page: Page, sample: _Sample, texts: tuple[Text, ...]) -> Entry:
             if len(fat)
             else centre(box)
         )
-        symbol = symbols_at(page.pixels, page.maps, np.array([at]), np.array([extent(box, False)]), ground[None], line)[
-            0
-        ]
+        # An error bar makes a sample taller than its marker.
+        size = min(height, 1.2 * np.diff(runs(reach > stroke + 1.5)).max(initial=4) + 1) if line else height
+        symbol = symbols_at(page.pixels, page.maps, np.array([at]), np.array([size]), ground[None], line)[0]
     dashes = runs(reach > 0)
     dash = float(np.diff(dashes).max()) if line and len(dashes) > 1 and not marked else 0.0
     return Entry(

@@ -162,8 +162,9 @@ def for_marks(pixels: Array, maps: Maps) -> Maps:
     if bars.mean() > LEAST_PLOT and (maps.grid("edge")[bars] > 0.5).mean() > MOST_EDGE:
         return rezoomed(pixels, maps, 1.7 * maps.zoom)
     places, _ = maps.peaks("marker", 0.4)
-    if len(places) < 3:
-        return maps
+    if len(places) < 3:  # in a large picture, small markers may be all that is not seen
+        empty = max(maps.share(name) for name in ("bar", "line", "box", "area", "median")) < 0.001
+        return rezoomed(pixels, maps, min(2 * maps.zoom, 1.0)) if empty and maps.zoom < 0.8 else maps
     size = float(np.median(maps.attribute("size", places)))
     if size * maps.zoom > MOST_MARKER:
         return rezoomed(pixels, maps, 0.75 * MOST_MARKER / size)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import cmath
 import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -25,6 +26,7 @@ TRAILING = 0.12  # the probability down to which a line goes on at its ends
 SPECK_CELLS = 20  # a band that is smaller may be a marker, which looks like a letter
 MOST_LINES, MOST_FAINT = 600, 16
 SHAPES, RINGS = set("口田回日曰中十一图□■△▲▽▼◇◆○●⊕"), set("oO0D")  # what the recogniser calls markers
+KEY_THEN_NAME = re.compile(r"[oO0α□口△▲▽◇◆○●■] \w\w")
 SPACE, SLANTED_SPACE = 0.5, 1.3  # ems between two words
 LONG = 2.5  # ems; a slanted line of this length shows its own angle
 TALLEST_BAND = 1.05  # ems; a band that is taller is several lines that have run together
@@ -40,22 +42,31 @@ def read_words(pixels: Array, maps: Maps, ocr_model: Path | None) -> list[Text]:
         if (text := read_line(pixels, box, ocr_model)) and _is_clear(text, box, maps):
             texts.append(text)
     return sorted(
-        (text for text in texts if text and not _is_marker(text, maps)),
+        (text for text in texts if text and not _is_marker(text, maps) and not _is_key(text, texts, maps)),
         key=lambda text: (round(text.center[1] / 4), text.center[0]),
     )
 
 
 def _read_label(pixels: Array, maps: Maps, box: LineBox, ocr_model: Path | None) -> Text | None:
-    """A tick that adjoins its label is read as a dash or a stop, but at half the label's height. It is cut off."""
+    """A tick that adjoins its label is read as a dash or a stop, but at half the label's height. It is cut off.
+
+    Before a number it has a space after it, as a minus sign has not. A key that is read as a letter is cut off too.
+    """
     text = read_line(pixels, box, ocr_model)
-    if not text or len(text.characters) < 2 or text.text[-1] not in "-–—.·" or text.angle:
+    if not text or len(text.characters) < 2 or text.angle:
         return text
-    last = complex(*text.characters[-1])
-    ticked = maps.at("y_tick", last + text.height * np.linspace(0, 0.8, 5)).max() > 0.3
-    if not ticked or abs(last.imag - text.center[1]) > 0.25 * text.height:
-        return text
-    cut = min(max(box.centre.real + box.length / 2 - last.real + 0.25 * box.em, 0), box.length / 2)
-    return read_line(pixels, replace(box, centre=box.centre - cut / 2, length=box.length - cut), ocr_model) or text
+    name = maps.attribute("text_role", np.array([box.centre]))[0, ATTRIBUTES["text_role"].index("name")]
+    keyed = name > 0.3 and KEY_THEN_NAME.match(text.text)
+    for way, end, signs in ((1, -1, text.text[-1] in "-–—.·"), (-1, 0, re.match(r"[-–—−][- –—−]", text.text))):
+        at = complex(*text.characters[end])
+        ticked = signs and maps.at("y_tick", at + way * text.height * np.linspace(0, 0.8, 5)).max() > 0.3
+        if keyed and way < 0:
+            at += 0.2 * box.em
+        if (ticked or (keyed and way < 0)) and abs(at.imag - text.center[1]) < 0.25 * text.height:
+            cut = min(max(way * (box.centre - at).real + box.length / 2 + 0.3 * box.em, 0), box.length / 2)
+            rest = replace(box, centre=box.centre - way * cut / 2, length=box.length - cut)
+            return read_line(pixels, rest, ocr_model) or text
+    return text
 
 
 def _is_clear(text: Text, box: LineBox, maps: Maps) -> bool:
@@ -102,8 +113,26 @@ def _upright_or_turned(
     return [best.get(k, text) for k, text in enumerate(texts)]
 
 
+def _is_key(text: Text, texts: Sequence[Text | None], maps: Maps) -> bool:
+    """A hatched key, or a part of one, is read as a sign or two. It stands before a name."""
+    if len(text.text) > 2 or text.angle % 90:
+        return False
+    place, role = np.array([complex(*text.center)]), ATTRIBUTES["text_role"].index("name")
+    keyed = maps.at("key", place)[0] > 0.3 or not text.text.isascii() or text.confidence < 0.8
+    return keyed and any(
+        one is not None
+        and len(one.text) > 2
+        and abs(one.center[1] - text.center[1]) < 0.5 * one.height
+        and 0 < one.box[0] - text.box[2] < 3.5 * one.height
+        and maps.attribute("text_role", np.array([complex(*one.center)]))[0, role] > 0.3
+        for one in texts
+    )
+
+
 def _is_marker(text: Text, maps: Maps) -> bool:
-    """A ring or a square by itself is a marker or a key, unless it stands where a zero would."""
+    """A lone ring or square is a marker or a key, unless it stands where a zero would. Dots are hatching."""
+    if not text.text.strip(".。·•:,、 "):
+        return True
     place, roles = np.array([complex(*text.center)]), ATTRIBUTES["text_role"]
     numeric = maps.attribute("text_role", place)[0, [roles.index(one) for one in ("x_label", "y_label", "value")]].sum()
     shaped = text.text in SHAPES or (text.text in RINGS and numeric < 0.4 and text.width > 0.8 * text.height)

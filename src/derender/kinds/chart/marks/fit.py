@@ -21,11 +21,12 @@ from derender.kinds.chart.marks.markers import Spot, find_spots, group_spots, sc
 from derender.kinds.chart.marks.model import Marks, Trace, along, place_at
 from derender.kinds.chart.marks.roles import reference_lines, with_bands, with_roles
 from derender.kinds.chart.marks.whiskers import with_whiskers
+from derender.kinds.chart.page import box_window
 from derender.kinds.chart.plot import Plot
 from derender.kinds.chart.positions import lattices_of
 from derender.kinds.chart.structure import Mark as Sort
 from derender.scene.boxes import area, span
-from derender.vision.pixels import components, grow
+from derender.vision.pixels import components, frame_of, grow
 
 LEAST_AREA = 0.03  # the share of a plot that areas fill
 LEAST_SOLID = 25  # cells of the network's maps, for there to be bars or boxes
@@ -78,10 +79,11 @@ def _share(plot: Plot, name: str) -> float:
 
 
 def _cells(plot: Plot, name: str) -> float:
-    """The area that a map is sure of, in cells at the fine stride."""
-    sure = plot.maps.grid(name) > 0.5
+    """The area of the plot that a map is sure of, in cells at the fine stride."""
+    window = box_window(tuple(np.divide(plot.frame, plot.maps.cell(name))), 2).within(frame_of(plot.maps.grid(name)))
+    sure = plot.maps.grid(name)[window.slices] > 0.5
     if name == "bar":  # a thick line that is nearly level looks like one
-        sure = sure & ~grow(plot.maps.grid("line") > 0.3)
+        sure = sure & ~grow(plot.maps.grid("line")[window.slices] > 0.3)
     return float(np.count_nonzero(sure) * (plot.maps.cell(name) / plot.maps.cell("bar")) ** 2)
 
 
