@@ -7,6 +7,7 @@ import numpy as np
 import pptx
 import pytest
 from docling_core.types.doc import DoclingDocument, DocumentOrigin, ImageRef
+from docx.enum.style import WD_STYLE_TYPE
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from drawn_pages import fruit, plotted, saved
@@ -169,3 +170,111 @@ def test_tools_number_figures_as_read_does(tmp_path):
     assert derender.read(tmp_path / "a.docx", figure=2).kind == "table"
     with pytest.raises(ValueError, match="no figure 4"):
         desk.call("read", {"path": "a.docx", "figure": 4})
+
+
+RED, BLUE = (255, 0, 0), (0, 0, 255)
+MARK = '<rect id="m" x="150" y="60" width="9" height="9" fill="red"/>'
+
+
+def svg(body):
+    shown = '<rect x="40" y="40" width="60" height="60" fill="blue"/>'
+    return f'<svg xmlns="http://www.w3.org/2000/svg" width="200" height="200">{body}{shown}</svg>'.encode()
+
+
+@pytest.mark.parametrize("ground", ["", '<rect width="200" height="200" fill="#ebebeb"/>'])
+@pytest.mark.parametrize(
+    "hiding",
+    [
+        "<style>g.off rect{{display:none}}</style><g class='off'>{}</g>",
+        "<mask id='k'><rect width='5' height='5' fill='white'/></mask><g mask='url(#k)'>{}</g>",
+        "<svg width='5' height='5'>{}</svg>",
+        "{}<rect x='140' y='50' width='30' height='30' fill='white'/>",
+    ],
+)
+def test_an_svgs_mark_that_leaves_no_ink_is_left_out(ground, hiding):
+    assert RED in contents(svg(ground + MARK))[0]
+    assert contents(svg(ground + hiding.format(MARK)))[0] & {RED, BLUE} == {BLUE}
+
+
+def test_an_svgs_mark_under_another_stays():
+    assert contents(svg(MARK.replace("150", "60")))[0] == {RED, BLUE}
+
+
+def test_a_hidden_line_is_left_out_though_its_box_holds_ink():
+    line = '<path d="M10 10H190V190" fill="none" stroke="red"/>'
+    drawings = svg(line), svg(f'<svg width="5" height="5">{line}</svg>')
+    assert [len(next(open_source(one)).vector.outlines) for one in drawings] == [2, 1]
+
+
+def test_a_pdfs_mark_under_a_white_box_is_left_out():
+    marked = f"{SHOWN} 1 0 0 rg 195 150 9 9 re f"
+    assert [RED in contents(pdf_with(marked + cover))[0] for cover in ("", " 1 g 190 145 20 20 re f")] == [True, False]
+
+
+@pytest.mark.parametrize("grey", [0, 1])
+def test_a_covered_word_is_not_in_a_caption(grey):
+    page = f"{SHOWN} BT /F 10 Tf 60 30 Td (Figure 1: Pay at ACME in May) Tj ET"
+    captions = [next(open_source(pdf_with(page + cover))).caption for cover in ("", f" {grey} g 131 27 32 13 re f")]
+    assert captions == ["Figure 1: Pay at ACME in May", "Figure 1: Pay at in May"]
+
+
+@pytest.mark.parametrize(
+    ("outer", "inner", "words"),
+    [
+        ("", "", ["Pay Secret"]),
+        ('style="display:none"', "", []),
+        ('visibility="hidden"', "", []),
+        ("", 'style="color: red; display: none"', ["Pay"]),
+        ("", 'style="opacity:0.0"', ["Pay"]),
+        ("", 'style="opacity:0.5"', ["Pay Secret"]),
+        ("", 'hidden=""', ["Pay"]),
+        ("", 'class="a off"', ["Pay"]),
+        ("", 'class="other"', ["Pay Secret"]),
+    ],
+)
+def test_hidden_html_is_not_drawn(outer, inner, words):
+    sheet = "<style>div > span.off, table .other { display: none }</style>"
+    label = f'<div xmlns="http://www.w3.org/1999/xhtml">Pay <span {inner}>Secret</span></div>'
+    assert (
+        contents(svg(f'{sheet}<foreignObject y="150" width="150" height="24" {outer}>{label}</foreignObject>'))[1]
+        == words
+    )
+
+
+def codes(document):
+    return [one.refusal and one.refusal.code for one in open_source(written(document))]
+
+
+def test_grouped_and_turned_pictures_off_a_slide_are_hidden():
+    deck = pptx.Presentation()
+    shapes = deck.slides.add_slide(deck.slide_layouts[6]).shapes
+    for left in (deck.slide_width, 0):
+        group = shapes.add_group_shape()
+        group.shapes.add_picture(io.BytesIO(table_picture()), 0, 0, 3_000_000)
+        group.left = left
+    for angle in (90, 10):  # Turned upright, it no longer reaches the slide.
+        shapes.add_picture(io.BytesIO(table_picture()), -2_500_000, 2_000_000, 3_000_000).rotation = angle
+    assert codes(deck) == ["hidden", None, "hidden", None]
+
+
+def test_a_flipped_picture_loses_the_side_that_hangs_off_its_slide():
+    deck = pptx.Presentation()
+    shapes = deck.slides.add_slide(deck.slide_layouts[6]).shapes
+    picture = shapes.add_picture(io.BytesIO(table_picture()), deck.slide_width - 2_000_000, 0, 3_000_000)
+    picture._element.spPr.xfrm.set("flipH", "1")
+    assert next(open_source(written(deck))).box == pytest.approx((110, 0, 330, 130))
+
+
+def test_pictures_that_a_style_hides_or_that_are_clear_are_hidden():
+    document = docx.Document()
+    for name, type in ("Run", WD_STYLE_TYPE.CHARACTER), ("Block", WD_STYLE_TYPE.PARAGRAPH):
+        document.styles.add_style(name, type).font.hidden = True
+    document.styles.add_style("Heir", WD_STYLE_TYPE.PARAGRAPH).base_style = document.styles["Block"]
+    styles = (None, "Run"), ("Block", None), ("Heir", None), ("Block", None), (None, None), (None, None)
+    runs = [document.add_paragraph(style=block).add_run(style=run) for block, run in styles]
+    pictures = [run.add_picture(io.BytesIO(table_picture())) for run in runs]
+    runs[3].font.hidden = False
+    for picture, amount in zip(pictures[4:], (0, 50_000), strict=True):
+        fade = parse_xml(f'<a:alphaModFix {nsdecls("a")} amt="{amount}"/>')
+        picture._inline.graphic.graphicData.pic.blipFill.blip.append(fade)
+    assert codes(document) == ["hidden", "hidden", "hidden", None, "hidden", None]

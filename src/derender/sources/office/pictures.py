@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import BinaryIO, NamedTuple
@@ -14,7 +15,7 @@ from derender.sources.layout import CAPTION
 from derender.sources.limits import InputError
 from derender.sources.markup import local_name
 from derender.sources.office.package import Package
-from derender.sources.office.shown import WHOLE, crop_of, cut_to, hidden_in, on_slide
+from derender.sources.office.shown import WHOLE, crop_of, cut_to, frames_in, hidden_in, on_slide
 from derender.sources.pages import ALL_PAGES, Pages
 from derender.sources.picture import Picture, passed_over
 
@@ -55,13 +56,15 @@ def embedded_files(file: BinaryIO) -> Iterator[tuple[int | None, int, bytes]]:
 def _placements(package: Package, pages: Pages) -> Iterator[Placement]:
     name, root = package.main()
     if local_name(root.tag) != "presentation":
-        yield from _placed_in(root, package.links(name), None, (0, 0))
+        links = package.links(name)
+        sheets = (package.xml(part) for part in links.values() if re.search(r"(^|/)styles\d*\.xml$", part))
+        yield from _placed_in(root, links, None, (0, 0), next(sheets, Element("")))
         return
     links, size = package.links(name), next(root.iterfind("{*}sldSz"), Element(""))
     slides = [links.get(_reference(slide), "") for slide in root.iterfind(".//{*}sldId")]
     for number in pages.among(len(slides)):
         slide, sides = slides[number - 1], (_number(size.get("cx")), _number(size.get("cy")))
-        yield from _placed_in(package.xml(slide), package.links(slide), number, sides)
+        yield from _placed_in(package.xml(slide), package.links(slide), number, sides, Element(""))
 
 
 def _reference(element: Element) -> str:
@@ -69,17 +72,19 @@ def _reference(element: Element) -> str:
     return next(own, "")
 
 
-def _placed_in(root: Element, links: dict[str, str], page: int | None, slide: tuple[int, int]) -> Iterator[Placement]:
+def _placed_in(
+    root: Element, links: dict[str, str], page: int | None, slide: tuple[int, int], styles: Element
+) -> Iterator[Placement]:
     for choice in root.iterfind(".//{*}AlternateContent"):
         choice[:] = choice[:1]  # the same drawing again, for older programs
-    hidden, ungrouped = hidden_in(root), set(root.iterfind("{*}cSld/{*}spTree/{*}pic"))
+    hidden, frames = hidden_in(root, styles), dict(frames_in(root))
     for number, (holder, caption) in enumerate(_holders(root, hidden), 1):
         if number > MOST_PICTURES:
             raise InputError("too_large", f"The document is past the limit of {MOST_PICTURES:,} pictures.")
         images = (part for tag in ("svgBlip", "blip", "imagedata") for part in holder.iterfind(f".//{{*}}{tag}"))
         parts = tuple(links[key] for key in map(_reference, images) if key in links)
-        crop = on_slide(holder, crop_of(holder), slide) if holder in ungrouped else crop_of(holder)
-        shows = holder not in hidden and area(common(crop, WHOLE)) > 0
+        crop = on_slide(frames.get(holder, ()), crop_of(holder), slide)
+        shows = hidden.isdisjoint([holder, *holder.iterfind(".//{*}blip")]) and area(common(crop, WHOLE)) > 0
         yield Placement(page, number, holder, caption, parts, crop if shows else None)
 
 

@@ -183,13 +183,13 @@ def _outlines(path: Graphic, to_pixels: PdfMatrix) -> Iterator[Outline]:
     yield from [Outline(start, tuple(steps), closed, paint)] * bool(steps)
 
 
-def _address(handle: Any) -> int:
+def address_of(handle: Any) -> int:
     return ctypes.cast(handle, ctypes.c_void_p).value or 0
 
 
 def glyphs_of(page: PdfPage, runs: Sequence[Graphic]) -> Iterator[Glyph]:
     """The characters of these runs of text, but for those that are clipped away."""
-    clips = {_address(run.handle): run.clip for run in runs}
+    clips = {address_of(run.handle): run.clip for run in runs}
     text, shown, spaced = page.get_textpage(), to_shown(page), False
     parted = False
     x, y, matrix = ctypes.c_double(), ctypes.c_double(), raw.FS_MATRIX()
@@ -203,7 +203,7 @@ def glyphs_of(page: PdfPage, runs: Sequence[Graphic]) -> Iterator[Glyph]:
         raw.FPDFText_GetMatrix(text, k, matrix)
         whole = PdfMatrix.from_raw(matrix).multiply(shown)
         em = complex(whole.a, whole.b) * raw.FPDFText_GetFontSize(text, k)
-        run, box = _address(raw.FPDFText_GetTextObject(text, k)), shown.on_rect(*text.get_charbox(k))
+        run, box = address_of(raw.FPDFText_GetTextObject(text, k)), shown.on_rect(*text.get_charbox(k))
         if abs(em) > 0.1 and run in clips and not gap_to(clips[run], centre(box)):
             colour = _colour(raw.FPDFText_GetFillColor, text, k) or (0, 0, 0)
             origin = complex(*shown.on_point(x.value, y.value))

@@ -17,11 +17,12 @@ from pypdfium2 import PdfBitmap, PdfDocument, PdfiumError, PdfMatrix, PdfPage
 from derender.scene.base import Array, Box
 from derender.scene.boxes import area, centre, common, extent, gap_between, gap_to
 from derender.sources.glyphs import Glyph, as_text, lines_of
+from derender.sources.inked import inked
 from derender.sources.layout import CAPTION, Line, Region, drawings, find_regions, in_margin, is_small
 from derender.sources.limits import MOST_PIXELS, InputError, check_size
 from derender.sources.pages import POINTS_PER_INCH, PageCrop, Pages
 from derender.sources.pdf.content import Graphic, box_of_page, glyphs_of, objects_of, outlines_of
-from derender.sources.pdf.visibility import visible
+from derender.sources.pdf.visibility import legible, visible
 from derender.sources.picture import Picture, passed_over
 from derender.sources.vector import Vector, scale_for
 
@@ -87,7 +88,7 @@ def _cropped(page: PdfPage, crop: PageCrop) -> Picture:
     if min(extent(box, True), extent(box, False)) < 1:
         raise InputError("bad_hint", f"The crop lies outside the page, which is {whole[2]:g} x {whole[3]:g} points.")
     objects = visible(page, objects_of(page))
-    sheet = Sheet(page, _graphics(objects), list(glyphs_of(page, [one for one in objects if one.is_text])))
+    sheet = Sheet(page, _graphics(objects), legible(page, objects, _glyphs(page, objects)))
     return replace(sheet.picture(Region(box), crop.dpi), scanned=False)
 
 
@@ -116,8 +117,11 @@ class Sheet:
         # The places of the characters are dear, and logos do not need them.
         if not inner or (all(is_small(box, whole) for box in inner) and not _may_have_caption(page)):
             return Sheet(page, regions=find_regions(found, (), (), whole))
-        glyphs = list(glyphs_of(page, [one for one in objects if one.is_text]))
-        lines = [_line(line) for line in lines_of(glyphs, prose=True)]
+        written = _glyphs(page, objects)
+        shown = set(glyphs := legible(page, objects, written))
+        # A line goes on beyond a covered word.
+        left = ([glyph for glyph in line if glyph in shown] for line in lines_of(written, prose=True))
+        lines = [_line(line) for line in left if line]
         return Sheet(page, graphics, glyphs, find_regions(found, seen, lines, whole))
 
     def picture(self, region: Region, dpi: float | None = None) -> Picture:
@@ -141,7 +145,9 @@ class Sheet:
         # pdfium widens an upright rectangle to whole pixels, but smooths one that leans ever so little.
         leaning = matrix if corner else matrix.multiply(PdfMatrix(1, LEAN, LEAN, 1, 0, 0))
         pixels, dpi = self._rendered(leaning, size, box), round(scale * POINTS_PER_INCH, 4)
-        return Picture(pixels, box=box, dpi=dpi, vector=None if scanned else vector, scanned=scanned)
+        return Picture(
+            pixels, box=box, dpi=dpi, vector=None if scanned else inked(vector, pixels, box), scanned=scanned
+        )
 
     def _rendered(self, matrix: PdfMatrix, size: tuple[int, int], box: Box) -> Array:
         """The page, white outside the box."""
@@ -159,6 +165,10 @@ class Sheet:
 
 def _graphics(objects: Sequence[Graphic]) -> list[Graphic]:
     return [one for one in objects if not one.is_text]
+
+
+def _glyphs(page: PdfPage, objects: Sequence[Graphic]) -> list[Glyph]:
+    return list(glyphs_of(page, [one for one in objects if one.is_text]))
 
 
 def _drawings(graphics: Sequence[Graphic], page: Box) -> tuple[list[Box], list[Box]]:

@@ -1,7 +1,8 @@
 """Which of a page's paths and texts paint anything.
 
 pdfium lists every object, also those on a layer that is off, those that are clear and those that are clipped away.
-Only its renderer knows which they are, so each is drawn with nothing else near it. One that is merely covered shows.
+Only its renderer knows which they are, so each is drawn with nothing else near it. A path that is merely covered
+shows. A character does not: it must change the look of the whole page.
 """
 
 from __future__ import annotations
@@ -16,9 +17,12 @@ from pypdfium2 import PdfBitmap, PdfPage
 
 from derender.scene.base import Array
 from derender.scene.boxes import centre, extent, gap_to
-from derender.sources.pdf.content import Graphic, box_of_page
+from derender.sources.glyphs import Glyph
+from derender.sources.inked import window
+from derender.sources.pdf.content import Graphic, address_of, box_of_page
 
 PROBE_PX = 800  # the longer side of the page, as it is drawn here
+TEXT_SCALE, TEXT_PX = 3, 2400  # the most pixels to a point, and to the longer side, where characters are looked for
 CELL_PX = 2  # of the grid on which objects are kept apart
 MOST_ROUNDS = 63  # In a deeper pile the rest are drawn together, and may pass by each other's ink.
 
@@ -45,6 +49,36 @@ def visible(page: PdfPage, objects: Sequence[Graphic]) -> list[Graphic]:
         bitmap.close()
     images = [one for one in objects if one.is_image]
     return [one for one in objects if id(one) not in hidden or _transcribes(one, images)]
+
+
+def legible(page: PdfPage, objects: Sequence[Graphic], glyphs: Sequence[Glyph]) -> list[Glyph]:
+    """The characters of those objects, without any that is wholly covered or has the colour of its ground."""
+    runs = [one for one in objects if one.is_text]
+    if not glyphs:
+        return []
+    scale = min(TEXT_SCALE, TEXT_PX / max(page.get_size()))
+    written = _drawn(page, scale)
+    try:
+        for run in runs:
+            raw.FPDFPageObj_SetIsActive(run.handle, False)
+        changed = written != _drawn(page, scale)
+    finally:
+        _set_active(runs, True)
+    images = [one for one in objects if one.is_image]
+    transcripts = {address_of(run.handle) for run in runs if _transcribes(run, images)}
+    return [one for one in glyphs if one.run in transcripts or changed[window(one.scaled(scale).box, 1)].any()]
+
+
+def _drawn(page: PdfPage, scale: float) -> Array:
+    """The page on white, with one number for each pixel."""
+    width, height = (int(side * scale) + 1 for side in page.get_size())
+    bitmap = PdfBitmap.new_native(width, height, raw.FPDFBitmap_BGRx)
+    bitmap.fill_rect((255, 255, 255, 255), 0, 0, width, height)
+    matrix, clip = raw.FS_MATRIX(scale, 0, 0, scale, 0, 0), raw.FS_RECTF(0, 0, width, height)
+    raw.FPDF_RenderPageBitmapWithMatrix(bitmap, page, matrix, clip, 0)
+    pixels: Array = bitmap.to_numpy().view(np.uint32)[..., 0] & 0xFFFFFF
+    bitmap.close()
+    return pixels
 
 
 def _rounds(windows: Sequence[Sequence[int]]) -> Iterator[list[int]]:

@@ -14,6 +14,7 @@ from xml.etree.ElementTree import Element, SubElement
 from derender.sources.limits import MOST_PIXELS, InputError, too_many_pixels
 from derender.sources.markup import DEEPEST, MOST_ELEMENTS, MOST_XML_BYTES, local_name, parse_xml
 from derender.sources.raster import format_of, size_of
+from derender.sources.svg.labels import unshown_in
 
 NAMESPACE = "http://www.w3.org/2000/svg"
 MOST_LETTERS = 50_000  # The renderer's time grows faster than a text's length.
@@ -26,10 +27,10 @@ def clean(data: bytes) -> tuple[Element, int]:
     root = parse_xml(_unpacked(data), "SVG")
     if local_name(root.tag) != "svg":
         raise InputError("not_a_picture", "This is XML, but no SVG.")
-    lost, pixels = 0, 0
+    lost, pixels, unshown = 0, 0, unshown_in(root)
     for element in root.iter():
         if element.tag == "foreignObject" or element.tag == f"{{{NAMESPACE}}}foreignObject":
-            _as_text(element)
+            _as_text(element, unshown)
         element.tag = local_name(element.tag)
         element[:] = [child for child in element if _is_drawn(child)]
         element.attrib = {_plain(key): value for key, value in element.items() if _plain(key)}
@@ -83,13 +84,14 @@ def _embedded(link: str) -> tuple[str, int]:
     return f"data:image/{str(name).lower()};base64,{base64.b64encode(data).decode()}", width * height
 
 
-def _as_text(holder: Element) -> None:
+def _as_text(holder: Element, unshown: set[Element]) -> None:
     """HTML in an SVG, as Mermaid writes its labels, is drawn only by browsers. Its words are centred in its box."""
-    lines = [line for line in map(" ".join, map(str.split, _words(holder).split("\0"))) if line]
+    lines = [line for line in map(" ".join, map(str.split, _words(holder, unshown).split("\0"))) if line]
     x, y, width, height = (_length(holder.get(name, "")) for name in ("x", "y", "width", "height"))
     # draw.io lays HTML over the whole drawing, and gives plain text to fall back on.
     placed = width > 0 and height > 0
-    holder.tag, holder.attrib, holder.text = "g", {"transform": holder.get("transform", "")}, None
+    kept: dict[str, str] = {name: value for name, value in holder.items() if name in ("transform", "clip-path", "mask")}
+    holder.tag, holder.attrib, holder.text = "g", kept, None
     holder[:] = []
     if not placed:
         holder.set("requiredExtensions", "html")
@@ -100,9 +102,11 @@ def _as_text(holder: Element) -> None:
         SubElement(holder, "text", middle | {"style": style}).text = line
 
 
-def _words(element: Element) -> str:
+def _words(element: Element, unshown: set[Element]) -> str:
+    if element in unshown:
+        return ""
     ends = "\0" if local_name(element.tag) in ("br", "p", "div") else ""
-    return (element.text or "") + "".join(_words(child) + (child.tail or "") for child in element) + ends
+    return (element.text or "") + "".join(_words(child, unshown) + (child.tail or "") for child in element) + ends
 
 
 def _length(text: str) -> float:

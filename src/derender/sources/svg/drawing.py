@@ -18,9 +18,10 @@ from derender.draw.font import extent
 from derender.draw.render import render_trusted
 from derender.scene.base import Box, Colour, Problem
 from derender.scene.boxes import bounds, centre, common, gap_to
-from derender.sources.background import BLACK
+from derender.sources.background import BLACK, WHITE
 from derender.sources.flatten import flatten
 from derender.sources.glyphs import Glyph, as_text
+from derender.sources.inked import inked
 from derender.sources.limits import InputError
 from derender.sources.markup import MOST_XML_BYTES
 from derender.sources.picture import Picture
@@ -57,6 +58,7 @@ def decode(file: BinaryIO) -> Iterator[Picture]:
     # An SVG with no background is usually meant for white paper, so only a dark theme's counts as transparent.
     ground, level = (BLACK, 0) if picture.ground == BLACK else (None, 255)
     vector = _vector(parts, _visible_lines(texts, level), scale, level)
+    vector = inked(vector, picture.pixels, (0, 0, *size), picture.ground or WHITE)
     yield replace(picture, ground=ground, problems=problems, dpi=round(scale * CSS_DPI, 4), vector=vector)
 
 
