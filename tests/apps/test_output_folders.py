@@ -158,3 +158,29 @@ def test_a_named_document_or_read_only_file_is_kept(cli, command, content, mode)
     Path("mine").chmod(mode)
     done = cli(f"{command} -o mine")
     assert (done.exit_code, "will not be written over" in done.stderr, Path("mine").read_bytes()) == (2, True, content)
+
+
+def test_an_edited_output_below_the_input_folder_is_no_input(cli):
+    place(x__fig="a.png")
+    cli(f"{READ} x -f svg -o x/out/")
+    with Path("x/out/fig.svg").open("a") as file:
+        file.write("\n")
+    assert cli(f"{READ} x -f svg -o x/out/ --overwrite").exit_code == 0
+    assert index("x/out", "file", "source") == [("fig.svg", "x/fig.png")]
+
+
+def test_the_output_of_a_source_that_has_gone_is_outdated(cli):
+    place(x__one="a.png", x__two="b.png")
+    cli(f"{READ} x -o out/")
+    Path("x/two.png").unlink()
+    cli(f"{READ} x -o out/")
+    assert index("out", "file", "status") == [("one.txt", "checked"), ("two.txt", "outdated")]
+
+
+def test_pictures_in_formats_that_are_not_read_are_listed(cli):
+    Path("x").mkdir()
+    for ending in ("pnm", "ico", "sgi", "dds", "dib"):
+        Image.new("RGB", (32, 32)).save(f"x/{ending}.{ending}")
+    Path("x/qoi.qoi").write_bytes(b"qoif" + bytes(30))
+    cli(f"{READ} x -o out/")
+    assert index("out", "status") == [("failed",)] * 6

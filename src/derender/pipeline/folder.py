@@ -69,14 +69,24 @@ class OutputFolder:
     def write_index(self) -> None:
         """A row for each output that is there, of this run or an earlier one, and for each reading that has none."""
         ledger = Ledger(self._path)  # Another run may have added to it.
+        folder = self._path.resolve()
 
         def is_current(entry: Entry) -> bool:
             return entry.source_sha256 in ("", ledger.hashes.get(entry.origin))
 
-        outdated = {"status": "outdated", "problem": "Its source has changed since this was written."}
+        def is_gone(entry: Entry) -> bool:
+            """A name with bytes that are spelt out cannot be looked for."""
+            has_path = entry.origin not in ("", "-") and "\\x" not in entry.origin
+            return has_path and not os.path.lexists(os.path.normpath(folder / entry.origin))
+
+        def as_it_stands(entry: Entry) -> Entry:
+            change = "gone" if entry.source_sha256 and is_gone(entry) else "" if is_current(entry) else "changed"
+            outdated = {"status": "outdated", "problem": f"Its source has {change} since this was written."}
+            return entry.model_copy(update=outdated) if change else entry
+
         files = (entry for entry in ledger.files.values() if (self._path / entry.file).exists())
-        entries = [entry if is_current(entry) else entry.model_copy(update=outdated) for entry in files]
-        entries += [entry for entry in ledger.places.values() if not entry.file and is_current(entry)]
+        entries = [as_it_stands(entry) for entry in files]
+        entries += [as_it_stands(entry) for entry in ledger.places.values() if not entry.file and is_current(entry)]
         entries.sort(key=lambda one: (one.source, one.page or 0, one.figure or 0, one.panel or "", one.file))
         rows = ([str(getattr(entry, column) or "") for column in COLUMNS] for entry in entries)
         write_file(self._path / INDEX, write_rows([COLUMNS, *rows], "\t").encode())

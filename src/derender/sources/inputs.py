@@ -33,6 +33,7 @@ DOCUMENT_ENDINGS = frozenset({".pdf", ".docx", ".docm", ".pptx", ".pptm", ".ppsx
 UNREAD_ENDINGS = frozenset({
     ".jxl", ".jp2", ".j2k", ".psd", ".eps", ".emf", ".wmf", ".tga", ".pcx", ".pbm", ".pgm", ".ppm", ".exr", ".dcm",
     ".cr3", ".raf", ".orf", ".rw2", ".djvu", ".doc", ".ppt", ".odt", ".odp", ".odg",
+    ".pnm", ".qoi", ".ico", ".sgi", ".dds", ".dib",
 })  # fmt: skip
 ENDINGS = PICTURE_ENDINGS | DOCUMENT_ENDINGS | UNREAD_ENDINGS
 

@@ -96,7 +96,7 @@ def read(
         hinted = with_flags(options.hints, crop, ticks, scales, texts, names, error_bars, notation)
         options = picking(replace(options, hints=hinted, debug=debug), pages, figure, panel)
         destination = Destination(output, overwrite)
-        inputs = list(gather(sources_of(paths), [path for path in (destination.file, debug) if path]))
+        inputs = list(gather(sources_of(paths), [path for path in (destination.path, debug) if path]))
         sources = [one.source for one in inputs]
         bases = _base_names(inputs, full_names, used=destination.is_folder or bool(debug))
         format = known_format(format) if format else format_for(destination.file) if destination.file else "text"
