@@ -40,21 +40,13 @@ def _mark(
     upright, value = x.horizontal, point.y or 0.0
     position = _position(point, x, series.mark == "scatter")
     start = 0.0
+    if not y.drawn and point.box and (point.at[upright] < y.pixel_of(0)) == (y.pixel_of(1) > y.pixel_of(0)):
+        value = -abs(value)  # with no axis, a bar that points the other way prints no sign
     if series.stacked and y.scale != "log":
-        key = (
-            series.mark,
-            round(point.at[not upright] / 2 if series.mark == "area" else position),
-            value < 0 and series.mark == "bar",
-        )
+        place = round(point.at[not upright] / 2 if series.mark == "area" else position)
+        key = series.mark, place, value < 0 and series.mark == "bar"
         start = piles.get(key, 0.0)
         piles[key] = start + value
-    if (
-        not y.drawn
-        and point.box
-        and (point.at[upright] < y.pixel_of(0)) == (y.pixel_of(1) > y.pixel_of(0))
-        and value > 0
-    ):
-        start, value = -start, -value  # with no axis, a bar that points the other way prints no sign
 
     def at(level: float) -> complex:
         return place_at(position, float(np.clip(_pixel(y, level), -1e5, 1e5)), upright)

@@ -23,6 +23,7 @@ from derender.kinds.chart.ledger import Ledger
 from derender.kinds.chart.marks.edits import edited
 from derender.kinds.chart.marks.fit import fit_marks
 from derender.kinds.chart.marks.model import Marks
+from derender.kinds.chart.marks.paint import Redraw
 from derender.kinds.chart.page import Page, corrected
 from derender.kinds.chart.pie.check import check_pie
 from derender.kinds.chart.pie.read import read_pie
@@ -126,7 +127,11 @@ def _is_field(plot: Plot, marks: Marks) -> bool:
     drawn = sum(float(np.abs(np.diff([mark.at for mark in one.marks])).sum()) for one in loops)
     if loops and plot.maps.share("line") * plot.pixels[..., 0].size > 2 * drawn * LINE_WIDTH * plot.maps.px:
         return True  # most of the contours are open, or cut off
-    return cells > CELLS_SHARE or (len(curves) > MOST_CURVES and len(stubs) > 0.5 * len(curves))
+    if areas := [one for one in curves if one.sort == "area"]:
+        filled = plot.maps.mask("area") & plot.inside
+        if len(areas) > MOST_CURVES and Redraw(plot, areas, True).covered[filled].mean() < 0.7:
+            return True
+    return cells > CELLS_SHARE or (len(curves) > MOST_CURVES and len(stubs) > 0.3 * len(curves))
 
 
 def _likelihood(axes: Axes, draft: Draft, verdict: Verdict) -> float:
@@ -135,6 +140,8 @@ def _likelihood(axes: Axes, draft: Draft, verdict: Verdict) -> float:
     sound = [ruler for ruler in rulers if ruler.drawn and (ruler.ticked or len(ruler.stops) > 3)]
     x = draft.chart.axes[0]
     labelled = x.scale != "category" or sum(bool(tick.label) for tick in x.ticks) > 1
+    if not labelled and len(x.ticks) < 2 and draft.chart.type == "scatter":  # a number line
+        return NO_CHART
     if not draft.chart.series:
         return UNREADABLE if sound and labelled else NO_CHART
     if not sound:

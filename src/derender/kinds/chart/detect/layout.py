@@ -84,6 +84,7 @@ def _frames(page: Page) -> list[Box]:
     other, cell = page.maps if maps is page.overview else page.overview, maps.cell("plot")
     middles = maps.places("plot", -1).reshape(maps.grid("plot").shape)
     grid = 0.6 * maps.grid("plot") + 0.4 * other.at("plot", middles)
+    grid = np.maximum(grid, maps.at("bar", middles) * (grid > 0.03))  # bars with no axes make their own plot
     labels, windows, areas = components(grid > 0.25, 4)
     frames = []
     for index in np.argsort(-areas).tolist():

@@ -267,7 +267,7 @@ def _angle(maps: Maps, places: Array, some: Array) -> float:
     axis = math.degrees(cmath.phase(spread)) / 2
     if abs(axis) > 80:
         return 90.0 if odds[TURNS.index(90)] > 2 * odds[TURNS.index(-90)] else -90.0
-    if abs(axis) < 8:
+    if abs(axis) < (16 if len(places) < 3 * SPECK_CELLS and odds[TURNS.index(0)] > 0.8 else 8):
         return 0.0
     return float(15 * round(axis / 15)) if abs((axis + 7.5) % 15 - 7.5) < 2.5 else round(axis, 1)
 

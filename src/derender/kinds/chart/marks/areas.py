@@ -182,4 +182,7 @@ def _outlines(
         return [sampled(path, *ends) for path in paths], True
     knots = np.sort(np.concatenate([vertices.real for vertices, smooth in fitted if not smooth]))
     knots = np.array([np.median(near) for near in np.split(knots, np.flatnonzero(np.diff(knots) > 4) + 1)])
-    return [through(path, knots if len(knots) > 1 else np.array(ends))[0] for path in paths], False
+    knots = knots if len(knots) > 1 else np.array(ends)
+    if len(knots) % 2 and all(np.quantile(through(path, knots[::2])[1], 0.9) < slack for path in paths):
+        knots = knots[::2]  # the rest are only ticks
+    return [through(path, knots)[0] for path in paths], False

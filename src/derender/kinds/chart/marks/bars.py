@@ -16,10 +16,11 @@ from derender.kinds.chart.marks.flats import flat_stacks
 from derender.kinds.chart.marks.model import Mark, Trace, along, place_at
 from derender.kinds.chart.marks.outlines import outlined_blocks
 from derender.kinds.chart.marks.series import cluster, distances, match_keys
+from derender.kinds.chart.page import box_window
 from derender.kinds.chart.structure import Mark as Sort
 from derender.kinds.chart.structure import Style
 from derender.scene.base import Array
-from derender.scene.boxes import span
+from derender.scene.boxes import area, span
 from derender.scene.colours import as_colour
 from derender.vision.pixels import Window, frame_of
 from derender.vision.plotted.tints import distance
@@ -43,6 +44,35 @@ def shared_end(blocks: Sequence[Block], px: float, prefer_bottom: bool) -> tuple
     return float(np.median(ends[near[best]])), int(counts[best])
 
 
+def shared_seam(view: Upright, blocks: Sequence[Block]) -> float | None:
+    """The row at which nearly all blocks change their colour, as bars that diverge from it do."""
+    steps = np.zeros(len(view.pixels) - 2)
+    for lane in (lanes := _lanes(blocks)):
+        top, bottom = min(block.top for block in lane), max(block.bottom for block in lane)
+        profile = view.down(lane[0].left, lane[0].right, top, bottom)
+        inner = slice(max(0, round(top) + 3), max(0, round(bottom) - 5))
+        steps[inner] += np.linalg.norm(profile[2:] - profile[:-2], axis=1)[inner] > 2 * WRONG_LEVELS
+    rows = np.flatnonzero(steps == steps.max())
+    return float(rows[rows < rows[0] + 4].mean() + 1.5) if steps.max() > max(1, 0.7 * len(lanes)) else None
+
+
+def _lanes(blocks: Sequence[Block]) -> list[list[Block]]:
+    lanes: dict[int, list[Block]] = {}
+    for index, block in zip(_lane_indices(blocks), blocks, strict=True):
+        lanes.setdefault(index, []).append(block)
+    return list(lanes.values())
+
+
+def _without_words(view: Upright, blocks: Sequence[Block]) -> Sequence[Block]:
+    """A printed value beside a thin bar may pass for a part of it, in a colour that no clear block has."""
+    lettering = view.turned(view.plot.page.lettering)
+    windows = [box_window((one.left, one.top, one.right, one.bottom)).within(frame_of(lettering)) for one in blocks]
+    lettered = [lettering[window.slices].sum() > 0.4 * area(window) for window in windows]
+    fills = [one.look.fill for one, hidden in zip(blocks, lettered, strict=True) if not hidden]
+    fills += [entry.look.fill for entry in view.plot.legend]
+    return [one for one in blocks if any(math.dist(one.look.fill, fill) < WRONG_LEVELS for fill in fills)] or blocks
+
+
 def _lane_indices(blocks: Sequence[Block]) -> list[int]:
     """`blocks` are in order along the categories."""
     apart = [b.at - a.at > 0.4 * min(a.breadth, b.breadth) for a, b in pairwise(blocks)]
@@ -54,7 +84,7 @@ def find_stacks(view: Upright, blocks: Sequence[Block], baseline: float) -> list
 
     There are none if the blocks float, as those of a Gantt chart or a waterfall do.
     """
-    blocks = outlined_blocks(view, blocks, baseline)
+    blocks = outlined_blocks(view, _without_words(view, blocks), baseline)
     rooted = _rooted(view, blocks, baseline)
     options = [rooted, flat_stacks(view, blocks, baseline)]
     if any(block.look.hatched for block in blocks) or len(blocks) > 1.5 * len(rooted):
@@ -70,12 +100,9 @@ def find_stacks(view: Upright, blocks: Sequence[Block], baseline: float) -> list
 
 
 def _rooted(view: Upright, blocks: Sequence[Block], baseline: float) -> list[Stack]:
-    lanes: dict[int, list[Block]] = {}
-    for index, block in zip(_lane_indices(blocks), blocks, strict=True):
-        lanes.setdefault(index, []).append(block)
     usual = usual_breadth(blocks)
     stacks, floating = [], 0
-    for lane in lanes.values():
+    for lane in _lanes(blocks):
         above = sorted((one for one in lane if one.top + one.bottom < 2 * baseline), key=lambda one: -one.bottom)
         below = sorted((one for one in lane if one.top + one.bottom >= 2 * baseline), key=lambda one: one.top)
         rooted = [stack for side, way in ((above, -1), (below, 1)) if (stack := _standing(view, side, baseline, way))]

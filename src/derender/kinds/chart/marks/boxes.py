@@ -25,6 +25,8 @@ SHORTEST_MEAN = 7  # of the network's pixels
 def box_traces(view: Upright, blocks: Sequence[Block], feet: Sequence[float]) -> list[Trace]:
     usual = usual_breadth(blocks)
     boxes = [[_box(view, block)] for block in _whole(blocks) if block.breadth > 0.55 * usual]
+    # A grid line between two boxes may pass for a median.
+    boxes = [[box] for (box,) in boxes if box.whiskers or abs((box.top or 0) - (box.base or 0)) > 3 * view.px] or boxes
     return solid_traces("box", boxes, view, feet)
 
 

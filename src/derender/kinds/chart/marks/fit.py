@@ -11,7 +11,7 @@ import numpy as np
 from derender.kinds.chart.axes.calibrate import Axes
 from derender.kinds.chart.exact.proposer import prefer_drawn
 from derender.kinds.chart.marks.areas import area_traces
-from derender.kinds.chart.marks.bars import bar_traces, find_stacks, shared_end
+from derender.kinds.chart.marks.bars import bar_traces, find_stacks, shared_end, shared_seam
 from derender.kinds.chart.marks.blocks import Block, Upright, find_blocks, find_boxes
 from derender.kinds.chart.marks.boxes import box_traces, float_between_whiskers, mean_lines
 from derender.kinds.chart.marks.curves import find_courses
@@ -125,6 +125,8 @@ def _baseline(view: Upright, axes: Axes, blocks: Sequence[Block]) -> float:
     zero = ruler.line.pixel(0) if ruler and not ruler.dated else math.inf
     rising = ruler.line.slope > 0 if ruler else not view.upright
     end, count = shared_end(blocks, view.px, not rising) if blocks else (low if rising else high, 0)
+    if not ruler and count < 0.7 * len(blocks) and (seam := shared_seam(view, blocks)) is not None:
+        return seam
     at_zero = sum(min(abs(block.top - zero), abs(block.bottom - zero)) < 3 * view.px + 1 for block in blocks)
     return (
         zero

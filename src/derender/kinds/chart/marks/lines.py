@@ -231,9 +231,24 @@ def _marked_line(
     knots = _knots(plot, course, places, lattices, style.marker_size, others)
     if len(knots) > 1:
         vertices, strays = through(np.sort(np.r_[path, np.repeat(places, 3)]), knots)
-        marks = _settled(vertices, places, fits(strays, slack))
+        marks = _without_crossings(plot, _settled(vertices, places, fits(strays, slack)), style.marker_size)
     pen = {"line_width": round(course.width, 1), "dash": course.dash(~plot.inked)}
     return Trace("line", style.model_copy(update=pen), _broken(plot, marks), entry, path=path)
+
+
+def _without_crossings(plot: Plot, marks: list[Mark], size: float) -> list[Mark]:
+    """Where two lines cross, the network half sees a marker. The line goes straight on there."""
+    places = np.array([mark.at for mark in marks])
+    odds = plot.maps.at("marker", places[:, None] + 0.25 * size * np.array([0, 1, -1, 1j, -1j])).max(axis=1)
+    gaps, kept = np.diff(places.real), marks[:1]
+    even = np.ptp(gaps) < 0.1 * gaps.min() + 3 and np.mean(odds > 0.5) > 0.7
+    for k in range(1, len(marks) - 1):
+        chord = (
+            next(at for at, odd in zip(places[k + 1 :], [*odds[k + 1 : -1], 1], strict=True) if odd > 0.3) - kept[-1].at
+        )
+        straight = abs(((places[k] - kept[-1].at) / chord).imag * abs(chord)) < 1.5
+        kept += [] if straight and not even and odds[k] < 0.7 * np.quantile(odds, 0.8) else [marks[k]]
+    return [*kept, marks[-1]]
 
 
 def _completed(plot: Plot, marks: list[Mark], others: Sequence[Spot], style: Style) -> tuple[Mark, ...]:
