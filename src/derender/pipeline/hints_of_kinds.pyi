@@ -9,10 +9,10 @@ from derender.kinds.table.structure import TableHints
 from derender.scene.base import Value
 
 class OfKinds(Value):
+    chart: ChartHints | None = None
     maze: MazeHints | None = None
     grid: GridHints | None = None
     chess: ChessHints | None = None
     table: TableHints | None = None
     graph: GraphHints | None = None
-    chart: ChartHints | None = None
     geometry: GeometryHints | None = None

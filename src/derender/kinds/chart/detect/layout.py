@@ -174,7 +174,8 @@ def _further_lines(page: Page, firsts: Sequence[Text], texts: Sequence[Text]) ->
 
 def with_labels_parted(page: Page) -> Page:
     """Close labels, and close printed values, can be detected as one line. Each is cut into its own."""
-    ticks, _ = page.maps.peaks("x_tick", 0.35)
+    ticks, odds = page.maps.peaks("x_tick", 0.35)
+    ticks = ticks[odds > 0.6 * odds.max(initial=0)]
     texts = []
     for text in page.texts:
         near = np.sort(ticks.real[np.abs(ticks.imag - text.center[1]) < 4 * text.height]).tolist()

@@ -179,7 +179,22 @@ def bar_traces(view: Upright, stacks: Sequence[Stack], baseline: float, feet: Se
     stacked = len(upper) > 0.1 * len(stacks)
     if not stacked:  # the odd seam in a plain bar is a word or a line on it
         marks = [[replace(max(own, key=_length), at=own[-1].at, base=own[0].base)] for own in marks]
-    return solid_traces("bar", marks, view, feet)
+    traces = [replace(trace, marks=_whole_bars(trace.marks)) for trace in solid_traces("bar", marks, view, feet)]
+    parts = sum(len(trace.marks) for trace in traces)
+    return traces if parts > len(stacks) or not stacked else [replace(trace, stacked=False) for trace in traces]
+
+
+def _whole_bars(marks: Sequence[Mark]) -> tuple[Mark, ...]:
+    """Parts of one series that stand on each other are one bar, which level hatching has cut."""
+    found: list[Mark] = []
+    for mark in marks:
+        last = found[-1] if found else None
+        alike = last and last.look and mark.look and math.dist(last.look.fill, mark.look.fill) < 3 * WRONG_LEVELS
+        if last and alike and abs((mark.base or 0) - last.at) < 0.3 * min(mark.breadth, _length(last) + 3):
+            found.pop()
+            mark = replace(max(last, mark, key=_length), at=mark.at, base=last.base)
+        found.append(mark)
+    return tuple(found)
 
 
 def _length(mark: Mark) -> float:

@@ -50,7 +50,7 @@ class Symbol:
     hollow: bool = False
 
     @property
-    def attributes(self) -> dict[str, object]:
+    def attributes(self) -> dict[str, str | float]:
         return {"shape": self.shape, "hollow": self.hollow, "size": math.log(self.size / USUAL_PX)}
 
 
