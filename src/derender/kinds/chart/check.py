@@ -18,7 +18,7 @@ from derender.kinds.chart.placing import placed
 from derender.kinds.chart.plot import Plot, colours_at
 from derender.kinds.chart.structure import Axis, Chart, Series
 from derender.scene.base import Array, Box, Problem
-from derender.scene.boxes import bounds, gap_between
+from derender.scene.boxes import around, bounds, gap_between
 from derender.scene.model import Text
 from derender.vision.check import Verdict
 from derender.vision.pixels import components, grow, shrink
@@ -46,6 +46,7 @@ def check_plot(chart: Chart, plot: Plot, texts: Sequence[Text]) -> Verdict:
         problems += axis_faults(axis, chart.data, page.type_size)
     problems += [
         *odd_marks(chart.data, plot),
+        *_covered_summaries(marks),
         *name_faults(chart, page, plot.legend, unused),
         *cut_labels(chart, plot.legend, texts),
         *_unread_axes(chart, page, unused),
@@ -66,6 +67,18 @@ def _pixel_faults(plot: Plot, marks: Marks, missed: Array, redraw: Redraw) -> It
         yield Problem(code="unexplained_ink", message=message, box=box)
     for box in _patches(redraw.phantom, 1 if sizes else 0.6 * plot.size, plot, False):
         yield Problem(code="no_ink", message="The values put a mark where the picture has none.", box=box)
+
+
+def _covered_summaries(marks: Marks) -> Iterator[Problem]:
+    """Dots redraw just as well whatever lies under them, so a mean or a whisker's end among them is unproved."""
+    for dots in (trace for trace in marks.traces if trace.role == "individual"):
+        places = np.array([mark.at for mark in dots.marks])
+        ends = [end for trace in marks.data for mark in trace.marks for end in mark.whiskers or (mark.at,)]
+        covered = [end for end in ends if np.abs(places - end).min() < dots.style.marker_size]
+        if len(covered) > 0.2 * len(ends):
+            message = "Dots lie on the ends of error bars or on the means, so that those are uncertain."
+            yield Problem(code="hidden_marks", message=message, box=around(np.array(covered)))
+            return
 
 
 def _patches(mask: Array, least: float, plot: Plot, solid: bool) -> list[Box]:
@@ -93,8 +106,8 @@ def _colour_faults(plot: Plot, series: Series, trace: Trace, upright: bool) -> I
                 )
     elif trace.sort in ("line", "scatter") and not trace.style.dash and not trace.style.hollow and len(trace.marks) > 1:
         places = np.array([mark.at for point, mark in zip(series.points, trace.marks, strict=False) if not point.color])
-        around = (places[:, None] + np.array([0, 1, -1, 1j, -1j, 2j, -2j])) if len(places) else np.zeros((0, 1))
-        seen = colours_at(plot.pixels, around)
+        near = (places[:, None] + np.array([0, 1, -1, 1j, -1j, 2j, -2j])) if len(places) else np.zeros((0, 1))
+        seen = colours_at(plot.pixels, near)
         share, off = mixture(seen, plot.ground, plot.ground + 1.5 * (np.array(series.style.color) - plot.ground))
         held = ((share > 0.25) & (off < OTHER_COLOUR / 2)).max(axis=1, initial=False)
         if len(held) and held.mean() < 0.6:

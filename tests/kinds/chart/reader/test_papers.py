@@ -135,3 +135,13 @@ def test_a_log_axis_of_negative_numbers(drawn):
 
     chart = read(drawn(plot)).structure
     assert (chart.axes[1].scale, column(chart.series[0])) == ("log", pytest.approx([-2, -30, -150, -4000], rel=0.04))
+
+
+def test_error_bars_that_end_under_dots_are_not_checked(drawn):
+    def plot(axes):
+        axes.bar(GROUPS, [3, 5, 4, 7], yerr=0.8, capsize=6, color="#cccccc")
+        for place, mean in enumerate([3, 5, 4, 7]):
+            axes.plot(place + np.array([0, 0, -0.2, 0.2]), mean + np.array([0.8, -0.8, -1.5, 1.4]), "ro")
+
+    messages = [problem.message for problem in read(drawn(plot)).problems if problem.code == "hidden_marks"]
+    assert any(message.startswith("Dots lie on") for message in messages)
