@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 # A kind that is this likely is read without asking the others.
 CERTAIN = 0.99
+UNKNOWN_CHART = "unknown_chart"  # the problem of a plot that is not read. Its shapes would only mislead
 NEARLY_CERTAIN = 0.98
 _PLACES: tuple[object, ...] = (Point, Point | None)
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from derender.kinds.base import CERTAIN, Finding
+from derender.kinds.base import CERTAIN, UNKNOWN_CHART, Finding
 from derender.kinds.registry import FALLBACK, KINDS, AnyKind, load_kind
 from derender.pipeline.coordinates import deskewed_hints, in_file_coordinates
 from derender.pipeline.crop import cut, placed
@@ -199,6 +199,8 @@ def _read_likeliest(
             if evidence.picture.vector and not getattr(own, "points", ()):
                 found = kind.exact(found, evidence.picture.vector)
             return kind, replace(found, problems=(*doubts, *found.problems))
+        if found.code == UNKNOWN_CHART:
+            return found
         message = f"The likelier kind, {kind.name}, could not be read: {found.message}"
         doubts.append(Problem(code="fell_back", message=message, box=found.box))
     return doubts[0]

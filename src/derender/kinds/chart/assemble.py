@@ -190,8 +190,6 @@ def _totals(traces: Sequence[Trace], points: Sequence[Sequence[Datum]], upright:
 
 def _type(traces: Sequence[Trace], binned: bool) -> ChartType:
     sorts = {trace.sort for trace in traces}
-    if not sorts:
-        return "other"
     if sorts == {"line", "scatter"}:
         return "scatter" if sum(len(t.marks) for t in traces if t.sort == "scatter") > 2 * len(traces) else "line"
     return "histogram" if binned else "combination" if len(sorts) > 1 else traces[0].sort

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from derender.kinds.base import CERTAIN, Figure, Finding
+from derender.kinds.base import CERTAIN, UNKNOWN_CHART, Figure, Finding
 from derender.kinds.chart.assemble import Draft, assemble
 from derender.kinds.chart.axes.calibrate import Axes, calibrate_axes
 from derender.kinds.chart.axes.implied import implied_ruler
@@ -18,6 +18,7 @@ from derender.kinds.chart.detect.legend import Entry
 from derender.kinds.chart.forest import find_studies, fit_forest
 from derender.kinds.chart.gantt.check import check_gantt
 from derender.kinds.chart.gantt.read import date_rulers, read_gantt, spans_along
+from derender.kinds.chart.gantt.words import with_words_on
 from derender.kinds.chart.hints import ChartHints
 from derender.kinds.chart.ledger import Ledger
 from derender.kinds.chart.marks.edits import edited
@@ -40,7 +41,6 @@ from derender.vision.check import Verdict
 NO_CHART, UNREADABLE, LIKELY = 0.2, 0.55, 0.88
 PLAINLY = 0.85  # the share of the ink explained, from which no other kind need be asked
 MOST_CURVES = 5  # with no names; contours and streamlines can be cut into curves, but into more than this
-LINE_WIDTH = 3.0  # of a line in the network's map, in its pixels
 CELLS_SHARE = 0.5  # of a plot that is a map of colours
 
 
@@ -100,16 +100,16 @@ def _read_plot(plot: Plot, layout: Layout, axes: Axes, marks: Marks, hints: Char
             )
         axes = replace(axes, rulers=axes.rulers | {not marks.upright: [ruler]})
     if not marks.data or (not hints.mark and _is_field(plot, marks)):
-        marks = Marks((), marks.upright)
         message = "It has axes, but no bars, lines, areas, points or boxes. Contours and heat maps are not read."
-        problems.append(Problem(code="unknown_chart", message=message, box=axes.frame))
+        found = Problem(code=UNKNOWN_CHART, message=message, box=axes.frame)
+        return Outcome(UNREADABLE if len(axes.rows) == 2 and any(map(_is_sound, _rulers(axes))) else NO_CHART, found)
     if others := [frame for frame in layout.other_frames if gap_to(axes.frame, centre(frame))]:
         message = "The picture has the axes of more than one plot, and only one was read. Crop it to read another."
         problems.append(Problem(code="several_plots", message=message, box=others[0]))
     ledger = Ledger(page)
     draft = assemble(ledger, axes, marks, layout.legend, hints)
     draft = replace(draft, problems=(*problems, *draft.problems))
-    verdict = check_plot(draft.chart, plot, ledger.numbered()) if marks.traces else Verdict(0.0, ())
+    verdict = check_plot(draft.chart, plot, ledger.numbered())
     return Outcome(_likelihood(axes, draft, verdict), _finding(page, draft, verdict, ledger))
 
 
@@ -123,10 +123,12 @@ def _is_field(plot: Plot, marks: Marks) -> bool:
         for one in curves
         if abs(one.marks[-1].at.real - one.marks[0].at.real) < 0.6 * (plot.frame[2] - plot.frame[0])
     ]
-    loops = [trace for trace in curves if trace.closed]
-    drawn = sum(float(np.abs(np.diff([mark.at for mark in one.marks])).sum()) for one in loops)
-    if loops and plot.maps.share("line") * plot.pixels[..., 0].size > 2 * drawn * LINE_WIDTH * plot.maps.px:
-        return True  # most of the contours are open, or cut off
+    lines = [trace for trace in marks.traces if trace.sort == "line" and trace.role != "reference"]
+    if len(lines) > 2 and not plot.legend and (lined := plot.maps.mask("line", 0.6) & plot.inked).any():
+        # Contours and streamlines turn back, so that curves from left to right leave much of them out.
+        followed = Redraw(plot, marks.traces, True).covered[lined].mean()
+        if followed < (0.85 if len(lines) > 2 * MOST_CURVES else 0.6):
+            return True
     if areas := [one for one in curves if one.sort == "area"]:
         filled = plot.maps.mask("area") & plot.inside
         if len(areas) > MOST_CURVES and Redraw(plot, areas, True).covered[filled].mean() < 0.7:
@@ -134,16 +136,22 @@ def _is_field(plot: Plot, marks: Marks) -> bool:
     return cells > CELLS_SHARE or (len(curves) > MOST_CURVES and len(stubs) > 0.3 * len(curves))
 
 
+def _rulers(axes: Axes) -> list[Ruler]:
+    return [ruler for some in axes.rulers.values() for ruler in some[:1]]
+
+
+def _is_sound(ruler: Ruler) -> bool:
+    return ruler.drawn and (ruler.ticked or len(ruler.stops) > 3)
+
+
 def _likelihood(axes: Axes, draft: Draft, verdict: Verdict) -> float:
     """A calibrated axis makes it a chart. Numbers in step by chance, as on a board, have no marks beside them."""
-    rulers = [ruler for some in axes.rulers.values() for ruler in some[:1]]
-    sound = [ruler for ruler in rulers if ruler.drawn and (ruler.ticked or len(ruler.stops) > 3)]
+    rulers = _rulers(axes)
+    sound = any(map(_is_sound, rulers))
     x = draft.chart.axes[0]
     labelled = x.scale != "category" or sum(bool(tick.label) for tick in x.ticks) > 1
     if not labelled and len(x.ticks) < 2 and draft.chart.type == "scatter":  # a number line
         return NO_CHART
-    if not draft.chart.series:
-        return UNREADABLE if sound and labelled else NO_CHART
     if not sound:
         implied = not all(ruler.drawn for ruler in rulers)
         return CERTAIN if labelled and verdict.explained > PLAINLY else LIKELY if labelled and not implied else 0.6
@@ -169,6 +177,7 @@ def _gantts(page: Page, rulers: Iterable[Ruler], legend: Sequence[Entry]) -> Ite
             message = "The dates of this Gantt chart have no year. A text hint that adds it to one of them would do."
             yield Outcome(UNREADABLE + 0.1, Problem(code="unread_axis", message=message, box=ruler.gutter))
         elif spans:
+            page = with_words_on(page, spans)
             ledger = Ledger(page)
             draft = read_gantt(ledger, ruler, spans, legend)
             verdict = check_gantt(draft.chart, page, ledger.numbered())

@@ -16,7 +16,7 @@ from derender.kinds.base import Structure
 from derender.scene.base import Box, Colour, Point, Value
 from derender.scene.shapes import Length
 
-ChartType = Literal["bar", "histogram", "line", "area", "scatter", "pie", "box", "combination", "gantt", "other"]
+ChartType = Literal["bar", "histogram", "line", "area", "scatter", "pie", "box", "combination", "gantt"]
 Mark = Literal["bar", "line", "area", "scatter", "pie", "box"]
 Marker = Literal[
     "circle", "square", "diamond", "triangle", "triangle_down", "triangle_left", "triangle_right",

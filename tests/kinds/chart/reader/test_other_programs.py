@@ -123,7 +123,7 @@ def test_the_stubs_of_a_pale_grid_under_the_baseline_are_no_bars(drawn):
 
 def test_floating_bars_say_that_they_are_a_chart_that_was_not_read(drawn):
     reading = derender.read(drawn(lambda axes: axes.bar(NAMES, [10, 20, 15, 5], bottom=[0, 10, 30, 45])))
-    assert (reading.structure.type, [problem.code for problem in reading.problems]) == ("other", ["unknown_chart"])
+    assert (reading.status, [problem.code for problem in reading.problems]) == ("declined", ["unknown_chart"])
 
 
 def codes(chart):

@@ -112,7 +112,7 @@ def test_an_uneven_axis_is_read_between_its_ticks_and_reported(drawn):
 def test_a_contour_plot_is_not_forced_into_a_table(drawn, method):
     xs, ys = np.meshgrid(np.linspace(-3, 3, 60), np.linspace(-2, 2, 60))
     reading = derender.read(drawn(lambda axes: getattr(axes, method)(xs, ys, np.sin(xs) * np.cos(1.5 * ys))))
-    assert (reading.structure.type, reading.structure.series, reading.status) == ("other", (), "partial")
+    assert (reading.status, reading.problems[0].code) == ("declined", "unknown_chart")
     assert "Contours" in reading.problems[0].message
 
 

@@ -17,7 +17,6 @@ NOUNS = {
     "scatter": "scatter plot",
     "box": "box plot",
     "combination": "combined chart",
-    "other": "plot",
 }
 ROLES = {"fit": "a fitted line", "reference": "a reference line", "individual": "individual observations"}
 MEANINGS = {
