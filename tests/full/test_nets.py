@@ -83,7 +83,7 @@ def test_each_sort_is_painted_with_its_marks_and_the_same_for_a_seed(sort):
 def test_labels_lie_on_their_ink_in_a_stretched_and_cut_view():
     sheet = Sheet((128, 96), np.array([[1.4, 0, -20], [0, 1, -10]]), 200 + 150j, (255, 255, 255), smooth=True)
     sheet.markers([40.3 + 30.6j], Symbol("square", 8, Brush((255, 0, 0)), None))
-    sheet.write("1888", 60 + 80j, Font("", 14, (0, 0, 255)), "value")
+    sheet.write("8888", 60 + 80j, Font("", 14, (0, 0, 255)), "value")
 
     def middle(weights, stride=1):
         ys, xs = np.indices(weights.shape) + 0.5

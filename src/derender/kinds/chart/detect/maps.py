@@ -108,10 +108,11 @@ class Maps:
 
     @property
     def shows_chart(self) -> bool:
-        """Whether there is a pie, or a plot area with the ticks of an axis or with bars."""
+        """Whether there is a pie, or a plot area with the ticks of an axis, bars or error bars."""
         ticks = sum(len(self.peaks(name, 0.3)[0]) for name in ("x_tick", "y_tick"))
         return self.share("pie") > LEAST_PLOT or (
-            self.share("plot") > LEAST_PLOT and (ticks > 1 or self.share("bar") > LEAST_PLOT / 2)
+            self.share("plot") > LEAST_PLOT
+            and (ticks > 1 or max(self.share("bar"), self.share("whisker")) > LEAST_PLOT / 2)
         )
 
 

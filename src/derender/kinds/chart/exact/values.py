@@ -69,7 +69,9 @@ def _exact_plot(chart: Chart, drawn: Drawn, whole: bool) -> Chart:
 def _rectangle(box: Box | None, drawn: Drawn) -> Box | None:
     if box is None or not drawn.rectangles:
         return None
-    misses = np.abs(np.array(drawn.rectangles) - box).max(axis=1)
+    # One side may have been taken from a neighbour that stands close by.
+    sides = np.sort(np.abs(np.array(drawn.rectangles) - box), axis=1)
+    misses = np.maximum(sides[:, 2], sides[:, 3] / 2)
     return drawn.rectangles[misses.argmin()] if misses.min() < 2 * REACH_PX else None
 
 

@@ -82,13 +82,13 @@ def _without_dashes(plot: Plot, spots: list[Spot]) -> list[Spot]:
 
 
 def _peaks(plot: Plot) -> tuple[Array, Array, Array]:
-    """The network's markers, the likeliest first; their sizes; and which it is sure of. Letters and ticks are none."""
+    """The network's markers, the likeliest first; their sizes; and which it is sure of. Letters, ticks and caps are none."""
     places, odds = plot.maps.peaks("marker", LEAST_ODDS)
     order = np.argsort(-odds)[:MOST_MARKERS]
     places, odds = places[order], odds[order]
     wanted = lookup(plot.inside, places, 0).astype(bool)
     wanted &= ~lookup(plot.page.lettering, places, 0).astype(bool) | (odds > plot.maps.at("text", places) + SURE_ODDS)
-    wanted &= np.maximum(plot.maps.at("x_tick", places), plot.maps.at("y_tick", places)) < 0.2 + 1.5 * odds
+    wanted &= np.max([plot.maps.at(one, places) for one in ("x_tick", "y_tick", "whisker_end")], 0) < 0.2 + 1.5 * odds
     sizes = plot.maps.attribute("size", places)
     kept = _distinct(places, sizes, wanted)
     places, odds, sizes = places[kept], odds[kept], sizes[kept]
