@@ -82,7 +82,7 @@ def _without_dashes(plot: Plot, spots: list[Spot]) -> list[Spot]:
 
 
 def _peaks(plot: Plot) -> tuple[Array, Array, Array]:
-    """The network's markers, the likeliest first; their sizes; and which it is sure of. Letters, ticks and caps are none."""
+    """The network's markers but for letters, ticks and caps, the likeliest first; their sizes; and which are sure."""
     places, odds = plot.maps.peaks("marker", LEAST_ODDS)
     order = np.argsort(-odds)[:MOST_MARKERS]
     places, odds = places[order], odds[order]
