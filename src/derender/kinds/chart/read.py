@@ -161,7 +161,7 @@ def _likelihood(axes: Axes, draft: Draft, verdict: Verdict) -> float:
 def _read_gantt(page: Page, axes: Axes, marks: Marks, legend: Sequence[Entry]) -> Outcome | None:
     """Level bars that stand on no baseline, along dates or numbers."""
     ruler, rooted = axes.ruler(True), sum(len(trace.marks) for trace in marks.data if trace.sort == "bar")
-    if axes.ruler(False) or page.maps.share("bar") < 0.002:
+    if axes.ruler(False) or max(page.maps.share("bar"), page.maps.share("edge")) < 0.002:
         return None
     # Bars and milestones before their names look like keys, but do not stand in a row or a column.
     legend = legend if min(np.ptp([one.box[edge] for one in legend] or [0]) for edge in (0, 1)) < page.type_size else []

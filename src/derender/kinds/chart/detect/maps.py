@@ -25,6 +25,7 @@ from derender.vision.pixels import interpolate
 from derender.vision.runtime import run_network
 
 FIRST_AREA, FIRST_SIDE = 150_000, 500  # pixels of the first pass, which is enough for most charts cut from papers
+LEAST_SIDE = 160  # of the same; a strip would else be too thin to see
 MOST_AREA = 1_100_000  # of any pass; it bounds the time and the memory
 MOST_ZOOM = 2.2
 # The sizes at which the network sees best, in its own pixels.
@@ -131,7 +132,8 @@ def run_at(pixels: Array, zoom: float) -> Maps:
 
 
 def first_look(pixels: Array) -> Maps:
-    zoom = min(math.sqrt(FIRST_AREA / (pixels.shape[0] * pixels.shape[1])), FIRST_SIDE / max(pixels.shape[:2]))
+    short, long = sorted(pixels.shape[:2])
+    zoom = min(math.sqrt(FIRST_AREA / (short * long)), max(FIRST_SIDE / long, LEAST_SIDE / short))
     return run_at(pixels, 1.0 if 0.88 < zoom < 1.4 else min(zoom, MOST_ZOOM))
 
 

@@ -38,5 +38,5 @@ def _words_on(page: Page, box: Box, known: Sequence[Text]) -> Text | None:
     if len(xs) < 20 or (known and np.ptp(xs) < extent(known[0].box, True) + page.type_size / 2):
         return None
     middle = window.origin + complex(xs.min() + xs.max() + 1, 2 * ys.mean()) / 2
-    text = read_line(page.pixels, LineBox(middle, np.ptp(xs) + 2, 1.5 * page.type_size, 0), page.ocr_model)
+    text = read_line(page.pixels, LineBox(middle, float(np.ptp(xs)) + 2, 1.5 * page.type_size, 0), page.ocr_model)
     return text if text and text.confidence > 0.8 else None
