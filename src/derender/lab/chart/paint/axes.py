@@ -38,7 +38,7 @@ class Axis:
     gap: float = 0.7  # ems from the axis to its labels
     flush_left: bool = False
     gutter: float = 0.0  # between flush labels and the plot
-    table: int = 0  # rows of numbers under the labels, as of those at risk
+    table: int = 0  # rows of numbers under the labels: the values, or those at risk
 
     @property
     def outward(self) -> complex:
@@ -59,9 +59,14 @@ class Axis:
         )
 
     @property
+    def title_depth(self) -> float:
+        """In ems."""
+        return 1.9 + LEADING * self.title.count("\n") if self.title else 0.0
+
+    @property
     def depth(self) -> float:
         return self.label_depth + self.font.em * (
-            1.9 * bool(self.title) + 1.7 * bool(self.groups) + LEADING * (self.rows + 1.2 * self.table)
+            self.title_depth + 1.7 * bool(self.groups) + LEADING * (self.rows + 1.2 * self.table)
         )
 
     def at(self, box: Box, place: float, line: float | None = None) -> complex:
@@ -74,13 +79,13 @@ def number_axis(rng: Random, theme: Theme, horizontal: bool, length: float) -> A
     log = not theme.web and rng.random() < 0.13
     count = rng.randint(3, max(3, min(7 if log else 12, int(length / theme.em / (2.2 if horizontal else 1.5)))))
     labels = words.numbers(rng, count, log, horizontal)
-    angle = rng.choice((-45, -90, -30, 30, 90)) if horizontal and rng.random() < 0.07 else 0
+    angle = rng.choice((-45, -90, -90, -30, 30, 90, -15, 15)) if horizontal and rng.random() < 0.1 else 0
     if horizontal and not angle:
-        labels = labels[: max(2, int(length / (max(map(theme.font.width, labels)) + 0.55 * theme.em)))]
+        labels = labels[: max(2, int(length / (max(map(theme.font.width, labels)) + rng.uniform(0.1, 0.6) * theme.em)))]
     elif not horizontal and not theme.web and rng.random() < 0.1:
         angle, labels = -90, labels[: max(2, int(length / (max(map(theme.font.width, labels)) + theme.em)))]
-    elif not horizontal and rng.random() < 0.02:
-        angle = rng.choice((-20, 20, 30, -30))
+    elif not horizontal and rng.random() < 0.035:
+        angle = rng.choice((-20, 20, 30, -30, -10, 10, -45))
     first, last = (rng.choice((0, 0, rng.uniform(0.1, 0.8))) / len(labels) for _ in range(2))
     places = np.linspace(first, 1 - last, len(labels))
     step = places[1] - places[0]
@@ -97,7 +102,7 @@ def category_axis(rng: Random, theme: Theme, horizontal: bool, length: float, co
     places = ((np.arange(count) + margin) / (count - 1 + 2 * margin)).tolist()
     room, labels, angle = length / (count - 1 + 2 * margin), words.names(rng, count), 0.0
     letters = max(3, int(reach / font.em / 0.55))
-    if horizontal and max(map(font.width, labels)) > room - 0.3 * font.em:
+    if horizontal and max(map(font.width, labels)) > room - 0.2 * font.em:
         if room > 4.5 * font.em and rng.random() < 0.6:
             labels = ["\n".join(textwrap.wrap(label, int(room / font.em / 0.62))[:3]) for label in labels]
         elif rng.random() < 0.8 or max(map(len, labels)) > 8:
@@ -105,9 +110,11 @@ def category_axis(rng: Random, theme: Theme, horizontal: bool, length: float, co
             labels = [label[:letters] for label in labels]
             if room > 4 * font.em and rng.random() < 0.25:
                 labels = [f"{label}\n{words.phrase(rng, 1, 1)}" for label in labels]
+    elif horizontal and rng.random() < 0.14:
+        angle = rng.choice((-90, -90, 90, -45, -45, -30, -60))
     elif not horizontal:
         labels = ["\n".join(textwrap.wrap(label, letters)[: 2 if room > 2.6 * font.em else 1]) for label in labels]
-    needed = max(font.width(line) for label in labels for line in label.split("\n")) + 0.3 * font.em
+    needed = max(font.width(line) for label in labels for line in label.split("\n")) + 0.2 * font.em
     needed = (
         1.05 * font.em if not horizontal else 1.1 * font.em / abs(math.sin(math.radians(angle))) if angle else needed
     )
@@ -127,6 +134,8 @@ def category_axis(rng: Random, theme: Theme, horizontal: bool, length: float, co
         axis.groups = [name[: int(length / parts / font.em / 0.6)] for name in words.names(rng, parts)]
     elif horizontal and not theme.web and count < 9 and rng.random() < 0.06:
         axis.labels, axis.angle, axis.rows = rng.choices("+−", k=count), 0, rng.randint(1, 2)
+    elif horizontal and not angle and room > 3.5 * font.em and rng.random() < 0.09:
+        axis.table = rng.randint(1, 3)
     return axis
 
 
@@ -176,7 +185,7 @@ def paint_axes(sheet: Sheet, rng: Random, theme: Theme, box: Box, axes: list[Axi
                 if mirrored:
                     at = axis.at(box, place, 1 - axis.line)
                     sheet.stroke([at, at + reach * axis.outward], pen, "grid")
-        axis.gap = (outer * length * lined + apart) / theme.em + rng.uniform(0.15, 0.6) + 0.4 * theme.web * rng.random()
+        axis.gap = (outer * length * lined + apart) / theme.em + rng.uniform(0.05, 0.6) + 0.4 * theme.web * rng.random()
         _paint_labels(sheet, rng, box, axis)
         _paint_captions(sheet, rng, theme, box, axis)
 
@@ -195,7 +204,7 @@ def _paint_labels(sheet: Sheet, rng: Random, box: Box, axis: Axis) -> None:
         for row, line in enumerate(lines):
             if axis.horizontal and axis.angle and row:
                 at += 1j * cmath.rect(LEADING * font.em, math.radians(axis.angle))
-            if axis.horizontal and axis.angle and centred and abs(axis.angle) < 90:
+            if axis.horizontal and axis.angle and (centred or abs(axis.angle) < 20) and abs(axis.angle) < 90:
                 sheet.write(line, at + out * (depth - axis.gap * font.em) / 2, font, role, 0.5, axis.angle)
             elif axis.horizontal and axis.angle:
                 sheet.write(
@@ -231,10 +240,28 @@ def _paint_captions(sheet: Sheet, rng: Random, theme: Theme, box: Box, axis: Axi
         at = axis.at(box, 0.5, float(out in (1, 1j))) + out * (
             depth * (axis.line in (0, 1)) + em * rng.uniform(0.65, 1.15)
         )
-        sheet.write(axis.title, at, title, "axis_title", 0.5, angle)
-    for row in range(axis.table):
-        drop = out * (depth + font.em * (1.9 * bool(axis.title) + 0.8 + 1.2 * LEADING * row))
-        for place in axis.places:
-            sheet.write(str(rng.randrange(300)), axis.at(box, place) + drop, font, "note")
+        for row, line in enumerate(axis.title.split("\n")):
+            sheet.write(line, at + out * row * LEADING * em, title, "axis_title", 0.5, angle)
+    if axis.table:
+        _paint_table(sheet, rng, theme, box, axis, depth + font.em * axis.title_depth)
     if not axis.categorical and not axis.horizontal and not theme.web and rng.random() < 0.05:
         sheet.write(rng.choice(("1e7", "×10^4^", "1e−3")), axis.at(box, 0) - 0.8j * font.em, font, "note", 0)
+
+
+def _paint_table(sheet: Sheet, rng: Random, theme: Theme, box: Box, axis: Axis, depth: float) -> None:
+    """Numbers under each label. On categories they are in ruled cells, which may take in the labels."""
+    step, start = 1.2 * LEADING * axis.font.em, box[3] + depth + 0.1 * axis.font.em
+    top = rng.choice((start, box[3])) if not axis.title else start
+    if axis.categorical:
+        pen = Pen(mix(theme.ink, theme.page, rng.choice((0, 0.6))), min(theme.rule, 1))
+        edges = [0, *((a + b) / 2 for a, b in pairwise(axis.places)), 1]
+        brush = Brush(theme.ink, rng.choice((0, 0.1)))
+        for left, right in pairwise(axis.at(box, edge).real for edge in edges):
+            for upper, lower in pairwise([top, *(start + step * row for row in range(axis.table + 1))]):
+                sheet.fill(corners((left, upper, right, lower)), brush)
+                sheet.stroke(corners((left, upper, right, lower)), pen, closed=True)
+    for row in range(axis.table):
+        y = start + step * (row + 0.5)
+        for place, text in zip(axis.places, words.values(rng, len(axis.places)), strict=True):
+            text = text[:5].strip(" ,") if axis.categorical else str(rng.randrange(300))
+            sheet.write(text, complex(axis.at(box, place).real, y), axis.font, "note")

@@ -11,6 +11,7 @@ from derender.lab.chart.paint.plot import Plot
 from derender.lab.chart.paint.sheet import Brush, Pen, Symbol
 from derender.lab.chart.paint.styles import DASHES, Look, any_colour, log_uniform, mix
 from derender.scene.base import Array
+from derender.scene.boxes import grown
 
 
 def _trend(plot: Plot, us: Array, sort: int) -> Array:
@@ -61,34 +62,59 @@ def _whiskers(plot: Plot, centres: Array, look: Look, cap: float, ways: list[com
         plot.whisker(centre, [end for end in ends if abs(end - centre) > look.symbol.size * 0.6], look.whisker, cap)
 
 
+def _cloud(plot: Plot, count: int, grid: Array, trend: Array, spacing: float) -> Array:
+    """Points round a trend. `spacing` picks how they lie along it: in steps, in columns, piled at one end or freely."""
+    rng = plot.rng
+    shares = plot.random.uniform(size=count) ** rng.choice((1, 1, 1, 2, 3))
+    us = grid[0] + (grid[-1] - grid[0]) * shares
+    if spacing < 0.28:
+        us = np.linspace(0.03, 0.97, count) if spacing < 0.17 else (us * 14).round() / 14
+    spread = log_uniform(rng, 0.012, 0.25) * (0.25 + 1.3 * us if rng.random() < 0.3 else 1)
+    vs = np.interp(us, grid, trend) + plot.random.normal(0, 1, count) * spread
+    if rng.random() < 0.12:  # most of them are next to nothing
+        vs = vs * plot.random.uniform(size=count) ** 6
+    return plot.path(us, np.maximum(vs, 0))[(vs > -0.08) & (vs < 1)]
+
+
+def _motley(plot: Plot, symbol: Symbol, sized: bool, tinted: bool) -> Symbol:
+    """For a few points of a series whose sizes or colours are data too."""
+    if sized:
+        symbol = replace(symbol, size=min(max(symbol.size * log_uniform(plot.rng, 0.4, 2.2), 1.8), 30))
+    if tinted and symbol.brush and not symbol.hollow:
+        return replace(symbol, brush=replace(symbol.brush, colour=any_colour(plot.rng, 0.6)))
+    return (
+        replace(symbol, pen=replace(symbol.pen, colour=any_colour(plot.rng, 0.6))) if tinted and symbol.pen else symbol
+    )
+
+
 def paint_scatter(plot: Plot) -> None:
     rng, plot.key = plot.rng, "marker"
-    total = log_uniform(rng, 5, 260 if plot.looks[0].symbol.size < 6 else 90)
+    total = log_uniform(rng, 8, 300 if plot.looks[0].symbol.size < 6.5 else 130)
     fitted, banded, sort = rng.random() < 0.5, rng.random() < 0.35, rng.choice((0, 0, 0, 1, 2, 3, 5))
-    whiskers, cap = total < 45 and rng.random() < 0.25, rng.choice((0, 0.3, 0.45)) * plot.theme.em
+    whiskers, cap = total < 45 and rng.random() < 0.3, rng.choice((0, 0, 0.3, 0.45)) * plot.theme.em
     ways = rng.choice(([1j, -1j], [1j, -1j], [1j, -1j], [1j, -1j, 1, -1]))
-    bubbles, whole, over = rng.random() < 0.06, rng.random() < 0.25, rng.random() < 0.5
-    grid = np.linspace(rng.choice((0, 0.04)), rng.choice((1, 0.95)), 48)
+    sized, tinted, over, shared = (rng.random() < share for share in (0.09, 0.07, 0.5, 0.4))
+    grid, spacing = np.linspace(rng.choice((0, 0.04)), rng.choice((1, 0.95)), 48), rng.random()
+    trend, fits, points = _trend(plot, grid, sort), [], []
     for look in plot.looks:
-        count = max(3, round(total / len(plot.looks)))
-        us = grid[0] + (grid[-1] - grid[0]) * plot.random.uniform(size=count) ** rng.choice((1, 1, 1, 2))
-        if whole:
-            us = np.linspace(0.03, 0.97, count) if rng.random() < 0.6 else (us * 14).round() / 14
-        trend = _trend(plot, grid, sort)
-        vs = np.interp(us, grid, trend) + plot.random.normal(0, log_uniform(rng, 0.015, 0.25), count)
-        centres = plot.path(us, np.maximum(vs, 0))[(vs > -0.03) & (vs < 1)]
-        pen = replace(look.pen, colour=rng.choice((look.colour, look.colour, plot.theme.ink, any_colour(rng))))
+        trend = trend * rng.uniform(0.85, 1) if shared else _trend(plot, grid, sort)
+        centres = _cloud(plot, max(3, round(total / len(plot.looks))), grid, trend, spacing)
         if fitted and banded:
             _band(plot, grid, trend, look)
-        if fitted and not over:
-            plot.curve(plot.path(grid, trend), pen, fitted=True)
+        pen = replace(look.pen, colour=rng.choice((look.colour, look.colour, plot.theme.ink, any_colour(rng))))
+        fits += [(trend, pen)] if fitted else []
+        for _ in range(rng.randint(1, 3) if fitted and len(plot.looks) == 1 and rng.random() < 0.15 else 0):  # rivals
+            fits.append((trend + (_trend(plot, grid, sort) - trend) / 5, replace(pen, dash=rng.choice(DASHES))))
         if whiskers:
-            _whiskers(plot, centres, look, cap, ways, 0.08)
-        for part in np.array_split(centres, 6 if bubbles else 1):
-            scale = log_uniform(rng, 0.5, 2.5) if bubbles else 1
-            plot.sheet.markers(part, replace(look.symbol, size=min(max(look.symbol.size * scale, 2.2), 30)))
-        if fitted and over:
-            plot.curve(plot.path(grid, trend), pen, fitted=True)
+            _whiskers(plot, centres, look, cap, ways, rng.choice((0.05, 0.08, 0.2)))
+        points += [(part, _motley(plot, look.symbol, sized, tinted)) for part in np.array_split(centres, 6)]
+    for vs, pen in fits if not over else ():
+        plot.curve(plot.path(grid, vs), pen, fitted=True)
+    with plot.sheet.clipped(grown(plot.box, 0 if rng.random() < 0.2 else 99)):
+        for part, symbol in rng.sample(points, len(points)) if rng.random() < 0.5 else points:
+            plot.sheet.markers(part, symbol)
+    for vs, pen in fits if over else ():
+        plot.curve(plot.path(grid, vs), pen, fitted=True)
 
 
 def paint_lines(plot: Plot) -> None:
@@ -96,23 +122,28 @@ def paint_lines(plot: Plot) -> None:
     rng, web = plot.rng, plot.theme.web
     count = len(plot.slots) or round(log_uniform(rng, 4, 40))
     us = np.array(plot.slots) if plot.slots else np.linspace(rng.choice((0, 0.05)), rng.choice((1, 0.95)), count)
-    if not plot.slots and rng.random() < 0.3:
+    if not plot.slots and rng.random() < 0.12:  # a short record on a long axis
+        us = 1 - us[::-1] * rng.uniform(0.25, 0.7)
+    elif not plot.slots and rng.random() < 0.3:
         us = np.sort(us ** rng.uniform(1, 2) + plot.random.uniform(0, 0.5 / count, count)).clip(0, 1)
     marked, step = rng.random() < (0.55 if web else 0.75), abs(plot.along) / count
     whiskers, modelled = (
-        marked and not web and count < 20 and rng.random() < 0.55,
+        not web and count < 20 and rng.random() < (0.55 if marked else 0.25),
         marked and not web and rng.random() < 0.2,
     )
     cap, ways = rng.choice((0, 0.25, 0.35, 0.5)) * plot.theme.em, rng.choice(([1j, -1j], [1j, -1j], [1j, -1j], [-1j]))
     font, plot.key, sort = plot.value_font(), "both" if marked else "line", rng.choice((1, 1, 2, 3, 5))
     printed = step > 2.2 * font.em and len(plot.looks) < 4 and rng.random() < (0.6 if web else 0.03)
-    smooth, tinted, reach = rng.random() < 0.4, rng.random() < 0.3, log_uniform(rng, 0.03, 0.12)
+    smooth, tinted, reach = rng.random() < 0.4, rng.random() < 0.3, log_uniform(rng, 0.025, 0.18)
+    grid, fanned, small = np.linspace(us[0], us[-1], 48), rng.random() < 0.3, rng.random() < 0.2
+    family = _trend(plot, np.linspace(0, 1, 48), sort)
     for look in plot.looks:
-        grid = np.linspace(us[0], us[-1], 48)
         trend = _trend(plot, grid, sort)
+        if fanned:  # they start together, as responses to a dose do
+            trend = np.clip(0.9 * (family[0] > 0.5) + (family - family[0]) * rng.uniform(0.4, 1.2), 0, 1)
         vs = (
-            np.interp(us, grid, trend) + plot.random.normal(0, 0.025, count)
-            if modelled or smooth
+            np.interp(us, grid, trend) + plot.random.normal(0, 0.008 if fanned else 0.025, count)
+            if modelled or smooth or fanned
             else _walk(plot, count)
         )
         first = rng.randrange(count - 2) if count > 4 and rng.random() < 0.12 else 0
@@ -123,7 +154,7 @@ def paint_lines(plot: Plot) -> None:
         if whiskers:
             _whiskers(plot, path, look, cap, ways, reach)
         if marked:
-            size = max(min(look.symbol.size, 0.9 * step), 2 * look.pen.width + 1.2)
+            size = max(min(look.symbol.size * (not small), 1.2 * step), 1.7 * look.pen.width + 1.5)
             plot.sheet.markers(path, replace(look.symbol, size=size))
         if printed:
             own = (
@@ -162,6 +193,7 @@ def paint_curves(plot: Plot) -> None:
 def paint_steps(plot: Plot) -> None:
     """Survival curves."""
     rng, plot.key = plot.rng, "line"
+    named = rng.random() < 0.25
     events, censored, banded = round(log_uniform(rng, 4, 70)), rng.random() < 0.55, rng.random() < 0.15
     top, crossed = rng.choice((1, 0.95, 0.85)), rng.random() < 0.4
     for look in plot.looks:
@@ -172,6 +204,9 @@ def paint_steps(plot: Plot) -> None:
             _band(plot, us, vs, look)
         plot.curve(plot.path(us, vs), look.pen)
         plot.ends.append(plot.at(us[-1], vs[-1]))
+        if named:
+            font = replace(plot.theme.font, colour=look.colour)
+            plot.sheet.write(words.remark(rng), plot.ends[-1] - 0.8j * font.em, font, "name", 1)
         if censored:
             at = plot.random.uniform(0, times[-1], rng.randint(2, 18))
             centres, size = plot.path(at, np.interp(at, us, vs)), max(0.5 * plot.theme.em, 3 * look.pen.width)

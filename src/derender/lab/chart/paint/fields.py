@@ -1,4 +1,4 @@
-"""Charts whose marks tile a region: pies and heat maps."""
+"""Charts whose marks tile a region: pies, heat maps and contours."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import cmath
 import math
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
 from derender.lab.chart.paint import words
@@ -69,3 +70,18 @@ def paint_heat_map(plot: Plot) -> None:
         )
     for index, text in enumerate(words.numbers(rng, 5, False, False)):
         sheet.write(text, complex(left + 1.4 * font.em, top + (16 - 4 * index) * step), plot.theme.font, "name", 0)
+
+
+def paint_contours(plot: Plot) -> None:
+    """The level lines of a smooth field, which are labelled as a map and not as curves."""
+    side, knots = 48, plot.rng.randint(3, 5)
+    field = cv2.resize(plot.random.normal(size=(knots, knots)), (side, side), interpolation=cv2.INTER_CUBIC)
+    pen, tinted = replace(plot.looks[0].pen, width=min(plot.looks[0].pen.width, 1.5)), plot.rng.random() < 0.5
+    with plot.sheet.clipped(plot.box):
+        for level in np.linspace(field.min(), field.max(), plot.rng.randint(8, 20))[1:-1]:
+            pen = replace(pen, colour=any_colour(plot.rng)) if tinted else pen
+            for outline in cv2.findContours(np.uint8(field > level), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]:
+                points = outline[:, 0].astype(float)
+                us, vs = (sum(np.roll(points, turn, axis=0) for turn in range(-2, 3)).T / 5 - 2) / (side - 5)
+                plot.sheet.stroke(plot.path(us, vs), pen, closed=True)
+    plot.sheet.labels.region("cells", corners(plot.box))

@@ -9,7 +9,7 @@ from random import Random
 
 import numpy as np
 
-from derender.lab.chart.paint import bars, curves, fields, notes, words
+from derender.lab.chart.paint import bars, curves, fields, notes, summaries, words
 from derender.lab.chart.paint.axes import Axis, category_axis, number_axis, paint_axes, paint_grid
 from derender.lab.chart.paint.labels import Labels
 from derender.lab.chart.paint.legend import clear_corner, paint_legend, plan_legend
@@ -20,7 +20,7 @@ from derender.lab.chart.paint.styles import Theme, any_colour, log_uniform, mix,
 from derender.lab.degrade import degrade
 from derender.scene.base import Array, Box
 
-NEGATIVES = 0.075  # the share of pictures that are no charts
+NEGATIVES = 0.065  # the share of pictures that are no charts
 LEAST_PLOT = 0.25  # the share of each side of a figure that its plot takes
 
 
@@ -39,20 +39,21 @@ class Sort:
 
 
 SORTS = {
-    "bars": Sort(bars.paint_bars, 21, (1, 1, 1, 1, 2, 2, 2, 3, 3, 4, 5), 0.35, 1, 0.22, 0.55),
-    "stacks": Sort(bars.paint_stacks, 5.5, (2, 2, 3, 3, 4, 5, 6), 0.6, 1, 0.35, 0.5),
+    "bars": Sort(bars.paint_bars, 21, (1, 1, 1, 1, 2, 2, 2, 3, 3, 4, 5), 0.3, 1, 0.22, 0.42),
+    "stacks": Sort(bars.paint_stacks, 6.5, (2, 2, 3, 3, 4, 5, 6), 0.45, 1, 0.35, 0.5),
     "histogram": Sort(bars.paint_histogram, 2.5, (1, 1, 1, 1, 2), 0.1),
     "ranges": Sort(bars.paint_ranges, 0.8, (1, 2, 3), 0.6, 1, 0.8, 1.5),
-    "boxes": Sort(bars.paint_boxes, 9, (1, 1, 1, 2, 2, 3), 0, 1, 0.1, 1.8),
-    "means": Sort(bars.paint_means, 8, (1, 1, 1, 2, 3), 0, 1, 0.05, 2.2, filled=False),
-    "forest": Sort(bars.paint_forest, 3, (1,), 0, 1, 1, 1.2, filled=False),
-    "scatter": Sort(curves.paint_scatter, 22, (1, 1, 1, 1, 2, 2, 3, 4), 0.08, filled=False),
+    "boxes": Sort(summaries.paint_boxes, 9, (1, 1, 1, 2, 2, 3), 0, 1, 0.1, 1.8),
+    "means": Sort(summaries.paint_means, 6.5, (1, 1, 1, 2, 3), 0, 1, 0.05, 2.2, filled=False),
+    "forest": Sort(summaries.paint_forest, 3, (1,), 0, 1, 1, 1.2, filled=False),
+    "scatter": Sort(curves.paint_scatter, 24, (1, 1, 1, 2, 2, 2, 3, 4), 0.08, filled=False),
     "lines": Sort(curves.paint_lines, 17, (1, 1, 1, 2, 2, 3, 3, 4, 5), 0.33, 0.4, slot=0.7, filled=False),
     "curves": Sort(curves.paint_curves, 7, (1, 1, 2, 2, 3, 3, 4, 5), 0.15, filled=False),
     "steps": Sort(curves.paint_steps, 2.5, (1, 2, 2, 2, 3, 4), filled=False),
     "areas": Sort(curves.paint_areas, 2.5, (1, 1, 2, 3, 4), 0.6, 0.3, slot=0.6),
     "pie": Sort(fields.paint_pie, 2.2, (2, 3, 3, 4, 5, 6, 8), 0.7),
     "heat map": Sort(fields.paint_heat_map, 0.7, (1,), 0.1, 0.7, slot=2),
+    "contours": Sort(fields.paint_contours, 0.8, (1,), filled=False),
 }
 
 
@@ -61,7 +62,7 @@ def paint(rng: Random, size: tuple[int, int], name: str | None = None) -> tuple[
     sort = SORTS[name] if name else rng.choices(list(SORTS.values()), [one.weight for one in SORTS.values()])[0]
     web = rng.random() < sort.web
     em = min(max(rng.lognormvariate(math.log(9.5 if web else 10.5), 0.24 if web else 0.28), 5.8), 24)
-    zoom = max(1, em * (27 if sort.painter is bars.paint_forest else 15) / min(size))
+    zoom = max(1, em * (27 if sort.painter is summaries.paint_forest else 15) / min(size))
     if rng.random() < (0.45 if web else 0.2):
         zoom *= rng.uniform(1.2, 2.1)
     extent, matrix = _view(rng, size, zoom)
@@ -90,20 +91,22 @@ def _plan_axes(rng: Random, theme: Theme, sort: Sort, extent: complex, level: bo
     if rng.random() < sort.categorical:
         lanes = 2.2 if sort.painter in (bars.paint_stacks, curves.paint_lines, curves.paint_areas) else series
         most = min(max(0.65 * along / (theme.em * max(sort.slot * lanes, 1.15)), 2.5), 32)
-        least = 0.4 * most if theme.web or sort.painter is bars.paint_forest else 2
+        crowded = theme.web or sort.painter is summaries.paint_forest or rng.random() < 0.15
+        least = 0.4 * most if crowded else 2
         count = max(round(log_uniform(rng, least, most)), 3 if sort.painter is curves.paint_lines else 2)
         first = category_axis(rng, theme, not level, 0.72 * along, count, 0.27 * up)
     else:
         first = number_axis(rng, theme, not level, 0.72 * along)
-    axes = [first, number_axis(rng, theme, level, (0.25 if sort.painter is bars.paint_forest else 0.62) * up)]
+    shifted = rng.random() < (0.14 if sort.painter is curves.paint_scatter else 0.03)
+    axes = [first, number_axis(rng, theme, level, (0.25 if sort.painter is summaries.paint_forest else 0.62) * up)]
     for axis in axes:
         if not axis.categorical and axis is axes[1] and rng.random() < 0.08:
             axis.font = replace(axis.font, em=max(6.5, axis.font.em * log_uniform(rng, 0.7, 1.6)))
         if rng.random() < (0.35 if theme.web or axis.categorical else 0.85):
-            axis.title = words.axis_title(rng)
-        if not axis.categorical and rng.random() < 0.06:
-            axis.line = 1 - axis.line if first.categorical or rng.random() < 0.6 else rng.uniform(0.2, 0.8)
-    if sort.painter is bars.paint_forest:
+            axis.title = words.axis_title(rng) + (f"\n{words.axis_title(rng)}" if rng.random() < 0.08 else "")
+        if not axis.categorical and rng.random() < (0.7 if shifted else 0.03):
+            axis.line = 1 - axis.line if first.categorical or rng.random() < 0.55 else rng.uniform(0.2, 0.8)
+    if sort.painter is summaries.paint_forest:
         first.flush_left, first.title, first.gutter = True, "", rng.choice((0, 0, 3.4, 6.6, 9)) * theme.em
     elif sort.painter is curves.paint_steps and first.line == 1 and not first.angle and rng.random() < 0.4:
         first.table = min(series, 2)
@@ -150,16 +153,19 @@ def _paint_surround(sheet: Sheet, rng: Random, theme: Theme) -> Box:
 def _paint_chart(sheet: Sheet, rng: Random, theme: Theme, sort: Sort) -> None:
     em, count, level = theme.em, rng.choice(sort.series), rng.random() < sort.level
     x0, y0, x1, y1 = outer = _paint_surround(sheet, rng, theme)
-    round_, forest = sort.painter is fields.paint_pie, sort.painter is bars.paint_forest
+    round_, forest = sort.painter is fields.paint_pie, sort.painter is summaries.paint_forest
     axes = [] if round_ else _plan_axes(rng, theme, sort, complex(x1 - x0, y1 - y0), level, count)
     margins: dict[complex, float] = {side: em * rng.uniform(0.3, 1.6) for side in (1, -1, 1j, -1j)}
+    if rng.random() < 0.12:  # cut from a page with no room to spare
+        margins = {side: em * rng.uniform(-0.35, 0.3) + 0.4 * em * (side in (1, -1j)) for side in margins}
     margins[1] += em * (rng.uniform(10, 20) if forest else 5 if sort.painter is fields.paint_heat_map else 0.5)
     if rng.random() < (0.5 if theme.web else 0.15):
         margins[rng.choice((1, 1, 1, 1j, -1j))] += em * rng.uniform(1, 6)
     for axis in axes:
         margins[axis.outward] += axis.depth if axis.line in (0, 1) else 2 * em
     legend = None
-    if rng.random() < (0.3 if round_ else 0.9 if count > 1 else 0 if forest else 0.15):
+    if rng.random() < (0.3 if round_ else 0.9 if count > 1 else 0 if forest else 0.22):
+        count += 2 * (count > 1 and not sort.filled and rng.random() < 0.15)
         legend = plan_legend(
             rng, theme, count, x1 - x0, sort.painter in (curves.paint_lines, curves.paint_curves, curves.paint_steps)
         )

@@ -14,7 +14,7 @@ WEIGHTS = {
     "Liberation Sans": 9, "Nimbus Sans": 6, "Liberation Serif": 5, "Nimbus Roman": 3, "DejaVu Sans": 6, "Carlito": 4,
     "Open Sans": 4, "Lato": 2, "CMU Serif": 2, "CMU Sans Serif": 1, "DejaVu Serif": 2, "Liberation Sans Narrow": 1,
     "Liberation Mono": 1, "DejaVu Sans Mono": 1, "P052": 1, "C059": 1, "URW Gothic": 1, "URW Bookman": 1,
-    "Open Sans Light": 2, "DejaVu Sans Light": 1,
+    "Open Sans Light": 2, "DejaVu Sans Light": 1, "Z003": 1, "Nimbus Mono PS": 1,
 }  # fmt: skip
 
 

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import math
+import textwrap
 from dataclasses import dataclass, replace
 from random import Random
+
+import numpy as np
 
 from derender.lab.chart.paint import words
 from derender.lab.chart.paint.plot import Plot
@@ -28,7 +31,12 @@ class Legend:
     @property
     def widths(self) -> list[float]:
         names = [self.names[column :: self.columns] for column in range(self.columns)]
-        return [self.key + self.spacing * self.font.em + max(map(self.font.width, column)) for column in names]
+        return [
+            self.key
+            + self.spacing * self.font.em
+            + max(self.font.width(line) for name in column for line in name.split("\n"))
+            for column in names
+        ]
 
     @property
     def size(self) -> complex:
@@ -37,18 +45,21 @@ class Legend:
 
 
 def plan_legend(rng: Random, theme: Theme, count: int, width: float, lines: bool) -> Legend:
-    weights = (0.5, 2, 3, 5, 4 * lines) if theme.web else (9, 3, 2, 2, 0.7 * lines)
+    weights = (0.5, 2, 3, 5, 4 * lines) if theme.web else (9, 3, 2.5, 3, 0.9 * lines)
     place = rng.choices(("inside", "right", "top", "bottom", "ends"), weights)[0]
-    font = replace(theme.font, em=max(6.5, theme.em * rng.uniform(0.8, 1.1)), bold=rng.random() < 0.2)
-    names = [name[: max(4, int(width / font.em / 2))].strip() for name in words.names(rng, count)]
-    key = font.em * (rng.uniform(1.3, 2.6) if lines or rng.random() < 0.35 else rng.uniform(0.45, 1.1))
+    font = replace(theme.font, em=max(6.5, theme.em * rng.uniform(0.7, 1.15)), bold=rng.random() < 0.2)
+    lines_each = rng.choice((2, 2, 3)) if place in ("inside", "right") and count < 4 and rng.random() < 0.2 else 1
+    letters = max(4, int(width / font.em / 2)) if lines_each == 1 else rng.randint(9, 16)
+    names = ["\n".join(textwrap.wrap(name, letters)[:lines_each]) for name in words.names(rng, count)]
+    if rng.random() < 0.15:
+        names = [f"{name} {words.remark(rng)}"[: 2 * letters].strip() for name in names]
+    key = font.em * (rng.uniform(1.2, 2.8) if lines or rng.random() < 0.35 else rng.uniform(0.4, 1.0))
+    leading = log_uniform(rng, 1.0, 2.3) + 1.1 * max(name.count("\n") for name in names)
     title = words.phrase(rng, 1, 1) if place in ("inside", "right") and rng.random() < 0.2 else ""
     columns = (
         count if place in ("top", "bottom") else rng.choice((1, 1, 1, 1, 1, min(2, count))) if place == "inside" else 1
     )
-    legend = Legend(
-        place, names, font, columns, key, font.em * log_uniform(rng, 1.1, 2.3), title, log_uniform(rng, 0.9, 2.5)
-    )
+    legend = Legend(place, names, font, columns, key, font.em * leading, title, log_uniform(rng, 0.55, 2.5))
     while legend.columns > 1 and legend.size.real > 0.9 * width:
         legend = replace(legend, columns=legend.columns - 1)
     return legend
@@ -69,7 +80,7 @@ def paint_legend(plot: Plot, legend: Legend, corner: complex) -> None:
     if legend.place == "ends":
         for look, name, end in zip(plot.looks, legend.names, plot.ends, strict=False):
             if not sheet.crowding((end.real + 14, end.imag, end.real + 24, end.imag)):
-                sheet.write(name, end + 0.6 * font.em, replace(font, colour=look.colour), "name", 0)
+                sheet.write(name.partition("\n")[0], end + 0.6 * font.em, replace(font, colour=look.colour), "name", 0)
         return
     if rng.random() < (0.1 if theme.web else 0.4):
         frame = corners((corner.real, corner.imag, (corner + legend.size).real, (corner + legend.size).imag))
@@ -83,7 +94,11 @@ def paint_legend(plot: Plot, legend: Legend, corner: complex) -> None:
     if legend.title:
         sheet.write(legend.title, corner, replace(font, bold=rng.random() < 0.5), "note", 0)
     tinted, round_keys, widths = rng.random() < 0.08, theme.web and rng.random() < 0.5, legend.widths
-    gap, height = font.em * legend.spacing * rng.uniform(0.12, 0.5), font.em * rng.uniform(0.5, 0.95)
+    gap, height = font.em * legend.spacing * rng.uniform(0.12, 0.5), font.em * rng.uniform(0.45, 0.95)
+    height = legend.key if legend.key < font.em and rng.random() < 0.7 else height
+    # A scatter plot's legend may list its fitted lines too.
+    fits = len(plot.looks) // 2 if plot.key == "marker" and legend.key > 1.2 * font.em and rng.random() < 0.3 else 0
+    centred = rng.random() < 0.6
     shaded, after = rng.random() < 0.06, rng.random() < 0.07 and legend.columns == 1
     for index, (look, name) in enumerate(zip(plot.looks, legend.names, strict=True)):
         row, column = divmod(index, legend.columns)
@@ -96,27 +111,32 @@ def paint_legend(plot: Plot, legend: Legend, corner: complex) -> None:
                 corners((at.real, at.imag - 0.6 * font.em, at.real + legend.key, at.imag + 0.6 * font.em)),
                 Brush(mix(theme.page, theme.ink, 0.07)),
             )
-        _paint_key(plot, look, at, complex(legend.key, height), round_keys)
-        sheet.write(name, at - gap if after else at + legend.key + gap, own, "name", float(after))
+        lines, key = name.split("\n"), "line" if index >= len(plot.looks) - fits else plot.key
+        drops = 1.1j * font.em * (np.arange(len(lines)) - (len(lines) - 1) / 2)
+        _paint_key(plot, key, look, at + (0 if centred else drops[0]), complex(legend.key, height), round_keys)
+        for line, drop in zip(lines, drops.tolist(), strict=True):
+            sheet.write(line, drop + (at - gap if after else at + legend.key + gap), own, "name", float(after))
 
 
-def _paint_key(plot: Plot, look: Look, at: complex, size: complex, round_keys: bool) -> None:
+def _paint_key(plot: Plot, key: str, look: Look, at: complex, size: complex, round_keys: bool) -> None:
     sheet, width, half = plot.sheet, size.real, size.imag / 2
     middle = at + width / 2
-    if plot.key == "patch" and not round_keys:
+    if key == "patch" and not round_keys:
         outline = corners((at.real, at.imag - half, at.real + width, at.imag + half))
         sheet.fill(outline, look.brush)
-        if look.outline:
-            sheet.stroke(outline, look.outline, closed=True)
-    elif plot.key in ("line", "both"):
+        if look.outline or look.brush.colour == plot.theme.page:
+            sheet.stroke(outline, look.outline or look.whisker, closed=True)
+    elif key in ("line", "both"):
         sheet.stroke([at, at + width], look.pen)
-    if plot.key in ("marker", "both") or (plot.key == "patch" and round_keys):
-        symbol = Symbol("circle", 2 * half, look.brush, None) if plot.key == "patch" else look.symbol
-        symbol = replace(symbol, size=min(symbol.size, plot.theme.em))
-        if plot.key != "both":
+    if key in ("marker", "both") or (key == "patch" and round_keys):
+        symbol = Symbol("circle", 2 * half, look.brush, None) if key == "patch" else look.symbol
+        symbol = replace(symbol, size=min(symbol.size, 1.1 * plot.theme.em))
+        if key != "both":
             width = max(symbol.size, 5)
             middle = at + size.real - max(width, min(size.real, plot.theme.em)) / 2
-        twice = plot.key == "both" and len(plot.looks) % 2 and width > 2.2 * plot.theme.em
+        if key == "both" and len(plot.looks) % 3 == 0 and symbol.size < 0.6 * plot.theme.em:  # an error bar
+            sheet.stroke([middle - 1j * half, middle + 1j * half], look.whisker)
+        twice = key == "both" and len(plot.looks) % 2 and width > 2.2 * plot.theme.em
         sheet.markers([at + 0.15 * width, at + 0.85 * width] if twice else [middle], symbol, None)
         sheet.labels.describe([middle - 1, middle + 1], **symbol.attributes)
     sheet.labels.region(

@@ -24,7 +24,10 @@ def paint_backdrop(plot: Plot) -> None:
         start = rng.uniform(0, 0.8)
         span = start, min(start + rng.uniform(0.04, 0.35), 1)
         outline = plot.rectangle(*span, 0, 1) if rng.random() < 0.75 else plot.rectangle(0, 1, *span)
-        plot.sheet.fill(outline, Brush(rng.choice((theme.ink, any_colour(rng))), rng.uniform(0.08, 0.3)), "annotation")
+        brush = Brush(rng.choice((theme.ink, any_colour(rng))), rng.uniform(0.08, 0.35))
+        if rng.random() < 0.3:
+            brush = replace(brush, hatch="dots", hatch_colour=theme.page, pitch=rng.uniform(2, 4))
+        plot.sheet.fill(outline, brush, "annotation")
     for _ in range(rng.choice((1, 1, 2)) if rng.random() < (0.04 if theme.web else 0.17) else 0):
         at = rng.uniform(0.04, 0.9)
         path = (
@@ -68,6 +71,8 @@ def paint_remarks(plot: Plot) -> None:
             else clear_corner(plot, font.em * (1.4 + 1.2j)) + font.em * (0.7 + 0.6j)
         )
         sheet.write(rng.choice(("{}", "{}", "({})", "{})")).format(rng.choice("abcdeABCDEF")), at, font, "note")
+        if rng.random() < 0.06:
+            sheet.stroke(at + 0.8 * font.em * ring(20), Pen(theme.ink, theme.rule * 0.7), closed=True)
     if not theme.web and rng.random() < 0.04:
         _paint_inset(plot)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from random import Random
@@ -9,8 +10,8 @@ from random import Random
 import numpy as np
 
 from derender.lab.chart.paint import words
-from derender.lab.chart.paint.sheet import Font, Pen, Sheet
-from derender.lab.chart.paint.styles import Look, Theme
+from derender.lab.chart.paint.sheet import Brush, Font, Pen, Sheet, Symbol
+from derender.lab.chart.paint.styles import Look, Theme, mix, pick_looks
 from derender.scene.base import Array, Box
 
 
@@ -66,6 +67,28 @@ class Plot:
                 across = 1j * cap * (end - centre) / abs(end - centre)
                 self.sheet.stroke([end - across, end + across], replace(pen, dash=()), "whisker")
 
+    def dots(self, symbol: Symbol, u: float, width: float, v: float, spread: float, count: int) -> float:
+        """The observations behind a summary, jittered or set side by side. Gives the highest."""
+        vs = np.clip(self.random.normal(v, spread, count), 0.005, 0.99)
+        offsets = self.random.uniform(-0.4, 0.4, count) if len(self.slots) % 2 else np.linspace(-0.35, 0.35, count)
+        self.sheet.markers(self.path(u + offsets * width * (count > 1), vs), symbol, "individual")
+        return float(vs.max())
+
+    def dot_symbol(self, look: Look, black: bool, width: float) -> Symbol:
+        size = max(2.5, min(look.symbol.size, 0.45 * width * abs(self.along), 0.9 * self.theme.em))
+        if black:
+            return Symbol("circle", size, Brush(self.theme.ink), None)
+        edge = Pen(mix(look.colour, self.theme.ink, 0.5), 0.6) if size % 1 < 0.5 else None
+        return replace(look.symbol, size=size, pen=look.symbol.pen or edge)
+
+    def places(self, offsets: list[float]) -> Iterator[tuple[int, int, float, Look]]:
+        """The category, series, `u` and look of each mark. A lone series may have a look for each category."""
+        varied = len(self.looks) == 1 and len(self.slots) < 12 and self.rng.random() < (0.2 if self.theme.web else 0.5)
+        own = pick_looks(self.rng, self.theme, len(self.slots), filled=True) if varied else []
+        for index, slot in enumerate(self.slots):
+            for series, offset in enumerate(offsets):
+                yield index, series, slot + offset, own[index] if varied else self.looks[series]
+
     def curve(self, path: Array, pen: Pen, fitted: bool = False) -> None:
         self.sheet.stroke(path, pen, "line")
         self.sheet.labels.describe(path, fitted=fitted)
@@ -88,6 +111,7 @@ class Plot:
         """Letters or stars over marks whose tops are at (u, v), or brackets that join them."""
         rng, font = self.rng, replace(self.theme.font, em=max(7, self.theme.em * self.rng.uniform(0.8, 1.4)))
         signs, sort = rng.choice(words.SIGNS).split(), rng.random()
+        signs = ["P=0.009", "p<0.05", "P<0.001"] if self.level and rng.random() < 0.4 else signs
         if rng.random() < 0.3 and signs[0] == "*":  # large stars
             font, signs = replace(font, em=min(1.6 * font.em, 26)), ["*", "*", "**"]
         if sort < 0.36:
@@ -95,13 +119,17 @@ class Plot:
                 self.beyond(rng.choice(signs), self.at(u, v + rng.uniform(0, 0.03)), font, value=False)
         elif sort < 0.72 and len(tops) > 1 and not self.level:
             height, step = max(v for _, v in tops), 1.3 * self.theme.em / abs(self.up)
-            pen, drop = Pen(self.theme.ink, self.theme.rule * rng.uniform(0.6, 1.1)), rng.choice((0, 0.25, 0.4, 9, 9))
-            for _ in range(rng.randint(1, 4)):
+            pen, drop = (
+                Pen(self.theme.ink, self.theme.rule * rng.uniform(0.6, 1.2)),
+                rng.choice((0, 0.25, 0.4, 9, 9, 30)),
+            )
+            clear = step * rng.uniform(0.05, 0.5)
+            for _ in range(rng.randint(1, 5)):
                 (u0, v0), (u1, v1) = rng.sample(tops, 2)
                 height += step
                 if height > 1.15:
                     break
-                feet = (max(height - drop * step, v + step / 3) for v in (v0, v1))
+                feet = (max(height - drop * step, v + clear) for v in (v0, v1))
                 path = [self.at(u0, next(feet)), self.at(u0, height), self.at(u1, height), self.at(u1, next(feet))]
                 self.sheet.stroke(path, pen)
                 self.sheet.labels.line("annotation", path, width=4)

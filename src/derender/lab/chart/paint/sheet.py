@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import cmath
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 
@@ -18,7 +20,7 @@ from derender.scene.base import Array, Box, Colour
 
 CELL = 6  # figure units to a cell of the record of where there is ink
 MIDDLE = 0.35  # ems from the baseline up to the middle of a line of text
-HATCHES = ("stripes", "grid", "dots", "chequer")
+HATCHES = ("stripes", "grid", "dots", "chequer", "rings")
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,7 @@ class Symbol:
     brush: Brush | None
     pen: Pen | None
     hollow: bool = False
+    variant: int = 0  # from 1, one of the rarer forms that are named as its shape
 
     @property
     def attributes(self) -> dict[str, str | float]:
@@ -104,15 +107,19 @@ _OUTLINES: dict[Marker, Array] = {
 }
 
 
+def _spokes(count: int, start: float) -> Array:
+    return np.stack([ring(count, start), np.zeros(count)], axis=1).ravel()
+
+
 # Forms that have no class of their own, and are named as the likest that has.
-_RARE: dict[Marker, Array] = {
-    "circle": ring(5, -90),
-    "diamond": np.array([0.65, 1.15j, -0.65, -1.15j]),
-    "plus": np.array([0, 1j, 0, -0.87 - 0.5j, 0, 0.87 - 0.5j]),
-    "cross": np.stack([ring(6, 30), np.zeros(6)], axis=1).ravel(),
-    "triangle": ring(3, -90) * 1.2,
+_VARIANTS: dict[Marker, tuple[Array, ...]] = {
+    "circle": (ring(5, -90), ring(6, 30), np.r_[ring(20), 1, -1, 0, 1j, -1j, 0]),
+    "square": (np.r_[ring(4, 45), ring(4, 45)[[0, 2, 1, 3]]] * 1.3, np.array(corners((-1.2, -0.4, 1.2, 0.4)))),
+    "diamond": (np.array([0.65, 1.15j, -0.65, -1.15j]),),
+    "plus": tuple(_spokes(3, start) for start in (0, 90, 180, 270)),
+    "cross": (_spokes(6, 30), _spokes(8, 0)),
+    "triangle": (ring(3, -90) * 1.2,),
 }
-RARE_SHARE = 0.12
 
 
 def _path(points: Points, closed: bool) -> skia.Path:
@@ -131,6 +138,7 @@ def _tile(hatch: str, weight: int) -> skia.Image:
         "grid": (x < weight) | (y < weight),
         "dots": np.hypot(x - 7.5, y - 7.5) < 1 + weight * 0.7,
         "chequer": (x < 8) ^ (y < 8),
+        "rings": np.abs(np.hypot(x - 7.5, y - 7.5) - 4.5) < 0.5 + weight / 4,
     }[hatch]
     return skia.Image.fromarray(np.repeat(inked[..., None] * np.uint8(255), 4, axis=2)).withDefaultMipmaps()
 
@@ -175,6 +183,13 @@ class Sheet:
             paint.setPathEffect(skia.DashPathEffect.Make([length * max(pen.width, 1) for length in pen.dash], 0))
         return paint
 
+    @contextmanager
+    def clipped(self, box: Box) -> Iterator[None]:
+        self.canvas.save()
+        self.canvas.clipRect(skia.Rect(*box))
+        yield
+        self.canvas.restore()
+
     def stroke(self, path: Points, pen: Pen, label: str = "", closed: bool = False) -> None:
         self.canvas.drawPath(_path(path, closed), self._stroking(pen))
         if label:
@@ -199,12 +214,12 @@ class Sheet:
 
     def markers(self, centres: Points, symbol: Symbol, role: MarkerRole | None = "data") -> None:
         """With no role they are not labelled, as in a legend."""
-        outline = _RARE.get(symbol.shape) if symbol.size * 100 % 1 < RARE_SHARE else None
-        path = _path((_OUTLINES[symbol.shape] if outline is None else outline) * symbol.size / 2, True)
+        forms = (_OUTLINES[symbol.shape], *_VARIANTS.get(symbol.shape, ()))
+        path = _path(forms[symbol.variant % len(forms)] * symbol.size / 2, True)
         paints = [self._stroking(symbol.pen)] if symbol.pen else []
         if symbol.brush:
             paints.insert(0, skia.Paint(Color=_colour(symbol.brush.colour, symbol.brush.alpha), AntiAlias=self.smooth))
-        looks, sigma = symbol.attributes, min(max(symbol.size / 6, 1.6), 3.5)
+        looks, sigma = symbol.attributes, min(max(symbol.size / 7, 1.45), 3.0)
         for centre in np.asarray(centres, complex).tolist():
             self.canvas.save()
             self.canvas.translate(centre.real, centre.imag)
@@ -237,7 +252,7 @@ class Sheet:
         inset, half = min(TEXT_INSET * font.em, width / 2 - 1), max(TEXT_BAND * font.em - 0.5, 0.9)
         band = start + way * np.array(corners((inset + 0.5, -half, width - inset - 0.5, half)))
         self.labels.region("text", band)
-        turn = min(TURNS, key=lambda one: abs(one - angle) if abs(angle) < 8 or one else 99)
+        turn = min(TURNS, key=lambda one: abs(one - angle) if abs(angle) < 23 or one else 99)
         em = math.log(font.em * self._height_scale / USUAL_PX)
         self.labels.describe([*band, band[0]], text_role=role, turn=turn, em=em)
         self.take([start - 0.5j * font.em * way, start + (width + 0.5j * font.em) * way])

@@ -42,11 +42,14 @@ def names(rng: Random, count: int) -> list[str]:
         form = rng.choice(("{0}", "{0}", "{0}", "{0}", "{0}/{1:02}", "'{1:02}", "Q{2} '{1:02}", "{3} {0}", "{0}*"))
         return [form.format(first + k, (first + k) % 100, k % 4 + 1, MONTHS[k % 12]) for k in range(count)]
     if sort < 0.56:
-        form, step = rng.choice(("{0}", "{0}", "{0}-{1}", "{0} h", "{0} mg", "Day {0}")), rng.choice((1, 1, 5, 10))
+        form, step = (
+            rng.choice(("{0}", "{0}", "{0}-{1}", "{0} h", "{0} mg", "Day {0}", "{0} to {1} years", ">={0}", "V{0}")),
+            rng.choice((1, 1, 5, 10)),
+        )
         return [form.format(step * k, step * k + step - 1) for k in range(count)]
-    if sort < 0.62:
-        return [MONTHS[k % 12] for k in range(count)] if sort < 0.6 else [chr(65 + k % 26) for k in range(count)]
-    most = rng.choice((1, 1, 2, 2, 3, 4))
+    if sort < 0.64:
+        return [MONTHS[k % 12] for k in range(count)] if sort < 0.59 else [chr(65 + k % 26) for k in range(count)]
+    most = rng.choice((1, 1, 1, 2, 2, 3, 4, 6))
     return [phrase(rng, 1, most) for _ in range(count)]
 
 
@@ -63,7 +66,7 @@ def numbers(rng: Random, count: int, log: bool, along_x: bool) -> list[str]:
     step = 1.0 if rng.random() < 0.12 else step
     first = rng.choice((0, 0, 0, 0, 1, 4, -1, -2, -count // 2, -count - 3))
     places = len(f"{step:g}".partition(".")[2]) + (rng.random() < 0.1)
-    form = rng.choice(("{}",) * 24 + ("{}%",) * 4 + ("${}", "{}k", "{} M", "{} million", "{}E+04", "{}×10^3^"))
+    form = rng.choice(("{}",) * 24 + ("{}%",) * 4 + ("${}", "{} $", "{}k", "{} M", "{} million", "{}E+04", "{}×10^3^"))
     group, minus, bare = rng.choice(("", "", ",", " ")), rng.choice("-−"), rng.random() < 0.3
     values = [(first + k) * step for k in range(count)]
     texts = [f"{value:g}" if bare else f"{value:,.{places}f}" for value in values]
@@ -81,6 +84,6 @@ def remark(rng: Random) -> str:
     a, b = rng.random(), rng.uniform(1, 40)
     formulas = (
         f"R^2^ = {a:.2f}", f"P < {a / 10:.3f}", f"y = {b:.2f}x + {a:.2f}", f"n = {b:.0f}", f"r = {a:.2f}, p = 0.01",
-        f"F~1,19~ = {b:.2f}", f"{b:.0f}°C", f"{a:.2f}", "NS",
+        f"F~1,19~ = {b:.2f}", f"{b:.0f}°C", f"{a:.2f}", "NS", f"P={a:.3f}", f"{code(rng)} (n={b:.0f})",
     )  # fmt: skip
     return rng.choice(formulas) if rng.random() < 0.6 else phrase(rng, 1, 3)
