@@ -14,7 +14,7 @@ import cv2
 import numpy as np
 
 from derender.kinds.chart.detect.channels import ATTRIBUTES, TextRole
-from derender.kinds.chart.detect.maps import Maps, for_text
+from derender.kinds.chart.detect.maps import Maps, for_text, steadied
 from derender.kinds.chart.detect.words import read_words
 from derender.kinds.chart.hints import TextHint
 from derender.scene.base import Array, Box
@@ -107,7 +107,7 @@ class Page:
 
 def read_page(picture: Picture, first: Maps, ocr_model: Path | None = None) -> Page:
     """`first` is the network's first look at the picture."""
-    maps = for_text(picture.pixels, first)
+    maps = steadied(picture.pixels, for_text(picture.pixels, first))
     pixels, quality = restore(picture.pixels)
     texts = read_words(pixels, maps, ocr_model)
     if picture.vector:

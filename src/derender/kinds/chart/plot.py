@@ -64,6 +64,12 @@ class Plot:
             cv2.resize(self.pixels, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_NEAREST), BACKGROUND_CELLS
         )
         solid = cv2.resize(np.maximum(self.maps.image("bar"), self.maps.image("area")), small.shape[1::-1]) > 128
+        places = self.maps.peaks("marker", 0.4)[0]
+        places = places[self.maps.attribute("hollow", places)[:, 1] < 0.2]
+        inks, behind = colours_at(self.pixels, places), colours_at(small, places * shrink)
+        piled = inks[(distance(inks - behind, np.zeros(3)) < 8) & (distance(inks, self.ground) > 3 * self.page.faintest)]
+        if len(piled):  # pale markers that are large or merged are as broad as shading
+            solid |= distance(small, commonest(piled)) < self.page.faintest
         small[grow(solid | (distance(small, self.ground) > SHADING_LEVELS))] = np.rint(self.ground)
         return cv2.resize(small, self.pixels.shape[1::-1], interpolation=cv2.INTER_NEAREST)
 

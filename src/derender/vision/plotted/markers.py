@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import cmath
 import math
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -11,13 +12,14 @@ import cv2
 import numpy as np
 
 from derender.scene.base import Array
-from derender.vision.pixels import shrink
+from derender.vision.pixels import Window, frame_of, shrink
 
 FINE = 6  # samples to a pixel's side, in drawing a stamp
 PATCH_SIDE, PATCH_SPAN = 17, 1.7  # samples across a patch in which a marker is named, and its widths across that
 SCALES = (0.72, 0.8, 0.9, 1.0, 1.1, 1.22, 1.36, 1.5)
 MOST_STAMPS = 3000  # on one piece of ink
 EDGE_WEIGHT = 4.0  # of a pixel on the outline of merged markers: only those say where each one is
+PULL = 1.5  # the ink, in stamps, that a copy must gain for it to lie as far from its guess as it may
 
 _ARM = 0.13
 _PLUS = [complex(*corner) * 1j**k for k in range(4) for corner in ((_ARM, -_ARM), (0.5, -_ARM), (0.5, _ARM))]
@@ -94,46 +96,72 @@ def patch_at(image: Array, at: complex, side: int) -> Array:
     return cv2.getRectSubPix(image, (side, side), (at.real - 0.5, at.imag - 0.5))
 
 
-def stamp_out(
-    cover: Array, hidden: Array, stamps: list[Array], least: float, slack: float
-) -> list[tuple[complex, int]]:
-    """Places, each with the index of its stamp, that between them cover the ink and stay off the bare ground.
+class Stamping:
+    """Covers ink with copies of some stamps, which stay off the bare ground. Each copy takes the ink under it.
 
-    Each covers at least the share `least` of itself in fresh ink, and at most `slack` in bare ground.
+    `slack` is the share of a copy that may lie on bare ground. Places come with the index of their stamp.
     """
-    pad = max(len(stamp) for stamp in stamps)
-    bare = np.pad(np.where(hidden, 0, 1 - cover).astype(np.float32), pad, constant_values=1)
-    fresh = np.pad(cover, pad)
-    weights = np.where(shrink(bare < 0.5), np.float32(1), np.float32(EDGE_WEIGHT))
-    strays = [_slid(np.maximum(bare - 0.15, 0), stamp**2) / stamp.sum() for stamp in stamps]
-    tolls = [
-        np.where(stray > slack, np.inf, 2 * EDGE_WEIGHT * stray * s.sum())
-        for stray, s in zip(strays, stamps, strict=True)
-    ]
-    scores = np.array([_slid(fresh * weights, stamp) - toll for stamp, toll in zip(stamps, tolls, strict=True)])
-    found: list[tuple[complex, int]] = []
-    for _ in range(MOST_STAMPS):
+
+    def __init__(self, cover: Array, hidden: Array, stamps: Sequence[Array], slack: float) -> None:
+        self._stamps, self._pad = stamps, max(len(stamp) for stamp in stamps)
+        self._bare = np.pad(np.where(hidden, 0, 1 - cover).astype(np.float32), self._pad, constant_values=1)
+        self._fresh = np.pad(cover, self._pad)
+        self._weights = np.where(shrink(self._bare < 0.5), np.float32(1), np.float32(EDGE_WEIGHT))
+        areas = np.array([stamp.sum() for stamp in stamps])[:, None, None]
+        strays = np.array([_slid(np.maximum(self._bare - 0.15, 0), stamp**2) for stamp in stamps])
+        self._tolls = np.where(strays > slack * areas, np.inf, 2 * EDGE_WEIGHT * strays)
+        self._tolls[:, np.pad(np.zeros(cover.shape, bool), self._pad, constant_values=True)] = np.inf
+        self._scores = np.array([_slid(self._fresh * self._weights, stamp) for stamp in stamps]) - self._tolls
+
+    def settle(self, guess: complex, reach: float, least: float) -> tuple[complex, int] | None:
+        """The best copy within `reach` of a guess, if the share `least` of it is on fresh ink."""
+        guess += (self._pad - 0.5) * (1 + 1j)
+        window = Window.around(np.array([guess]), reach + 1).within(frame_of(self._fresh))
+        ys, xs = np.ogrid[window.slices]
+        away = np.abs(xs + 1j * ys - guess) / reach
+        pull = PULL * min(stamp.sum() for stamp in self._stamps) * np.where(away > 1, np.inf, away**2)
+        scores = self._scores[:, *window.slices] - pull
+        if not np.isfinite(scores).any():
+            return None
         index, y, x = map(int, np.unravel_index(scores.argmax(), scores.shape))
-        stamp, half = stamps[index], len(stamps[index]) // 2
-        if scores[index, y, x] < least * stamp.sum() or min(x, y) < half:
-            break
-        under = fresh[y - half : y + half + 1, x - half : x + half + 1]
-        if under.shape != stamp.shape:
-            scores[index, y, x] = -np.inf
-            continue
-        if (under * stamp).sum() >= least * (stamp**2).sum():
-            found.append((complex(x, y) + _between(bare, stamp, x, y) + (0.5 - pad) * (1 + 1j), index))
+        return self._take(index, window.x0 + x, window.y0 + y, least)
+
+    def complete(self, least: Array, outlined: float = 0) -> Iterator[tuple[complex, int]]:
+        """Further copies, the best first.
+
+        `least` is the share of one that must be fresh ink, for each pixel. `outlined` is the same for its outline.
+        """
+        wanted, refused = np.pad(least, self._pad, constant_values=1), np.zeros_like(self._scores)
+        floor = float(least.min()) * min(stamp.sum() for stamp in self._stamps)
+        for _ in range(MOST_STAMPS):
+            index, y, x = map(int, np.unravel_index((self._scores - refused).argmax(), refused.shape))
+            if self._scores[index, y, x] - refused[index, y, x] < floor:
+                return
+            if self._outlined(index, x, y) >= outlined and (found := self._take(index, x, y, wanted[y, x])):
+                yield found
+            else:
+                refused[index, *Window(x, y, x + 1, y + 1).grown(len(self._stamps[index]) // 4).slices] = np.inf
+
+    def _outlined(self, index: int, x: int, y: int) -> float:
+        """The share of a copy's outline that is a fresh part of the ink's own."""
+        body = self._stamps[index] >= 0.5
+        at = Window(x, y, x + 1, y + 1).grown(len(body) // 2).slices
+        seen = (self._weights[at] > 1) & (self._fresh[at] >= 0.5) & body
+        return np.count_nonzero(seen) / max(1, np.count_nonzero(body & ~shrink(body)))
+
+    def _take(self, index: int, x: int, y: int, least: float) -> tuple[complex, int] | None:
+        stamp, spot = self._stamps[index], Window(x, y, x + 1, y + 1)
+        under = self._fresh[spot.grown(len(stamp) // 2).slices]
+        if (under * stamp).sum() < least * (stamp**2).sum():
+            return None
         under *= 1 - np.minimum(1, 1.5 * cv2.dilate(stamp, np.ones((2, 2), np.uint8)) * (stamp > 0) + stamp)
-        near = np.s_[max(y - pad, 0) : y + pad + 1, max(x - pad, 0) : x + pad + 1]
-        far = np.s_[max(y - 2 * pad, 0) : y + 2 * pad + 1, max(x - 2 * pad, 0) : x + 2 * pad + 1]
-        inner = np.s_[near[0].start - far[0].start :, near[1].start - far[1].start :]
-        for k, (one, toll) in enumerate(zip(stamps, tolls, strict=True)):
-            rows, columns = toll[near].shape
-            scores[k][near] = np.minimum(
-                scores[k][near], _slid(fresh[far] * weights[far], one)[inner][:rows, :columns] - toll[near]
-            )
-        scores[:, y - 1 : y + 2, x - 1 : x + 2] = -np.inf
-    return found
+        near, far = (spot.grown(reach).within(frame_of(self._fresh)) for reach in (self._pad, 2 * self._pad))
+        ink = self._fresh[far.slices] * self._weights[far.slices]
+        for scores, tolls, one in zip(self._scores, self._tolls, self._stamps, strict=True):
+            left = _slid(ink, one)[near.inside(far)] - tolls[near.slices]
+            np.minimum(scores[near.slices], left, out=scores[near.slices])
+        self._scores[:, *spot.grown(max(1, len(stamp) // 9)).slices] = -np.inf
+        return complex(x, y) + _between(self._bare, stamp, x, y) + (0.5 - self._pad) * (1 + 1j), index
 
 
 def _slid(image: Array, stamp: Array) -> Array:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 
 from derender.kinds.chart.looks import Look, Symbol, look_of, symbols_at
@@ -15,12 +16,14 @@ from derender.kinds.chart.page import HINTED, Page, box_window, joined
 from derender.scene.base import Array, Box
 from derender.scene.boxes import area, bounds, centre, common, extent, gap_between, middle
 from derender.scene.model import Text
-from derender.vision.pixels import Window, bridged_runs, runs
+from derender.vision.pixels import Window, bridged_runs, components, grow, runs
 from derender.vision.plotted.tints import commonest, distance
 
 SURE_KEY, LIKELY_KEY = 0.2, 0.04  # the probability of a key times that of its name, alone and beside a like one
 LONE_KEY, LONE_REACH = 0.3, 6.5  # the same for the only entry, and its text heights from the plot
 SAMPLE_REACH, SIBLING_REACH = 7.5, 5.0  # text heights to the far end of a sample, and between two entries
+SEEN_KEY = 0.08  # the probability from which the network says where a key is
+KEY_SLACK = 0.6  # text heights by which a key may be longer than the network says
 WIDEST_GAP = 3.0  # text heights between a sample and its name
 
 
@@ -164,71 +167,61 @@ def _is_near_plot(page: Page, sample: _Sample) -> bool:
 
 
 def _sample(page: Page, text: Text, way: int) -> _Sample | None:
-    """Before a text (-1) or after it (1). Rules that run right through the window are a grid's or a frame's."""
+    """Before a text (-1) or after it (1): the ink under the network's key, or where it sees none, the nearest ink."""
     size, y = max(text.height, 0.8 * page.type_size), text.center[1]
     near = text.box[0] - 1.5 if way < 0 else text.box[2] + 1.5
     left, right = sorted((near, near + way * SAMPLE_REACH * size))
-    window = box_window((left, y - 1.3 * size, right, y + 1.3 * size)).within(page.window)
+    window = box_window((left, y - 1.5 * size, right, y + 1.5 * size)).within(page.window)
     if min(window.shape) < 4:
         return None
     ground = commonest(page.pixels[box_window(text.box, 2).within(page.window).slices].reshape(-1, 3))
-    strength = distance(page.pixels[window.slices], ground) * ~page.lettering[window.slices]
-    odds = page.maps.at(
-        "key",
-        window.origin
-        + np.arange(window.shape[1])
-        + 0.5
-        + 1j * (y - window.y0 + size * np.array([[-0.2], [0.2], [0.6]])),
-    ).max(axis=0)
+    strength = _without_rules(distance(page.pixels[window.slices], ground) * ~page.lettering[window.slices])
+    drops = (np.arange(len(strength)) + 0.5 + window.y0 - y) / size
+    odds = page.maps.image("key")[window.slices] / 255 * ((drops > -0.45) & (drops < 0.9))[:, None]
     inked = strength > page.faintest
-    ruled = inked.mean(axis=1) > 0.93
-    inked[ruled] &= strength[ruled] > 1.5 * np.median(strength[ruled], axis=1, keepdims=True)
-    inked[:, (inked.mean(axis=0) > 0.9) & (odds < 0.3)] = False
-    level = np.abs(np.arange(len(inked)) + 0.5 + window.y0 - y) < 0.45 * size
-    columns = bridged_runs(inked[level].max(axis=0, initial=False), round(0.6 * size))
-    columns = [
-        run
-        for run in columns
-        if run[1] - run[0] > 2 and (run[0] if way > 0 else window.shape[1] - run[1]) < WIDEST_GAP * size
-    ]
-    if not columns:
+    if not (seed := _seed(odds, inked & (np.abs(drops) < 0.45)[:, None], way, size)):
         return None
-    start, end = max(columns, key=lambda run: odds[slice(*run)].max() + 0.02 * (run is columns[0 if way > 0 else -1]))
-    if len(sure := np.flatnonzero(odds[start:end] > 0.25)):  # a mark or the legend's frame may adjoin it
-        start, end = max(start, start + int(sure[0] - 0.6 * size)), min(end, start + int(sure[-1] + 0.6 * size) + 1)
+    (start, end), sure = seed, float(odds[:, slice(*seed)].max())
+    if sure > SEEN_KEY:  # it may stand at the middle of a name of several lines
+        drops = drops - np.average(drops, weights=odds[:, start:end].sum(axis=1) ** 2)
     elif (start if way < 0 else window.shape[1] - end) == 0:  # it is the line that the text names
         return None
-    # The legend's frame may run close by: it is a thin piece, apart from the rest and taller.
-    pieces, heights = (start + runs(inked[level, start:end].max(axis=0))).tolist()[::-way], inked.sum(axis=0)
-    if len(pieces) > 1 and np.diff(pieces[0]) < 3:
-        rest = min(first for first, _ in pieces[1:]), max(last for _, last in pieces[1:])
-        start, end = rest if heights[slice(*pieces[0])].max() > 1.4 * size else (start, end)
-    inked = inked[:, start:end] & (strength[:, start:end] > min(0.3 * strength[level, start:end].max(), 45))
-    stretches = runs(inked.max(axis=1, initial=False))
-    if not len(stretches):
+    core = np.zeros_like(inked)
+    core[np.abs(drops) < 0.3, start:end] = True
+    if not (inked & core).any():
         return None
-    top, bottom = stretches[
-        np.maximum(stretches[:, 0] - y + window.y0, y - window.y0 - stretches[:, 1]).argmin()
-    ].tolist()
-    if bottom - top > 2.1 * size:  # the samples of a column touch
-        top, bottom = max(top, round(y - window.y0 - 0.5 * size)), min(bottom, round(y - window.y0 + 0.5 * size))
-    held = np.flatnonzero(inked[top:bottom].any(axis=0))
-    if not len(held):
+    # A grid line, a frame or the next key may touch it.
+    inked &= strength > min(0.35 * np.quantile(strength[inked & core], 0.9), 70)
+    inked &= (np.abs(drops) < 0.95)[:, None] & grow(core, round(KEY_SLACK * size)).any(axis=0)
+    labels = components(inked)[0]
+    inked = np.isin(labels, labels[inked & core])
+    if inked[np.abs(drops) > 0.85].any():
+        inked[np.abs(drops) > 0.55] = False
+    x, top, width, height = cv2.boundingRect(inked.view(np.uint8))
+    own = Window(window.x0 + x, window.y0 + top, window.x0 + x + width, window.y0 + top + height)
+    if width < 3:
         return None
-    own = Window(
-        window.x0 + start + int(held[0]), window.y0 + top, window.x0 + start + int(held[-1]) + 1, window.y0 + bottom
-    )
-    marked = max(float(page.maps.at(name, np.array([centre(own)]))[0]) for name in ("bar", "pie"))
-    # The network may take a key for a letter.
-    glyph = float(page.maps.at("text", np.array([centre(own)]))[0]) * (own.shape[1] < 1.5 * size)
-    return _Sample(
-        text,
-        own,
-        inked[top:bottom, held[0] : held[-1] + 1],
-        ground,
-        max(float(odds[start:end].max()), 0.3 * glyph) * (1 - 0.8 * marked),
-        _name_odds(page, text),
-    )
+    bar, pie, glyph = (float(page.maps.at(name, np.array([centre(own)]))[0]) for name in ("bar", "pie", "text"))
+    sure = max(sure, 0.3 * glyph * (width < 1.5 * size))  # the network may take a key for a letter
+    return _Sample(text, own, inked[own.inside(window)], ground, sure * (1 - 0.8 * max(bar, pie)), _name_odds(page, text))
+
+
+def _without_rules(strength: Array) -> Array:
+    """Lines that run right through a window are a grid's or a frame's. What is stronger than they are stays."""
+    ruled = np.maximum(np.quantile(strength, 0.06, axis=1)[:, None], np.quantile(strength, 0.08, axis=0))
+    return np.asarray(strength * (strength > 1.5 * ruled))
+
+
+def _seed(odds: Array, inked: Array, way: int, size: float) -> tuple[int, int] | None:
+    """The columns of the key nearest to the end of a window that adjoins the name."""
+
+    def nearest(stretches: Sequence[tuple[int, int]]) -> tuple[int, int] | None:
+        gaps = {(a, b): a if way > 0 else inked.shape[1] - b for a, b in stretches if b - a > 2}
+        return min((one for one in gaps if gaps[one] < WIDEST_GAP * size), key=gaps.__getitem__, default=None)
+
+    levels = odds.max(axis=0)
+    keyed = nearest(bridged_runs(levels > max(SEEN_KEY, 0.35 * levels.max()), round(0.3 * size)))
+    return keyed or nearest(bridged_runs(inked.any(axis=0), round(0.6 * size)))
 
 
 def _trimmed(text: Text) -> Text:

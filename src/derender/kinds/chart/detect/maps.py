@@ -28,6 +28,7 @@ FIRST_AREA, FIRST_SIDE = 150_000, 500  # pixels of the first pass, which is enou
 LEAST_SIDE = 160  # of the same; a strip would else be too thin to see
 MOST_AREA = 1_100_000  # of any pass; it bounds the time and the memory
 MOST_ZOOM = 2.2
+SECOND_ZOOM, SECOND_AREA = 1.3, 700_000
 # The sizes at which the network sees best, in its own pixels.
 LEAST_EM, BEST_EM, MOST_EM = 9.0, 11.5, 15.5
 LEAST_MARKER, BEST_MARKER, MOST_MARKER = 4.2, 6.0, 17.0
@@ -173,3 +174,21 @@ def for_marks(pixels: Array, maps: Maps) -> Maps:
         return rezoomed(pixels, maps, 0.75 * MOST_MARKER / size)
     small = size * maps.zoom < LEAST_MARKER and maps.zoom < 1
     return rezoomed(pixels, maps, min(BEST_MARKER / size, 1.0)) if small else maps
+
+
+def steadied(pixels: Array, maps: Maps) -> Maps:
+    """The mean of the maps and of those at another zoom. The two err in different places."""
+    roomy = pixels.shape[0] * pixels.shape[1] * (SECOND_ZOOM * maps.zoom) ** 2 < SECOND_AREA
+    other = run_at(pixels, maps.zoom * (SECOND_ZOOM if roomy else 1 / SECOND_ZOOM))
+    scale = other.zoom / maps.zoom
+    warp = np.array([[scale, 0, (scale - 1) / 2], [0, scale, (scale - 1) / 2]])
+
+    def mean(own: Array, others: Array) -> Array:
+        flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
+        moved = [cv2.warpAffine(one, warp, own.shape[:0:-1], None, flags, cv2.BORDER_REPLICATE) for one in others]
+        return np.asarray((own + np.stack(moved)) / 2)
+
+    attributes = mean(maps._attributes, other._attributes)
+    for name in ("em", "size"):
+        attributes[ATTRIBUTE_SLICES[name]] -= math.log(scale) / 2
+    return Maps(maps.shape, maps.zoom, mean(maps._fine, other._fine), mean(maps._coarse, other._coarse), attributes)

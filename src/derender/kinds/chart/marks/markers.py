@@ -46,14 +46,13 @@ class Spot:
 def find_spots(plot: Plot) -> list[Spot]:
     """From the left."""
     peaks, sizes, sure = _peaks(plot)
-    if not sure.any():
+    if not sure.any() or not (found := fit_places(plot, peaks, sizes, sure)):
         return []
-    found = fit_places(plot, peaks, sizes, sure)
     places, sizes = np.array([place.at for place in found]), np.array([place.size for place in found])
-    symbols = symbols_at(
-        plot.pixels, plot.maps, places, sizes, plot.behind(places), inks=[place.colour for place in found]
-    )
-    roles, gaps = plot.maps.attribute("marker_role", places).tolist(), _gaps(places)
+    gaps = _gaps(places)
+    shown = np.array([place.model or place.at for place in found])
+    symbols = symbols_at(plot.pixels, plot.maps, shown, sizes, plot.behind(shown), inks=[None if not one.model and gap > one.size else one.colour for one, gap in zip(found, gaps, strict=True)])
+    roles = plot.maps.attribute("marker_role", places).tolist()
     odds = plot.maps.at("marker", places).tolist()
     spots = [
         Spot(place.at, odds[k], symbols[k], roles[k][1], roles[k][2], place.fitted, gaps[k] < CROWDED * place.size)
