@@ -18,7 +18,7 @@ from derender.kinds.chart.detect.maps import Maps, for_text, steadied
 from derender.kinds.chart.detect.words import read_words
 from derender.kinds.chart.hints import TextHint
 from derender.scene.base import Array, Box
-from derender.scene.boxes import gap_to
+from derender.scene.boxes import bounds, gap_to, midpoint
 from derender.scene.model import Text
 from derender.scene.outline import heading
 from derender.sources.picture import Picture
@@ -147,17 +147,21 @@ def joined(texts: Iterable[Text]) -> str:
 
 
 def cut_text(text: Text, cuts: Sequence[int]) -> list[Text]:
-    """A level text in parts, each of which starts at an index."""
-    xs = [at[0] for at in text.characters]
-    edges = [text.box[0], *((xs[cut - 1] + xs[cut]) / 2 for cut in cuts), text.box[2]]
+    """A text in parts, each of which starts at an index."""
+    way, middle = heading(text.angle), complex(*text.center)
+    steps = [((complex(*at) - middle) / way).real for at in text.characters]
+    half = 0.3 * text.height  # of a letter's width
     parts = []
-    for (start, end), (left, right) in zip(pairwise([0, *cuts, len(xs)]), pairwise(edges), strict=True):
-        place = {"box": (left, text.box[1], right, text.box[3]), "center": ((left + right) / 2, text.center[1])}
-        read = {
-            "text": text.text[start:end].strip(),
-            "characters": (),
-            "alternatives": (),
-            "width": max(right - left, 1),
-        }
+    for start, end in pairwise([0, *cuts, len(steps)]):
+        if not (own := [k for k in range(start, end) if text.text[k] != " "]):
+            continue
+        first = -text.width / 2 if not start else max(steps[own[0]] - 1.3 * half, (steps[start - 1] + steps[start]) / 2)
+        last = (
+            text.width / 2 if end == len(steps) else min(steps[own[-1]] + 1.3 * half, (steps[end - 1] + steps[end]) / 2)
+        )
+        ends = middle + way * (np.array([first, last, last, first]) + 0.5j * text.height * np.array([1, 1, -1, -1]))
+        box = bounds((z.real, z.imag, z.real, z.imag) for z in ends.tolist())
+        place = {"box": box, "center": midpoint(box), "width": max(last - first, 1)}
+        read = {"text": text.text[start:end].strip(), "characters": (), "alternatives": ()}
         parts.append(text.model_copy(update=place | read))
-    return [part for part in parts if part.text]
+    return parts

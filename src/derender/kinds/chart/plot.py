@@ -67,7 +67,9 @@ class Plot:
         places = self.maps.peaks("marker", 0.4)[0]
         places = places[self.maps.attribute("hollow", places)[:, 1] < 0.2]
         inks, behind = colours_at(self.pixels, places), colours_at(small, places * shrink)
-        piled = inks[(distance(inks - behind, np.zeros(3)) < 8) & (distance(inks, self.ground) > 3 * self.page.faintest)]
+        piled = inks[
+            (distance(inks - behind, np.zeros(3)) < 8) & (distance(inks, self.ground) > 3 * self.page.faintest)
+        ]
         if len(piled):  # pale markers that are large or merged are as broad as shading
             solid |= distance(small, commonest(piled)) < self.page.faintest
         small[grow(solid | (distance(small, self.ground) > SHADING_LEVELS))] = np.rint(self.ground)

@@ -6,6 +6,7 @@ least turning, found by dynamic programming over pairs of strands.
 
 from __future__ import annotations
 
+import cmath
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -20,6 +21,8 @@ INKED = 0.3  # coverage; a hairline between two rows has half in each
 MOST_STRANDS = 2500
 MOST_LINKS = 7  # onward from one strand
 TURN_PRICE_PX = 14.0  # of width covered, for a turn of one radian
+SWERVE_PRICE = 6.0  # for each pixel by which a curve steps aside across a gap
+LONG_STRAND = 24  # columns
 GAP_PRICE = 0.35  # for each pixel of bare ground that is crossed
 
 
@@ -123,7 +126,8 @@ class Tracker:
             for k, gap in zip(dict.fromkeys(nearest + longer), gaps.tolist(), strict=True):
                 step = self.strands[k].anchors[0] - strand.anchors[1]
                 if gap <= widest_gap:
-                    found.append((k, math.atan2(step.imag, step.real), GAP_PRICE * gap + 0.03 * abs(step)))
+                    price = GAP_PRICE * gap + 0.03 * abs(step) + SWERVE_PRICE * _swerve(strand, self.strands[k])
+                    found.append((k, math.atan2(step.imag, step.real), price))
             links.append(sorted(found, key=lambda link: link[2])[: MOST_LINKS + 2])
         return links
 
@@ -149,6 +153,16 @@ class Tracker:
             chain.append(self.strands[place[0]])
             place = states[place[0]][place[1]][2]
         return chain[::-1], total
+
+
+def _swerve(before: Strand, after: Strand) -> float:
+    """How far the second of two long strands lies beside the first, where no single bend would lead to it."""
+    if min(len(before.x), len(after.x)) < LONG_STRAND:
+        return 0.0
+    a, b = (complex(before.x[k], before.y[k]) for k in (-LONG_STRAND, -5))
+    c, d = (complex(after.x[k], after.y[k]) for k in (4, LONG_STRAND - 1))
+    turns = cmath.phase((c - b) / (b - a)), cmath.phase((d - c) / (c - b))
+    return max(0.0, abs(c - b) * (min(map(abs, turns)) - 0.05) - 1) if turns[0] * turns[1] < 0 else 0.0
 
 
 def _reach(strand: Strand) -> float:

@@ -24,6 +24,8 @@ CORE, BODY, REACH = 0.3, 0.62, 0.85  # what all letters cross; descenders and br
 END_SLACK, END_REACH = 0.22, 0.7
 LEAST_LEVELS = 22.0  # RGB distance of the faintest print from its ground
 INKED = 0.3
+SPINE_REACH = 0.35  # ems by which a line's box may take in an axis
+TICK_SHARE = 0.25  # of the height of the letters' body, that a tick is thick at most
 SURE = 0.9  # the confidence from which no other ink or width is tried
 WIDEST_DIGIT = 0.92  # of its height
 WIDE = 1.2  # the squeeze at which narrow and crowded print is tried again
@@ -94,6 +96,8 @@ def _inks(pixels: Array, box: LineBox) -> Iterator[Ink]:
         # Ink of another hue, such as a line through the text, is left out.
         aside = np.sqrt(np.maximum(lengths**2 - (strength * full) ** 2, 0))
         strength = np.clip(strength, 0, 1) * np.clip(1.6 - aside / (45 + 0.1 * full), 0, 1) * seen
+        if not box.angle:
+            strength = _without_spines(strength, beyond[0], across[:, 0])
         own = _own(strength >= INKED, beyond, across, core)
         if own.any():
             kept = grow(own, 2) & ((strength < INKED) | own) | (
@@ -113,3 +117,19 @@ def _own(inked: Array, beyond: Array, across: Array, core: Array) -> Array:
     cut = foreign & (crossing > np.where(inside > 0.6 * areas, 0.05, 0.15) * inside)
     whole[0] = cut[0] = False
     return np.asarray(whole.take(labels) | (cut.take(labels) & (beyond <= 0.1) & (across <= BODY)))
+
+
+def _without_spines(strength: Array, beyond: Array, across: Array) -> Array:
+    """An upright line at an end of a level text, and the tick that leaves it, would be read as a digit and a dash."""
+    inked, middle, half = strength >= INKED, int(across.argmin()), int(beyond.argmin())
+    halves = inked[: middle + 1][across[: middle + 1] <= REACH], inked[middle:][across[middle:] <= REACH]
+    tall = [part.all(axis=0) for part, rows in zip(halves, (across[0], across[-1]), strict=True) if rows >= REACH - 0.1]
+    spines = np.flatnonzero(np.any(tall, axis=0) & (beyond > -SPINE_REACH)) if tall else np.zeros(0, int)
+    heights, kept = inked[across <= BODY].mean(axis=0), np.ones(len(beyond), bool)
+    for columns, way in ((spines[spines > half][:1], -1), (spines[spines < half][-1:], 1)):
+        for column in columns.tolist():
+            column += way
+            while column != half and 0 < heights[column] < TICK_SHARE:
+                column += way
+            kept[slice(column + 1, None) if way < 0 else slice(column)] = False
+    return np.asarray(strength * kept) if inked[:, kept].any() else strength

@@ -186,7 +186,7 @@ def _ruler(page: Page, fit: Fit, labels: list[Label], horizontal: bool) -> Ruler
         known = [(value, at - shift) for value, at in known]
     line = fit_line([value for value, _ in known], [at for _, at in known], line.log) or line
     residual = math.sqrt(sum((line.pixel(value) - at) ** 2 for value, at in known) / len(known))
-    if ticks is None and not line.log and 0 in values:
+    if ticks is None and not line.log and min(map(abs, values)) <= 2 * abs(values[1] - values[0]):
         line = replace(line, start=find_root(page, line.start, gutter, horizontal, size))
     stops = [Stop(line.pixel(vote.value), vote.value, vote.label.text) for vote in votes]
     shift = median(line.pixel(vote.value) - vote.label.at for vote in votes)

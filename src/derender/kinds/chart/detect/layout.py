@@ -153,7 +153,7 @@ def _further_lines(page: Page, firsts: Sequence[Text], texts: Sequence[Text]) ->
     def is_under(text: Text) -> bool:
         return abs(text.angle) < 5 and any(
             0.6 * size < text.center[1] - line.center[1] < 2.4 * max(line.height, 0.9 * size)
-            and abs(text.center[0] - line.center[0]) < max(0.7 * size, 0.2 * line.width)
+            and abs(text.center[0] - line.center[0]) < max(0.7 * size, 0.2 * max(line.width, text.width))
             for line in lines
         )
 
@@ -164,9 +164,8 @@ def _further_lines(page: Page, firsts: Sequence[Text], texts: Sequence[Text]) ->
             one is not text and abs(one.center[1] - text.center[1]) < 0.5 * size and is_under(one) for one in texts
         )
         centred = abs(text.center[0] - middle(bounds(one.box for one in firsts), True)) < 0.5 * size and len(firsts) > 1
-        if company or page.odds(text, "x_label") > (4 if centred else 0.5) * page.odds(
-            text, "axis_title", "group", "note"
-        ):
+        labelled, other = page.odds(text, "x_label"), page.odds(text, "axis_title", "group", "note")
+        if (company and page.odds(text, "note", "value") < 0.6) or labelled > (4 if centred else 0.5) * other:
             lines.append(text)
             found.append(text)
     return found
@@ -180,10 +179,13 @@ def with_labels_parted(page: Page) -> Page:
     for text in page.texts:
         near = np.sort(ticks.real[np.abs(ticks.imag - text.center[1]) < 4 * text.height]).tolist()
         words = text.text.split()
-        numbers = len(words) > 1 and all(map(parse, words)) and (not parse(text.text) or "," in words[0])
-        if text.angle or len(text.characters) != len(text.text):
+        # Thousands are grouped by spaces too, but steps of a scale are not all of the same few digits.
+        steps = len(words) > 2 and all(map(str.isdecimal, words)) and np.ptp(np.diff(list(map(float, words)))) == 0
+        numbers = len(words) > 1 and all(map(parse, words)) and (not parse(text.text) or "," in words[0] or steps)
+        roles = ("y_label", "axis_title") if text.angle else ("x_label", "value")
+        if text.angle % 90 or len(text.characters) != len(text.text):
             texts.append(text)
-        elif numbers and page.odds(text, "x_label", "value") > 0.3:
+        elif numbers and page.odds(text, *roles) > 0.3:
             texts += cut_text(text, [match.end() for match in re.finditer(" +", text.text)])
         else:
             texts += cut_at(text, near) if page.odds(text, "x_label") > 0.5 and " " in text.text else [text]
@@ -205,5 +207,5 @@ def cut_at(text: Text, places: Sequence[float]) -> list[Text]:
         cuts.append(1 + int((np.abs((xs[:-1] + xs[1:]) / 2 - (2 * at - left)) - 0.6 * text.height * spaces).argmin()))
         left = float(xs[cuts[-1] + (text.text[cuts[-1]] == " " and cuts[-1] + 1 < len(xs))]) - 0.35 * text.height
     if text.text[0].isupper() and any(text.text[cut - 1].isalpha() and text.text[cut].islower() for cut in cuts):
-        text = text.model_copy(update={"confidence": min(text.confidence, 0.5)})  # it may be one word after all
+        return [text]  # labels that start with a capital do not start inside a word
     return cut_text(text, cuts) if len(set(cuts)) == len(cuts) and cuts == sorted(cuts) else [text]

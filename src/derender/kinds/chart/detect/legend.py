@@ -203,7 +203,9 @@ def _sample(page: Page, text: Text, way: int) -> _Sample | None:
         return None
     bar, pie, glyph = (float(page.maps.at(name, np.array([centre(own)]))[0]) for name in ("bar", "pie", "text"))
     sure = max(sure, 0.3 * glyph * (width < 1.5 * size))  # the network may take a key for a letter
-    return _Sample(text, own, inked[own.inside(window)], ground, sure * (1 - 0.8 * max(bar, pie)), _name_odds(page, text))
+    return _Sample(
+        text, own, inked[own.inside(window)], ground, sure * (1 - 0.8 * max(bar, pie)), _name_odds(page, text)
+    )
 
 
 def _without_rules(strength: Array) -> Array:

@@ -12,7 +12,7 @@ import numpy as np
 from derender.kinds.chart.detect.legend import Entry
 from derender.kinds.chart.looks import Look, flat_look
 from derender.kinds.chart.marks.blocks import Block, Upright, usual_breadth
-from derender.kinds.chart.marks.flats import flat_stacks
+from derender.kinds.chart.marks.flats import flat_stacks, pure_palette, rough_palette
 from derender.kinds.chart.marks.model import Mark, Trace, along, place_at
 from derender.kinds.chart.marks.outlines import outlined_blocks
 from derender.kinds.chart.marks.series import cluster, distances, match_keys
@@ -86,11 +86,10 @@ def find_stacks(view: Upright, blocks: Sequence[Block], baseline: float) -> list
     """
     blocks = outlined_blocks(view, _without_words(view, blocks), baseline)
     rooted = _rooted(view, blocks, baseline)
-    options = [rooted, flat_stacks(view, blocks, baseline)]
-    if any(block.look.hatched for block in blocks) or len(blocks) > 1.5 * len(rooted):
-        options.append(
-            [[_with_look(view, one) for one in stack] for stack in flat_stacks(view.unhatched, blocks, baseline)]
-        )
+    options = [rooted, flat_stacks(view, pure_palette(view, blocks, baseline), baseline)]
+    if (rough := rough_palette(view, blocks)).hatched or view.plot.noise:
+        stacks = flat_stacks(view, rough, baseline)
+        options.append([[_with_look(view, one) for one in stack] for stack in stacks] if rough.hatched else stacks)
     options = [[stack for stack in option if _is_within(view, stack)] for option in options]
     # Flat colours give the more exact ends, unless there are outlines.
     plain = sum(block.outline is not None for block in blocks) <= 0.3 * len(blocks)
@@ -112,7 +111,10 @@ def _rooted(view: Upright, blocks: Sequence[Block], baseline: float) -> list[Sta
 
 
 def _with_look(view: Upright, block: Block) -> Block:
-    return replace(block, look=view.look(block.left, block.right, block.top, block.bottom))
+    """With its hatching. Its fill is known."""
+    return replace(
+        block, look=replace(view.look(block.left, block.right, block.top, block.bottom), fill=block.look.fill)
+    )
 
 
 def _misfit(view: Upright, stacks: Sequence[Stack]) -> float:
@@ -123,7 +125,7 @@ def _misfit(view: Upright, stacks: Sequence[Stack]) -> float:
             frame_of(left)
         )
         step = 1 + min(window.shape) // 12
-        raw, smooth = (one.pixels[window.slices][::step, ::step] for one in (view, view.unhatched))
+        raw, smooth = (one[window.slices][::step, ::step] for one in (view.pixels, view.unhatched))
         wrong = (
             np.minimum(distance(raw, block.look.fill), distance(smooth, block.look.fill))
             > WRONG_LEVELS + 2 * view.plot.noise
@@ -150,6 +152,8 @@ def _standing(view: Upright, blocks: Sequence[Block], baseline: float, way: int)
         start, end = (block.bottom, block.top) if way < 0 else (block.top, block.bottom)
         if way * (start - reached) > (JOINED * view.px + 0.5 * view.plot.size) * (2.5 if stack else 1):
             break
+        if stack and not block.outline and math.dist(block.look.fill, view.plot.ground) < WRONG_LEVELS:
+            break  # it is the room under an error bar's cap
         if stack and math.dist(stack[-1].look.features, block.look.features) < 0.45 + 0.5 * block.look.hatched:
             reached = _foot(stack.pop(), way)
         elif stack:  # a seam between two parts is shared
@@ -255,9 +259,9 @@ def _by_look(features: Array, legend: Sequence[Entry], looks: Sequence[Look], no
         return cluster(features, radius)
     gaps = distances(features, np.array([entry.look.features for entry in legend]))
     labels, strange = gaps.argmin(axis=1), gaps.min(axis=1) > 3 * radius
-    own = cluster(features, radius)
-    if own.max() + 1 == len(legend) and len(set(labels.tolist())) < len(legend):
-        return own  # keys are too small to show their hatching well, so each look is given the best that is left
+    for share in (1, 0.5) if len(set(labels.tolist())) < len(legend) else ():
+        if (own := cluster(features, share * radius)).max() + 1 == len(legend):
+            return own  # keys are too small to show their looks well, so each look is given the best that is left
     if strange.mean() > 0.12 and len(set(labels[~strange].tolist())) == len(legend):
         labels[strange] = len(legend) + cluster(features[strange], radius)
     return np.asarray(labels)

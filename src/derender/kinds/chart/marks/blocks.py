@@ -54,23 +54,22 @@ class Upright:
 
     plot: Plot
     upright: bool
-    source: Array | None = None  # in the place of the plot's own pixels
 
     def turned(self, image: Array) -> Array:
         return image if self.upright else image.swapaxes(0, 1)
 
     @property
     def pixels(self) -> Array:
-        return self.turned(self.plot.pixels if self.source is None else self.source)
+        return self.turned(self.plot.pixels)
 
     @property
     def px(self) -> float:
         return max(self.plot.maps.px, 0.8)
 
     @cached_property
-    def unhatched(self) -> Upright:
+    def unhatched(self) -> Array:
         """With thin lines and dots taken out by a median, which leaves the edges of bars where they are."""
-        return replace(self, source=cv2.medianBlur(self.plot.pixels, min(round(max(7, 6 * self.px)) | 1, 31)))
+        return self.turned(cv2.medianBlur(self.plot.pixels, min(round(max(7, 6 * self.px)) | 1, 31)))
 
     @cached_property
     def body(self) -> Array:

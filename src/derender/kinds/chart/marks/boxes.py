@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -15,18 +16,24 @@ from derender.kinds.chart.marks.edges import fit_rule, ridge_tops
 from derender.kinds.chart.marks.model import Mark, Trace, along, place_at
 from derender.kinds.chart.marks.whiskers import find_whisker
 from derender.kinds.chart.structure import Style
-from derender.scene.boxes import extent
-from derender.vision.pixels import runs
+from derender.scene.base import Array
+from derender.scene.boxes import extent, span
+from derender.vision.pixels import bridged_runs, runs
+from derender.vision.plotted.tints import distance
 
 MEAN_ODDS = 0.06  # along a line, that it is a mean or a part of its error bar
+STROKE_SHARE = 0.35  # of an outline's strength, that the same pen shows between two rows of pixels
+DASH_GAP = 0.7  # text heights, the widest in a whisker
 SHORTEST_MEAN = 7  # of the network's pixels
 
 
 def box_traces(view: Upright, blocks: Sequence[Block], feet: Sequence[float]) -> list[Trace]:
     usual = usual_breadth(blocks)
-    boxes = [[_box(view, block)] for block in _whole(blocks) if block.breadth > 0.55 * usual]
+    boxes = [[_box(view, _between_sides(view, one))] for one in _whole(blocks) if one.breadth > 0.55 * usual]
     # A grid line between two boxes may pass for a median.
     boxes = [[box] for (box,) in boxes if box.whiskers or abs((box.top or 0) - (box.base or 0)) > 3 * view.px] or boxes
+    if any(box.whiskers for (box,) in boxes):
+        boxes = [[_with_both_ends(box)] for (box,) in boxes]
     return solid_traces("box", boxes, view, feet)
 
 
@@ -55,6 +62,64 @@ def _whole(blocks: Sequence[Block]) -> list[Block]:
     return found
 
 
+def _with_both_ends(box: Mark) -> Mark:
+    """Among boxes with whiskers, one that lacks a whisker has no value beyond that hinge."""
+    assert box.top is not None and box.base is not None
+    middle, ends = (box.top + box.base) / 2, list(box.whiskers)
+    for hinge, other in ((box.top, box.base), (box.base, box.top)):
+        if not any(abs(end - middle) and abs(end - hinge) < abs(end - other) for end in box.whiskers):
+            ends.append(hinge)
+    return replace(box, whiskers=tuple(ends))
+
+
+def _strokes(view: Upright, block: Block, rows: Array, margin: float = 0) -> tuple[int, Array]:
+    """The first of a block's columns, and where some rows of them have ink like that of its outline."""
+    first = max(0, int(block.left - margin))
+    strength = distance(view.pixels[rows, first : int(block.right + margin) + 1], view.plot.ground)
+    full = math.dist(block.outline.colour, view.plot.ground) if block.outline else 0
+    return first, strength > max(STROKE_SHARE * full, 3 * view.plot.page.faintest)
+
+
+def _between_sides(view: Upright, block: Block) -> Block:
+    """The network may lose a large, blank box. It goes on as far as both its sides do, if a line closes it there."""
+    _, inked = _strokes(view, block, np.arange(len(view.pixels)), 2)
+    sided, closed = inked[:, :5].any(axis=1) & inked[:, -5:].any(axis=1), inked[:, 3:-3].all(axis=1)
+    for start, end in runs(sided).tolist():
+        lines = start + runs(closed[start:end])
+        if start <= (block.top + block.bottom) / 2 <= end and len(lines):
+            width = block.outline.width if block.outline else float(np.diff(lines).min())
+            top, bottom = lines[0, 0] + width / 2, lines[-1, 1] - width / 2
+            slack = EDGE_SLACK * view.px + width
+            top = top if top < min(start + slack, block.top - slack) else block.top
+            bottom = bottom if bottom > max(end - slack, block.bottom + slack) else block.bottom
+            look = view.look(block.left, block.right, top, bottom, width)
+            return (
+                block
+                if (top, bottom) == (block.top, block.bottom)
+                else replace(block, top=top, bottom=bottom, look=look)
+            )
+    return block
+
+
+def _whisker(view: Upright, block: Block, way: int) -> complex | None:
+    """The widest cap on the stem, which may be dashed or lie under dots. With no cap, where the network ends it."""
+    hinge, width = block.top if way < 0 else block.bottom, block.outline.width if block.outline else 1.5
+    limit = span(view.plot.frame, not view.upright)[way > 0] + way * 0.5 * view.plot.size
+    rows = np.arange(int(hinge + way * (width / 2 + 1)), round(min(max(limit, 0), len(view.pixels) - 1)), way)
+    first, inked = _strokes(view, block, rows[(rows >= 0) & (rows < len(view.pixels))], 0.25 * block.breadth)
+    middle, apart = min(int(block.at) - first, inked.shape[1] - 1), round(width) + 2
+    stems = bridged_runs(inked[:, max(0, middle - 1) : middle + 2].any(axis=1), round(DASH_GAP * view.plot.size))
+    if stems and stems[0][0] <= DASH_GAP * view.plot.size:
+        arms = [np.minimum.accumulate(side, axis=1).sum(axis=1) for side in (inked[:, middle::-1], inked[:, middle:])]
+        halves = np.pad(np.minimum(*arms), apart)
+        beside = np.maximum(halves[: -2 * apart], halves[2 * apart :])
+        halves = halves[apart:-apart][: stems[0][1]]
+        caps = (halves > beside[: len(halves)] + 2 + 0.06 * block.breadth) & (halves < 0.65 * block.breadth)
+        if len(found := runs(caps & (halves > 0.85 * halves[caps].max(initial=0)))):
+            return place_at(block.at, float(rows[found[0, 0] : found[0, 1]].mean()) + 0.5, view.upright)
+    return find_whisker(view.plot, place_at(block.at, hinge, view.upright), place_at(0, way, view.upright), 0)
+
+
 def _box(view: Upright, block: Block) -> Mark:
     start = max(0, int(block.top - view.px))
     trim = 0.15 * block.breadth
@@ -69,8 +134,7 @@ def _box(view: Upright, block: Block) -> Mark:
     at, top, base = (
         place_at(block.at, row, view.upright) for row in (rule.at if rule else guess, block.top, block.bottom)
     )
-    way = place_at(0, 1, view.upright)
-    ends = [find_whisker(view.plot, top, -way, 0), find_whisker(view.plot, base, way, 0)]
+    ends = [_whisker(view, block, -1), _whisker(view, block, 1)]
     look = flat_look(block.outline.colour) if block.outline and np.ptp(block.outline.colour) > 40 else block.look
     whiskers = tuple(end for end in ends if end is not None)
     return Mark(

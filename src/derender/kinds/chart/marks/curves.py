@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cv2
@@ -13,10 +13,11 @@ import numpy as np
 from derender.kinds.chart.detect.legend import Entry
 from derender.kinds.chart.looks import colour_gap
 from derender.kinds.chart.marks.markers import Spot
+from derender.kinds.chart.marks.polylines import fit_polyline, share_drawn
 from derender.kinds.chart.page import box_window
 from derender.kinds.chart.plot import Plot
 from derender.scene.base import Array
-from derender.vision.pixels import Window, frame_of, grow
+from derender.vision.pixels import Window, frame_of, grow, square
 from derender.vision.plotted.tints import distance, find_tints
 from derender.vision.plotted.tracks import Strand, Tracker
 
@@ -27,6 +28,7 @@ DASH_GAP = 1.6  # text heights; a wider gap is a break in the line
 BREAK_SHARE = 0.25  # of the plot's width: the widest break that one series has
 KEY_LEVELS = 70.0  # how far a key's colour may be from its line's, beyond being paler or stronger
 SAME_LEVELS = 35.0  # the same, within which two colours are one ink
+STEEP_SLOPE, STEEP_SHARE = 2.0, 0.3  # and the share of a line's length that is so, from which its sides are fitted
 LEAST_OWN = 0.25  # of a line with no key, that must run clear of those found before it
 
 
@@ -37,6 +39,7 @@ class Course:
     strands: list[Strand]
     colour: Array
     entries: tuple[Entry, ...] = ()  # the keys that have its colour
+    sides: tuple[Array, ...] = ()  # the vertices of each stretch, where it is too steep to be followed
 
     @cached_property
     def _samples(self) -> tuple[Array, Array]:
@@ -119,8 +122,37 @@ def find_courses(plot: Plot, spots: Sequence[Spot]) -> list[Course]:
         if np.count_nonzero(cover.any(axis=0)) > plot.size:
             chains = _chains(plot, Tracker(cover, bare, DASH_GAP * plot.size), entries)
             found = [Course([strand.moved(window.origin) for strand in chain], colour, entries) for chain in chains]
-            courses += _joined(found, max(1, len(entries)), BREAK_SHARE * (plot.frame[2] - plot.frame[0]), plot.size)
+            found = _joined(found, max(1, len(entries)), BREAK_SHARE * (plot.frame[2] - plot.frame[0]), plot.size)
+            courses += [_with_sides(plot, window, found[0], tints.colours, spots)] if _is_one_line(found) else found
     return _distinct(plot, courses)
+
+
+def _is_one_line(courses: Sequence[Course]) -> bool:
+    """Whether they are one line that is steep in much of its length, or the pieces of one."""
+    if not courses or len(courses[0].entries) > 1:
+        return False
+    steps = np.diff(np.sort(courses[0].path))
+    steep = np.abs(steps[np.abs(steps.imag) > STEEP_SLOPE * steps.real]).sum() > STEEP_SHARE * np.abs(steps).sum()
+    return bool(steep) and sum(len(one.path) for one in courses[1:]) < 0.35 * len(courses[0].path)
+
+
+def _with_sides(plot: Plot, window: Window, course: Course, inks: Array, spots: Sequence[Spot]) -> Course:
+    """With the polyline that fits its ink, if that draws much more of it than its path or its markers do."""
+    pixels, inked = plot.pixels[window.slices], plot.inked[window.slices]
+    lined = grow(plot.maps.mask("line", 0.1) | plot.maps.mask("marker", 0.2), round(2 * plot.maps.px))[window.slices]
+    lined &= (plot.maps.image("whisker") <= np.maximum(plot.maps.image("line"), 60))[window.slices]
+    tints = find_tints(pixels, inked & lined, plot.ground, plot.noise, list(inks), round(plot.size))
+    cover = tints.coverage(int(distance(tints.colours, course.colour).argmin()))
+    depths = cv2.distanceTransform((cover >= 0.5).view(np.uint8), cv2.DIST_L2, 5)
+    ridge = depths[(depths > 0) & (depths >= cv2.dilate(depths, square(1)) - 0.3)]
+    width = max(1.0, 2 * float(np.quantile(ridge, 0.65)) - 0.7) if len(ridge) else course.width
+    sides = fit_polyline(cover, inked & (cover == 0), width)
+    drawn = share_drawn(cover, sides, width)
+    own = [spot.at for spot in spots if colour_gap(spot.symbol.colour, course.colour, plot.ground) < KEY_LEVELS]
+    rivals = [share_drawn(cover, [np.sort(one) - window.origin], width) for one in (course.clean, own) if len(one)]
+    if drawn < max(0.75, max(rivals) + 0.08):
+        return course
+    return replace(course, sides=tuple(one + window.origin for one in sides))
 
 
 def _in_keys_colours(plot: Plot) -> Array:

@@ -1,4 +1,4 @@
-"""Bars of flat colour with no outlines. Their own pixels part them exactly, however thin, short or large they are.
+"""Bars that are known by their colours. Their own pixels part them exactly, however thin, short or large they are.
 
 Arrays are turned as those of `blocks` are.
 """
@@ -6,6 +6,7 @@ Arrays are turned as those of `blocks` are.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
@@ -20,6 +21,7 @@ from derender.vision.pixels import runs
 from derender.vision.plotted.tints import mixture
 
 PURE_LEVELS = 7.0  # RGB distance of a pixel from its bar's colour, on a clean picture
+ROUGH_LEVELS = 70.0  # the same at most, where JPEG has blurred the colours of thin bars
 FOOT_ROWS = 5  # beside the baseline, in which bars are looked for
 SEAM_PX = 4  # the widest line between two parts of a stack, or across a bar
 REGULAR_SHARE = 0.75  # of the bars, that have the usual breadth
@@ -27,11 +29,26 @@ REGULAR_SHARE = 0.75  # of the bars, that have the usual breadth
 Piece = tuple[int, int, int]  # a run of rows or columns, and the index of its colour
 
 
-def flat_stacks(view: Upright, blocks: Sequence[Block], baseline: float) -> list[list[Block]]:
-    """Each from the baseline outward. The network's `blocks` give their colours."""
-    broad = [block for block in blocks if block.breadth > 5]
-    palette = _palette(view, broad, baseline)
-    lanes = [(lane, way) for way in (-1, 1) for lane in _lanes(view, palette, baseline, way)] if len(palette) else []
+GROUND, OTHER = -1, -2  # the labels of pixels that have no colour of the palette
+
+
+@dataclass(frozen=True, eq=False)
+class Palette:
+    colours: Array  # (N, 3)
+    slack: float  # RGB distance of a pixel from its colour
+    hatched: bool = False  # whether any other colour but the ground's may lie over a bar
+
+    def label(self, pixels: Array, ground: Array) -> Array:
+        """The index of each pixel's colour."""
+        gaps = distances(pixels.reshape(-1, 3).astype(np.float32), np.r_[self.colours, ground[None]].astype(np.float32))
+        nearest = np.where(gaps.argmin(axis=1) < len(self.colours), gaps.argmin(axis=1), GROUND)
+        labels = np.where(gaps.min(axis=1) < self.slack, nearest, OTHER if self.hatched else GROUND)
+        return labels.reshape(pixels.shape[:-1])
+
+
+def flat_stacks(view: Upright, palette: Palette, baseline: float) -> list[list[Block]]:
+    """Each from the baseline outward."""
+    lanes = [(lane, way) for way in (-1, 1) if len(palette.colours) for lane in _lanes(view, palette, baseline, way)]
     if not lanes:
         return []
     body = view.turned(view.plot.maps.image("bar"))
@@ -40,7 +57,7 @@ def flat_stacks(view: Upright, blocks: Sequence[Block], baseline: float) -> list
     seen = np.array([body[row, left:right].mean() > 90 for ((left, right, _), _), row in zip(lanes, rows, strict=True)])
     if not seen.any():
         return []
-    alike = np.abs(breadths[:, None] - breadths) <= 2 + 0.06 * breadths
+    alike = np.abs(breadths[:, None] - breadths) <= np.minimum(2 + 0.06 * breadths, 0.5 * breadths)
     usual = alike[:, ((seen * breadths) @ alike).argmax()]
     if breadths[usual & seen].sum() < REGULAR_SHARE * breadths[seen].sum():
         return []
@@ -54,33 +71,38 @@ def _slack(view: Upright) -> float:
     return PURE_LEVELS + 2.5 * view.plot.noise
 
 
-def _palette(view: Upright, blocks: Sequence[Block], baseline: float) -> Array:
+def rough_palette(view: Upright, blocks: Sequence[Block]) -> Palette:
+    """For bars that are hatched, or too thin to show a pure colour: the keys' fills, or else the large blocks'."""
+    fills = [entry.look.fill for entry in view.plot.legend if not entry.line]
+    if len(fills) < 2:
+        sizes = [block.breadth * (block.bottom - block.top) for block in blocks]
+        fills = [block.look.fill for block, size in zip(blocks, sizes, strict=True) if size > 0.1 * max(sizes)]
+    colours = _modes(fills, 3 * PURE_LEVELS, view.plot.ground)
+    gaps = distances(colours, np.r_[colours, view.plot.ground[None]])
+    slack = min(0.5 * gaps[gaps > 1].min(initial=np.inf), ROUGH_LEVELS)
+    return Palette(colours, slack, any(one.look.hatched for one in (*blocks, *view.plot.legend)))
+
+
+def _modes(fills: Sequence[Array], radius: float, ground: Array) -> Array:
+    """The distinct colours among some, but for the ground's."""
+    labels = cluster(np.array(fills), radius) if len(fills) else np.zeros(0)
+    modes = [np.median(np.array(fills)[labels == label], axis=0) for label in np.unique(labels)]
+    return np.array([one for one in modes if np.linalg.norm(one - ground) > 2.5 * PURE_LEVELS]).reshape(-1, 3)
+
+
+def pure_palette(view: Upright, blocks: Sequence[Block], baseline: float) -> Palette:
     """The colours of the blocks and of the keys, and those that are level for some columns beside the baseline."""
-    fills = [block.look.fill for block in blocks if block.bottom - block.top > 4 and not block.look.hatched]
+    fills = [one.look.fill for one in blocks if min(one.bottom - one.top, one.breadth - 1) > 4 and not one.look.hatched]
     for row in np.clip([round(baseline) - 4, round(baseline) + 3], 0, len(view.pixels) - 1):
         colours = view.pixels[row].astype(np.float32)
         level = np.linalg.norm(np.diff(colours, axis=0), axis=1) < 0.5 * _slack(view)
         level &= view.turned(view.plot.maps.image("bar"))[row, 1:] > 128
         fills += [np.median(colours[start : end + 1], axis=0) for start, end in runs(level).tolist() if end - start > 1]
     keys = [entry.look.fill for entry in view.plot.legend if not entry.line and not entry.look.hatched]
-    if not fills:
-        return np.zeros((0, 3))
-    radius = 0.8 * _slack(view)
-    labels = cluster(np.array(fills), radius)
-    palette = [np.median(np.array(fills)[labels == label], axis=0) for label in np.unique(labels)]
-    palette += [key for key in keys if distances(key[None], np.array(palette)).min() > 1.5 * radius]
-    return np.array([colour for colour in palette if np.linalg.norm(colour - view.plot.ground) > 2.5 * PURE_LEVELS])
-
-
-def _labelled(view: Upright, pixels: Array, palette: Array) -> Array:
-    """The index of each pixel's colour, or -1."""
-    gaps = distances(
-        pixels.reshape(-1, 3).astype(np.float32), np.r_[palette, view.plot.ground[None]].astype(np.float32)
-    )
-    nearest = gaps.argmin(axis=1)
-    return np.where((gaps.min(axis=1) < _slack(view)) & (nearest < len(palette)), nearest, -1).reshape(
-        pixels.shape[:-1]
-    )
+    radius, ground = 0.8 * _slack(view), view.plot.ground
+    seen = _modes(fills, radius, ground)
+    unseen = [key for key in keys if len(seen) and distances(key[None], seen).min() > 1.5 * radius]
+    return Palette(np.r_[seen, _modes(unseen, 0.1, ground)], _slack(view))
 
 
 def _pieces(labels: Array) -> list[Piece]:
@@ -88,13 +110,15 @@ def _pieces(labels: Array) -> list[Piece]:
     return [(start, end, int(labels[start])) for start, end in pairwise(edges) if end > start and labels[start] >= 0]
 
 
-def _lanes(view: Upright, palette: Array, baseline: float, way: int) -> list[Piece]:
+def _lanes(view: Upright, palette: Palette, baseline: float, way: int) -> list[Piece]:
     """The columns of each bar on one side of the baseline."""
     low, high = (round(edge) for edge in span(view.plot.frame, view.upright))
     low = max(0, low - round(view.plot.size))
     columns = slice(low, high + round(view.plot.size))
-    rows = np.clip(round(baseline) - (way < 0) + way * np.arange(FOOT_ROWS), 0, len(view.pixels) - 1)
-    labels = _labelled(view, view.pixels[rows, columns], palette)
+    rows = np.clip(
+        round(baseline) - (way < 0) + way * np.arange(FOOT_ROWS * (1 + palette.hatched)), 0, len(view.pixels) - 1
+    )
+    labels = palette.label(view.pixels[rows, columns], view.plot.ground)
     labels[~view.turned(view.plot.inside)[rows, columns]] = -1
     # The axis itself may have a bar's colour. So may the first row on its other side.
     ruled = [
@@ -102,12 +126,13 @@ def _lanes(view: Upright, palette: Array, baseline: float, way: int) -> list[Pie
         for row in labels
     ]
     labels[ruled] = -1
-    beyond = _labelled(view, view.pixels[np.clip(rows[0] - way * 2, 0, len(view.pixels) - 1), columns], palette)
+    beyond = palette.label(view.pixels[np.clip(rows[0] - way * 2, 0, len(view.pixels) - 1), columns], view.plot.ground)
     labels[0, (beyond >= 0) & (labels[1] < 0)] = -1
     foot = labels[-1]
     for row in labels[-2::-1]:
-        foot = np.where(foot < 0, row, foot)
+        foot = np.where((foot < 0) & (row != OTHER), row, foot)
     lettered = view.turned(view.plot.page.lettering)[rows, columns].max(axis=0, initial=False)
+    lettered |= foot == OTHER
     lanes: list[Piece] = []
     for start, end, colour in _pieces(foot):
         if lanes and lanes[-1][2] == colour and lettered[lanes[-1][1] : start].all():
@@ -116,7 +141,7 @@ def _lanes(view: Upright, palette: Array, baseline: float, way: int) -> list[Pie
     return [(low + start, low + end, colour) for start, end, colour in lanes]
 
 
-def _stack(view: Upright, palette: Array, lane: Piece, baseline: float, way: int) -> list[Block]:
+def _stack(view: Upright, palette: Palette, lane: Piece, baseline: float, way: int) -> list[Block]:
     left, right, _ = lane
     first = min(max(round(baseline) - (way < 0), 0), len(view.pixels) - 1)
     top, bottom = span(view.plot.frame, not view.upright)
@@ -125,28 +150,35 @@ def _stack(view: Upright, palette: Array, lane: Piece, baseline: float, way: int
         max(-1, round(top - view.plot.size)) if way < 0 else min(len(view.pixels), round(bottom + view.plot.size)),
         way,
     )
-    columns = np.unique(np.linspace(left, right - 1, 9).round().astype(int))
+    columns = np.unique(np.linspace(left, right - 1, 23 if palette.hatched else 9).round().astype(int))
     if len(rows) < 2:
         return []
     pixels = view.pixels[rows[:, None], columns]
-    labels, lettered = _labelled(view, pixels, palette), view.covered[rows[:, None], columns]
-    counts = (labels[..., None] == np.arange(len(palette))).sum(axis=1)
+    labels, lettered = palette.label(pixels, view.plot.ground), view.covered[rows[:, None], columns]
+    lettered |= labels == OTHER
+    counts = (labels[..., None] == np.arange(len(palette.colours))).sum(axis=1)
     clear = np.maximum((~lettered).sum(axis=1), 0.3 * len(columns))
     profile = np.where(counts.max(axis=1) > 0.45 * clear, counts.argmax(axis=1), -1)
     body = view.turned(view.plot.maps.image("bar"))[rows[:, None], columns].mean(axis=1) > 70
-    parts = _contiguous(_pieces(profile), body, lettered.mean(axis=1) > 0.3)
+    keys = np.array([entry.look.fill for entry in view.plot.legend if not entry.line]).reshape(-1, 3)
+    keyed = np.r_[distances(palette.colours, keys).min(axis=1, initial=np.inf) < palette.slack, False][profile]
+    keyed &= np.ptp(palette.colours, axis=1)[profile] > 2 * PURE_LEVELS  # a grey may be a grid's or a word's
+    parts = _contiguous(_pieces(profile), body | keyed, lettered.mean(axis=1) > 0.3)
     if not parts:
         return []
     colours = np.median(pixels, axis=1)
-    cuts = [_cut(colours, a[1], b[0], palette[a[2]], palette[b[2]]) for a, b in pairwise(parts)]
+    cuts = [_cut(colours, a[1], b[0], palette.colours[a[2]], palette.colours[b[2]]) for a, b in pairwise(parts)]
     end = parts[-1][1]
     cuts.append(
-        fit_step(np.r_[palette[parts[-1][2]][None].repeat(3, 0), colours[end : end + 3]], 3, 2.5, 2, True) or 3.0
+        fit_step(np.r_[palette.colours[parts[-1][2]][None].repeat(3, 0), colours[end : end + 3]], 3, 2.5, 2, True)
+        or 3.0
     )
     cuts[-1] += end - 3
+    if palette.hatched:  # it may end in a line of its hatching, or in its outline
+        cuts[-1] = end + np.argmin(np.r_[(labels[end : end + round(4 * view.px)] == OTHER).mean(axis=1) > 0.8, 0]) / 2
     edges = [baseline, *(first + (way < 0) + way * cut for cut in cuts)]
     return [
-        Block(left - 0.3, right + 0.3, min(start, stop), max(start, stop), flat_look(palette[colour]))
+        Block(left - 0.3, right + 0.3, min(start, stop), max(start, stop), flat_look(palette.colours[colour]))
         for (start, stop), (_, _, colour) in zip(pairwise(edges), parts, strict=True)
     ]
 

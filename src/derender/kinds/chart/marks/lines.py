@@ -15,6 +15,7 @@ from derender.kinds.chart.looks import colour_gap
 from derender.kinds.chart.marks.curves import DASH_GAP, Course
 from derender.kinds.chart.marks.markers import Spot, group_spots, marker_style, scatter_trace
 from derender.kinds.chart.marks.model import Mark, Trace
+from derender.kinds.chart.marks.polylines import on_lattice
 from derender.kinds.chart.marks.vertices import STRAIGHT_PX, corners, doubts, fit_vertices, fits, step_corners, through
 from derender.kinds.chart.plot import Plot
 from derender.kinds.chart.structure import Style
@@ -24,6 +25,7 @@ from derender.scene.matching import pairs_under
 from derender.vision.pixels import lookup
 
 JOINED_SHARE = 0.6  # of the steps from marker to marker that a line takes, if it joins them
+MARKER_WIDTHS = 1.6  # of its line, that a marker is wide at least; a round corner is less
 OWN_LEVELS = 75.0  # the gap between the colours of a line and of its own markers
 
 
@@ -37,8 +39,14 @@ def lines_and_points(
         crossings = np.any([_on(course, spots) for course in courses], axis=0)
         if np.median([spot.odds for spot in spots]) < 0.6:  # the keys are right that these lines have no markers
             spots = [spot for spot, crossing in zip(spots, crossings, strict=True) if not crossing]
-    groups = _grouped(plot, spots, courses)
+    sided = [course for course in courses if course.sides]
+    courses, whole = [course for course in courses if not course.sides], []
+    for course in sided:
+        own = [spot for spot in spots if _is_vertex(plot, spot, course)]
+        whole.append(_sided_line(course, own, lattices))
+        spots = [spot for spot in spots if spot not in own]
     traces, left = [], list(courses)
+    groups = _grouped(plot, spots, courses)
     joined = [_is_joined(plot, own) or _are_vertices(plot, own, _course_of(plot, own, courses)) for own, _ in groups]
     columns = _shared_columns([own for (own, _), line in zip(groups, joined, strict=True) if line])
     for (own, entry), line in zip(groups, joined, strict=True):
@@ -46,7 +54,7 @@ def lines_and_points(
         if line:
             traces.append(_marked_line(plot, own, entry, course, [*columns, *lattices], spots))
         elif (course and not entry and _are_accents(plot, own, course, lattices)) or (
-            not entry and _are_strays(plot, own, courses, groups)
+            not entry and _are_strays(plot, own, [*courses, *sided], groups)
         ):
             continue
         else:
@@ -54,9 +62,33 @@ def lines_and_points(
     lines = [trace for trace in traces if trace.sort == "line"]
     left = [course for course in left if not _is_drawn(plot, course, lines)]
     plain = [_plain_line(plot, course, lattices) for course in left]
-    return traces + _keyed(
-        plain, left, [entry for entry in plot.legend if all(entry is not one.entry for one in traces)]
-    )
+    free = [entry for entry in plot.legend if all(entry is not one.entry for one in traces)]
+    return traces + _keyed([*whole, *plain], [*sided, *left], free)
+
+
+def _is_vertex(plot: Plot, spot: Spot, course: Course) -> bool:
+    """Whether a marker has the colour of a line that was fitted by its sides, and is on one."""
+    places = np.concatenate([np.linspace(one[:-1], one[1:], 60).ravel() for one in course.sides])
+    near = np.abs(places - spot.at).min() < 0.5 * spot.symbol.size + course.width
+    return bool(near and colour_gap(spot.symbol.colour, course.colour, plot.ground) < OWN_LEVELS)
+
+
+def _sided_line(course: Course, spots: Sequence[Spot], lattices: Sequence[Array]) -> Trace:
+    """Markers give the vertices that they are on, and those at which the line does not bend."""
+    spots = [spot for spot in spots if spot.symbol.size > MARKER_WIDTHS * course.width]
+    spots = spots if len(spots) > 0.4 * sum(map(len, course.sides)) else []
+    marks = [
+        Mark(at, error=0.8, gap=bool(stretch and not k))
+        for stretch, side in enumerate(on_lattice(course.sides, lattices, 1.2 + 0.2 * course.width))
+        for k, at in enumerate(side.tolist())
+    ]
+    for spot in spots:
+        under = [mark for mark in marks if abs(mark.at - spot.at) < 0.6 * spot.symbol.size + 1 and mark.error > 0.6]
+        marks = [mark for mark in marks if mark not in under]
+        marks.append(Mark(spot.at, error=0.6, gap=any(mark.gap for mark in under)))
+    style = marker_style(spots) if spots else Style(color=as_colour(course.colour))
+    style = style.model_copy(update={"line_width": round(course.width, 1)})
+    return Trace("line", style, tuple(sorted(marks, key=lambda mark: mark.at.real)), path=np.sort(course.clean))
 
 
 def _on(course: Course, spots: Sequence[Spot]) -> Array:
@@ -139,8 +171,21 @@ def _support(plot: Plot, start: complex, end: complex, size: float) -> float:
 
 
 def _is_joined(plot: Plot, spots: Sequence[Spot]) -> bool:
-    steps = [_support(plot, a.at, b.at, a.symbol.size) > 0.75 for a, b in pairwise(spots)]
+    """Whether a line goes from marker to marker. Those that touch say nothing, unless nearly all do."""
+    pairs = [(a, b) for a, b in pairwise(spots) if abs(b.at - a.at) > 1.5 * a.symbol.size]
+    pairs = pairs if len(pairs) > 0.25 * len(spots) else list(pairwise(spots))
+    steps = [_support(plot, a.at, b.at, a.symbol.size) > 0.75 and _is_inked(plot, a, b) for a, b in pairs]
     return bool(steps) and float(np.mean(steps)) >= JOINED_SHARE
+
+
+def _is_inked(plot: Plot, start: Spot, end: Spot) -> bool:
+    """Whether the way between two markers has ink on as much of it as a dotted line would put there."""
+    step = end.at - start.at
+    trim = min(0.45, 0.6 * start.symbol.size / max(abs(step), 1e-6))
+    aside = 1j * np.exp(1j * np.angle(step)) * (1 + 0.03 * abs(step)) * np.linspace(-1, 1, 5)[:, None]
+    return bool(
+        lookup(plot.inked, start.at + step * np.linspace(trim, 1 - trim, 25) + aside, 0).any(axis=0).mean() > 0.3
+    )
 
 
 def _are_vertices(plot: Plot, spots: Sequence[Spot], course: Course | None) -> bool:
@@ -186,6 +231,8 @@ def _are_strays(
     plot: Plot, spots: Sequence[Spot], courses: Sequence[Course], groups: Sequence[tuple[Sequence[Spot], Entry | None]]
 ) -> bool:
     """Whether a few doubtful markers among lines are only their crossings and ends, or bits of text."""
+    if len(spots) < 3 and plot.maps.at("annotation", np.array([spot.at for spot in spots])).min() > spots[0].odds / 3:
+        return bool(courses) or len(groups) > 1  # they are the heads of arrows
     if not courses or any(len(own) > 2 and not _is_joined(plot, own) for own, _ in groups if own is not spots):
         return False
     odds, lined = float(np.median([spot.odds for spot in spots])), np.any([_on(one, spots) for one in courses], axis=0)

@@ -51,7 +51,14 @@ def find_spots(plot: Plot) -> list[Spot]:
     places, sizes = np.array([place.at for place in found]), np.array([place.size for place in found])
     gaps = _gaps(places)
     shown = np.array([place.model or place.at for place in found])
-    symbols = symbols_at(plot.pixels, plot.maps, shown, sizes, plot.behind(shown), inks=[None if not one.model and gap > one.size else one.colour for one, gap in zip(found, gaps, strict=True)])
+    symbols = symbols_at(
+        plot.pixels,
+        plot.maps,
+        shown,
+        sizes,
+        plot.behind(shown),
+        inks=[None if not one.model and gap > one.size else one.colour for one, gap in zip(found, gaps, strict=True)],
+    )
     roles = plot.maps.attribute("marker_role", places).tolist()
     odds = plot.maps.at("marker", places).tolist()
     spots = [
@@ -62,22 +69,18 @@ def find_spots(plot: Plot) -> list[Spot]:
 
 
 def _without_dashes(plot: Plot, spots: list[Spot]) -> list[Spot]:
-    """Like marks that nearly all lie on grid lines, and that the network is less sure of, are the grid's dots."""
-    places = np.array([spot.at for spot in spots])
+    """Marks of one colour that the network is less sure of are dots of a grid or a line, if they nearly all lie so."""
+    places, odds = np.array([spot.at for spot in spots]), np.array([spot.odds for spot in spots])
     ruled = np.maximum(plot.maps.at("grid", places), plot.maps.at("rule", places)) > 0.15
-    labels, odds = (
-        cluster(np.array([spot.symbol.features[:3] for spot in spots]), 1.0),
-        np.array([spot.odds for spot in spots]),
-    )
-    for label in np.unique(labels):
-        own = labels == label
-        if (
-            own.sum() > 5
-            and ruled[own].mean() > 0.7
-            and np.median(odds[own]) < min(0.65, np.quantile(odds[~own], 0.75) if (~own).any() else 0.3)
-        ):
-            return [spot for spot, dash in zip(spots, own, strict=True) if not dash]
-    return spots
+    labels, dashes = cluster(np.array([spot.symbol.features[:3] for spot in spots]), 1.0), np.zeros(len(spots), bool)
+    for own in (labels == label for label in np.unique(labels)):
+        if own.sum() > 5 and np.median(odds[own]) < min(0.65, np.quantile(odds[~own], 0.75) if (~own).any() else 0.3):
+            size = np.median([spot.symbol.size for spot, one in zip(spots, own, strict=True) if one])
+            low, high = np.quantile(_gaps(places[own]), (0.2, 0.7))
+            dashes |= own & (
+                ruled[own].mean() > 0.7 or (size < high < min(1.3 * low, 3 * size) and size < 0.5 * plot.size)
+            )
+    return [spot for spot, dash in zip(spots, dashes, strict=True) if not dash]
 
 
 def _peaks(plot: Plot) -> tuple[Array, Array, Array]:

@@ -84,7 +84,6 @@ class Piece:
         return patch_at(np.pad(self.cover, 3), self.middle + 3 + 3j, math.ceil(self.size + 2) | 1)
 
 
-
 @dataclass(frozen=True, eq=False)
 class Form:
     """What the markers of one series look like."""
@@ -156,7 +155,16 @@ def _layers(plot: Plot, peaks: Array, sizes: Array, sure: Array) -> Iterator[Lay
         own, cover = owners == tint, tints.coverage(tint)
         shared = np.count_nonzero(stroked == tint) >= STROKE_SHARE * len(stroked) or np.ptp(tints.colours[tint]) < 25
         pieces = _pieces(cover * ~taken if shared else cover, inked, taken, local[own], sizes[own])
-        yield Layer(window, tints.colours[tint], cover, ruled & (shared | (cover == 0)), list(pieces), local[own], sizes[own], sure[own])
+        yield Layer(
+            window,
+            tints.colours[tint],
+            cover,
+            ruled & (shared | (cover == 0)),
+            list(pieces),
+            local[own],
+            sizes[own],
+            sure[own],
+        )
 
 
 def _owners(label: Array, cover: Array, peaks: Array, sizes: Array) -> Array:
@@ -170,7 +178,6 @@ def _owners(label: Array, cover: Array, peaks: Array, sizes: Array) -> Array:
             for row, own in zip(labels, weights, strict=True)
         ]
     )
-
 
 
 def _pieces(cover: Array, inked: Array, taken: Array, peaks: Array, sizes: Array) -> Iterator[Piece]:
@@ -272,7 +279,11 @@ def _fitted(plot: Plot, layer: Layer, piece: Piece, forms: Sequence[Form]) -> li
     if len(sure) == 1 and piece.alone and _is_compact(piece) and not any(_is_pile(piece, one.piece) for one in forms):
         near = abs(piece.window.origin + piece.middle - layer.peaks[sure[0]]) < _reach(plot, piece.size)
         return [Place(piece.middle, piece.size, True)] if near else []
-    if not forms or not layer.sure.any() or piece.form[2] < 0.6 * (smallest := min(form.piece.form[2] for form in forms)):
+    if (
+        not forms
+        or not layer.sure.any()
+        or piece.form[2] < 0.6 * (smallest := min(form.piece.form[2] for form in forms))
+    ):
         return []
     largest = max(form.piece.size for form in forms)
     hidden = (piece.hidden | layer.doubtful[piece.window.slices]).view(np.uint8)
@@ -293,4 +304,7 @@ def _fitted(plot: Plot, layer: Layer, piece: Piece, forms: Sequence[Form]) -> li
         found += filter(None, [stamping.settle(peaks[k], reach, 0.03 if layer.sure[k] else fresh)])
     if len(found) >= 0.5 * len(sure):  # else the stamps are not of these markers
         found += stamping.complete(least)
-    return [Place(at, forms[k].piece.size, False, layer.colour, forms[k].example if len(found) > 1 else None) for at, k in found]
+    return [
+        Place(at, forms[k].piece.size, False, layer.colour, forms[k].example if len(found) > 1 else None)
+        for at, k in found
+    ]

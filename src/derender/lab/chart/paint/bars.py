@@ -29,7 +29,7 @@ def paint_bars(plot: Plot) -> None:
     across = width * abs(plot.along)
     whiskers, dotted = not web and across > 5 and rng.random() < 0.7, not web and across > 8 and rng.random() < 0.4
     both, behind, black = rng.random() < 0.55, rng.random() < 0.15, rng.random() < 0.5
-    cap = min(across * rng.choice((0, 0.12, 0.25, 0.25, 0.35)), plot.theme.em * 1.5)
+    cap = min(across * rng.choice((0, 0.12, 0.25, 0.25, 0.35, 0.45)), plot.theme.em * 2)
     font, inside = plot.value_font(), rng.random() < 0.3
     room = across > (0.9 if plot.level else 1.6) * font.em
     printed = (

@@ -163,7 +163,10 @@ def paint_lines(plot: Plot) -> None:
             for at, text in zip(path.tolist(), words.values(rng, count), strict=False):
                 plot.beyond(text, at - 0.2j * font.em, own, value=True, way=1 if rng.random() < 0.9 else -1)
         plot.ends.append(complex(path[-1]))
-    if whiskers and rng.random() < 0.4:
+    if not web and len(plot.looks) == 1 and rng.random() < 0.15:  # the mean of each phase
+        us, vs = np.repeat(np.linspace(us[0], us[-1], 4), 2)[1:-1], np.repeat(plot.random.uniform(0.1, 0.8, 3), 2)
+        plot.curve(plot.path(us, vs), Pen(any_colour(rng), look.pen.width, rng.choice(DASHES)), fitted=True)
+    elif whiskers and rng.random() < 0.4:
         plot.significance([(u, min(v + 2 * reach, 0.95)) for u, v in zip(us.tolist(), vs.tolist(), strict=True)])
 
 

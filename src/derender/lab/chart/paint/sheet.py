@@ -29,6 +29,7 @@ class Pen:
     width: float = 1.0
     dash: tuple[float, ...] = ()
     alpha: float = 1.0
+    rounded: bool = False  # at its corners and ends
 
 
 @dataclass(frozen=True)
@@ -177,8 +178,9 @@ class Sheet:
         )
         paint.setStyle(skia.Paint.kStroke_Style)
         paint.setStrokeMiter(2)
-        if pen.dash[:1] == (0.1,):  # round dots
+        if pen.dash[:1] == (0.1,) or (pen.rounded and not pen.dash):
             paint.setStrokeCap(skia.Paint.kRound_Cap)
+            paint.setStrokeJoin(skia.Paint.kRound_Join)
         if pen.dash:
             paint.setPathEffect(skia.DashPathEffect.Make([length * max(pen.width, 1) for length in pen.dash], 0))
         return paint

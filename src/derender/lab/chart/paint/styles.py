@@ -101,8 +101,9 @@ def pick_looks(rng: Random, theme: Theme, count: int, filled: bool) -> list[Look
     hatched = not theme.web and rng.random() < {"black": 0.85, "greys": 0.3}.get(scheme, 0.22)
     outlined = (hatched and rng.random() < 0.75) or rng.random() < (0.05 if theme.web else 0.7 if plain else 0.45)
     own_edge, own_whisker = rng.random() < 0.3, rng.random() < (0.25 if filled else 0.7)
-    width = max(0.45, theme.em * log_uniform(rng, 0.05, 0.32))
+    width = max(0.45, theme.em * log_uniform(rng, 0.05, 0.38))
     thin = max(0.3, theme.rule * rng.uniform(0.5, 1.25))
+    rounded = rng.random() < 0.5
     dashed = rng.random() < (0.65 if scheme == "black" else 0.15)
     looks = []
     for index, (colour, symbol) in enumerate(zip(colours, _symbols(rng, theme, colours, plain), strict=True)):
@@ -116,7 +117,9 @@ def pick_looks(rng: Random, theme: Theme, count: int, filled: bool) -> list[Look
         elif rng.random() < 0.03:
             brush = replace(brush, fade_to=mix(colour, theme.page, 0.6), angle=rng.choice((0, 1)))
         outline = Pen(colour if own_edge else theme.ink, thin) if outlined else None
-        pen = Pen(colour, width, rng.choice(DASHES) if dashed and (index or rng.random() < 0.2) else ())
+        pen = Pen(
+            colour, width, rng.choice(DASHES) if dashed and (index or rng.random() < 0.2) else (), rounded=rounded
+        )
         looks.append(Look(colour, brush, outline, pen, symbol, Pen(colour if own_whisker else theme.ink, thin)))
     return looks
 
@@ -129,7 +132,7 @@ def _hatch(rng: Random, theme: Theme, brush: Brush) -> Brush:
         hatch_colour=theme.page if dark else mix(theme.ink, brush.colour, rng.choice((0, 0, 0, 0.5, 0.7))),
         pitch=log_uniform(rng, 2, theme.em * 2),
         angle=rng.choice((45, 45, -45, -45, 0, 0, 90, 90)),
-        weight=rng.choice((1, 1, 2, 2, 3, 4, 5, 7)),
+        weight=rng.choice((1, 1, 2, 2, 3, 4, 5, 6, 7)),
     )
 
 
