@@ -93,6 +93,10 @@ def find_categories(row: Row | None, places: Sequence[float]) -> list[Category]:
         nearest = int(np.abs(np.array([*spots, np.inf]) - at).argmin())
         if spots and abs(spots[nearest] - at) <= max(reach, 0.6 * row.size) and _goes_with(text, lines[nearest], row):
             lines[nearest].append(text)
+        elif text.angle and (
+            wrapped := [one for one in lines[: len(places)] if len(one) == 1 and _is_next_line(text, one[0], row)]
+        ):
+            wrapped[0].append(text)
         else:
             spots.append(at)
             lines.append([text])
@@ -124,6 +128,13 @@ def _goes_with(text: Text, lines: Sequence[Text], row: Row) -> bool:
     steps = [(complex(*text.center) - complex(*line.center)) / heading(text.angle) for line in lines]
     stacked = any(0.6 * row.size < abs(step.imag) < LINE_PITCH * row.size for step in steps)
     return stacked or any(gap_between(text.box, line.box) < 1.2 * row.size for line in lines)
+
+
+def _is_next_line(text: Text, other: Text, row: Row) -> bool:
+    """Whether two slanted lines are closer than the labels of their row are."""
+    pitch = np.quantile(np.diff(row.feet), 0.8) * abs(heading(other.angle).imag)
+    apart = abs(((complex(*text.center) - complex(*other.center)) / heading(other.angle)).imag)
+    return bool(apart < min(LINE_PITCH * row.size, 0.7 * pitch))
 
 
 def _in_order(lines: Sequence[Text]) -> tuple[Text, ...]:

@@ -144,6 +144,8 @@ def flush_anchors(texts: Sequence[Text], horizontal: bool) -> Iterator[list[floa
 
 def _placed(texts: Sequence[Text], horizontal: bool) -> Iterator[list[Label]]:
     meanings = [guesses(text) for text in texts]
+    if horizontal:  # no tick passes for a minus sign there
+        meanings = [[n for n in one if n.value <= 0 or one[0].value >= 0] for one in meanings]
     # Beside a bare 0, 1.000 is a thousand: a program that printed three decimals would print 0.000.
     if any(text.text == "0" for text in texts) and not any(re.search(r"^0\.|\.\d{1,2}$", t.text) for t in texts):
         meanings = [[replace(n, doubt=n.doubt + 2 * OTHER_CUSTOM * (n.step == 0.001)) for n in one] for one in meanings]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 
@@ -18,6 +18,7 @@ from derender.scene.model import Text
 LABEL_SLACK = 0.45
 # For a label at an end that was moved inward to fit, and for any other that is off its tick or was rounded.
 FLUSH_VOTE, SHIFTED_VOTE = 0.8, 0.45
+REVERSED_PRICE = 0.5  # in votes; minus signs are missed more often than an axis runs backward
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,14 +63,19 @@ class Vote:
 @dataclass(frozen=True, eq=False)
 class Fit:
     line: Line
-    votes: list[Vote] = field(default_factory=list)
+    votes: list[Vote]
+    reversed: bool  # whether its values fall to the right or upward
 
     @cached_property
     def score(self) -> float:
         """The labels that agree, less for each liberty taken with one, and less again if the steps are not regular."""
         votes = sum(vote.weight - vote.number.doubt for vote in self.votes)
         powers = all(vote.number.step == 0 for vote in self.votes)
-        return votes * (0.4 + 0.6 * self.regularity) + self.line.log * (0.2 if powers else -0.2)
+        return (
+            votes * (0.4 + 0.6 * self.regularity)
+            + self.line.log * (0.2 if powers else -0.2)
+            - REVERSED_PRICE * (self.reversed and len(self.votes) > 2)
+        )
 
     @property
     def stray(self) -> float:
@@ -116,7 +122,12 @@ def consensus(labels: Sequence[Label], horizontal: bool, scales: Sequence[bool] 
             fit = line and polled(line, labels, horizontal)
             if fit and (best is None or fit.score > best.score + 1e-9):
                 best = fit
-        if best and best.score >= count - 0.01 and best.stray < 1 and log == scales[-1]:
+        if (
+            best
+            and best.score >= count - 0.01 - REVERSED_PRICE * best.reversed
+            and best.stray < 1
+            and log == scales[-1]
+        ):
             break
     return best and refitted(best, labels, horizontal)
 
@@ -154,7 +165,7 @@ def polled(line: Line, labels: Sequence[Label], horizontal: bool) -> Fit | None:
             votes[vote.number.value] = vote
     if sum(vote.centred for vote in votes.values()) < 2:
         return None
-    return Fit(line, sorted(votes.values(), key=lambda vote: vote.label.at))
+    return Fit(line, sorted(votes.values(), key=lambda vote: vote.label.at), (line.slope * line.sign < 0) == horizontal)
 
 
 def _vote(line: Line, label: Label, number: Number, horizontal: bool, at_end: bool, step: float) -> Vote | None:

@@ -14,6 +14,7 @@ from derender.vision.plotted.tints import distance
 
 TICK_REACH = 3.0  # text heights from the labels, within which their ticks lie
 OFFSET_REACH = 1.3  # text heights; some programs set a label above its grid line
+SEEN_BONUS = 0.2  # the most that marks gain by lying at the network's ticks, where the labels do not
 LEAST_FOUND = 0.55  # of the ticks; bars and lines hide the rest
 CRISP_PX = 0.42
 MOST_STRAY_PX = 1.1  # from a straight fit; programs round a tick to a whole pixel
@@ -26,7 +27,9 @@ def find_ticks(page: Page, places: Sequence[float], gutter: Box, horizontal: boo
     """
     wanted = np.array(places)
     pitch = float(np.abs(np.diff(wanted)).min()) if len(wanted) > 1 else 4 * size
-    best, most = None, 0.0
+    best, most, seen = None, 0.0, _tick_odds(page, gutter, horizontal, size)
+    places_seen = np.arange(len(seen)) + 0.5
+    labelled = float(np.interp(wanted, places_seen, seen).mean())
     for found in _candidates(page, wanted, gutter, horizontal, size):
         gaps = found[None, :] - wanted[:, None]
         offsets = gaps[np.abs(gaps) <= min(OFFSET_REACH * size, 0.48 * pitch)]
@@ -35,19 +38,36 @@ def find_ticks(page: Page, places: Sequence[float], gutter: Box, horizontal: boo
             held = ~np.isnan(matched)
             if held.sum() < max(2, LEAST_FOUND * len(wanted)):
                 continue
-            stray = float(np.std(matched[held] - np.polyval(np.polyfit(wanted[held], matched[held], 1), wanted[held])))
+            stray = float(np.std(_off_line(wanted, matched, held)[held]))
             drift = float(np.mean(np.abs(matched[held] - wanted[held])))
             score = held.mean() - 0.35 * drift / size - 0.1 * stray - 0.1 * (1 - held.sum() / len(found))
+            score += min(SEEN_BONUS, float(np.interp(matched[held], places_seen, seen).mean()) - labelled)
             if score > max(most, 0.75 if held.sum() < 3 else 0.35):
                 best, most = matched, score
+                if held.all() and stray < 0.5 and drift < 0.12 * size + 0.3:
+                    return best
     return best
+
+
+def _tick_odds(page: Page, gutter: Box, horizontal: bool, size: float) -> Array:
+    """For each pixel along an axis, the network's probability of a tick there, near the labels."""
+    odds = page.maps.image("x_tick").T if horizontal else page.maps.image("y_tick")
+    low, high = span(gutter, not horizontal)
+    near = odds[:, max(0, int(low - TICK_REACH * size)) : int(high + TICK_REACH * size) + 1]
+    return np.asarray(near.max(axis=1, initial=0) / 255)
+
+
+def _off_line(xs: Array, ys: Array, held: Array) -> Array:
+    """Each y's residual from the least-squares line through the pairs that are held."""
+    dx, dy = xs - xs[held].mean(), ys - ys[held].mean()
+    return np.asarray(dy - dx * (dx[held] @ dy[held]) / max(float(dx[held] @ dx[held]), 1e-9))
 
 
 def _matched(wanted: Array, found: Array, offset: float, slack: float, size: float) -> Array:
     nearest = found[np.abs(found[None, :] - wanted[:, None] - offset).argmin(axis=1)]
     held = np.abs(nearest - wanted - offset) <= slack
     while held.sum() > 2:
-        strays = np.abs(nearest - np.polyval(np.polyfit(wanted[held], nearest[held], 1), wanted)) * held
+        strays = np.abs(_off_line(wanted, nearest, held)) * held
         if strays.max() <= max(MOST_STRAY_PX, 0.09 * size):
             break
         held[strays.argmax()] = False

@@ -12,9 +12,9 @@ import numpy as np
 
 from derender.kinds.chart.detect.legend import Entry, find_legend
 from derender.kinds.chart.numbers import parse
-from derender.kinds.chart.page import HINTED, Page, cut_text
+from derender.kinds.chart.page import HINTED, Page, box_window, cut_text
 from derender.scene.base import Box
-from derender.scene.boxes import area, bounds, middle, span
+from derender.scene.boxes import area, bounds, middle, overlap, span
 from derender.scene.model import Text
 from derender.vision.pixels import components
 
@@ -126,6 +126,8 @@ def _row(page: Page, texts: Sequence[Text], frame: Box, horizontal: bool) -> Row
         odds = 1.0 if text.id == HINTED else label_odds(page, text, horizontal)
         if odds > LIKELY and gutter[0] - 0.3 * size <= middle(text.box, not horizontal) <= gutter[1] + 0.3 * size:
             return True
+        if odds > LIKELY and horizontal and text.angle % 90 and overlap(gutter, span(text.box, False)) > 0:
+            return True
         alike = 0.6 * height < text.height < 1.6 * height and abs(text.angle - seeds[0].angle) < 20
         return odds > POSSIBLE and alike and abs(text.box[edge] - at) < 0.6 * size
 
@@ -154,8 +156,15 @@ def _further_lines(page: Page, firsts: Sequence[Text], texts: Sequence[Text]) ->
         return abs(text.angle) < 5 and any(
             0.6 * size < text.center[1] - line.center[1] < 2.4 * max(line.height, 0.9 * size)
             and abs(text.center[0] - line.center[0]) < max(0.7 * size, 0.2 * max(line.width, text.width))
+            and not _is_ruled_off(page, line, text)
             for line in lines
         )
+
+    def is_wrapped(line: Text, text: Text) -> bool:
+        """Whether a text follows closely under a line, on which there was no room for it."""
+        room = min((abs(one.center[0] - line.center[0]) for one in firsts if one.box[0] > line.box[2]), default=np.inf)
+        close = 0 < text.center[1] - line.center[1] < 1.6 * size and abs(text.center[0] - line.center[0]) < 0.3 * size
+        return close and line.width + text.width > 0.85 * room and text.height < 1.2 * size
 
     for text in sorted(texts, key=lambda text: text.center[1]):
         if not is_under(text) or page.odds(text, "name") > 0.6:
@@ -165,10 +174,19 @@ def _further_lines(page: Page, firsts: Sequence[Text], texts: Sequence[Text]) ->
         )
         centred = abs(text.center[0] - middle(bounds(one.box for one in firsts), True)) < 0.5 * size and len(firsts) > 1
         labelled, other = page.odds(text, "x_label"), page.odds(text, "axis_title", "group", "note")
-        if (company and page.odds(text, "note", "value") < 0.6) or labelled > (4 if centred else 0.5) * other:
+        wrapped = any(is_wrapped(line, text) for line in lines)
+        least = (0.15 if wrapped else 20) if centred else 0.5
+        if (company and page.odds(text, "note", "value") < 0.6) or labelled > least * other:
             lines.append(text)
             found.append(text)
     return found
+
+
+def _is_ruled_off(page: Page, upper: Text, lower: Text) -> bool:
+    """Whether a rule runs between two lines, as between the cells of a table."""
+    left, _, right, _ = box_window(bounds([upper.box, lower.box]), 2).within(page.window)
+    between = page.ridges(False)[int(upper.box[3]) + 1 : int(lower.box[1]), left:right]
+    return bool(between.size and (between > page.faintest).all(axis=1).any())
 
 
 def with_labels_parted(page: Page) -> Page:

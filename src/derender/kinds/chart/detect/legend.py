@@ -19,6 +19,7 @@ from derender.scene.model import Text
 from derender.vision.pixels import Window, bridged_runs, components, grow, runs
 from derender.vision.plotted.tints import commonest, distance
 
+_NAME = re.compile(r"[^=]*?[^\W一十二口]|[-+−]$")  # a lone sign may be one, but not the end of an equation
 SURE_KEY, LIKELY_KEY = 0.2, 0.04  # the probability of a key times that of its name, alone and beside a like one
 LONE_KEY, LONE_REACH = 0.3, 6.5  # the same for the only entry, and its text heights from the plot
 SAMPLE_REACH, SIBLING_REACH = 7.5, 5.0  # text heights to the far end of a sample, and between two entries
@@ -70,27 +71,31 @@ class _Sample:
         """Between their entries, in text heights."""
         return gap_between(*(bounds([one.window, one.text.box]) for one in (self, other))) / self.text.height
 
-    def is_like(self, other: _Sample) -> bool:
-        """Whether both are set alike, in one row or one column."""
+    def is_in_line(self, other: _Sample) -> bool:
         size, a, b = self.text.height, self.window, other.window
-        in_line = (
+        return (
             min(abs(middle(a, True) - middle(b, True)), abs(a.x0 - b.x0)) < 0.6 * size
             or abs(middle(a, False) - middle(b, False)) < 0.5 * size
         )
+
+    def is_like(self, other: _Sample) -> bool:
+        """Whether both are set alike, in one row or one column."""
+        size, a, b = self.text.height, self.window, other.window
         gaps = [gap_between(one.window, one.text.box) for one in (self, other)]
         near = self.gap(other) < SIBLING_REACH
         sized = abs(a.shape[1] - b.shape[1]) < 0.6 * size + 0.3 * a.shape[1] or min(self.odds, other.odds) > 0.15
-        return in_line and near and sized and abs(gaps[0] - gaps[1]) < 0.7 * size
+        return self.is_in_line(other) and near and sized and abs(gaps[0] - gaps[1]) < 0.7 * size
 
 
 def find_legend(page: Page) -> list[Entry]:
     """In reading order."""
     names = [
-        text for text in page.texts if abs(text.angle) < 5 and text.text[:1] != "=" and _name_odds(page, text) > 0.03
+        text for text in page.texts if abs(text.angle) < 5 and _NAME.match(text.text) and _name_odds(page, text) > 0.03
     ]
     # A sample stands before its name, or in some programs after each.
     options = [(_keys(page, [one for text in names if (one := _sample(page, text, way))]), way) for way in (-1, 1)]
-    keys, way = max(options, key=lambda option: len(option[0]) - 0.25 * option[1])
+    options[1] = options[1] if all(_is_near_plot(page, key) for key in options[1][0][:1]) else ([], 1)
+    keys, way = max(options, key=lambda option: sum(0.3 + one.odds * one.named for one in option[0]) - 0.15 * option[1])
     wrapped = [_wrapped(page, key.text, [one.text for one in keys], way < 0) for key in keys]
     free = [text for text in names if not any(text is line for lines in wrapped for line in lines)]
     entries = [_entry(page, key, _with_lines_above(lines, free)) for key, lines in zip(keys, wrapped, strict=True)]
@@ -146,14 +151,24 @@ def _keys(page: Page, samples: Sequence[_Sample]) -> list[_Sample]:
     # A sign before a link or a note looks like a key, but it is far from any other.
     groups: list[list[_Sample]] = []
     for one in found:
-        near = [group for group in groups if any(one.gap(other) < 2 * SIBLING_REACH for other in group)]
+        near = [
+            group
+            for group in groups
+            if any(one.gap(other) < (2 if one.is_in_line(other) else 0.6) * SIBLING_REACH for other in group)
+        ]
         groups = [
             *(group for group in groups if group not in near),
             [*(other for group in near for other in group), one],
         ]
     scores = [float(np.mean([one.odds * one.named for one in group])) * (len(group) > 1) for group in groups]
     if any(scores):
-        return [one for group, score in zip(groups, scores, strict=True) if score > 0.7 * max(scores) for one in group]
+        best = groups[int(np.argmax(scores))]
+        others = [
+            group
+            for group, score in zip(groups, scores, strict=True)
+            if score > 0.85 * max(scores) and group is not best
+        ]
+        return [*best, *(one for group in others if _is_near_plot(page, group[0]) for one in group)]
     return [
         one
         for one in found

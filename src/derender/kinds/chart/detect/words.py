@@ -15,13 +15,17 @@ import numpy as np
 from derender.kinds.chart.detect.channels import ATTRIBUTES, TEXT_INSET, TURNS
 from derender.kinds.chart.detect.maps import Maps
 from derender.scene.base import Array
+from derender.scene.boxes import centre
 from derender.scene.model import Text
 from derender.scene.outline import heading
-from derender.vision.pixels import components
+from derender.vision.pixels import Window, components, frame_of
+from derender.vision.plotted.tints import distance
 from derender.vision.text.detected import LineBox, read_line
 
 INKED, SURE = 0.42, 0.6  # the probability of each cell of a line, and of its likeliest
 FAINT, CLEAR = 0.07, 0.8  # a band that is only this likely counts if it is read with this confidence
+PLAINLY_READ = 0.99  # the confidence from which labels are the right way up; digits read well upside down
+MOST_TRIED = 4  # labels that are read both ways
 TRAILING = 0.12  # the probability down to which a line goes on at its ends
 SPECK_CELLS = 20  # a band that is smaller may be a marker, which looks like a letter
 MOST_LINES, MOST_FAINT = 600, 16
@@ -34,10 +38,8 @@ TALLEST_BAND = 1.05  # ems; a band that is taller is several lines that have run
 
 def read_words(pixels: Array, maps: Maps, ocr_model: Path | None) -> list[Text]:
     """From the top down."""
-    boxes = find_lines(maps)[:MOST_LINES]
-    texts = _upright_or_turned(
-        pixels, maps, boxes, [_read_label(pixels, maps, box, ocr_model) for box in boxes], ocr_model
-    )
+    boxes = [_with_minus(pixels, maps, box) for box in find_lines(maps)[:MOST_LINES]]
+    texts = _best_turned(pixels, maps, boxes, [_read_label(pixels, maps, box, ocr_model) for box in boxes], ocr_model)
     for box in _faint_lines(maps, boxes):
         if (text := read_line(pixels, box, ocr_model)) and _is_clear(text, box, maps):
             texts.append(text)
@@ -45,6 +47,27 @@ def read_words(pixels: Array, maps: Maps, ocr_model: Path | None) -> list[Text]:
         (text for text in texts if text and not _is_marker(text, maps) and not _is_key(text, texts, maps)),
         key=lambda text: (round(text.center[1] / 4), text.center[0]),
     )
+
+
+def _with_minus(pixels: Array, maps: Maps, box: LineBox) -> LineBox:
+    """With a dash that stands by itself just before a label, if the network left it out and has no tick there."""
+    start = box.centre - box.length / 2
+    window = Window.around(start + box.em * np.array([-1.3 - 0.6j, 0.3 + 0.6j])).within(frame_of(pixels))
+    roles = [ATTRIBUTES["text_role"].index(one) for one in ("x_label", "y_label")]
+    if box.angle or min(window.shape) < 4 or maps.attribute("text_role", np.array([box.centre]))[0, roles].sum() < 0.5:
+        return box
+    strength = distance(pixels[window.slices], np.median(pixels[window.slices], axis=(0, 1)))
+    for piece in components(strength > max(0.3 * strength.max(), 30))[1]:
+        (height, width), at = piece.shape, window.origin + centre(piece)
+        dash = height < 0.2 * box.em + 1 and max(0.25 * box.em, 1.4 * height) < width < 0.95 * box.em and piece.x0 > 0
+        placed = (
+            abs((at - start).imag) < 0.25 * box.em
+            and width / 2 < (start - at).real + 0.2 * box.em < width / 2 + 0.6 * box.em
+        )
+        if dash and placed and max(maps.at(name, np.array([at]))[0] for name in ("y_tick", "grid")) < 0.1:
+            gain = (start - at).real + width / 2
+            return replace(box, centre=box.centre - gain / 2, length=box.length + gain)
+    return box
 
 
 def _read_label(pixels: Array, maps: Maps, box: LineBox, ocr_model: Path | None) -> Text | None:
@@ -81,36 +104,40 @@ def _is_clear(text: Text, box: LineBox, maps: Maps) -> bool:
     return plain and text.confidence > CLEAR and (digits or odds["marker"] < 0.3)
 
 
-def _upright_or_turned(
+def _best_turned(
     pixels: Array, maps: Maps, boxes: Sequence[LineBox], texts: list[Text | None], ocr_model: Path | None
 ) -> list[Text | None]:
-    """Lone letters under an axis do not show which way they read. They all take the way in which they read best."""
-    role = ATTRIBUTES["text_role"].index("x_label")
-    labels = [k for k, box in enumerate(boxes) if maps.attribute("text_role", np.array([box.centre]))[0, role] > 0.4]
+    """The network is unsure whether a line reads up or down, and whether lone letters under an axis are turned.
+
+    The lines of one axis all take the way in which they read best.
+    """
+    roles = [int(maps.attribute("text_role", np.array([box.centre]))[0].argmax()) for box in boxes]
+    labels = [k for k, role in enumerate(roles) if ATTRIBUTES["text_role"][role] == "x_label"]
     short = [k for k in labels if boxes[k].length < 1.3 * boxes[k].em]
+    short = short if len(short) >= max(2, 0.7 * len(labels)) else []
+    groups = [(short, (0.0, -90.0))]
+    for role in set(roles):
+        own = [k for k, box in enumerate(boxes) if roles[k] == role and abs(box.angle) == 90 and k not in short]
+        parts = [own] if ATTRIBUTES["text_role"][role] in ("x_label", "y_label") else [[k] for k in own]
+        groups += [(part, (-90.0, 90.0)) for part in parts]
 
-    def merit(found: Sequence[Text | None]) -> float:
-        return sum(
-            text.confidence * (1 if text.text.isascii() and text.text.isalnum() else 0.3) for text in found if text
-        )
+    def read(index: int, angle: float) -> Text | None:
+        box = replace(boxes[index], angle=angle, length=max(boxes[index].length, 0.9 * boxes[index].em))
+        return texts[index] if angle == boxes[index].angle else read_line(pixels, box, ocr_model)
 
-    if len(short) < max(2, 0.7 * len(labels)) or merit([texts[k] for k in short]) > 0.96 * len(short):
-        return texts
-    options = [
-        [
-            read_line(pixels, replace(boxes[k], angle=angle, length=max(boxes[k].length, 0.9 * boxes[k].em)), ocr_model)
-            for k in short
-        ]
-        for angle in (0, -90)
-    ]
-    best = dict(
-        zip(
-            short,
-            max(options, key=lambda option: merit(option) + 0.05 * len(short) * (option is options[0])),
-            strict=True,
-        )
-    )
-    return [best.get(k, text) for k, text in enumerate(texts)]
+    def merit(indices: Sequence[int], angle: float) -> float:
+        found = [read(index, angle) for index in indices]
+        return sum(one.confidence**2 * sum(map(str.isalnum, one.text)) * one.text.isascii() for one in found if one)
+
+    found = list(texts)
+    for group, angles in groups:
+        least = PLAINLY_READ if len(group) > 1 else CLEAR
+        if any(not (text := texts[k]) or text.confidence < least or not text.text.isascii() for k in group):
+            sample = group if group is short else sorted(group, key=lambda k: -boxes[k].length)[:MOST_TRIED]
+            best = max(angles, key=lambda angle: merit(sample, angle) * (1.03 if angle == angles[0] else 1))
+            for index in group:
+                found[index] = read(index, best)
+    return found
 
 
 def _is_key(text: Text, texts: Sequence[Text | None], maps: Maps) -> bool:

@@ -211,12 +211,17 @@ def _fitted(view: Upright, left: float, right: float, top: float, bottom: float)
     trim, px = min(0.35 * (bottom - top), 3 * view.px), view.px
     rows = slice(max(0, round(top + trim)), max(round(top + trim) + 1, round(bottom - trim)))
     reach = min(EDGE_REACH * px, max(2.0, 0.5 * (right - left)))
-    start = max(0, int(left - reach) - 2)
-    part = view.pixels[rows, start : int(right + reach) + 3]
+    wide = min(2 * reach, max(reach, 0.2 * (right - left)))  # for a heavy outline
+    start = max(0, int(left - wide) - 2)
+    part = view.pixels[rows, start : int(right + wide) + 3]
     if not part.size:
         return Block(left, right, top, bottom, flat_look(view.plot.ground))
     across = part[:: 1 + len(part) // 60].mean(axis=0)
-    rules = [fit_rule(across, side - start, reach, EDGE_SLACK * px) for side in (left, right)]
+    rules = [
+        fit_rule(across, side - start, reach, EDGE_SLACK * px)
+        or ((heavy := fit_rule(across, side - start, wide, reach)) and (heavy if heavy.colour.max() < 70 else None))
+        for side in (left, right)
+    ]
     steps = [fit_step(across, side - start, reach, EDGE_SLACK * px, side == right) for side in (left, right)]
     left, right = (
         start + rule.at if rule else side if step is None else start + step

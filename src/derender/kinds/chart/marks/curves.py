@@ -14,10 +14,11 @@ from derender.kinds.chart.detect.legend import Entry
 from derender.kinds.chart.looks import colour_gap
 from derender.kinds.chart.marks.markers import Spot
 from derender.kinds.chart.marks.polylines import fit_polyline, share_drawn
+from derender.kinds.chart.marks.steps import step_corners
 from derender.kinds.chart.page import box_window
 from derender.kinds.chart.plot import Plot
 from derender.scene.base import Array
-from derender.vision.pixels import Window, frame_of, grow, square
+from derender.vision.pixels import Window, components, frame_of, grow, square, strongest_channel
 from derender.vision.plotted.tints import distance, find_tints
 from derender.vision.plotted.tracks import Strand, Tracker
 
@@ -90,7 +91,7 @@ class Course:
 def find_courses(plot: Plot, spots: Sequence[Spot]) -> list[Course]:
     """The longest first. Markers hide the lines that they are on."""
     maps, keys = plot.maps, [entry for entry in plot.legend if entry.line] or list(plot.legend)
-    keyed = _in_keys_colours(plot)
+    keyed = _in_keys_colours(plot) | _leading_on(plot)
     lined = (maps.mask("line", LINE_ODDS) | keyed) & plot.inside
     if not lined.any() or (np.count_nonzero(maps.grid("line") > 0.6) < 8 and not keyed.any()):
         return []
@@ -131,6 +132,8 @@ def _is_one_line(courses: Sequence[Course]) -> bool:
     """Whether they are one line that is steep in much of its length, or the pieces of one."""
     if not courses or len(courses[0].entries) > 1:
         return False
+    if step_corners(np.sort(courses[0].clean), courses[0].ends, courses[0].width) is not None:
+        return False
     steps = np.diff(np.sort(courses[0].path))
     steep = np.abs(steps[np.abs(steps.imag) > STEEP_SLOPE * steps.real]).sum() > STEEP_SHARE * np.abs(steps).sum()
     return bool(steep) and sum(len(one.path) for one in courses[1:]) < 0.35 * len(courses[0].path)
@@ -141,6 +144,7 @@ def _with_sides(plot: Plot, window: Window, course: Course, inks: Array, spots: 
     pixels, inked = plot.pixels[window.slices], plot.inked[window.slices]
     lined = grow(plot.maps.mask("line", 0.1) | plot.maps.mask("marker", 0.2), round(2 * plot.maps.px))[window.slices]
     lined &= (plot.maps.image("whisker") <= np.maximum(plot.maps.image("line"), 60))[window.slices]
+    lined &= ~(plot.page.lettering & ~plot.maps.mask("line", 0.7))[window.slices]
     tints = find_tints(pixels, inked & lined, plot.ground, plot.noise, list(inks), round(plot.size))
     cover = tints.coverage(int(distance(tints.colours, course.colour).argmin()))
     depths = cv2.distanceTransform((cover >= 0.5).view(np.uint8), cv2.DIST_L2, 5)
@@ -153,6 +157,29 @@ def _with_sides(plot: Plot, window: Window, course: Course, inks: Array, spots: 
     if drawn < max(0.75, max(rivals) + 0.08):
         return course
     return replace(course, sides=tuple(one + window.origin for one in sides))
+
+
+def _leading_on(plot: Plot) -> Array:
+    """The coloured ink that a sure line runs on into, where the network loses it for a good stretch."""
+    maps = plot.maps
+    if max(maps.share("bar"), maps.share("area"), maps.share("band")) > 0.002:
+        return np.zeros_like(plot.inside)
+    coloured = (
+        plot.inked
+        & ~plot.page.lettering
+        & (strongest_channel(plot.pixels) > 285 - strongest_channel(~plot.pixels).astype(int))
+    )
+    sure = coloured & maps.mask("line", 0.6)
+    taken = np.maximum.reduce([maps.image(name) for name in ("line", "whisker", "marker", "rule", "annotation")]) > 64
+    lost = coloured & ~grow(taken, round(maps.px))
+    labels, windows, areas = components(lost)
+    joined = np.unique(labels[lost & grow(sure, round(plot.size))]) - 1
+    kept = [
+        k + 1
+        for k in joined
+        if windows[k].shape[1] > SHORTEST * plot.size and areas[k] < 0.6 * plot.size * sum(windows[k].shape)
+    ]
+    return np.isin(labels, kept)
 
 
 def _in_keys_colours(plot: Plot) -> Array:

@@ -15,12 +15,12 @@ from derender.kinds.chart.marks.bars import bar_traces, find_stacks, shared_end,
 from derender.kinds.chart.marks.blocks import Block, Upright, find_blocks, find_boxes
 from derender.kinds.chart.marks.boxes import box_traces, float_between_whiskers, mean_lines
 from derender.kinds.chart.marks.curves import find_courses
-from derender.kinds.chart.marks.lines import lines_and_points
+from derender.kinds.chart.marks.lines import lines_and_points, without_crossings
 from derender.kinds.chart.marks.loops import find_loops
 from derender.kinds.chart.marks.markers import Spot, find_spots, group_spots, scatter_trace
-from derender.kinds.chart.marks.model import Marks, Trace, along, place_at
+from derender.kinds.chart.marks.model import Mark, Marks, Trace, along, place_at
 from derender.kinds.chart.marks.roles import reference_lines, with_bands, with_roles
-from derender.kinds.chart.marks.whiskers import with_whiskers
+from derender.kinds.chart.marks.whiskers import is_stemmed, with_whiskers
 from derender.kinds.chart.page import box_window
 from derender.kinds.chart.plot import Plot
 from derender.kinds.chart.positions import lattices_of
@@ -41,7 +41,7 @@ def fit_marks(plot: Plot, axes: Axes, only: Sort | None = None) -> Marks:
     solid = _solids(view, axes, feet, only)
     if only == "area" or (not only and not solid and _share(plot, "area") > LEAST_AREA):
         solid = area_traces(plot, _baseline(view, axes, []), lattices)
-    spots = find_spots(plot) if only in (None, "line", "scatter") else []
+    spots = without_crossings(plot, find_spots(plot)) if only in (None, "line", "scatter") else []
     if only in (None, "scatter") and not any(trace.sort in ("bar", "area") for trace in solid):
         solid = _means(view, axes, solid, feet, spots)
     individuals = [] if only else _individuals(view, spots, solid, not axes.ruler(view.upright))
@@ -54,6 +54,7 @@ def fit_marks(plot: Plot, axes: Axes, only: Sort | None = None) -> Marks:
     found = [*loops, *lines_and_points(plot, spots, courses, lattices)]
     if plot.page.vector and drawn and not (solid or only or individuals):
         found = prefer_drawn(plot, plot.page.vector, found)
+    solid = [_under_dots(view, trace, individuals) if trace.sort == "bar" else trace for trace in solid]
     found = _beside(solid, with_roles(plot, [*solid, *found]), plot)
     found = [_whiskered(view, trace, axes) for trace in found]
     found = _with_individuals(view, with_bands(plot, found), individuals)
@@ -192,6 +193,20 @@ def _individuals(view: Upright, spots: Sequence[Spot], summaries: Sequence[Trace
     return [] if len(spots) > 2 and lined.mean() > 0.6 else list(spots)
 
 
+def _under_dots(view: Upright, trace: Trace, spots: Sequence[Spot]) -> Trace:
+    """Observations that are all but equal hide the end of their bar, which is at their mean."""
+
+    def moved(mark: Mark) -> Mark:
+        own = [one for one in spots if abs(along(one.at - mark.at, view.upright)) < 0.6 * mark.breadth]
+        levels = np.array([along(one.at - mark.at, not view.upright) for one in own])
+        size = float(np.mean([one.symbol.size for one in own] or [0]))
+        tight = len(own) > 1 and np.ptp(levels) < 0.5 * size and len(own) * size > 0.45 * mark.breadth
+        hidden = tight and 0.2 * size < abs(levels.mean()) < 0.8 * size
+        return replace(mark, at=mark.at + place_at(0, levels.mean(), view.upright), error=view.px) if hidden else mark
+
+    return replace(trace, marks=tuple(map(moved, trace.marks)))
+
+
 def _beside(solid: Sequence[Trace], traces: Sequence[Trace], plot: Plot) -> list[Trace]:
     """Among bars or means, a scrap of line is a bracket or an outline."""
 
@@ -205,10 +220,11 @@ def _beside(solid: Sequence[Trace], traces: Sequence[Trace], plot: Plot) -> list
 
 
 def _whiskered(view: Upright, trace: Trace, axes: Axes) -> Trace:
-    if trace.sort in ("area", "box") or (trace.sort == "line" and not trace.style.marker) or len(trace.marks) > 300:
+    bare = trace.sort == "line" and not trace.style.marker
+    if trace.sort in ("area", "box") or len(trace.marks) > 300 or (bare and not is_stemmed(view.plot, trace)):
         return trace
     ways = [place_at(0, 1, view.upright)]
-    if trace.sort != "bar" and axes.ruler(view.upright):
+    if trace.sort != "bar" and not bare and axes.ruler(view.upright):
         ways.append(place_at(1, 0, view.upright))
     return with_whiskers(view.plot, trace, ways)
 

@@ -162,7 +162,7 @@ def _stack(view: Upright, palette: Palette, lane: Piece, baseline: float, way: i
     body = view.turned(view.plot.maps.image("bar"))[rows[:, None], columns].mean(axis=1) > 70
     keys = np.array([entry.look.fill for entry in view.plot.legend if not entry.line]).reshape(-1, 3)
     keyed = np.r_[distances(palette.colours, keys).min(axis=1, initial=np.inf) < palette.slack, False][profile]
-    keyed &= np.ptp(palette.colours, axis=1)[profile] > 2 * PURE_LEVELS  # a grey may be a grid's or a word's
+    keyed &= (counts.max(axis=1) == len(columns)) & ~lettered.any(axis=1) & (right - left > 2 * view.plot.size)
     parts = _contiguous(_pieces(profile), body | keyed, lettered.mean(axis=1) > 0.3)
     if not parts:
         return []
@@ -199,7 +199,7 @@ def _contiguous(pieces: Sequence[Piece], body: Array, lettered: Array) -> list[P
     # A row where two colours mix may pass for a third, and a line across a bar for a part of it.
     kept: list[Piece] = []
     for start, end, colour in parts:
-        if len(kept) > 1 and kept[-2][2] == colour and kept[-1][1] - kept[-1][0] <= SEAM_PX:
+        if len(kept) > 1 and kept[-2][2] == colour and (~lettered[slice(*kept[-1][:2])]).sum() <= SEAM_PX:
             del kept[-1]
             start = kept.pop()[0]
         elif kept and kept[-1][1] - kept[-1][0] == 1:

@@ -16,7 +16,9 @@ from derender.kinds.chart.marks.curves import DASH_GAP, Course
 from derender.kinds.chart.marks.markers import Spot, group_spots, marker_style, scatter_trace
 from derender.kinds.chart.marks.model import Mark, Trace
 from derender.kinds.chart.marks.polylines import on_lattice
-from derender.kinds.chart.marks.vertices import STRAIGHT_PX, corners, doubts, fit_vertices, fits, step_corners, through
+from derender.kinds.chart.marks.steps import step_corners, with_one_start
+from derender.kinds.chart.marks.vertices import STRAIGHT_PX, corners, doubts, fit_vertices, fits, through
+from derender.kinds.chart.marks.whiskers import stems_across
 from derender.kinds.chart.plot import Plot
 from derender.kinds.chart.structure import Style
 from derender.scene.base import Array
@@ -35,17 +37,13 @@ def lines_and_points(
     """`lattices` are sets of x at which the data may well lie, the coarsest first."""
     if any(step_corners(np.sort(one.clean), one.ends, one.width) is not None for one in courses[:2]):
         spots = _without_censors(plot, spots, courses)
-    if spots and len(courses) > 1 and len(plot.legend) > 1 and all(one.line and not one.symbol for one in plot.legend):
-        crossings = np.any([_on(course, spots) for course in courses], axis=0)
-        if np.median([spot.odds for spot in spots]) < 0.6:  # the keys are right that these lines have no markers
-            spots = [spot for spot, crossing in zip(spots, crossings, strict=True) if not crossing]
     sided = [course for course in courses if course.sides]
     courses, whole = [course for course in courses if not course.sides], []
     for course in sided:
         own = [spot for spot in spots if _is_vertex(plot, spot, course)]
         whole.append(_sided_line(course, own, lattices))
         spots = [spot for spot in spots if spot not in own]
-    traces, left = [], list(courses)
+    traces, left, unnamed = [], list(courses), list(zip(whole, sided, strict=True))
     groups = _grouped(plot, spots, courses)
     joined = [_is_joined(plot, own) or _are_vertices(plot, own, _course_of(plot, own, courses)) for own, _ in groups]
     columns = _shared_columns([own for (own, _), line in zip(groups, joined, strict=True) if line])
@@ -53,6 +51,7 @@ def lines_and_points(
         course = _course_of(plot, own, left)
         if line:
             traces.append(_marked_line(plot, own, entry, course, [*columns, *lattices], spots))
+            unnamed += [(traces[-1], course)] if course and not entry else []
         elif (course and not entry and _are_accents(plot, own, course, lattices)) or (
             not entry and _are_strays(plot, own, [*courses, *sided], groups)
         ):
@@ -61,9 +60,19 @@ def lines_and_points(
             traces.append(scatter_trace(own, entry))
     lines = [trace for trace in traces if trace.sort == "line"]
     left = [course for course in left if not _is_drawn(plot, course, lines)]
-    plain = [_plain_line(plot, course, lattices) for course in left]
+    unnamed += [(_plain_line(plot, course, lattices), course) for course in left]
     free = [entry for entry in plot.legend if all(entry is not one.entry for one in traces)]
-    return traces + _keyed([*whole, *plain], [*sided, *left], free)
+    named = [trace for trace in traces if all(trace is not other for other, _ in unnamed)]
+    return named + with_one_start(plot, _keyed(unnamed, free))
+
+
+def without_crossings(plot: Plot, spots: list[Spot]) -> list[Spot]:
+    """Where the keys show bare lines, doubtful markers on lines are only their corners and crossings."""
+    bare = len(plot.legend) > 1 and all(one.line and not one.symbol for one in plot.legend)
+    if not (bare and spots and np.median([spot.odds for spot in spots]) < 0.6):
+        return spots
+    ring = np.array([spot.at + 0.4 * spot.symbol.size * np.array([0, 1, -1, 1j, -1j]) for spot in spots])
+    return [spot for spot, odds in zip(spots, plot.maps.at("line", ring).max(axis=1), strict=True) if odds < 0.3]
 
 
 def _is_vertex(plot: Plot, spot: Spot, course: Course) -> bool:
@@ -98,13 +107,17 @@ def _on(course: Course, spots: Sequence[Spot]) -> Array:
     return np.asarray(gaps < 0.7 * sizes + course.width + 3)
 
 
+def _lined(plot: Plot, spots: Sequence[Spot], courses: Sequence[Course]) -> Array:
+    """Whether each marker lies on any line."""
+    seen = plot.maps.at("line", np.array([spot.at for spot in spots])) > 0.3
+    return np.asarray(np.any([seen, *(_on(course, spots) for course in courses)], axis=0))
+
+
 def _without_censors(plot: Plot, spots: Sequence[Spot], courses: Sequence[Course]) -> Sequence[Spot]:
     """The marks on survival curves are no points of their own, unless they are all of the markers of another line."""
     if not spots:
         return spots
-    lined = np.any([_on(course, spots) for course in courses], axis=0) | (
-        plot.maps.at("line", np.array([spot.at for spot in spots])) > 0.3
-    )
+    lined = _lined(plot, spots, courses)
     stairs = [step_corners(np.sort(one.clean), one.ends, one.width) is not None for one in courses]
     return [] if lined.mean() > 0.75 and np.mean(stairs) > 0.5 else spots
 
@@ -235,7 +248,7 @@ def _are_strays(
         return bool(courses) or len(groups) > 1  # they are the heads of arrows
     if not courses or any(len(own) > 2 and not _is_joined(plot, own) for own, _ in groups if own is not spots):
         return False
-    odds, lined = float(np.median([spot.odds for spot in spots])), np.any([_on(one, spots) for one in courses], axis=0)
+    odds, lined = float(np.median([spot.odds for spot in spots])), _lined(plot, spots, courses)
     if lined.mean() > 0.8 and (
         len(spots) <= 2 * len(courses) + 1 or (plot.legend and not any(one.symbol for one in plot.legend))
     ):
@@ -278,12 +291,12 @@ def _marked_line(
     knots = _knots(plot, course, places, lattices, style.marker_size, others)
     if len(knots) > 1:
         vertices, strays = through(np.sort(np.r_[path, np.repeat(places, 3)]), knots)
-        marks = _without_crossings(plot, _settled(vertices, places, fits(strays, slack)), style.marker_size)
+        marks = _straightened(plot, _settled(vertices, places, fits(strays, slack)), style.marker_size)
     pen = {"line_width": round(course.width, 1), "dash": course.dash(~plot.inked)}
     return Trace("line", style.model_copy(update=pen), _broken(plot, marks), entry, path=path)
 
 
-def _without_crossings(plot: Plot, marks: list[Mark], size: float) -> list[Mark]:
+def _straightened(plot: Plot, marks: list[Mark], size: float) -> list[Mark]:
     """Where two lines cross, the network half sees a marker. The line goes straight on there."""
     places = np.array([mark.at for mark in marks])
     odds = plot.maps.at("marker", places[:, None] + 0.25 * size * np.array([0, 1, -1, 1j, -1j])).max(axis=1)
@@ -380,10 +393,24 @@ def _plain_line(plot: Plot, course: Course, lattices: Sequence[Array]) -> Trace:
     style = Style(color=as_colour(course.colour), line_width=round(course.width, 1), dash=course.dash(~plot.inked))
     if (stairs := step_corners(path, ends, course.width)) is not None:
         return Trace("line", style, tuple(Mark(at, error=0.6) for at in stairs.tolist()), path=path)
-    vertices, smooth = fit_vertices(path, ends, slack, lattices, 2 + course.width)
+    vertices, smooth = _at_stems(plot, path, lattices, slack + course.width / 2), False
+    if not len(vertices):
+        vertices, smooth = fit_vertices(path, ends, slack, lattices, 2 + course.width)
     errors = 0.4 + doubts(path, vertices, smooth)
     marks = [Mark(at, error=error) for at, error in zip(vertices.tolist(), errors.tolist(), strict=True)]
     return Trace("line", style, _unbroken(plot, marks, path), smooth=smooth, path=path)
+
+
+def _at_stems(plot: Plot, path: Array, lattices: Sequence[Array], slack: float) -> Array:
+    """The vertices of a line that bends only where its error bars are, or at the ticks if they are at those."""
+    stems = stems_across(plot, path)
+    if len(stems) < 3:
+        return path[:0]
+    ticks = [one[(one > path[0].real - 2 * plot.size) & (one < path[-1].real + 2 * plot.size)] for one in lattices[:2]]
+    ticks = [one for one in ticks if len(one) > 2 and np.mean(np.abs(stems[:, None] - one).min(axis=1) < 3) > 0.7]
+    ends = [x for x in path[[0, -1]].real.tolist() if np.abs(stems - x).min() > 2 * plot.size]
+    fitted = (through(path, knots) for knots in (*ticks, np.sort(np.r_[stems, ends])))
+    return next((vertices for vertices, strays in fitted if fits(strays, slack)), path[:0])
 
 
 def _broken(plot: Plot, marks: Sequence[Mark]) -> tuple[Mark, ...]:
@@ -413,7 +440,7 @@ def _unbroken(plot: Plot, marks: Sequence[Mark], path: Array) -> tuple[Mark, ...
     return tuple(kept)
 
 
-def _keyed(traces: Sequence[Trace], courses: Sequence[Course], free: Sequence[Entry]) -> list[Trace]:
+def _keyed(lines: Sequence[tuple[Trace, Course]], free: Sequence[Entry]) -> list[Trace]:
     """Each line with the key of its colour whose dashes are likest its own."""
 
     def cost(trace: Trace, course: Course, entry: Entry) -> float:
@@ -421,8 +448,6 @@ def _keyed(traces: Sequence[Trace], courses: Sequence[Course], free: Sequence[En
         unlike = abs(math.log(dash / (entry.dash + 1 if entry.dash else 200)))
         return unlike + 100 / (100 + len(course.path)) if entry in course.entries else math.inf
 
-    costs = np.array(
-        [[cost(trace, course, entry) for entry in free] for trace, course in zip(traces, courses, strict=True)]
-    )
+    costs = np.array([[cost(trace, course, entry) for entry in free] for trace, course in lines])
     picks = pairs_under(costs, 20)
-    return [replace(trace, entry=free[picks[k]]) if k in picks else trace for k, trace in enumerate(traces)]
+    return [replace(trace, entry=free[picks[k]]) if k in picks else trace for k, (trace, _) in enumerate(lines)]

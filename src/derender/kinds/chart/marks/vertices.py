@@ -9,7 +9,6 @@ import cv2
 import numpy as np
 
 from derender.scene.base import Array
-from derender.vision.pixels import runs
 
 STRAIGHT_PX = 0.45  # how far a followed line strays from a straight one, on a clean picture
 COARSE_PX = 16  # the least step that corners are not on by chance
@@ -17,7 +16,6 @@ THIN_MARKER_PX = 6
 SAMPLES = 200  # of a smooth curve
 SLIP_PX = 0.35  # how far a vertex may be out sideways
 UNSEEN_PX = 1.0  # added to the error of a vertex with no ink near it
-STAIR_SHARE = 0.55  # of a staircase's columns, that are on its treads
 CORNER_TURN = 0.3  # radians; a curve that is cut into straight pieces turns less at each
 
 
@@ -176,28 +174,3 @@ def _even_steps(corners: Array, ends: tuple[float, float]) -> list[Array]:
         if near.any(axis=0).mean() > 0.6 and near.any(axis=1).sum() > max(2, 0.35 * count):
             return [xs]
     return []
-
-
-def step_corners(path: Array, ends: tuple[float, float], width: float) -> Array | None:
-    """The corners of a staircase, in the order of its path. None if the path is not one.
-
-    A staircase is level nearly everywhere, and changes its height within the width of its own line.
-    """
-    rises = np.abs(np.diff(path.imag))
-    level = (rises < 0.12 + 0.03 * width) & (np.diff(path.real) < 3 * width + 12)
-    treads = [path[a : b + 1] for a, b in runs(level).tolist() if b - a > 1 and abs(path[b].imag - path[a].imag) < 0.8]
-    if len(treads) < 3 or sum(map(len, treads)) < STAIR_SHARE * len(path):
-        return None
-    heights = np.array([np.median(tread.imag) for tread in treads])
-    drops = np.abs(np.diff(heights))
-    gaps = np.array([after[0].real - before[-1].real for before, after in pairwise(treads)])
-    steep = (drops > 1.4) & (gaps <= width + 4)
-    if steep.sum() < 2 or drops[steep].sum() < 0.5 * drops.sum() or np.quantile(drops, 0.8) < 1.9:
-        return None
-    found = [complex(ends[0], heights[0])]
-    for index in np.flatnonzero(drops > 0.6).tolist():
-        before, after = treads[index][-1].real, treads[index + 1][0].real
-        between = path[(path.real > before) & (path.real < after)] if gaps[index] > width + 4 else path[:0]
-        inner = [complex(before, heights[index]), *between[::3], complex(after, heights[index + 1])]
-        found += inner if len(between) else [complex((before + after) / 2, z.imag) for z in inner]
-    return np.array([*found, complex(ends[1], heights[-1])])

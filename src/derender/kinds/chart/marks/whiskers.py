@@ -14,6 +14,7 @@ from derender.scene.base import Array
 from derender.vision.pixels import bridged_runs
 
 STEM_ODDS, END_ODDS = 0.35, 0.2
+CROSSING_ODDS = 0.15  # the mean probability of a stem, within a text height of a line
 STEM_LEVELS = 22.0  # RGB distance of a stem from what lies on both sides of it
 LEAST_SHARE = 0.3  # of a series' marks that have whiskers, if any really has
 SHORTEST = 1.5  # of the network's pixels, beyond a mark's own ink
@@ -121,3 +122,17 @@ def _fitted(plot: Plot, start: complex, way: complex, guess: float) -> float:
     cap = fit_rule(profile(np.array([-2.2, 2.2]) * px), guess - first - slip, reach, 1.3 * px)
     end = cap.at if cap else fit_step(profile(np.array([-0.5, 0, 0.5])), guess - first - slip, reach, 1.5 * px, True)
     return guess if end is None else first + end + slip
+
+
+def stems_across(plot: Plot, path: Array) -> Array:
+    """The x of each error bar that stands on a line. `path` is in order from the left."""
+    xs = np.arange(path[0].real - plot.size, path[-1].real + plot.size)
+    places = xs + 1j * (np.interp(xs, path.real, path.imag) + plot.size * np.linspace(-0.9, 0.9, 13)[:, None])
+    return np.asarray(xs[0] - 0.5 + np.array(ridge_tops(plot.maps.at("whisker", places).mean(axis=0), CROSSING_ODDS)))
+
+
+def is_stemmed(plot: Plot, line: Trace) -> bool:
+    """Whether most vertices of a line with no markers have an error bar."""
+    places = np.array([mark.at for mark in line.marks])
+    stems = stems_across(plot, places) if line.role == "data" and not line.smooth else np.zeros(0)
+    return len(stems) > 2 and bool(np.mean(np.abs(places.real[:, None] - stems).min(axis=1) < 3) > 0.5)

@@ -123,10 +123,12 @@ def paint_footer(sheet: Sheet, rng: Random, theme: Theme, box: Box) -> None:
         sheet.stroke([complex(box[0], box[1]), complex(box[2], box[1])], Pen(theme.ink, rng.choice((0.6, 1, 3))))
     if theme.web and rng.random() < 0.5:
         link = replace(font, colour=any_colour(rng), bold=True)
-        for align, x in ((0, box[0] + 2 * font.em), (1, box[2] - 2 * font.em)):
-            at = complex(x, box[3] - font.em)
+        left, right = (complex(x, box[3] - font.em) for x in (box[0] + 2 * font.em, box[2] - 2 * font.em))
+        for align, at in ((0, left), (1, right), (1, right - 2j * font.em)):
             sheet.write(words.phrase(rng, 2, 2), at, link, "note", align)
-            sheet.fill(at + (align - 0.5) * 1.8 * font.em + ring(12) * 0.45 * font.em, Brush(link.colour))
+            icon = at + (align - 0.5) * 1.8 * font.em
+            sheet.fill(icon + rng.choice((ring(12), ring(12), ring(4, 45))) * 0.5 * font.em, Brush(link.colour))
+            sheet.stroke([icon - 0.25j * font.em, icon + 0.25j * font.em], Pen(theme.page, 0.15 * font.em))
     elif rng.random() < 0.08:
         sheet.fill(corners(box), Brush(theme.ink))
         middle = complex(box[0] + box[2], box[1] + box[3]) / 2
