@@ -84,6 +84,12 @@ def _naming_cost(page: Page, trace: Trace, lines: Sequence[Text], count: int) ->
     coloured = np.ptp(text.color) > 30
     places = [mark.at for mark in trace.marks] + ([] if trace.path is None else trace.path[::4].tolist())
     nearest = min(gap_to(text.box, at) for at in places) / size
+    if trace.sort == "line" and places[0].real < text.center[0] < trace.marks[-1].at.real:
+        drawn = np.array([mark.at for mark in trace.marks])
+        if (
+            aside := abs(np.interp(text.center[0], drawn.real, drawn.imag) - text.center[1]) / size
+        ) < 0.5 and count > 1:
+            return 0.1 * aside + 0.5 * hue  # it stands in a break of the line
     if trace.sort in ("line", "area"):
         for way in (1, -1)[: 1 + (count > 1)]:
             last = max(trace.marks, key=lambda mark: way * mark.at.real)

@@ -115,11 +115,15 @@ def _best_turned(
     labels = [k for k, role in enumerate(roles) if ATTRIBUTES["text_role"][role] == "x_label"]
     short = [k for k in labels if boxes[k].length < 1.3 * boxes[k].em]
     short = short if len(short) >= max(2, 0.7 * len(labels)) else []
-    groups = [(short, (0.0, -90.0))]
+    groups: list[tuple[list[int], Sequence[float]]] = [(short, (0, -90))]
+    if not short and (level := [k for k in labels if not boxes[k].angle and boxes[k].length < LONG * boxes[k].em]):
+        odds = maps.attribute("turn", np.array([boxes[k].centre for k in level])).mean(axis=0)
+        groups.append((level, [0, *(turn for turn, odd in zip(TURNS, odds, strict=True) if turn and odd > FAINT)]))
     for role in set(roles):
         own = [k for k, box in enumerate(boxes) if roles[k] == role and abs(box.angle) == 90 and k not in short]
         parts = [own] if ATTRIBUTES["text_role"][role] in ("x_label", "y_label") else [[k] for k in own]
-        groups += [(part, (-90.0, 90.0)) for part in parts]
+        ways = [math.copysign(90, sum(boxes[k].angle for k in part) - 1) for part in parts]
+        groups += [(part, (way, -way)) for part, way in zip(parts, ways, strict=True)]
 
     def read(index: int, angle: float) -> Text | None:
         box = replace(boxes[index], angle=angle, length=max(boxes[index].length, 0.9 * boxes[index].em))
@@ -132,7 +136,9 @@ def _best_turned(
     found = list(texts)
     for group, angles in groups:
         least = PLAINLY_READ if len(group) > 1 else CLEAR
-        if any(not (text := texts[k]) or text.confidence < least or not text.text.isascii() for k in group):
+        if len(angles) > 1 and any(
+            not (text := texts[k]) or text.confidence < least or not text.text.isascii() for k in group
+        ):
             sample = group if group is short else sorted(group, key=lambda k: -boxes[k].length)[:MOST_TRIED]
             best = max(angles, key=lambda angle: merit(sample, angle) * (1.03 if angle == angles[0] else 1))
             for index in group:

@@ -29,6 +29,8 @@ SAME_LOOK, FARTHEST_KEY = 0.9, 5.0
 JOINED = 3.5  # of the network's pixels, from a block to the baseline or to the block that it stands on
 WRONG_LEVELS = 16.0  # RGB distance of a pixel from its block's fill
 BLOCK_PRICE, NEAR_TIE = 1.0, 1.25  # the rows that one more block must explain; how much better a second choice must be
+OUTLINE_WEIGHT = 4.0  # of a pixel of an outline, which may be all that shows of a blank bar
+SLIVER_SHARE = 0.02  # of all bars' length; a look that has less is a blur or a word on another
 ROOTED_SHARE = 0.6  # of the stacks, that must stand on the baseline
 
 Stack = list[Block]  # from the baseline outward
@@ -119,7 +121,7 @@ def _with_look(view: Upright, block: Block) -> Block:
 
 def _misfit(view: Upright, stacks: Sequence[Stack]) -> float:
     """In pixels: what the bars leave out or have in the wrong colour, and a price for each block."""
-    left, cost = view.body.copy(), 0.0
+    left, outlines, cost = view.body.copy(), view.outlines.copy(), 0.0
     for block in (block for stack in stacks for block in stack):
         window = Window(*(round(edge) for edge in (block.left, block.top, block.right, block.bottom))).within(
             frame_of(left)
@@ -135,7 +137,8 @@ def _misfit(view: Upright, stacks: Sequence[Stack]) -> float:
             + BLOCK_PRICE * block.breadth
         )
         left[window.grown(1).within(frame_of(left)).slices] = False
-    return cost + 1.3 * np.count_nonzero(left)
+        outlines[window.grown(round(3 * view.px)).within(frame_of(left)).slices] = False
+    return cost + 1.3 * np.count_nonzero(left) + OUTLINE_WEIGHT * np.count_nonzero(outlines)
 
 
 def _is_within(view: Upright, stack: Stack) -> bool:
@@ -221,7 +224,7 @@ def solid_traces(sort: Sort, stacks: Sequence[Sequence[Mark]], view: Upright, fe
     stacked = len(marks) > len(stacks) or len(set(np.rint(places / 3).tolist())) < 0.75 * len(marks)
     labels = None if stacked else _by_rank(places, feet, len(legend), features)
     if labels is None:
-        labels = _by_look(features, legend, looks, view.plot.noise)
+        labels = _by_look(features, legend, marks, view.plot.noise)
     if not stacked and len(legend) < 2 and _is_one_series(places, labels, feet, marks):
         labels = np.zeros(len(marks), int)
     groups = [np.flatnonzero(labels == label) for label in np.unique(labels)]
@@ -253,15 +256,19 @@ def _by_rank(places: Array, feet: Sequence[float], keys: int, features: Array) -
     return ranks if np.mean(gaps[np.arange(len(ranks)), ranks] > gaps.min(axis=1) + SAME_LOOK) < 0.2 else None
 
 
-def _by_look(features: Array, legend: Sequence[Entry], looks: Sequence[Look], noise: float) -> Array:
-    radius = SAME_LOOK * (1 + noise / 20) * (1.8 if any(look.hatched for look in looks) else 1)
+def _by_look(features: Array, legend: Sequence[Entry], marks: Sequence[Mark], noise: float) -> Array:
+    """Keys are too small to show their looks well. So if the marks have as many looks as there are keys, those count."""
+    radius = SAME_LOOK * (1 + noise / 20) * (1.8 if any(mark.look and mark.look.hatched for mark in marks) else 1)
     if len(legend) < 2:
         return cluster(features, radius)
     gaps = distances(features, np.array([entry.look.features for entry in legend]))
     labels, strange = gaps.argmin(axis=1), gaps.min(axis=1) > 3 * radius
-    for share in (1, 0.5) if len(set(labels.tolist())) < len(legend) else ():
-        if (own := cluster(features, share * radius)).max() + 1 == len(legend):
-            return own  # keys are too small to show their looks well, so each look is given the best that is left
+    lengths = np.array([_length(mark) + 1 for mark in marks])
+    for share in (1, 0.5) if len(set(labels.tolist())) < len(legend) or strange.mean() > 0.12 else ():
+        own = cluster(features, share * radius)
+        large = np.flatnonzero(np.bincount(own, lengths) > SLIVER_SHARE * lengths.sum())
+        if len(large) == len(legend):
+            return distances(features, np.array([np.median(features[own == k], axis=0) for k in large])).argmin(axis=1)
     if strange.mean() > 0.12 and len(set(labels[~strange].tolist())) == len(legend):
         labels[strange] = len(legend) + cluster(features[strange], radius)
     return np.asarray(labels)

@@ -82,6 +82,11 @@ class Upright:
         return self.turned((sure | (solid & (np.maximum(odds, maps.image("edge")) > 50))) & plot.inside) & ~self.covered
 
     @cached_property
+    def outlines(self) -> Array:
+        """The ink that the network takes for the edges of bars."""
+        return self.turned(self.plot.maps.mask("edge", 0.6) & self.plot.inked) & ~self.covered
+
+    @cached_property
     def covered(self) -> Array:
         """Where words, dots, lines or error bars may hide a block."""
         maps = self.plot.maps

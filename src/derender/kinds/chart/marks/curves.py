@@ -113,7 +113,8 @@ def find_courses(plot: Plot, spots: Sequence[Spot]) -> list[Course]:
     tints = find_tints(
         plot.pixels[window.slices], inked, plot.ground, plot.noise, [entry.colour for entry in keys], round(plot.size)
     )
-    bare = (~maps.mask("line", 0.12) & ~keyed & ~marked.view(bool) & ~plot.page.lettering)[window.slices]
+    bare = (~maps.mask("line", 0.12) & ~keyed & ~marked.view(bool))[window.slices]
+    bare &= ~grow(plot.page.lettering[window.slices], round(0.8 * plot.size))  # a label has a blank margin
     courses = []
     for members, entries in _inks(tints.colours, keys, plot.ground):
         cover, colour = np.where(np.isin(tints.label, members), tints.cover, np.float32(0)), tints.colours[members[0]]

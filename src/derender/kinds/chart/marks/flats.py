@@ -164,6 +164,12 @@ def _stack(view: Upright, palette: Palette, lane: Piece, baseline: float, way: i
     keyed = np.r_[distances(palette.colours, keys).min(axis=1, initial=np.inf) < palette.slack, False][profile]
     keyed &= (counts.max(axis=1) == len(columns)) & ~lettered.any(axis=1) & (right - left > 2 * view.plot.size)
     parts = _contiguous(_pieces(profile), body | keyed, lettered.mean(axis=1) > 0.3)
+    while (
+        len(parts) > 1
+        and np.mean(labels[slice(*parts[-1][:2]), [1, -2] if len(columns) > 3 else 0] == parts[-1][2]) < 0.7
+    ):
+        parts.pop()  # it is a word beyond the bar's end
+    parts = [part for k, part in enumerate(parts) if not _is_blend(parts[k - 1 : k + 2], palette)]
     if not parts:
         return []
     colours = np.median(pixels, axis=1)
@@ -206,6 +212,14 @@ def _contiguous(pieces: Sequence[Piece], body: Array, lettered: Array) -> list[P
             start = kept.pop()[0]
         kept.append((start, end, colour))
     return kept
+
+
+def _is_blend(parts: Sequence[Piece], palette: Palette) -> bool:
+    """Whether the middle one of three parts is only where the colours of the other two are blurred together."""
+    if len(parts) < 3 or parts[1][1] - parts[1][0] >= SEAM_PX:
+        return False
+    before, own, after = (palette.colours[colour] for _, _, colour in parts)
+    return bool(mixture(own, before, after)[1] < 3 * PURE_LEVELS)
 
 
 def _cut(colours: Array, end: int, start: int, before: Array, after: Array) -> float:

@@ -74,7 +74,9 @@ def _rectangles(view: Upright, ruled: Array, first: int, baseline: float, way: i
                 for a, b in lines
             ]
         ]
-        lines = lines[lines[:, 0] <= edged[-1, 0]] if len(edged) and edged[-1, 0] > 3 else lines
+        cornered = len(lines) and max(left, right) < min(lines[-1, 1] + 2, len(rows) - 8)  # both sides end at the last
+        if len(edged) and edged[-1, 0] > 3 and not cornered:
+            lines = lines[lines[:, 0] <= edged[-1, 0]]
         if not len(lines) or lines[-1, 0] < 2 or odds[: lines[-1, 0], a1:b0].mean() < 255 * BAR_ODDS:
             continue
         sides = first + a1 - min(a1 - a0, outline.width) / 2, first + b0 + min(b1 - b0, outline.width) / 2

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -90,7 +91,8 @@ def reference_lines(plot: Plot, upright: bool, numeric: bool) -> Iterator[Trace]
 
 
 def with_bands(plot: Plot, traces: Sequence[Trace]) -> list[Trace]:
-    """The edges of a shaded band become the whiskers of the line that runs inside it."""
+    """The edges of a band, shaded or drawn, become the whiskers of the line that runs inside it."""
+    traces = _between_edges(traces)
     if plot.maps.share("band") < 0.002:
         return list(traces)
     lines = [trace for trace in traces if trace.sort == "line" and trace.role != "reference"]
@@ -98,6 +100,37 @@ def with_bands(plot: Plot, traces: Sequence[Trace]) -> list[Trace]:
         _banded(plot, trace, [one for one in lines if one is not trace]) if trace in lines else trace
         for trace in traces
     ]
+
+
+def _between_edges(traces: Sequence[Trace]) -> Sequence[Trace]:
+    """Two unnamed lines that are alike, and slighter than one that runs between them, are the limits of that one."""
+    bare = [one for one in traces if one.sort == "line" and not one.style.marker and one.role != "reference"]
+    if len(bare) != 3:
+        return traces
+    drawn = {one: np.array([mark.at for mark in one.marks]) for one in bare}
+    line = max(bare, key=lambda one: one.style.line_width * (0.6 if one.style.dash else 1))
+    edges = [one for one in bare if one is not line]
+    slight = all(
+        one.style.line_width < 0.7 * line.style.line_width or (one.style.dash and not line.style.dash) for one in edges
+    )
+    alike = math.dist(*(one.style.color for one in edges)) < 60 and bool(edges[0].style.dash) == bool(
+        edges[1].style.dash
+    )
+    places = drawn[line] if len(drawn[line]) > 2 else np.linspace(*drawn[line], 50)
+    heights = np.sort(
+        [np.interp(places.real, drawn[one].real, drawn[one].imag, np.nan, np.nan) for one in edges], axis=0
+    )
+    held = (heights[0] < places.imag + line.style.line_width) & (heights[1] > places.imag - line.style.line_width)
+    if not (slight and alike and held.mean() > 0.5 and held.sum() > 0.9 * np.isfinite(heights[1]).sum()) or any(
+        one.entry for one in edges
+    ):
+        return traces
+    marks = line.marks if len(line.marks) > 2 else [Mark(at) for at in places.tolist()]
+    banded = [
+        replace(mark, whiskers=tuple((mark.at.real + 1j * ends).tolist()) if inside else ())
+        for mark, ends, inside in zip(marks, heights.T, held, strict=True)
+    ]
+    return [replace(one, marks=tuple(banded), band=True) if one is line else one for one in traces if one not in edges]
 
 
 def _banded(plot: Plot, line: Trace, others: Sequence[Trace]) -> Trace:

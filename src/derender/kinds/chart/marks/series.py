@@ -37,10 +37,12 @@ def by_keys(features: Array, keys: Array) -> Array:
     A key is drawn smaller or cleaner than its marks, so each is moved toward the marks that it first takes. If some
     then have none, and the marks fall into as many looks as there are keys, each look takes the best key that is left.
     """
+    telling = np.ptp(keys, axis=0) >= min(0.15, np.ptp(keys, axis=0).max())
+    features, keys = features[:, telling], keys[:, telling]
     labels = distances(features, keys).argmin(axis=1)
     taken = [np.median(features[labels == k], axis=0) if (labels == k).any() else key for k, key in enumerate(keys)]
     labels = distances(features, (keys + 2 * np.array(taken)) / 3).argmin(axis=1)
-    for radius in (1.2, 0.8, 0.5) if len(np.unique(labels)) < len(keys) else ():
+    for radius in (1.2, 0.8, 0.5, 0.3, 0.2) if len(np.unique(labels)) < len(keys) else ():
         own = cluster(features, radius, 2)
         if len(np.unique(own)) == own.max() + 1 == len(keys):
             centres = np.array([np.median(features[own == k], axis=0) for k in range(len(keys))])
