@@ -97,6 +97,8 @@ def _naming_cost(page: Page, trace: Trace, lines: Sequence[Text], count: int) ->
             if 0 < way * (text.center[0] - end.real) < END_REACH * size + text.width / 2:
                 slip = abs((lines[0].box[1] + lines[-1].box[3]) / 2 - end.imag) / size
                 return 0.05 * min(slip, 8) + 0.5 * hue if coloured else slip / 2.5
+    if count > 1 and not coloured and trace.sort == "line" and nearest < 2 and len(text.text) > 2:
+        return 0.3 * nearest + 0.1 * min(hue, 1) + 0.45 * (1 - page.odds(text, "name"))
     if (
         count > 1
         and (coloured or nearest < 1.5)

@@ -145,3 +145,86 @@ def test_error_bars_that_end_under_dots_are_not_checked(drawn):
 
     messages = [problem.message for problem in read(drawn(plot)).problems if problem.code == "hidden_marks"]
     assert any(message.startswith("Dots lie on") for message in messages)
+
+
+def test_a_thick_steep_line_gives_a_point_for_each_year(drawn):
+    years, counts = np.arange(1990, 2003), [80, 110, 50, 100, 20, 380, 240, 130, 200, 70, 50, 20, 300]
+
+    def plot(axes):
+        axes.plot(years, counts, c="olive", lw=3.5)
+        axes.set(xlim=(1960, 2005), ylim=(0, 400))
+
+    (line,) = read(drawn(plot)).structure.series
+    assert np.interp(years, column(line, "x"), column(line)) == pytest.approx(counts, abs=12)
+
+
+def test_dashed_whiskers_end_at_their_caps_and_a_missing_one_at_its_hinge(drawn):
+    boxes = [(1, 4, 5, 6.5, 9), (3, 3, 4, 6, 8.5), (0.5, 2, 3, 4, 4.4)]
+
+    def plot(axes):
+        stats = [
+            dict(zip(("whislo", "q1", "med", "q3", "whishi"), box, strict=True), label=name)
+            for box, name in zip(boxes, GROUPS, strict=False)
+        ]
+        axes.bxp(stats, showfliers=False, widths=0.6, whiskerprops={"ls": (0, (4, 4))}, medianprops={"c": "k", "lw": 3})
+
+    (series,) = read(drawn(plot)).structure.series
+    found = [(point.low, point.q1, point.y, point.q3, point.high) for point in series.points]
+    assert np.array(found) == pytest.approx(np.array(boxes), abs=0.08)
+
+
+def test_limits_that_are_drawn_as_lines_are_a_band(drawn):
+    def plot(axes):
+        grid = np.linspace(0, 10, 80)
+        for offset, look in ((0, "k-"), (1.5, "k--"), (-1, "k--")):
+            axes.plot(grid, 8 / (1 + np.exp(5 - grid)) + offset, look, lw=1 if offset else 2.2)
+
+    (line,) = read(drawn(plot)).structure.series
+    middle = min(line.points, key=lambda point: abs(point.x - 8))
+    assert (line.band, middle.high - middle.y, middle.y - middle.low) == (
+        True,
+        pytest.approx(1.5, abs=0.1),
+        pytest.approx(1, abs=0.1),
+    )
+
+
+def test_survival_curves_start_together_though_one_hides_the_other(drawn):
+    def plot(axes):
+        axes.step([0, 8, 11, 15, 20], [100, 70, 45, 20, 20], "r", where="post", label="Vehicle")
+        axes.step([0, 12, 14, 17, 20], [100, 85, 75, 60, 60], "g", where="post", label="Treated")
+        axes.set(xlim=(0, 21), ylim=(0, 105))
+        axes.legend(loc="lower left")
+
+    starts = {one.name: (one.points[0].x, one.points[0].y) for one in read(drawn(plot)).structure.series}
+    assert starts == dict.fromkeys(("Vehicle", "Treated"), pytest.approx((0, 100), abs=0.6))
+
+
+def test_a_line_with_error_bars_and_no_markers(drawn):
+    (line,) = read(drawn(lambda axes: axes.errorbar([0, 1, 2, 3], MEANS, ERRORS, capsize=4))).structure.series
+    assert column(line) == pytest.approx(MEANS, abs=0.06)
+    assert column(line, "high") == pytest.approx(MEANS + ERRORS, abs=0.08)
+
+
+def test_labels_that_read_downward(drawn):
+    names = ["Belarus", "Belize", "Cabo Verde", "Brazil"]
+    reading = read(drawn(lambda axes: (axes.bar(names, MEANS), axes.tick_params("x", rotation=-90, labelsize=8))))
+    assert column(reading.structure.series[0], "x") == names
+
+
+def test_a_stack_with_dense_level_hatching(drawn):
+    def plot(axes):
+        axes.bar(GROUPS, MEANS, 0.5, color="teal", hatch="---", label="Early")
+        axes.bar(GROUPS, 2 * ERRORS, 0.5, MEANS, color="orange", hatch="//", label="Late")
+        axes.legend(loc="upper left")
+
+    found = {series.name: column(series) for series in read(drawn(plot)).structure.series}
+    assert found == {"Early": pytest.approx(MEANS, abs=0.1), "Late": pytest.approx(2 * ERRORS, abs=0.1)}
+
+
+def test_dots_on_a_fitted_curve_of_another_colour_are_all_found(drawn):
+    def plot(axes):
+        axes.plot(XS, 2 + 0.4 * XS, "k", lw=2)
+        axes.plot(XS, 2 + 0.4 * XS + 0.15 * (YS - 2 - 0.4 * XS), "bo", ms=3.5)
+
+    data, fit = read(drawn(plot)).structure.series
+    assert (column(data, "x"), fit.role) == (pytest.approx(XS, abs=0.15), "fit")

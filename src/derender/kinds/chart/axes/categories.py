@@ -146,24 +146,25 @@ def _in_order(lines: Sequence[Text]) -> tuple[Text, ...]:
 
 
 def outer_level(page: Page, texts: Sequence[Text], row: Row, categories: Sequence[Category]) -> list[Text] | None:
-    """For each category the label of its group, if a second row of labels groups categories whose names repeat."""
+    """For each category the label of its group, if a second row of labels groups categories whose names repeat.
+
+    That row is usually under the first, and at times over it.
+    """
     labels = [category.label for category in categories]
     if not row.horizontal or len(set(labels)) > 0.67 * len(labels):
         return None
-    top = max(text.box[3] for category in categories for text in category.texts)
-    under = [t for t in page.having("group", "x_label", "axis_title", least=0.3, among=texts) if t.center[1] > top]
-    first = min((text.center[1] for text in under), default=np.inf)
-    groups = [
-        t for t in under if t.center[1] < first + 0.7 * row.size and categories[0].at < t.center[0] < categories[-1].at
-    ]
-    if not 2 <= len(groups) < 0.65 * len(categories) or first > top + 4 * row.size:
-        return None
-    owners = [min(groups, key=lambda text: abs(text.center[0] - category.at)) for category in categories]
-    return (
-        owners
-        if len({(id(owner), label) for owner, label in zip(owners, labels, strict=True)}) == len(labels)
-        else None
-    )
+    _, top, _, bottom = bounds(text.box for category in categories for text in category.texts)
+    others = page.having("group", "x_label", "axis_title", least=0.3, among=texts)
+    others = [text for text in others if categories[0].at < text.center[0] < categories[-1].at]
+    for edge, way, reach in ((bottom, 1, 4), (top, -1, 2)):
+        drops = [way * (text.center[1] - edge) / row.size for text in others]
+        first = min((drop for drop in drops if 0 < drop < reach), default=-1)
+        groups = [text for text, drop in zip(others, drops, strict=True) if 0 < drop < first + 0.7]
+        if 2 <= len(groups) < 0.65 * len(categories):
+            owners = [min(groups, key=lambda text: abs(text.center[0] - category.at)) for category in categories]
+            if len({(id(owner), label) for owner, label in zip(owners, labels, strict=True)}) == len(labels):
+                return owners
+    return None
 
 
 def row_beside(page: Page, texts: Sequence[Text], places: Sequence[float], edge: float, horizontal: bool) -> Row | None:

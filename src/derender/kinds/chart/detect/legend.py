@@ -177,7 +177,9 @@ def _keys(page: Page, samples: Sequence[_Sample]) -> list[_Sample]:
 
 
 def _is_near_plot(page: Page, sample: _Sample) -> bool:
-    places = centre(sample.window) + LONE_REACH * page.type_size * np.outer([0, 0.5, 1], [1, -1, 1j, -1j])
+    places = centre(bounds([sample.window, sample.text.box])) + LONE_REACH * page.type_size * np.outer(
+        [0, 0.5, 1], [1, -1, 1j, -1j]
+    )
     return bool(max(page.maps.at(name, places).max() for name in ("plot", "pie")) > 0.5)
 
 
@@ -190,7 +192,7 @@ def _sample(page: Page, text: Text, way: int) -> _Sample | None:
     if min(window.shape) < 4:
         return None
     ground = commonest(page.pixels[box_window(text.box, 2).within(page.window).slices].reshape(-1, 3))
-    strength = _without_rules(distance(page.pixels[window.slices], ground) * ~page.lettering[window.slices])
+    strength = _without_rules(distance(page.pixels[window.slices], ground) * ~page.lettering[window.slices], size)
     drops = (np.arange(len(strength)) + 0.5 + window.y0 - y) / size
     odds = page.maps.image("key")[window.slices] / 255 * ((drops > -0.45) & (drops < 0.9))[:, None]
     inked = strength > page.faintest
@@ -206,7 +208,7 @@ def _sample(page: Page, text: Text, way: int) -> _Sample | None:
     if not (inked & core).any():
         return None
     # A grid line, a frame or the next key may touch it.
-    inked &= strength > min(0.35 * np.quantile(strength[inked & core], 0.9), 70)
+    inked &= strength > min(*np.quantile(strength[inked & core], (0.9, 0.5)) * (0.35, 0.8), 70)
     inked &= (np.abs(drops) < 0.95)[:, None] & grow(core, round(KEY_SLACK * size)).any(axis=0)
     labels = components(inked)[0]
     inked = np.isin(labels, labels[inked & core])
@@ -223,10 +225,14 @@ def _sample(page: Page, text: Text, way: int) -> _Sample | None:
     )
 
 
-def _without_rules(strength: Array) -> Array:
-    """Lines that run right through a window are a grid's or a frame's. What is stronger than they are stays."""
-    ruled = np.maximum(np.quantile(strength, 0.06, axis=1)[:, None], np.quantile(strength, 0.08, axis=0))
-    return np.asarray(strength * (strength > 1.5 * ruled))
+def _without_rules(strength: Array, size: float) -> Array:
+    """Thin lines that run right through a window are a grid's or a frame's. What is stronger than they are stays."""
+    broad = np.ones((round(0.5 * size) | 1, 1), np.uint8)
+    rows, columns = (
+        cv2.morphologyEx(np.quantile(strength, 0.07, axis=axis).astype(np.float32), cv2.MORPH_TOPHAT, broad).ravel()
+        for axis in (1, 0)
+    )
+    return np.asarray(strength * (strength > 1.5 * np.maximum(rows[:, None], columns)))
 
 
 def _seed(odds: Array, inked: Array, way: int, size: float) -> tuple[int, int] | None:

@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from derender.kinds.chart.detect.legend import Entry
-from derender.kinds.chart.looks import Look, flat_look
+from derender.kinds.chart.looks import flat_look
 from derender.kinds.chart.marks.blocks import Block, Upright, usual_breadth
 from derender.kinds.chart.marks.flats import flat_stacks, pure_palette, rough_palette
 from derender.kinds.chart.marks.model import Mark, Trace, along, place_at
@@ -257,7 +257,7 @@ def _by_rank(places: Array, feet: Sequence[float], keys: int, features: Array) -
 
 
 def _by_look(features: Array, legend: Sequence[Entry], marks: Sequence[Mark], noise: float) -> Array:
-    """Keys are too small to show their looks well. So if the marks have as many looks as there are keys, those count."""
+    """Keys are too small to show a look well. So if the marks have as many looks as there are keys, those count."""
     radius = SAME_LOOK * (1 + noise / 20) * (1.8 if any(mark.look and mark.look.hatched for mark in marks) else 1)
     if len(legend) < 2:
         return cluster(features, radius)

@@ -108,7 +108,7 @@ def find_courses(plot: Plot, spots: Sequence[Spot]) -> list[Course]:
             distance(cv2.medianBlur(plot.pixels, min(round(plot.size) | 1, 31)), plot.pixels) > plot.page.faintest
         ) | ~maps.mask("bar", 0.2)
     x, y, width, height = cv2.boundingRect(lined.view(np.uint8))
-    window = Window(x, y, x + width, y + height).grown(round(2 * plot.size)).within(frame_of(lined))
+    window = Window(x, y, x + width, y + height).grown(round(3 * plot.size)).within(frame_of(lined))
     inked = (plot.inked & near & ~others)[window.slices]
     tints = find_tints(
         plot.pixels[window.slices], inked, plot.ground, plot.noise, [entry.colour for entry in keys], round(plot.size)
@@ -144,6 +144,8 @@ def _with_sides(plot: Plot, window: Window, course: Course, inks: Array, spots: 
     """With the polyline that fits its ink, if that draws much more of it than its path or its markers do."""
     pixels, inked = plot.pixels[window.slices], plot.inked[window.slices]
     lined = grow(plot.maps.mask("line", 0.1) | plot.maps.mask("marker", 0.2), round(2 * plot.maps.px))[window.slices]
+    labels = components(inked & ~plot.ignored[window.slices])[0]
+    lined |= np.isin(labels, labels[lined & (labels > 0)])  # the network loses the tips of needles
     lined &= (plot.maps.image("whisker") <= np.maximum(plot.maps.image("line"), 60))[window.slices]
     lined &= ~(plot.page.lettering & ~plot.maps.mask("line", 0.7))[window.slices]
     tints = find_tints(pixels, inked & lined, plot.ground, plot.noise, list(inks), round(plot.size))
@@ -155,7 +157,7 @@ def _with_sides(plot: Plot, window: Window, course: Course, inks: Array, spots: 
     drawn = share_drawn(cover, sides, width)
     own = [spot.at for spot in spots if colour_gap(spot.symbol.colour, course.colour, plot.ground) < KEY_LEVELS]
     rivals = [share_drawn(cover, [np.sort(one) - window.origin], width) for one in (course.clean, own) if len(one)]
-    if drawn < max(0.75, max(rivals) + 0.08):
+    if drawn < 0.75 or drawn - max(rivals) < max(0.02, 0.5 * (1 - drawn)):
         return course
     return replace(course, sides=tuple(one + window.origin for one in sides))
 

@@ -35,8 +35,8 @@ def lines_and_points(
     plot: Plot, spots: Sequence[Spot], courses: Sequence[Course], lattices: Sequence[Array]
 ) -> list[Trace]:
     """`lattices` are sets of x at which the data may well lie, the coarsest first."""
-    if any(step_corners(np.sort(one.clean), one.ends, one.width) is not None for one in courses[:2]):
-        spots = _without_censors(plot, spots, courses)
+    spots = _without_censors(plot, spots, courses)
+    spots = [spot for spot in spots if not any(_is_tip(plot, spot, course, spots) for course in courses)]
     sided = [course for course in courses if course.sides]
     courses, whole = [course for course in courses if not course.sides], []
     for course in sided:
@@ -73,6 +73,20 @@ def without_crossings(plot: Plot, spots: list[Spot]) -> list[Spot]:
         return spots
     ring = np.array([spot.at + 0.4 * spot.symbol.size * np.array([0, 1, -1, 1j, -1j]) for spot in spots])
     return [spot for spot, odds in zip(spots, plot.maps.at("line", ring).max(axis=1), strict=True) if odds < 0.3]
+
+
+def _is_tip(plot: Plot, spot: Spot, course: Course, spots: Sequence[Spot]) -> bool:
+    """Whether a marker is only the end of a line: it has the line's colour, which no marker elsewhere has."""
+
+    def is_at_end(one: Spot) -> bool:
+        return bool(np.abs(course.path[[0, -1]] - one.at).min() < 1.5 * one.symbol.size + course.width)
+
+    def is_alike(one: Spot) -> bool:
+        return colour_gap(one.symbol.colour, course.colour, plot.ground) < OWN_LEVELS
+
+    return (
+        is_at_end(spot) and is_alike(spot) and len(spots) > 4 and all(is_at_end(one) for one in spots if is_alike(one))
+    )
 
 
 def _is_vertex(plot: Plot, spot: Spot, course: Course) -> bool:
@@ -115,11 +129,11 @@ def _lined(plot: Plot, spots: Sequence[Spot], courses: Sequence[Course]) -> Arra
 
 def _without_censors(plot: Plot, spots: Sequence[Spot], courses: Sequence[Course]) -> Sequence[Spot]:
     """The marks on survival curves are no points of their own, unless they are all of the markers of another line."""
-    if not spots:
+    if not spots or not courses or _lined(plot, spots, courses).mean() < 0.75:
         return spots
-    lined = _lined(plot, spots, courses)
-    stairs = [step_corners(np.sort(one.clean), one.ends, one.width) is not None for one in courses]
-    return [] if lined.mean() > 0.75 and np.mean(stairs) > 0.5 else spots
+    stairs = np.mean([step_corners(np.sort(one.clean), one.ends, one.width) is not None for one in courses])
+    falling = all(np.max(np.maximum.accumulate(ys) - ys) < 4 + one.width for one in courses for ys in [one.clean.imag])
+    return [] if stairs > 0.5 or (falling and np.mean([spot.censor for spot in spots]) > 0.15) else spots
 
 
 def _grouped(plot: Plot, spots: Sequence[Spot], courses: Sequence[Course]) -> list[tuple[list[Spot], Entry | None]]:
@@ -246,6 +260,8 @@ def _are_strays(
     """Whether a few doubtful markers among lines are only their crossings and ends, or bits of text."""
     if len(spots) < 3 and plot.maps.at("annotation", np.array([spot.at for spot in spots])).min() > spots[0].odds / 3:
         return bool(courses) or len(groups) > 1  # they are the heads of arrows
+    if courses and max(len(own) for own, _ in groups) < 3 and len(groups) > 1:
+        return True
     if not courses or any(len(own) > 2 and not _is_joined(plot, own) for own, _ in groups if own is not spots):
         return False
     odds, lined = float(np.median([spot.odds for spot in spots])), _lined(plot, spots, courses)

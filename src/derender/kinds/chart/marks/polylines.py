@@ -41,7 +41,7 @@ def fit_polyline(cover: Array, hidden: Array, width: float) -> list[Array]:
         sides = corners[k] - corners[first:k]
         places = corners[first:k, None] + sides[:, None] * (np.arange(SAMPLES) + 0.5) / SAMPLES
         gains = interpolate(worth, places).mean(axis=1) * np.abs(sides) - VERTEX_PRICE * (width + 3)
-        gains = np.where(sides.real > 0.25 * width + 0.5, gains, -np.inf) + best[first:k]
+        gains = np.where(sides.real > 0.9 * width + 0.5, gains, -np.inf) + best[first:k]
         apart = np.where(corners[k].real - corners[:k].real > width + 1, best[:k], 0) - BREAK_PRICE * (width + 3)
         if max(gains.max(), apart.max()) > 0:
             broken = bool(apart.max() > gains.max())
@@ -78,7 +78,8 @@ def _centred(cover: Array, vertices: Array, width: float) -> Array:
         for end_index in (0, 1):
             normal[k + end_index] += np.outer(way, way)
             right[k + end_index] += way * np.polyval(line, end_index)
-    moved = vertices + np.linalg.solve(normal, right[..., None])[..., 0] @ np.array([1, 1j])
+    steps = np.linalg.solve(normal, right[..., None])[..., 0] @ np.array([1, 1j])
+    moved = vertices + steps * np.minimum(1, (width + 1) / (np.abs(steps) + 1e-9))
     return np.asarray(np.maximum.accumulate(moved.real) + 1j * moved.imag)
 
 

@@ -140,7 +140,8 @@ def _layers(plot: Plot, peaks: Array, sizes: Array, sure: Array) -> Iterator[Lay
         cv2.circle(discs, (int(at.real), int(at.imag)), round(0.6 * size + 1), (1,), -1)
     window = box_window(plot.frame, plot.size).within(frame_of(discs))
     strokes = np.maximum(np.maximum(maps.image("line"), maps.image("whisker")), maps.image("median")) > 110
-    taken = grow(strokes | maps.mask("bar") | maps.mask("edge") | maps.mask("box"), round(maps.px))
+    solid = maps.mask("bar") | maps.mask("box")
+    taken = grow(strokes | solid | maps.mask("edge"), round(maps.px))
     taken |= plot.ignored & ~discs.view(bool) & ~maps.mask("marker", 0.1)
     inked, taken, apart = plot.inked[window.slices], taken[window.slices], discs[window.slices] == 0
     keys = [one.symbol.colour for one in plot.legend if one.symbol]
@@ -153,6 +154,8 @@ def _layers(plot: Plot, peaks: Array, sizes: Array, sure: Array) -> Iterator[Lay
     ruled = (inked & (plot.ignored | maps.mask("line", FAINT_LINE))[window.slices]) | (beyond & ~inked)
     for tint in np.unique(owners[owners >= 0]).tolist():
         own, cover = owners == tint, tints.coverage(tint)
+        if np.count_nonzero((cover > 0.5) & solid[window.slices] & apart) > 0.5 * np.count_nonzero(cover > 0.5):
+            continue  # it is the fill of a bar
         shared = np.count_nonzero(stroked == tint) >= STROKE_SHARE * len(stroked) or np.ptp(tints.colours[tint]) < 25
         pieces = _pieces(cover * ~taken if shared else cover, inked, taken, local[own], sizes[own])
         yield Layer(
