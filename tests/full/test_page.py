@@ -3,6 +3,7 @@
 import io
 import json
 import shutil
+from contextlib import contextmanager
 from pathlib import Path
 from random import Random
 
@@ -247,13 +248,57 @@ def test_the_ends_of_a_maze_are_typed_and_picked(page):
     expect(page.get_by_label("End: row and column")).to_have_value("2, 1")
 
 
-def test_the_size_of_a_grid_with_no_lines_is_typed(page):
+def add_grid(page):
     cells = np.array([[(0, 0, 0), (0, 116, 217)], [(255, 65, 54), (255, 220, 0)]], np.uint8)
     add(page, **{"grid.png": png(Image.fromarray(cells).resize((120, 120), Image.Resampling.NEAREST))})
+
+
+def test_the_size_of_a_grid_with_no_lines_is_typed(page):
+    add_grid(page)
     page.get_by_label("Read as").select_option("grid")
     typed(page, "Rows and columns", "4 x 6")
     expect(page.locator('[data-part="g1"]')).to_contain_text("4 rows by 6 columns")
     settled(page, "Checked")
+
+
+@contextmanager
+def reading_held_back(page, kind):
+    """The figure is read again as `kind`, and that reading arrives only as the block ends."""
+    expect(page.locator("#corrections")).to_be_visible()
+    held = []
+    page.route("**/read", lambda route: held.append(route), times=1)
+    with page.expect_request("**/read"):
+        page.get_by_label("Read as").select_option(kind)
+    yield
+    held[0].continue_()
+    page.evaluate("async () => (await import('./store.js')).state.sheet.queue")
+
+
+@pytest.mark.parametrize(("before", "after"), [("", "4 x 6"), ("4 x", " 6"), ("4 x 6", "")])
+def test_typing_goes_on_when_a_reading_arrives(page, before, after):
+    add_grid(page)
+    with reading_held_back(page, "grid"):
+        page.get_by_label("Rows and columns").select_text()
+        page.keyboard.type(before)
+    page.keyboard.type(after)
+    page.keyboard.press("Enter" if after else "Tab")
+    expect(page.get_by_label("Rows and columns")).to_have_value("4, 6")
+    page.get_by_role("button", name="Undo").click()
+    expect(page.get_by_label("Rows and columns")).to_have_value("2, 2")
+    expect(page.get_by_label("Read as")).to_have_value("grid")
+
+
+def test_a_click_and_a_pick_go_on_when_a_reading_arrives(page):
+    add(page, **{"maze.png": png(plot_maze(random_maze(Random(1), (3, 4)), 90, Random(1), raster=False))})
+    page.locator('[data-part="c2.1"]').hover()
+    place = middle(page.locator("#lit rect"))
+    with reading_held_back(page, "maze"):
+        page.get_by_role("button", name="Pick the end").hover()
+        page.mouse.down()
+    page.mouse.up()
+    expect(page.locator("#side")).to_have_attribute("aria-busy", "false")
+    page.mouse.click(*place)
+    expect(page.get_by_label("End: row and column")).to_have_value("2, 1")
 
 
 def test_an_error_bar_is_not_taken_for_the_precision(page):

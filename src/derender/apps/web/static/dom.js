@@ -23,11 +23,25 @@ export const polylines = (lines) => svg("path", { d: lines.map((line) => `M${lin
 
 export const middle = ([x0, y0, x1, y1]) => [(x0 + x1) / 2, (y0 + y1) / 2];
 
-/** Replaces an element's children, and gives the focus back to the one with the same `data-key`. */
+/** What is typed and selected in a field, as a function that puts it in another. The field is left with nothing to commit. */
+function takeTyping(field) {
+  const { value, defaultValue, selectionStart, selectionEnd, selectionDirection } = field;
+  field.defaultValue = value;
+  return (next) => {
+    if (value !== defaultValue) next.value = value;
+    if (selectionStart === 0 && selectionEnd === value.length) next.select();
+    else next.setSelectionRange(selectionStart, selectionEnd, selectionDirection);
+  };
+}
+
+/** Replaces an element's children. The one with the same `data-key` takes over the focus, and any typing under way. */
 export function refill(element, ...children) {
-  const key = element.contains(document.activeElement) && document.activeElement.dataset.key;
+  const active = element.contains(document.activeElement) ? document.activeElement : null;
+  const resumeTyping = active?.type === "text" && takeTyping(active);
   element.replaceChildren(...children.flat().filter(Boolean));
-  if (key) [...element.querySelectorAll("[data-key]")].find((one) => one.dataset.key === key)?.focus();
+  const next = [...element.querySelectorAll("[data-key]")].find((one) => one.dataset.key === active?.dataset.key);
+  next?.focus();
+  if (next && resumeTyping) resumeTyping(next);
 }
 
 let hiding;

@@ -15,7 +15,18 @@ function take(list) {
   else if (hints.length) toast("Add a picture first, and then its corrections.");
 }
 
+// A button that is replaced between press and release is never clicked, so the page is not redrawn until then.
+let pressing = false;
+addEventListener("pointerdown", (event) => (pressing = event.button === 0 && Boolean(event.target.closest("button, summary, .editable"))));
+for (const type of ["pointerup", "pointercancel", "blur"]) {
+  addEventListener(type, () => {
+    if (pressing) setTimeout(changed);
+    pressing = false;
+  });
+}
+
 listen(() => {
+  if (pressing) return;
   $("desk").hidden = !state.files.length;
   $("empty").hidden = $("add").hidden = false;
   (state.files.length ? $("empty") : $("add")).hidden = true;

@@ -49,13 +49,11 @@ export function showSide() {
   $("corrections").hidden = $("tabs").hidden = !figure;
   $("undo").disabled = !sheet?.past.length;
   $("redo").disabled = !sheet?.future.length;
-  if (!sheet?.busy) {
-    const kinds = (state.about?.kinds ?? []).map((kind) => h("option", { selected: kind === sheet?.hints.kind }, kind));
-    refill($("kind"), h("option", { value: "" }, "whatever it is"), kinds);
-  }
-  // While a file is being read, what the user is typing must stay.
-  const now = { figure, others: tab === "hints" && state.files.flatMap((file) => file.sheets).length };
+  if ($("kind").length === 1) $("kind").append(...(state.about?.kinds ?? []).map((kind) => h("option", {}, kind)));
+  if (!sheet?.busy) $("kind").value = sheet?.hints.kind ?? "";
+  const now = { figure, sheet, others: tab === "hints" && state.files.flatMap((file) => file.sheets).length };
   if (drawn.figure === now.figure && drawn.others === now.others) return;
+  if (drawn.sheet !== sheet) refill($("panel")); // What is typed for one figure must not pass to another.
   drawn = now;
   refill($("problems"), figure?.reading.problems.map(problemRow) ?? []);
   showPanel();

@@ -66,10 +66,12 @@ export function showStage() {
   $("crop").disabled = !figure;
   if (drawn.figure === figure && drawn.view === view) return;
   const moved = drawn.sheet !== state.sheet || String(drawn.figure?.frame) !== String(figure?.frame);
+  // A new reading of the same figure leaves the next click to what it was meant for.
+  const stillAiming = !moved && drawn.view === view && drawn.figure?.reading.kind === figure?.reading.kind;
   drawn = { figure, view, sheet: state.sheet };
   for (const layer of ["overlay", "handles", "lit"]) $(layer).replaceChildren();
   if (moved) $("image").removeAttribute("href");
-  aimAt(null);
+  aimAt(stillAiming ? aim : null);
   if (!figure) return;
   const [x, y, right, bottom] = figure.frame;
   for (const [name, value] of Object.entries({ x, y, width: right - x, height: bottom - y })) $("image").setAttribute(name, value);
