@@ -29,6 +29,33 @@ def test_what_is_written_is_a_true_claim(notation, name):
     assert judgement.matched == len(graph.nodes) + len(graph.edges)
 
 
+def pair(notation="flowchart", second="", **marks):
+    nodes = Node(id="a", text="Ask"), Node(id="b", text="Pay", type=second)
+    return Graph(notation=notation, nodes=nodes, edges=(Edge(id="e", source="a", target="b", **marks),))
+
+
+UNUSUAL = {
+    "a circle at the tail": pair("bpmn", tail="circle", head="triangle"),
+    "two unlike arrowheads": pair(tail="arrow", head="open_arrow"),
+    "a foot at one end": pair("class", head="one"),
+    "a node that holds others": Graph(nodes=(Node(id="a", text="Ask", parent="c"), Node(id="c", text="Undo"))),
+    "an edge to the start": pair("state", second="initial"),
+}
+
+
+@pytest.mark.parametrize("name", ["mermaid", "dot"])
+@pytest.mark.parametrize("graph", UNUSUAL.values(), ids=UNUSUAL)
+def test_unusual_marks_and_parts_are_written_as_a_true_claim(graph, name):
+    judgement = REASONING.judge(Figure(graph, Scene(), (100, 100)), REASONING.parse(written(graph, name)), 0)
+    assert [difference.message for difference in judgement.differences] == []
+
+
+def test_a_flowchart_that_mermaid_would_not_draw_is_refused():
+    edges = tuple(Edge(id=f"e{k}", source="a", target="b") for k in range(501))
+    with pytest.raises(ValueError, match=r"500 edges.*dot"):
+        written(pair().model_copy(update={"edges": edges}), "mermaid")
+
+
 def test_drawio_keeps_places_and_plain_labels():
     cells = ElementTree.fromstring(written(hostile("flowchart"), "drawio")).findall(".//mxCell[@vertex]")
     assert {cell.get("value") for cell in cells} == set(HOSTILE)

@@ -24,6 +24,7 @@ NodeShape = Literal[
     "bracket", "actor", "point",
 ]  # fmt: skip
 ARROWS = ("arrow", "open_arrow", "triangle")
+RINGS = ("circle", "circle_plus")
 FEET = ("one", "zero_or_one", "one_or_many", "zero_or_many")
 MOST_DEPTH = 50  # of groups within groups
 
@@ -69,7 +70,9 @@ class Edge(Part):
 
     @property
     def is_one_way(self) -> bool:
-        return self.head not in ("none", self.tail, *FEET)
+        """Like marks at both ends give no direction, also where they are drawn a little differently."""
+        alike = any(self.head in marks and self.tail in marks for marks in (ARROWS, RINGS))
+        return self.head not in ("none", self.tail, *FEET) and not alike
 
 
 G = TypeVar("G", bound=Group)

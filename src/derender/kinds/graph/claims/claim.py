@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -44,10 +45,16 @@ class Claim:
 
     @property
     def graph(self) -> Graph:
-        """A subgraph counts only where an edge ends at it."""
-        ends = {end for edge in self.edges for end in (edge.source, edge.target)}
+        return self.graph_with(())
+
+    def graph_with(self, holders: Collection[str]) -> Graph:
+        """A subgraph counts only where an edge ends at it, or its text is one of `holders`, as a sub-process's is."""
+        counted = {end for edge in self.edges for end in (edge.source, edge.target)}
+        counted |= {name for name, text in self.frames.items() if text in holders}
         texts = {
-            name: text for name, text in (self.texts | self.frames).items() if name not in self.frames or name in ends
+            name: text
+            for name, text in (self.texts | self.frames).items()
+            if name not in self.frames or name in counted
         }
         return Graph(
             notation=self.notation,

@@ -10,11 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from derender.kinds.graph.claims.claim import Claim, plain
+from derender.kinds.graph.formats.dot import HEADS
 
 OPENING = re.compile(
     r"(?:\s|//.*|#.*|/\*[\s\S]*?\*/)*+(strict\s+)?(di)?graph\b\s*(\"[^\"]*\"|\w+)?\s*\{", re.IGNORECASE
 )
 MOST_DEPTH = 50  # of subgraphs
+MARKS = {shape: mark for mark, shape in reversed(HEADS.items())}  # by Graphviz's names. Any other is an arrow
 
 Settings = dict[str, str]
 
@@ -87,8 +89,8 @@ def _chain(claim: Claim, chain: Any, defaults: dict[str, Settings], depth: int) 
     settings = defaults["edge"] | own
     for sources, operator, targets in zip(ends, steps[1::2], ends[1:], strict=False):
         way = settings.get("dir", "forward" if operator == "->" else "none")
-        tail = "arrow" if way in ("back", "both") and settings.get("arrowtail") != "none" else "none"
-        head = "arrow" if way in ("forward", "both") and settings.get("arrowhead") != "none" else "none"
+        tail = MARKS.get(settings.get("arrowtail", ""), "arrow") if way in ("back", "both") else "none"
+        head = MARKS.get(settings.get("arrowhead", ""), "arrow") if way in ("forward", "both") else "none"
         for source, target in product(sources, targets) if "invis" not in settings.get("style", "") else ():
             clipped = (
                 cluster if (cluster := settings.get(key, "")) in claim.frames else end

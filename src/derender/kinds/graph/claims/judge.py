@@ -24,7 +24,8 @@ def box_of(edge: Edge) -> Box | None:
 
 
 def judge(graph: Graph, claim: Claim) -> Judgement:
-    claimed = claim.graph
+    children = graph.children
+    claimed = claim.graph_with({node.text for node in graph.nodes if node.text and children[node.id]})
     names = max((pair_nodes(each, claimed, SAME_NODE) for each in (graph, _with_members(graph))), key=len)
     ordered = graph.notation == claimed.notation or not {graph.notation, claimed.notation} & {"mindmap", "tree"}
     pairs = pair_edges(

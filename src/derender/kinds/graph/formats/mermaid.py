@@ -70,10 +70,7 @@ def write(graph: Graph) -> str:
 
 def _flowchart(graph: Graph, ids: dict[str, str]) -> list[str]:
     if len(graph.edges) > MOST_FLOWCHART_EDGES:
-        nodes = tuple(node.model_copy(update={"type": ""}) for node in graph.nodes)
-        head, *lines = _classes(graph.model_copy(update={"nodes": nodes}), ids)
-        why = f"%% A flowchart may have {MOST_FLOWCHART_EDGES} edges. So this has the same links, without the shapes."
-        return [head, why, f"direction {direction(graph)}", *lines]
+        raise ValueError(f"Mermaid draws a flowchart of at most {MOST_FLOWCHART_EDGES} edges. Write this graph as dot.")
 
     def leaf(node: Node) -> list[str]:
         before, after = BRACKETS.get(STANDS_IN.get(node.shape, node.shape), BRACKETS["rectangle"])
@@ -92,12 +89,17 @@ def _flowchart(graph: Graph, ids: dict[str, str]) -> list[str]:
 
 
 def _states(graph: Graph, ids: dict[str, str]) -> list[str]:
-    """Mermaid's state diagrams have no accepting states, and one start and one end at the top level."""
+    """Mermaid's state diagrams have no accepting states, and one start and one end at the top level.
+
+    No edge can lead to the start or from the end, since both are written alike.
+    """
     ends = [node for node in graph.nodes if node.type in ("initial", "final")]
+    types = {node.id: node.type for node in ends}
     if (
         any(node.type == "accepting" for node in graph.nodes)
         or len({node.type for node in ends}) < len(ends)
         or any(node.parent for node in ends)
+        or any(types.get(edge.target) == "initial" or types.get(edge.source) == "final" for edge in graph.edges)
     ):
         return _flowchart(graph, ids)
     names = ids | {node.id: "[*]" for node in ends}
