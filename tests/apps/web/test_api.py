@@ -112,10 +112,11 @@ def test_any_other_address_needs_a_token(cli, monkeypatch):
     assert (done.exit_code, "DERENDER_TOKEN" in done.stderr) == (2, True)
 
 
-def test_uploads_are_removed_when_the_terminal_is_closed(tmp_path):
+@pytest.mark.parametrize("ending", [signal.SIGHUP, signal.SIGKILL], ids=["a closed terminal", "a kill"])
+def test_uploads_are_removed_however_the_server_ends(tmp_path, ending):
     with served("--jobs", "1", TMPDIR=str(tmp_path)) as (address, process):
         call(address, "/api/v1/files", b"\x89PNG and the rest")
         assert len(list(tmp_path.glob("derender-*/*"))) == 1
-        process.send_signal(signal.SIGHUP)
-        process.wait(30)
+        process.send_signal(ending)
+        process.communicate(timeout=30)  # Its standard error closes when all that it started has ended.
     assert list(tmp_path.iterdir()) == []

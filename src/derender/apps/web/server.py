@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import mimetypes
-import signal
 import socket
 import sys
 import webbrowser
@@ -34,9 +33,4 @@ def run(host: str, port: int, settings: Settings, browse: bool) -> None:
         webbrowser.open(address)
     limits = {"limit_concurrency": MOST_CONNECTIONS, "timeout_graceful_shutdown": 2}
     config = uvicorn.Config(make_app(settings), log_level="warning", server_header=False, ws="none", **limits)  # type: ignore[arg-type]
-    server = uvicorn.Server(config)
-    # uvicorn stops in order, and so removes the uploads, only on SIGINT and SIGTERM. A closed terminal sends SIGHUP.
-    for number in (getattr(signal, name) for name in ("SIGHUP", "SIGQUIT") if hasattr(signal, name)):
-        if signal.getsignal(number) is not signal.SIG_IGN:  # as nohup has it
-            signal.signal(number, server.handle_exit)
-    server.run([listener])
+    uvicorn.Server(config).run([listener])

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import secrets
+import subprocess
+import sys
 import tempfile
 from collections import OrderedDict
 from pathlib import Path
@@ -12,11 +14,21 @@ from derender.apps.web.guard import Refusal
 
 MOST_BYTES = 200_000_000  # of one
 ROOM_BYTES, MOST_FILES = 2_000_000_000, 2000
+# A process of its own removes the folder when its input closes, which it does however the server ends.
+_REAPER = """
+import shutil, signal, sys
+signal.signal(signal.SIGINT, signal.SIG_IGN)
+signal.signal(signal.SIGTERM, signal.SIG_IGN)
+sys.stdin.read()
+shutil.rmtree(sys.argv[1], ignore_errors=True)
+"""
 
 
 class Uploads:
     def __init__(self) -> None:
-        self._folder = tempfile.TemporaryDirectory(prefix="derender-")
+        self._folder = tempfile.mkdtemp(prefix="derender-")
+        command = [sys.executable, "-I", "-S", "-c", _REAPER, self._folder]
+        self._reaper = subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)
         self._sizes: OrderedDict[str, int] = OrderedDict()  # the least lately used first
         self._lock = Lock()
 
@@ -41,7 +53,7 @@ class Uploads:
                 self._place(name).unlink(missing_ok=True)
 
     def _place(self, name: str) -> Path:
-        return Path(self._folder.name, name)
+        return Path(self._folder, name)
 
     def close(self) -> None:
-        self._folder.cleanup()
+        self._reaper.communicate()
