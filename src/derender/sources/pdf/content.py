@@ -71,27 +71,37 @@ def box_of_page(page: PdfPage) -> Box:
     return 0, 0, width, height
 
 
-def objects_of(page: PdfPage) -> list[Graphic]:
-    """Those that reach into their clip and the page's crop box."""
+def graphics_of(page: PdfPage) -> list[Graphic]:
+    """The paths, images and shadings that reach into their clip and the page's crop box, back to front."""
+    return _objects_of(page, text=False)
+
+
+def runs_of(page: PdfPage) -> list[Graphic]:
+    """Likewise the runs of text. A page of prose has thousands, so they are asked for only where there is a drawing."""
+    return _objects_of(page, text=True)
+
+
+def _objects_of(page: PdfPage, text: bool) -> list[Graphic]:
     found: list[Graphic] = []
+
+    def gather(handles: Iterator[Any], outer: PdfMatrix, clip: Box, forms: tuple[Any, ...]) -> None:
+        for handle in handles:
+            type = raw.FPDFPageObj_GetType(handle)
+            if type == raw.FPDF_PAGEOBJ_FORM and len(forms) < DEEPEST_FORM:
+                count = raw.FPDFFormObj_CountObjects(handle)
+                inner = (raw.FPDFFormObj_GetObject(form, k) for form in [handle] for k in range(count))
+                own = common(clip, _clip(handle, outer, clip))
+                gather(inner, _matrix(handle).multiply(outer), own, (*forms, handle))
+            elif type != raw.FPDF_PAGEOBJ_FORM and (type == raw.FPDF_PAGEOBJ_TEXT) == text:
+                own = common(clip, _clip(handle, outer, clip))
+                box = common(box_of(handle, outer), own)
+                if box[0] <= box[2] and box[1] <= box[3]:
+                    found.append(Graphic(handle, type, box, outer, own, forms))
+                    _check_count(len(found))
+
     _check_count(count := raw.FPDFPage_CountObjects(page))
-    handles = (raw.FPDFPage_GetObject(page, k) for k in range(count))
-    _gather(handles, to_shown(page), box_of_page(page), found, ())
+    gather((raw.FPDFPage_GetObject(page, k) for k in range(count)), to_shown(page), box_of_page(page), ())
     return found
-
-
-def _gather(handles: Iterator[Any], outer: PdfMatrix, clip: Box, found: list[Graphic], forms: tuple[Any, ...]) -> None:
-    for handle in handles:
-        type = raw.FPDFPageObj_GetType(handle)
-        own = common(clip, _clip(handle, outer, clip))
-        if type != raw.FPDF_PAGEOBJ_FORM:
-            box = common(box_of(handle, outer), own)
-            found += [Graphic(handle, type, box, outer, own, forms)] * (box[0] <= box[2] and box[1] <= box[3])
-        elif len(forms) < DEEPEST_FORM:
-            count = raw.FPDFFormObj_CountObjects(handle)
-            inner = (raw.FPDFFormObj_GetObject(form, k) for form in [handle] for k in range(count))
-            _gather(inner, _matrix(handle).multiply(outer), own, found, (*forms, handle))
-        _check_count(len(found))
 
 
 def _check_count(count: int) -> None:

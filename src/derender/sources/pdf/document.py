@@ -21,7 +21,7 @@ from derender.sources.inked import inked
 from derender.sources.layout import CAPTION, Line, Region, drawings, find_regions, in_margin, is_small
 from derender.sources.limits import MOST_PIXELS, InputError, check_size
 from derender.sources.pages import POINTS_PER_INCH, PageCrop, Pages
-from derender.sources.pdf.content import Graphic, box_of_page, glyphs_of, objects_of, outlines_of
+from derender.sources.pdf.content import Graphic, box_of_page, glyphs_of, graphics_of, outlines_of, runs_of
 from derender.sources.pdf.visibility import legible, visible
 from derender.sources.picture import Picture, passed_over
 from derender.sources.vector import Vector, scale_for
@@ -87,7 +87,7 @@ def _cropped(page: PdfPage, crop: PageCrop) -> Picture:
     box = common(crop.box, whole := box_of_page(page))
     if min(extent(box, True), extent(box, False)) < 1:
         raise InputError("bad_hint", f"The crop lies outside the page, which is {whole[2]:g} x {whole[3]:g} points.")
-    objects = visible(page, objects_of(page))
+    objects = visible(page, [*graphics_of(page), *runs_of(page)])
     sheet = Sheet(page, _graphics(objects), legible(page, objects, _glyphs(page, objects)))
     return replace(sheet.picture(Region(box), crop.dpi), scanned=False)
 
@@ -104,14 +104,13 @@ class Sheet:
     @staticmethod
     def of(page: PdfPage) -> Sheet:
         whole = box_of_page(page)
-        objects = objects_of(page)
-        graphics = _graphics(objects)
+        graphics = graphics_of(page)
         scans = [graphic.box for graphic in graphics if graphic.is_image and _covers(graphic, whole)]
         if scans and len(graphics) < 2 * len(scans) + 3 and not _has_visible_text(page):
             return Sheet(page, graphics, (), [Region(whole)])
         if not _drawings(graphics, whole)[1]:  # Plain text need not be probed.
             return Sheet(page)
-        objects = visible(page, objects)
+        objects = visible(page, [*graphics, *runs_of(page)])
         seen, found = _drawings(graphics := _graphics(objects), whole)
         inner = [box for box in found if not in_margin(box, whole)]
         # The places of the characters are dear, and logos do not need them.
