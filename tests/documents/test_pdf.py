@@ -169,3 +169,10 @@ def test_a_ruled_table_with_one_wide_column_is_no_band_behind_text():
     sheet.text(0.1, 0.715, "Table 1: Sales.")
     reading = derender.read(pdf(sheet))
     assert (reading.caption, [row[1] for row in reading.structure.rows]) == ("Table 1: Sales.", ["40", "41", "42"])
+
+
+def test_a_tables_cells_have_the_files_own_characters():
+    rows = [["Name", "Code", "Mass"], ["Alumina", "Al2O3", "102"], ["Test", "Il1 O0", "-3.5"]]
+    figure = plotted(lambda axes: (axes.table(rows, loc="center").scale(1, 2), axes.axis("off")))
+    reading = derender.read(saved(figure, "svg", **{"svg.fonttype": "none"}), kind="table")
+    assert ([list(row) for row in reading.structure.rows], reading.status) == (rows, "checked")

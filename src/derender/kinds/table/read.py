@@ -9,6 +9,7 @@ import numpy as np
 
 from derender.kinds.base import Figure, Finding
 from derender.kinds.table.check import check_table
+from derender.kinds.table.own_text import spell_from_file
 from derender.kinds.table.plan import DRAWN, Plan, outer_labels, plan_of
 from derender.kinds.table.regions import find_regions, with_spaces, within
 from derender.kinds.table.structure import Span, Table, TableHints, Writing
@@ -82,6 +83,9 @@ def _finding(
     draft = _unwrapped(Draft([cut.at for cut in plan.columns], [cut.at for cut in plan.rows], cells, plan.spans), plan)
     draft = _labelled(draft, layout, plan, evidence) if plan.region.closed and cells else draft
     table, texts = _table(draft, layout.view)
+    if vector := evidence.picture.vector:
+        texts = spell_from_file(texts, vector, evidence.picture.pixels, layout.height)
+        table = _respelt(table, texts)
     table = _with_hints(table, hints)
     scene = Scene(
         background=evidence.lattices.ground, shapes=tuple(_shapes(table, draft, layout, plan)), texts=tuple(texts)
@@ -174,6 +178,15 @@ def _table(draft: Draft, view: View) -> tuple[Table, list[Text]]:
         column_lines=across,
         writing=tuple(writing),
     ), texts
+
+
+def _respelt(table: Table, texts: list[Text]) -> Table:
+    """With each cell saying what its texts now do."""
+    rows, named, writing = [list(row) for row in table.rows], {text.id: text for text in texts}, []
+    for one in table.writing:
+        rows[one.cell[0]][one.cell[1]] = " ".join(filter(None, (named[id].text for id in one.ink)))
+        writing.append(one if named[one.ink[0]].alternatives else one.model_copy(update={"alternatives": ()}))
+    return table.model_copy(update={"rows": tuple(map(tuple, rows)), "writing": tuple(writing)})
 
 
 def _text(line: Line, view: View, id: str) -> Text:
