@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -35,6 +36,9 @@ class Paint:
     dash: tuple[float, ...] = ()
     clip: Box = EVERYWHERE  # the bounds of what it may paint
     unit: float = 1  # pixels to one unit of the coordinates that it was written in
+    # The frame of an image, which is listed only until it is known what it covers.
+    is_image: bool = False
+    is_opaque_image: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,6 +115,11 @@ class Vector:
 
     def __add__(self, other: Vector) -> Vector:
         return Vector(self.outlines + other.outlines, self.texts + other.texts)
+
+
+def image_frame(corners: Sequence[complex], clip: Box, opaque: bool) -> Outline:
+    paint = Paint((128, 128, 128), clip=clip, is_image=True, is_opaque_image=opaque)
+    return Outline(corners[0], tuple((corner,) for corner in corners[1:]), True, paint)
 
 
 def _moved(step: Step, by: complex) -> Step:

@@ -8,16 +8,17 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import pypdfium2.raw as raw
-from pypdfium2 import PdfMatrix, PdfPage
+from pypdfium2 import PdfBitmap, PdfMatrix, PdfPage
 
 from derender.scene.base import Box, Colour
-from derender.scene.boxes import bounds, centre, common, gap_to
+from derender.scene.boxes import area, bounds, centre, common, gap_to
 from derender.sources.glyphs import Glyph
-from derender.sources.limits import InputError
-from derender.sources.vector import MOST_STEPS, Outline, Paint, Step, blended
+from derender.sources.limits import MOST_PIXELS, InputError
+from derender.sources.vector import MOST_STEPS, Outline, Paint, Step, blended, image_frame
 
 MOST_OBJECTS, MOST_CHARACTERS = 500_000, 100_000  # on a page
 DEEPEST_FORM = 32
+MOST_COVERS = 50  # images in a figure that are decoded to learn whether they are opaque
 
 
 class Graphic(NamedTuple):
@@ -153,13 +154,34 @@ def _colours(path: Any) -> tuple[Colour | None, Colour | None]:
     )
 
 
-def outlines_of(graphics: Sequence[Graphic], to_pixels: PdfMatrix) -> tuple[Outline, ...]:
-    """None at all, if there are too many steps."""
+def outlines_of(page: PdfPage, graphics: Sequence[Graphic], to_pixels: PdfMatrix) -> tuple[Outline, ...]:
+    """With the frames of the images and shadings that lie over them. None at all, if there are too many steps."""
     paths = [graphic for graphic in graphics if graphic.type == raw.FPDF_PAGEOBJ_PATH]
     if sum(raw.FPDFPath_CountSegments(path.handle) for path in paths) > 3 * MOST_STEPS:
         return ()
-    outlines = (outline for path in paths for outline in _outlines(path, to_pixels))
-    return tuple(outline for outline in outlines if outline.reaches_clip)
+    outlines: list[Outline] = []
+    images = 0
+    for graphic in graphics:
+        if graphic.type == raw.FPDF_PAGEOBJ_PATH:
+            outlines += (outline for outline in _outlines(graphic, to_pixels) if outline.reaches_clip)
+        elif outlines:
+            images += 1
+            x0, y0, x1, y1 = box = to_pixels.on_rect(*graphic.box)
+            corners = [complex(x0, y0), complex(x1, y0), complex(x1, y1), complex(x0, y1)]
+            outlines.append(image_frame(corners, box, images <= MOST_COVERS and _is_opaque(page, graphic)))
+    return tuple(outlines)
+
+
+def _is_opaque(page: PdfPage, image: Graphic) -> bool:
+    """Whether it fills its box, and lets nothing through."""
+    if not image.is_image or any(map(raw.FPDFPageObj_HasTransparency, (image.handle, *image.forms))):
+        return False
+    if area(box_of(image.handle, PdfMatrix())) > MOST_PIXELS:
+        return False
+    if not (drawn := raw.FPDFImageObj_GetRenderedBitmap(page.pdf, page, image.handle)):
+        return False
+    bitmap = PdfBitmap.from_raw(drawn)
+    return bitmap.format == raw.FPDFBitmap_BGRA and bool((bitmap.to_numpy()[1:-1, 1:-1, 3] == 255).all())
 
 
 def _paint(path: Graphic, matrix: PdfMatrix, to_pixels: PdfMatrix) -> Paint:

@@ -17,9 +17,9 @@ from pypdfium2 import PdfBitmap, PdfDocument, PdfiumError, PdfMatrix, PdfPage
 from derender.scene.base import Array, Box
 from derender.scene.boxes import area, centre, common, extent, gap_between, gap_to
 from derender.sources.glyphs import Glyph, as_text, lines_of
-from derender.sources.inked import inked
 from derender.sources.layout import CAPTION, Line, Region, drawings, find_regions, in_margin, is_small
 from derender.sources.limits import MOST_PIXELS, InputError, check_size
+from derender.sources.occlusion import unoccluded
 from derender.sources.pages import POINTS_PER_INCH, PageCrop, Pages
 from derender.sources.pdf.content import Graphic, box_of_page, glyphs_of, graphics_of, outlines_of, runs_of
 from derender.sources.pdf.visibility import legible, visible
@@ -140,12 +140,12 @@ class Sheet:
         size = max(1, round(width * scale)), max(1, round(height * scale))
         box = common(_whole_pixels(matrix.on_rect(*region.box)), (0, 0, *size))
         texts = tuple(as_text([glyph.scaled(scale) for glyph in line]) for line in lines_of(glyphs))
-        vector = Vector(outlines_of(graphics, matrix)) + Vector(texts=texts).moved(nudge)
+        vector = Vector(outlines_of(self.page, graphics, matrix)) + Vector(texts=texts).moved(nudge)
         # pdfium widens an upright rectangle to whole pixels, but smooths one that leans ever so little.
         leaning = matrix if corner else matrix.multiply(PdfMatrix(1, LEAN, LEAN, 1, 0, 0))
         pixels, dpi = self._rendered(leaning, size, box), round(scale * POINTS_PER_INCH, 4)
         return Picture(
-            pixels, box=box, dpi=dpi, vector=None if scanned else inked(vector, pixels, box), scanned=scanned
+            pixels, box=box, dpi=dpi, vector=None if scanned else unoccluded(vector, pixels, box), scanned=scanned
         )
 
     def _rendered(self, matrix: PdfMatrix, size: tuple[int, int], box: Box) -> Array:

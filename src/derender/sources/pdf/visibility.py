@@ -1,8 +1,8 @@
 """Which of a page's paths and texts paint anything.
 
 pdfium lists every object, also those on a layer that is off, those that are clear and those that are clipped away.
-Only its renderer knows which they are, so each is drawn with nothing else near it. A path that is merely covered
-shows. A character does not: it must change the look of the whole page.
+Only its renderer knows which they are, so each is drawn with nothing else near it. Whether a path is covered is
+judged later, by `occlusion`. A character must change the look of the whole page.
 """
 
 from __future__ import annotations
@@ -15,15 +15,17 @@ import numpy as np
 import pypdfium2.raw as raw
 from pypdfium2 import PdfBitmap, PdfPage
 
-from derender.scene.base import Array
+from derender.scene.base import Array, Colour
 from derender.scene.boxes import centre, extent, gap_to
+from derender.sources.background import WHITE
 from derender.sources.glyphs import Glyph
-from derender.sources.inked import window
+from derender.sources.occlusion import window
 from derender.sources.pdf.content import Graphic, address_of, box_of_page
 
 PROBE_PX = 800  # the longer side of the page, as it is drawn here
 TEXT_SCALE, TEXT_PX = 3, 2400  # the most pixels to a point, and to the longer side, where characters are looked for
 CELL_PX = 2  # of the grid on which objects are kept apart
+TINT = 255, 0, 255  # a paper against which the white of a scan shows
 MOST_ROUNDS = 63  # In a deeper pile the rest are drawn together, and may pass by each other's ink.
 
 
@@ -48,7 +50,7 @@ def visible(page: PdfPage, objects: Sequence[Graphic]) -> list[Graphic]:
         _set_active(objects, True)
         bitmap.close()
     images = [one for one in objects if one.is_image]
-    return [one for one in objects if id(one) not in hidden or _transcribes(one, images)]
+    return [one for one in objects if id(one) not in hidden or _transcribed(one, images)]
 
 
 def legible(page: PdfPage, objects: Sequence[Graphic], glyphs: Sequence[Glyph]) -> list[Glyph]:
@@ -57,23 +59,30 @@ def legible(page: PdfPage, objects: Sequence[Graphic], glyphs: Sequence[Glyph]) 
     if not glyphs:
         return []
     scale = min(TEXT_SCALE, TEXT_PX / max(page.get_size()))
-    written = _drawn(page, scale)
-    try:
-        for run in runs:
-            raw.FPDFPageObj_SetIsActive(run.handle, False)
-        changed = written != _drawn(page, scale)
-    finally:
-        _set_active(runs, True)
+    changed = _painted_by(page, runs, scale, WHITE)
     images = [one for one in objects if one.is_image]
-    transcripts = {address_of(run.handle) for run in runs if _transcribes(run, images)}
-    return [one for one in glyphs if one.run in transcripts or changed[window(one.scaled(scale).box, 1)].any()]
+    scans = {address_of(run.handle): scan for run in runs if (scan := _transcribed(run, images))}
+    # The text that OCR has laid over a scan paints nothing, and shows where its scan does.
+    scanned = _painted_by(page, list(scans.values()), scale, TINT) if scans else changed
+    return [one for one in glyphs if (scanned if one.run in scans else changed)[window(one.scaled(scale).box, 1)].any()]
 
 
-def _drawn(page: PdfPage, scale: float) -> Array:
-    """The page on white, with one number for each pixel."""
+def _painted_by(page: PdfPage, objects: Sequence[Graphic], scale: float, paper: Colour) -> Array:
+    """The pixels that would look otherwise without those objects."""
+    whole = _drawn(page, scale, paper)
+    try:
+        for one in objects:
+            raw.FPDFPageObj_SetIsActive(one.handle, False)
+        return np.asarray(whole != _drawn(page, scale, paper))
+    finally:
+        _set_active(objects, True)
+
+
+def _drawn(page: PdfPage, scale: float, paper: Colour) -> Array:
+    """The page, with one number for each pixel."""
     width, height = (int(side * scale) + 1 for side in page.get_size())
     bitmap = PdfBitmap.new_native(width, height, raw.FPDFBitmap_BGRx)
-    bitmap.fill_rect((255, 255, 255, 255), 0, 0, width, height)
+    bitmap.fill_rect((*paper, 255), 0, 0, width, height)
     matrix, clip = raw.FS_MATRIX(scale, 0, 0, scale, 0, 0), raw.FS_RECTF(0, 0, width, height)
     raw.FPDF_RenderPageBitmapWithMatrix(bitmap, page, matrix, clip, 0)
     pixels: Array = bitmap.to_numpy().view(np.uint32)[..., 0] & 0xFFFFFF
@@ -112,8 +121,8 @@ def _set_active(objects: Sequence[Graphic], active: bool) -> None:
         raw.FPDFPageObj_SetIsActive(handle, active)
 
 
-def _transcribes(text: Graphic, images: Sequence[Graphic]) -> bool:
-    """Whether it is the invisible text that OCR lays over a scan, which says what the scan shows."""
+def _transcribed(text: Graphic, images: Sequence[Graphic]) -> Graphic | None:
+    """The scan under it, if it is the invisible text by which OCR says what a scan shows."""
     if not text.is_text or raw.FPDFTextObj_GetTextRenderMode(text.handle) != raw.FPDF_TEXTRENDERMODE_INVISIBLE:
-        return False
-    return any(not gap_to(image.box, centre(text.box)) for image in images)
+        return None
+    return next((image for image in images if not gap_to(image.box, centre(text.box))), None)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import base64
 import copy
 import io
 import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from statistics import median
 from typing import Any, BinaryIO
 from xml.etree.ElementTree import Element, SubElement, tostring
@@ -16,22 +18,34 @@ import svgelements as svg
 
 from derender.draw.font import extent
 from derender.draw.render import render_trusted
-from derender.scene.base import Box, Colour, Problem
+from derender.scene.base import Array, Box, Colour, Problem
 from derender.scene.boxes import bounds, centre, common, gap_to
 from derender.sources.background import BLACK, WHITE
 from derender.sources.flatten import flatten
 from derender.sources.glyphs import Glyph, as_text
-from derender.sources.inked import inked
 from derender.sources.limits import InputError
 from derender.sources.markup import MOST_XML_BYTES
+from derender.sources.occlusion import is_flat, unoccluded
 from derender.sources.picture import Picture
+from derender.sources.raster import decoded_image
 from derender.sources.svg.clean import clean, count_copies
-from derender.sources.vector import EVERYWHERE, MOST_STEPS, Outline, Paint, Step, Vector, blended, scale_for
+from derender.sources.vector import (
+    EVERYWHERE,
+    MOST_STEPS,
+    Outline,
+    Paint,
+    Step,
+    Vector,
+    blended,
+    image_frame,
+    scale_for,
+)
 
 CSS_DPI = 96
 MOST_CHARACTERS = 20_000
 MOST_FOLLOWED = 100_000  # elements and copies. Following one costs many times as much as drawing it.
 FARTHEST = 1e12  # user units or pixels
+_UNSEEN = "hidden", "collapse"
 # Ems from the given y down to the baseline.
 _BASELINES = {"middle": 0.27, "central": 0.35, "hanging": 0.75, "text-before-edge": 0.93, "text-after-edge": -0.24}
 
@@ -57,8 +71,9 @@ def decode(file: BinaryIO) -> Iterator[Picture]:
     problems = picture.problems + (Problem(code="linked_picture", message=message),) * bool(lost)
     # An SVG with no background is usually meant for white paper, so only a dark theme's counts as transparent.
     ground, level = (BLACK, 0) if picture.ground == BLACK else (None, 255)
-    vector = _vector(parts, _visible_lines(texts, level), scale, level)
-    vector = inked(vector, picture.pixels, (0, 0, *size), picture.ground or WHITE)
+    lines = [line for line in _visible_lines(texts, level) if _shows_whole(line, picture.pixels, scale)]
+    vector = _vector(parts, lines, scale, level)
+    vector = unoccluded(vector, picture.pixels, (0, 0, *size), picture.ground or WHITE)
     yield replace(picture, ground=ground, problems=problems, dpi=round(scale * CSS_DPI, 4), vector=vector)
 
 
@@ -66,6 +81,12 @@ def _visible_lines(texts: Sequence[tuple[Any, Box]], background: int) -> list[li
     """Each text's characters, without those that are clipped away."""
     lines = ([one for one in _glyphs(text, background) if not gap_to(clip, centre(one.box))] for text, clip in texts)
     return [line for line in lines if line]
+
+
+def _shows_whole(line: Sequence[Glyph], pixels: Array, scale: float) -> bool:
+    """A line that is partly covered is left to recognition. One blank character may only be laid out a little off."""
+    blank = [is_flat(pixels, glyph.scaled(scale).box) for glyph in line]
+    return not (all(blank) or any(a and b for a, b in pairwise(blank)))
 
 
 def _sized(root: Element) -> tuple[float, float]:
@@ -134,7 +155,7 @@ def _walk(part: Any, clip: Box) -> Iterator[tuple[Any, Box]]:
     if isinstance(part, svg.Group | svg.Use):
         for child in part:
             yield from _walk(child, clip)
-    elif isinstance(part, svg.Shape | svg.Text) and part.values.get("visibility") not in ("hidden", "collapse"):
+    elif isinstance(part, svg.Shape | svg.Text | svg.Image) and part.values.get("visibility") not in _UNSEEN:
         yield part, clip
 
 
@@ -157,8 +178,30 @@ def _vector(parts: Sequence[tuple[Any, Box]], lines: Sequence[list[Glyph]], scal
                 continue
             steps += sum(len(outline.steps) for outline in own)
             outlines += own
+        elif isinstance(part, svg.Image) and outlines:
+            outlines += _frame(part, clip, scale)
     texts = tuple(as_text([glyph.scaled(scale) for glyph in line]) for line in lines)
     return Vector(tuple(outlines) if steps <= MOST_STEPS else (), texts)
+
+
+def _frame(image: Any, clip: Box, scale: float) -> list[Outline]:
+    """Where an image lies, if that is known. It is fitted into its box, and centred."""
+    sides, link = (image.x, image.y, image.width, image.height), str(image.values.get("href", ""))
+    if not (link.startswith("data:") and all(isinstance(side, int | float) and abs(side) < FARTHEST for side in sides)):
+        return []
+    try:
+        raster = decoded_image(base64.b64decode(link.partition(",")[2]))
+    except InputError:
+        return []
+    x, y, width, height = sides
+    fit, zoom = image.values.get("preserveAspectRatio", ""), min(width / raster.width, height / raster.height)
+    half = complex(width, height) / 2 if fit == "none" or "slice" in fit else complex(*raster.size) * zoom / 2
+    arms = -half, half.conjugate(), half, -half.conjugate()
+    matrix, middle = image.transform * svg.Matrix.scale(scale), complex(x + width / 2, y + height / 2)
+    faded = any(image.values.get(name, "1") != "1" for name in ("opacity", "mask", "filter", "mix-blend-mode"))
+    opaque = not faded and raster.convert("RGBA").getchannel("A").getextrema()[0] == 255
+    x0, y0, x1, y1 = (edge * scale for edge in clip)
+    return [image_frame([complex(*(svg.Point(middle + arm) * matrix)) for arm in arms], (x0, y0, x1, y1), opaque)]
 
 
 def _colour(colour: Any, part: Any, background: int) -> Colour | None:
