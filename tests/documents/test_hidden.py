@@ -15,6 +15,7 @@ from drawn_pages import fruit, plotted, saved
 from markitdown import MarkItDown
 from matplotlib.patches import Rectangle
 from PIL import Image, ImageDraw
+from pptx.enum.shapes import MSO_SHAPE
 
 import derender
 from derender.apps.mcp.folders import Folders
@@ -362,6 +363,71 @@ def test_a_flipped_picture_loses_the_side_that_hangs_off_its_slide():
     picture = shapes.add_picture(io.BytesIO(table_picture()), deck.slide_width - 2_000_000, 0, 3_000_000)
     picture._element.spPr.xfrm.set("flipH", "1")
     assert next(open_source(written(deck))).box == pytest.approx((110, 0, 330, 130))
+
+
+def on_a_slide(left=0):
+    deck = pptx.Presentation()
+    shapes = deck.slides.add_slide(deck.slide_layouts[6]).shapes
+    Image.fromarray(np.random.default_rng(0).integers(0, 200, (100, 300), np.uint8)).save(data := io.BytesIO(), "PNG")
+    return deck, shapes, shapes.add_picture(data, left, 2_000_000, 3_000_000)
+
+
+def blank_in(document):
+    """Which pixels of its first picture have been painted over."""
+    return next(open_source(written(document))).pixels[..., 0] == 255
+
+
+def test_a_slanted_picture_loses_the_corner_that_hangs_off_its_slide():
+    deck, _, picture = on_a_slide(left=-500_000)
+    picture.rotation = 30
+    assert (blank_in(deck)[90, 20:50].all(), blank_in(deck)[3, 20:50].any()) == (True, False)
+
+
+def test_a_picture_loses_what_is_outside_its_shape():
+    deck, _, picture = on_a_slide()
+    picture.auto_shape_type = MSO_SHAPE.OVAL
+    assert blank_in(deck).mean() == pytest.approx(1 - np.pi / 4, abs=0.01)
+    picture.auto_shape_type = MSO_SHAPE.HEART
+    assert codes(deck) == ["covered"]
+
+
+@pytest.mark.parametrize(
+    ("cover", "share"), [("box", 1 / 3), ("picture", 1 / 3), ("outline", 0), ("text", 0), ("behind", 0)]
+)
+def test_a_picture_loses_what_an_opaque_shape_covers(cover, share):
+    deck, shapes, picture = on_a_slide()
+    frame = 2_000_000, 1_900_000, 1_500_000, 1_200_000
+    if cover == "picture":
+        shapes.add_picture(io.BytesIO(table_picture()), *frame)
+    elif cover == "text":
+        shapes.add_textbox(*frame)
+    elif (box := shapes.add_shape(MSO_SHAPE.RECTANGLE, *frame)) and cover == "outline":
+        box.fill.background()
+    elif cover == "behind":
+        picture._element.addprevious(box._element)
+    assert blank_in(deck).mean() == pytest.approx(share, abs=0.005)
+    assert [problem.code for problem in next(open_source(written(deck))).problems] == ["covered"] * bool(share)
+
+
+@pytest.mark.parametrize(
+    ("behind", "centred", "columns"), [(0, False, (200, 300)), (0, True, (76, 176)), (1, False, None)]
+)
+def test_a_word_files_picture_loses_what_a_floating_box_covers(behind, centred, columns):
+    document = docx.Document()
+    document.add_picture(io.BytesIO(on_a_slide()[2].image.blob), 3_000_000)
+    paragraph = document.paragraphs[0]
+    paragraph.alignment = int(centred)
+    place = "".join(
+        f'<wp:position{way} relativeFrom="{origin}"><wp:posOffset>{offset}</wp:posOffset></wp:position{way}>'
+        for way, origin, offset in (("H", "column", 2_000_000), ("V", "paragraph", 0))
+    )
+    shape = '<wps:wsp xmlns:wps="wps"><wps:spPr><a:solidFill/></wps:spPr></wps:wsp>'
+    graphic = f"<a:graphic><a:graphicData>{shape}</a:graphicData></a:graphic>"
+    body = f'{place}<wp:extent cx="1000000" cy="1000000"/><wp:wrapNone/>{graphic}'
+    anchor = f'<wp:anchor behindDoc="{behind}" relativeHeight="5">{body}</wp:anchor>'
+    paragraph.add_run()._r.append(parse_xml(f"<w:drawing {nsdecls('w', 'wp', 'a')}>{anchor}</w:drawing>"))
+    blank = np.flatnonzero(blank_in(document).all(axis=0))
+    assert ((blank[0], blank[-1] + 1) if len(blank) else None) == pytest.approx(columns, abs=1)
 
 
 def test_pictures_that_a_style_hides_or_that_are_clear_are_hidden():

@@ -46,7 +46,7 @@ def test_slides_are_pages_and_a_crop_is_kept():
     first.shapes.add_chart(XL_CHART_TYPE.PIE, 0, 0, 3_000_000, 3_000_000, data)
     second.shapes.add_picture(io.BytesIO(PNG), 0, 0).crop_left = 0.25
     native, picture = open_source(written(deck))
-    assert (native.page, native.refusal.code, picture.page, picture.box) == (1, "native_chart", 2, (100, 0, 400, 300))
+    assert (native.page, native.embedded.kind, picture.page, picture.box) == (1, "chart", 2, (100, 0, 400, 300))
     assert [one.page for one in open_source(written(deck), Pages.of(2))] == [2]
 
 

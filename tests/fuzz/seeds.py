@@ -2,6 +2,7 @@
 
 import json
 
+from editors import CELLS, ELEMENTS, cell, drawio, edge, element, excalidraw
 from fuzz.specimens import SPECIMENS
 
 from derender.lab.bench.cases import Case, Question
@@ -129,3 +130,106 @@ SVG = (
     'stroke-width="2" stroke-dasharray="2 1" opacity="0.5"/></g><text x="2" y="9" font-size="14">a'
     '<tspan x="2" dy="1em">b</tspan></text><foreignObject width="20" height="20"><p>c</p></foreignObject></svg>'
 )
+DRAWIO = drawio(
+    CELLS
+    + cell("c", "<b>A</b><br>b", "swimlane;childLayout=stackLayout;html=1;rotation=5", (0, 200, 90, 60))
+    + cell("r", "+ x", "text;whiteSpace=wrap", (0, 26, 90, 26), "c")
+    + edge("r", "Pay", "curved=1;exitX=1;exitY=0.5", "1", '<Array><mxPoint x="150" y="150"/></Array>')
+)
+EXCALIDRAW = excalidraw(
+    [
+        *ELEMENTS,
+        element("l", "line", (0, 0, 9, 9), points=[[0, 0], [30, 5], [60, 40]], roundness={"type": 2}, angle=1),
+        element("f", "frame", (0, 0, 500, 300), name="All", groupIds=["g"], strokeColor="#1e1e1e"),
+    ]
+)
+
+
+def _links(part, **targets):
+    folder, _, name = part.rpartition("/")
+    listed = "".join(f'<Relationship Id="{id}" Target="/{target}"/>' for id, target in targets.items())
+    return f"{folder}/_rels/{name}.rels".lstrip("/"), f"<Relationships>{listed}</Relationships>"
+
+
+def _cache(role, *values):
+    points = "".join(f'<pt idx="{k}"><v>{value}</v></pt>' for k, value in enumerate(values))
+    return (
+        f"<{role}><numRef><f>S!$A$1:$A$2</f><numCache><formatCode>0%</formatCode>{points}</numCache></numRef></{role}>"
+    )
+
+
+_R = 'xmlns:r="relationships"'
+_SERIES = (
+    f'<ser><idx val="1"/><tx><v>a</v></tx>{_cache("cat", 45000, 45001)}{_cache("val", 1.5, -2)}'
+    '<errBars><errValType val="percentage"/><val val="5"/></errBars></ser><axId val="1"/><axId val="2"/>'
+)
+_CHART = (
+    f'<chartSpace><chart><plotArea><barChart><grouping val="stacked"/>{_SERIES}</barChart>'
+    f'<lineChart>{_SERIES.replace("2", "3")}</lineChart><dateAx><axId val="1"/><numFmt formatCode="d"/></dateAx>'
+    '<valAx><axId val="3"/><scaling><logBase val="10"/><max val="900"/></scaling></valAx>'
+    "</plotArea></chart></chartSpace>"
+)
+_TABLE = (
+    '<tbl><tblGrid><gridCol w="5"/><gridCol w="7"/></tblGrid><tr h="3"><tc><tcPr><gridSpan val="2"/></tcPr>'
+    "<p><r><t>a</t></r></p></tc></tr>"
+    '<tr h="4"><tc vMerge="1"/><tc><p><r><rPr baseline="3"/><t>2</t></r></p></tc></tr></tbl>'
+)
+_FRAME = (
+    '<xfrm rot="60000"><off x="10" y="20"/><ext cx="900" cy="800"/><chOff x="0" y="0"/><chExt cx="9000" cy="9"/></xfrm>'
+)
+_SLIDE = (
+    f"<sld {_R}><cSld><spTree><graphicFrame>{_FRAME}<graphic><data>{_TABLE}</data></graphic></graphicFrame><grpSp>"
+    f'<grpSpPr>{_FRAME}</grpSpPr><sp><spPr>{_FRAME}<prstGeom prst="roundRect"/><solidFill/></spPr></sp></grpSp>'
+    f'<graphicFrame>{_FRAME}<chart r:id="c"/></graphicFrame></spTree></cSld></sld>'
+)
+_DECK = [
+    _links("", a="presentation.xml"),
+    (
+        "presentation.xml",
+        f'<presentation {_R}><sldIdLst><sldId r:id="s"/></sldIdLst><sldSz cx="5000" cy="5000"/></presentation>',
+    ),
+    _links("presentation.xml", s="slide.xml"),
+    _links("slide.xml", c="chart.xml"),
+]
+_DRAWN = '<extent cx="900000" cy="800000"/><graphic><graphicData>{}</graphicData></graphic>'
+_DOCUMENT = (
+    f'<document {_R}><body>{_TABLE}<p><pPr><jc val="center"/></pPr><r><drawing><inline>'
+    + _DRAWN.format('<chart r:id="c"/>')
+    + '</inline></drawing><drawing><anchor relativeHeight="2"><positionH relativeFrom="page"><posOffset>9000000'
+    + "</posOffset></positionH><wrapNone/>"
+    + _DRAWN.format(f"<wsp><spPr>{_FRAME}<solidFill/></spPr></wsp>")
+    + '</anchor></drawing></r></p><sectPr><pgSz w="12000"/><pgMar left="9"/></sectPr></body></document>'
+)
+_SHEET = (
+    f'<worksheet {_R}><cols><col min="2" max="2" width="9" hidden="0"/></cols><sheetData><row r="1" ht="20"><c r="A1" '
+    's="1"><v>45000.5</v></c><c t="inlineStr"><is><t>a</t></is></c></row>'
+    '<row><c r="A2"><v>2e3</v></c></row></sheetData>'
+    '<tableParts><tablePart r:id="t"/></tableParts></worksheet>'
+)
+_ANCHOR = "<from><col>1</col></from><to><col>9</col><row>20</row></to>"
+# The parts of each small Office file. The first is the one that is changed.
+OFFICE = {
+    "office-chart": [("chart.xml", _CHART), ("slide.xml", _SLIDE), *_DECK],
+    "office-slide": [("slide.xml", _SLIDE), ("chart.xml", _CHART), *_DECK],
+    "office-word": [
+        ("document.xml", _DOCUMENT),
+        ("chart.xml", _CHART),
+        _links("", a="document.xml"),
+        _links("document.xml", c="chart.xml"),
+    ],
+    "office-sheet": [
+        ("sheet.xml", _SHEET),
+        ("workbook.xml", f'<workbook {_R}><sheets><sheet name="S" r:id="s"/></sheets></workbook>'),
+        ("styles.xml", '<styleSheet><cellXfs><xf/><xf numFmtId="22"/></cellXfs></styleSheet>'),
+        ("table.xml", '<table ref="A1:B2"/>'),
+        (
+            "drawing.xml",
+            f'<wsDr {_R}><twoCellAnchor>{_ANCHOR}<graphicFrame><chart r:id="c"/></graphicFrame></twoCellAnchor></wsDr>',
+        ),
+        ("chart.xml", _CHART),
+        _links("", a="workbook.xml"),
+        _links("workbook.xml", s="sheet.xml", y="styles.xml"),
+        _links("sheet.xml", t="table.xml", d="drawing.xml"),
+        _links("drawing.xml", c="chart.xml"),
+    ],
+}

@@ -3,14 +3,18 @@
 import dis
 import io
 import json
+import re
 import tempfile
 import warnings
+import zipfile
 from collections.abc import Callable, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
+from xml.sax.saxutils import quoteattr
 
+import editors
 from codes import CODES, HEAVY
 from fuzz import seeds
 from fuzz.specimens import ARC, FEN, MAZE, SPECIMENS
@@ -29,6 +33,8 @@ from derender.lab.bench import marking
 from derender.lab.bench.cases import Case
 from derender.lab.train.recipe import settings_for
 from derender.pipeline import formats
+from derender.pipeline.embedded import read_embedded
+from derender.pipeline.reader import Options
 from derender.pipeline.stored import only_record, validate
 from derender.pipeline.views import redraw
 from derender.reason import claims
@@ -189,6 +195,28 @@ def _config(text):
         settings_for("pvd", "small", Path(folder, "own.toml"))
 
 
+def _taken(source):
+    """All that is done with a file that holds its own data."""
+    data = _decoded(source).encode() if isinstance(source, str) else source
+    for picture in files.decode(io.BytesIO(data)):
+        if picture.embedded and (reading := read_embedded(picture, Options())):
+            _saved(reading.to("jsonl"))
+
+
+def _exported(text):
+    """A source is laid on a picture that stays the same."""
+    _taken(editors.svg(f"content={quoteattr(re.sub(r'[^ -~]', '', text))}"))
+
+
+def _office(name, text):
+    """The text is the first of the parts."""
+    (first, _), *others = seeds.OFFICE[name]
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
+        for part, content in [(first, _decoded(text)), *others]:
+            archive.writestr(part, content)
+    _taken(data.getvalue())
+
+
 def _written(kind, *names):
     return [reading.to(name) for reading in SPECIMENS[kind] for name in names]
 
@@ -258,5 +286,9 @@ TARGETS = {
         ],
     ),
     "svg": Target(lambda text: list(files.decode(io.BytesIO(_decoded(text).encode()))), [seeds.SVG], (InputError,)),
+    "drawio": Target(_taken, [seeds.DRAWIO], (InputError,)),
+    "excalidraw": Target(_taken, [seeds.EXCALIDRAW], (InputError,)),
+    "embedded": Target(_exported, [seeds.DRAWIO], (InputError,)),
+    **{name: Target(partial(_office, name), [parts[0][1]], (InputError,)) for name, parts in seeds.OFFICE.items()},
     **{f"code-{name}": Target(partial(_code, name), codes[:2]) for name, codes in CODES.items() if name not in HEAVY},
 }

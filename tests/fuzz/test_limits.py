@@ -2,9 +2,11 @@
 
 import io
 import json
+from xml.etree.ElementTree import fromstring
 
 import pypdfium2
 import pytest
+from editors import cell, excalidraw, model
 
 import derender
 from derender.kinds.code.language import LANGUAGES
@@ -14,7 +16,10 @@ from derender.reason.board import reasoning_of
 from derender.reason.claims import parse_claim
 from derender.reason.geometry.question import read_question
 from derender.reason.steps.chain import parse_chain
+from derender.sources.embedded.drawio import Pages
+from derender.sources.embedded.excalidraw import parse_scene
 from derender.sources.files import page_numbers
+from derender.sources.office.charts import parse_chart
 from derender.sources.pages import ALL_PAGES
 from derender.sources.sheets import read_rows
 from derender.sources.svg.clean import clean
@@ -33,6 +38,11 @@ def svg(body):
     return clean(f'<svg xmlns="http://www.w3.org/2000/svg">{body}</svg>'.encode())
 
 
+def chart(series):
+    space = f"<chartSpace><chart><plotArea><barChart>{series}</barChart></plotArea></chart></chartSpace>"
+    return parse_chart(fromstring(space), None, None)
+
+
 def pdf(count):
     document, file = pypdfium2.PdfDocument.new(), io.BytesIO()
     for _ in range(count):
@@ -45,6 +55,14 @@ LIMITS = {
     "pages": (10_000, pdf),
     "depth of XML": (200, lambda n: svg("<g>" * (n - 1) + "</g>" * (n - 1))),
     "text of an SVG": (50_000, lambda n: svg(f"<text>{'a' * n}</text>")),
+    "shapes of a diagram": (5000, lambda n: Pages(model("".join(cell(f"c{k}") for k in range(n))).encode()).diagram(0)),
+    "label of a diagram": (10_000, lambda n: Pages(model(cell("c", "a" * n)).encode()).diagram(0)),
+    "elements of a scene": (50_000, lambda n: parse_scene(excalidraw([0] * n).encode())),
+    "series": (255, lambda n: chart("<ser><val><numLit><pt><v>1</v></pt></numLit></val></ser>" * n)),
+    "points of a chart": (
+        100_000,
+        lambda n: chart(f'<ser><val><numLit><ptCount val="{n}"/><pt><v>1</v></pt></numLit></val></ser>'),
+    ),
     "rows": (20_000, lambda n: read_rows("a,1\n" * n)),
     "columns": (20_000, lambda n: read_rows(",".join("1" * n))),
     "nodes": (2000, lambda n: reasoning_of("graph").parse("graph TD\n" + "\n".join(f"n{k}" for k in range(n)))),

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 CERTAIN = 0.99
 UNKNOWN_CHART = "unknown_chart"  # the problem of a plot that is not read. Its shapes would only mislead
 NEARLY_CERTAIN = 0.98
+UNUSED_HINTS = Problem(code="unused_hint", message="This is the file's own data, so the hints for it were not used.")
 _PLACES: tuple[object, ...] = (Point, Point | None)
 
 
@@ -143,6 +144,10 @@ class Kind(ABC, Generic[S, H, T]):
     @abstractmethod
     def compare(self, truth: T, figure: Figure[S]) -> dict[str, float]:
         """Named scores. The first is the main one, from 0 to 1."""
+
+    def read_embedded(self, evidence: Evidence, hints: H | None) -> Finding[S] | Problem:
+        """The figure from the data that its file holds, as far as any picture of it bears that out."""
+        return Problem(code="no_picture", message=f"No {self.name} is read from a file's own data.")
 
     def exact(self, finding: Finding[S], vector: Vector) -> Finding[S]:
         """The finding made exact by the outlines of the vector file that its picture was drawn from."""

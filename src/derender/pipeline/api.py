@@ -6,7 +6,6 @@ import io
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 from typing import cast, get_args
 
@@ -21,6 +20,7 @@ from derender.pipeline.stored import validate
 from derender.sources.inputs import Source, name_of
 from derender.sources.limits import InputError
 from derender.sources.pages import AnyPages, Pages
+from derender.sources.picture import Picture
 
 
 def read(
@@ -45,7 +45,7 @@ def read(
     """
     options = picking(options_from(kind, hints, ocr_model, model, agents), pages, figure, panel)
     opened = open_figures(source, options)
-    pictures = list(islice((one for one in opened if figure or not is_incidental(one.refusal)), 2))
+    pictures = _first_two(one for one in opened if figure or not is_incidental(one.refusal))
     readings = read_figure(pictures[0], options) if len(pictures) == 1 else []
     if len(pictures) > 1 or len(readings) > 1:
         reason = "The source has several figures or panels. Pick one by pages, figure and panel, or use read_all."
@@ -53,6 +53,16 @@ def read(
     if not readings:
         raise none_found(source, options)
     return readings[0]
+
+
+def _first_two(figures: Iterable[Picture]) -> list[Picture]:
+    """A document's own tables count only if it has no other figure."""
+    tables, others = list[Picture](), list[Picture]()
+    for one in figures:
+        (tables if one.embedded and one.embedded.kind == "table" else others).append(one)
+        if len(others) == 2:
+            break
+    return others or tables[:2]
 
 
 def read_all(

@@ -16,7 +16,7 @@ from derender.pipeline.pools import Cluster, Done, Here, Pool, Processes, in_ord
 from derender.pipeline.reader import Options, failure
 from derender.pipeline.reading import Reading
 from derender.pipeline.worker import Worker
-from derender.sources.files import HEAD_BYTES, digest, page_numbers, type_of
+from derender.sources.files import HEAD_BYTES, SOURCES, digest, page_numbers, type_of
 from derender.sources.inputs import NamedBytes, Source, drain, name_of, open_file
 from derender.sources.limits import InputError
 from derender.sources.pages import Pages
@@ -51,7 +51,7 @@ class Piece:
 
 def is_plain(source: Source) -> bool:
     """Whether it is one raster or no file at all, so that a pool would have nothing to share out or to guard."""
-    return _type(source) not in ("PDF", "TIFF", "ZIP", "SVG", "SVGZ")
+    return _type(source) not in ("PDF", "TIFF", "ZIP", "SVG", "SVGZ", *SOURCES)
 
 
 def _type(source: Source) -> str | None:

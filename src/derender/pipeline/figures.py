@@ -11,6 +11,7 @@ from derender.kinds.base import Finding
 from derender.kinds.chart.structure import Chart
 from derender.kinds.registry import FALLBACK, load_kind
 from derender.pipeline.crop import cut
+from derender.pipeline.embedded import read_embedded
 from derender.pipeline.formats import figure_of
 from derender.pipeline.reader import Attempt, Options, failure, fault
 from derender.pipeline.reading import Reading
@@ -83,8 +84,11 @@ def no_figures(source: Source, options: Options) -> Reading:
 def read_figure(picture: Picture, options: Options) -> list[Reading]:
     """One reading, or one for each panel that is wanted. Raises InputError if the hints do not suit the picture."""
     hints, strays = without_strays(options.hints, picture)
-    whole = Attempt(picture, replace(options, hints=hints))
-    readings = (_may_have_panels(whole.reading, options) and _read_panels(whole)) or [whole.finished()]
+    if taken := read_embedded(picture, replace(options, hints=hints)):
+        readings = [taken]
+    else:
+        whole = Attempt(picture, replace(options, hints=hints))
+        readings = (_may_have_panels(whole.reading, options) and _read_panels(whole)) or [whole.finished()]
     return [reporting(one, strays) for one in readings if options.picks_panel(one.panel)]
 
 

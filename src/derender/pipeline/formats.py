@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 # More problems than this would bury the description. The JSON has them all.
 MOST_PROBLEMS_TOLD = 8
+APPLICATIONS = {"office": "Office", "drawio": "draw.io", "excalidraw": "Excalidraw"}
 # Saved readings open with an object that has these keys, in whatever order another tool has left them.
 OURS = re.compile(r'[\s\[]*\{.*?"(version|status)"\s*:', re.DOTALL)
 
@@ -120,7 +121,7 @@ def is_part(reading: Reading) -> bool:
 def frame_of(reading: Reading) -> tuple[int, int, int, int]:
     """What a drawing of the reading shows: its whole picture, or for a part of a page or a figure, only that."""
     whole = 0, 0, *reading.size
-    if not is_part(reading):
+    if not is_part(reading) or not reading.pictured:
         return whole
     x0, y0, x1, y1 = common(bounds([reading.box, *(grown(text.box, 2) for text in reading.scene.texts)]), whole)
     return math.floor(x0), math.floor(y0), math.ceil(x1), math.ceil(y1)
@@ -195,7 +196,8 @@ def _tell_box(box: tuple[float, ...]) -> str:
 
 def to_text(reading: Reading) -> str:
     facts = [reading.kind, reading.status]
-    if reading.kind:
+    facts += [f"from the file's own {APPLICATIONS[reading.embedded]} data"] if reading.embedded else []
+    if reading.kind and reading.pictured:
         # Rounded down, so that 100% means all of it.
         facts += [f"{int(reading.explained * 1000) / 10:g}% of the ink explained", "{} x {} px".format(*reading.size)]
         where = "at" if is_part(reading) else "cropped to"

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 
 # Why a part of a document is passed over. Any other reason is a fault of the file, and the part has `failed`.
-DECLINED = ("logo", "hidden", "native_chart", "linked_picture", "metafile")
+DECLINED = ("logo", "hidden", "covered", "native_chart", "linked_picture", "metafile")
 
 
 @dataclass(frozen=True)

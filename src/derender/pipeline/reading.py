@@ -15,6 +15,7 @@ from derender.pipeline.coordinates import in_file_coordinates
 from derender.pipeline.stored import listed, validate
 from derender.scene.base import Box, Problem, Value
 from derender.scene.model import Scene
+from derender.sources.embedded.model import Application
 from derender.sources.limits import InputError, blaming
 from derender.sources.text import read_text
 
@@ -47,6 +48,12 @@ class Reading(Value):
     )
     transparent: bool = Field(
         default=False, description="Whether the picture had clear parts, which were laid on a ground."
+    )
+    embedded: Application | None = Field(
+        default=None, description="The program whose own data, in the file, the structure was taken from."
+    )
+    pictured: bool = Field(
+        default=True, description="False where the file has only that data, so that the pixels are of our own layout."
     )
     kind: Annotated[str, AfterValidator(known_kind)] | None = Field(
         default=None, description="Null if nothing was read."

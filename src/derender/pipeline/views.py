@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -30,6 +31,11 @@ def redraw(reading: Reading) -> Array:
     reading = framed(deskewed(reading))
     check_size(*reading.size)
     return render_svg(write(reading, "svg"), reading.size)
+
+
+def as_shown(reading: Reading, picture: Picture) -> Picture:
+    """A figure that its file holds only as data is shown by its redraw."""
+    return picture if reading.pictured else replace(picture, pixels=redraw(reading))
 
 
 def beside(reading: Reading, picture: Picture, view: View) -> Array:
@@ -91,7 +97,7 @@ class Originals:
             reason = "The picture has changed since it was read. To use it all the same, name it with --picture."
             raise InputError("other_picture", reason, str(path))
         self._path, self._last = path, picture
-        return picture
+        return as_shown(reading, picture)
 
     def png(self, reading: Reading) -> bytes:
         """Level and opaque, as it was read."""

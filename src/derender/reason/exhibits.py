@@ -9,10 +9,11 @@ from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
+from derender.pipeline.embedded import read_embedded
 from derender.pipeline.figures import none_found, open_figures, read_figure
 from derender.pipeline.reader import Options, listed, read_picture
 from derender.pipeline.reading import Reading
-from derender.pipeline.views import Originals
+from derender.pipeline.views import Originals, as_shown
 from derender.reason.board import Exhibit
 from derender.sources.inputs import Source
 from derender.sources.limits import InputError
@@ -56,12 +57,13 @@ def exhibits_of(subject: Subject, options: Options, unread: bool = False) -> Ite
 def read_again(exhibit: Exhibit, options: Options) -> Exhibit:
     """A panel is read again alone."""
     picture, panel = exhibit.picture, exhibit.reading.panel
-    reading = read_picture(replace(picture, box=exhibit.reading.box) if panel else picture, options)
+    part = replace(picture, box=exhibit.reading.box) if panel else picture
+    reading = read_embedded(part, options) or read_picture(part, options)
     return _opened(_usable(reading).model_copy(update={"panel": panel}), picture)
 
 
 def _opened(reading: Reading, picture: Picture) -> Exhibit:
-    return Exhibit(reading, lambda: picture)
+    return Exhibit(reading, lambda: as_shown(reading, picture))
 
 
 def _saved(reading: Reading, near: Path) -> Exhibit:

@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import BinaryIO
 
 from derender.sources import raster
+from derender.sources.embedded.model import Application
 from derender.sources.limits import InputError, check_length
 from derender.sources.pages import ALL_PAGES, PageCrop, Pages
 from derender.sources.picture import Picture
@@ -21,7 +22,12 @@ DOCUMENTS = {
     "SVG": _PREAMBLE + rb"<(?:!DOCTYPE\s+svg|(?:\w+:)?svg\b)",
     "SVGZ": rb"\x1f\x8b",
     "ZIP": rb"PK\x03\x04",
+    "drawio": _PREAMBLE + rb"<(?:mxfile|mxGraphModel)\b",
+    # A program that sorts the keys puts the type last.
+    "excalidraw": _PREAMBLE
+    + rb'\{(?:.*"type"\s*:\s*"excalidraw(?:/clipboard)?"|.*"(?:versionNonce|viewBackgroundColor)"\s*:)',
 }
+SOURCES: dict[str, Application] = {"drawio": "drawio", "excalidraw": "excalidraw"}  # of diagram editors
 OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 # Pictures and documents that are not read.
 UNREAD = {
@@ -48,7 +54,7 @@ def type_of(head: bytes) -> str | None:
 
 def looks_like_picture(head: bytes) -> bool:
     """Whether a file that begins so is a picture or a PDF, even of a type that is not read."""
-    return type_of(head) not in (None, "ZIP", "SVGZ") or raster.format_of(head, UNREAD) is not None
+    return type_of(head) not in (None, "ZIP", "SVGZ", *SOURCES) or raster.format_of(head, UNREAD) is not None
 
 
 def looks_like_document(head: bytes) -> bool:
@@ -64,7 +70,7 @@ def identify(file: BinaryIO) -> str:
     file.seek(0)
     if name := type_of(head):
         return name
-    wanted = f"not a {', '.join(raster.SIGNATURES)}, SVG, PDF, DOCX or PPTX file"
+    wanted = f"not a {', '.join(raster.SIGNATURES)}, SVG, PDF, DOCX, PPTX, XLSX, draw.io or Excalidraw file"
     stranger = raster.format_of(head, STRANGERS)
     raise InputError("not_a_picture", f"This is {stranger}, {wanted}." if stranger else f"This is {wanted}.")
 
@@ -90,9 +96,13 @@ def decode(
     elif crop:
         raise no_points()
     elif name == "ZIP":
-        from derender.sources.office import pictures as office
+        from derender.sources.office import figures as office
 
         pictures = office.decode(file, pages, _plain_picture)
+    elif name in SOURCES:
+        from derender.sources.embedded import diagrams
+
+        pictures = diagrams.decode(file, SOURCES[name], pages)
     else:
         pictures = _plain_picture(file, pages)
     return (replace(picture, sha256=sha256) for picture in pictures)
@@ -104,6 +114,12 @@ def no_points() -> InputError:
 
 def _plain_picture(file: BinaryIO, pages: Pages = ALL_PAGES) -> Iterator[Picture]:
     name = identify(file)
+    if name == "PNG":
+        from derender.sources.embedded.diagrams import in_png
+
+        embedded = in_png(file)
+        file.seek(0)
+        return (replace(picture, embedded=embedded) for picture in raster.decode(file, name, pages))
     if name in raster.SIGNATURES:
         return raster.decode(file, name, pages)
     if name not in ("SVG", "SVGZ"):

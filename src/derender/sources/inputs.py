@@ -28,7 +28,9 @@ Source: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | Bi
 PICTURE_ENDINGS = frozenset({
     ".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".avif", ".heic", ".heif", ".svg", ".svgz",
 })  # fmt: skip
-DOCUMENT_ENDINGS = frozenset({".pdf", ".docx", ".docm", ".pptx", ".pptm", ".ppsx"})
+DOCUMENT_ENDINGS = frozenset(
+    {".pdf", ".docx", ".docm", ".pptx", ".pptm", ".ppsx", ".xlsx", ".xlsm", ".drawio", ".excalidraw"}
+)
 # These are not read. In a folder they are listed as failed, so that no one takes its results for complete.
 UNREAD_ENDINGS = frozenset({
     ".jxl", ".jp2", ".j2k", ".psd", ".eps", ".emf", ".wmf", ".tga", ".pcx", ".pbm", ".pgm", ".ppm", ".exr", ".dcm",

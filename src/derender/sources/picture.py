@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from derender.scene.base import Array, Box, Colour, Problem
+from derender.sources.embedded.model import Embedded
 from derender.sources.vector import Vector
 
 
@@ -28,6 +29,7 @@ class Picture:
     tilt: float = 0  # degrees by which a scanned page is yet to be turned clockwise, about its middle
     turn: float = 0  # those by which these pixels have been turned
     vector: Vector | None = None
+    embedded: Embedded | None = None  # the figure's own data, where the file holds that
     scanned: bool = False  # whether it may be a whole page, with figures among its text
     refusal: Problem | None = None  # why it is only listed, and not read
 
@@ -38,5 +40,13 @@ class Picture:
 
 def passed_over(code: str, message: str, size: tuple[int, int] = (0, 0)) -> Picture:
     """Something in a document that is listed, and not read. Its pixels are blank, and take no memory."""
-    blank = np.broadcast_to(np.uint8(255), (size[1], size[0], 3))
-    return Picture(blank, refusal=Problem(code=code, message=message))
+    return Picture(_blank(size), refusal=Problem(code=code, message=message))
+
+
+def unpictured(embedded: Embedded, size: tuple[int, int]) -> Picture:
+    """A figure that its file holds only as data. It is laid out in so many pixels."""
+    return Picture(_blank(size), embedded=embedded)
+
+
+def _blank(size: tuple[int, int]) -> Array:
+    return np.broadcast_to(np.uint8(255), (size[1], size[0], 3))

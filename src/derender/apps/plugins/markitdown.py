@@ -100,7 +100,11 @@ class Office(_Reader):
 
         data, passages = file_stream.read(), dict[str, str]()
         result = self._converter.convert(io.BytesIO(data), stream_info, **options | {"keep_data_uris": True})
-        figures = OfficeFigures(data, self._readings(data))
+        # markitdown has written a document's own tables, and those of a slide's charts that it knows.
+        known = isinstance(self._converter, PptxConverter) and "[unsupported chart]" not in result.markdown
+        written = ("table", "chart") if known else ("table",)
+        readings = (one for one in self._readings(data) if one.embedded != "office" or one.kind not in written)
+        figures = OfficeFigures(data, readings)
 
         def shortened(found: re.Match[str]) -> str:
             readings, word = figures.take(file_digest(base64.b64decode(found["data"]))), f"\0{len(passages)}\0"

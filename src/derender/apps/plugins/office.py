@@ -13,7 +13,7 @@ from contextlib import suppress
 
 from derender.pipeline.reading import Reading
 from derender.sources.limits import InputError
-from derender.sources.office.pictures import embedded_files
+from derender.sources.office.figures import embedded_files
 
 
 def file_digest(data: bytes) -> bytes:

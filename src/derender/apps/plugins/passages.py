@@ -20,7 +20,8 @@ def notice(reading: Reading) -> str:
     if reading.status == "checked":
         return ""
     first = plain(reading.problems[0].message) if reading.problems else ""
-    return f"**Not checked:** this was read from a picture, and may be wrong. {first}".rstrip()
+    origin = "the file's own data" if reading.embedded else "a picture"
+    return f"**Not checked:** this was read from {origin}, and may be wrong. {first}".rstrip()
 
 
 def passage(reading: Reading) -> str:

@@ -48,6 +48,11 @@ class ChartKind(Kind[Chart, ChartHints, "Truth"]):
         if _shows_chart(evidence):
             yield from draw_stages(_page(evidence))
 
+    def read_embedded(self, evidence: Evidence, hints: ChartHints | None) -> Finding[Chart]:
+        from derender.kinds.chart.embedded import read_embedded
+
+        return read_embedded(evidence.picture, hinted=hints is not None)
+
     def describe(self, figure: Figure[Chart]) -> str:
         return describe(figure)
 

@@ -25,8 +25,8 @@ Marker = Literal[
 Role = Literal["data", "fit", "reference", "individual"]
 Scale = Literal["linear", "log", "date", "category"]
 Side = Literal["left", "right", "top", "bottom"]
-Basis = Literal["printed", "measured", "both"]
-Origin = Literal["picture", "model", "user"]
+Basis = Literal["printed", "measured", "both", "file"]
+Origin = Literal["picture", "model", "user", "file"]
 ErrorMeaning = Literal["unknown", "sd", "se", "ci", "range", "iqr"]
 
 EPOCH = datetime(1970, 1, 1)

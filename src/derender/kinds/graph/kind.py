@@ -54,6 +54,11 @@ class GraphKind(Kind[Graph, GraphHints, Graph]):
     def read(self, evidence: Evidence, hints: GraphHints | None) -> Finding[Graph] | Problem:
         return _read(evidence, hints) if hints else _unhinted(evidence)
 
+    def read_embedded(self, evidence: Evidence, hints: GraphHints | None) -> Finding[Graph] | Problem:
+        from derender.kinds.graph.embedded.read import read_embedded
+
+        return read_embedded(evidence, hints or GraphHints())
+
     def describe(self, figure: Figure[Graph]) -> str:
         from derender.kinds.graph.describe import describe
 

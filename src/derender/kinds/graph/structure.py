@@ -34,7 +34,7 @@ class Part(Value):
     text: str = Field(default="", description="Wrapped lines are joined by spaces.")
     type: str = Field(default="", description="What it is in its notation, such as `decision` or `inheritance`.")
     ink: tuple[str, ...] = Field(default=(), description="The ids of its shapes and texts in the scene.")
-    origin: Literal["picture", "model", "user"] = "picture"
+    origin: Literal["picture", "model", "user", "file"] = "picture"
 
 
 class Group(Part):

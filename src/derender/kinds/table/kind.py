@@ -30,6 +30,11 @@ class TableKind(LatticeKind[Table, TableHints]):
 
         return read_table(evidence, hints or TableHints(), named)
 
+    def read_embedded(self, evidence: Evidence, hints: TableHints | None) -> Finding[Table]:
+        from derender.kinds.table.embedded import read_embedded
+
+        return read_embedded(evidence.picture, hinted=hints is not None)
+
     def describe(self, figure: Figure[Table]) -> str:
         return describe(figure)
 

@@ -31,7 +31,7 @@ class Writing(Value):
     cell: Cell
     ink: tuple[str, ...]
     alternatives: tuple[str, ...] = ()
-    origin: str = Field(default="picture", pattern="^(picture|user)$")
+    origin: str = Field(default="picture", pattern="^(picture|user|file)$")
 
 
 class Table(Placed, Structure):

@@ -1,1 +1,1 @@
-"""DOCX and PPTX files."""
+"""DOCX, PPTX and XLSX files."""

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import posixpath
+import re
 import zipfile
 import zlib
+from collections.abc import Mapping
 from typing import BinaryIO
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element
@@ -59,8 +61,18 @@ class Package:
             if link.get("TargetMode") != "External"
         }
 
+    @staticmethod
+    def is_named(part: str, stem: str) -> bool:
+        """As styles.xml and styles2.xml are `styles`."""
+        return bool(re.fullmatch(rf"{stem}\d*\.xml", posixpath.basename(part)))
+
+    def linked(self, links: Mapping[str, str], stem: str) -> Element:
+        """The first of those parts that is so named. It is empty if there is none."""
+        names = (part for part in links.values() if self.is_named(part, stem) and part.casefold() in self._members)
+        return next(map(self.xml, names), Element(""))
+
     def main(self) -> tuple[str, Element]:
         for name in self.links("").values():
-            if posixpath.basename(name).startswith(("document", "presentation")) and name.endswith(".xml"):
+            if posixpath.basename(name).startswith(("document", "presentation", "workbook")) and name.endswith(".xml"):
                 return name, self.xml(name)
-        raise InputError("not_a_picture", "This is a ZIP archive, and neither a DOCX nor a PPTX file.")
+        raise InputError("not_a_picture", "This is a ZIP archive, and no DOCX, PPTX or XLSX file.")

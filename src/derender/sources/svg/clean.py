@@ -14,7 +14,7 @@ from xml.etree.ElementTree import Element, SubElement
 from derender.sources.limits import MOST_PIXELS, InputError, too_many_pixels
 from derender.sources.markup import DEEPEST, MOST_ELEMENTS, MOST_XML_BYTES, local_name, parse_xml
 from derender.sources.raster import format_of, size_of
-from derender.sources.svg.labels import unshown_in
+from derender.sources.svg.labels import flex_lines, unshown_in
 
 NAMESPACE = "http://www.w3.org/2000/svg"
 MOST_LETTERS = 50_000  # The renderer's time grows faster than a text's length.
@@ -24,7 +24,7 @@ _DROPPED = ("script", "metadata", "title", "desc", "animate", "animateTransform"
 
 def clean(data: bytes) -> tuple[Element, int]:
     """The tree with plain names, and how many images were left out of it. Raises InputError."""
-    root = parse_xml(_unpacked(data), "SVG")
+    root = parse_xml(data, "SVG")
     if local_name(root.tag) != "svg":
         raise InputError("not_a_picture", "This is XML, but no SVG.")
     lost, pixels, unshown = 0, 0, unshown_in(root)
@@ -32,6 +32,8 @@ def clean(data: bytes) -> tuple[Element, int]:
         if element.tag == "foreignObject" or element.tag == f"{{{NAMESPACE}}}foreignObject":
             _as_text(element, unshown)
         element.tag = local_name(element.tag)
+        if element.tag == "switch" and len(element) and flex_lines(element[0], ["?"]):
+            del element[1:]  # draw.io's plain text to fall back on, which is cut short
         element[:] = [child for child in element if _is_drawn(child)]
         element.attrib = {_plain(key): value for key, value in element.items() if _plain(key)}
         link = element.attrib.pop("href", "").strip()
@@ -52,7 +54,7 @@ def clean(data: bytes) -> tuple[Element, int]:
     return root, lost
 
 
-def _unpacked(data: bytes) -> bytes:
+def unpacked(data: bytes) -> bytes:
     if not data.startswith(b"\x1f\x8b"):
         return data
     try:
@@ -88,12 +90,13 @@ def _as_text(holder: Element, unshown: set[Element]) -> None:
     """HTML in an SVG, as Mermaid writes its labels, is drawn only by browsers. Its words are centred in its box."""
     lines = [line for line in map(" ".join, map(str.split, _words(holder, unshown).split("\0"))) if line]
     x, y, width, height = (_length(holder.get(name, "")) for name in ("x", "y", "width", "height"))
-    # draw.io lays HTML over the whole drawing, and gives plain text to fall back on.
-    placed = width > 0 and height > 0
+    placed, flexed = width > 0 and height > 0, flex_lines(holder, lines)
     kept: dict[str, str] = {name: value for name, value in holder.items() if name in ("transform", "clip-path", "mask")}
     holder.tag, holder.attrib, holder.text = "g", kept, None
     holder[:] = []
-    if not placed:
+    if not placed and flexed is not None:
+        holder.extend(flexed)
+    elif not placed:  # The plain text after it is drawn instead.
         holder.set("requiredExtensions", "html")
     for k, line in enumerate(lines if placed else ()):
         size = min(height / len(lines) / 1.5, width / len(line) / 0.56)

@@ -21,6 +21,7 @@ from derender.draw.render import render_trusted
 from derender.scene.base import Array, Box, Colour, Problem
 from derender.scene.boxes import bounds, centre, common, gap_to
 from derender.sources.background import BLACK, WHITE
+from derender.sources.embedded.diagrams import in_svg
 from derender.sources.flatten import flatten
 from derender.sources.glyphs import Glyph, as_text
 from derender.sources.limits import InputError
@@ -28,7 +29,7 @@ from derender.sources.markup import MOST_XML_BYTES
 from derender.sources.occlusion import is_flat, unoccluded
 from derender.sources.picture import Picture
 from derender.sources.raster import decoded_image
-from derender.sources.svg.clean import clean, count_copies
+from derender.sources.svg.clean import clean, count_copies, unpacked
 from derender.sources.vector import (
     EVERYWHERE,
     MOST_STEPS,
@@ -51,7 +52,8 @@ _BASELINES = {"middle": 0.27, "central": 0.35, "hanging": 0.75, "text-before-edg
 
 
 def decode(file: BinaryIO) -> Iterator[Picture]:
-    root, lost = clean(file.read(MOST_XML_BYTES + 1))
+    root, lost = clean(data := unpacked(file.read(MOST_XML_BYTES + 1)))
+    embedded = in_svg(data, root.attrib.pop("content", ""))
     width, height = _sized(root)
     parts = _parts(root, (0, 0, width, height))
     written = sum(len(part.text or "") for part, _ in parts if isinstance(part, svg.Text))
@@ -74,7 +76,8 @@ def decode(file: BinaryIO) -> Iterator[Picture]:
     lines = [line for line in _visible_lines(texts, level) if _shows_whole(line, picture.pixels, scale)]
     vector = _vector(parts, lines, scale, level)
     vector = unoccluded(vector, picture.pixels, (0, 0, *size), picture.ground or WHITE)
-    yield replace(picture, ground=ground, problems=problems, dpi=round(scale * CSS_DPI, 4), vector=vector)
+    dpi = round(scale * CSS_DPI, 4)
+    yield replace(picture, ground=ground, problems=problems, dpi=dpi, vector=vector, embedded=embedded)
 
 
 def _visible_lines(texts: Sequence[tuple[Any, Box]], background: int) -> list[list[Glyph]]:

@@ -58,7 +58,7 @@ function pointRow(chart, parts, k, n) {
     h("td", {}, point.x),
     h("td", { class: "number" }, yours(point), valueOf(point)),
     chart.series[k].points.some(hasBar) && h("td", { class: "number" }, barOf(point)),
-    h("td", { class: "number muted" }, point.basis === "measured" ? point.error : "printed"),
+    h("td", { class: "number muted" }, point.basis === "measured" ? point.error : point.basis === "file" ? "exact" : "printed"),
     h("td", { class: "number" }, remove),
   );
 }

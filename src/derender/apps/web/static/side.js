@@ -13,6 +13,7 @@ const PANELS = { result: (figure) => editorOf(figure).result(figure), export: ex
 const VERDICTS = { checked: "Checked", partial: "Partial", declined: "Not read", failed: "Failed" };
 const MEANINGS = { checked: "Drawn again from these values, it matches the picture.", partial: "Usable, but look at what is doubtful:" };
 const CORRECTED = "With your corrections taken as true, it passes its checks.";
+const UNPICTURED = "The file has no picture of it, so this one is drawn from its data.";
 let tab = "result";
 let drawn = {};
 
@@ -22,9 +23,11 @@ function verdict(figure) {
     const busy = state.files.some((file) => file.busy);
     return [h("strong", { class: busy ? "muted" : "failed" }, busy ? "Reading…" : "Not read"), !busy && failed && h("p", {}, `${failed.name}: ${failed.error}`)];
   }
-  const { status, kind, explained, caption } = figure.reading;
-  const facts = state.sheet.busy ? "Reading again…" : kind && `${kind}, ${Math.floor(explained * 1000) / 10}% of the ink explained`;
-  const meaning = status === "checked" && state.sheet.hints[kind] ? CORRECTED : MEANINGS[status];
+  const { status, kind, explained, caption, embedded, pictured } = figure.reading;
+  const basis = embedded ? "from the file's own data" : `${Math.floor(explained * 1000) / 10}% of the ink explained`;
+  const facts = state.sheet.busy ? "Reading again…" : kind && `${kind}, ${basis}`;
+  const checked = state.sheet.hints[kind] ? CORRECTED : pictured ? MEANINGS.checked : UNPICTURED;
+  const meaning = status === "checked" ? checked : MEANINGS[status];
   return [h("strong", { class: status }, VERDICTS[status]), h("span", { class: "muted" }, facts), caption && h("p", {}, caption), h("p", { class: "muted" }, meaning)];
 }
 

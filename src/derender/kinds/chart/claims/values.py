@@ -260,7 +260,7 @@ class Comparison:
                 why = "which is no number" if number is None else "where no value could be read"
                 yield self._at(j, message=f"The claim has {what}, {why}.", certain=number is None, **facts)
                 continue
-            printed = name == "y" and point.basis != "measured"
+            printed = name == "y" and point.basis in ("printed", "both")
             error, rounding = self._slack(point, name, number, printed)
             off = min(abs(number.value * factor - shown) for factor in (1, number.factor))
             off -= rounding + (self.tolerance + 1e-9) * abs(shown)
@@ -279,6 +279,8 @@ class Comparison:
 
     def _slack(self, point: Datum, name: str, claimed: Number, printed: bool) -> tuple[float, float]:
         """The reading's error, and how much the claim may have rounded."""
+        if point.basis == "file":
+            return 0, claimed.step * claimed.factor / 2
         if printed:
             # The data behind a printed 45.3 may be 45.27.
             step = _printed_step(point)

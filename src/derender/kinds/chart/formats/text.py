@@ -69,6 +69,8 @@ def _axis(chart: Chart, axis: Axis) -> str:
 def _precision(chart: Chart) -> str:
     points = [point for one in chart.series for point in one.points if point.y is not None]
     errors = [point.error for point in points if point.basis == "measured"]
+    if any(point.basis == "file" for point in points):
+        return "All values are the file's own."
     if not errors:
         return "All values are printed in the picture." * bool(points)
     within = f"measured, to within ±{digits(max(errors))}."
