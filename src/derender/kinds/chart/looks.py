@@ -19,6 +19,7 @@ from derender.vision.plotted.tints import commonest, distance
 
 HATCH_LEVELS = 45.0  # RGB distance of hatching from its fill, beyond any noise
 LEAST_HATCH = 0.035  # of a patch's area
+DENSE_HATCH = 0.7  # likewise, from which it is only a tint
 TEXTURE_LEVELS = 90.0  # the RGB distance that wholly different hatching counts as
 FILL_LEVELS, INK_LEVELS = 22.0, 60.0  # the RGB distance that counts as 1, between fills and between strokes or markers
 FULL_LEVELS = 300.0  # the strength toward which thin ink is scaled, since it shows its colour only in part
@@ -65,6 +66,8 @@ def look_of(patch: Array, seen: Array | None = None) -> Look:
     share = np.count_nonzero(marked) / np.count_nonzero(seen)
     if share < LEAST_HATCH or min(patch.shape[:2]) < 4 or not _is_spread(marked):
         return flat_look(fill)
+    if share > DENSE_HATCH and np.ptp(fill) < 60:  # neither of its colours is then the fill more than the other
+        return flat_look(patch[seen].mean(axis=0))
     soft = cv2.GaussianBlur(strength, (0, 0), 0.7)
     slopes = (cv2.Sobel(soft, cv2.CV_32F, 1, 0) + 1j * cv2.Sobel(soft, cv2.CV_32F, 0, 1))[1:-1, 1:-1]
     power = np.abs(slopes) ** 2 + 1e-6

@@ -13,6 +13,7 @@ from statistics import median
 import numpy as np
 
 from derender.kinds.chart.detect.channels import ATTRIBUTES, TEXT_INSET, TURNS
+from derender.kinds.chart.detect.keys import find_keys, without_keys
 from derender.kinds.chart.detect.maps import Maps
 from derender.scene.base import Array
 from derender.scene.boxes import centre
@@ -30,7 +31,6 @@ TRAILING = 0.12  # the probability down to which a line goes on at its ends
 SPECK_CELLS = 20  # a band that is smaller may be a marker, which looks like a letter
 MOST_LINES, MOST_FAINT = 600, 16
 SHAPES, RINGS = set("口田回日曰中十一图□■△▲▽▼◇◆○●⊕"), set("oO0D")  # what the recogniser calls markers
-KEY_THEN_NAME = re.compile(r"[oO0α□口△▲▽◇◆○●■] \w\w")
 SPACE, SLANTED_SPACE = 0.5, 1.3  # ems between two words
 LONG = 2.5  # ems; a slanted line of this length shows its own angle
 TALLEST_BAND = 1.05  # ems; a band that is taller is several lines that have run together
@@ -38,7 +38,9 @@ TALLEST_BAND = 1.05  # ems; a band that is taller is several lines that have run
 
 def read_words(pixels: Array, maps: Maps, ocr_model: Path | None) -> list[Text]:
     """From the top down."""
-    boxes = [_with_minus(pixels, maps, box) for box in find_lines(maps)[:MOST_LINES]]
+    keys = find_keys(pixels, maps)
+    boxes = [_with_minus(pixels, maps, box) for box in find_lines(maps, keys)[:MOST_LINES]]
+    pixels = without_keys(pixels, keys)
     texts = _best_turned(pixels, maps, boxes, [_read_label(pixels, maps, box, ocr_model) for box in boxes], ocr_model)
     for box in _faint_lines(maps, boxes):
         if (text := read_line(pixels, box, ocr_model)) and _is_clear(text, box, maps):
@@ -73,19 +75,15 @@ def _with_minus(pixels: Array, maps: Maps, box: LineBox) -> LineBox:
 def _read_label(pixels: Array, maps: Maps, box: LineBox, ocr_model: Path | None) -> Text | None:
     """A tick that adjoins its label is read as a dash or a stop, but at half the label's height. It is cut off.
 
-    Before a number it has a space after it, as a minus sign has not. A key that is read as a letter is cut off too.
+    Before a number it has a space after it, as a minus sign has not.
     """
     text = read_line(pixels, box, ocr_model)
     if not text or len(text.characters) < 2 or text.angle:
         return text
-    name = maps.attribute("text_role", np.array([box.centre]))[0, ATTRIBUTES["text_role"].index("name")]
-    keyed = name > 0.3 and KEY_THEN_NAME.match(text.text)
     for way, end, signs in ((1, -1, text.text[-1] in "-–—.·"), (-1, 0, re.match(r"[-–—−][- –—−]", text.text))):
         at = complex(*text.characters[end])
         ticked = signs and maps.at("y_tick", at + way * text.height * np.linspace(0, 0.8, 5)).max() > 0.3
-        if keyed and way < 0:
-            at += 0.2 * box.em
-        if (ticked or (keyed and way < 0)) and abs(at.imag - text.center[1]) < 0.25 * text.height:
+        if ticked and abs(at.imag - text.center[1]) < 0.25 * text.height:
             cut = min(max(way * (box.centre - at).real + box.length / 2 + 0.3 * box.em, 0), box.length / 2)
             rest = replace(box, centre=box.centre - way * cut / 2, length=box.length - cut)
             return read_line(pixels, rest, ocr_model) or text
@@ -131,7 +129,7 @@ def _best_turned(
 
     def merit(indices: Sequence[int], angle: float) -> float:
         found = [read(index, angle) for index in indices]
-        return sum(one.confidence**2 * sum(map(str.isalnum, one.text)) * one.text.isascii() for one in found if one)
+        return sum(one.confidence**2 * len(re.findall("[A-Za-z0-9]", one.text)) for one in found if one)
 
     found = list(texts)
     for group, angles in groups:
@@ -202,8 +200,11 @@ def _goes_on(maps: Maps, line: LineBox, places: Array, other: LineBox, more: Arr
     )
 
 
-def find_lines(maps: Maps) -> list[LineBox]:
-    bands = list(_bands(maps, (maps.grid("text") > INKED) & ~_keys(maps), INKED))
+def find_lines(maps: Maps, keys: Sequence[Window]) -> list[LineBox]:
+    inked = maps.grid("text") > INKED
+    for key in keys:
+        inked[Window(*(round(edge / maps.cell("text")) for edge in key)).slices] = False
+    bands = list(_bands(maps, inked, INKED))
     slants = [box.angle for box, _ in bands if box.angle % 90 and box.length > LONG * box.em]
     for index, (box, places) in enumerate(bands):
         alike = [angle for angle in slants if angle * box.angle > 0]
@@ -259,12 +260,6 @@ def _faint_lines(maps: Maps, known: Sequence[LineBox]) -> list[LineBox]:
 def _holds(box: LineBox, at: complex) -> bool:
     step = (at - box.centre) / heading(box.angle)
     return abs(step.real) < (box.length + box.em) / 2 and abs(step.imag) < 0.8 * box.em
-
-
-def _keys(maps: Maps) -> Array:
-    """The cells of the text map that are a legend's keys."""
-    height, width = maps.grid("text").shape
-    return np.asarray(maps.grid("key").repeat(2, 0).repeat(2, 1)[:height, :width] > np.maximum(maps.grid("text"), 0.5))
 
 
 def _bands(maps: Maps, mask: Array, level: float) -> Iterator[tuple[LineBox, Array]]:

@@ -31,6 +31,7 @@ WRONG_LEVELS = 16.0  # RGB distance of a pixel from its block's fill
 BLOCK_PRICE, NEAR_TIE = 1.0, 1.25  # the rows that one more block must explain; how much better a second choice must be
 OUTLINE_WEIGHT = 4.0  # of a pixel of an outline, which may be all that shows of a blank bar
 SLIVER_SHARE = 0.02  # of all bars' length; a look that has less is a blur or a word on another
+HATCHED_SLACK = 3.0  # times as far, for coarse hatching is not blurred away
 ROOTED_SHARE = 0.6  # of the stacks, that must stand on the baseline
 
 Stack = list[Block]  # from the baseline outward
@@ -69,7 +70,10 @@ def _without_words(view: Upright, blocks: Sequence[Block]) -> Sequence[Block]:
     """A printed value beside a thin bar may pass for a part of it, in a colour that no clear block has."""
     lettering = view.turned(view.plot.page.lettering)
     windows = [box_window((one.left, one.top, one.right, one.bottom)).within(frame_of(lettering)) for one in blocks]
-    lettered = [lettering[window.slices].sum() > 0.4 * area(window) for window in windows]
+    lettered = [
+        lettering[window.slices].sum() > 0.4 * area(window) and window.shape[0] < 6 * view.plot.size
+        for window in windows
+    ]
     fills = [one.look.fill for one, hidden in zip(blocks, lettered, strict=True) if not hidden]
     fills += [entry.look.fill for entry in view.plot.legend]
     return [one for one in blocks if any(math.dist(one.look.fill, fill) < WRONG_LEVELS for fill in fills)] or blocks
@@ -96,8 +100,24 @@ def find_stacks(view: Upright, blocks: Sequence[Block], baseline: float) -> list
     # Flat colours give the more exact ends, unless there are outlines.
     plain = sum(block.outline is not None for block in blocks) <= 0.3 * len(blocks)
     costs = [_misfit(view, option) * (1 if index == plain else NEAR_TIE) for index, option in enumerate(options)]
-    best = options[int(np.argmin(costs))]
-    return best if rooted or min(costs) < 0.4 * _misfit(view, []) else []
+    best = options.pop(int(np.argmin(costs)))
+    if not best or not (rooted or min(costs) < 0.4 * _misfit(view, [])):
+        return []
+    return _completed(view, best, [stack for option in options for stack in option])
+
+
+def _completed(view: Upright, stacks: list[Stack], others: Sequence[Stack]) -> list[Stack]:
+    """With each of some others that is as broad, stands in a free place, and explains more than it costs."""
+    usual = float(np.median([stack[0].breadth for stack in stacks]))
+    for other in others:
+        free = all(abs(other[0].at - stack[0].at) > 0.75 * usual for stack in stacks)
+        if (
+            free
+            and abs(other[0].breadth - usual) < 0.2 * usual + 2
+            and _misfit(view, [*stacks, other]) < _misfit(view, stacks)
+        ):
+            stacks = [*stacks, other]
+    return sorted(stacks, key=lambda stack: stack[0].at)
 
 
 def _rooted(view: Upright, blocks: Sequence[Block], baseline: float) -> list[Stack]:
@@ -127,14 +147,13 @@ def _misfit(view: Upright, stacks: Sequence[Stack]) -> float:
             frame_of(left)
         )
         step = 1 + min(window.shape) // 12
-        raw, smooth = (one[window.slices][::step, ::step] for one in (view.pixels, view.unhatched))
-        wrong = (
-            np.minimum(distance(raw, block.look.fill), distance(smooth, block.look.fill))
-            > WRONG_LEVELS + 2 * view.plot.noise
-        )
-        cost += (
-            step**2 * np.count_nonzero(wrong & ~view.covered[window.slices][::step, ::step])
-            + BLOCK_PRICE * block.breadth
+        slack = WRONG_LEVELS + 2 * view.plot.noise
+        wrong = distance(view.pixels[window.slices][::step, ::step], block.look.fill) > slack
+        if block.look.hatched and wrong.size:
+            tints = view.unhatched[window.slices][::step, ::step]
+            wrong &= distance(tints, np.median(tints, axis=(0, 1))) > HATCHED_SLACK * slack
+        cost += step**2 * np.count_nonzero(wrong & ~view.covered[window.slices][::step, ::step]) + BLOCK_PRICE * max(
+            block.breadth, 2 * view.plot.size
         )
         left[window.grown(1).within(frame_of(left)).slices] = False
         outlines[window.grown(round(3 * view.px)).within(frame_of(left)).slices] = False
@@ -178,7 +197,9 @@ def _between(block: Block, start: float, end: float) -> Block:
 def bar_traces(view: Upright, stacks: Sequence[Stack], baseline: float, feet: Sequence[float]) -> list[Trace]:
     """`feet` are where the labels of the categories stand."""
     marks = [[_mark(view, block, baseline) for block in stack] for stack in stacks]
-    upper = [mark for own in marks for mark in own[1:] if _length(mark) > 2]
+    upper = [
+        mark for own in marks for mark in own[1:] if _length(mark) > 2 * (view.px if len(view.plot.legend) < 2 else 1)
+    ]
     if len(view.plot.legend) < 2 and upper:  # the parts of stacks then show themselves by repeating
         features = np.array([mark.look.features for mark in upper if mark.look])
         if np.bincount(cluster(features, SAME_LOOK)).max() < min(max(2, 0.4 * len(stacks)), len(stacks)):

@@ -26,6 +26,7 @@ EDGE_REACH, EDGE_SLACK = 3.5, 2.2  # of the network's pixels: where an edge's tw
 FILL_LEVELS = 14.0  # RGB distance within one fill
 RIM = 1.7  # of the network's pixels, by which its edges stand out of a block
 ENCLOSED_ODDS = 0.06  # from which what edges enclose is a block
+THINNEST = 4.0  # of the network's pixels; a region that is thinner may be only an axis
 SEAM = 0.3  # by which the probability of an edge stands over its surroundings
 
 
@@ -68,8 +69,8 @@ class Upright:
 
     @cached_property
     def unhatched(self) -> Array:
-        """With thin lines and dots taken out by a median, which leaves the edges of bars where they are."""
-        return self.turned(cv2.medianBlur(self.plot.pixels, min(round(max(7, 6 * self.px)) | 1, 31)))
+        """The pixels, blurred so that hatching is a flat tint."""
+        return self.turned(cv2.blur(self.plot.pixels, (round(max(9, 8 * self.px)),) * 2))
 
     @cached_property
     def body(self) -> Array:
@@ -131,14 +132,14 @@ def usual_breadth(blocks: Sequence[Block]) -> float:
 def find_blocks(view: Upright) -> list[Block]:
     """Those of bars: from the left, and in each stack from the top."""
     edge, blocks = view.turned(view.plot.maps.image("edge")), []
-    labels, windows, _ = components(np.ascontiguousarray(view.turned(_solid(view.plot))), 4)
+    labels, windows, _ = components(_unbridged(np.ascontiguousarray(view.turned(_solid(view.plot))), view.px), 4)
     for index, window in enumerate(windows, 1):
         own = labels[window.slices] == index
         edges = edge[window.slices] / np.float32(255)
         for left, right in _lanes(own, edges, view.px):
             for top, bottom in _parts(own, edges, left, right, view.px):
                 blocks.append(_fitted(view, window.x0 + left, window.x0 + right, window.y0 + top, window.y0 + bottom))
-    return sorted(_alike_in_outline(view, blocks), key=lambda block: (block.at, block.top))
+    return sorted(_alike_in_outline(view, _joined_halves(blocks)), key=lambda block: (block.at, block.top))
 
 
 def find_boxes(view: Upright, region: str = "box") -> list[Block]:
@@ -169,7 +170,33 @@ def find_boxes(view: Upright, region: str = "box") -> list[Block]:
                     for end, way in ((rows[0] + rim, 1), (rows[-1] + 1 - rim, -1))
                 )
                 blocks.append(_fitted(view, window.x0 + left, window.x0 + right, top, bottom))
-    return sorted(_alike_in_outline(view, blocks, grown=False), key=lambda block: (block.at, block.top))
+    return sorted(_alike_in_outline(view, _joined_halves(blocks), grown=False), key=lambda block: (block.at, block.top))
+
+
+def _joined_halves(blocks: Sequence[Block]) -> list[Block]:
+    """The stem of a whisker may cut a block in two, which together are as broad as others are."""
+    found: list[Block] = []
+    breadths = np.array([block.breadth for block in blocks])
+    for block in sorted(blocks, key=lambda one: one.left):
+        whole = block.right - found[-1].left if found else 0
+        halves = (
+            found and abs(block.left - found[-1].right) < 0.15 * whole and abs(block.top - found[-1].top) < 0.06 * whole
+        )
+        if halves and np.count_nonzero(np.abs(breadths - whole) < 0.08 * whole) > np.count_nonzero(
+            np.abs(breadths - whole / 2) < 0.1 * whole
+        ):
+            block = replace(block, left=found.pop().left)
+        found.append(block)
+    return found
+
+
+def _unbridged(solid: Array, px: float) -> Array:
+    """Without the slivers that join bars along their axis. A bar that is itself so thin stands apart."""
+    thick = cv2.morphologyEx(
+        solid.view(np.uint8), cv2.MORPH_OPEN, np.ones((round(THINNEST * px) | 1, 1), np.uint8)
+    ).view(bool)
+    labels = components(solid & ~thick)[0]
+    return np.asarray(solid & ~np.isin(labels, labels[grow(thick) & (labels > 0)]))
 
 
 def _solid(plot: Plot) -> Array:
@@ -189,7 +216,7 @@ def _solid(plot: Plot) -> Array:
 
 def _seams(levels: Array, px: float, least: float) -> list[float]:
     """Where a profile of the edge map has a hump, away from its two ends."""
-    kernel = np.ones((1, round(7 * px) | 1), np.uint8)
+    kernel = np.ones((1, round(13 * px) | 1), np.uint8)
     humps = cv2.morphologyEx(levels[None].astype(np.float32), cv2.MORPH_TOPHAT, kernel)[0]
     return [at for at in ridge_tops(humps, least) if 2.6 * px < at < len(levels) - 2.6 * px]
 

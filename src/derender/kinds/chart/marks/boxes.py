@@ -52,23 +52,14 @@ def float_between_whiskers(view: Upright, blocks: Sequence[Block]) -> bool:
 def _whole(blocks: Sequence[Block]) -> list[Block]:
     """A heavy median, or the dots on a box, may cut it in two. A narrower block in its column is a whisker's cap."""
     found: list[Block] = []
-    widest = max(block.breadth for block in blocks)
     for block in blocks:
         if found and block.left < found[-1].right - 0.3 * min(block.breadth, found[-1].breadth):
             last = found.pop()
             narrow, wide = sorted((last, block), key=lambda one: one.breadth)
             parts = (narrow, wide) if narrow.breadth > 0.75 * wide.breadth else (wide,)
             block = replace(wide, top=min(one.top for one in parts), bottom=max(one.bottom for one in parts))
-        elif found and _are_halves(found[-1], block, widest):
-            block = replace(block, left=found.pop().left)
         found.append(block)
     return found
-
-
-def _are_halves(left: Block, right: Block, widest: float) -> bool:
-    """Whether the stem of a whisker has cut one box in two."""
-    level = abs(left.top - right.top) < 0.1 * widest and right.left - left.right < 0.15 * widest
-    return level and right.right - left.left < 1.15 * widest
 
 
 def _with_both_ends(box: Mark) -> Mark:

@@ -53,7 +53,7 @@ def flat_stacks(view: Upright, palette: Palette, baseline: float) -> list[list[B
         return []
     body = view.turned(view.plot.maps.image("bar"))
     breadths = np.array([right - left for (left, right, _), _ in lanes])
-    rows = [min(max(round(baseline + way * 3), 0), len(body) - 1) for _, way in lanes]
+    rows = [min(max(round(baseline + way * max(3, 2.5 * view.px)), 0), len(body) - 1) for _, way in lanes]
     seen = np.array([body[row, left:right].mean() > 90 for ((left, right, _), _), row in zip(lanes, rows, strict=True)])
     if not seen.any():
         return []
@@ -93,7 +93,9 @@ def _modes(fills: Sequence[Array], radius: float, ground: Array) -> Array:
 def pure_palette(view: Upright, blocks: Sequence[Block], baseline: float) -> Palette:
     """The colours of the blocks and of the keys, and those that are level for some columns beside the baseline."""
     fills = [one.look.fill for one in blocks if min(one.bottom - one.top, one.breadth - 1) > 4 and not one.look.hatched]
-    for row in np.clip([round(baseline) - 4, round(baseline) + 3], 0, len(view.pixels) - 1):
+    for row in np.clip(
+        round(baseline) + np.array([-1, 1]) * round(max(4, 0.35 * view.plot.size)), 0, len(view.pixels) - 1
+    ):
         colours = view.pixels[row].astype(np.float32)
         level = np.linalg.norm(np.diff(colours, axis=0), axis=1) < 0.5 * _slack(view)
         level &= view.turned(view.plot.maps.image("bar"))[row, 1:] > 128
@@ -110,14 +112,17 @@ def _pieces(labels: Array) -> list[Piece]:
     return [(start, end, int(labels[start])) for start, end in pairwise(edges) if end > start and labels[start] >= 0]
 
 
+def _foot(view: Upright, palette: Palette) -> int:
+    """The rows beside the baseline in which bars are looked for. The axis is thicker where the print is larger."""
+    return round(max(FOOT_ROWS, 0.4 * view.plot.size)) * (1 + palette.hatched)
+
+
 def _lanes(view: Upright, palette: Palette, baseline: float, way: int) -> list[Piece]:
     """The columns of each bar on one side of the baseline."""
     low, high = (round(edge) for edge in span(view.plot.frame, view.upright))
     low = max(0, low - round(view.plot.size))
     columns = slice(low, high + round(view.plot.size))
-    rows = np.clip(
-        round(baseline) - (way < 0) + way * np.arange(FOOT_ROWS * (1 + palette.hatched)), 0, len(view.pixels) - 1
-    )
+    rows = np.clip(round(baseline) - (way < 0) + way * np.arange(_foot(view, palette)), 0, len(view.pixels) - 1)
     labels = palette.label(view.pixels[rows, columns], view.plot.ground)
     labels[~view.turned(view.plot.inside)[rows, columns]] = -1
     # The axis itself may have a bar's colour. So may the first row on its other side.
@@ -159,6 +164,7 @@ def _stack(view: Upright, palette: Palette, lane: Piece, baseline: float, way: i
     counts = (labels[..., None] == np.arange(len(palette.colours))).sum(axis=1)
     clear = np.maximum((~lettered).sum(axis=1), 0.3 * len(columns))
     profile = np.where(counts.max(axis=1) > 0.45 * clear, counts.argmax(axis=1), -1)
+    lettered[: _foot(view, palette) - FOOT_ROWS] = True
     body = view.turned(view.plot.maps.image("bar"))[rows[:, None], columns].mean(axis=1) > 70
     keys = np.array([entry.look.fill for entry in view.plot.legend if not entry.line]).reshape(-1, 3)
     keyed = np.r_[distances(palette.colours, keys).min(axis=1, initial=np.inf) < palette.slack, False][profile]

@@ -147,7 +147,8 @@ def _grouped(plot: Plot, spots: Sequence[Spot], courses: Sequence[Course]) -> li
         own = [spot for spot, on in zip(left, _on(course, left), strict=True) if on] if left else []
         alike = [spot for spot in own if colour_gap(spot.symbol.colour, course.colour, plot.ground) < OWN_LEVELS]
         own = _one_a_column(alike if len(alike) > 0.5 * len(own) else own, course)
-        if len(own) > 2 and _is_joined(plot, own) and (len(own) > 0.7 * len(left) or _is_lone(own, left, courses)):
+        joined = len(own) > 2 and (_is_joined(plot, own) or _are_vertices(plot, own, course))
+        if joined and (len(own) > 0.7 * len(left) or _is_lone(own, left, courses)):
             groups.append((own, None))
             left = [spot for spot in left if spot not in own]
     if groups and len(left) <= max(1, 0.15 * len(spots)):  # the rest are strays, or were passed over by the tracker

@@ -150,7 +150,12 @@ def _symbols(rng: Random, theme: Theme, colours: list[Colour], plain: bool) -> l
             colour = mix(colour, theme.panel, rng.uniform(0.3, 0.7))
         if shape in ("plus", "cross"):
             symbols.append(
-                Symbol(shape, max(size * rng.uniform(1.1, 1.7), 4), None, Pen(colour, edge * rng.choice((1, 1, 1.7))))
+                Symbol(
+                    shape,
+                    min(max(size * rng.uniform(1.1, 2.4), 4), 26),
+                    None,
+                    Pen(colour, edge * rng.choice((0.7, 1, 1.7))),
+                )
             )
         elif size > 3.5 and rng.random() < hollows:
             symbols.append(Symbol(shape, size, rng.choice((None, Brush(theme.panel))), Pen(colour, edge), hollow=True))
