@@ -79,9 +79,8 @@ def _is_axis(page: Page, ruler: Ruler, row: Row | None, frame: Box) -> bool:
     """A few numbers among other labels are no scale, and nor are printed values that happen to be in step."""
     texts = [stop.text for stop in ruler.stops if stop.text and stop.value is not None]
     labelled = fmean(1 if text.id == HINTED else label_odds(page, text, ruler.horizontal) for text in texts) > AXIS_ODDS
-    ticked = (
-        ruler.ticked and len(texts) > 2 and not ruler.strained and fmean(page.odds(t, "value") for t in texts) < 0.7
-    )
+    evident = (ruler.ticked and len(texts) > 2) or (row is None and len(texts) > 3)
+    ticked = evident and not ruler.strained and fmean(page.odds(t, "value") for t in texts) < 0.7
     if not (labelled or ticked) or overlap(ruler.reach, span(frame, ruler.horizontal)) <= 0:
         return False
     return not row or not any(text in row.texts for text in texts) or len(texts) >= min(0.5 * len(row.texts), 4)

@@ -75,11 +75,15 @@ def _with_minus(pixels: Array, maps: Maps, box: LineBox) -> LineBox:
 def _read_label(pixels: Array, maps: Maps, box: LineBox, ocr_model: Path | None) -> Text | None:
     """A tick that adjoins its label is read as a dash or a stop, but at half the label's height. It is cut off.
 
-    Before a number it has a space after it, as a minus sign has not.
+    Before a number it has a space after it, as a minus sign has not. A key that is read as a letter is cut off too.
     """
     text = read_line(pixels, box, ocr_model)
     if not text or len(text.characters) < 2 or text.angle:
         return text
+    name = maps.attribute("text_role", np.array([box.centre]))[0, ATTRIBUTES["text_role"].index("name")]
+    if name > 0.3 and text.text[0] in SHAPES | RINGS - {"0", "D"} and text.text[1] == " " and len(text.characters) > 3:
+        cut = (complex(*text.characters[0]) - box.centre).real + box.length / 2 + 0.5 * box.em
+        return read_line(pixels, replace(box, centre=box.centre + cut / 2, length=box.length - cut), ocr_model) or text
     for way, end, signs in ((1, -1, text.text[-1] in "-–—.·"), (-1, 0, re.match(r"[-–—−][- –—−]", text.text))):
         at = complex(*text.characters[end])
         ticked = signs and maps.at("y_tick", at + way * text.height * np.linspace(0, 0.8, 5)).max() > 0.3
@@ -114,7 +118,11 @@ def _best_turned(
     short = [k for k in labels if boxes[k].length < 1.3 * boxes[k].em]
     short = short if len(short) >= max(2, 0.7 * len(labels)) else []
     groups: list[tuple[list[int], Sequence[float]]] = [(short, (0, -90))]
-    if not short and (level := [k for k in labels if not boxes[k].angle and boxes[k].length < LONG * boxes[k].em]):
+    if (
+        not short
+        and (level := [k for k in labels if not boxes[k].angle and boxes[k].length < LONG * boxes[k].em])
+        and len(level) > 0.7 * len(labels)
+    ):
         odds = maps.attribute("turn", np.array([boxes[k].centre for k in level])).mean(axis=0)
         groups.append((level, [0, *(turn for turn, odd in zip(TURNS, odds, strict=True) if turn and odd > FAINT)]))
     for role in set(roles):
@@ -210,6 +218,10 @@ def find_lines(maps: Maps, keys: Sequence[Window]) -> list[LineBox]:
         alike = [angle for angle in slants if angle * box.angle > 0]
         if box.angle % 90 and alike and (box.length <= LONG * box.em or abs(box.angle - median(alike)) < 12):
             bands[index] = _box(places, box.em, median(alike), maps.cell("text")), places
+    rows = [box.centre.imag for box, _ in bands if not box.angle and box.length > 1.5 * box.em]
+    for index, (box, places) in enumerate(bands):  # a lone digit lies as its neighbours do
+        if box.angle and box.length < 1.3 * box.em and sum(abs(y - box.centre.imag) < 0.3 * box.em for y in rows) > 1:
+            bands[index] = _box(places, box.em, 0, maps.cell("text")), places
     boxes = [box for box, _ in _joined(maps, bands)]
     return [_whole(maps, box, boxes) for box in boxes]
 

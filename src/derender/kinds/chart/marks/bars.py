@@ -129,6 +129,11 @@ def _rooted(view: Upright, blocks: Sequence[Block], baseline: float) -> list[Sta
         rooted = [stack for side, way in ((above, -1), (below, 1)) if (stack := _standing(view, side, baseline, way))]
         floating += not rooted and lane[0].breadth > 0.6 * usual
         stacks += [stack for stack in rooted if 0.6 * usual < stack[0].breadth]
+    # A stretch of the axis may pass for a bar of no length.
+    fills = [one.look.fill for stack in stacks for one in stack if one.bottom - one.top > 1.5 * view.px]
+    stacks = [
+        stack for stack in stacks if any(math.dist(stack[-1].look.fill, fill) < 3 * WRONG_LEVELS for fill in fills)
+    ]
     return stacks if len(stacks) >= ROOTED_SHARE * (len(stacks) + floating) else []
 
 

@@ -17,7 +17,7 @@ from derender.kinds.chart.marks.boxes import box_traces, float_between_whiskers,
 from derender.kinds.chart.marks.curves import find_courses
 from derender.kinds.chart.marks.lines import lines_and_points, without_crossings
 from derender.kinds.chart.marks.loops import find_loops
-from derender.kinds.chart.marks.markers import Spot, find_spots, group_spots, scatter_trace
+from derender.kinds.chart.marks.markers import Spot, find_spots, group_spots, marker_style, scatter_trace
 from derender.kinds.chart.marks.model import Mark, Marks, Trace, along, place_at
 from derender.kinds.chart.marks.roles import reference_lines, with_bands, with_roles
 from derender.kinds.chart.marks.whiskers import is_stemmed, with_whiskers
@@ -25,7 +25,7 @@ from derender.kinds.chart.page import box_window
 from derender.kinds.chart.plot import Plot
 from derender.kinds.chart.positions import lattices_of
 from derender.kinds.chart.structure import Mark as Sort
-from derender.scene.boxes import area, span
+from derender.scene.boxes import area, gap_to, span
 from derender.vision.pixels import components, frame_of, grow
 
 LEAST_AREA = 0.03  # the share of a plot that areas fill
@@ -41,7 +41,7 @@ def fit_marks(plot: Plot, axes: Axes, only: Sort | None = None) -> Marks:
     solid = _solids(view, axes, feet, only)
     if only == "area" or (not only and not solid and _share(plot, "area") > LEAST_AREA):
         solid = area_traces(plot, _baseline(view, axes, []), lattices)
-    spots = without_crossings(plot, find_spots(plot)) if only in (None, "line", "scatter") else []
+    spots = _off_the_ticks(without_crossings(plot, find_spots(plot)), axes) if only in (None, "line", "scatter") else []
     if only in (None, "scatter") and not any(trace.sort in ("bar", "area") for trace in solid):
         solid = _means(view, axes, solid, feet, spots)
     individuals = [] if only else _individuals(view, spots, solid, not axes.ruler(view.upright))
@@ -61,6 +61,21 @@ def fit_marks(plot: Plot, axes: Axes, only: Sort | None = None) -> Marks:
     if found and not only:
         found += _off_the_grid(list(reference_lines(plot, view.upright, bool(axes.ruler(view.upright)))), axes)
     return Marks(tuple(sorted(found, key=lambda trace: _rank(plot, trace))), view.upright)
+
+
+def _off_the_ticks(spots: list[Spot], axes: Axes) -> list[Spot]:
+    """Where an axis runs through the plot, its ticks make crosses with it."""
+    for ruler in (ruler for some in axes.rulers.values() for ruler in some):
+        crosses = [
+            spot
+            for spot in spots
+            if min(abs(stop.at - along(spot.at, ruler.horizontal)) for stop in ruler.stops) < 2
+            and gap_to(ruler.gutter, spot.at) < 2 * ruler.size
+            and (spot.odds < 0.5 or marker_style([spot]).marker == "plus")
+        ]
+        if len(crosses) > max(2, 0.4 * len(ruler.stops)):
+            spots = [spot for spot in spots if spot not in crosses]
+    return spots
 
 
 def _off_the_grid(lines: list[Trace], axes: Axes) -> list[Trace]:

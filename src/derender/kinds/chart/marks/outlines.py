@@ -35,7 +35,9 @@ def outlined_blocks(view: Upright, blocks: Sequence[Block], baseline: float) -> 
     ruled = (share > 0.35) & (off < 60)
     found = [block for way in (-1, 1) for block in _rectangles(view, ruled, columns.start, baseline, way, outline)]
     # Upright hatching cuts a bar into narrow ones, and the gap between two bars may be closed by a grid line.
-    usual = usual_breadth([*blocks, *found])
+    breadths = np.array([block.breadth for block in blocks])
+    regular = len(blocks) > 2 and np.mean(np.abs(breadths / usual_breadth(blocks) - 1) < 0.15) > 0.75
+    usual = usual_breadth(blocks if regular else [*blocks, *found])
     found = [block for block in found if 0.7 * usual < block.breadth < 1.35 * usual]
     left = [
         one
