@@ -38,6 +38,14 @@ def direct_names(page: Page, traces: Sequence[Trace], texts: Sequence[Text], fra
         )
         and gap_between(text.box, frame) < 8 * page.type_size
     ]
+    words = [text for text in words if len(text.text) > 1 or page.odds(text, "name") > 0.6]
+    # Where there are many more than series, they label single points.
+    for crowd in (
+        [one for one in words if is_bare_number(one.text)],
+        [one for one in words if np.ptp(one.color) <= 30],
+    ):
+        if len(crowd) > 2 * len(wanted) + 2:
+            words = [text for text in words if text not in crowd or page.odds(text, "name") > 0.7]
     labels = _paragraphs(words)
     costs = np.array([[_naming_cost(page, traces[k], lines, len(wanted)) for lines in labels] for k in wanted])
     found = {wanted[row]: labels[column] for row, column in pairs_under(costs, 1.0).items()}

@@ -227,7 +227,13 @@ def _is_listed(ruler: Ruler, row: Row, marks: Marks, places: list[float] | None)
         )
     if sorts <= {"scatter"} and (places is None or len(places) > len(feet)):
         return False
-    named = sum(text not in ruler.texts and text.confidence > 0.8 and len(text.text) > 2 for text in row.texts)
+    named = sum(
+        text not in ruler.texts
+        and text.confidence > 0.8
+        and bool(re.search(r"[^\d.,]", text.text[1:]))
+        and len(text.text) > 2
+        for text in row.texts
+    )
     astray = sum(stop.value is None and stop.text is not None and stop.text.confidence > 0.9 for stop in ruler.stops)
     return bool(even and (ruler.uneven or named > 0 or astray > 0.25 * agreed))
 

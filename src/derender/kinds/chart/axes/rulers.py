@@ -260,6 +260,8 @@ def dated_ruler(page: Page, texts: Sequence[Text], horizontal: bool, under: Sequ
         " ".join([text.text, *(one.text for one in under if abs(one.center[0] - text.center[0]) < text.height)])
         for text in texts
     ]
+    if any(re.fullmatch(r"\d{4}", one.text) for one in under):  # the later years may be shortened
+        labels = [re.sub(r" (\d\d)$", r" '\1", label) for label in labels]
     days = parse_dates(labels)
     dated = [label for label, day in zip(labels, days, strict=True) if day is not None]
     if len(dated) < max(2, 0.7 * len(texts)) or all(map(parse, dated)):  # years are numbers

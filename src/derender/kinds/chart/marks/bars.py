@@ -14,7 +14,7 @@ from derender.kinds.chart.looks import flat_look
 from derender.kinds.chart.marks.blocks import Block, Upright, usual_breadth
 from derender.kinds.chart.marks.flats import flat_stacks, pure_palette, rough_palette
 from derender.kinds.chart.marks.model import Mark, Trace, along, place_at
-from derender.kinds.chart.marks.outlines import outlined_blocks
+from derender.kinds.chart.marks.outlines import blank_blocks, outlined_blocks
 from derender.kinds.chart.marks.series import cluster, distances, match_keys
 from derender.kinds.chart.page import box_window
 from derender.kinds.chart.structure import Mark as Sort
@@ -103,7 +103,18 @@ def find_stacks(view: Upright, blocks: Sequence[Block], baseline: float) -> list
     best = options.pop(int(np.argmin(costs)))
     if not best or not (rooted or min(costs) < 0.4 * _misfit(view, [])):
         return []
-    return _completed(view, best, [stack for option in options for stack in option])
+    best = _completed(view, best, [stack for option in options for stack in option])
+    return _completed(view, best, [[block] for block in blank_blocks(view, _unclaimed(view, best), baseline)])
+
+
+def _unclaimed(view: Upright, stacks: Sequence[Stack]) -> Array:
+    """The ink of outlines that none of some bars has."""
+    left = view.outlines.copy()
+    for block in (block for stack in stacks for block in stack):
+        left[
+            box_window((block.left, block.top, block.right, block.bottom), 3 * view.px).within(frame_of(left)).slices
+        ] = False
+    return left
 
 
 def _completed(view: Upright, stacks: list[Stack], others: Sequence[Stack]) -> list[Stack]:
@@ -146,7 +157,7 @@ def _with_look(view: Upright, block: Block) -> Block:
 
 def _misfit(view: Upright, stacks: Sequence[Stack]) -> float:
     """In pixels: what the bars leave out or have in the wrong colour, and a price for each block."""
-    left, outlines, cost = view.body.copy(), view.outlines.copy(), 0.0
+    left, cost = view.body.copy(), 0.0
     for block in (block for stack in stacks for block in stack):
         window = Window(*(round(edge) for edge in (block.left, block.top, block.right, block.bottom))).within(
             frame_of(left)
@@ -161,8 +172,7 @@ def _misfit(view: Upright, stacks: Sequence[Stack]) -> float:
             block.breadth, 2 * view.plot.size
         )
         left[window.grown(1).within(frame_of(left)).slices] = False
-        outlines[window.grown(round(3 * view.px)).within(frame_of(left)).slices] = False
-    return cost + 1.3 * np.count_nonzero(left) + OUTLINE_WEIGHT * np.count_nonzero(outlines)
+    return cost + 1.3 * np.count_nonzero(left) + OUTLINE_WEIGHT * np.count_nonzero(_unclaimed(view, stacks))
 
 
 def _is_within(view: Upright, stack: Stack) -> bool:
@@ -179,7 +189,12 @@ def _standing(view: Upright, blocks: Sequence[Block], baseline: float, way: int)
         start, end = (block.bottom, block.top) if way < 0 else (block.top, block.bottom)
         if way * (start - reached) > (JOINED * view.px + 0.5 * view.plot.size) * (2.5 if stack else 1):
             break
-        if stack and not block.outline and math.dist(block.look.fill, view.plot.ground) < WRONG_LEVELS:
+        if (
+            stack
+            and block is blocks[-1]
+            and not block.outline
+            and math.dist(block.look.fill, view.plot.ground) < WRONG_LEVELS
+        ):
             break  # it is the room under an error bar's cap
         if stack and math.dist(stack[-1].look.features, block.look.features) < 0.45 + 0.5 * block.look.hatched:
             reached = _foot(stack.pop(), way)

@@ -115,6 +115,7 @@ def _whisker(view: Upright, block: Block, way: int) -> complex | None:
         beside = np.maximum(halves[: -2 * apart], halves[2 * apart :])
         halves = halves[apart:-apart][: stems[0][1]]
         caps = (halves > beside[: len(halves)] + 2 + 0.06 * block.breadth) & (halves < 0.65 * block.breadth)
+        caps &= ~np.minimum.accumulate(halves > 0.4 * block.breadth)  # the box's own edge, if that is heavy
         if len(found := runs(caps & (halves > 0.85 * halves[caps].max(initial=0)))):
             return place_at(block.at, float(rows[found[0, 0] : found[0, 1]].mean()) + 0.5, view.upright)
     return find_whisker(view.plot, place_at(block.at, hinge, view.upright), place_at(0, way, view.upright), 0)

@@ -197,7 +197,9 @@ def _individuals(view: Upright, spots: Sequence[Spot], summaries: Sequence[Trace
     if not columns:
         means = [spot for spot in spots if spot.individual < 0.5]
         others = [spot for spot in spots if spot.individual >= 0.5]
-        return others if categorical and means and len(others) > 2 * len(means) else []
+        way = place_at(0, 1, view.upright) * np.array([-1, 1])
+        stems = [view.plot.maps.at("whisker", one.at + way * (0.7 * one.symbol.size + 2)).max() > 0.4 for one in others]
+        return others if categorical and means and len(others) > 2 * len(means) and np.mean(stems) < 0.6 else []
     places = np.array([spot.at for spot in spots])
     lined = np.array(
         [

@@ -27,6 +27,7 @@ from derender.scene.matching import pairs_under
 from derender.vision.pixels import lookup
 
 JOINED_SHARE = 0.6  # of the steps from marker to marker that a line takes, if it joins them
+SURE_MARKER = 0.5
 MARKER_WIDTHS = 1.6  # of its line, that a marker is wide at least; a round corner is less
 OWN_LEVELS = 75.0  # the gap between the colours of a line and of its own markers
 
@@ -36,6 +37,7 @@ def lines_and_points(
 ) -> list[Trace]:
     """`lattices` are sets of x at which the data may well lie, the coarsest first."""
     spots = _without_censors(plot, spots, courses)
+    spots = spots if not courses or _are_convincing(plot, spots, courses) else []
     spots = [spot for spot in spots if not any(_is_tip(plot, spot, course, spots) for course in courses)]
     sided = [course for course in courses if course.sides]
     courses, whole = [course for course in courses if not course.sides], []
@@ -45,6 +47,8 @@ def lines_and_points(
         spots = [spot for spot in spots if spot not in own]
     traces, left, unnamed = [], list(courses), list(zip(whole, sided, strict=True))
     groups = _grouped(plot, spots, courses)
+    most = max((len(own) for own, _ in groups), default=0)
+    groups = [(own, entry) for own, entry in groups if not _is_fragment(own, entry, courses, most)]
     joined = [_is_joined(plot, own) or _are_vertices(plot, own, _course_of(plot, own, courses)) for own, _ in groups]
     columns = _shared_columns([own for (own, _), line in zip(groups, joined, strict=True) if line])
     for (own, entry), line in zip(groups, joined, strict=True):
@@ -73,6 +77,22 @@ def without_crossings(plot: Plot, spots: list[Spot]) -> list[Spot]:
         return spots
     ring = np.array([spot.at + 0.4 * spot.symbol.size * np.array([0, 1, -1, 1j, -1j]) for spot in spots])
     return [spot for spot, odds in zip(spots, plot.maps.at("line", ring).max(axis=1), strict=True) if odds < 0.3]
+
+
+def _are_convincing(plot: Plot, spots: Sequence[Spot], courses: Sequence[Course]) -> bool:
+    """Whether there are markers beside some lines, and not only arrow heads, letters and crossings."""
+    if any(entry.symbol for entry in plot.legend) or len(spots) > 4 * len(courses) + 4:
+        return True
+    sure = [spot for spot in spots if spot.odds > SURE_MARKER]
+    spread = np.ptp([spot.at.real for spot in sure] or [0]) > 0.25 * np.median([np.diff(one.ends) for one in courses])
+    return bool(spread and len(sure) >= max(2, len(courses), 0.3 * len(spots)))
+
+
+def _is_fragment(spots: Sequence[Spot], entry: Entry | None, courses: Sequence[Course], most: int) -> bool:
+    """Whether only a few of the markers on a key's line were seen, so that the line itself says more."""
+    own = [course for course in courses if entry and entry.line and course.entries == (entry,)]
+    span = spots[-1].at.real - spots[0].at.real
+    return bool(own) and (span < 0.5 * float(np.diff(own[0].ends)[0]) or len(spots) < max(3, 0.4 * most))
 
 
 def _is_tip(plot: Plot, spot: Spot, course: Course, spots: Sequence[Spot]) -> bool:
@@ -261,8 +281,6 @@ def _are_strays(
     """Whether a few doubtful markers among lines are only their crossings and ends, or bits of text."""
     if len(spots) < 3 and plot.maps.at("annotation", np.array([spot.at for spot in spots])).min() > spots[0].odds / 3:
         return bool(courses) or len(groups) > 1  # they are the heads of arrows
-    if courses and max(len(own) for own, _ in groups) < 3 and len(groups) > 1:
-        return True
     if not courses or any(len(own) > 2 and not _is_joined(plot, own) for own, _ in groups if own is not spots):
         return False
     odds, lined = float(np.median([spot.odds for spot in spots])), _lined(plot, spots, courses)

@@ -16,7 +16,7 @@ from derender.kinds.chart.marks.edges import Rule, fit_rule
 from derender.scene.base import Array
 from derender.scene.boxes import span
 from derender.vision.pixels import runs
-from derender.vision.plotted.tints import mixture
+from derender.vision.plotted.tints import commonest, distance, mixture
 
 SPANNED = 0.92  # of a bar's breadth, that the line along its end covers
 BAR_ODDS = 0.12  # the network's mean probability of a bar or its edge, from which a rectangle is one
@@ -28,12 +28,7 @@ def outlined_blocks(view: Upright, blocks: Sequence[Block], baseline: float) -> 
     if not rules:
         return list(blocks)
     colour = max((rule.colour for rule in rules[len(rules) // 4 :]), key=lambda one: math.dist(one, view.plot.ground))
-    outline = Rule(0, rules[len(rules) // 2].width, colour)
-    low, high = (max(0, round(edge)) for edge in span(view.plot.frame, view.upright))
-    columns = slice(max(0, low - 3), high + 4)
-    share, off = mixture(view.pixels[:, columns], view.plot.ground, colour)
-    ruled = (share > 0.35) & (off < 60)
-    found = [block for way in (-1, 1) for block in _rectangles(view, ruled, columns.start, baseline, way, outline)]
+    found = _drawn_with(view, Rule(0, rules[len(rules) // 2].width, colour), baseline)
     # Upright hatching cuts a bar into narrow ones, and the gap between two bars may be closed by a grid line.
     breadths = np.array([block.breadth for block in blocks])
     regular = len(blocks) > 2 and np.mean(np.abs(breadths / usual_breadth(blocks) - 1) < 0.15) > 0.75
@@ -47,6 +42,26 @@ def outlined_blocks(view: Upright, blocks: Sequence[Block], baseline: float) -> 
         )
     ]
     return sorted([*found, *left], key=lambda block: (round(block.at), block.top))
+
+
+def blank_blocks(view: Upright, unclaimed: Array, baseline: float) -> list[Block]:
+    """The rectangles in the colour of some outlines that no bar has: a blank bar may have a colour of its own."""
+    unclaimed[max(0, round(baseline - 4 * view.px)) : max(0, round(baseline + 4 * view.px))] = False
+    if np.count_nonzero(unclaimed) < 4 * view.plot.size:
+        return []
+    widths = [np.diff(runs(row)).ravel() for row in unclaimed[unclaimed.any(axis=1)][::3]]
+    inks = view.pixels[unclaimed]
+    strengths = distance(inks, view.plot.ground)
+    colour = commonest(inks[strengths >= np.median(strengths)])
+    return _drawn_with(view, Rule(0, float(np.median(np.concatenate(widths))), colour), baseline)
+
+
+def _drawn_with(view: Upright, outline: Rule, baseline: float) -> list[Block]:
+    low, high = (max(0, round(edge)) for edge in span(view.plot.frame, view.upright))
+    columns = slice(max(0, low - 3), high + 4)
+    share, off = mixture(view.pixels[:, columns], view.plot.ground, outline.colour)
+    ruled = (share > 0.35) & (off < 60)
+    return [block for way in (-1, 1) for block in _rectangles(view, ruled, columns.start, baseline, way, outline)]
 
 
 def _rectangles(view: Upright, ruled: Array, first: int, baseline: float, way: int, outline: Rule) -> Iterator[Block]:

@@ -60,7 +60,7 @@ def _role(plot: Plot, line: Trace, others: Sequence[Trace], odds: dict[Trace, fl
         return "fit"
     if points > 2 and (line.smooth or straight or not line.entry):
         return "fit"
-    if any(trace.sort == "line" for trace in others) and not line.entry:
+    if any(trace.sort == "line" for trace in others) and not line.entry and len(odds) <= 2 * len(others):
         return "fit" if line.smooth or straight or line.style.dash or odds[line] > 0.5 else "data"
     if others and (straight or line.smooth) and odds[line] > 0.5:
         return "fit"

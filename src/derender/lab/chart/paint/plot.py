@@ -114,7 +114,10 @@ class Plot:
         signs = ["P=0.009", "p<0.05", "P<0.001"] if self.level and rng.random() < 0.4 else signs
         if rng.random() < 0.3 and signs[0] == "*":  # large stars
             font, signs = replace(font, em=min(1.6 * font.em, 26)), ["*", "*", "**"]
-        if sort < 0.36:
+        if sort < 0.1 and signs[0] == "*" and not self.level:  # turned, as they are over narrow bars
+            for u, v in rng.sample(tops, max(1, len(tops) // 2)):
+                self.sheet.write(rng.choice(signs), self.at(u, v) + font.em * (0.2 - 0.3j), font, "sign", 0, -90)
+        elif sort < 0.38:
             for u, v in rng.sample(tops, max(1, round(len(tops) * rng.choice((1, 1, 0.5))))):
                 self.beyond(rng.choice(signs), self.at(u, v + rng.uniform(0, 0.03)), font, value=False)
         elif sort < 0.72 and len(tops) > 1 and not self.level:

@@ -9,7 +9,7 @@ import numpy as np
 from derender.lab.chart.paint import words
 from derender.lab.chart.paint.plot import Plot
 from derender.lab.chart.paint.sheet import Brush, Pen, Symbol
-from derender.lab.chart.paint.styles import DASHES, log_uniform, mix
+from derender.lab.chart.paint.styles import DASHES, any_colour, log_uniform, mix
 
 
 def paint_boxes(plot: Plot) -> None:
@@ -65,7 +65,11 @@ def paint_means(plot: Plot) -> None:
     """A marker or a short line for each mean, with its error bar, and often the observations."""
     rng, sheet = plot.rng, plot.sheet
     offsets, width = plot.lanes(len(plot.looks), rng.uniform(0.35, 0.75))
-    grown = rng.choice((1, 1.2, 1.7))
+    grown, tint, most = (
+        rng.choice((1, 1.2, 1.7)),
+        any_colour(rng) if rng.random() < 0.2 else None,
+        rng.choice((9, 22, 45)),
+    )
     lined, tops, plot.key = rng.random() < 0.58, [], "marker"
     dotted, black, heavy = rng.random() < (0.9 if lined else 0.15), rng.random() < 0.15, rng.choice((1, 1, 1.6))
     cap = width * abs(plot.along) * rng.choice((0.25, 0.25, 0.15) if lined else (0, 0, 0.08, 0.15))
@@ -75,11 +79,11 @@ def paint_means(plot: Plot) -> None:
         if dotted:
             symbol = plot.dot_symbol(look, black, width)
             symbol = symbol if lined else replace(symbol, size=max(2.2, symbol.size * 0.6))
-            high = max(high, plot.dots(symbol, u, width, v, error * rng.uniform(1, 2), rng.randint(4, 22)))
-        if not lined or len(plot.slots) % 5:
+            high = max(high, plot.dots(symbol, u, width, v, error * rng.uniform(1, 2), rng.randint(3, most)))
+        if not lined or len(plot.slots) % 3:
             plot.whisker(plot.at(u, v), [plot.at(u, max(v - error, 0)), plot.at(u, v + error)], look.whisker, cap)
         if lined:
-            pen = replace(look.whisker, width=look.whisker.width * heavy)
+            pen = Pen(tint or look.whisker.colour, look.whisker.width * heavy)
             sheet.stroke([plot.at(u - width / 2, v), plot.at(u + width / 2, v)], pen, "median")
         else:
             sheet.markers([plot.at(u, v)], replace(look.symbol, size=max(look.symbol.size * grown, 3.5)))
