@@ -211,3 +211,8 @@ BAD = {
 def test_a_bad_source_is_refused_with_its_cause(source, code):
     (reading,) = derender.read_all(source.encode())
     assert (reading.kind, reading.problems[0].code) == (None, code)
+
+
+def test_a_panel_that_none_of_several_figures_has_is_named_as_missing():
+    with pytest.raises(derender.InputError, match="no panel c"):
+        read(drawio(CELLS, CELLS), panel="c")

@@ -430,6 +430,14 @@ def test_a_word_files_picture_loses_what_a_floating_box_covers(behind, centred, 
     assert ((blank[0], blank[-1] + 1) if len(blank) else None) == pytest.approx(columns, abs=1)
 
 
+def test_a_box_in_words_older_markup_covers_a_picture_too():
+    document = docx.Document()
+    document.add_picture(io.BytesIO(on_a_slide()[2].image.blob), docx.shared.Inches(3))
+    box = '<rect xmlns="vml" style="position:absolute;margin-left:2in;width:1in;height:1in;z-index:9"/>'
+    document.paragraphs[0].add_run()._r.append(parse_xml(f"<w:pict {nsdecls('w')}>{box}</w:pict>"))
+    assert np.flatnonzero(blank_in(document).all(axis=0))[[0, -1]] == pytest.approx([200, 299], abs=1)
+
+
 def test_pictures_that_a_style_hides_or_that_are_clear_are_hidden():
     document = docx.Document()
     for name, type in ("Run", WD_STYLE_TYPE.CHARACTER), ("Block", WD_STYLE_TYPE.PARAGRAPH):

@@ -240,3 +240,12 @@ def test_a_workbooks_tables_chart_sheets_and_hidden_sheets():
     table, chart, hidden = derender.read_all(workbook(arrange))
     assert (table.caption, table.to("csv")) == ("Trial", "Day,Mass,Error\n2024-02-29,7%,\nb,2.5,1\n")
     assert (chart.page, chart.structure.type, hidden.problems[0].code) == (2, "pie", "hidden")
+
+
+@pytest.mark.parametrize(("top", "status"), [(40, "declined"), (-60, "checked")])
+def test_a_word_files_table_under_a_floating_box_is_only_listed(top, status):
+    document = docx.Document()
+    box = f'<rect xmlns="vml" style="position:absolute;margin-left:9pt;margin-top:{top}pt;width:1in;height:20pt"/>'
+    document.add_paragraph().add_run()._r.append(parse_xml(f"<w:pict {nsdecls('w')}>{box}</w:pict>"))
+    filled(document.add_table(3, 3), ROWS)
+    assert derender.read(written(document)).status == status

@@ -198,7 +198,8 @@ _DOCUMENT = (
     + '</inline></drawing><drawing><anchor relativeHeight="2"><positionH relativeFrom="page"><posOffset>9000000'
     + "</posOffset></positionH><wrapNone/>"
     + _DRAWN.format(f"<wsp><spPr>{_FRAME}<solidFill/></spPr></wsp>")
-    + '</anchor></drawing></r></p><sectPr><pgSz w="12000"/><pgMar left="9"/></sectPr></body></document>'
+    + '</anchor></drawing><pict><rect style="position:absolute;margin-left:9in;width:1.5cm;height:9pt"/></pict>'
+    + '</r></p><sectPr><pgSz w="12000"/><pgMar left="9"/></sectPr></body></document>'
 )
 _SHEET = (
     f'<worksheet {_R}><cols><col min="2" max="2" width="9" hidden="0"/></cols><sheetData><row r="1" ht="20"><c r="A1" '

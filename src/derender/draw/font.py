@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
+
+from derender.scene.base import Point
+from derender.scene.model import Text
 
 if TYPE_CHECKING:
     from PIL.ImageFont import FreeTypeFont
@@ -14,6 +18,7 @@ REGULAR = Path(__file__).parent / "fonts" / "DejaVuSans.ttf"
 BOLD = REGULAR.with_name("DejaVuSans-Bold.ttf")
 # Measured this large, a glyph's box is good to a 500th of an em.
 MEASURING_SIZE_PX = 512
+BASELINE_EM = 0.35  # below the middle of a line
 
 
 class Extent(NamedTuple):
@@ -41,6 +46,16 @@ def extent(text: str, bold: bool) -> Extent:
     advance = font.getlength(text)
     left, right = _bearings(text[0], bold)[0], advance - _bearings(text[-1], bold)[1]
     return Extent(*(value / MEASURING_SIZE_PX for value in (left, top, right, bottom, advance)))
+
+
+def typeset(words: str, middle: Point, em: float, widest: float = math.inf) -> Text:
+    """A line that has no picture, as it would be written about that middle. It is narrowed to fit."""
+    ink = extent(words, bold=False)
+    width, height = min((ink.right - ink.left) * em, widest), (ink.bottom - ink.top) * em
+    x, y = middle[0], middle[1] + (BASELINE_EM + (ink.top + ink.bottom) / 2) * em
+    x0, y0, x1, y1 = (round(edge, 1) for edge in (x - width / 2, y - height / 2, x + width / 2, y + height / 2))
+    size = {"width": round(abs(width), 1), "height": round(abs(height), 1)}
+    return Text.model_validate({"text": words, "box": (x0, y0, x1, y1), "center": (round(x, 1), round(y, 1)), **size})
 
 
 @cache

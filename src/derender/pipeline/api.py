@@ -6,6 +6,7 @@ import io
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import cast, get_args
 
@@ -45,8 +46,12 @@ def read(
     """
     options = picking(options_from(kind, hints, ocr_model, model, agents), pages, figure, panel)
     opened = open_figures(source, options)
-    pictures = _first_two(one for one in opened if figure or not is_incidental(one.refusal))
-    readings = read_figure(pictures[0], options) if len(pictures) == 1 else []
+    wanted = (one for one in opened if figure or not is_incidental(one.refusal))
+    if options.panel:  # Of several figures, only one may have that panel.
+        pictures, readings = [], list(islice((found for one in wanted for found in read_figure(one, options)), 2))
+    else:
+        pictures = _first_two(wanted)
+        readings = read_figure(pictures[0], options) if len(pictures) == 1 else []
     if len(pictures) > 1 or len(readings) > 1:
         reason = "The source has several figures or panels. Pick one by pages, figure and panel, or use read_all."
         raise InputError("several", reason, name_of(source))

@@ -73,6 +73,8 @@ def read_source(source: Source, options: Options, sha256: str = "") -> Iterator[
 def none_found(source: Source, options: Options) -> InputError:
     wanted = ", ".join(f"{name} {value}" for name in ("figure", "panel") if (value := getattr(options, name)))
     reason = f"There is no {wanted}." if wanted else "No figure was found in the document."
+    if options.panel and not options.figure:
+        reason += " Drawings that stand apart with no common caption are figures, and are picked by number."
     return InputError("no_figures", reason, name_of(source))
 
 

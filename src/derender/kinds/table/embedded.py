@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from itertools import accumulate
 
+from derender.draw.font import typeset
 from derender.kinds.base import UNUSED_HINTS, Figure, Finding
 from derender.kinds.table.structure import Span, Table, Writing
 from derender.scene.base import Point
@@ -14,14 +15,13 @@ from derender.sources.embedded.model import StoredTable
 from derender.sources.picture import Picture
 
 MARGIN_LETTERS = 3  # beside a column's longest text
-TEXT_SHARE = 0.45  # of a row's height
+EM_SHARE = 0.5  # of a row's height
 
 
 def read_embedded(picture: Picture, hinted: bool) -> Finding[Table]:
     stored, size = picture.embedded and picture.embedded.figures[0], picture.size
     assert isinstance(stored, StoredTable)
     widths = [MARGIN_LETTERS + max(map(len, column)) for column in zip(*stored.rows, strict=True)]
-    letter_px, row_px = size[0] / sum(widths), size[1] / len(stored.rows)
     table = Table(
         corners=upright_quad(*size),
         rows=stored.rows,
@@ -36,15 +36,9 @@ def read_embedded(picture: Picture, hinted: bool) -> Finding[Table]:
         x0, y0, x1, y1 = table.shares_of(span)
         rules += [((x0, y1), (x1, y1)), ((x1, y0), (x1, y1))]
         if words:
-            x, y = midpoint((x0 * size[0], y0 * size[1], x1 * size[0], y1 * size[1]))
-            box = (
-                x - len(words) * letter_px / 2,
-                y - TEXT_SHARE * row_px / 2,
-                x + len(words) * letter_px / 2,
-                y + TEXT_SHARE * row_px / 2,
-            )
-            width, height = extent(box, True), extent(box, False)
-            texts.append(Text(id=f"t{len(texts) + 1}", text=words, box=box, center=(x, y), width=width, height=height))
+            box = x0 * size[0], y0 * size[1], x1 * size[0], y1 * size[1]
+            text = typeset(words, midpoint(box), EM_SHARE * size[1] / len(stored.rows), extent(box, True))
+            texts.append(text.model_copy(update={"id": f"t{len(texts) + 1}"}))
             writing.append(Writing(cell=(span.row, span.column), ink=(texts[-1].id,), origin="file"))
     shapes = table.rules("s1", [((0, 0), (1, 0)), ((0, 0), (0, 1)), *rules], (128, 128, 128), 1)
     scene = Scene(shapes=tuple(shapes), texts=tuple(texts))

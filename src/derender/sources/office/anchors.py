@@ -16,9 +16,11 @@ from derender.sources.office.attributes import EMU_PER_POINT, YES, child, childr
 from derender.sources.office.geometry import GROUPS, leaves, members, pair, placement, upright
 from derender.sources.office.shown import DEEPEST_STYLE
 from derender.sources.office.stacking import Layer
+from derender.sources.office.vml import as_frame
 
 EMU_PER_TWIP = 635
 FAR = 1e9  # beyond any page
+TABLE_EMU = 10_000_000  # the side of a square that holds any table on its page
 LINE_EMU = 6 * EMU_PER_POINT, 30 * EMU_PER_POINT  # the least and the most that a line of text takes, with its spacing
 LINE_CHARACTERS = 40  # the fewest on a full line
 NEIGHBOURS = 2  # Word anchors a shape in the paragraph at its top, so none further off lies over a picture.
@@ -37,10 +39,14 @@ class Drawing(NamedTuple):
 
 
 def overlaps_in(document: Element, styles: Element) -> Iterator[tuple[Layer, list[Layer]]]:
-    """Each shape and picture, with those that may lie over it, in its own coordinates."""
+    """Each shape, picture and table, with those that may lie over it, in its own coordinates."""
     paragraphs, page = children(document, ".//p"), _Page(document, styles)
     drawings = [list(page.drawings(paragraph)) for paragraph in paragraphs]
+    starts = {child(table, ".//p"): table for table in children(document, ".//tbl")}
     for k, own in enumerate(drawings):
+        if (table := starts.get(paragraphs[k])) is not None:  # Its rows are as high as their text turns out to be.
+            layer = Layer(table, upright(0, 0, TABLE_EMU, TABLE_EMU))
+            own = [*own, Drawing([layer], (0, 0), (0, 0), "paragraph", 0, floats=False, pushes=False)]
         nearby = range(max(k - NEIGHBOURS, 0), min(k + NEIGHBOURS + 1, len(paragraphs))) if own else ()
         floating = [(one, _rise(paragraphs, k, j)) for j in nearby for one in drawings[j] if one.floats]
         for drawing in own:
@@ -70,7 +76,9 @@ def _flow(element: Element) -> Iterator[Element]:
     for part in element:
         if local_name(part.tag) in ("t", "tab", "br", "inline", "anchor"):
             yield part
-        elif local_name(part.tag) not in ("pPr", "pict", "del"):
+        elif local_name(part.tag) == "pict":
+            yield from [] if (frame := as_frame(part)) is None else [frame]
+        elif local_name(part.tag) not in ("pPr", "del"):
             yield from _flow(part)
 
 

@@ -139,7 +139,11 @@ def _figure(package: Package, placed: Placement, stack: Stack, opener: Opener) -
         return _hidden()
     if child(holder, ".//chart") is not None:
         return _chart(package, placed, shown, size)
-    if (table := holder if local_name(holder.tag) == "tbl" else child(holder, "*/*/tbl")) is not None:
+    if local_name(holder.tag) == "tbl":
+        if shown.covered.area > 0:
+            return passed_over("covered", "A floating shape may hide cells of this table. Export the document as PDF.")
+        return _table(parse_table(holder, sheet.hidden), Shown())
+    if (table := child(holder, "*/*/tbl")) is not None:
         return _table(parse_table(table, sheet.hidden, shown.region), shown)
     return _picture(package, placed, shown, opener)
 
@@ -147,7 +151,7 @@ def _figure(package: Package, placed: Placement, stack: Stack, opener: Opener) -
 def _shown(placed: Placement, stack: Stack) -> tuple[Shown, tuple[float, float]]:
     """With its width and height in EMU, or nought where its place is not known."""
     sheet, holder = placed.sheet, placed.holder
-    shapes = [part for part in holder.iter() if part in sheet.layers] if local_name(holder.tag) != "tbl" else []
+    shapes = [part for part in holder.iter() if part in sheet.layers]
     # A Word drawing may be a group of shapes with one picture among them.
     own = next((one for one in shapes if len(shapes) == 1 or child(one, ".//blip") is not None), None)
     if own is None:

@@ -8,6 +8,7 @@ from typing import Any
 import cv2
 import numpy as np
 
+from derender.draw.font import typeset
 from derender.kinds.graph.embedded.assemble import Assembly, Link, Thing
 from derender.kinds.graph.embedded.register import Transform, outline_of
 from derender.kinds.graph.reader.finish import DRAWN_AS
@@ -148,16 +149,10 @@ class Finisher:
         first = len(self._texts)
         for label in (label for label in labels if label.lines):
             x0, y0, x1, y1 = self._fit.box(label.box)
-            pitch, longest = (y1 - y0) / len(label.lines), max(map(len, label.lines))
+            pitch, em = (y1 - y0) / len(label.lines), label.em * self._fit.scale
             for k, line in enumerate(label.lines):
-                x, y = (x0 + x1) / 2, y0 + (k + 0.5) * pitch
-                width, height = (x1 - x0) * len(line) / longest, min(pitch, 0.9 * label.em * self._fit.scale)
-                x0_, y0_, x1_, y1_ = (
-                    round(v, 1) for v in (x - width / 2, y - height / 2, x + width / 2, y + height / 2)
-                )
-                place: dict[str, Any] = {"box": (x0_, y0_, x1_, y1_), "center": (round(x, 1), round(y, 1))}
-                place |= {"width": round(width, 1), "height": round(height, 1)}
-                self._texts.append(Text(id=f"t{len(self._texts) + 1}", text=line, color=label.colour, **place))
+                text = typeset(line, ((x0 + x1) / 2, y0 + (k + 0.5) * pitch), em, max(x1 - x0, em))
+                self._texts.append(text.model_copy(update={"id": f"t{len(self._texts) + 1}", "color": label.colour}))
         return [text.id for text in self._texts[first:]]
 
 
