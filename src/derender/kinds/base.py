@@ -5,10 +5,12 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from importlib import import_module
 from typing import TYPE_CHECKING, ClassVar, Generic, Self, TypeVar, cast
 from weakref import WeakKeyDictionary
 
-from derender.scene.base import Array, Point, Problem, Value
+from derender.scene.base import Array, Box, Point, Problem, Value
+from derender.scene.boxes import likest
 from derender.scene.model import Scene
 
 if TYPE_CHECKING:
@@ -74,6 +76,7 @@ class Export:
     resample: float | None = None  # the step of a common grid of x
     figure: int | None = None
     panel: str | None = None
+    problems: tuple[Problem, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -143,6 +146,11 @@ class Kind(ABC, Generic[S, H, T]):
     @abstractmethod
     def compare(self, truth: T, figure: Figure[S]) -> dict[str, float]:
         """Named scores. The first is the main one, from 0 to 1."""
+
+    def touched(self, figure: Figure[S], boxes: Sequence[Box]) -> list[tuple[str, ...]]:
+        """For each place that has a problem, the ids of the elements there."""
+        elements = list(import_module(f"derender.kinds.{self.name}.reasoning").REASONING.elements(figure))
+        return [tuple(elements[k].id for k in likest(box, [one.box for one in elements])) for box in boxes]
 
     def exact(self, finding: Finding[S], vector: Vector) -> Finding[S]:
         """The finding made exact by the outlines of the vector file that its picture was drawn from."""

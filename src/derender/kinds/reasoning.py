@@ -45,6 +45,7 @@ class Element:
     shape: Shape | None = None  # its outline, where that is not just its box
     unit: str = ""
     essential: bool = False  # whether a summary keeps it before the rest
+    doubt: str = ""  # what the problems that touch it affect
 
 
 class Id(str):

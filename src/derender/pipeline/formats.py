@@ -7,7 +7,7 @@ import os
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 from derender.kinds.base import Export, Figure, Format
 from derender.kinds.registry import FALLBACK, all_kinds, load_kind
@@ -15,6 +15,7 @@ from derender.pipeline.coordinates import deskewed
 from derender.pipeline.crop import placed
 from derender.pipeline.outputs import to_png
 from derender.pipeline.reading import Reading, readings_in
+from derender.scene.affects import Affects
 from derender.scene.base import Problem
 from derender.scene.boxes import bounds, common, grown
 from derender.scene.transform import shifted
@@ -142,7 +143,8 @@ def figure_of(
 ) -> Figure[Any]:
     if reading.structure is None:
         raise ValueError(f"A {reading.status} reading holds no figure.")
-    export = Export(reading.source, reading.page, reading.status, picture, resample, reading.figure, reading.panel)
+    place = reading.figure, reading.panel
+    export = Export(reading.source, reading.page, reading.status, picture, resample, *place, reading.problems)
     return Figure(reading.structure, reading.scene, reading.size, export)
 
 
@@ -172,7 +174,23 @@ def untold_doubt(reading: Reading, name: str) -> str:
     """What a user must hear beside a format that has no place for problems. Else nothing."""
     if name in WHOLE or not reading.problems:
         return ""
-    return f"{title(reading)}: {reading.status}: {tell_problem(reading.problems[0])}"
+    gravest = min(reading.problems, key=lambda problem: get_args(Affects).index(problem.affects))
+    return f"{title(reading)}: {reading.status}: {tell_problem(gravest)} {tell_doubt(reading)}".rstrip()
+
+
+def tell_doubt(reading: Reading) -> str:
+    """One line on what can be relied on in a partial reading, and what cannot."""
+    if reading.status != "partial":
+        return ""
+    told = []
+    for affects in ("values", "names"):
+        own = [problem.elements for problem in reading.problems if problem.affects == affects]
+        ids = list(dict.fromkeys(id for some in own for id in some))
+        more = f" and {len(ids) - MOST_PROBLEMS_TOLD} more" if len(ids) > MOST_PROBLEMS_TOLD else ""
+        some = f"the {affects} of {', '.join(ids[:MOST_PROBLEMS_TOLD])}{more}" if all(own) else f"any of the {affects}"
+        told.append(some if own else f"no {affects}")
+    lacking = any(problem.affects == "coverage" for problem in reading.problems)
+    return printable(f"In doubt: {'; '.join(told)}.{' Something may be left out.' if lacking else ''}")
 
 
 def title(reading: Reading) -> str:
@@ -207,6 +225,8 @@ def to_text(reading: Reading) -> str:
     lines += [f"Problem: {tell_problem(problem)}" for problem in reading.problems[:MOST_PROBLEMS_TOLD]]
     if (untold := len(reading.problems) - MOST_PROBLEMS_TOLD) > 0:
         lines.append(f"And {untold} more, which the json format lists.")
+    if doubt := tell_doubt(reading):
+        lines.append(doubt)
     if reading.kind:
         lines.append(load_kind(reading.kind).describe(figure_of(reading)))
     return "\n".join(lines)

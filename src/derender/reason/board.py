@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib import import_module
 from typing import Any
@@ -61,12 +61,17 @@ class Board:
             yield own if next(iter(own.elements(figure_of(reading))), None) else reasoning_of(FALLBACK)
 
     def _items(self, number: int) -> Iterator[Item]:
-        reading = self.exhibits[number - 1].reading
+        reading, doubts = self.exhibits[number - 1].reading, dict[str, set[str]]()
+        for problem in reading.problems:
+            for id in problem.elements:
+                doubts.setdefault(id, set()).add(problem.affects)
         for source in self._sources(reading):
             elements = list(source.elements(figure_of(reading)))
             names = distinct(f"{element.noun} {_label(element.label)}" for element in elements)
             for name, element in zip(names, elements, strict=True):
-                yield Item(f"[{name}{self._suffix(number)}]", number, element)
+                doubt = element.doubt or " ".join(sorted(doubts.get(element.id, ()), reverse=True))
+                marked = replace(element, doubt=doubt, words=f"{element.words} (in doubt: {doubt})") if doubt else element
+                yield Item(f"[{name}{self._suffix(number)}]", number, marked)
 
     def find(self, token: str) -> Item | None:
         """Case, spacing and the brackets do not count, unless two tokens differ only in those. An id serves too."""

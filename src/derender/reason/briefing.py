@@ -14,6 +14,7 @@ from derender.reason.board import Board, reasoning_of
 
 LEAST_BUDGET = 200
 MOST_COUNTS_TOLD = 12
+DOUBTS = ("Problem: ", "And ", "In doubt: ")  # how the lines under the status begin
 _PIECE = re.compile(r"\d{1,2}|[A-Za-z]{1,6}|\S")
 
 
@@ -51,7 +52,7 @@ def brief(board: Board, number: int, form: str, budget: int) -> Briefing:
 def _parts(reading: Reading, items: Sequence[Item], form: str) -> tuple[str, str]:
     """The status with its problems, and the figure itself."""
     lines = to_text(_with_tokens(reading, items)).removeprefix("picture: ").split("\n")
-    told = next((k for k, line in enumerate(lines) if k and not line.startswith(("Problem: ", "And "))), len(lines))
+    told = next((k for k, line in enumerate(lines) if k and not line.startswith(DOUBTS)), len(lines))
     heading = "Read as: " + "\n".join(lines[:told])
     if form == "text" or reading.kind is None:
         return heading, "\n".join(lines[told:])

@@ -9,7 +9,9 @@ from __future__ import annotations
 from typing import Annotated, Any
 
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from derender.scene.affects import Affects, usual_effect
 
 Array = NDArray[Any]
 Point = tuple[float, float]
@@ -30,3 +32,16 @@ class Problem(Value):
     code: str
     message: str
     box: Box | None = None
+    affects: Affects = Field(
+        default="values", description="What it puts in doubt. `coverage` means that something may be left out."
+    )
+    elements: tuple[str, ...] = Field(
+        default=(), description="The ids of those that it touches. With none, any value or name may be touched."
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_usual_effect(cls, given: object) -> object:
+        if isinstance(given, dict) and isinstance(given.get("code"), str):
+            return {"affects": usual_effect(given["code"])} | given
+        return given

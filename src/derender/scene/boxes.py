@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from derender.scene.base import Array, Box, Point
 
@@ -65,3 +65,10 @@ def gap_to(box: Box, at: complex) -> float:
 
 def gap_between(a: Box, b: Box) -> float:
     return abs(complex(*(max(0, -overlap(span(a, way), span(b, way))) for way in (True, False))))
+
+
+def likest(box: Box, others: Sequence[Box]) -> list[int]:
+    """The indices of the boxes that nearly lie within `box`, or else that of the smallest which holds its middle."""
+    inner = [k for k, one in enumerate(others) if area(common(grown(one, 1), grown(box, 1))) > 0.7 * area(grown(one, 1))]
+    holders = [k for k, one in enumerate(others) if not gap_to(one, centre(box))]
+    return inner or sorted(holders, key=lambda k: area(others[k]))[:1]

@@ -214,9 +214,9 @@ def _loose_joints(scene: Scene) -> list[Box]:
 def _listed(code: str, message: str, boxes: list[Box]) -> list[Problem]:
     """A problem for each of the largest places, and one for all the rest."""
     boxes = sorted(boxes, key=lambda box: -(box[2] - box[0] + 1) * (box[3] - box[1] + 1))
-    problems = [Problem(code=code, message=f"{message}.", box=box) for box in boxes[:MOST_PLACES]]
+    problems = [Problem(code=code, message=f"{message}.", box=box, affects="values") for box in boxes[:MOST_PLACES]]
     if rest := boxes[MOST_PLACES:]:
         x0, y0, x1, y1 = zip(*rest, strict=True)
         box = min(x0), min(y0), max(x1), max(y1)
-        problems.append(Problem(code=code, message=f"{message}, in {len(rest)} more places.", box=box))
+        problems.append(Problem(code=code, message=f"{message}, in {len(rest)} more places.", box=box, affects="values"))
     return problems

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
+from derender.kinds.chart.doubts import Doubts
 from derender.kinds.chart.formats.tables import EXTRAS, SPAN, digits, series_names, show, unit_of
 from derender.kinds.chart.structure import Axis, Chart, Datum, Series
 from derender.kinds.reasoning import Element, Id, Quantity, Table
@@ -53,13 +55,13 @@ def _wedge(chart: Chart, point: Datum) -> Arc | None:
     return wedge.model_copy(update={"box": bounds(wedge, outline(wedge))})
 
 
-def chart_elements(chart: Chart) -> Iterator[Element]:
+def chart_elements(chart: Chart, doubts: Doubts) -> Iterator[Element]:
     yield from (_axis(chart, axis) for axis in chart.axes if axis.drawn)
     for k, (name, series) in enumerate(zip(series_names(chart), chart.series, strict=True)):
         yield _series(chart, series, series_id(k), name)
         for j, point in enumerate(series.points if series.role != "fit" else ()):
             label = (show(point.x) or str(j + 1)) + f", {name}" * (len(chart.data.series) > 1 or series.role != "data")
-            yield _point(chart, series, point, point_id(k, j), label)
+            yield replace(_point(chart, series, point, point_id(k, j), label), doubt=doubts.of(series, point))
 
 
 def other_texts(chart: Chart, scene: Scene) -> Iterator[Element]:

@@ -5,10 +5,11 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from derender.kinds.base import Figure, Finding, Kind, once
+from derender.kinds.chart.doubts import touched
 from derender.kinds.chart.formats import FORMATS, describe
 from derender.kinds.chart.hints import ChartHints
 from derender.kinds.chart.structure import Chart
-from derender.scene.base import Array, Problem
+from derender.scene.base import Array, Box, Problem
 
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
@@ -55,6 +56,9 @@ class ChartKind(Kind[Chart, ChartHints, "Truth"]):
         from derender.kinds.chart.compare import compare_charts
 
         return compare_charts(truth, figure.structure)
+
+    def touched(self, figure: Figure[Chart], boxes: Sequence[Box]) -> list[tuple[str, ...]]:
+        return [touched(figure, box) for box in boxes]
 
     def exact(self, finding: Finding[Chart], vector: Vector) -> Finding[Chart]:
         from derender.kinds.chart.exact.values import exact_chart

@@ -9,6 +9,7 @@ from itertools import chain
 from derender.kinds.base import Figure
 from derender.kinds.chart.claims.judge import judge
 from derender.kinds.chart.claims.tasks import task_columns
+from derender.kinds.chart.doubts import doubts_of
 from derender.kinds.chart.elements import chart_elements, chart_tables, other_texts
 from derender.kinds.chart.formats.tables import long, show
 from derender.kinds.chart.structure import Chart
@@ -22,7 +23,7 @@ class ChartReasoning(Reasoning[Chart, list[Row]]):
     longest_claim = 20_000_000
 
     def elements(self, figure: Figure[Chart]) -> Iterable[Element]:
-        return chain(chart_elements(figure.structure), other_texts(figure.structure, figure.scene))
+        return chain(chart_elements(figure.structure, doubts_of(figure)), other_texts(figure.structure, figure.scene))
 
     def tables(self, figure: Figure[Chart]) -> Iterable[Table]:
         return chart_tables(figure.structure)

@@ -7,7 +7,7 @@ import re
 from typing import TYPE_CHECKING
 
 from derender.kinds.base import Figure
-from derender.kinds.table.structure import Span, Table
+from derender.kinds.table.structure import Span, Table, cell_id
 from derender.scene.words import distinct, one_line
 from derender.sources.sheets import data_frame, write_rows
 
@@ -40,11 +40,13 @@ def write_markdown(figure: Figure[Table]) -> str:
 
 def write_html(figure: Figure[Table]) -> str:
     rows = [""] * len(figure.structure.rows)
+    doubts = {id: problem.affects for problem in figure.export.problems for id in problem.elements}
     for span, text in figure.structure.entries():
         sizes = "".join(
             f' {name}="{size}"' for name, size in (("rowspan", span.rows), ("colspan", span.columns)) if size > 1
         )
-        rows[span.row] += f"<td{sizes}>{html.escape(one_line(text))}</td>"
+        doubt = f' data-doubt="{affects}"' if (affects := doubts.get(cell_id(span.row, span.column))) else ""
+        rows[span.row] += f"<td{sizes}{doubt}>{html.escape(one_line(text))}</td>"
     return "\n".join(["<table>", *(f"<tr>{row}</tr>" for row in rows), "</table>"])
 
 

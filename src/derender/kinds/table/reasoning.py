@@ -13,7 +13,7 @@ from itertools import zip_longest
 from derender.kinds import reasoning
 from derender.kinds.base import Figure
 from derender.kinds.reasoning import Difference, Element, Id, Judgement, Quantity, Reasoning
-from derender.kinds.table.structure import Span, Table
+from derender.kinds.table.structure import cell_id, Span, Table
 from derender.scene.boxes import midpoint
 from derender.sources.sheets import MOST_CELLS, Row, decimal_marks, read_rows, to_number
 
@@ -81,7 +81,7 @@ class TableReasoning(Reasoning[Table, list[Row]]):
                 value = {"value": Quantity((number.value * number.factor,))} if number else {}
                 words, own = f'"{text}"', ink.get(span.cells[0], ())
                 yield Element(
-                    _id(span.row, span.column),
+                    cell_id(span.row, span.column),
                     "Cell",
                     f"{span.row},{span.column}",
                     box,
@@ -98,7 +98,7 @@ class TableReasoning(Reasoning[Table, list[Row]]):
         for span, text in table.entries():
             number, (r, c) = to_number(text, point), span.cells[0]
             rows.append(
-                (Id(_id(r, c)), r, c, text, number.value * number.factor if number else None, texts[r, 0], texts[0, c])
+                (Id(cell_id(r, c)), r, c, text, number.value * number.factor if number else None, texts[r, 0], texts[0, c])
             )
         return [reasoning.Table("table_cells", ("token", "row", "col", "text", "value", "row_head", "col_head"), rows)]
 
@@ -171,10 +171,6 @@ def _with_sparse_ends(rows: list[Row], text: str) -> list[Row]:
     return [*ends[0], *rows, *ends[1]]
 
 
-def _id(row: int, column: int) -> str:
-    return f"c{row}.{column}"
-
-
 def _used(table: Table) -> tuple[list[int], list[int]]:
     return [r for r, row in enumerate(table.rows) if any(row)], [
         c for c, column in enumerate(zip(*table.rows, strict=True)) if any(column)
@@ -228,7 +224,7 @@ def _difference(
     return Difference(
         type="value" if claimed else "missing",
         message=message,
-        element=_id(*span.cells[0]),
+        element=cell_id(*span.cells[0]),
         box=box,
         claimed=claimed,
         shown=shown,

@@ -12,6 +12,10 @@ from derender.scene.base import Box, Value
 from derender.scene.lattice import Cell, Placed
 
 
+def cell_id(row: int, column: int) -> str:
+    return f"c{row}.{column}"
+
+
 class Span(Value):
     """Cells that are merged into one. Its text is in the first of them, and the others are empty."""
 

@@ -16,9 +16,9 @@ if TYPE_CHECKING:
 def to_frame(figure: Figure[Chart], wide: bool) -> DataFrame:
     """The CSV's table, with texts as they were read, dates as dates, and NaN for a number that is missing."""
     chart = figure.structure
-    table = tables.wide(tables.chart_of(figure)) if wide else tables.long(figure)
+    table = tables.marked_wide(figure) if wide else tables.long(figure)
     numbers = (
-        table.header[-1 if chart.type == "gantt" else 1 :]
+        tables.wide(chart).header[-1 if chart.type == "gantt" else 1 :]
         if wide
         else ["y", "precision", "x_precision", "spread", *tables.EXTRAS]
     )

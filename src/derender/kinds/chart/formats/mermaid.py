@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from derender.kinds.base import Figure
+from derender.kinds.chart.doubts import doubts_of
 from derender.kinds.chart.structure import Chart, Datum
 
 # What Mermaid's lexer takes for a keyword or a date at the start of a line, whatever follows it.
@@ -16,7 +17,7 @@ _KEYWORD = re.compile(
 
 
 def write_mermaid(figure: Figure[Chart]) -> str:
-    chart = figure.structure
+    chart, doubts = figure.structure, doubts_of(figure)
     if chart.type != "gantt":
         raise ValueError(f"Of charts, only a Gantt chart has a mermaid form, and this is a {chart.type} chart.")
     points = [point for series in chart.series for point in series.points]
@@ -30,7 +31,9 @@ def write_mermaid(figure: Figure[Chart]) -> str:
     lines = [f"title {_text(chart.title)}"] * bool(chart.title) + [*settings, "todayMarker off"]
     for series in chart.series:
         lines += [f"section {_text(series.name)}"] * (bool(series.name) or len(chart.series) > 1)
-        lines += [_task(point) for point in series.points]
+        for point in series.points:
+            doubt = doubts.of(series, point)
+            lines += [f"%% in doubt: {doubt}", _task(point)] if doubt else [_task(point)]
     return "gantt\n" + "".join(f"    {line}\n" for line in lines)
 
 

@@ -82,6 +82,7 @@ def _between(a: Datum, b: Datum, share: float, drift: float, x: float | str, axi
     error = a.error + share * (b.error - a.error) + drift * abs(last - first)
     places = 1 - math.floor(math.log10(error)) if error else None  # two digits of the error
     at = (a.at[0] + share * (b.at[0] - a.at[0]), a.at[1] + share * (b.at[1] - a.at[1]))
+    id = f"{a.id} {b.id}".strip()  # so that it shares their doubts
     if places is None:
-        return Interpolated(x=x, y=float(f"{y:.10g}"), at=at)
-    return Interpolated(x=x, y=round(y, places), error=round(error + 10.0**-places, places), at=at)
+        return Interpolated(id=id, x=x, y=float(f"{y:.10g}"), at=at)
+    return Interpolated(id=id, x=x, y=round(y, places), error=round(error + 10.0**-places, places), at=at)

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from derender.kinds.base import Figure
-from derender.kinds.chart.formats.tables import Cell, Table, chart_of, long, show, wide
+from derender.kinds.chart.formats.tables import Cell, Table, long, marked_wide, show
 from derender.kinds.chart.structure import Chart
 from derender.sources.sheets import write_rows
 
 
 def write_wide(figure: Figure[Chart]) -> str:
-    return _csv(wide(chart_of(figure)))
+    return _csv(marked_wide(figure))
 
 
 def write_long(figure: Figure[Chart]) -> str:

@@ -10,6 +10,7 @@ from derender.draw.font import FAMILY
 from derender.draw.pathdata import number
 from derender.draw.svg import Attributes, document, element, hex_colour
 from derender.kinds.base import Figure
+from derender.kinds.chart.doubts import Doubts, doubts_of
 from derender.kinds.chart.formats.lettering import Lettering
 from derender.kinds.chart.formats.tables import EXTRAS, SPAN, show
 from derender.kinds.chart.structure import Axis, Chart, Datum, Disc, Series, Style
@@ -41,7 +42,7 @@ def write_svg(figure: Figure[Chart]) -> str:
     ink = "#333" if sum(figure.scene.background) > 3 * 128 else "#ddd"
     words = Lettering(figure, ink)
     keys = _pie_keys(chart, words)
-    series = [_Marks(chart, k, ink).write(words) for k in range(len(chart.series))]
+    series = [_Marks(chart, k, ink, doubts_of(figure)).write(words) for k in range(len(chart.series))]
     parts = [
         element("rect", {"width": width, "height": height, "fill": hex_colour(figure.scene.background)}),
         *(_hatch(k, one.style, hex_colour(figure.scene.background)) for k, one in enumerate(chart.series)),
@@ -141,8 +142,8 @@ def _pie_keys(chart: Chart, words: Lettering) -> list[str]:
     return [] if at_slices else keys
 
 
-def _facts(role: str, point: Datum) -> Attributes:
-    fields = {"x": point.x, "value": point.y, "precision": point.error or None} | {
+def _facts(role: str, point: Datum, doubt: str) -> Attributes:
+    fields = {"x": point.x, "value": point.y, "precision": point.error or None, "doubt": doubt or None} | {
         key: getattr(point, key) for key in (*EXTRAS, *SPAN)
     }
     data = {f"data-{key.replace('_', '-')}": show(value) for key, value in fields.items() if value is not None}
@@ -152,8 +153,8 @@ def _facts(role: str, point: Datum) -> Attributes:
 class _Marks:
     """One series."""
 
-    def __init__(self, chart: Chart, index: int, ink: str) -> None:
-        self.chart, self.index, self.ink = chart, index, ink
+    def __init__(self, chart: Chart, index: int, ink: str, doubts: Doubts | None = None) -> None:
+        self.chart, self.index, self.ink, self.doubts = chart, index, ink, doubts or Doubts(chart, ())
         self.series: Series = chart.series[index]
         self.style, self.x, self.y = self.series.style, chart.axis(self.series.x_axis), chart.axis(self.series.y_axis)
 
@@ -188,12 +189,13 @@ class _Marks:
         return pen | {"fill": "none", "stroke-dasharray": dash, "stroke-linejoin": "round"}
 
     def mark(self, point: Datum) -> Iterator[str]:
+        doubt = self.doubts.of(self.series, point)
         if point.arc and self.chart.disc:
             yield element(
-                "path", _facts("slice", point) | {"d": _sector(self.chart.disc, *point.arc)} | self.paint(point)
+                "path", _facts("slice", point, doubt) | {"d": _sector(self.chart.disc, *point.arc)} | self.paint(point)
             )
         elif point.box and self.series.mark == "box":
-            yield _rect(point.box, _facts("box", point) | self.paint(point) | {"stroke": self.ink})
+            yield _rect(point.box, _facts("box", point, doubt) | self.paint(point) | {"stroke": self.ink})
             (x0, y0, x1, y1), (x, y) = point.box, point.at
             ends = ((x, y0), (x, y1)) if self.y and self.y.horizontal else ((x0, y), (x1, y))
             yield element("path", {"data-role": "median", "d": f"M{_xy(ends[0])} {_xy(ends[1])}", "stroke": self.ink})
@@ -208,17 +210,17 @@ class _Marks:
         elif point.box and point.start is not None and not point.y:
             corners = (complex(*point.at) + (point.box[3] - point.box[1]) / 2 * z for z in MARKERS["diamond"])
             outline: Attributes = {"points": " ".join(_xy((z.real, z.imag)) for z in corners)}
-            yield element("polygon", _facts("milestone", point) | outline | self.paint(point))
+            yield element("polygon", _facts("milestone", point, doubt) | outline | self.paint(point))
         elif point.box and self.series.mark == "bar":
-            yield _rect(point.box, _facts("bar", point) | self.paint(point))
+            yield _rect(point.box, _facts("bar", point, doubt) | self.paint(point))
         elif self.series.mark == "scatter" and not self.style.marker and self.style.line_width:  # the line of a mean
             half = complex(0, point.size / 2) if self.y and self.y.horizontal else complex(point.size / 2)
             line = " ".join(_xy((z.real, z.imag)) for z in (complex(*point.at) - half, complex(*point.at) + half))
-            yield element("path", _facts("point", point) | {"d": f"M{line}"} | self.pen())
+            yield element("path", _facts("point", point, doubt) | {"d": f"M{line}"} | self.pen())
         elif self.style.marker or self.series.mark == "scatter":
-            yield self.marker(point.at, _facts("point", point) | self.paint(point), point.size)
+            yield self.marker(point.at, _facts("point", point, doubt) | self.paint(point), point.size)
         elif not self.series.smooth:
-            yield element("circle", _facts("vertex", point) | {"cx": point.at[0], "cy": point.at[1], "r": 0})
+            yield element("circle", _facts("vertex", point, doubt) | {"cx": point.at[0], "cy": point.at[1], "r": 0})
 
     def marker(self, at: Point, attributes: Attributes, size: float = 0) -> str:
         radius = (size or self.style.marker_size or DEFAULT_MARKER_PX) / 2
@@ -243,7 +245,10 @@ class _Marks:
     def samples(self) -> Attributes:
         """A curve has no element for each point, so its path carries the values."""
         points = self.series.points
-        return {"data-points": " ".join(f"{show(p.x)},{show(p.y)}" for p in points) if self.series.smooth else None}
+        if not self.series.smooth:
+            return {}
+        doubt = max((self.doubts.of(self.series, point) for point in points), key=len, default="")
+        return {"data-points": " ".join(f"{show(p.x)},{show(p.y)}" for p in points), "data-doubt": doubt or None}
 
     def line(self) -> str:
         steps = "".join(

@@ -9,6 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from derender.kinds.base import Figure
+from derender.kinds.chart.doubts import Doubts, doubts_of
 from derender.kinds.chart.formats.resample import Interpolated, resampled
 from derender.kinds.chart.structure import Axis, Chart, Datum, Series
 from derender.scene.words import distinct
@@ -20,7 +21,7 @@ SPAN = ("start", "end")  # of a task in a Gantt chart
 LONG_COLUMNS = (
     "source", "page", "figure", "panel", "status", "series", "mark", "x", "y", "unit", "precision", "x_precision",
     "basis", "hidden", "low", "high", "spread", "error_bars", "x_low", "x_high", "q1", "q3", "outliers",
-    "x_title", "y_title", "pixel_x", "pixel_y", *SPAN, "role",
+    "x_title", "y_title", "pixel_x", "pixel_y", *SPAN, "role", "doubt",
 )  # fmt: skip
 
 
@@ -66,26 +67,40 @@ def nearest_tick(axis: Axis, point: Datum) -> int | None:
     return min(named, key=lambda k: abs(axis.ticks[k].at - at), default=None)
 
 
-def wide(chart: Chart, extras: Iterable[str] = EXTRAS) -> Table:
-    """The data alone. Points share a row if they share an x. No point is lost where a series has an x twice."""
-    chart = chart.data
+def wide(chart: Chart, extras: Iterable[str] = EXTRAS, doubts: Doubts | None = None) -> Table:
+    """The data alone. Points share a row if they share an x. No point is lost where a series has an x twice.
+
+    If `doubts` touch any point, a last column says which.
+    """
+    chart, doubts = chart.data, doubts or Doubts(chart, ())
     if chart.type == "gantt" and extras:
-        return _tasks(chart)
+        return _tasks(chart, doubts)
     header, columns = [_x_header(chart)], list[dict[object, Cell]]()
     keyed = [dict(zip(_keys(chart, one), one.points, strict=True)) for one in chart.series]
+    notes: dict[Key, list[str]] = {}
     for name, one, points in zip(series_names(chart), chart.series, keyed, strict=True):
+        for key, point in points.items():
+            if doubt := doubts.of(one, point):
+                notes.setdefault(key, []).append(f"{doubt} of {name}" if len(keyed) > 1 else doubt)
         fields = [field for field in extras if any(getattr(point, field) is not None for point in one.points)]
         header += [_with_unit(name, unit_of(chart, one)), *(f"{name} {field}" for field in fields)]
         columns += [{key: getattr(point, field) for key, point in points.items()} for field in ("y", *fields)]
     xs = {key: point.x for points in keyed for key, point in points.items()}
     rows = [[xs[key], *(column.get(key) for column in columns)] for key in _in_order(keyed)]
-    return Table(distinct(header), rows)
+    return _with_doubts(header, rows, ["; ".join(notes.get(key, ())) for key in _in_order(keyed)])
 
 
-def _tasks(chart: Chart) -> Table:
-    tasks = sorted(((point, one.name) for one in chart.series for point in one.points), key=lambda pair: pair[0].at[1])
+def _with_doubts(header: list[str], rows: list[list[Cell]], notes: list[str]) -> Table:
+    if not any(notes):
+        return Table(distinct(header), rows)
+    return Table(distinct([*header, "doubt"]), [[*row, note] for row, note in zip(rows, notes, strict=True)])
+
+
+def _tasks(chart: Chart, doubts: Doubts) -> Table:
+    tasks = sorted(((point, one) for one in chart.series for point in one.points), key=lambda pair: pair[0].at[1])
     length = _with_unit("length", unit_of(chart, chart.series[0]) if chart.series else "")
-    return Table(["task", "section", *SPAN, length], [[p.x, name, p.start, p.end, p.y] for p, name in tasks])
+    rows: list[list[Cell]] = [[point.x, one.name, point.start, point.end, point.y] for point, one in tasks]
+    return _with_doubts(["task", "section", *SPAN, length], rows, [doubts.of(one, point) for point, one in tasks])
 
 
 Key = tuple[bool, float | str, int]  # whether the place is a text, the place, and how often it came before
@@ -123,14 +138,14 @@ def _with_unit(name: str, unit: str) -> str:
 
 
 def long(figure: Figure[Chart]) -> Table:
-    chart, export, rows = chart_of(figure), figure.export, []
+    chart, export, doubts, rows = chart_of(figure), figure.export, doubts_of(figure), []
     for name, one in zip(series_names(chart), chart.series, strict=True):
         shared: dict[str, Cell] = {"source": export.source, "page": export.page, "status": export.status}
         shared |= {"figure": export.figure, "panel": export.panel}
         shared |= {"series": name, "mark": one.mark, "role": one.role, "unit": unit_of(chart, one)}
         shared |= {"x_title": title_of(chart.axis(one.x_axis)), "y_title": title_of(chart.axis(one.y_axis))}
         for point in one.points:
-            cells = vars(point) | shared | _derived(one, point)
+            cells = vars(point) | shared | _derived(one, point) | {"doubt": doubts.of(one, point) or None}
             rows.append([cells[column] for column in LONG_COLUMNS])
     return Table(list(LONG_COLUMNS), rows)
 
@@ -157,3 +172,7 @@ def chart_of(figure: Figure[Chart]) -> Chart:
     """As the export asks for it."""
     step = figure.export.resample
     return figure.structure if step is None else resampled(figure.structure, step)
+
+
+def marked_wide(figure: Figure[Chart]) -> Table:
+    return wide(chart_of(figure), doubts=doubts_of(figure))

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 
 from derender.kinds.base import Figure
-from derender.kinds.chart.formats.tables import Cell, Table, chart_of, digits, series_names, show, wide
+from derender.kinds.chart.doubts import Doubts, doubts_of
+from derender.kinds.chart.formats.tables import Cell, Table, chart_of, digits, marked_wide, series_names, show
 from derender.kinds.chart.structure import Axis, Chart, Series
 
 # A longer table would crowd a model's context, and no person reads it here.
@@ -32,10 +33,11 @@ def describe(figure: Figure[Chart]) -> str:
         _heading(chart),
         *(_axis(chart, axis) for axis in chart.axes),
         _precision(chart),
+        _doubted(chart, doubts_of(figure)),
         *_notes(chart),
         *_others(whole),
     ]
-    return "\n".join(filter(None, lines)) + ("\n\n" + _markdown(wide(chart)) if chart.series else "")
+    return "\n".join(filter(None, lines)) + ("\n\n" + _markdown(marked_wide(figure)) if chart.series else "")
 
 
 def plain(text: str) -> str:
@@ -73,6 +75,13 @@ def _precision(chart: Chart) -> str:
         return "All values are printed in the picture." * bool(points)
     within = f"measured, to within ±{digits(max(errors))}."
     return f"Values are {within}" if len(errors) == len(points) else f"{len(errors)} of the values are {within}"
+
+
+def _doubted(chart: Chart, doubts: Doubts) -> str:
+    marks = [doubts.of(one, point) for one in chart.series for point in one.points]
+    counts = {affects: sum(affects in mark for mark in marks) for affects in ("values", "names")}
+    told = [f"the {affects} of {count}" for affects, count in counts.items() if count]
+    return f"Of the {len(marks)} points, {' and '.join(told)} are in doubt. The last column says which." if told else ""
 
 
 def _notes(chart: Chart) -> list[str]:

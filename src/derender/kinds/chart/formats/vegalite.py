@@ -9,6 +9,7 @@ import json
 from typing import Any
 
 from derender.kinds.base import Figure
+from derender.kinds.chart.doubts import Doubts, doubts_of
 from derender.kinds.chart.formats.tables import EXTRAS, SPAN, nearest_tick, series_names, show
 from derender.kinds.chart.structure import Axis, Chart, Datum, Series, to_iso
 from derender.scene.colours import hex_of
@@ -30,7 +31,7 @@ def write_vega_lite(figure: Figure[Chart]) -> str:
     ink = "#000000" if sum(figure.scene.background) > 3 * 128 else "#e6e6e6"
     spec: Spec = {"$schema": SCHEMA} | ({"title": chart.title} if chart.title else {})
     spec |= {"width": max(round(x1 - x0), SMALLEST_SIDE_PX), "height": max(round(y1 - y0), SMALLEST_SIDE_PX)}
-    spec |= _pie(chart) if chart.type == "pie" else _Plot(chart, ink).spec()
+    spec |= _pie(chart, doubts_of(figure)) if chart.type == "pie" else _Plot(chart, ink, doubts_of(figure)).spec()
     words = {"labelColor": ink, "titleColor": ink}
     # Vega-Lite builds its descriptions for screen readers as expressions, out of the titles.
     spec["config"] = {"aria": False, "background": hex_of(figure.scene.background), "title": {"color": ink}}
@@ -38,10 +39,14 @@ def write_vega_lite(figure: Figure[Chart]) -> str:
     return json.dumps(spec, indent=1, ensure_ascii=False)
 
 
-def _pie(chart: Chart) -> Spec:
+def _marked(doubt: str) -> Spec:
+    return {"doubt": doubt} if doubt else {}
+
+
+def _pie(chart: Chart, doubts: Doubts) -> Spec:
     slices = [(one, point) for one in chart.series for point in one.points]
     names = distinct(show(point.x) for _, point in slices)
-    rows = [{"x": names[k], "y": point.y, "order": k} for k, (_, point) in enumerate(slices)]
+    rows = [{"x": names[k], "y": point.y, "order": k} | _marked(doubts.of(one, point)) for k, (one, point) in enumerate(slices)]
     radius = min(chart.disc.radii) if chart.disc else 100
     scale = {"domain": names, "range": [hex_of(point.color or one.style.color) for one, point in slices]}
     return {
@@ -60,8 +65,8 @@ def _pie(chart: Chart) -> Spec:
 class _Plot:
     """Series that share a mark and axes are one layer, and the layers of one value axis one group."""
 
-    def __init__(self, chart: Chart, ink: str) -> None:
-        self.chart, self.ink = chart, ink
+    def __init__(self, chart: Chart, ink: str, doubts: Doubts) -> None:
+        self.chart, self.ink, self.doubts = chart, ink, doubts
         self.names = dict(enumerate(series_names(chart)))
         sideways = any(axis.role == "y" and axis.horizontal for axis in chart.axes)
         self.across, self.up = ("y", "x") if sideways else ("x", "y")
@@ -89,6 +94,7 @@ class _Plot:
             row |= {key: getattr(point, key) for key in EXTRAS if getattr(point, key) is not None}
             row |= {key: _utc(getattr(point, key)) for key in SPAN if point.start is not None}
             row |= {"order": k, "piece": piece} if series.mark == "line" else {}
+            row |= _marked(self.doubts.of(series, point))
             rows.append(row | ({"outliers": point.outliers} if point.outliers else {}))
         return rows
 
