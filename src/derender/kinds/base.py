@@ -15,6 +15,7 @@ from derender.scene.model import Scene
 
 if TYPE_CHECKING:
     from derender.sources.vector import Vector
+    from derender.vision.check import Verdict
     from derender.vision.evidence import Evidence
 
 
@@ -96,6 +97,12 @@ class Finding(Generic[S]):
     figure: Figure[S]
     explained: float
     problems: tuple[Problem, ...]
+    doubts: tuple[Problem, ...] = ()  # those of the problems that the reader met itself, and the verifier did not give
+
+
+def judged(figure: Figure[S], verdict: Verdict, doubts: Sequence[Problem] = ()) -> Finding[S]:
+    """A reader may add doubts of its own to the verifier's verdict, and can take nothing from it."""
+    return Finding(figure, verdict.explained, (*doubts, *verdict.problems), tuple(doubts))
 
 
 @dataclass(frozen=True)
@@ -138,6 +145,10 @@ class Kind(ABC, Generic[S, H, T]):
 
         `hints` are this kind's own, if any were given, in the evidence's coordinates.
         """
+
+    def verify(self, figure: Figure[S], evidence: Evidence, hints: H | None = None) -> Verdict:
+        """The verdict on a structure, whoever made it, from the picture alone. Of the hints it takes what texts say."""
+        raise NotImplementedError(f"The kind {self.name} has no verifier.")
 
     @abstractmethod
     def describe(self, figure: Figure[S]) -> str:

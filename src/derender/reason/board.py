@@ -70,7 +70,9 @@ class Board:
             names = distinct(f"{element.noun} {_label(element.label)}" for element in elements)
             for name, element in zip(names, elements, strict=True):
                 doubt = element.doubt or " ".join(sorted(doubts.get(element.id, ()), reverse=True))
-                marked = replace(element, doubt=doubt, words=f"{element.words} (in doubt: {doubt})") if doubt else element
+                marked = (
+                    replace(element, doubt=doubt, words=f"{element.words} (in doubt: {doubt})") if doubt else element
+                )
                 yield Item(f"[{name}{self._suffix(number)}]", number, marked)
 
     def find(self, token: str) -> Item | None:

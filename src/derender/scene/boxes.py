@@ -69,6 +69,8 @@ def gap_between(a: Box, b: Box) -> float:
 
 def likest(box: Box, others: Sequence[Box]) -> list[int]:
     """The indices of the boxes that nearly lie within `box`, or else that of the smallest which holds its middle."""
-    inner = [k for k, one in enumerate(others) if area(common(grown(one, 1), grown(box, 1))) > 0.7 * area(grown(one, 1))]
+    inner = [
+        k for k, one in enumerate(others) if area(common(grown(one, 1), grown(box, 1))) > 0.7 * area(grown(one, 1))
+    ]
     holders = [k for k, one in enumerate(others) if not gap_to(one, centre(box))]
     return inner or sorted(holders, key=lambda k: area(others[k]))[:1]

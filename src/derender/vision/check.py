@@ -218,5 +218,7 @@ def _listed(code: str, message: str, boxes: list[Box]) -> list[Problem]:
     if rest := boxes[MOST_PLACES:]:
         x0, y0, x1, y1 = zip(*rest, strict=True)
         box = min(x0), min(y0), max(x1), max(y1)
-        problems.append(Problem(code=code, message=f"{message}, in {len(rest)} more places.", box=box, affects="values"))
+        problems.append(
+            Problem(code=code, message=f"{message}, in {len(rest)} more places.", box=box, affects="values")
+        )
     return problems

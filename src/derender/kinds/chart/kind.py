@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from derender.kinds.chart.read import Outcome
     from derender.kinds.chart.truth import Truth
     from derender.sources.vector import Vector
+    from derender.vision.check import Verdict
     from derender.vision.evidence import Evidence
 
 
@@ -42,6 +43,12 @@ class ChartKind(Kind[Chart, ChartHints, "Truth"]):
 
     def read(self, evidence: Evidence, hints: ChartHints | None) -> Finding[Chart] | Problem:
         return (_read(evidence, hints) if hints else _unhinted(evidence)).result
+
+    def verify(self, figure: Figure[Chart], evidence: Evidence, hints: ChartHints | None = None) -> Verdict:
+        from derender.kinds.chart.read import hinted_page
+        from derender.kinds.chart.verify.chart import verify_chart
+
+        return verify_chart(figure, hinted_page(_page(evidence), hints or ChartHints()), _marks_look(evidence))
 
     def stages(self, evidence: Evidence) -> Iterator[tuple[str, Array]]:
         from derender.kinds.chart.stages import draw_stages
@@ -94,6 +101,13 @@ def _page(evidence: Evidence) -> Page:
     from derender.kinds.chart.page import read_page
 
     return read_page(evidence.picture, _first_look(evidence), evidence.ocr_model)
+
+
+@once
+def _marks_look(evidence: Evidence) -> Maps:
+    from derender.kinds.chart.detect.maps import for_marks
+
+    return for_marks(_page(evidence).pixels, _page(evidence).maps)
 
 
 def _read(evidence: Evidence, hints: ChartHints) -> Outcome:

@@ -1,4 +1,4 @@
-"""Checking a chart's words: each is whole and surely read, and each name is on the marks that the legend shows."""
+"""The reader's own doubts of a chart's words: those that it read unsurely or in part, and keys that it left over."""
 
 from __future__ import annotations
 
@@ -7,11 +7,9 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from statistics import median
 
-import numpy as np
-
 from derender.kinds.chart.detect.legend import Entry
-from derender.kinds.chart.looks import colour_gap
-from derender.kinds.chart.page import HINTED, Page, joined
+from derender.kinds.chart.doubts import parts_of
+from derender.kinds.chart.page import HINTED, Page
 from derender.kinds.chart.structure import Chart, Series
 from derender.scene.base import Problem
 from derender.scene.boxes import bounds, centre, gap_between, gap_to
@@ -22,34 +20,29 @@ SURE_TEXT = 0.75  # the confidence under which a name or a label is doubted
 SMALL_PRINT_PX, SURE_SMALL_TEXT = 7, 0.95  # in lower lines than this, the recogniser is too sure of itself
 ENTRY_GAP = 4  # text heights, between the entries of a row
 STROKES = ("1", "I", "l", "|", "-", "_", "0", "O", "o")
-OTHER_COLOUR = 75.0  # the gap between a series' colour and ink that is not its own
-NEARER_COLOUR = 12.0  # by which another sample must be likelier, for a name to be doubted
 
 
-def called(series: Series) -> str:
-    return f'the series "{series.name}"' if series.name else "a series"
+def word_doubts(chart: Chart, page: Page, legend: Sequence[Entry], texts: Sequence[Text]) -> Iterator[Problem]:
+    """`texts` are the scene's, with their ids."""
+    used = {ink for part in parts_of(chart) for ink in part.ink}
+    if chart.disc:  # the stubs of leader lines can pass for a legend
+        legend = [one for one in legend if any(text.id in used and text.box == one.texts[0].box for text in texts)]
+    else:
+        yield from _legend_doubts(chart, legend)
+    free = [text for text in texts if text.id not in used and text.text not in chart.title + chart.legend_title]
+    yield from missed_entries(page, legend, free)
+    yield from cut_labels(chart, legend, texts) if chart.type != "gantt" else ()
+    yield from text_faults(chart, texts)
 
 
-def name_faults(chart: Chart, page: Page, legend: Sequence[Entry], unused: Sequence[Text]) -> Iterator[Problem]:
-    # Points in several colours with no words for them have no names to be missed.
-    words = [text for text in unused if sum(map(str.isalpha, text.text)) > 1 and abs(text.angle) < 5]
-    data = chart.data.series
-    keyless = chart.type == "scatter" and not legend and len(words) < len(data)
-    if len(data) > 1 and not all(series.name for series in data) and not keyless:
-        message = "There are several series, and not all have names. A series hint can give one."
-        yield Problem(code="unnamed_series", message=message)
+def _legend_doubts(chart: Chart, legend: Sequence[Entry]) -> Iterator[Problem]:
     for a, b in [pair for pair in combinations(legend, 2) if not pair[0].differs(pair[1])][:1]:
         message = f'"{a.name}" and "{b.name}" look all but the same, so their marks may be mixed up.'
         yield Problem(code="alike_series", message=message, box=bounds([a.extent, b.extent]))
     for entry in legend:
-        series = next((one for one in chart.series if _has_sample(one, entry)), None)
-        if series is None:
+        if not any(_has_sample(one, entry) for one in chart.series):
             message = f'No marks were found for "{entry.name}" in the legend.'
             yield Problem(code="unused_legend", message=message, box=entry.extent)
-        elif series.origin == "picture" and not _is_shown_by(series, entry, legend, page):
-            message = f"The legend does not show {called(series)} as it was read."
-            yield Problem(code="wrong_name", message=message, box=entry.extent)
-    yield from missed_entries(page, legend, [text for text in unused if text.text != chart.legend_title])
 
 
 def missed_entries(page: Page, legend: Sequence[Entry], unused: Sequence[Text]) -> Iterator[Problem]:
@@ -71,22 +64,6 @@ def missed_entries(page: Page, legend: Sequence[Entry], unused: Sequence[Text]) 
 def _has_sample(series: Series, entry: Entry) -> bool:
     return bool(
         series.swatch and gap_between(series.swatch, entry.box) == 0 and abs(series.swatch[1] - entry.box[1]) < 2
-    )
-
-
-def _is_shown_by(series: Series, entry: Entry, legend: Sequence[Entry], page: Page) -> bool:
-    def gap(colour: Sequence[int], sample: Entry) -> float:
-        return min(
-            colour_gap(one, np.array(colour), page.ground)
-            for one in (sample.colour, sample.look.fill, *([sample.symbol.colour] if sample.symbol else []))
-        )
-
-    colours = {series.style.color, *(point.color for point in series.points if point.color and series.mark == "bar")}
-    if series.mark == "box" or series.style.hatched:  # its key may show its outline or its fill
-        return series.name == entry.name
-    return series.name == entry.name and all(
-        gap(colour, entry) <= min(OTHER_COLOUR, NEARER_COLOUR + min(gap(colour, other) for other in legend))
-        for colour in colours
     )
 
 
@@ -128,7 +105,6 @@ def text_faults(chart: Chart, texts: Sequence[Text]) -> Iterator[Problem]:
         lost += [text for text in own if text.text in STROKES and any(text.id in one.ink for one in chart.series)]
     lost += _out_of_line([text for tick in labels for ink in tick.ink[:1] if (text := by_id.get(ink))])
     doubtful = [text for text in own if text.confidence < (SURE_SMALL_TEXT if small else SURE_TEXT) or text in lost]
-    yield from _misquoted(chart, by_id)
     for text in doubtful[:MOST_PLACES]:
         yield Problem(
             code="doubtful_text",
@@ -146,12 +122,3 @@ def _out_of_line(labels: Sequence[Text]) -> list[Text]:
     return (lone if len(lone) == 1 and words >= max(3, len(labels) - 1) else []) + (
         numbers if len(numbers) == 1 and ranges >= max(3, len(labels) - 3) else []
     )
-
-
-def _misquoted(chart: Chart, texts: dict[str, Text]) -> Iterator[Problem]:
-    """A label must be the text that it is tied to, and a slice's name a part of its texts."""
-    quotes = [(tick.label, tick.ink) for axis in chart.axes for tick in axis.ticks]
-    quotes += [(str(point.x), point.ink) for series in chart.series if series.mark == "pie" for point in series.points]
-    for quote, ink in quotes:
-        if quote not in joined(texts[name] for name in ink if name in texts):
-            yield Problem(code="wrong_label", message=f'The picture does not have the label "{quote}" there.')

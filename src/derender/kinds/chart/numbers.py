@@ -161,6 +161,12 @@ def parse_factor(text: str) -> tuple[float, float] | None:
     return None
 
 
+def factor_in(text: str) -> tuple[float, float] | None:
+    """The dot before a power of ten is the first thing that recognition loses."""
+    bare = re.fullmatch(r"[-.·•]? ?(10[⁻⁰¹²³⁴-⁹]+)", text)
+    return parse_factor(f"×{bare[1]}" if bare else text)
+
+
 def parse_dates(labels: list[str]) -> list[float | None]:
     """Days since 1970 for the labels of one axis in order. A label that gives no year takes it from the others."""
     slashed = [re.fullmatch(r"(\d\d?)[/.](\d\d?)[/.]\d+", label) for label in labels]

@@ -7,16 +7,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from derender.kinds.base import CERTAIN, UNKNOWN_CHART, Figure, Finding
+from derender.kinds.base import CERTAIN, UNKNOWN_CHART, Figure, Finding, judged
 from derender.kinds.chart.assemble import Draft, assemble
 from derender.kinds.chart.axes.calibrate import Axes, calibrate_axes
 from derender.kinds.chart.axes.implied import implied_ruler
 from derender.kinds.chart.axes.rulers import Ruler
-from derender.kinds.chart.check import check_plot
 from derender.kinds.chart.detect.layout import Layout, detect_layout, with_labels_parted
 from derender.kinds.chart.detect.legend import Entry
+from derender.kinds.chart.detect.maps import Maps
 from derender.kinds.chart.forest import find_studies, fit_forest
-from derender.kinds.chart.gantt.check import check_gantt
 from derender.kinds.chart.gantt.read import date_rulers, read_gantt, spans_along
 from derender.kinds.chart.gantt.words import with_words_on
 from derender.kinds.chart.hints import ChartHints
@@ -25,17 +24,17 @@ from derender.kinds.chart.marks.edits import edited
 from derender.kinds.chart.marks.fit import fit_marks
 from derender.kinds.chart.marks.model import Marks
 from derender.kinds.chart.marks.paint import Redraw
+from derender.kinds.chart.naming import word_doubts
 from derender.kinds.chart.page import Page, corrected
-from derender.kinds.chart.pie.check import check_pie
 from derender.kinds.chart.pie.read import read_pie
 from derender.kinds.chart.pie.slices import find_pies
 from derender.kinds.chart.plot import Plot, make_plot
 from derender.kinds.chart.scene import with_scene
 from derender.kinds.chart.structure import Chart
+from derender.kinds.chart.verify.chart import verify_chart
 from derender.scene.base import Problem
 from derender.scene.boxes import area, centre, gap_to
 from derender.scene.colours import as_colour
-from derender.vision.check import Verdict
 
 # How likely a picture is to be a chart. From UNREADABLE up it beats plain shapes, so that the reading says what it is.
 NO_CHART, UNREADABLE, LIKELY = 0.2, 0.55, 0.88
@@ -56,8 +55,7 @@ _NO_AXES = Outcome(0.0, Problem(code="no_axes", message="No axes and no pie were
 def read_chart(page: Page, hints: ChartHints) -> Outcome:
     if problem := _ticks_astray(page, hints):
         return Outcome(0.0, problem)
-    page = with_labels_parted(page)
-    page = replace(page, texts=corrected(page.texts, hints.texts))
+    page = hinted_page(page, hints)
     layout = detect_layout(page)
     if hints.mark == "pie" or (not hints.mark and not hints.axes and page.maps.share("pie") > page.maps.share("plot")):
         return _read_pie(page, layout.legend)
@@ -76,6 +74,11 @@ def read_chart(page: Page, hints: ChartHints) -> Outcome:
     if hints.mark in (None, "bar") and (gantt := _read_gantt(page, axes, marks, layout.legend)):
         return gantt
     return _read_plot(plot, layout, axes, marks, hints)
+
+
+def hinted_page(page: Page, hints: ChartHints) -> Page:
+    page = with_labels_parted(page)
+    return replace(page, texts=corrected(page.texts, hints.texts))
 
 
 def _ticks_astray(page: Page, hints: ChartHints) -> Problem | None:
@@ -109,8 +112,8 @@ def _read_plot(plot: Plot, layout: Layout, axes: Axes, marks: Marks, hints: Char
     ledger = Ledger(page)
     draft = assemble(ledger, axes, marks, layout.legend, hints)
     draft = replace(draft, problems=(*problems, *draft.problems))
-    verdict = check_plot(draft.chart, plot, ledger.numbered())
-    return Outcome(_likelihood(axes, draft, verdict), _finding(page, draft, verdict, ledger))
+    found = _finding(page, draft, ledger, layout.legend, plot.maps)
+    return Outcome(_likelihood(axes, draft, found), found)
 
 
 def _is_field(plot: Plot, marks: Marks) -> bool:
@@ -144,7 +147,7 @@ def _is_sound(ruler: Ruler) -> bool:
     return ruler.drawn and (ruler.ticked or len(ruler.stops) > 3)
 
 
-def _likelihood(axes: Axes, draft: Draft, verdict: Verdict) -> float:
+def _likelihood(axes: Axes, draft: Draft, verdict: Finding[Chart]) -> float:
     """A calibrated axis makes it a chart. Numbers in step by chance, as on a board, have no marks beside them."""
     rulers = _rulers(axes)
     sound = any(map(_is_sound, rulers))
@@ -177,13 +180,12 @@ def _gantts(page: Page, rulers: Iterable[Ruler], legend: Sequence[Entry]) -> Ite
             message = "The dates of this Gantt chart have no year. A text hint that adds it to one of them would do."
             yield Outcome(UNREADABLE + 0.1, Problem(code="unread_axis", message=message, box=ruler.gutter))
         elif spans:
-            page = with_words_on(page, spans)
-            ledger = Ledger(page)
+            ledger = Ledger(with_words_on(page, spans))
             draft = read_gantt(ledger, ruler, spans, legend)
-            verdict = check_gantt(draft.chart, page, ledger.numbered())
+            found = _finding(page, draft, ledger, (), page.maps)
             named = sum(bool(point.x) for series in draft.chart.series for point in series.points) > len(spans) / 2
-            if named and verdict.explained > PLAINLY:
-                yield Outcome(CERTAIN if ruler.dated else LIKELY, _finding(page, draft, verdict, ledger))
+            if named and found.explained > PLAINLY:
+                yield Outcome(CERTAIN if ruler.dated else LIKELY, found)
 
 
 def _read_pie(page: Page, legend: Sequence[Entry]) -> Outcome:
@@ -192,21 +194,21 @@ def _read_pie(page: Page, legend: Sequence[Entry]) -> Outcome:
         return _NO_AXES
     ledger = Ledger(page)
     draft = read_pie(ledger, pies[0], legend)
-    verdict = check_pie(draft.chart, page, ledger.numbered(), legend)
     if len(pies) > 1:
         message = "The picture has more than one pie, and only the largest was read. Crop it to read another."
         draft = replace(draft, problems=(*draft.problems, Problem(code="several_plots", message=message)))
-    points = draft.chart.series[0].points
+    found, points = _finding(page, draft, ledger, legend, page.maps), draft.chart.series[0].points
     told = sum(
         len(str(point.x)) > 1 or point.basis == "both" or (bool(point.x) and len(points) > 2) for point in points
     )
-    likelihood = 0.9 if told >= max(2, 0.5 * len(points)) and verdict.explained > 0.7 else 0.3
-    if likelihood > UNREADABLE and len(points) > 2 and not verdict.problems:
+    likelihood = 0.9 if told >= max(2, 0.5 * len(points)) and found.explained > 0.7 else 0.3
+    if likelihood > UNREADABLE and len(points) > 2 and not found.problems:
         likelihood = CERTAIN
-    return Outcome(likelihood, _finding(page, draft, verdict, ledger))
+    return Outcome(likelihood, found)
 
 
-def _finding(page: Page, draft: Draft, verdict: Verdict, ledger: Ledger) -> Finding[Chart]:
+def _finding(page: Page, draft: Draft, ledger: Ledger, legend: Sequence[Entry], maps: Maps) -> Finding[Chart]:
     chart, scene = with_scene(draft.chart, ledger.numbered(), as_colour(page.ground))
-    size = page.window.x1, page.window.y1
-    return Finding(Figure(chart, scene, size), verdict.explained, (*draft.problems, *verdict.problems))
+    figure = Figure(chart, scene, (page.window.x1, page.window.y1))
+    doubts = (*draft.problems, *word_doubts(chart, page, legend, scene.texts))
+    return judged(figure, verify_chart(figure, page, maps), doubts)

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from derender.kinds.chart.marks.model import Mark, Trace, place_at
-from derender.kinds.chart.marks.paint import stretches
+from derender.kinds.chart.painting import stretches
 from derender.kinds.chart.pie.slices import Pie
 from derender.kinds.chart.placing import placed
 from derender.kinds.chart.structure import Axis, Chart, Datum, Series, Style

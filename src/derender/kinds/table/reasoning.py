@@ -13,7 +13,7 @@ from itertools import zip_longest
 from derender.kinds import reasoning
 from derender.kinds.base import Figure
 from derender.kinds.reasoning import Difference, Element, Id, Judgement, Quantity, Reasoning
-from derender.kinds.table.structure import cell_id, Span, Table
+from derender.kinds.table.structure import Span, Table, cell_id
 from derender.scene.boxes import midpoint
 from derender.sources.sheets import MOST_CELLS, Row, decimal_marks, read_rows, to_number
 
@@ -98,7 +98,15 @@ class TableReasoning(Reasoning[Table, list[Row]]):
         for span, text in table.entries():
             number, (r, c) = to_number(text, point), span.cells[0]
             rows.append(
-                (Id(cell_id(r, c)), r, c, text, number.value * number.factor if number else None, texts[r, 0], texts[0, c])
+                (
+                    Id(cell_id(r, c)),
+                    r,
+                    c,
+                    text,
+                    number.value * number.factor if number else None,
+                    texts[r, 0],
+                    texts[0, c],
+                )
             )
         return [reasoning.Table("table_cells", ("token", "row", "col", "text", "value", "row_head", "col_head"), rows)]
 

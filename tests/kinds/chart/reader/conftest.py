@@ -1,12 +1,15 @@
 import io
+from dataclasses import replace
 
 import pytest
 from matplotlib import style
 from matplotlib.figure import Figure
 
 from derender.kinds.chart.detect.maps import first_look
+from derender.kinds.chart.kind import KIND
 from derender.kinds.chart.page import read_page
 from derender.sources.inputs import open_source
+from derender.vision.evidence import Evidence
 
 
 @pytest.fixture(scope="session")
@@ -22,6 +25,20 @@ def drawn():
         return data.getvalue()
 
     return draw
+
+
+@pytest.fixture(scope="session")
+def verified():
+    """Call it with a picture, for its chart and a function that gives the codes of a changed chart's problems."""
+
+    def read(source):
+        evidence = Evidence(next(iter(open_source(source))))
+        figure = KIND.read(evidence, None).figure
+        return figure.structure, lambda chart: [
+            problem.code for problem in KIND.verify(replace(figure, structure=chart), evidence).problems
+        ]
+
+    return read
 
 
 @pytest.fixture(scope="session")

@@ -12,9 +12,9 @@ import derender
 from derender.kinds.base import Figure
 from derender.kinds.chart.compare import compare_charts
 from derender.kinds.chart.formats.mermaid import write_mermaid
-from derender.kinds.chart.gantt.check import check_gantt
 from derender.kinds.chart.gantt.spans import Span, _measured
 from derender.kinds.chart.structure import Chart, Datum, Series, to_days, to_iso
+from derender.kinds.chart.verify.chart import verify_chart
 from derender.lab.chart import generate_gantt
 from derender.scene.model import Scene
 from derender.vision.pixels import frame_of
@@ -82,7 +82,7 @@ def test_a_mutated_chart_fails_its_check(plan, page_of, mutation):
     }.get(mutation, {})
     points = (*[first.model_copy(update=update)] * (mutation != "dropped"), *rest)
     series = chart.series[0].model_copy(update={"points": points}), *chart.series[1:]
-    verdict = check_gantt(chart.model_copy(update={"series": series}), page, reading.scene.texts)
+    verdict = verify_chart(Figure(chart.model_copy(update={"series": series}), reading.scene, reading.size), page)
     assert bool(verdict.problems) == (mutation != "none")
 
 

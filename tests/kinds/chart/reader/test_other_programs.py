@@ -1,7 +1,6 @@
 """What gnuplot, R, pgfplots and their like do by default, each drawn again with matplotlib."""
 
 from itertools import pairwise
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,10 +8,9 @@ from matplotlib.ticker import FuncFormatter
 
 import derender
 from derender.kinds.chart.marks.vertices import fit_vertices
-from derender.kinds.chart.oddities import odd_marks
 from derender.kinds.chart.spelling import respelt
+from derender.kinds.chart.verify.sense import idle_vertices
 from derender.scene.model import Text
-from derender.vision.pixels import Window
 
 NAMES = ["North", "South", "East", "West"]
 DATA = {"Coal": [31, 52, 18, 44], "Wind": [62, 27, 49, 12], "Solar": [20, 40, 70, 30]}
@@ -126,25 +124,20 @@ def test_floating_bars_say_that_they_are_a_chart_that_was_not_read(drawn):
     assert (reading.status, [problem.code for problem in reading.problems]) == ("declined", ["unknown_chart"])
 
 
-def codes(chart):
-    plot = SimpleNamespace(pixels=np.zeros((0, 0, 3)), page=SimpleNamespace(window=Window(0, 0, 0, 0)))
-    return [problem.code for problem in odd_marks(chart, plot)]
-
-
-def test_points_that_were_read_twice_are_doubted(drawn):
+def test_points_that_were_read_twice_are_doubted(drawn, verified):
     xs, ys = np.random.default_rng(0).uniform(0, 50, (2, 12))
-    chart = derender.read(drawn(lambda axes: axes.scatter(xs, ys))).structure
+    chart, codes = verified(drawn(lambda axes: axes.scatter(xs, ys)))
     (series,) = chart.series
     ghosts = series.model_copy(update={"points": series.points[:3]})
     assert (codes(chart), codes(chart.model_copy(update={"series": (series, ghosts)}))) == ([], ["hidden_marks"])
 
 
-def test_a_group_of_bars_with_two_labels_is_doubted(drawn):
-    chart = derender.read(drawn(grouped)).structure
+def test_a_group_of_bars_with_two_labels_is_doubted(drawn, verified):
+    chart, codes = verified(drawn(grouped))
     first, *others = chart.series
     points = (first.points[0].model_copy(update={"x": "No"}), *first.points[1:])
     parted = chart.model_copy(update={"series": (first.model_copy(update={"points": points}), *others)})
-    assert (codes(chart), codes(parted)) == ([], ["doubtful_text"])
+    assert not codes(chart) and "doubtful_text" in codes(parted)
 
 
 def test_unlabelled_points_on_straight_stretches_are_doubted(drawn):
@@ -157,7 +150,7 @@ def test_unlabelled_points_on_straight_stretches_are_doubted(drawn):
             places = np.linspace(a.at, b.at, 4)[1:3] + np.array([0, bend])
             points += [a.model_copy(update={"x": "", "at": tuple(at)}) for at in places]
         points = tuple(sorted(points, key=lambda point: point.at))
-        return codes(chart.model_copy(update={"series": (series.model_copy(update={"points": points}),)}))
+        return [problem.code for problem in idle_vertices(series.model_copy(update={"points": points}))]
 
     assert (between(0), between(9)) == (["missing_labels"], [])
 

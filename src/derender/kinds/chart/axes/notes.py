@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Sequence
 
 import numpy as np
 
 from derender.kinds.chart.axes.rulers import Ruler
-from derender.kinds.chart.numbers import parse_factor
+from derender.kinds.chart.numbers import factor_in, parse_factor
 from derender.kinds.chart.page import Page
 from derender.scene.base import Box
 from derender.scene.boxes import bounds, gap_between, gap_to, middle, span
@@ -68,12 +67,6 @@ def chart_title(page: Page, texts: Sequence[Text], frame: Box) -> list[Text]:
         if t.bold == first.bold and math.dist(t.color, first.color) < 50 and t.height > 0.78 * first.height
     ]
     return _paragraph(first, [text for text in alike if page.odds(text, "title", "note") > 0.5])
-
-
-def factor_in(text: str) -> tuple[float, float] | None:
-    """The dot before a power of ten is the first thing that recognition loses."""
-    bare = re.fullmatch(r"[-.·•]? ?(10[⁻⁰¹²³⁴-⁹]+)", text)
-    return parse_factor(f"×{bare[1]}" if bare else text)
 
 
 def find_factor(ruler: Ruler, frame: Box, texts: Sequence[Text]) -> tuple[Text, float, float] | None:

@@ -31,14 +31,8 @@ def exact_chart(finding: Finding[Chart], vector: Vector) -> Finding[Chart]:
         return finding
     read = _untied(chart, {shape.id for shape in scene.shapes})
     chart = exact_pie(read, drawn) if chart.disc else _exact_plot(read, drawn, not finding.problems)
-    settled = {
-        "hidden_marks": not any(point.hidden for series in chart.series for point in series.points),
-        "rough_values": all(one.points != old.points for one, old in zip(chart.series, read.series, strict=False)),
-        "unnamed_series": all(series.name for series in chart.series),
-    }
-    problems = tuple(problem for problem in finding.problems if not settled.get(problem.code))
     chart, scene = with_scene(chart, scene.texts, scene.background)
-    return replace(finding, figure=replace(finding.figure, structure=chart, scene=scene), problems=problems)
+    return replace(finding, figure=replace(finding.figure, structure=chart, scene=scene))
 
 
 def _untied(chart: Chart, shapes: set[str]) -> Chart:

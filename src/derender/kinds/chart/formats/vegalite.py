@@ -46,7 +46,10 @@ def _marked(doubt: str) -> Spec:
 def _pie(chart: Chart, doubts: Doubts) -> Spec:
     slices = [(one, point) for one in chart.series for point in one.points]
     names = distinct(show(point.x) for _, point in slices)
-    rows = [{"x": names[k], "y": point.y, "order": k} | _marked(doubts.of(one, point)) for k, (one, point) in enumerate(slices)]
+    rows = [
+        {"x": names[k], "y": point.y, "order": k} | _marked(doubts.of(one, point))
+        for k, (one, point) in enumerate(slices)
+    ]
     radius = min(chart.disc.radii) if chart.disc else 100
     scale = {"domain": names, "range": [hex_of(point.color or one.style.color) for one, point in slices]}
     return {

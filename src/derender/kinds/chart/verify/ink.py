@@ -1,0 +1,198 @@
+"""From the ink to the structure: whatever looks like a mark must be one that the values draw."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from derender.kinds.chart.marks.model import along
+from derender.kinds.chart.page import box_window
+from derender.kinds.chart.painting import painted
+from derender.kinds.chart.structure import Chart
+from derender.kinds.chart.verify.marks import Drawn
+from derender.kinds.chart.verify.sight import MOST_PLACES, Sight
+from derender.kinds.chart.verify.words import Words
+from derender.scene.base import Array, Box, Problem
+from derender.scene.boxes import centre, gap_to, span
+from derender.vision.pixels import Window, components, grow, lookup, shrink
+
+STRONG_LEVELS = 40.0  # RGB distance from the background; paler ink is shading or a faint grid
+CHROMA_LEVELS, LEAST_SPOT_PX = 60, 8  # among points, even so small a spot of so much colour is one more
+WIDER = 1.3  # a bar's breadth is no value, and is measured roughly
+MOST_LETTERS = 8  # that the network missed, such as those which mark significance
+SURE_MARKER = 0.45  # the probability from which a peak of the network's is a marker
+# The network's maps of marks, and what a user calls each.
+NOUNS = {"bar": "bar", "box": "box", "area": "area", "line": "line", "marker": "marker", "whisker": "error bar"}
+
+
+def ink_faults(chart: Chart, drawn: Sequence[Drawn], sight: Sight, words: Words) -> tuple[float, list[Problem]]:
+    """The share of the plot's ink that the marks explain, and what is left."""
+    page = sight.page
+    slack = 1 + round(page.quality.blur + 0.05 * sight.size + min(1, page.quality.noise / 12))
+    traces = [
+        replace(one.trace, marks=tuple(replace(mark, breadth=WIDER * mark.breadth) for mark in one.trace.marks))
+        if one.trace.sort in ("bar", "box")
+        else one.trace
+        for one in drawn
+    ]
+    covered = grow(painted(traces, drawn[0].upright, page.window.shape, sight.size), slack)
+    for one in drawn:  # a forest plot's pooled estimate is a diamond as wide as its interval
+        for mark in (
+            m for m, p in zip(one.trace.marks, one.points, strict=True) if p.printed and m.whiskers and not p.box
+        ):
+            covered[Window.around(np.array(mark.whiskers), sight.size).within(page.window).slices] = True
+    free = _open_ground(chart, drawn, sight)
+    ink = (sight.strength > STRONG_LEVELS + 1.5 * page.quality.noise) & free
+    ink &= ~grow(_rules(chart, sight), 1 + round(sight.maps.px))
+    missed = ink & ~covered
+    found = [
+        *_patches(missed, covered, drawn, sight),
+        *_pale_solids(covered | ~sight.inside, sight),
+        *_markers(drawn, free, sight),
+    ]
+    found += [*_whiskers(drawn, free, sight), *_signs(drawn, sight, words)]
+    problems = []
+    lettered = all(one.trace.sort != "scatter" or not one.trace.style.marker for one in drawn)
+    letters = [box for _, box in found[:MOST_LETTERS] if lettered and words.is_letter(box)]
+    for noun, box in (one for one in found if all(gap_to(letter, centre(one[1])) for letter in letters)):
+        trimming = noun == "whisker" or (noun == "marker" and _are_dots(drawn))
+        code = "unread_error_bar" if noun == "whisker" else "unread_dots" if trimming else "unexplained_ink"
+        message = f"The picture seems to have a {NOUNS[noun]} here that was not read, or was read wrongly."
+        problems.append(Problem(code=code, message=message.replace("a a", "an a").replace("a e", "an e"), box=box))
+    listed = [one for k, one in enumerate(problems) if sum(p.code == one.code for p in problems[:k]) < MOST_PLACES]
+    return 1 - np.count_nonzero(missed) / max(1, int(np.count_nonzero(ink))), listed
+
+
+def _are_dots(drawn: Sequence[Drawn]) -> bool:
+    """Whether markers here would be observations over a bar, a box or a mean, and so not the chart's data."""
+    data = [one.trace for one in drawn if one.series.role == "data"]
+    return all(trace.sort in ("bar", "box") or (trace.sort == "scatter" and not trace.style.marker) for trace in data)
+
+
+def _open_ground(chart: Chart, drawn: Sequence[Drawn], sight: Sight) -> Array:
+    """Where marks may be: not under text or the legend, nor far beyond both the bars and the last tick."""
+    other, axis = sight.page.lettering | sight.maps.mask("key", 0.5), chart.axes[1]
+    for swatch in filter(None, (one.swatch for one in chart.series)):
+        other[box_window(swatch, 2).within(sight.page.window).slices] = True
+    if len(axis.ticks) > 2 and all(one.trace.sort == "bar" for one in drawn if one.series.role == "data"):
+        ticks = [tick.at for tick in axis.ticks]
+        ends = [
+            along(mark.at, axis.horizontal) for one in drawn if one.series.role == "data" for mark in one.trace.marks
+        ]
+        margin, pixels = 0.6 * np.diff(sorted(ticks)).max(), np.arange(other.shape[axis.horizontal])
+        beyond = (pixels < min(ticks + ends) - margin) | (pixels > max(ticks + ends) + margin)
+        other |= beyond if axis.horizontal else beyond[:, None]
+    return np.asarray(sight.inside & ~grow(other, 1 + round(sight.maps.px)))
+
+
+def _rules(chart: Chart, sight: Sight) -> Array:
+    """Grid lines, spines, brackets and arrows."""
+    maps, page = sight.maps, sight.page
+    other = maps.mask("grid", 0.3) | maps.mask("annotation", 0.4) | maps.mask("rule", 0.4)
+    inked = sight.strength > page.faintest
+    for horizontal, rows, marked in ((True, inked, other), (False, inked.T, other.T)):
+        start, end = (max(0, round(edge)) for edge in span(chart.frame, horizontal))
+        gaps = np.abs(np.arange(len(rows))[:, None] - span(chart.frame, not horizontal)).min(axis=1)
+        near = np.flatnonzero(gaps < 0.7 * sight.size + 2)
+        marked[near[rows[near, start:end].sum(axis=1) > 0.8 * (end - start)]] = True
+    return np.asarray(other)
+
+
+def _box(window: Window) -> Box:
+    return window.x0, window.y0, window.x1, window.y1
+
+
+def _patches(missed: Array, covered: Array, drawn: Sequence[Drawn], sight: Sight) -> Iterator[tuple[str, Box]]:
+    """Those that the network takes for marks, or that are as a series' markers are in colour and size."""
+    data = [one.trace for one in drawn if one.series.role == "data"]
+    markers = [trace.style for trace in data if trace.style.marker and trace.sort == "scatter"]
+    least = max(4.0, min([0.3 * sight.size**2] + [0.15 * style.marker_size**2 for style in markers]))
+    labels, windows, _ = components(grow(missed))
+    areas = np.bincount(labels[missed], minlength=len(windows) + 1)[1:]
+    ends = np.array([end for trace in data for mark in trace.marks for end in mark.whiskers])
+    for index in np.argsort(-areas)[
+        : min(200, np.count_nonzero(areas >= (LEAST_SPOT_PX if markers else least)))
+    ].tolist():
+        window = windows[index]
+        own = missed[window.slices] & (labels[window.slices] == index + 1)
+        ys, xs = np.nonzero(own)
+        places = (window.origin + xs + 1j * ys + (0.5 + 0.5j))[:: 1 + len(xs) // 400]
+        odds = {name: sight.maps.at(name, places) for name in (*NOUNS, "text", "median", "edge", "band")}
+        shares = {
+            name: float(some.max() if name == "marker" else np.quantile(some, 0.7)) for name, some in odds.items()
+        }
+        shares["box"], thick = max(shares["box"], shares["median"]), bool(shrink(own).any())
+        noun = max(NOUNS, key=shares.__getitem__)
+        long = max(window.shape) > (1.5 if any(trace.sort == "line" for trace in data) else 5) * sight.size
+        up = drawn[0].up
+        capped = (
+            np.ptp((places / up).real) < 4 * sight.slack
+            and (np.abs(((ends - places.mean()) / up).real) < 2 * sight.slack).any()
+        )
+        apart = not covered[window.grown(1).within(sight.page.window).slices].any()
+        coloured = apart and np.ptp(sight.colours(places), axis=1).mean() > CHROMA_LEVELS
+        if areas[index] >= least and shares[noun] > max(0.25, shares["text"]):
+            if not capped if noun == "whisker" else thick or long or noun == "marker":
+                yield noun, _box(window)
+        elif max(shares["text"], shares["band"], shares["line"], shares["whisker"]) < 0.1 and any(
+            max(window.shape) < 2.5 * style.marker_size + 3
+            and (coloured or (areas[index] >= least and sight.tinted(places, style.color).mean() > 0.5))
+            for style in markers
+        ):
+            yield "marker", _box(window)
+
+
+def _pale_solids(covered: Array, sight: Sight) -> Iterator[tuple[str, Box]]:
+    """Bars and boxes that have little ink, such as white ones, and that the network is sure of."""
+    for noun in ("bar", "box"):
+        left = shrink(sight.maps.mask(noun, 0.8) & ~covered, 1 + round(sight.maps.px))
+        if left.any():
+            _, windows, areas = components(left)
+            yield from ((noun, _box(one)) for one, size in zip(windows, areas, strict=True) if size > sight.size**2 / 2)
+
+
+def _markers(drawn: Sequence[Drawn], free: Array, sight: Sight) -> Iterator[tuple[str, Box]]:
+    """The network's markers that no point stands for. Other marks may cover them."""
+    peaks, odds = sight.maps.peaks("marker", SURE_MARKER / 2)
+    peaks = peaks[odds + np.maximum(odds, sight.page.overview.at("marker", peaks)) > 2 * SURE_MARKER]
+    peaks = peaks[lookup(free, peaks, 0).astype(bool) & (sight.maps.at("text", peaks) < 0.3)]
+    claimed = [
+        place
+        for one in drawn
+        for mark in one.trace.marks
+        for place in (mark.at, *mark.outliers, *mark.whiskers)
+        if one.series.role != "fit" and not one.series.smooth
+    ]
+    if not len(peaks) or any(one.series.smooth and one.series.role == "data" for one in drawn):
+        return  # the marks on a curve are its censored times
+    for peak, size in zip(peaks.tolist(), sight.maps.attribute("size", peaks).tolist(), strict=True):
+        if np.abs(np.array(claimed) - peak).min(initial=np.inf) > 0.45 * size + sight.maps.px:
+            yield "marker", (peak.real - size / 2, peak.imag - size / 2, peak.real + size / 2, peak.imag + size / 2)
+
+
+def _signs(drawn: Sequence[Drawn], sight: Sight, words: Words) -> Iterator[tuple[str, Box]]:
+    """Among points, a lone character that is coloured, or that the network half takes for a marker, is one."""
+    if any(one.trace.sort == "scatter" and one.trace.style.marker and one.series.role == "data" for one in drawn):
+        for text in (
+            one for one in words.unused if len(one.text) == 1 and not gap_to(sight.frame, complex(*one.center))
+        ):
+            if (
+                np.ptp(text.color) > CHROMA_LEVELS
+                or sight.maps.at("marker", np.array([complex(*text.center)]))[0] > 0.3
+            ):
+                yield "marker", text.box
+
+
+def _whiskers(drawn: Sequence[Drawn], free: Array, sight: Sight) -> Iterator[tuple[str, Box]]:
+    """Stems that the network is sure of, also inside bars."""
+    if not (stems := sight.maps.mask("whisker", 0.7) & sight.inside & ~sight.page.lettering).any():
+        return
+    barred = any(mark.whiskers for one in drawn for mark in one.trace.marks)  # else a thin bar may pass for a stem
+    bare = [replace(one.trace, sort="scatter") if one.trace.sort == "bar" and barred else one.trace for one in drawn]
+    covered = painted(bare, drawn[0].upright, stems.shape, sight.size)
+    left = stems & ~grow(covered, round(sight.slack + sight.maps.px))
+    for window in components(left)[1] if left.any() else ():
+        if max(window.shape) > 0.4 * sight.size + 2 * sight.maps.px and free[window.slices].any():
+            yield "whisker", _box(window)

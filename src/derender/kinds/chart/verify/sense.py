@@ -1,0 +1,174 @@
+"""Marks that redraw the plot, and yet are not as data would be: doubled, merged, parted or unlike their series."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from statistics import median_high
+
+import numpy as np
+
+from derender.kinds.chart.formats.tables import nearest_tick
+from derender.kinds.chart.marks.model import along
+from derender.kinds.chart.page import box_window
+from derender.kinds.chart.structure import Chart, Series
+from derender.kinds.chart.verify.marks import Drawn
+from derender.kinds.chart.verify.sight import Sight, called
+from derender.kinds.chart.verify.words import Words
+from derender.scene.base import Problem
+from derender.scene.boxes import around, gap_between, grown, span
+from derender.vision.pixels import runs
+
+ROUGH_LINE, ROUGH_BAR = 0.01, 0.02  # the error from which a value is rough: of the axis, and of the bars' reach
+# Within each share of a marker's size, its middle and its fringe, so many points may lie by another.
+SAME_MARKER = (0.2, 0), (0.7, 2)
+EXACT_PX = 0.25  # a finer error is that of a vector file's own marker, which is there whatever covers it
+OVER_CHANCE = 8  # times as many such pairs as points strewn evenly would have. Data cluster
+STRAIGHT_PX = 2.0
+FEW_POINTS = 150
+MOST_ROUGH = 0.1  # of a series' points
+
+
+def odd_marks(chart: Chart, drawn: Sequence[Drawn], sight: Sight, words: Words) -> Iterator[Problem]:
+    data = [one for one in drawn if one.series.role == "data" and one.points]
+    for one in drawn:
+        hidden = [k for k, point in enumerate(one.points) if point.hidden and one in data]
+        yield from one.problem("hidden_marks", "{} are covered or do not show, so they are guesses.", hidden)
+    if chart.type == "gantt":
+        return
+    for one in data:
+        yield from _series_faults(one, chart.data)
+        yield from idle_vertices(one.series)
+    yield from _covered_summaries(data, [one for one in drawn if one.series.role == "individual"])
+    yield from _doubled_points(data)
+    yield from _parted_groups(chart.data)
+    yield from _stack_faults(chart.data, sight)
+    count, lone = sum(len(one.points) for one in data), all(one.trace.sort == "scatter" for one in data)
+    if lone and count < 3 and sum(not gap_between(text.box, chart.frame) for text in words.unused) > 3 * count:
+        yield Problem(code="doubtful_chart", message="There are few marks and many words, so this may be no chart.")
+
+
+def _series_faults(drawn: Drawn, chart: Chart) -> Iterator[Problem]:
+    """A mark that is unlike the rest of its series was likely misread, although it redraws."""
+    series, points = drawn.series, drawn.points
+    arms = [(point.low is not None) + (point.high is not None) for point in points]
+    usual = min(1, median_high(arms)) if series.mark == "bar" else median_high(arms)  # a dark bar hides one arm
+    bare = [k for k, count in enumerate(arms) if count < usual and not series.band]
+    yield from drawn.problem("unread_error_bar", "{} lack an error bar, or half of one. It may be hidden.", bare)
+    places = np.array([along(mark.at, drawn.upright) for mark in drawn.trace.marks])
+    breadths = np.array([mark.breadth for mark in drawn.trace.marks])
+    if series.mark in ("bar", "box") and len(points) > 2:
+        odd = (np.abs(places[:, None] - places) < 0.7 * breadths).sum(axis=1) > 1
+        odd |= breadths < 0.4 * np.median(breadths) * (chart.type != "histogram")
+        yield from drawn.problem("doubtful_mark", "{} are slivers, or lie on others.", np.flatnonzero(odd))
+    ticks = [nearest_tick(chart.axes[0], point) if series.mark in ("bar", "box") else None for point in points]
+    counts = Counter(ticks)
+    twice = [k for k, tick in enumerate(ticks) if tick is not None and counts[tick] > 1]
+    yield from drawn.problem("repeated_label", "{} share their category with another.", twice)
+    if series.stacked and series.name and 3 * len(points) < max(len(one.points) for one in chart.series):
+        message = f"Most stacks show no part of {called(series)}. It may be too thin to see, or lie under text."
+        yield Problem(code="hidden_marks", message=message, affects="coverage")
+    if len(rough := _rough(series, chart)) > MOST_ROUGH * len(points):
+        yield from drawn.problem("rough_values", "{} are too small, steep or crowded to be measured well.", rough)
+
+
+def _covered_summaries(data: Sequence[Drawn], individuals: Sequence[Drawn]) -> Iterator[Problem]:
+    """Dots redraw just as well whatever lies under them, so a whisker's end among them is unproved."""
+    dots = np.concatenate([np.zeros(0), *(one.places for one in individuals)])
+    reach = max((one.trace.style.marker_size for one in individuals), default=0) * 0.7
+    for one in data if len(dots) else ():
+        ends = [np.array(mark.whiskers) for mark in one.trace.marks]
+        covered = [k for k, own in enumerate(ends) if np.abs(dots - own[:, None]).min(initial=np.inf) < reach]
+        yield from one.problem("doubtful_error_bar", "Dots lie on the ends of the error bars of {}.", covered)
+        if one.trace.sort == "scatter":
+            crowded = (np.abs(dots - one.places[:, None]) < reach).sum(axis=1) > 1
+            yield from one.problem("hidden_marks", "{} lie among dots, so they are uncertain.", np.flatnonzero(crowded))
+
+
+def idle_vertices(series: Series) -> Iterator[Problem]:
+    """Points with no label, at none of which the line bends, were only put in between the true ones."""
+    named = np.array([point.at for point in series.points if point.x != ""])
+    blank = np.array([point.at for point in series.points if point.x == ""])
+    if series.mark == "line" and len(blank) > len(named) > 3 and np.abs(np.diff(named[:, 1], 2)).max() > 8:
+        inner = blank[(blank[:, 0] > named[0, 0]) & (blank[:, 0] < named[-1, 0])]
+        if np.abs(np.interp(inner[:, 0], *named.T) - inner[:, 1]).max(initial=0) < STRAIGHT_PX:
+            message = f"The points of {called(series)} that have no label may be none: it runs straight through them."
+            yield Problem(code="missing_labels", message=message)
+
+
+def _doubled_points(data: Sequence[Drawn]) -> Iterator[Problem]:
+    """Fringes of a marker, or one whose series is in doubt, are read as more points in the same place."""
+    own = [one for one in data if one.trace.sort == "scatter"]
+    rough = [
+        (p.id, m.at)
+        for one in own
+        for p, m in zip(one.points, one.trace.marks, strict=True)
+        if not 0 < m.error < EXACT_PX
+    ]
+    if not 1 < len(rough) <= FEW_POINTS:
+        return
+    ids, places = (np.array(column) for column in zip(*rough, strict=True))
+    gaps, area = np.abs(places[:, None] - places), max(1.0, np.ptp(places.real) * np.ptp(places.imag))
+    for share, most in SAME_MARKER:
+        reach = share * max(one.trace.style.marker_size for one in own)
+        doubled = np.tril(gaps < reach, -1).any(axis=1)
+        if doubled.sum() > (most and max(most, OVER_CHANCE * len(places) ** 2 / 2 * math.pi * reach**2 / area)):
+            message = "Some points lie all but on others, and may be the same markers twice."
+            box = grown(around(places[doubled]), reach)
+            yield Problem(code="hidden_marks", message=message, box=box, elements=tuple(ids[doubled].tolist()))
+            return
+
+
+def _parted_groups(chart: Chart) -> Iterator[Problem]:
+    """Where bars side by side make groups, a label that was read in pieces gives one group several names."""
+    bars = [
+        (span(p.box, chart.axes[0].horizontal), p.x) for s in chart.series if s.mark == "bar" for p in s.points if p.box
+    ]
+    pairs = [
+        (a, b)
+        for (left, a), (right, b) in pairwise(sorted(bars, key=lambda bar: bar[0]))
+        if abs(right[0] - left[1]) < 2
+    ]
+    parted = [(a, b) for a, b in pairs if a != b]
+    gapped = len(pairs) < len(bars) - 1 and len(parted) < len(pairs)
+    if parted and gapped and chart.axes[0].scale == "category" and not any(series.stacked for series in chart.series):
+        message = 'One group of bars has both the labels "{}" and "{}". A text hint would settle it.'
+        yield Problem(code="doubtful_text", message=message.format(*parted[0]))
+
+
+def _stack_faults(chart: Chart, sight: Sight) -> Iterator[Problem]:
+    """Two parts in like colours redraw well as one. It then has the colour of another series along some of it."""
+    stacked = [
+        series for series in chart.series if series.stacked and series.mark == "bar" and not series.style.hatched
+    ]
+    colours, upright = np.array([series.style.color for series in stacked]), chart.axes[0].horizontal
+    for index, series in enumerate(stacked):
+        for point in series.points if len(series.points) < len(chart.axes[0].ticks) else ():
+            window = box_window(point.box or (0, 0, 0, 0), -3)
+            part = sight.page.pixels[window.within(sight.page.window).slices]
+            if part.size and not point.color:
+                gaps = np.linalg.norm(np.median(part, axis=int(upright))[:, None] - colours, axis=2)
+                if np.diff(runs(gaps.min(axis=1) < 0.4 * gaps[:, index] - 4)).max(initial=0) > 0.5 * sight.size:
+                    message = f"A bar of {called(series)} is partly in the colour of another series."
+                    yield Problem(code="wrong_colour", message=message, box=point.box, elements=(point.id,))
+                    break
+
+
+def _rough(series: Series, chart: Chart) -> list[int]:
+    x, y, points = chart.axis(series.x_axis), chart.axis(series.y_axis), series.points
+    if not (x and y) or series.mark not in ("line", "bar") or series.smooth:
+        return []
+    errors = np.array([abs(y.pixel_of((p.y or 1) + p.error) - y.pixel_of(p.y or 1)) for p in points])
+    if series.mark == "bar":
+        ends = [end for one in chart.series for p in one.points if p.box for end in span(p.box, y.horizontal)]
+        return [k for k, error in enumerate(errors) if error > ROUGH_BAR * np.ptp(ends)]
+    steps = np.diff([point.at for point in points], axis=0).reshape(-1, 2)
+    if len(steps) > 1 and x.scale == "linear" and not series.style.marker and np.ptp(steps[:, 0]) > 3:
+        # Nothing but the ink says at which x its corners are, and on a slope that doubt is one in y.
+        slopes = np.abs(steps[:, 1]) / np.abs(steps[:, 0]).clip(1)
+        slips = np.array([abs(x.pixel_of(float(p.x) + p.x_error) - x.pixel_of(p.x)) for p in points])
+        errors = np.hypot(errors, slips * np.maximum(np.r_[slopes, 0], np.r_[0, slopes])) * (errors > 0)
+    most = ROUGH_LINE * np.ptp(span(chart.frame, y.horizontal))
+    return [k for k, error in enumerate(errors) if error > most]

@@ -1,0 +1,1 @@
+"""Small wrong changes to a reading. A verifier must find fault with each."""
