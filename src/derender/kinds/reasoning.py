@@ -14,7 +14,7 @@ from typing import ClassVar, Generic, Literal, NamedTuple, Protocol, TypeVar
 from pydantic import Field
 
 from derender.kinds.base import Figure, S, Structure
-from derender.scene.base import Box, Point, Value
+from derender.scene.base import Box, Point, Problem, Value
 from derender.scene.shapes import Shape
 
 C = TypeVar("C")  # a parsed claim
@@ -81,6 +81,8 @@ class Judgement(NamedTuple):
     matched: int  # how many of the claim's values or shapes agree
     differences: Sequence[Difference]
     notes: Sequence[str] = ()
+    # Those of the reading's problems that bear on the claim, if the kind tells. A difference that they touch is uncertain.
+    obstacles: Sequence[Problem] | None = None
 
 
 class Reasoning(ABC, Generic[S, C]):

@@ -12,7 +12,8 @@ from typing import cast, get_args
 
 from derender.kinds.registry import BY_MODEL, known_kind
 from derender.pipeline.figures import none_found, open_figures, read_figure, read_source
-from derender.pipeline.hints import AnyHints, Hints
+from derender.pipeline.given import Given, draft_table
+from derender.pipeline.hints import AnyHints, Hints, with_draft
 from derender.pipeline.inputs import gather
 from derender.pipeline.reader import Options, is_incidental
 from derender.pipeline.reading import Reading
@@ -28,6 +29,7 @@ def read(
     *,
     kind: str | None = None,
     hints: AnyHints = None,
+    draft: Given | None = None,
     ocr_model: str | os.PathLike[str] | None = None,
     model: Reviser | None = None,
     agents: Agents | None = None,
@@ -41,9 +43,11 @@ def read(
     file, and `ocr_model` is the path of another text recogniser. A `Model` is asked about a partial chart, with
     `agents` about any chart, and about a diagram that no kind reads. `pages` picks those of a document, counted from 1,
     as in "1-3,7", and `figure` and `panel` pick by the fields of those names that `read_all` gives.
+    `draft` is a rough table of a chart, as a path or as the text itself: the marks are looked for where it says, and
+    measured.
     Raises InputError if the source cannot be used, or does not hold just one figure.
     """
-    options = picking(options_from(kind, hints, ocr_model, model, agents), pages, figure, panel)
+    options = picking(options_from(kind, hints, ocr_model, model, agents, draft), pages, figure, panel)
     opened = open_figures(source, options)
     pictures = list(islice((one for one in opened if figure or not is_incidental(one.refusal)), 2))
     readings = read_figure(pictures[0], options) if len(pictures) == 1 else []
@@ -60,6 +64,7 @@ def read_all(
     *,
     kind: str | None = None,
     hints: AnyHints = None,
+    draft: Given | None = None,
     ocr_model: str | os.PathLike[str] | None = None,
     model: Reviser | None = None,
     agents: Agents | None = None,
@@ -71,7 +76,7 @@ def read_all(
 
     A source that cannot be used gives a `failed` reading, and the rest go on. The options are those of `read`.
     """
-    options = picking(options_from(kind, hints, ocr_model, model, agents), pages, figure, panel)
+    options = picking(options_from(kind, hints, ocr_model, model, agents, draft), pages, figure, panel)
     single = isinstance(sources, str | bytes | bytearray | memoryview | io.IOBase) or not isinstance(sources, Iterable)
     if single or hasattr(sources, "__array__") or hasattr(sources, "read"):
         sources = [cast(Source, sources)]
@@ -93,6 +98,7 @@ def options_from(
     ocr_model: str | os.PathLike[str] | None,
     model: Reviser | None = None,
     agents: str | None = None,
+    draft: Given | None = None,
 ) -> Options:
     """Checked once, before any picture is read. Raises ValueError."""
     if isinstance(hints, Mapping):
@@ -101,6 +107,10 @@ def options_from(
         hints = Hints() if hints is None else Hints.load(hints)
     if kind is not None:
         hints = hints.model_copy(update={"kind": known_kind(kind)})
+    if draft is not None:
+        if hints.kind not in (None, "chart"):
+            raise ValueError(f"A draft is a chart's table, so the kind cannot be {hints.kind}.")
+        hints = with_draft(hints, draft_table(draft))
     if ocr_model is not None and not Path(ocr_model).is_file():
         raise InputError("missing", "No such OCR model.", os.fspath(ocr_model))
     if ocr_model is not None:

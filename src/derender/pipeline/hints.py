@@ -54,9 +54,10 @@ else:
 class Hints(OfKinds, _OfAnyKind):
     """Hints are anchored by position in the source picture, so one set serves a folder of like pictures."""
 
-    if TYPE_CHECKING:  # Short for `chart.error_bars` and `graph.notation`, as their flags are.
+    if TYPE_CHECKING:  # Short for `chart.error_bars`, `chart.draft` and `graph.notation`, as their flags are.
         error_bars: str | None = None
         notation: str | None = None
+        draft: str | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -64,7 +65,7 @@ class Hints(OfKinds, _OfAnyKind):
         if not isinstance(given, dict):
             return given
         record = dict(given)
-        for kind, name in (("chart", "error_bars"), ("graph", "notation")):
+        for kind, name in (("chart", "error_bars"), ("chart", "draft"), ("graph", "notation")):
             if (value := record.pop(name, None)) is not None and isinstance(own := record.get(kind) or {}, dict | Hint):
                 record[kind] = dict(own) | {name: value}
         if given.get("notation") and not record.get("kind"):
@@ -85,6 +86,10 @@ class Hints(OfKinds, _OfAnyKind):
         """From a JSON file. Raises InputError."""
         with blaming(os.fspath(path)):
             return validate(cls, only_record(read_text(path)), "hints file")
+
+
+def with_draft(hints: Hints, table: str) -> Hints:
+    return validate(Hints, dict(hints) | {"draft": table}, "hint")
 
 
 AnyHints: TypeAlias = Hints | Mapping[str, Any] | str | os.PathLike[str] | None

@@ -221,7 +221,7 @@ def _read_likeliest(
 def _candidates(evidence: Evidence, hints: Hints) -> list[AnyKind]:
     fallback = load_kind(FALLBACK)
     # Axes are hinted when the picture hides them, which is just when it looks least like a chart.
-    if named := hints.kind or ("chart" if hints.chart and hints.chart.axes else None):
+    if named := hints.kind or ("chart" if hints.chart and (hints.chart.axes or hints.chart.draft) else None):
         ranked = [load_kind(named), fallback]
     else:
         ranked = _ranked(evidence)

@@ -15,7 +15,8 @@ from derender.kinds.chess.formats import is_fen
 from derender.kinds.registry import BY_MODEL
 from derender.pipeline.api import options_from, picking
 from derender.pipeline.formats import tell_problem
-from derender.pipeline.hints import AnyHints
+from derender.pipeline.given import is_content
+from derender.pipeline.hints import AnyHints, with_draft
 from derender.pipeline.reader import Options
 from derender.pipeline.reading import Reading
 from derender.reason import claims
@@ -135,11 +136,13 @@ def check(
         reason = "A claim is checked against one figure. Pick it with --pages, --figure and --panel."
         raise InputError("several", reason, exhibits[0].reading.source if exhibits else "")
 
-    def reread(kind: str) -> Exhibit:
-        return read_again(exhibits[0], replace(options, hints=options.hints.model_copy(update={"kind": kind})))
+    def reread(kind: str, draft: str) -> Exhibit:
+        if options.hints.kind not in (None, kind):
+            return exhibits[0]
+        hints = options.hints.model_copy(update={"kind": kind})
+        return read_again(exhibits[0], replace(options, hints=with_draft(hints, draft) if draft else hints))
 
-    saved = is_saved(picture)
-    return claims.judge(exhibits[0], parsed, tolerance / 100, subset, None if saved or options.hints.kind else reread)
+    return claims.judge(exhibits[0], parsed, tolerance / 100, subset, None if is_saved(picture) else reread)
 
 
 def _claims(claim: str | bytes | os.PathLike[str] | Reading) -> claims.Claims:
@@ -147,9 +150,7 @@ def _claims(claim: str | bytes | os.PathLike[str] | Reading) -> claims.Claims:
         return claims.restated(claim)
     if isinstance(claim, bytes):
         return claims.parse_claim(claims.claim_text(claim))
-    if isinstance(claim, str) and (
-        is_fen(claim) or "\n" in claim or "<0x0A>" in claim or claim.lstrip()[:1] + claim.rstrip()[-1:] in ("{}", "[]")
-    ):
+    if isinstance(claim, str) and (is_fen(claim) or is_content(claim)):
         return claims.parse_claim(claim)
     with blaming(os.fspath(claim)), Path(claim).open("rb") as file:
         return claims.parse_claim(claims.claim_text(file.read(claims.MOST_CLAIM_BYTES + 1)))

@@ -8,24 +8,28 @@ from typing import Any, Literal, NamedTuple
 from pydantic import Field
 
 from derender.kinds.base import LatticeKind
+from derender.kinds.chart.hints import usable_draft
 from derender.kinds.reasoning import Difference, Judgement
 from derender.kinds.registry import KINDS, load_kind
-from derender.pipeline.formats import OURS, figure_of, printable, tell_problem
+from derender.pipeline.formats import figure_of, printable, tell_problem
+from derender.pipeline.given import MOST_BYTES, decoded, is_saved_reading
 from derender.pipeline.reading import Reading
 from derender.reason.board import Board, Exhibit, reasoning_of
 from derender.scene.base import Problem, Value
 from derender.sources.limits import InputError
-from derender.sources.raster import format_of
 from derender.sources.sheets import unfenced
-from derender.sources.text import decode_text
 
-MOST_CLAIM_BYTES = 20_000_000
+MOST_CLAIM_BYTES = MOST_BYTES
 MOST_DIFFERENCES_TOLD = 50
+
+
+Reread = Callable[[str, str], Exhibit]  # the picture as a named kind, from a draft if one is given
 
 
 class Claims(NamedTuple):
     parsed: dict[str, Any]  # the claim, as each kind that can parse it has it
     refused: dict[str, str]  # why each of the others cannot
+    text: str = ""
 
 
 class Verdict(Value):
@@ -62,14 +66,8 @@ def _told(difference: Difference) -> str:
 
 
 def claim_text(data: bytes) -> str:
-    """Raises InputError, which names what people give by mistake."""
-    if len(data) > MOST_CLAIM_BYTES:
-        raise InputError("too_large", f"The claim is past the limit of {MOST_CLAIM_BYTES // 10**6} MB.")
-    if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-        raise InputError("invalid", "This is a workbook. Save its sheet as CSV.")
-    if format_of(data):
-        raise InputError("invalid", "The claim is not text. The picture comes first, and then the claim.")
-    return decode_text(data)
+    """Raises InputError."""
+    return decoded(data, "claim")
 
 
 def parse_claim(text: str) -> Claims:
@@ -78,9 +76,9 @@ def parse_claim(text: str) -> Claims:
         raise InputError("too_large", f"The claim is past the limit of {MOST_CLAIM_BYTES // 10**6} MB.")
     if not (text := unfenced(text)).strip():
         raise InputError("empty", "The claim is empty.")
-    if OURS.match(text) and '"scene"' in text:
+    if is_saved_reading(text):
         return restated(Reading.from_json(text))
-    claims = Claims({}, {})
+    claims = Claims({}, {}, text)
     # The first that parses is what a picture of another kind is read again as, and a table is likelier a chart's.
     for kind in sorted(KINDS, key=lambda kind: isinstance(load_kind(kind), LatticeKind)):
         if (reasoning := reasoning_of(kind)).claims:
@@ -101,10 +99,10 @@ def restated(reading: Reading) -> Claims:
     return Claims({reading.kind: reasoning_of(reading.kind).restate(figure_of(reading))}, {})
 
 
-def judge(
-    exhibit: Exhibit, claims: Claims, tolerance: float, subset: bool, reread: Callable[[str], Exhibit] | None = None
-) -> Verdict:
+def judge(exhibit: Exhibit, claims: Claims, tolerance: float, subset: bool, reread: Reread | None = None) -> Verdict:
     """`reread` reads the picture as a named kind: a chart is a scene too, if a scene is what is claimed.
+
+    Where our own reading of a chart is in doubt, the claim is drawn on its axes and fitted to the ink, as a draft is.
 
     Raises InputError if no kind could parse the claim. The reason of the picture's own kind then comes first.
     """
@@ -113,7 +111,9 @@ def judge(
         raise InputError("invalid", f"The claim cannot be read {'; '.join(claims.refused[kind] for kind in kinds)}.")
     likeliest, refusal = next(iter(claims.parsed)), claims.refused.get(exhibit.reading.kind or "")
     if reread and exhibit.reading.kind and exhibit.reading.kind not in claims.parsed:
-        exhibit = reread(likeliest)
+        exhibit = reread(likeliest, "")
+    if reread and exhibit.reading.status != "checked" and (exhibit.reading.kind or likeliest) == "chart":
+        exhibit = _redrawn(exhibit, claims, reread)
     reading = exhibit.reading
     facts: dict[str, Any] = {
         "source": reading.source,
@@ -131,21 +131,35 @@ def judge(
     tokens = {id: item.token for (_, id), item in Board([exhibit]).by_id.items()}
     kept = [one for one in found.differences if not (subset and one.type == "missing")]
     differences = tuple(one.model_copy(update={"element": tokens.get(one.element, "")}) for one in kept)
-    outcome = _outcome(reading, Judgement(found.matched, differences))
+    outcome = _outcome(reading, found._replace(differences=differences), subset)
     return Verdict(**outcome, matched=found.matched, differences=differences, notes=tuple(found.notes), **facts)
 
 
-def _outcome(reading: Reading, found: Judgement) -> dict[str, Any]:
-    """Only a checked reading can settle a claim, either way."""
+def _redrawn(exhibit: Exhibit, claims: Claims, reread: Reread) -> Exhibit:
+    """What the claim has and the picture lacks is a difference, and no fault of the reading."""
+    try:
+        draft = usable_draft(claims.text) if "chart" in claims.parsed else ""
+    except ValueError:  # such as a table of tasks, or one that is too long
+        return exhibit
+    found = reread("chart", draft) if draft else exhibit
+    if found.reading.kind != "chart" or any(one.code == "unused_draft" for one in found.reading.problems):
+        return exhibit
+    problems = tuple(one for one in found.reading.problems if one.code != "unsupported_draft")
+    update = {"problems": problems, "status": "partial" if problems else "checked"}
+    return Exhibit(found.reading.model_copy(update=update), found.fetch)
+
+
+def _outcome(reading: Reading, found: Judgement, subset: bool) -> dict[str, Any]:
+    """Unless its kind says which of a reading's problems bear on the claim, only a checked one can settle it."""
     count = len(found.differences)
     tally = f"Matched: {found.matched}. Differences: {count}."
-    if reading.status != "checked":
-        return {
-            "verdict": "cannot_tell",
-            "reason": f"The reading is only partial, so it may be the one at fault. {tally}",
-        }
-    if any(one.certain for one in found.differences):
+    sifted = found.obstacles is not None and bool(reading.problems)
+    blocked = any(not subset or one.affects != "coverage" for one in found.obstacles or ())
+    if any(one.certain for one in found.differences) and (sifted or reading.status == "checked"):
         return {"verdict": "differs", "reason": f"The claim is not what the picture shows. {tally}"}
+    if blocked if sifted else reading.status != "checked":
+        reason = f"The reading is only partial, so it may be the one at fault. {tally}"
+        return {"verdict": "cannot_tell", "reason": reason}
     if count or not found.matched:
         why = "The picture is not clear enough to settle it." if count else "There is nothing to compare."
         return {"verdict": "cannot_tell", "reason": f"{why} {tally}"}

@@ -102,7 +102,10 @@ def _trimmed(rows: list[Row]) -> list[Row]:
     first = full[0]
     if first and (above := rows[first - 1].cells)[-1] and len(above) == len(rows[first].cells) > 1:
         first -= above[0] != "TITLE"  # a header of one name, over a column of labels that has none
-    return [row for row in rows[first : full[-1] + 1] if not (row.cells[0].startswith("# ") and not any(row.cells[1:]))]
+    last = full[-1]
+    while last + 1 < len(rows) and not (below := rows[last + 1].cells)[0] and len(below) == len(rows[full[0]].cells):
+        last += 1  # a value with no label
+    return [row for row in rows[first : last + 1] if not (row.cells[0].startswith("# ") and not any(row.cells[1:]))]
 
 
 def _clean(cell: str) -> str:

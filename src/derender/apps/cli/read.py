@@ -61,6 +61,9 @@ def read(
     resume: Resume = False,
     scheduler: Scheduler = None,
     hints: HintsFile = None,
+    draft: Annotated[
+        Path | None, Option(metavar="FILE", help="A rough table of the chart, such as a model's, to start from.")
+    ] = None,
     crop: Crop = None,
     ticks: Ticks = None,
     scales: Scales = None,
@@ -92,7 +95,7 @@ def read(
         with reasoning():
             reviser, jobs = model_from(model, base_url, timeout, retries, max_tokens), jobs or 1
     with stopping(WRONG_USAGE):
-        options = options_from(kind, hints, ocr_model, reviser, agents)
+        options = options_from(kind, hints, ocr_model, reviser, agents, draft)
         hinted = with_flags(options.hints, crop, ticks, scales, texts, names, error_bars, notation)
         options = picking(replace(options, hints=hinted, debug=debug), pages, figure, panel)
         destination = Destination(output, overwrite)
@@ -100,7 +103,9 @@ def read(
         sources = [one.source for one in inputs]
         bases = _base_names(inputs, full_names, used=destination.is_folder or bool(debug))
         format = known_format(format) if format else format_for(destination.file) if destination.file else "text"
-        destination.protect([path for path in (*sources, hints, ocr_model) if isinstance(path, str | Path)], format)
+        destination.protect(
+            [path for path in (*sources, hints, draft, ocr_model) if isinstance(path, str | Path)], format
+        )
         destination.check_room(len(sources), format)
         check_resample(resample, format)
         piped = next((source for source in sources if not isinstance(source, str | Path)), None)

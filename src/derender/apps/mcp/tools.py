@@ -17,7 +17,7 @@ from derender.pipeline.api import options_from, picking
 from derender.pipeline.formats import tell_problem, write
 from derender.pipeline.naming import place_name
 from derender.reason import claims
-from derender.reason.board import Board
+from derender.reason.board import Board, Exhibit
 from derender.reason.briefing import LEAST_BUDGET, brief, known_form
 from derender.reason.exhibits import exhibits_of
 from derender.reason.pictures import MOST_MARKS, clipped, view
@@ -44,6 +44,12 @@ class Located(Value):
     )
     panel: str = Field(default="", max_length=8, description="A panel's letter or number. By default, the first.")
     kind: str = Field(default="", description=f"Read as one of: {', '.join(READ_KINDS)}. By default it is told.")
+    draft: str = Field(
+        default="",
+        max_length=200_000,
+        description="For a chart whose reading is partial or wrong: your own rough table of it, as CSV with the columns "
+        "series, x and y. Its values may be out by 4% of the axis.",
+    )
 
 
 class Read(Located):
@@ -87,11 +93,13 @@ class Desk:
 
     def __init__(self, folders: Folders) -> None:
         self._folders = folders
-        self._kept: OrderedDict[tuple[str, int, int | None, str, str], Board] = OrderedDict()
+        self._kept: OrderedDict[tuple[str, int, int | None, str, str, str], Board] = OrderedDict()
         self.offers = {
             "read": Offer(
                 "Read a chart or a drawing exactly: its data or shapes, a token for each element, and whether a "
-                "redraw bore it out.",
+                "redraw bore it out. If a chart is partial, or is not what you see, look at it with `view`, write "
+                "its table by eye and call this again with that as `draft`. Each mark is then looked for where you "
+                "say and measured, what you left out is added, and what has no ink is dropped.",
                 Read,
                 self._read,
             ),
@@ -120,12 +128,14 @@ class Desk:
             raise ValueError(f"There is no such tool. The tools are: {', '.join(self.offers)}.")
         return self.offers[name].run(parsed(self.offers[name].arguments, arguments))
 
-    def _board(self, at: Located, kind: str | None = None) -> Board:
+    def _board(self, at: Located, kind: str | None = None, draft: str = "") -> Board:
         """Readings are kept by the file's content, so a file that has changed is read again."""
-        data, kind = self._folders.read(at.path), kind or at.kind
-        key = hashlib.sha256(data).hexdigest(), at.page, at.figure, at.panel, kind
+        data, kind, draft = self._folders.read(at.path), kind or at.kind, draft or at.draft
+        key = hashlib.sha256(data).hexdigest(), at.page, at.figure, at.panel, kind, draft
         if key not in self._kept:
-            options = picking(options_from(kind or None, None, None), at.page, at.figure, at.panel)
+            options = picking(
+                options_from(kind or None, None, None, draft=draft.encode() or None), at.page, at.figure, at.panel
+            )
             exhibit = next(exhibits_of(NamedBytes(data, at.path), options))
             if (exhibit.reading.page or 1) != at.page:
                 raise ValueError(f"The file has no page {at.page}.")
@@ -163,7 +173,10 @@ class Desk:
             raise ValueError("Give either claim or claim_path.")
         text = arguments.claim or claims.claim_text(self._folders.read(arguments.claim_path, claims.MOST_CLAIM_BYTES))
         claimed, exhibit = claims.parse_claim(text), self._board(arguments).exhibit(1)
-        reread = None if arguments.kind else lambda kind: self._board(arguments, kind).exhibit(1)
+
+        def reread(kind: str, draft: str) -> Exhibit:
+            return self._board(arguments, kind, draft).exhibit(1) if arguments.kind in ("", kind) else exhibit
+
         return Output(marked(str(claims.judge(exhibit, claimed, arguments.tolerance / 100, arguments.subset, reread))))
 
     def _view(self, arguments: View) -> Output:

@@ -9,6 +9,7 @@ from pathlib import Path
 import derender
 from derender.apps.web import messages
 from derender.kinds.registry import BY_MODEL, FALLBACK, load_kind
+from derender.pipeline.api import options_from
 from derender.pipeline.figures import open_figures, read_figure
 from derender.pipeline.formats import WHOLE, encode, endings, frame_of, is_binary
 from derender.pipeline.outputs import to_png
@@ -36,11 +37,12 @@ def pages_of(path: Path) -> Iterator[int]:
 def read(path: Path, asked: messages.ReadRequest) -> Iterator[messages.Figure]:
     if asked.hints.kind == BY_MODEL:
         raise ValueError("The kind code is a model's, and is read only on the command line.")
-    pictures = open_figures(path, Options(asked.hints, pages=Pages.of(asked.page), figure=asked.figure))
+    options = options_from(None, asked.hints, None, draft=asked.draft.encode() or None)
+    pictures = open_figures(path, replace(options, pages=Pages.of(asked.page), figure=asked.figure))
     for count, picture in enumerate(pictures):
         if count == MOST_FIGURES:
             raise InputError("too_large", f"There are over {MOST_FIGURES} figures. Read them on the command line.")
-        yield from map(_figure, read_figure(replace(picture, name=asked.name), Options(asked.hints)))
+        yield from map(_figure, read_figure(replace(picture, name=asked.name), options))
 
 
 def _polylines(shapes: Iterable[Shape | None]) -> tuple[messages.Polyline, ...]:

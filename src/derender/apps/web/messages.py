@@ -32,6 +32,7 @@ class ReadRequest(Value):
     page: int | None = Field(default=None, ge=1)
     figure: int | None = Field(default=None, ge=1, description="Only this one, of the page or the document.")
     hints: Hints = Field(default_factory=Hints)
+    draft: str = Field(default="", description="A rough table of a chart, to start from. It is the text, and no path.")
 
 
 class Part(Value):

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from itertools import pairwise
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from derender.kinds.base import Hint
 from derender.kinds.base import TextHint as TextHint
@@ -16,6 +16,7 @@ from derender.scene.boxes import gap_to
 
 _PLACED = ("texts", "series", "points")
 
+MOST_DRAFT_NUMBERS = 10_000
 MOST_VALUE = 1e100  # its square must still be a float
 
 
@@ -105,6 +106,19 @@ class PointHint(Hint):
         return self
 
 
+def usable_draft(text: str) -> str:
+    """Raises ValueError, which says why it is no table of a chart."""
+    from derender.sources.sheets import read_rows, to_number
+
+    rows = read_rows(text) if text.strip() else []
+    count = sum(any(to_number(cell, point) for point in ".,") for row in rows for cell in row.cells[1:])
+    if text and not count:
+        raise ValueError("it is no table of labels and numbers" if text.strip() else "it is empty")
+    if count > MOST_DRAFT_NUMBERS:
+        raise ValueError(f"it has over {MOST_DRAFT_NUMBERS:,} numbers")
+    return text
+
+
 class ChartHints(Hint):
     mark: Mark | None = Field(default=None, description="Look only for marks of this sort.")
     axes: tuple[AxisHint, ...] = ()
@@ -112,6 +126,9 @@ class ChartHints(Hint):
     series: tuple[SeriesHint, ...] = ()
     points: tuple[PointHint, ...] = Field(default=(), description="They are applied in order.")
     error_bars: ErrorMeaning = Field(default="unknown", description="What the error bars mean, as the caption says.")
+    draft: Annotated[str, AfterValidator(usable_draft)] = Field(
+        default="", description="A rough table of the chart, as CSV, Markdown or JSON, that says what to look for."
+    )
 
     def within(self, box: Box) -> Self:
         """Without the hints that are for another panel."""

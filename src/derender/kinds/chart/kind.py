@@ -42,7 +42,12 @@ class ChartKind(Kind[Chart, ChartHints, "Truth"]):
         return _unhinted(evidence).likelihood if _shows_chart(evidence) else 0.0
 
     def read(self, evidence: Evidence, hints: ChartHints | None) -> Finding[Chart] | Problem:
-        return (_read(evidence, hints) if hints else _unhinted(evidence)).result
+        found = (_read(evidence, hints) if hints else _unhinted(evidence)).result
+        if hints and hints.draft and isinstance(found, Finding):
+            from derender.kinds.chart.drafts.wording import with_draft_words
+
+            return with_draft_words(found, hints.draft, lambda figure: self.verify(figure, evidence, hints))
+        return found
 
     def verify(self, figure: Figure[Chart], evidence: Evidence, hints: ChartHints | None = None) -> Verdict:
         from derender.kinds.chart.read import hinted_page

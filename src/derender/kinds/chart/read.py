@@ -15,6 +15,7 @@ from derender.kinds.chart.axes.rulers import Ruler
 from derender.kinds.chart.detect.layout import Layout, detect_layout, with_labels_parted
 from derender.kinds.chart.detect.legend import Entry
 from derender.kinds.chart.detect.maps import Maps
+from derender.kinds.chart.drafts.proposals import drafted_marks
 from derender.kinds.chart.forest import find_studies, fit_forest
 from derender.kinds.chart.gantt.read import date_rulers, read_gantt, spans_along
 from derender.kinds.chart.gantt.words import with_words_on
@@ -73,6 +74,8 @@ def read_chart(page: Page, hints: ChartHints) -> Outcome:
     marks = fit_marks(plot, axes, hints.mark)
     if hints.mark in (None, "bar") and (gantt := _read_gantt(page, axes, marks, layout.legend)):
         return gantt
+    if hints.draft:
+        marks = drafted_marks(lambda one: _read_plot(plot, layout, axes, one, hints).result, plot, axes, marks, hints)
     return _read_plot(plot, layout, axes, marks, hints)
 
 

@@ -8,6 +8,8 @@ from itertools import chain
 
 from derender.kinds.base import Figure
 from derender.kinds.chart.claims.judge import judge
+from derender.kinds.chart.claims.layouts import data_rows
+from derender.kinds.chart.claims.obstacles import sifted
 from derender.kinds.chart.claims.tasks import task_columns
 from derender.kinds.chart.doubts import doubts_of
 from derender.kinds.chart.elements import chart_elements, chart_tables, other_texts
@@ -40,15 +42,7 @@ class ChartReasoning(Reasoning[Chart, list[Row]]):
         return [Row(None, table.header), *(Row(None, [show(cell) for cell in row]) for row in table.rows)]
 
     def judge(self, figure: Figure[Chart], claim: list[Row], tolerance: float) -> Judgement:
-        return judge(figure.structure.data, _data_rows(claim), tolerance)
-
-
-def _data_rows(claim: list[Row]) -> list[Row]:
-    """A claim is about the data. A long table marks the rows that are something else."""
-    if not claim or "role" not in claim[0].cells:
-        return claim
-    column = claim[0].cells.index("role")
-    return [row for row in claim if not {"fit", "reference", "individual"} & set(row.cells[column : column + 1])]
+        return sifted(judge(figure.structure.data, data_rows(claim), tolerance), figure, claim)
 
 
 REASONING = ChartReasoning()

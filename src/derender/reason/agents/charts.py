@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal, get_args
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, FiniteFloat
 
 from derender.kinds.chart.structure import Mark
 from derender.pipeline.formats import tell_problem
 from derender.pipeline.reading import Reading
 from derender.pipeline.revising import Case
 from derender.pipeline.views import redraw
-from derender.reason.agents.edits import Draft, Edit, Roles, Wording, castings, rewordings
+from derender.reason.agents.edits import EXPLAINED_SLACK, Draft, Edit, Roles, Wording, castings, rewordings
 from derender.reason.agents.panel import Panel
 from derender.reason.pictures import view
 from derender.reason.untrusted import cut, fenced
@@ -35,6 +36,11 @@ TOOLS = {
     "pie": "the slices of a pie or a donut",
 }
 MOST_CHARACTERS = 8000
+MOST_ROWS = 2000
+TABLE_TASK = (
+    "Read the chart's data by eye. Rough values will do, since each mark is then looked for there and measured. Leave "
+    'out fitted lines, thresholds and dots over bars. Reply as JSON: {"rows": [[series name, x or label, value], ...]}.'
+)
 TYPE_TASK = (
     'Which marks does this chart draw its data with? Reply as JSON: {"marks": [one or more of "bars", '
     '"lines", "pie"]}. Boxes count as bars, and areas and points as lines.'
@@ -58,6 +64,10 @@ class Tools(BaseModel):
     tools: list[Mark] = []
 
 
+class Rows(BaseModel):
+    rows: list[tuple[str, int | float | str, FiniteFloat]] = Field(default=[], max_length=MOST_ROWS)
+
+
 class Pick(BaseModel):
     best: int = Field(ge=1)
 
@@ -72,7 +82,26 @@ class Everything(Tools, Wording, Roles):
 
 def revise_chart(panel: Panel, case: Case) -> Reading:
     draft = Draft(case, case.reading)
-    return (_alone(panel, draft) if case.agents == "single" else _together(panel, draft)).finished()
+    draft = _alone(panel, draft) if case.agents == "single" else _together(panel, draft)
+    return _tabled(panel, draft).finished()
+
+
+def _tabled(panel: Panel, draft: Draft) -> Draft:
+    """Where marks are still in doubt, the model's own table is one more proposal. It only says where to look."""
+    own = draft.case.hints.chart
+    if all(problem.affects == "names" for problem in draft.reading.problems) or (own and own.draft):
+        return draft
+    said = panel.decide(_agent("table"), f"{_state(draft)}\n{TABLE_TASK}", Rows)
+    if not said.rows:
+        return draft
+    rows = [("series", "x", "y"), *((name, str(x), repr(y)) for name, x, y in said.rows)]
+    found = replace(draft, table=json.dumps(rows)).tried()
+    doubts = [len(one.doubted) for one in (found, draft)] if found.reading.kind == "chart" else [1, 0]
+    return (
+        found
+        if doubts[0] < doubts[1] and found.reading.explained > draft.reading.explained - EXPLAINED_SLACK
+        else draft
+    )
 
 
 def _together(panel: Panel, draft: Draft) -> Draft:

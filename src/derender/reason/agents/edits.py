@@ -12,9 +12,11 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from derender.kinds.chart.doubts import doubts_of
 from derender.kinds.chart.hints import AxisHint, ChartHints, SeriesHint, TextHint
 from derender.kinds.chart.numbers import parse
 from derender.kinds.chart.structure import Chart, Mark, Side
+from derender.pipeline.formats import figure_of
 from derender.pipeline.reading import Reading
 from derender.pipeline.revising import Case
 from derender.scene.base import Box, Problem
@@ -54,11 +56,19 @@ class Draft:
     reading: Reading
     mark: Mark | None = None
     edits: tuple[Edit, ...] = ()
+    table: str = ""  # the model's own, as a draft
 
     @property
     def chart(self) -> Chart:
         assert isinstance(self.reading.structure, Chart)
         return self.reading.structure
+
+    @property
+    def doubted(self) -> list[object]:
+        """An entry for each point whose value is in doubt, and for each thing that may be left out."""
+        doubts, points = doubts_of(figure_of(self.reading)), [(one, p) for one in self.chart.series for p in one.points]
+        lacking = [one for one in self.reading.problems if one.affects == "coverage"]
+        return [*lacking, *(point for series, point in points if "values" in doubts.of(series, point))]
 
     def tried(self, mark: Mark | None = None, edit: Edit | None = None) -> Draft:
         """The picture read again. The user's own hints come last, and so win."""
@@ -72,6 +82,7 @@ class Draft:
             axes.setdefault(axis.side, {}).update(axis.model_dump(exclude_none=True))
         chart = {
             "mark": own.mark or draft.mark,
+            "draft": own.draft or draft.table,
             "texts": (*(hint for hint in given if isinstance(hint, TextHint)), *own.texts),
             "series": (*(hint for hint in given if isinstance(hint, SeriesHint)), *own.series),
             "axes": tuple(AxisHint.model_validate(axis) for axis in axes.values()),

@@ -41,6 +41,14 @@ class Layout(NamedTuple):
     values: Sequence[Cell]  # the other headings
 
 
+def data_rows(claim: list[Row]) -> list[Row]:
+    """A claim is about the data. A long table marks the rows that are something else."""
+    if not claim or "role" not in claim[0].cells:
+        return claim
+    column = claim[0].cells.index("role")
+    return [row for row in claim if not {"fit", "reference", "individual"} & set(row.cells[column : column + 1])]
+
+
 def layouts(rows: Sequence[Row]) -> Iterator[Layout]:
     """The likeliest first. Only the chart can tell which is meant."""
     grid = [[Cell(row.line, cell, (r, c)) for c, cell in enumerate(row.cells)] for r, row in enumerate(rows)]

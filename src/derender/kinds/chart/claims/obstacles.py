@@ -1,0 +1,50 @@
+"""Which of a partial reading's problems bear on a claim. The rest leave the ink free to settle it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from derender.kinds.base import Figure
+from derender.kinds.chart.doubts import Doubts
+from derender.kinds.chart.elements import point_id
+from derender.kinds.chart.structure import Chart
+from derender.kinds.reasoning import Difference, Judgement
+from derender.scene.base import Problem
+from derender.scene.boxes import overlap, span
+from derender.sources.sheets import Row
+
+OF_ERROR_BARS = ("doubtful_error_bar", "unread_error_bar")
+BESIDE_THE_DATA = ("unread_dots",)
+_ENDS = re.compile(r"(^| |_)(low|high)$")
+
+
+def sifted(found: Judgement, figure: Figure[Chart], claim: Sequence[Row]) -> Judgement:
+    """A difference is certain only where the verifier has borne out the mark, its axes and its names."""
+    chart = figure.structure
+    barred = any(_ENDS.search(cell) for cell in (*claim[0].cells, *(row.cells[0] for row in claim))) if claim else False
+    others = {part.id for one in chart.series if one.role != "data" for part in (one, *one.points)}
+    obstacles = [
+        one
+        for one in figure.export.problems
+        if one.code not in BESIDE_THE_DATA + (() if barred else OF_ERROR_BARS)
+        and not (one.elements and others.issuperset(one.elements))
+    ]
+    if not obstacles:
+        return found._replace(obstacles=())
+    doubts, sound = Doubts(chart, obstacles), set[str]()
+    for k, series in enumerate(chart.data.series):
+        sound.update(point_id(k, j) for j, point in enumerate(series.points) if not doubts.of(series, point))
+    upright = not chart.axes or chart.axes[0].horizontal
+
+    def is_settled(one: Difference) -> bool:
+        """Ink that was not read may be the mark that the claim means. So may any, if most of the claim is astray."""
+        unread = any(
+            problem.affects == "coverage"
+            and not (problem.box and one.box and overlap(span(problem.box, upright), span(one.box, upright)) < 0)
+            for problem in obstacles
+        )
+        return one.type == "value" and one.element in sound and not unread and found.matched > len(found.differences)
+
+    differences = [one.model_copy(update={"certain": one.certain and is_settled(one)}) for one in found.differences]
+    return found._replace(differences=differences, obstacles=obstacles)
