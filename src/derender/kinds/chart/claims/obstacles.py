@@ -11,11 +11,12 @@ from derender.kinds.chart.elements import point_id
 from derender.kinds.chart.structure import Chart
 from derender.kinds.reasoning import Difference, Judgement
 from derender.scene.base import Problem
-from derender.scene.boxes import overlap, span
+from derender.scene.boxes import extent, overlap, span
 from derender.sources.sheets import Row
 
 OF_ERROR_BARS = ("doubtful_error_bar", "unread_error_bar")
 BESIDE_THE_DATA = ("unread_dots",)
+DOT_SHARE = 0.025  # of an axis: how far dots and caps that lie on a mark may seem to move it
 _ENDS = re.compile(r"(^| |_)(low|high)$")
 
 
@@ -30,6 +31,7 @@ def sifted(found: Judgement, figure: Figure[Chart], claim: Sequence[Row]) -> Jud
         if one.code not in BESIDE_THE_DATA + (() if barred else OF_ERROR_BARS)
         and not (one.elements and others.issuperset(one.elements))
     ]
+    found = found._replace(differences=[_beyond_dots(one, figure) for one in found.differences])
     if not obstacles:
         return found._replace(obstacles=())
     doubts, sound = Doubts(chart, obstacles), set[str]()
@@ -48,3 +50,16 @@ def sifted(found: Judgement, figure: Figure[Chart], claim: Sequence[Row]) -> Jud
 
     differences = [one.model_copy(update={"certain": one.certain and is_settled(one)}) for one in found.differences]
     return found._replace(differences=differences, obstacles=obstacles)
+
+
+def _beyond_dots(one: Difference, figure: Figure[Chart]) -> Difference:
+    """Where dots or unread error bars lie about the marks, a claim that is drawn on that ink is not refuted."""
+    chart, codes = figure.structure, {problem.code for problem in figure.export.problems}
+    dotted = any(series.role == "individual" for series in chart.series) or codes & {*OF_ERROR_BARS, *BESIDE_THE_DATA}
+    if not (dotted and chart.axes and isinstance(one.claimed, float) and isinstance(one.shown, float)):
+        return one
+    axis = chart.axes[1]
+    if not (axis.holds(one.claimed) and axis.holds(one.shown)):
+        return one
+    near = abs(axis.pixel_of(one.claimed) - axis.pixel_of(one.shown)) < DOT_SHARE * extent(chart.frame, axis.horizontal)
+    return one.model_copy(update={"certain": False}) if near else one

@@ -15,6 +15,8 @@ from derender.kinds.chart.doubts import parts_of, touched
 from derender.kinds.chart.drafts.guesses import Pairing, pair_draft
 from derender.kinds.chart.structure import Chart, Datum, Element, Series, Tick
 from derender.scene.base import Problem
+from derender.scene.boxes import overlap, span
+from derender.scene.model import Text
 from derender.vision.check import Verdict
 
 LEAST_SHARE = 0.5  # of a draft's values that must have marks, for its words to be of this chart
@@ -37,19 +39,21 @@ def with_draft_words(found: Finding[Chart], draft: str, verify: Callable[[Figure
         )
     places = {one: one.elements or (touched(figure, one.box) if one.box else ()) for one in found.problems}
     unsure = {id for problem, ids in places.items() if problem.affects == "names" for id in ids}
-    same, given = set[str](), dict[str, str]()
+    same, given, inks = set[str](), dict[str, str](), dict[str, str]()
     for part, ours, theirs in _sayings(pairing, chart):
         if ours and name_likeness(theirs, ours) == 1:
             same.add(part.id)
+        elif isinstance(part, Tick) and part.origin == "picture" and (text := _written(theirs, part, figure)):
+            given[part.id], inks[part.id] = text.text, text.id
         elif theirs and part.origin == "picture" and (not ours or part.id in unsure or name_likeness(theirs, ours)):
             given[part.id] = theirs
     if given:
-        figure = replace(figure, structure=_reworded(chart, given))
+        figure = replace(figure, structure=_reworded(chart, given, inks))
     doubts = [
         one for one in found.doubts if not (one.code == "doubtful_text" and set(places[one]) & (same | set(given)))
     ]
     verdict = verify(figure) if given else Verdict(found.explained, found.problems[len(found.doubts) :])
-    return judged(figure, verdict, [*doubts, *_on_its_word(figure.structure, given), *_unsupported(pairing)])
+    return judged(figure, verdict, [*doubts, *_on_its_word(figure.structure, {id: words for id, words in given.items() if id not in inks}), *_unsupported(pairing)])
 
 
 def _sayings(pairing: Pairing, chart: Chart) -> Iterator[tuple[Element, str, str]]:
@@ -68,14 +72,24 @@ def _sayings(pairing: Pairing, chart: Chart) -> Iterator[tuple[Element, str, str
         yield from ((tick, tick.label, labels[tick]) for tick in axis.ticks if tick in labels)
 
 
+def _written(label: str, tick: Tick, figure: Figure[Chart]) -> Text | None:
+    """The text at a tick that says a label, if the reader took another, or more, for it."""
+    horizontal = figure.structure.axes[0].horizontal
+    texts = (one for one in figure.scene.texts if overlap(span(one.box, horizontal), (tick.at, tick.at)) >= 0)
+    return next((one for one in texts if label and likeness(label, one.text) == 1), None)
+
+
 def _tick_of(chart: Chart, point: Datum) -> Tick:
     axis = chart.axes[0]
     return min(axis.ticks, key=lambda tick: (tick.label != point.x, abs(tick.at - point.at[not axis.horizontal])))
 
 
-def _reworded(chart: Chart, given: dict[str, str]) -> Chart:
+def _reworded(chart: Chart, given: dict[str, str], inks: dict[str, str]) -> Chart:
+    """`inks` are the texts of those words that the picture has."""
+
     def said(part: Element, field: str) -> dict[str, object]:
-        return {field: given[part.id], "origin": "model"} if part.id in given else {}
+        source = {"ink": (inks[part.id],)} if part.id in inks else {"origin": "model"}
+        return {field: given[part.id], **source} if part.id in given else {}
 
     def relabelled(point: Datum) -> Datum:
         labelled = chart.axes and chart.axes[0].scale == "category" and (id := _tick_of(chart, point).id) in given

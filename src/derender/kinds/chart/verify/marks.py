@@ -129,7 +129,20 @@ def _is_drawn(mark: Mark, point: Datum, drawn: Drawn, sight: Sight) -> bool:
     written = bool(sight.written(np.array(ends)).any())
     if not all(sight.has_edge(end, up, breadth, mark.error + 2 * written) for end in ends):
         return False
+    if sort == "bar" and not drawn.trace.stacked and _runs_on(mark, sight):
+        return False
     return mark.base is None or _has_body(mark.base, mark.top or mark.at, breadth, mark.error, sight)
+
+
+def _runs_on(mark: Mark, sight: Sight) -> bool:
+    """Whether a bar's two sides go on beyond its end, as they do if that is only a line of its hatching."""
+    way = (mark.at - (mark.base or 0)) / abs(mark.at - (mark.base or 0))
+    beyond = mark.at + way * (sight.slack + mark.error + np.arange(2, 5))
+    side, aside = 1j * way * mark.breadth / 2, 1j * way * (2 * sight.slack + 2)
+    sides = all(sight.inked((beyond + k * side)[:, None] + 1j * way * np.arange(-2, 3)).any(axis=1).all() for k in (-1, 1))
+    free = not all(sight.inked(beyond + k * (side + aside)).mean() > 0.5 for k in (-1, 1))
+    crossed = sight.has_edge(beyond[1], way, mark.breadth, 0.3 * sight.size)
+    return sides and free and crossed and mark.breadth > 12 and not sight.written(beyond).any()
 
 
 def _lanes(start: complex, end: complex, breadth: float, inset: float) -> Array:
@@ -177,6 +190,9 @@ def _are_markers(drawn: Drawn, sight: Sight) -> Array:
     held = (around_it if thin else inked[:, :3].mean(axis=(1, 2)) > 0.75) | (seen > 0.5)
     if drawn.trace.sort == "line":  # its own line inks the place, so a marker must be wider than that
         held &= (seen > 0.05) | (inked[:, 2].mean(axis=1) > 0.6)
+    if any(point.printed and point.low is not None for point in drawn.points):  # a pooled estimate's hollow diamond
+        column = sight.inked(places[:, None, None] + 1j * np.outer([-1, 1], np.arange(1, sight.size)))
+        held |= column.any(axis=2).all(axis=1)
     return np.asarray(held | sight.written(places))
 
 
@@ -223,6 +239,10 @@ def _line_faults(drawn: Drawn, others: Sequence[Drawn], sight: Sight) -> tuple[A
     return bare, foreign
 
 
+def _is_stem(places: Array, sight: Sight) -> bool:
+    return bool(sight.maps.at("whisker", places).max() > max(0.3, sight.maps.at("grid", places).max()))
+
+
 def _has_whisker(mark: Mark, end: complex, trace: Trace, stems: Array, sight: Sight) -> bool:
     """Whether a stem runs all the way to an end, and no further. `stems` are the places of all marks that have one."""
     start = min(
@@ -238,7 +258,7 @@ def _has_whisker(mark: Mark, end: complex, trace: Trace, stems: Array, sight: Si
         return bool(np.ptp(sight.colours(end + way * np.arange(-3, 4) * sight.slack / 1.5), axis=0).max() > 4)
     beyond = end + way * (sight.slack + mark.error / 2 + np.arange(1, 4))
     shared = np.count_nonzero(np.abs(((stems - end) / way).imag) < 2 * sight.slack) > 1
-    if not shared and sight.stems(beyond, way).all() and sight.maps.at("whisker", beyond).max() > 0.3:
+    if not shared and sight.stems(beyond, way).all() and _is_stem(beyond, sight):
         return False
     places = start + way * np.arange(trace.style.marker_size / 2 + 1, min(length - sight.slack - mark.error / 2, 5000))
     if not len(places):

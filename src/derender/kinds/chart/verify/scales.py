@@ -35,6 +35,8 @@ def scale_faults(axis: Axis, chart: Chart, words: Words) -> Iterator[Problem]:
             yield problem("doubtful_axis", "The ticks that were given for {} are not those that the picture prints.")
     elif not _is_labelled_so(axis, words):
         yield problem("doubtful_axis", f"Too few labels of {{}} agree on its scale. {ADVICE}")
+    elif _has_ticks_as_ones(axis):
+        yield problem("doubtful_axis", f"The labels of {{}} end in 1, which may be their ticks. {ADVICE}")
     elif _misses_ticks(axis, chart, words):
         yield problem("doubtful_axis", f"The scale of {{}} is off the ticks that are drawn. {ADVICE}")
     strays = [_gap(axis, tick.value, tick.at) for tick in axis.ticks if tick.value is not None]
@@ -73,6 +75,13 @@ def _is_labelled_so(axis: Axis, words: Words) -> bool:
     plain = [(tick.at, values[0]) for tick, values in zip(ticks, meanings, strict=True) if values]
     rival = axis.scale == "linear" and _are_in_step(plain) and np.median([_gap(axis, v, at) for at, v in plain]) > 3
     return agreed >= max(3 - (axis.scale == "log"), AGREED_SHARE * len(ticks)) and not rival
+
+
+def _has_ticks_as_ones(axis: Axis) -> bool:
+    """A spine that touches the labels is read as a digit of each, and 201, 401 and 601 are on a scale too."""
+    ones = [tick.value for tick in axis.ticks if tick.label.endswith("1") and tick.value and tick.label[1:]]
+    many = len(ones) > 1 and len(ones) >= len(axis.ticks) - 2
+    return axis.side == "left" and axis.role == "y" and axis.scale == "linear" and many and not all(1900 < v < 2100 for v in ones)
 
 
 def _misses_ticks(axis: Axis, chart: Chart, words: Words) -> bool:

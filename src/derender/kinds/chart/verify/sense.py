@@ -82,9 +82,6 @@ def _covered_summaries(data: Sequence[Drawn], individuals: Sequence[Drawn]) -> I
         ends = [np.array(mark.whiskers) for mark in one.trace.marks]
         covered = [k for k, own in enumerate(ends) if np.abs(dots - own[:, None]).min(initial=np.inf) < reach]
         yield from one.problem("doubtful_error_bar", "Dots lie on the ends of the error bars of {}.", covered)
-        if one.trace.sort == "scatter":
-            crowded = (np.abs(dots - one.places[:, None]) < reach).sum(axis=1) > 1
-            yield from one.problem("hidden_marks", "{} lie among dots, so they are uncertain.", np.flatnonzero(crowded))
 
 
 def idle_vertices(series: Series) -> Iterator[Problem]:

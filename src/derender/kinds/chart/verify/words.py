@@ -170,7 +170,7 @@ def name_faults(chart: Chart, words: Words) -> Iterator[Problem]:
     page, data = words.page, chart.data.series
     loose = [text for text in words.unused if sum(map(str.isalpha, text.text)) > 1 and abs(text.angle) < 5]
     # Points in several colours with no words for them have no names to be missed.
-    keyless = chart.type == "scatter" and not any(one.name for one in data) and len(loose) < len(data)
+    keyless = all(one.mark == "scatter" and not one.name for one in data) and len(loose) < len(data)
     if len(data) > 1 and (unnamed := [one for one in data if not one.name]) and not keyless and chart.type != "gantt":
         yield _problem(
             "unnamed_series", "Not every series has a name. Give them by series hints, or in a draft.", unnamed
