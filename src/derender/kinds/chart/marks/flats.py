@@ -162,8 +162,14 @@ def _stack(view: Upright, palette: Palette, lane: Piece, baseline: float, way: i
     body = view.turned(view.plot.maps.image("bar"))[rows[:, None], columns].mean(axis=1) > 70
     keys = np.array([entry.look.fill for entry in view.plot.legend if not entry.line]).reshape(-1, 3)
     keyed = np.r_[distances(palette.colours, keys).min(axis=1, initial=np.inf) < palette.slack, False][profile]
-    keyed &= np.ptp(palette.colours, axis=1)[profile] > 2 * PURE_LEVELS  # a grey may be a grid's or a word's
+    keyed &= (counts.max(axis=1) == len(columns)) & ~lettered.any(axis=1) & (right - left > 2 * view.plot.size)
     parts = _contiguous(_pieces(profile), body | keyed, lettered.mean(axis=1) > 0.3)
+    while (
+        len(parts) > 1
+        and np.mean(labels[slice(*parts[-1][:2]), [1, -2] if len(columns) > 3 else 0] == parts[-1][2]) < 0.7
+    ):
+        parts.pop()  # it is a word beyond the bar's end
+    parts = [part for k, part in enumerate(parts) if not _is_blend(parts[k - 1 : k + 2], palette)]
     if not parts:
         return []
     colours = np.median(pixels, axis=1)
@@ -199,13 +205,21 @@ def _contiguous(pieces: Sequence[Piece], body: Array, lettered: Array) -> list[P
     # A row where two colours mix may pass for a third, and a line across a bar for a part of it.
     kept: list[Piece] = []
     for start, end, colour in parts:
-        if len(kept) > 1 and kept[-2][2] == colour and kept[-1][1] - kept[-1][0] <= SEAM_PX:
+        if len(kept) > 1 and kept[-2][2] == colour and (~lettered[slice(*kept[-1][:2])]).sum() <= SEAM_PX:
             del kept[-1]
             start = kept.pop()[0]
         elif kept and kept[-1][1] - kept[-1][0] == 1:
             start = kept.pop()[0]
         kept.append((start, end, colour))
     return kept
+
+
+def _is_blend(parts: Sequence[Piece], palette: Palette) -> bool:
+    """Whether the middle one of three parts is only where the colours of the other two are blurred together."""
+    if len(parts) < 3 or parts[1][1] - parts[1][0] >= SEAM_PX:
+        return False
+    before, own, after = (palette.colours[colour] for _, _, colour in parts)
+    return bool(mixture(own, before, after)[1] < 3 * PURE_LEVELS)
 
 
 def _cut(colours: Array, end: int, start: int, before: Array, after: Array) -> float:
