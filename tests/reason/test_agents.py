@@ -220,3 +220,13 @@ def test_code_that_cannot_be_drawn_goes_back_and_is_never_called_valid(server, l
     assert "rank 1 has 9 squares" in server.told()
     assert (reading.status, reading.structure.text, reading.structure.valid) == ("partial", last, valid)
     assert ("invalid_code" in [problem.code for problem in reading.problems]) != valid
+
+
+def test_a_models_table_is_asked_for_only_where_marks_are_in_doubt_and_never_gives_a_value(server, unnamed):
+    left_out = {"chart": {"points": [{"at": unnamed.structure.series[0].points[1].at}]}}
+    rows = [["A", point.x, point.y + 2] for point in unnamed.structure.series[0].points]
+    reading = derender.read(
+        plotted(legend=False), hints=left_out, model=server.model(panel(agent_table={"rows": rows}))
+    )
+    assert [part(request) for request in server.requests].count("agent_table") == 1
+    assert set(values(reading)) < set(values(unnamed)) and reading.status == "partial"

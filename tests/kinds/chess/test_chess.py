@@ -5,10 +5,10 @@ from PIL import ImageDraw
 import derender
 from derender.draw.render import render_svg
 from derender.kinds.chess.network import CLASSES, WEIGHTS
-from derender.kinds.chess.read import check_board
 from derender.kinds.chess.rules import faults
 from derender.kinds.chess.squares import Squares, look_at, upright
 from derender.kinds.chess.structure import expanded
+from derender.kinds.chess.verify import check_board
 from derender.lab.chess import draw_board, generate
 
 FEN = "r1bqk2r/pppp1ppp/2n2n2/2b1p3/2B1P3/3P1N2/PPP2PPP/RNBQ1RK1"

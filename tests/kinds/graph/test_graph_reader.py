@@ -10,7 +10,7 @@ import derender
 from derender import Hints
 from derender.kinds.graph.compare import compare_graphs, pair_nodes
 from derender.kinds.graph.kind import KIND
-from derender.kinds.graph.reader.check import check_graph
+from derender.kinds.graph.verify import verify_graph
 from derender.lab.graph import NOTATIONS, generate
 from derender.sources.picture import Picture
 from derender.vision.diagram import maps
@@ -150,7 +150,7 @@ def test_a_mutated_graph_fails_its_check(code):
     finding, diagram = found()
     graph = finding.figure.structure
     assert not finding.problems
-    _, problems = check_graph(graph.model_copy(update=MUTATIONS[code](graph)), finding.figure.scene, diagram)
+    problems = verify_graph(graph.model_copy(update=MUTATIONS[code](graph)), finding.figure.scene, diagram).problems
     assert code in {problem.code for problem in problems}
 
 
@@ -158,7 +158,7 @@ def test_a_faint_edge_that_is_missed_fails_the_check():
     evidence = Evidence(Picture(np.asarray(chain(ground="#282838", ink="#000008", fill="#dde8f8").picture())))
     figure = KIND.read(evidence, None).figure
     dropped = figure.structure.model_copy(update={"edges": figure.structure.edges[:-1]})
-    faults = (check_graph(graph, figure.scene, evidence.diagram)[1] for graph in (figure.structure, dropped))
+    faults = (verify_graph(graph, figure.scene, evidence.diagram).problems for graph in (figure.structure, dropped))
     assert ["unexplained_ink" in {problem.code for problem in each} for each in faults] == [False, True]
 
 
@@ -189,7 +189,7 @@ def test_a_label_far_from_its_edge_fails_the_check():
     graph, scene = finding.figure.structure, finding.figure.scene
     labelled = next(edge for edge in graph.edges if edge.text)
     edges = changed(graph.edges, len(graph.edges) - 1, text=labelled.text, ink=labelled.ink)
-    _, problems = check_graph(graph.model_copy(update={"edges": edges}), scene, diagram)
+    problems = verify_graph(graph.model_copy(update={"edges": edges}), scene, diagram).problems
     assert [problem.code for problem in problems] == ["unplaced_text"]
 
 

@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from derender.vision.plotted.markers import OUTLINES, PATCH_SIDE, match_outlines, stamp_of, Stamping
+from derender.vision.plotted.markers import OUTLINES, PATCH_SIDE, Stamping, match_outlines, stamp_of
 from derender.vision.plotted.tints import distance, find_tints
 from derender.vision.plotted.tracks import Tracker
 
@@ -22,7 +22,10 @@ def test_merged_discs_are_parted():
     for x, y in ((10, 10), (17, 13), (26, 12)):
         part = cover[y : y + len(stamp), x : x + len(stamp)]
         np.maximum(part, stamp, out=part)
-    found = sorted((at for at, _ in Stamping(cover, cover < 0, [stamp], 0.08).complete(np.full(cover.shape, 0.14))), key=lambda at: at.real)
+    found = sorted(
+        (at for at, _ in Stamping(cover, cover < 0, [stamp], 0.08).complete(np.full(cover.shape, 0.14))),
+        key=lambda at: at.real,
+    )
     assert found == pytest.approx([17.5 + 17.5j, 24.5 + 20.5j, 33.5 + 19.5j], abs=0.8)
 
 

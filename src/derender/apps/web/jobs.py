@@ -13,7 +13,6 @@ from derender.pipeline.api import options_from
 from derender.pipeline.figures import open_figures, read_figure
 from derender.pipeline.formats import WHOLE, encode, endings, frame_of, is_binary
 from derender.pipeline.outputs import to_png
-from derender.pipeline.reader import Options
 from derender.pipeline.reading import Reading
 from derender.pipeline.views import Originals, beside, redraw
 from derender.reason.board import Board, Exhibit

@@ -10,6 +10,7 @@ from derender.kinds.chess.structure import Chess, ChessHints
 from derender.scene.base import Problem
 
 if TYPE_CHECKING:
+    from derender.vision.check import Verdict
     from derender.vision.evidence import Evidence
 
 FORMATS: dict[str, Format[Chess]] = {
@@ -28,6 +29,11 @@ class ChessKind(LatticeKind[Chess, ChessHints]):
         from derender.kinds.chess.read import read_board
 
         return read_board(evidence, hints or ChessHints(), named)
+
+    def verify(self, figure: Figure[Chess], evidence: Evidence, hints: ChessHints | None = None) -> Verdict:
+        from derender.kinds.chess.verify import verify_board
+
+        return verify_board(figure.structure, evidence.lattices.grey)
 
     def describe(self, figure: Figure[Chess]) -> str:
         return describe(figure)

@@ -13,6 +13,7 @@ from derender.scene.base import Problem
 from derender.scene.model import Scene
 
 if TYPE_CHECKING:
+    from derender.vision.check import Verdict
     from derender.vision.evidence import Evidence
 
 MARGIN_PX = 30  # beyond the points of a diagram that comes with no picture
@@ -55,6 +56,12 @@ class GeometryKind(Kind[Geometry, GeometryHints, Geometry]):
 
     def read(self, evidence: Evidence, hints: GeometryHints | None) -> Finding[Geometry] | Problem:
         return _read(evidence, hints) if hints and hints.texts else _unhinted(evidence)
+
+    def verify(self, figure: Figure[Geometry], evidence: Evidence, hints: GeometryHints | None = None) -> Verdict:
+        from derender.kinds.geometry.canvas import canvas_of
+        from derender.kinds.geometry.verify import verify_geometry
+
+        return verify_geometry(figure.structure, evidence.scene, canvas_of(evidence.picture.pixels, evidence.scene))
 
     def describe(self, figure: Figure[Geometry]) -> str:
         return describe(figure.structure)

@@ -14,6 +14,7 @@ from derender.kinds.graph.worth import could_be_graph, is_worth_a_look, worth_of
 from derender.scene.base import Problem
 
 if TYPE_CHECKING:
+    from derender.vision.check import Verdict
     from derender.vision.evidence import Evidence
 
 ENDINGS = {
@@ -53,6 +54,11 @@ class GraphKind(Kind[Graph, GraphHints, Graph]):
 
     def read(self, evidence: Evidence, hints: GraphHints | None) -> Finding[Graph] | Problem:
         return _read(evidence, hints) if hints else _unhinted(evidence)
+
+    def verify(self, figure: Figure[Graph], evidence: Evidence, hints: GraphHints | None = None) -> Verdict:
+        from derender.kinds.graph.verify import verify_graph
+
+        return verify_graph(figure.structure, figure.scene, evidence.diagram)
 
     def describe(self, figure: Figure[Graph]) -> str:
         from derender.kinds.graph.describe import describe

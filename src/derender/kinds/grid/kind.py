@@ -12,6 +12,7 @@ from derender.kinds.grid.structure import Grid, GridHints, Panel
 from derender.scene.base import Problem
 
 if TYPE_CHECKING:
+    from derender.vision.check import Verdict
     from derender.vision.evidence import Evidence
 
 FORMATS: dict[str, Format[Grid]] = {
@@ -31,6 +32,11 @@ class GridKind(LatticeKind[Grid, GridHints]):
         from derender.kinds.grid.read import read_grid
 
         return read_grid(evidence.lattices, hints, named)
+
+    def verify(self, figure: Figure[Grid], evidence: Evidence, hints: GridHints | None = None) -> Verdict:
+        from derender.kinds.grid.verify import verify_grid
+
+        return verify_grid(figure.structure, evidence.picture.pixels)
 
     def describe(self, figure: Figure[Grid]) -> str:
         return formats.describe(figure)

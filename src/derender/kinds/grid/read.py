@@ -12,6 +12,7 @@ from derender.kinds.grid.palette import ARC_LEVELS, MOST_COLOURS, Numbering, arc
 from derender.kinds.grid.panels import Found, best_panel, goes_on, line_width, plain_panel, spoilt_cells, wrong_shares
 from derender.kinds.grid.sheets import paired
 from derender.kinds.grid.structure import Grid, GridHints, Panel
+from derender.kinds.grid.verify import verify_grid
 from derender.scene.base import Array, Box, Problem
 from derender.scene.colours import as_colour
 from derender.scene.lattice import even_rules
@@ -59,7 +60,8 @@ def read_grid(lattices: Lattices, hints: GridHints | None, named: bool) -> Findi
         problems.append(Problem(code="many_colours", message=message))
     scene = Scene(background=lattices.ground, shapes=tuple(_shapes(panels, found)))
     size = lattices.pixels.shape[1], lattices.pixels.shape[0]
-    return Finding(Figure(grid, scene, size), explained, (*problems, *doubts, *unread))
+    own = (*problems, *doubts, *unread)
+    return Finding(Figure(grid, scene, size), explained, (*own, *verify_grid(grid, lattices.pixels).problems), own)
 
 
 def check_grid(grid: Grid, found: Sequence[Found]) -> tuple[float, list[Problem]]:

@@ -12,6 +12,7 @@ from derender.kinds.maze.structure import Maze, MazeHints
 from derender.scene.base import Problem
 
 if TYPE_CHECKING:
+    from derender.vision.check import Verdict
     from derender.vision.evidence import Evidence
 
 FORMATS: dict[str, Format[Maze]] = {
@@ -31,6 +32,11 @@ class MazeKind(LatticeKind[Maze, MazeHints]):
         from derender.kinds.maze.read import read_maze
 
         return read_maze(evidence, hints or MazeHints(), named)
+
+    def verify(self, figure: Figure[Maze], evidence: Evidence, hints: MazeHints | None = None) -> Verdict:
+        from derender.kinds.maze.verify import verify_maze
+
+        return verify_maze(figure.structure, evidence.picture.pixels)
 
     def describe(self, figure: Figure[Maze]) -> str:
         return describe(figure)

@@ -13,6 +13,7 @@ from derender.kinds.maze.formats import blocks_of, marker, wall_lines
 from derender.kinds.maze.marks import Ink, Mark, find_marks, roles, stride_of
 from derender.kinds.maze.signs import sign_at
 from derender.kinds.maze.structure import STEPS, Basis, Maze, MazeHints, Opening
+from derender.kinds.maze.verify import verify_maze
 from derender.kinds.maze.walls import LEAST_CONTRAST, LEAST_LIGHT, Walls, walls_of_blocks, walls_of_lines
 from derender.scene.base import Array, Problem
 from derender.scene.colours import as_colour
@@ -231,7 +232,8 @@ def _finding(evidence: Evidence, maze: Maze, walls: Walls, marks: list[Mark] | N
         marks is None
     )
     scene = Scene(background=evidence.lattices.ground, shapes=tuple(_shapes(maze, walls, marks or [])))
-    return Finding(Figure(maze, scene, evidence.picture.size), explained, tuple(problems))
+    faults = verify_maze(maze, evidence.picture.pixels).problems
+    return Finding(Figure(maze, scene, evidence.picture.size), explained, (*problems, *faults), tuple(problems))
 
 
 def _hidden(maze: Maze, walls: Walls) -> Iterator[Problem]:

@@ -9,6 +9,7 @@ from derender.scene.base import Point
 
 if TYPE_CHECKING:
     from derender.kinds.shapes.compare import Truth
+    from derender.vision.check import Verdict
     from derender.vision.evidence import Evidence
 
 # Every flat drawing is shapes, so this is the mark that any other kind has to beat.
@@ -61,6 +62,9 @@ class ShapesKind(Kind[Shapes, None, "Truth"]):
     def read(self, evidence: Evidence, hints: None) -> Finding[Shapes]:
         figure = Figure(Shapes(), evidence.scene, evidence.picture.size)
         return Finding(figure, evidence.verdict.explained, evidence.verdict.problems)
+
+    def verify(self, figure: Figure[Shapes], evidence: Evidence, hints: None = None) -> Verdict:
+        return evidence.judge(figure.scene)
 
     def describe(self, figure: Figure[Shapes]) -> str:
         from derender.kinds.shapes.describe import describe

@@ -10,6 +10,7 @@ from derender.kinds.table.structure import Table, TableHints
 from derender.scene.base import Problem
 
 if TYPE_CHECKING:
+    from derender.vision.check import Verdict
     from derender.vision.evidence import Evidence
 
 FORMATS: dict[str, Format[Table]] = {
@@ -29,6 +30,11 @@ class TableKind(LatticeKind[Table, TableHints]):
         from derender.kinds.table.read import read_table
 
         return read_table(evidence, hints or TableHints(), named)
+
+    def verify(self, figure: Figure[Table], evidence: Evidence, hints: TableHints | None = None) -> Verdict:
+        from derender.kinds.table.verify import verify_table
+
+        return verify_table(figure.structure, figure.scene, evidence.picture.pixels, evidence.ocr_model)
 
     def describe(self, figure: Figure[Table]) -> str:
         return describe(figure)

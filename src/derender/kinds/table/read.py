@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from derender.kinds.base import Figure, Finding
-from derender.kinds.table.check import check_table
+from derender.kinds.base import Figure, Finding, judged
 from derender.kinds.table.plan import DRAWN, Plan, outer_labels, plan_of
 from derender.kinds.table.regions import find_regions, with_spaces, within
 from derender.kinds.table.structure import Span, Table, TableHints, Writing
+from derender.kinds.table.verify import verify_table
 from derender.kinds.table.words import Line, read_cells, read_line
 from derender.kinds.table.worth import could_be_table, is_table
 from derender.scene.base import Array, Point, Problem
@@ -86,7 +86,7 @@ def _finding(
     scene = Scene(
         background=evidence.lattices.ground, shapes=tuple(_shapes(table, draft, layout, plan)), texts=tuple(texts)
     )
-    explained, problems = check_table(table, scene)
+    problems = list(doubts)
     for code, message, boxes in (
         (
             "unexplained_ink",
@@ -96,7 +96,8 @@ def _finding(
         ("crossed_text", "This writing lies across a rule.", plan.crossed),
     ):
         problems += [Problem(code=code, message=message, box=_placed(layout.view, box)) for box in boxes]
-    return Finding(Figure(table, scene, evidence.picture.size), explained, (*doubts, *problems))
+    verdict = verify_table(table, scene, evidence.picture.pixels, evidence.ocr_model, fresh=True)
+    return judged(Figure(table, scene, evidence.picture.size), verdict, problems)
 
 
 def _placed(view: View, box: Array) -> tuple[float, float, float, float]:

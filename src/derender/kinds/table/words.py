@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from derender.kinds.table.check import SURE
+from derender.kinds.table.verify import SURE
 from derender.scene.base import Array, Colour
 from derender.scene.colours import as_colour
 from derender.scene.lattice import Cell

@@ -73,7 +73,7 @@ def test_shares_that_fill_the_plot_are_no_map_of_colours(drawn):
 
 def test_a_missing_error_bar_is_a_problem(drawn):
     reading = derender.read(drawn(lambda axes: axes.bar(list("PQRS"), [3, 5, 4, 6], yerr=[0.5, 0.7, 0, 0.6])))
-    assert [problem.code for problem in reading.problems] == ["hidden_marks"]
+    assert [problem.code for problem in reading.problems] == ["unread_error_bar"]
 
 
 def test_bars_too_short_to_measure_are_a_problem(drawn):

@@ -10,7 +10,6 @@ from derender.kinds.chart.doubts import Doubts
 from derender.kinds.chart.elements import point_id
 from derender.kinds.chart.structure import Chart
 from derender.kinds.reasoning import Difference, Judgement
-from derender.scene.base import Problem
 from derender.scene.boxes import extent, overlap, span
 from derender.sources.sheets import Row
 

@@ -53,7 +53,15 @@ def with_draft_words(found: Finding[Chart], draft: str, verify: Callable[[Figure
         one for one in found.doubts if not (one.code == "doubtful_text" and set(places[one]) & (same | set(given)))
     ]
     verdict = verify(figure) if given else Verdict(found.explained, found.problems[len(found.doubts) :])
-    return judged(figure, verdict, [*doubts, *_on_its_word(figure.structure, {id: words for id, words in given.items() if id not in inks}), *_unsupported(pairing)])
+    return judged(
+        figure,
+        verdict,
+        [
+            *doubts,
+            *_on_its_word(figure.structure, {id: words for id, words in given.items() if id not in inks}),
+            *_unsupported(pairing),
+        ],
+    )
 
 
 def _sayings(pairing: Pairing, chart: Chart) -> Iterator[tuple[Element, str, str]]:

@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from derender.kinds.chart.detect.legend import Entry
-from derender.kinds.chart.looks import Look, flat_look
+from derender.kinds.chart.looks import flat_look
 from derender.kinds.chart.marks.blocks import Block, Upright, usual_breadth
 from derender.kinds.chart.marks.flats import flat_stacks, pure_palette, rough_palette
 from derender.kinds.chart.marks.model import Mark, Trace, along, place_at

@@ -187,7 +187,9 @@ def _signs(drawn: Sequence[Drawn], sight: Sight, words: Words) -> Iterator[tuple
 
 def _whiskers(drawn: Sequence[Drawn], free: Array, sight: Sight) -> Iterator[tuple[str, Box]]:
     """Stems that the network is sure of, also inside bars."""
-    if not (stems := sight.maps.mask("whisker", 0.7) & ~sight.maps.mask("grid", 0.3) & sight.inside & ~sight.page.lettering).any():
+    if not (
+        stems := sight.maps.mask("whisker", 0.7) & ~sight.maps.mask("grid", 0.3) & sight.inside & ~sight.page.lettering
+    ).any():
         return
     barred = any(mark.whiskers for one in drawn for mark in one.trace.marks)  # else a thin bar may pass for a stem
     bare = [replace(one.trace, sort="scatter") if one.trace.sort == "bar" and barred else one.trace for one in drawn]

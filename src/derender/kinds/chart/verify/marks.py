@@ -139,7 +139,9 @@ def _runs_on(mark: Mark, sight: Sight) -> bool:
     way = (mark.at - (mark.base or 0)) / abs(mark.at - (mark.base or 0))
     beyond = mark.at + way * (sight.slack + mark.error + np.arange(2, 5))
     side, aside = 1j * way * mark.breadth / 2, 1j * way * (2 * sight.slack + 2)
-    sides = all(sight.inked((beyond + k * side)[:, None] + 1j * way * np.arange(-2, 3)).any(axis=1).all() for k in (-1, 1))
+    sides = all(
+        sight.inked((beyond + k * side)[:, None] + 1j * way * np.arange(-2, 3)).any(axis=1).all() for k in (-1, 1)
+    )
     free = not all(sight.inked(beyond + k * (side + aside)).mean() > 0.5 for k in (-1, 1))
     crossed = sight.has_edge(beyond[1], way, mark.breadth, 0.3 * sight.size)
     return sides and free and crossed and mark.breadth > 12 and not sight.written(beyond).any()

@@ -81,7 +81,13 @@ def _has_ticks_as_ones(axis: Axis) -> bool:
     """A spine that touches the labels is read as a digit of each, and 201, 401 and 601 are on a scale too."""
     ones = [tick.value for tick in axis.ticks if tick.label.endswith("1") and tick.value and tick.label[1:]]
     many = len(ones) > 1 and len(ones) >= len(axis.ticks) - 2
-    return axis.side == "left" and axis.role == "y" and axis.scale == "linear" and many and not all(1900 < v < 2100 for v in ones)
+    return (
+        axis.side == "left"
+        and axis.role == "y"
+        and axis.scale == "linear"
+        and many
+        and not all(1900 < v < 2100 for v in ones)
+    )
 
 
 def _misses_ticks(axis: Axis, chart: Chart, words: Words) -> bool:

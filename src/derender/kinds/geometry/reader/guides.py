@@ -9,7 +9,7 @@ from itertools import combinations
 import cv2
 import numpy as np
 
-from derender.kinds.geometry.reader.canvas import LETTER, Canvas, pixels_of, sample
+from derender.kinds.geometry.canvas import LETTER, Canvas, pixels_of, sample
 from derender.kinds.geometry.reader.labels import Label
 from derender.kinds.geometry.reader.strokes import Bow, Straight, Stroke, course, cover, distance, ends_of, usual_width
 from derender.scene.base import Array

@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from derender.kinds.base import TextHint
-from derender.kinds.geometry.reader.canvas import LETTER, Canvas, flood, pieces_of, sample
+from derender.kinds.geometry.canvas import LETTER, Canvas, flood, pieces_of, sample
 from derender.kinds.geometry.wording import Value, point_name, value_of
 from derender.scene.base import Array
 from derender.scene.model import Text

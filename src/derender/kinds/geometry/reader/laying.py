@@ -10,7 +10,7 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from derender.kinds.geometry.reader.canvas import LETTER, Canvas, pieces_of, sample
+from derender.kinds.geometry.canvas import LETTER, Canvas, pieces_of, sample
 from derender.kinds.geometry.reader.strokes import Bow, Straight, Stroke, course, cover, distance, ends_of
 from derender.scene.base import Array
 from derender.scene.model import Scene

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from derender.kinds.geometry.reader.canvas import LETTER, Canvas, flood, paint, sample
+from derender.kinds.geometry.canvas import LETTER, Canvas, flood, paint, sample
 from derender.kinds.geometry.reader.plan import Plan, Wedge
 from derender.kinds.geometry.reader.strokes import distance
 from derender.scene.base import Array

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from derender.kinds.geometry.reader.canvas import LETTER, Canvas, pieces_of, turn
+from derender.kinds.geometry.canvas import LETTER, Canvas, pieces_of, turn
 from derender.kinds.geometry.reader.strokes import Bow, Straight, Stroke, distance, ends_of, usual_width
 from derender.vision.fit.geometry import meet
 

@@ -12,9 +12,9 @@ from string import ascii_uppercase
 import numpy as np
 
 from derender.kinds.base import Figure, Finding, TextHint
+from derender.kinds.geometry.canvas import LETTER
 from derender.kinds.geometry.logic import MOST_POINTS
 from derender.kinds.geometry.reader.attach import Placing, attach
-from derender.kinds.geometry.reader.canvas import LETTER
 from derender.kinds.geometry.reader.facts import (
     Statement,
     Wording,
@@ -31,6 +31,7 @@ from derender.kinds.geometry.reader.slots import Slots
 from derender.kinds.geometry.reader.strokes import Straight
 from derender.kinds.geometry.reader.survey import Survey, survey
 from derender.kinds.geometry.structure import Fact, Geometry, NamedPoint, Round
+from derender.kinds.geometry.verify import verify_geometry
 from derender.kinds.geometry.wording import point_name
 from derender.scene.base import Array, Problem
 from derender.scene.model import Scene
@@ -73,8 +74,9 @@ def read_geometry(
         shaded=tuple(regions.shades(found.canvas, names)),
     )
     explained = 1 - sum(map(len, found.stray)) / max(int(found.canvas.ink.sum()), 1)
-    problems = (*_problems(found, placings, printed, statements), *_lost_zeros(diagram))
-    return Finding(Figure(diagram, scene, (pixels.shape[1], pixels.shape[0])), float(explained), problems)
+    doubts = (*_problems(found, placings, printed, statements), *_lost_zeros(diagram))
+    problems = (*doubts, *verify_geometry(diagram, scene, found.canvas).problems)
+    return Finding(Figure(diagram, scene, (pixels.shape[1], pixels.shape[0])), float(explained), problems, doubts)
 
 
 def _lost_zeros(diagram: Geometry) -> Iterator[Problem]:

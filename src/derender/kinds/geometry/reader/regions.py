@@ -10,7 +10,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from derender.kinds.geometry.reader.canvas import LETTER, Canvas, flood, turn
+from derender.kinds.geometry.canvas import LETTER, Canvas, flood, turn
 from derender.kinds.geometry.reader.plan import Plan
 from derender.kinds.geometry.structure import Shade, Side
 from derender.scene.base import Array

@@ -14,7 +14,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from derender.kinds.geometry.reader.canvas import LETTER, turn
+from derender.kinds.geometry.canvas import LETTER, turn
 from derender.kinds.geometry.reader.guides import Guides
 from derender.kinds.geometry.reader.labels import Label
 from derender.kinds.geometry.reader.marks import Sweep

@@ -9,7 +9,7 @@ from statistics import median
 
 import numpy as np
 
-from derender.kinds.geometry.reader.canvas import Canvas, paint
+from derender.kinds.geometry.canvas import Canvas, paint
 from derender.scene.base import Array
 
 

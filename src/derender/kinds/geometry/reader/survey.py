@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from derender.kinds.geometry.reader.canvas import LETTER, Canvas, canvas_of, pieces_of, sample
+from derender.kinds.geometry.canvas import LETTER, Canvas, canvas_of, pieces_of, sample
 from derender.kinds.geometry.reader.guides import Guides, follow_leaders, part_guides
 from derender.kinds.geometry.reader.labels import (
     Label,

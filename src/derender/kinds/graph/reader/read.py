@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from derender.kinds.base import Figure, Finding
+from derender.kinds.base import Figure, Finding, judged
 from derender.kinds.graph.hints import GraphHints
-from derender.kinds.graph.reader.check import MOST_OF_A_CODE, SOLID, check_graph
 from derender.kinds.graph.reader.draft import Arc, Draft
 from derender.kinds.graph.reader.finish import Finisher
 from derender.kinds.graph.reader.hinted import hint_edges, hint_labels
@@ -25,6 +24,7 @@ from derender.kinds.graph.reader.sequence import is_sequence, join_messages, nam
 from derender.kinds.graph.reader.tree import is_tree, read_tree
 from derender.kinds.graph.reader.wording import doubt_strays, place_texts, read_blanks
 from derender.kinds.graph.structure import Graph
+from derender.kinds.graph.verify import MOST_OF_A_CODE, SOLID, verify_graph
 from derender.scene.base import Problem
 from derender.vision.diagram.areas import Area
 from derender.vision.diagram.bodies import ROUND
@@ -69,8 +69,7 @@ def read_graph(diagram: Diagram, size: tuple[int, int], hints: GraphHints) -> Fi
     _doubt_plain_edges(draft)
     _doubt_stubs(draft)
     graph, scene = Finisher(draft).finish()
-    explained, faults = check_graph(graph, scene, diagram)
-    return Finding(Figure(graph, scene, size), explained, (*draft.problems, *faults))
+    return judged(Figure(graph, scene, size), verify_graph(graph, scene, diagram), draft.problems)
 
 
 def _drop_echoes(draft: Draft) -> None:

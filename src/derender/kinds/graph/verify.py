@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterator
 
 import cv2
@@ -10,8 +11,10 @@ import numpy as np
 
 from derender.kinds.graph.structure import ARROWS, Edge, Graph, Node
 from derender.scene.base import Array, Box, Point, Problem
+from derender.scene.boxes import area, common, gap_to
 from derender.scene.model import Scene, Text
 from derender.scene.outline import outline
+from derender.vision.check import Verdict
 from derender.vision.diagram.areas import Area
 from derender.vision.diagram.barbs import barbed_end
 from derender.vision.diagram.diagram import Diagram
@@ -29,10 +32,15 @@ CLEAR_MARK = 0.8
 SURE_ARROW, SURE_FAINT_ARROW = 0.5, 0.9  # of at most 2. A thick line's blunt tail can pass for a faint head
 LABEL_EM = 2.5  # a label that is farther from its edge may be that of an edge which it hides
 MOST_OF_A_CODE = 8
+SURE_DIGITS = 0.8
+# Shapes that no notation or reader takes for one another.
+FAMILIES = dict.fromkeys(("rectangle", "rounded", "stadium", "subroutine"), "box")
+FAMILIES |= dict.fromkeys(("ellipse", "circle", "double_circle", "thick_circle", "dot", "bullseye"), "round")
+FAMILIES |= {shape: shape for shape in ("diamond", "parallelogram", "trapezoid", "hexagon", "cylinder")}
 
 
-def check_graph(graph: Graph, scene: Scene, diagram: Diagram) -> tuple[float, list[Problem]]:
-    """The share of the ink that is explained, and the faults."""
+def verify_graph(graph: Graph, scene: Scene, diagram: Diagram) -> Verdict:
+    """`diagram` is what the networks and the recogniser see, with no knowledge of the graph."""
     ranges = contrast(diagram.maps.pixels)
     ink, redrawn = ranges > _ink_levels(graph, diagram, ranges), _redraw(graph, scene, diagram)
     stray = ink & ~redrawn
@@ -41,8 +49,36 @@ def check_graph(graph: Graph, scene: Scene, diagram: Diagram) -> tuple[float, li
     for edge in graph.edges:
         if edge.origin == "picture" and len(edge.path) > 1:
             problems += _edge_faults(edge, graph, scene, diagram, faint)
-    problems += _text_faults(graph, scene)
-    return 1 - int(np.count_nonzero(stray)) / max(1, int(np.count_nonzero(ink))), problems
+    problems += [*_node_faults(graph, scene, diagram), *_text_faults(graph, scene), *_misread(graph, scene, diagram)]
+    return Verdict(1 - int(np.count_nonzero(stray)) / max(1, int(np.count_nonzero(ink))), tuple(problems))
+
+
+def _node_faults(graph: Graph, scene: Scene, diagram: Diagram) -> Iterator[Problem]:
+    """A node has an outline of its shape's family, and its words are not on another node."""
+    bodies = [(_place(diagram, body.area), FAMILIES.get(body.shape)) for body in diagram.bodies]
+    for node in (one for one in graph.nodes if one.origin == "picture"):
+        seen = [family for box, family in bodies if area(common(box, node.box)) > 0.8 * max(area(box), area(node.box))]
+        if seen and None not in (*seen, own := FAMILIES.get(node.shape)) and own not in seen:
+            message = f'"{node.text}" is not drawn as a {node.shape.replace("_", " ")}.'
+            yield Problem(code="doubtful_node", message=message, box=node.box, elements=(node.id,))
+        places = [complex(*text.center) for text in scene.texts if text.id in node.ink]
+        hosts = (one for one in graph.nodes if one.text and one.id not in {part.parent for part in graph.nodes})
+        if (
+            places
+            and all(gap_to(node.box, at) for at in places)
+            and any(not gap_to(one.box, places[0]) for one in hosts)
+        ):
+            message = f'"{node.text}" is written on another node.'
+            yield Problem(code="wrong_text", message=message, box=node.box, elements=(node.id,))
+
+
+def _misread(graph: Graph, scene: Scene, diagram: Diagram) -> Iterator[Problem]:
+    """The scene's texts have the digits that the recogniser is sure of in their places."""
+    lines = {line.box: line for line in diagram.texts.values() if line.confidence > SURE_DIGITS}
+    used = {ink for part in (*graph.parts.values(), *graph.edges) if part.origin == "picture" for ink in part.ink}
+    for text in (one for one in scene.texts if one.id in used and one.box in lines):
+        if re.sub("[^2-9]", "", text.text) != re.sub("[^2-9]", "", lines[text.box].text):  # 0 and 1 may be letters
+            yield Problem(code="wrong_text", message=f'"{text.text}" is not what is written there.', box=text.box)
 
 
 def _ink_levels(graph: Graph, diagram: Diagram, ranges: Array) -> float:
@@ -102,7 +138,7 @@ def _claim_heading(sheet: Array, frame: Area, titles: list[Area], em: float) -> 
     if titles:
         title = Area.joining(titles).grown(1.6 * em)
         upright = title.height > title.width
-        for area in (
+        for part in (
             title,
             Area(
                 frame.low,
@@ -111,11 +147,11 @@ def _claim_heading(sheet: Array, frame: Area, titles: list[Area], em: float) -> 
                 else complex(frame.high.real, title.high.imag - 0.6 * em),
             ),
         ):
-            cv2.fillPoly(sheet, [as_xy(area.corners).round().astype(np.int32)], 1)
+            cv2.fillPoly(sheet, [as_xy(part.corners).round().astype(np.int32)], 1)
 
 
-def _place(diagram: Diagram, area: Area) -> Box:
-    low, high = (complex(diagram.maps.place(corner)) for corner in area)
+def _place(diagram: Diagram, part: Area) -> Box:
+    low, high = (complex(diagram.maps.place(corner)) for corner in part)
     return round(low.real), round(low.imag), round(high.real), round(high.imag)
 
 
@@ -141,8 +177,8 @@ def _edge_faults(edge: Edge, graph: Graph, scene: Scene, diagram: Diagram, inked
     if len(bare) > BARE_EM * em + 0.35 * len(path) * edge.dashed:
         yield Problem(code="undrawn_edge", message=f"{name} is not drawn all the way.", box=box)
     for id, tip in ((edge.source, path[0]), (edge.target, path[-1])):
-        area = _area(diagram, parts[id].box)
-        if (abs(area.centre.real - tip.real) if graph.notation == "sequence" else area.beyond(tip)) > 2.6 * em:
+        end = _area(diagram, parts[id].box)
+        if (abs(end.centre.real - tip.real) if graph.notation == "sequence" else end.beyond(tip)) > 2.6 * em:
             yield Problem(code="dangling_edge", message=f"{name} does not reach its node.", box=box)
     gaps = [_area(diagram, text.box).beyond(path).min() for text in scene.texts if text.id in edge.ink]
     if min(gaps, default=0) > LABEL_EM * em:
