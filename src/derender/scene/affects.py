@@ -11,7 +11,7 @@ _NAMES = """
     unnamed_series unplaced_text wrong_label wrong_name wrong_text
 """
 _COVERAGE = """
-    animation bad_array bad_hint crashed damaged empty encrypted entities folder hidden hidden_ink internal_error
+    animation bad_array bad_hint covered crashed damaged empty encrypted entities folder hidden hidden_ink internal_error
     linked_picture logo metafile missing model_failed native_chart no_diagram no_figures not_a_picture omitted_text
     out_of_memory photograph several_plots time_limit too_large too_much_text unexplained_ink unknown_chart
     unpaired_mark unplaced_label unread_dots unread_error_bar unread_grid unread_text unreadable unsupported
