@@ -13,7 +13,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*partial")
 
 
 def doubted(*problems):
-    chart = bars({"Men": [31, 52, 18], "Women": [62, 27, 49]})
+    chart = bars({"Men": [31, 52, 18], "Women": [62, 27, 49]}).structure
     series = [
         one.model_copy(
             update={

@@ -81,7 +81,7 @@ class Judgement(NamedTuple):
     matched: int  # how many of the claim's values or shapes agree
     differences: Sequence[Difference]
     notes: Sequence[str] = ()
-    # Those of the reading's problems that bear on the claim, if the kind tells. A difference that they touch is uncertain.
+    # The problems that bear on the claim, if the kind tells. A difference that they touch is uncertain.
     obstacles: Sequence[Problem] | None = None
 
 

@@ -47,8 +47,8 @@ class Located(Value):
     draft: str = Field(
         default="",
         max_length=200_000,
-        description="For a chart whose reading is partial or wrong: your own rough table of it, as CSV with the columns "
-        "series, x and y. Its values may be out by 4% of the axis.",
+        description="For a chart whose reading is partial or wrong: your own rough table of it, as CSV with the "
+        "columns series, x and y. Its values may be out by 4% of the axis.",
     )
 
 

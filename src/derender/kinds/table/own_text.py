@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from derender.kinds.table.check import SURE
+from derender.kinds.table.verify import SURE
 from derender.scene.base import Array
 from derender.scene.boxes import grown
 from derender.scene.model import Text

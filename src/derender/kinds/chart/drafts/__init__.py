@@ -1,1 +1,1 @@
-"""A rough table of a chart, made exact: it says what to look for and where, and every number still comes from the ink."""
+"""A rough table of a chart, made exact: it says where to look, and every number still comes from the ink."""

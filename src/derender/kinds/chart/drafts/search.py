@@ -34,7 +34,7 @@ class MarkerSearch:
 
     def _take(self, at: complex, size: float) -> None:
         cv2.circle(
-            self._fresh, (round(8 * at.real - 4), round(8 * at.imag - 4)), round(4.2 * size), (0.0,), -1, shift=3
+            self._fresh, (round(8 * at.real - 4), round(8 * at.imag - 4)), round(4 * size + 8), (0.0,), -1, shift=3
         )
 
     def find(self, guess: complex, reach: complex, style: Style) -> Mark | None:

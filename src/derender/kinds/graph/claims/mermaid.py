@@ -11,7 +11,7 @@ from derender.kinds.graph.structure import Notation
 
 LONGEST_LINE = 5000
 _NAME = r"\w+(?:[-.](?![-.>])\w+)*"
-_SHAPED = r'(?:[\[({>]++[/\\]?\s*+"(?P<quoted>[^"]*)"\s*[/\\]?[\])}]+|\[[\[(/\\]?(?P<square>[^\]]*?)[)/\\]?\]+|\(++\[?(?P<round>[^)]*?)\]?\)+|\{++(?P<curly>[^}]*)\}+|>(?P<flag>[^\]]*)\])'
+_SHAPED = r'(?:[\[({>]++[/\\]?\s*+"(?P<quoted>[^"]*)"\s*[/\\]?[\])}]+|\[[\[(/\\]?(?P<square>[^\]]*?)[)/\\]?\]+|\(++\[?(?P<round>[^)]*?)\]?\)+|\{++(?P<curly>[^}]*)\}+|>(?P<flag>[^\]]*)\])'  # noqa: E501
 _NODE = re.compile(rf'\s*(?P<name>{_NAME})\s*(?:{_SHAPED}|@\{{(?P<facts>(?:"[^"]*"|[^}}"])*)\}})?(?::::[\w-]+)?\s*')
 _LINK = re.compile(
     r'(?:(?P<id>\w+)@)?(?P<tail>[<ox])?(?:(?:--|==|-\.)(?![-=.>]|[ox]\s)\s*+(?P<inner>"[^"]*"|.{1,500}?)\s?)??'

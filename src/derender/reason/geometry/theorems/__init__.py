@@ -2,6 +2,7 @@
 
 They are tried in order, starting again from the top whenever one tells something new, so that proofs use the plainest.
 """
+# ruff: noqa: E501
 
 from __future__ import annotations
 
