@@ -5,14 +5,17 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from importlib import import_module
 from typing import TYPE_CHECKING, ClassVar, Generic, Self, TypeVar, cast
 from weakref import WeakKeyDictionary
 
-from derender.scene.base import Array, Point, Problem, Value
+from derender.scene.base import Array, Box, Point, Problem, Value
+from derender.scene.boxes import likest
 from derender.scene.model import Scene
 
 if TYPE_CHECKING:
     from derender.sources.vector import Vector
+    from derender.vision.check import Verdict
     from derender.vision.evidence import Evidence
 
 
@@ -75,6 +78,7 @@ class Export:
     resample: float | None = None  # the step of a common grid of x
     figure: int | None = None
     panel: str | None = None
+    problems: tuple[Problem, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -94,6 +98,12 @@ class Finding(Generic[S]):
     figure: Figure[S]
     explained: float
     problems: tuple[Problem, ...]
+    doubts: tuple[Problem, ...] = ()  # those of the problems that the reader met itself, and the verifier did not give
+
+
+def judged(figure: Figure[S], verdict: Verdict, doubts: Sequence[Problem] = ()) -> Finding[S]:
+    """A reader may add doubts of its own to the verifier's verdict, and can take nothing from it."""
+    return Finding(figure, verdict.explained, (*doubts, *verdict.problems), tuple(doubts))
 
 
 @dataclass(frozen=True)
@@ -137,6 +147,10 @@ class Kind(ABC, Generic[S, H, T]):
         `hints` are this kind's own, if any were given, in the evidence's coordinates.
         """
 
+    def verify(self, figure: Figure[S], evidence: Evidence, hints: H | None = None) -> Verdict:
+        """The verdict on a structure, whoever made it, from the picture alone. Of the hints it takes what texts say."""
+        raise NotImplementedError(f"The kind {self.name} has no verifier.")
+
     @abstractmethod
     def describe(self, figure: Figure[S]) -> str:
         """The figure in plain words, for people and language models."""
@@ -144,6 +158,11 @@ class Kind(ABC, Generic[S, H, T]):
     @abstractmethod
     def compare(self, truth: T, figure: Figure[S]) -> dict[str, float]:
         """Named scores. The first is the main one, from 0 to 1."""
+
+    def touched(self, figure: Figure[S], boxes: Sequence[Box]) -> list[tuple[str, ...]]:
+        """For each place that has a problem, the ids of the elements there."""
+        elements = list(import_module(f"derender.kinds.{self.name}.reasoning").REASONING.elements(figure))
+        return [tuple(elements[k].id for k in likest(box, [one.box for one in elements])) for box in boxes]
 
     def read_embedded(self, evidence: Evidence, hints: H | None) -> Finding[S] | Problem:
         """The figure from the data that its file holds, as far as any picture of it bears that out."""

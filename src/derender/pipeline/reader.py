@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from derender.kinds.base import CERTAIN, UNKNOWN_CHART, Finding
+from derender.kinds.base import CERTAIN, UNKNOWN_CHART, Finding, judged
 from derender.kinds.registry import FALLBACK, KINDS, AnyKind, load_kind
 from derender.pipeline.coordinates import deskewed_hints, in_file_coordinates
 from derender.pipeline.crop import cut, placed
@@ -173,7 +173,7 @@ def _outcome(evidence: Evidence, hints: Hints, corner: tuple[float, float]) -> d
     if isinstance(found, Problem):
         return {"status": "declined", "problems": (placed(found, corner),)}
     kind, finding = found
-    problems = (*evidence.picture.problems, *(placed(problem, corner) for problem in finding.problems))
+    problems = (*evidence.picture.problems, *(placed(problem, corner) for problem in _located(kind, finding)))
     return {
         "kind": kind.name,
         "status": "partial" if problems else "checked",
@@ -182,6 +182,14 @@ def _outcome(evidence: Evidence, hints: Hints, corner: tuple[float, float]) -> d
         "scene": shifted(finding.figure.scene, *corner) if any(corner) else finding.figure.scene,
         "structure": finding.figure.structure.moved(corner),
     }
+
+
+def _located(kind: AnyKind, finding: Finding[Any]) -> list[Problem]:
+    """The problems, each with the elements at its place if it names none. What is left out has no element."""
+    vague = [one for one in finding.problems if one.box and not one.elements and one.affects != "coverage"]
+    found = kind.touched(finding.figure, [one.box for one in vague if one.box]) if vague else []
+    elements = dict(zip(vague, found, strict=True))
+    return [one.model_copy(update={"elements": elements.get(one, one.elements)}) for one in finding.problems]
 
 
 def _read_likeliest(
@@ -193,11 +201,15 @@ def _read_likeliest(
         if evidence.refusal and not kind.photographed:
             return evidence.refusal
         own = getattr(hints, kind.name, None)
-        found = kind.read(evidence, own and own.moved((-corner[0], -corner[1])))
+        own = own and own.moved((-corner[0], -corner[1]))
+        found = kind.read(evidence, own)
         if isinstance(found, Finding):
             # The file must not overrule the marks that a user has corrected.
             if evidence.picture.vector and not getattr(own, "points", ()):
-                found = kind.exact(found, evidence.picture.vector)
+                exact = kind.exact(found, evidence.picture.vector).figure
+                found = (
+                    found if exact is found.figure else judged(exact, kind.verify(exact, evidence, own), found.doubts)
+                )
             return kind, replace(found, problems=(*doubts, *found.problems))
         if found.code == UNKNOWN_CHART:
             return found
@@ -209,7 +221,7 @@ def _read_likeliest(
 def _candidates(evidence: Evidence, hints: Hints) -> list[AnyKind]:
     fallback = load_kind(FALLBACK)
     # Axes are hinted when the picture hides them, which is just when it looks least like a chart.
-    if named := hints.kind or ("chart" if hints.chart and hints.chart.axes else None):
+    if named := hints.kind or ("chart" if hints.chart and (hints.chart.axes or hints.chart.draft) else None):
         ranked = [load_kind(named), fallback]
     else:
         ranked = _ranked(evidence)

@@ -143,7 +143,7 @@ def test_error_bars_that_end_under_dots_are_not_checked(drawn):
         for place, mean in enumerate([3, 5, 4, 7]):
             axes.plot(place + np.array([0, 0, -0.2, 0.2]), mean + np.array([0.8, -0.8, -1.5, 1.4]), "ro")
 
-    messages = [problem.message for problem in read(drawn(plot)).problems if problem.code == "hidden_marks"]
+    messages = [problem.message for problem in read(drawn(plot)).problems if problem.code == "doubtful_error_bar"]
     assert any(message.startswith("Dots lie on") for message in messages)
 
 
