@@ -19,6 +19,8 @@ GAP_PX = 12
 def rerun(page: str, folder: Path) -> str:
     """The page with fresh output in its `console` blocks. Those and its `python` blocks run in `folder`, in order."""
     shutil.copytree(ROOT / "examples", folder / "examples", dirs_exist_ok=True)
+    (folder / "docs").mkdir(exist_ok=True)
+    shutil.copy(ROOT / "docs/trial.pdf", folder / "docs")
 
     def fresh(block: re.Match) -> str:
         if block[1] == "python":

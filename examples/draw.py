@@ -71,6 +71,28 @@ def chart():
         axes.set_ylim(0, 80)
 
 
+def trial():
+    """A paper's figure with its caption, as a PDF: each animal is a dot on its group's mean ± SEM."""
+    groups = {
+        "Vehicle": [21.4, 26.9, 30.2, 33.8, 24.1, 37.6],
+        "Low dose": [17.2, 28.4, 22.0, 31.5, 25.3, 19.6],
+        "High dose": [8.1, 19.4, 11.7, 15.9, 6.3, 21.8],
+    }
+    figure = Figure(figsize=(5, 4.4))
+    axes = figure.add_axes((0.16, 0.3, 0.7, 0.56), ylim=(0, 50), ylabel="Infarct size (%)")
+    values = np.array(list(groups.values()))
+    errors = values.std(axis=1, ddof=1) / np.sqrt(values.shape[1])
+    axes.bar(list(groups), values.mean(axis=1), 0.6, yerr=errors, capsize=5, color="#93c5fd")
+    for k, own in enumerate(values):
+        axes.plot(k + np.array([-0.2, 0.2, -0.2, 0.2, 0.2, -0.2]), own, "o", color=BLACK, markersize=4)
+    axes.plot([0, 0, 2, 2], [41.5, 43, 43, 41.5], color=BLACK, linewidth=1)
+    axes.text(1, 44, "P = 0.002", ha="center")
+    axes.spines[["top", "right"]].set_visible(False)
+    caption = "Figure 2. Infarct size after a week of treatment. Data are\nmean ± SEM; n = 6 mice per group."
+    figure.text(0.08, 0.16, caption, size=9, va="top")
+    figure.savefig(Path(__file__).parents[1] / "docs/trial.pdf", metadata={"CreationDate": None})
+
+
 def triangle():
     """A geometry problem: a right angle, two lengths and an unknown."""
     with canvas("triangle.png", 380, 280) as axes:
@@ -164,6 +186,7 @@ if __name__ == "__main__":
     rings()
     lines()
     chart()
+    trial()
     triangle()
     flow()
     grid()

@@ -176,3 +176,15 @@ def test_a_tables_cells_have_the_files_own_characters():
     figure = plotted(lambda axes: (axes.table(rows, loc="center").scale(1, 2), axes.axis("off")))
     reading = derender.read(saved(figure, "svg", **{"svg.fonttype": "none"}), kind="table")
     assert ([list(row) for row in reading.structure.rows], reading.status) == (rows, "checked")
+
+
+@pytest.mark.parametrize(("end", "joined"), [(" and", True), (".", False)])
+def test_a_caption_that_breaks_off_goes_on_in_the_next_column(end, joined):
+    sheet, words = Figure(figsize=(8.5, 11)), "fruit that was picked in the north in the year"
+    fruit(sheet.add_axes((0.15, 0.6, 0.7, 0.2)))
+    columns = {0.1: [f"Figure 1: {words[10:]}", words[len(end) :] + end], 0.52: [words, "mean and SD."]}
+    for left, lines in columns.items():
+        for k, line in enumerate(lines):
+            sheet.text(left, 0.53 - 0.014 * k, line, size=8.5, family="monospace")
+    (picture,) = open_source(pdf(sheet))
+    assert picture.caption.endswith("mean and SD.") == joined

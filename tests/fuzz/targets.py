@@ -25,6 +25,7 @@ from derender import Hints, InputError
 from derender.apps.cli.hints import with_flags
 from derender.kinds.chart import numbers
 from derender.kinds.chart.claims.names import likeness
+from derender.kinds.chart.stats.caption import Caption
 from derender.kinds.code.language import LANGUAGES, compare_code
 from derender.kinds.geometry.logic import read_logic, write_logic
 from derender.kinds.geometry.wording import point_name, value_of
@@ -225,12 +226,19 @@ BOARDS = {kind: board_of(readings[0]) for kind, readings in SPECIMENS.items()}
 BOARDS["all"] = board_of(*(readings[0] for readings in SPECIMENS.values()))
 TRIANGLE = SPECIMENS["geometry"][0].structure
 
+
+def _caption(text):
+    caption = Caption(text, "a")
+    return caption.interval("bar"), caption.average("box"), caption.size(["WT"], ["WT", "KO", text[:9]])
+
+
 TARGETS = {
     "numbers": Target(
         _numbers, ["-$1,234.5 M", "(2×10⁻³)", "1e-5+2.01e3", "1.234,5%", "Mar '20;1 Apr;05/06/2021;2022-01"], ()
     ),
     "labels": Target(lambda text: (value_of(text), point_name(text)), ["(5x + 21)°", "AB = 3√2 cm²", "2½", "A1'"], ()),
     "choices": Target(lambda text: matching_choice(6, [text]), ["(A) 6.0 cm", r"\frac{3\sqrt{2}}{2}", "2^3 - π"], ()),
+    "caption": Target(_caption, ["Fig. 1. Title. (A–C) WT (n = 5) and KO (n = 6). (D) Mean ± SD (D) or 95% CI."], ()),
     "pages": Target(lambda text: Pages.of(text).among(20), ["1-3,7, 10-"]),
     "question": Target(lambda text: _solve(TRIANGLE, _decoded(text)), seeds.QUESTIONS),
     "logic": Target(_logic, [write_logic(TRIANGLE), write_logic(batch.Labelled(**seeds.PROBLEM["diagram"]).diagram())]),

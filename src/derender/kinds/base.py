@@ -79,6 +79,7 @@ class Export:
     figure: int | None = None
     panel: str | None = None
     problems: tuple[Problem, ...] = ()
+    label: str = ""  # the figure's own, as its caption has it: "Fig. 3"
 
 
 @dataclass(frozen=True)
@@ -117,6 +118,17 @@ class Format(Generic[S]):
     joins: bool = False  # whether several figures make one file, under the first line of the first
     resamples: bool = False
     deskewed: bool = False  # whether it lays the figure out, and so takes a tilted one as it was read, level
+
+
+@dataclass(frozen=True)
+class Review:
+    """A figure as a reviewer checks it: rows, and marks that show each on the picture."""
+
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    doubted: Sequence[bool]  # of each row
+    marks: str  # SVG elements in the picture's pixels, of the classes data, doubt and other
+    notes: Sequence[str] = ()
 
 
 class Kind(ABC, Generic[S, H, T]):
@@ -175,6 +187,14 @@ class Kind(ABC, Generic[S, H, T]):
     def together(self, findings: Sequence[Finding[S]]) -> Sequence[Finding[S]]:
         """The panels of one figure, each with what it can learn from the others."""
         return findings
+
+    def captioned(self, finding: Finding[S], caption: str, panel: str | None) -> Finding[S]:
+        """The last step of a reading: with what its figure's caption, which may be empty, says of this panel."""
+        return finding
+
+    def review(self, figure: Figure[S]) -> Review | None:
+        """For the HTML report. With none, that shows the scene's overlay and the description."""
+        return None
 
     def stages(self, evidence: Evidence) -> Iterator[tuple[str, Array]]:
         """For `--debug`: a named RGB drawing of each stage that is this kind's own."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from derender.kinds.base import Finding
 from derender.kinds.chart.structure import Chart
@@ -91,7 +91,23 @@ def read_figure(picture: Picture, options: Options) -> list[Reading]:
     else:
         whole = Attempt(picture, replace(options, hints=hints))
         readings = (_may_have_panels(whole.reading, options) and _read_panels(whole)) or [whole.finished()]
-    return [reporting(one, strays) for one in readings if options.picks_panel(one.panel)]
+    return [reporting(_captioned(one), strays) for one in readings if options.picks_panel(one.panel)]
+
+
+def _captioned(reading: Reading) -> Reading:
+    if not reading.kind:
+        return reading
+    return _with_finding(reading, load_kind(reading.kind).captioned(_finding(reading), reading.caption, reading.panel))
+
+
+def _finding(reading: Reading) -> Finding[Any]:
+    return Finding(figure_of(reading), reading.explained, reading.problems)
+
+
+def _with_finding(reading: Reading, found: Finding[Any]) -> Reading:
+    status = reading.status if found.problems == reading.problems else "partial" if found.problems else "checked"
+    update = {"structure": found.figure.structure, "problems": found.problems, "status": status}
+    return reading.model_copy(update=update)
 
 
 def _may_have_panels(whole: Reading, options: Options) -> bool:
@@ -162,8 +178,6 @@ def _on_page(part: Picture, page: Picture, x: float, y: float) -> Picture:
 def _share(attempts: Sequence[Attempt]) -> None:
     for kind in {attempt.reading.kind for attempt in attempts if attempt.reading.kind}:
         own = [attempt for attempt in attempts if attempt.reading.kind == kind]
-        findings = [Finding(figure_of(a.reading), a.reading.explained, a.reading.problems) for a in own]
+        findings = [_finding(attempt.reading) for attempt in own]
         for attempt, found in zip(own, load_kind(kind).together(findings), strict=True):
-            status = "partial" if found.problems else "checked"
-            update = {"structure": found.figure.structure, "problems": found.problems, "status": status}
-            attempt.reading = attempt.reading.model_copy(update=update)
+            attempt.reading = _with_finding(attempt.reading, found)

@@ -19,6 +19,7 @@ from derender.scene.affects import Affects
 from derender.scene.base import Problem
 from derender.scene.boxes import bounds, common, grown
 from derender.scene.transform import shifted
+from derender.sources.captions import caption_label
 from derender.sources.limits import InputError
 from derender.sources.sheets import unfenced
 
@@ -39,12 +40,23 @@ def kinds_formats() -> dict[str, Format[Any]]:
 
 def endings() -> dict[str, str]:
     """Each format's name, and the ending of its files."""
-    ours = {"text": ".txt", "json": ".json", "jsonl": ".jsonl", "png": ".png"}
+    ours = {"text": ".txt", "json": ".json", "jsonl": ".jsonl", "png": ".png", "report": ".report.html"}
     return ours | {name: form.ending for name, form in kinds_formats().items()}
 
 
 def is_binary(name: str) -> bool:
-    return name == "png" or (name not in WHOLE and kinds_formats()[known_format(name)].binary)
+    """Whether it is or holds a picture, and so is no text for a terminal or a model."""
+    return name in ("png", "report") or (name not in WHOLE and kinds_formats()[known_format(name)].binary)
+
+
+def joins(name: str) -> bool:
+    """Whether several figures make one file, under the first line of the first."""
+    return name == "report" or (name in kinds_formats() and kinds_formats()[name].joins)
+
+
+def tells_all(name: str) -> bool:
+    """Whether it has a place for problems, and for a figure that was not read."""
+    return name in WHOLE or name == "report"
 
 
 def check_resample(step: float | None, name: str) -> None:
@@ -84,6 +96,10 @@ def encode(
     check_resample(resample, name)
     if name in WHOLE:
         data: str | bytes = WHOLE[name](reading)
+    elif name == "report":
+        from derender.pipeline.report import write_report
+
+        data = write_report(reading, picture)
     elif name == "png":
         from derender.pipeline.views import redraw
 
@@ -144,8 +160,8 @@ def figure_of(
 ) -> Figure[Any]:
     if reading.structure is None:
         raise ValueError(f"A {reading.status} reading holds no figure.")
-    place = reading.figure, reading.panel
-    export = Export(reading.source, reading.page, reading.status, picture, resample, *place, reading.problems)
+    facts = reading.figure, reading.panel, reading.problems, caption_label(reading.caption)
+    export = Export(reading.source, reading.page, reading.status, picture, resample, *facts)
     return Figure(reading.structure, reading.scene, reading.size, export)
 
 
@@ -173,7 +189,7 @@ def to_pandas(reading: Reading, wide: bool, resample: float | None) -> DataFrame
 
 def untold_doubt(reading: Reading, name: str) -> str:
     """What a user must hear beside a format that has no place for problems. Else nothing."""
-    if name in WHOLE or not reading.problems:
+    if tells_all(name) or not reading.problems:
         return ""
     gravest = min(reading.problems, key=lambda problem: get_args(Affects).index(problem.affects))
     return f"{title(reading)}: {reading.status}: {tell_problem(gravest)} {tell_doubt(reading)}".rstrip()

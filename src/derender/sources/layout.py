@@ -14,13 +14,8 @@ import numpy as np
 
 from derender.scene.base import Array, Box
 from derender.scene.boxes import area, bounds, centre, common, extent, gap_between, gap_to, grown, overlap, span
+from derender.sources.captions import CAPTION
 
-CAPTION = re.compile(
-    r"(?i)\s*(?:(?:supplementary|extended data|appendix)\s+)?"
-    r"(?P<word>fig(?:ure|ura|uur)?|chart|graph|exhibit|diagram|plate|scheme|abb(?:ildung)?|рис(?:унок)?|图|図|그림|"
-    r"tab(?:le|elle|la|leau)?|表)\.?\s*(?P<number>(?-i:[A-Z]?[0-9IVX]+)(?:[.-][0-9]+)*)[a-z]?(?![^\W\d_])(?P<rest>.*)",
-    re.DOTALL,
-)
 NEAR_PT = 14  # graphics that are nearer are parts of one drawing
 SMALLEST_PT = 14  # a drawing that is thinner is a rule, a bullet or a formula's bar
 RULE_PT = 3  # a graphic that is thinner is a line
@@ -28,6 +23,7 @@ LOGO_PT = 64  # one with no caption that is smaller both ways is a logo or an ic
 MARGIN = 0.12  # of the page's height, at the top and the bottom: running heads lie within it
 CAPTION_REACH_PT, LABEL_REACH = 90, 1.7  # the latter in ems
 TICK_PT = 5  # panels in line differ by no more than their tick marks, and a label reaches further
+GUTTER_EM = 4  # the most that lies between two columns of text
 MOST_DRAWINGS = 200
 CELLS_ACROSS = 300  # of the mask on which graphics are grouped
 
@@ -52,6 +48,7 @@ class Region:
 
 class _Caption(NamedTuple):
     lines: list[Line]
+    rest: list[Line]  # in a second column
 
     @property
     def box(self) -> Box:
@@ -59,9 +56,8 @@ class _Caption(NamedTuple):
 
     @property
     def text(self) -> str:
-        return re.sub(r"(?<=[a-z])[-\x02\ufffe]\n(?=[a-z])", "", "\n".join(x.text for x in self.lines)).replace(
-            "\n", " "
-        )
+        text = "\n".join(line.text for line in (*self.lines, *self.rest))
+        return re.sub(r"(?<=[a-z])[-\x02\ufffe]\n(?=[a-z])", "", text).replace("\n", " ")
 
 
 def drawings(graphics: Sequence[Box], page: Box, plain: Sequence[bool] = ()) -> list[Box]:
@@ -155,12 +151,31 @@ def _captions(lines: Sequence[Line], found: Sequence[Box]) -> Iterator[_Caption]
         above = _next_line(line, lines, -1)
         if above and above.is_long and not any(gap_between(above.box, box) < above.em for box in found):
             continue
-        paragraph = [line]
-        while (below := _next_line(paragraph[-1], lines, 1)) and not CAPTION.match(below.text):
-            if any(not gap_to(box, centre(below.box)) for box in found) or not 0.8 < below.em / line.em < 1.1:
-                break
-            paragraph.append(below)
-        yield _Caption(paragraph)
+        paragraph = _paragraph(line, lines, found)
+        yield _Caption(paragraph, _second_column(paragraph, lines, found))
+
+
+def _paragraph(line: Line, lines: Sequence[Line], found: Sequence[Box]) -> list[Line]:
+    paragraph = [line]
+    while (below := _next_line(paragraph[-1], lines, 1)) and not CAPTION.match(below.text):
+        if any(not gap_to(box, centre(below.box)) for box in found) or not 0.8 < below.em / line.em < 1.1:
+            break
+        paragraph.append(below)
+    return paragraph
+
+
+def _second_column(first: Sequence[Line], lines: Sequence[Line], found: Sequence[Box]) -> list[Line]:
+    """The rest of a caption that breaks off in a sentence: a paragraph beside it, as high and in the same type."""
+    top, box = first[0], bounds(line.box for line in first)
+    if len(first) < 2 or first[-1].text.rstrip().endswith(".") or box[2] - first[-1].box[2] > top.em:
+        return []
+    for line in lines:
+        level = abs((centre(line.box) - centre(top.box)).imag) < 0.5 * top.em and abs(line.em / top.em - 1) < 0.03
+        beside = 0 < line.box[0] - box[2] < GUTTER_EM * top.em and line.is_long and not CAPTION.match(line.text)
+        if level and beside and not _next_line(line, lines, -1):
+            rest = _paragraph(line, lines, found)
+            return rest if len(rest) <= len(first) + 1 else []
+    return []
 
 
 def _next_line(line: Line, lines: Sequence[Line], way: int) -> Line | None:

@@ -12,17 +12,12 @@ from typing import BinaryIO
 
 from derender.apps.cli.console import complain
 from derender.pipeline.folder import OutputFolder
-from derender.pipeline.formats import WHOLE, endings, is_binary, kinds_formats, title
+from derender.pipeline.formats import WHOLE, endings, is_binary, joins, title
 from derender.pipeline.outputs import Guard, atomic
 from derender.pipeline.reading import Reading
 
 Entry = tuple[str, Reading]  # a name for its file, without the ending, and the reading
 Render = Callable[[Reading], bytes | None]  # None where there is nothing to write
-
-
-def _joins(format: str) -> bool:
-    form = kinds_formats().get(format)
-    return form is not None and form.joins
 
 
 class Destination:
@@ -40,7 +35,7 @@ class Destination:
             self._guard.check(self.file, format)
 
     def check_room(self, count: int, format: str) -> None:
-        if count > 1 and not self.is_folder and format not in WHOLE and not _joins(format):
+        if count > 1 and not self.is_folder and format not in WHOLE and not joins(format):
             other = ", or use --format csv-long" if format == "csv" else ""
             raise ValueError(f"One {format} file cannot hold several figures. Give a folder: --output DIR/{other}")
         if self.path is None and sys.stdout.isatty() and is_binary(format):
@@ -75,7 +70,7 @@ class Destination:
         if format in ("text", "jsonl"):
             yield from (b"\n" + part if number and format == "text" else part for number, part in enumerate(parts))
             return
-        if _joins(format):
+        if joins(format):
             yield from (part.partition(b"\n")[2] if number else part for number, part in enumerate(parts))
             return
         first = list(islice(parts, 2))

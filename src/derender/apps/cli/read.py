@@ -35,9 +35,10 @@ from derender.kinds.registry import BY_MODEL
 if TYPE_CHECKING:
     from derender.pipeline.inputs import Input
     from derender.pipeline.reading import Reading
+    from derender.pipeline.views import Originals
     from derender.sources.inputs import Source
 
-FORMAT_HELP = "text, json, jsonl, svg, png, or a kind's own, such as csv. By default, by the output's ending."
+FORMAT_HELP = "text, json, jsonl, svg, png, report, or a kind's own, such as csv. By default, by the output's ending."
 
 
 def read(
@@ -88,6 +89,7 @@ def read(
     from derender.pipeline.api import options_from, picking
     from derender.pipeline.formats import check_resample, format_for, known_format
     from derender.pipeline.inputs import gather
+    from derender.pipeline.views import Originals
 
     statuses: Counter[str] = Counter()
     reviser = None
@@ -109,7 +111,8 @@ def read(
         destination.check_room(len(sources), format)
         check_resample(resample, format)
         piped = next((source for source in sources if not isinstance(source, str | Path)), None)
-        render = partial(_render, format=format, resample=resample, piped=piped, statuses=statuses)
+        files = Originals(None, Path())  # one for the run, so that a page is not drawn again for each of its panels
+        render = partial(_render, format=format, resample=resample, piped=piped, files=files, statuses=statuses)
         batch = Batch(sources, bases, options, destination, statuses)
         with batch.running(jobs, time_limit, resume, scheduler) as entries:
             destination.write(entries, render, format)
@@ -134,21 +137,26 @@ def _base_names(inputs: "list[Input]", full: bool, used: bool) -> list[str]:
 
 
 def _render(
-    reading: "Reading", format: str, resample: float | None, piped: "Source | None", statuses: Counter[str]
+    reading: "Reading",
+    format: str,
+    resample: float | None,
+    piped: "Source | None",
+    files: "Originals",
+    statuses: Counter[str],
 ) -> bytes | None:
     """Trouble goes to standard error: a failure always, and any doubt that the format has no place for."""
-    from derender.pipeline.formats import WHOLE, encode, tell_problem, title, untold_doubt
+    from derender.pipeline.formats import encode, tell_problem, tells_all, title, untold_doubt
     from derender.pipeline.views import Originals
 
     if reading.status == "failed":
         complain(f"{title(reading)}: {tell_problem(reading.problems[0])}")
     elif doubt := untold_doubt(reading, format):
         complain(doubt)
-    if (reading.kind is None and format not in WHOLE) or (reading.status == "failed" and format == "text"):
+    if (reading.kind is None and not tells_all(format)) or (reading.status == "failed" and format == "text"):
         return None
     if reading.source == "-" and isinstance(piped, BytesIO):
         piped = piped.getvalue()
-    originals = Originals(piped if reading.source == "-" else None, Path())
+    originals = Originals(piped, Path()) if reading.source == "-" else files
     try:
         return encode(reading, format, resample, lambda: originals.png(reading))
     except ValueError as error:  # One figure that lacks this form must not end a batch.

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from derender.kinds.chart.at_risk import read_at_risk
 from derender.kinds.chart.axes.calibrate import Axes
 from derender.kinds.chart.axes.gauges import Gauge, number_gauge
 from derender.kinds.chart.axes.notes import chart_title
@@ -21,6 +22,7 @@ from derender.kinds.chart.numbers import parse
 from derender.kinds.chart.page import joined
 from derender.kinds.chart.positions import position_gauge
 from derender.kinds.chart.printed import witnessed
+from derender.kinds.chart.significance import read_significance
 from derender.kinds.chart.structure import Chart, ChartType, Datum, Series
 from derender.scene.base import Box, Problem
 from derender.scene.boxes import bounds, gap_between, gap_to, middle, span
@@ -58,12 +60,16 @@ def assemble(ledger: Ledger, axes: Axes, marks: Marks, legend: Sequence[Entry], 
     if not sure:
         message = "There are two value axes, and the picture does not say which series belongs to which."
         problems.append(Problem(code="twin_axes", message=message, box=frame))
+    box = tuple(round(edge, 2) for edge in _standing(frame, data, ys[0], upright))
+    fields = {"type": _type(data, binned), "series": series, "frame": box}
+    fields |= {"axes": [_retitled(gauge, hints) for gauge in (x, *ys)], "legend_title": legend_title}
+    chart = Chart.model_validate(fields)
+    at_risk, faults = read_at_risk(ledger, chart)
+    annotations = read_significance(ledger, chart)
     title = chart_title(page, ledger.free, frame)
     ledger.take(title)
-    box = tuple(round(edge, 2) for edge in _standing(frame, data, ys[0], upright))
-    fields = {"type": _type(data, binned), "title": joined(title), "series": series, "frame": box}
-    fields |= {"axes": [_retitled(gauge, hints) for gauge in (x, *ys)], "legend_title": legend_title}
-    return Draft(Chart.model_validate(fields), tuple(problems))
+    chart = chart.model_copy(update={"title": joined(title), "at_risk": at_risk, "annotations": annotations})
+    return Draft(chart, (*problems, *faults))
 
 
 def _with_printed(

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 
 from derender.kinds.base import Figure
 from derender.kinds.chart.structure import Chart, Datum, Element, Series
-from derender.scene.affects import Affects
 from derender.scene.base import Box, Problem
 from derender.scene.boxes import area, common, gap_to
 
@@ -17,6 +16,7 @@ def parts_of(chart: Chart) -> Iterator[Element]:
         yield from (axis, *axis.ticks)
     for series in chart.series:
         yield from (series, *series.points)
+    yield from (*chart.at_risk, *chart.annotations)
 
 
 def touched(figure: Figure[Chart], box: Box) -> tuple[str, ...]:
@@ -34,20 +34,23 @@ class Doubts:
     """A point is in doubt if it is touched, or its series, its label or one of its axes is."""
 
     def __init__(self, chart: Chart, problems: Sequence[Problem]) -> None:
-        self._chart, self._by_id = chart, defaultdict[str | None, set[Affects]](set)
+        self._chart, self._by_id = chart, defaultdict[str | None, list[Problem]](list)
         scales = {tick.id: axis.id for axis in chart.axes if axis.scale != "category" for tick in axis.ticks}
         for problem in (one for one in problems if one.affects != "coverage"):
             for id in problem.elements or [None]:  # with none, it is about the whole chart
-                self._by_id[scales.get(id or "", id)].add(problem.affects)
+                self._by_id[scales.get(id or "", id)].append(problem)
 
     def of(self, series: Series, point: Datum) -> str:
         """`values`, `names`, both with a space between, or nothing."""
+        return " ".join(sorted({problem.affects for problem in self.problems(series, point)}, reverse=True))
+
+    def problems(self, series: Series, point: Datum) -> list[Problem]:
         if not self._by_id:
-            return ""
+            return []
         ids = [None, series.id, series.x_axis, series.y_axis, *point.id.split()]  # one that is resampled has two
         if (axis := self._chart.axis(series.x_axis)) and axis.scale == "category" and axis.ticks:
             ids.append(min(axis.ticks, key=lambda tick: abs(tick.at - point.at[not axis.horizontal])).id)
-        return " ".join(sorted({affects for id in ids for affects in self._by_id.get(id, ())}, reverse=True))
+        return [problem for id in ids for problem in self._by_id.get(id, ())]
 
 
 def doubts_of(figure: Figure[Chart]) -> Doubts:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from derender.kinds.base import Figure, Finding, Kind, once
+from derender.kinds.base import Figure, Finding, Kind, Review, once
 from derender.kinds.chart.doubts import touched
 from derender.kinds.chart.formats import FORMATS, describe
 from derender.kinds.chart.hints import ChartHints
@@ -86,6 +86,16 @@ class ChartKind(Kind[Chart, ChartHints, "Truth"]):
         from derender.kinds.chart.shared import with_shared_names
 
         return with_shared_names(findings)
+
+    def captioned(self, finding: Finding[Chart], caption: str, panel: str | None) -> Finding[Chart]:
+        from derender.kinds.chart.stats.groups import with_statistics
+
+        return with_statistics(finding, caption, panel)
+
+    def review(self, figure: Figure[Chart]) -> Review:
+        from derender.kinds.chart.formats.review import review
+
+        return review(figure)
 
     def missed(self, truth: Truth) -> dict[str, float]:
         from derender.kinds.chart.compare import compare_charts

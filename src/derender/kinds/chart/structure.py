@@ -28,6 +28,7 @@ Side = Literal["left", "right", "top", "bottom"]
 Basis = Literal["printed", "measured", "both", "file"]
 Origin = Literal["picture", "model", "user", "file"]
 ErrorMeaning = Literal["unknown", "sd", "se", "ci", "range", "iqr"]
+Average = Literal["unknown", "mean", "median", "geometric_mean"]
 
 EPOCH = datetime(1970, 1, 1)
 FIRST_DAY, LAST_DAY = (datetime.min - EPOCH).days, (datetime.max - EPOCH).days  # of the calendar
@@ -171,6 +172,12 @@ class Datum(Element):
     color: Colour | None = Field(default=None, description="Where it is not its series' colour.")
     hidden: bool = Field(default=False, description="Whether other marks cover so much of it that it is a guess.")
     gap: bool = Field(default=False, description="Whether its line breaks off before it.")
+    n: int | None = Field(default=None, ge=1, description="The size of its group, where that is known.")
+    n_basis: Literal["caption", "dots", "both"] | None = Field(default=None, description="What `n` was taken from.")
+    dots: int | None = Field(default=None, ge=1, description="How many observations were found over it.")
+    dots_agree: bool | None = Field(
+        default=None, description="Whether they give its value, and its error bar if the meaning of that is known."
+    )
 
     def moved(self, by: Point) -> Self:
         return self.model_copy(update={"at": _point(self.at, by), "box": _box(self.box, by)})
@@ -204,11 +211,39 @@ class Series(Element):
     closed: bool = Field(default=False, description="Whether the line is a loop.")
     band: bool = Field(default=False, description="Whether `low` and `high` are the edges of a band, not error bars.")
     error_bars: ErrorMeaning = Field(default="unknown", description="What `low` and `high` mean.")
+    ci_level: float | None = Field(default=None, gt=0, lt=100, description="Of a confidence interval, in per cent.")
+    average: Average = Field(default="unknown", description="What `y` is of its group.")
+    stated: tuple[str, ...] = Field(
+        default=(), description="The caption's words on its average, error bars and n, also where they settle nothing."
+    )
     swatch: Box | None = Field(default=None, description="Its sample in the legend.")
 
     def moved(self, by: Point) -> Self:
         points = tuple(point.moved(by) for point in self.points)
         return self.model_copy(update={"points": points, "swatch": _box(self.swatch, by)})
+
+
+class RiskRow(Element):
+    """A row of the table of numbers at risk under a Kaplan-Meier plot."""
+
+    name: str = Field(default="", description="As it is printed.")
+    series: str = Field(default="", description="The id of its curve. Empty if neither name nor colour says which.")
+    counts: tuple[tuple[float, int], ...] = Field(description="Pairs of a time and the number at risk then.")
+
+
+class Annotation(Element):
+    """A significance mark, such as `**`, `ns` or `P = 0.03`."""
+
+    text: str
+    box: Box
+    groups: tuple[tuple[str, ...], ...] = Field(
+        default=(),
+        description="The ids of the points at each end of its bracket, or of those that it stands over. "
+        "Empty where that is not clear.",
+    )
+
+    def moved(self, by: Point) -> Self:
+        return self.model_copy(update={"box": _box(self.box, by)})
 
 
 class Disc(Value):
@@ -228,6 +263,8 @@ class Chart(Structure):
     disc: Disc | None = None
     unit: str = Field(default="", description="Of a pie's values: % where they are measured or printed as shares.")
     legend_title: str = ""
+    at_risk: tuple[RiskRow, ...] = ()
+    annotations: tuple[Annotation, ...] = ()
 
     @model_validator(mode="after")
     def _axes_exist(self) -> Self:
@@ -255,4 +292,5 @@ class Chart(Structure):
     def moved(self, by: Point) -> Self:
         disc = self.disc and self.disc.model_copy(update={"center": _point(self.disc.center, by)})
         axes, series = tuple(axis.moved(by) for axis in self.axes), tuple(one.moved(by) for one in self.series)
-        return self.model_copy(update={"axes": axes, "series": series, "frame": _box(self.frame, by), "disc": disc})
+        places = {"frame": _box(self.frame, by), "annotations": tuple(one.moved(by) for one in self.annotations)}
+        return self.model_copy(update={"axes": axes, "series": series, "disc": disc} | places)

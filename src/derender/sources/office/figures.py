@@ -14,8 +14,8 @@ import numpy as np
 from derender.scene.base import Problem
 from derender.scene.boxes import area, common
 from derender.scene.words import one_line
+from derender.sources.captions import CAPTION
 from derender.sources.embedded.model import Embedded, StoredChart, StoredTable
-from derender.sources.layout import CAPTION
 from derender.sources.limits import InputError
 from derender.sources.markup import local_name
 from derender.sources.office.attributes import EMU_PER_PIXEL, EMU_PER_POINT, child, children, reference, whole_number

@@ -16,8 +16,9 @@ from pypdfium2 import PdfBitmap, PdfDocument, PdfiumError, PdfMatrix, PdfPage
 
 from derender.scene.base import Array, Box
 from derender.scene.boxes import area, centre, common, extent, gap_between, gap_to
+from derender.sources.captions import CAPTION
 from derender.sources.glyphs import Glyph, as_text, lines_of
-from derender.sources.layout import CAPTION, Line, Region, drawings, find_regions, in_margin, is_small
+from derender.sources.layout import Line, Region, drawings, find_regions, in_margin, is_small
 from derender.sources.limits import MOST_PIXELS, InputError, check_size
 from derender.sources.occlusion import unoccluded
 from derender.sources.pages import POINTS_PER_INCH, PageCrop, Pages

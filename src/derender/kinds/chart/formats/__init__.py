@@ -18,6 +18,7 @@ describe: Callable[[Figure[Chart]], str] = _writer("text", "describe")
 FORMATS = {
     "csv": Format(".csv", _writer("sheets", "write_wide"), resamples=True),
     "csv-long": Format(".long.csv", _writer("sheets", "write_long"), resamples=True, joins=True),
+    "csv-km": Format(".km.csv", _writer("survival", "write_survival"), joins=True),
     "mermaid": Format(".mmd", _writer("mermaid", "write_mermaid")),
     "svg": Format(".svg", _writer("svg", "write_svg")),
     "vega-lite": Format(".vl.json", _writer("vegalite", "write_vega_lite")),

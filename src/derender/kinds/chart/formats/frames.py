@@ -20,7 +20,7 @@ def to_frame(figure: Figure[Chart], wide: bool) -> DataFrame:
     numbers = (
         tables.wide(chart).header[-1 if chart.type == "gantt" else 1 :]
         if wide
-        else ["y", "precision", "x_precision", "spread", *tables.EXTRAS]
+        else ["y", "precision", "x_precision", "spread", *tables.EXTRAS, *tables.STATISTICS]
     )
     frame = data_frame(table.header, table.rows).astype(dict.fromkeys(numbers, float))
     if {axis and axis.scale for axis in (chart.axis(one.x_axis) for one in chart.series)} == {"date"}:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from derender.kinds.base import Figure
 from derender.kinds.chart.doubts import Doubts, doubts_of
 from derender.kinds.chart.formats.resample import Interpolated, resampled
+from derender.kinds.chart.stats.effects import effect_of
 from derender.kinds.chart.structure import Axis, Chart, Datum, Series
 from derender.scene.words import distinct
 
@@ -18,10 +19,12 @@ Cell = str | float | None
 # Beside y, a series gets a wide column for each of these that one of its points has.
 EXTRAS = ("low", "high", "q1", "q3", "x_low", "x_high")
 SPAN = ("start", "end")  # of a task in a Gantt chart
+STATISTICS = ("mean", "median", "sd", "se", "ci95_low", "ci95_high", "n", "ci_level", "dots")
 LONG_COLUMNS = (
     "source", "page", "figure", "panel", "status", "series", "mark", "x", "y", "unit", "precision", "x_precision",
     "basis", "hidden", "low", "high", "spread", "error_bars", "x_low", "x_high", "q1", "q3", "outliers",
-    "x_title", "y_title", "pixel_x", "pixel_y", *SPAN, "role", "doubt",
+    "x_title", "y_title", "pixel_x", "pixel_y", *SPAN, "role", "doubt", "problems", "figure_label", "group",
+    "mean", "median", "sd", "se", "ci95_low", "ci95_high", "n", "n_basis", "ci_level", "dots", "dots_agree", "stated",
 )  # fmt: skip
 
 
@@ -141,13 +144,24 @@ def long(figure: Figure[Chart]) -> Table:
     chart, export, doubts, rows = chart_of(figure), figure.export, doubts_of(figure), []
     for name, one in zip(series_names(chart), chart.series, strict=True):
         shared: dict[str, Cell] = {"source": export.source, "page": export.page, "status": export.status}
-        shared |= {"figure": export.figure, "panel": export.panel}
+        shared |= {"figure": export.figure, "panel": export.panel, "figure_label": export.label or None}
+        shared |= {"ci_level": one.ci_level, "stated": "; ".join(one.stated) or None}
         shared |= {"series": name, "mark": one.mark, "role": one.role, "unit": unit_of(chart, one)}
         shared |= {"x_title": title_of(chart.axis(one.x_axis)), "y_title": title_of(chart.axis(one.y_axis))}
         for point in one.points:
-            cells = vars(point) | shared | _derived(one, point) | {"doubt": doubts.of(one, point) or None}
+            cells = vars(point) | shared | _derived(one, point) | effect_of(one, point)
+            codes = dict.fromkeys(problem.code for problem in doubts.problems(one, point))
+            cells |= {"doubt": doubts.of(one, point) or None, "problems": " ".join(codes) or None}
+            cells["group"] = group_name(chart, name, one, point)
             rows.append([cells[column] for column in LONG_COLUMNS])
     return Table(list(LONG_COLUMNS), rows)
+
+
+def group_name(chart: Chart, name: str, series: Series, point: Datum) -> str | None:
+    """`name` is the series', which is left out where it tells no groups apart."""
+    several = sum(one.role == "data" for one in chart.series) > 1
+    parts = [name if several else series.name, show(point.x)]
+    return ", ".join(filter(None, parts)) or None if series.role == "data" else None
 
 
 def _derived(series: Series, point: Datum) -> dict[str, Cell]:
@@ -160,6 +174,7 @@ def _derived(series: Series, point: Datum) -> dict[str, Cell]:
         "x_precision": point.x_error,
         "basis": "interpolated" if isinstance(point, Interpolated) else point.basis,
         "hidden": "yes" if point.hidden else None,
+        "dots_agree": None if point.dots_agree is None else "yes" if point.dots_agree else "no",
         "spread": float(f"{sum(reaches) / len(reaches):.10g}") if reaches else None,
         "error_bars": series.error_bars if barred else None,
         "outliers": " ".join(map(digits, point.outliers)) or None,

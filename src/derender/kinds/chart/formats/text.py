@@ -6,7 +6,16 @@ import re
 
 from derender.kinds.base import Figure
 from derender.kinds.chart.doubts import Doubts, doubts_of
-from derender.kinds.chart.formats.tables import Cell, Table, chart_of, digits, marked_wide, series_names, show
+from derender.kinds.chart.formats.tables import (
+    Cell,
+    Table,
+    chart_of,
+    digits,
+    group_name,
+    marked_wide,
+    series_names,
+    show,
+)
 from derender.kinds.chart.structure import Axis, Chart, Series
 
 # A longer table would crowd a model's context, and no person reads it here.
@@ -36,6 +45,7 @@ def describe(figure: Figure[Chart]) -> str:
         _doubted(chart, doubts_of(figure)),
         *_notes(chart),
         *_others(whole),
+        *map(plain, annotation_notes(chart)),
     ]
     return "\n".join(filter(None, lines)) + ("\n\n" + _markdown(marked_wide(figure)) if chart.series else "")
 
@@ -89,6 +99,7 @@ def _doubted(chart: Chart, doubts: Doubts) -> str:
 def _notes(chart: Chart) -> list[str]:
     barred = [one for one in chart.series if any((p.low, p.high) != (None, None) for p in one.points)]
     notes = [f"low and high are the ends of {_range(one)}: {MEANINGS[one.error_bars]}." for one in barred]
+    notes += [f"The caption says: {plain('; '.join(one.stated))}." for one in chart.series if one.stated]
     notes += ["A stacked part has its own value." for one in chart.series if one.stacked]
     if hidden := sum(point.hidden for one in chart.series for point in one.points):
         notes.append(f"Other marks cover {hidden} of the points, or they do not show. Their values are guesses.")
@@ -99,6 +110,20 @@ def _notes(chart: Chart) -> list[str]:
             f"Outliers of {plain(show(p.x))}: {', '.join(map(digits, p.outliers))}." for p in one.points if p.outliers
         ]
     return list(dict.fromkeys(notes))
+
+
+def annotation_notes(chart: Chart) -> list[str]:
+    """The numbers at risk and the significance marks, as plain text."""
+    named = list(zip(series_names(chart), chart.series, strict=True))
+    names = {point.id: group_name(chart, name, one, point) for name, one in named for point in one.points}
+    notes = [
+        f"At risk, {row.name or 'unnamed'}: {', '.join(f'{n} at {digits(time)}' for time, n in row.counts)}."
+        for row in chart.at_risk
+    ]
+    for mark in chart.annotations:
+        sides = [" and ".join(names.get(id) or id for id in side) for side in mark.groups]
+        notes.append(f"Significance mark {mark.text}: {' against '.join(sides) or 'its groups are not clear'}.")
+    return notes
 
 
 def _range(series: Series) -> str:
