@@ -203,11 +203,20 @@ def _solid(plot: Plot) -> Array:
     """The network's regions, with what its edges enclose: it is less sure of a blank inside than of an outline."""
     maps = plot.maps
     body, walls = maps.image("bar"), maps.image("edge") > 80
-    rooms, _, count = components(~walls, 4)
+    walls |= maps.mask("whisker", 0.3) & grow(walls, round(2 * maps.px))  # an error bar breaks its bar's edge
+    rooms, windows, count = components(~walls, 4)
     if not len(count):
         return np.zeros_like(walls)
     odds = np.bincount(rooms.ravel(), body.ravel())[1:] / count
-    enclosed = np.r_[False, (odds > ENCLOSED_ODDS * 255) & (np.arange(len(count)) != count.argmax())][rooms]
+    boxed = np.array(
+        [
+            min(one.shape) > 5 * maps.px and size > 0.9 * math.prod(one.shape)
+            for one, size in zip(windows, count, strict=True)
+        ]
+    )
+    enclosed = np.r_[
+        False, (odds > ENCLOSED_ODDS * 255 * np.where(boxed, 0.2, 1)) & (np.arange(len(count)) != count.argmax())
+    ][rooms]
     reach = max(1, round(1.4 * maps.px))
     walled = shrink(enclosed | (walls & grow(enclosed, 2 * reach + 1)), reach)
     labels, _, _ = components((walled | (body > 120)) & plot.inside, 4)

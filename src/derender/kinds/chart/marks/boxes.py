@@ -115,7 +115,7 @@ def _whisker(view: Upright, block: Block, way: int) -> complex | None:
         beside = np.maximum(halves[: -2 * apart], halves[2 * apart :])
         halves = halves[apart:-apart][: stems[0][1]]
         caps = (halves > beside[: len(halves)] + 2 + 0.06 * block.breadth) & (halves < 0.65 * block.breadth)
-        caps &= ~np.minimum.accumulate(halves > 0.4 * block.breadth)  # the box's own edge, if that is heavy
+        caps &= np.minimum.accumulate(halves) < 0.5 * halves  # with no stem before it, it is the box's own heavy edge
         if len(found := runs(caps & (halves > 0.85 * halves[caps].max(initial=0)))):
             return place_at(block.at, float(rows[found[0, 0] : found[0, 1]].mean()) + 0.5, view.upright)
     return find_whisker(view.plot, place_at(block.at, hinge, view.upright), place_at(0, way, view.upright), 0)
@@ -146,7 +146,8 @@ def _box(view: Upright, block: Block) -> Mark:
 def mean_lines(view: Upright, feet: Sequence[float], dot: float) -> list[Trace]:
     """The longest line across each column of dots. `dot` is a dot's size. An error bar's caps are shorter."""
     maps, px = view.plot.maps, view.px
-    odds = view.turned(np.maximum(maps.image("median"), maps.image("whisker") // 2))
+    odds = view.turned(np.maximum(maps.image("median"), maps.image("whisker") // 2) * ~maps.mask("rule", 0.3))
+    medians = view.turned(maps.image("median"))
     inked = view.turned(
         (view.plot.strength > 3 * view.plot.page.faintest) & view.plot.inside & ~view.plot.page.lettering
     )
@@ -157,8 +158,11 @@ def mean_lines(view: Upright, feet: Sequence[float], dot: float) -> list[Trace]:
     for row in np.flatnonzero(long.any(axis=1)).tolist():
         for start, end in runs(long[row] > 0).tolist():
             seen = float(odds[row, start:end].mean()) / 255
-            if end - start < widest and seen > MEAN_ODDS:
-                options.append(((end - start) * (0.5 + seen), row, start, end))
+            # Dots that touch make a row too, but one that is nowhere thin.
+            beside = inked[np.clip(row + round(0.4 * dot + 1) * np.array([-1, 1]), 0, len(inked) - 1), start:end]
+            thin = np.mean(~beside.any(axis=0)) > 0.1 or medians[row, start:end].mean() > 100
+            if end - start < widest and seen > MEAN_ODDS and thin:
+                options.append(((end - start) * (0.4 + seen), row, start, end))
     kept: list[Mark] = []
     for _, row, start, end in sorted(options, reverse=True):
         middle = (start + end) / 2
@@ -171,7 +175,8 @@ def mean_lines(view: Upright, feet: Sequence[float], dot: float) -> list[Trace]:
                 flat_look(rule.colour if rule else profile[row]),
             )
             kept.append(Mark(at, breadth=end - start, look=look, error=0.5 if rule else px))
-    if not kept or maps.at("median", np.array([mark.at for mark in kept])).max() < 0.3:
+    way = place_at(1, 0, view.upright) * np.linspace(-0.4, 0.4, 9)
+    if not kept or max(maps.at("median", mark.at + mark.breadth * way).max() for mark in kept) < 0.3:
         return []
     kept = [mark for mark in kept if mark.breadth > 0.6 * np.median([one.breadth for one in kept])]
     kept.sort(key=lambda mark: along(mark.at, view.upright))

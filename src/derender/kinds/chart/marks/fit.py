@@ -11,7 +11,7 @@ import numpy as np
 from derender.kinds.chart.axes.calibrate import Axes
 from derender.kinds.chart.exact.proposer import prefer_drawn
 from derender.kinds.chart.marks.areas import area_traces
-from derender.kinds.chart.marks.bars import bar_traces, find_stacks, shared_end, shared_seam
+from derender.kinds.chart.marks.bars import bar_traces
 from derender.kinds.chart.marks.blocks import Block, Upright, find_blocks, find_boxes
 from derender.kinds.chart.marks.boxes import box_traces, float_between_whiskers, mean_lines
 from derender.kinds.chart.marks.curves import find_courses
@@ -20,6 +20,7 @@ from derender.kinds.chart.marks.loops import find_loops
 from derender.kinds.chart.marks.markers import Spot, find_spots, group_spots, marker_style, scatter_trace
 from derender.kinds.chart.marks.model import Mark, Marks, Trace, along, place_at
 from derender.kinds.chart.marks.roles import reference_lines, with_bands, with_roles
+from derender.kinds.chart.marks.stacks import find_stacks, shared_end, shared_seam
 from derender.kinds.chart.marks.whiskers import is_stemmed, with_whiskers
 from derender.kinds.chart.page import box_window
 from derender.kinds.chart.plot import Plot
@@ -188,7 +189,16 @@ def _means(view: Upright, axes: Axes, boxes: list[Trace], feet: Sequence[float],
     observed = not spots or (
         len(spots) > 2 * found and (not axes.ruler(view.upright) or np.mean([spot.individual for spot in spots]) > 0.4)
     )
-    return means if observed and found > count and found >= 0.5 * len(feet) else boxes
+    observed = observed and not _are_means(view, spots)
+    enough = found >= (0.3 if spots and np.mean([spot.individual for spot in spots]) > 0.7 else 0.5) * len(feet)
+    return means if observed and found > count and enough else boxes
+
+
+def _are_means(view: Upright, spots: Sequence[Spot]) -> bool:
+    """Whether most markers have an error bar of their own, on both sides."""
+    way = place_at(0, 1, view.upright) * np.array([-1, 1])
+    stems = [view.plot.maps.at("whisker", one.at + way * (0.7 * one.symbol.size + 1)).min() > 0.4 for one in spots]
+    return float(np.mean(stems or [0])) > 0.6
 
 
 def _individuals(view: Upright, spots: Sequence[Spot], summaries: Sequence[Trace], categorical: bool) -> list[Spot]:
@@ -197,9 +207,8 @@ def _individuals(view: Upright, spots: Sequence[Spot], summaries: Sequence[Trace
     if not columns:
         means = [spot for spot in spots if spot.individual < 0.5]
         others = [spot for spot in spots if spot.individual >= 0.5]
-        way = place_at(0, 1, view.upright) * np.array([-1, 1])
-        stems = [view.plot.maps.at("whisker", one.at + way * (0.7 * one.symbol.size + 2)).max() > 0.4 for one in others]
-        return others if categorical and means and len(others) > 2 * len(means) and np.mean(stems) < 0.6 else []
+        summed = categorical and means and len(others) > 2 * len(means) and not _are_means(view, others)
+        return others if summed and np.median([spot.individual for spot in means]) < 0.3 else []
     places = np.array([spot.at for spot in spots])
     lined = np.array(
         [

@@ -49,7 +49,7 @@ def lines_and_points(
     groups = _grouped(plot, spots, courses)
     most = max((len(own) for own, _ in groups), default=0)
     groups = [(own, entry) for own, entry in groups if not _is_fragment(own, entry, courses, most)]
-    joined = [_is_joined(plot, own) or _are_vertices(plot, own, _course_of(plot, own, courses)) for own, _ in groups]
+    joined = [_is_line(plot, own, courses) for own, _ in groups]
     columns = _shared_columns([own for (own, _), line in zip(groups, joined, strict=True) if line])
     for (own, entry), line in zip(groups, joined, strict=True):
         course = _course_of(plot, own, left)
@@ -81,7 +81,7 @@ def without_crossings(plot: Plot, spots: list[Spot]) -> list[Spot]:
 
 def _are_convincing(plot: Plot, spots: Sequence[Spot], courses: Sequence[Course]) -> bool:
     """Whether there are markers beside some lines, and not only arrow heads, letters and crossings."""
-    if any(entry.symbol for entry in plot.legend) or len(spots) > 4 * len(courses) + 4:
+    if sum(bool(entry.symbol) for entry in plot.legend) > 1 or len(spots) > 4 * len(courses) + 4:
         return True
     sure = [spot for spot in spots if spot.odds > SURE_MARKER]
     spread = np.ptp([spot.at.real for spot in sure] or [0]) > 0.25 * np.median([np.diff(one.ends) for one in courses])
@@ -216,6 +216,15 @@ def _support(plot: Plot, start: complex, end: complex, size: float) -> float:
     places = start + (end - start) * np.linspace(trim, 1 - trim, 13)
     lined, hidden = plot.maps.at("line", places) > 0.25, lookup(plot.page.lettering, places, 0) > 0
     return float(lined.sum() / max(3, (lined | ~hidden).sum()))
+
+
+def _is_line(plot: Plot, spots: Sequence[Spot], courses: Sequence[Course]) -> bool:
+    """Among curves of other colours, markers seem joined though no one line goes through them all."""
+    course, colour = _course_of(plot, spots, courses), np.median([spot.symbol.colour for spot in spots], axis=0)
+    foreign = (
+        courses and not course and all(colour_gap(colour, one.colour, plot.ground) > OWN_LEVELS for one in courses)
+    )
+    return (_is_joined(plot, spots) and not (foreign and len(spots) > 6)) or _are_vertices(plot, spots, course)
 
 
 def _is_joined(plot: Plot, spots: Sequence[Spot]) -> bool:

@@ -13,9 +13,10 @@ import numpy as np
 
 from derender.kinds.chart.marks.blocks import Block, Upright, usual_breadth
 from derender.kinds.chart.marks.edges import Rule, fit_rule
+from derender.kinds.chart.page import box_window
 from derender.scene.base import Array
 from derender.scene.boxes import span
-from derender.vision.pixels import runs
+from derender.vision.pixels import frame_of, runs
 from derender.vision.plotted.tints import commonest, distance, mixture
 
 SPANNED = 0.92  # of a bar's breadth, that the line along its end covers
@@ -44,8 +45,12 @@ def outlined_blocks(view: Upright, blocks: Sequence[Block], baseline: float) -> 
     return sorted([*found, *left], key=lambda block: (round(block.at), block.top))
 
 
-def blank_blocks(view: Upright, unclaimed: Array, baseline: float) -> list[Block]:
+def blank_blocks(view: Upright, known: Sequence[Block], baseline: float) -> list[Block]:
     """The rectangles in the colour of some outlines that no bar has: a blank bar may have a colour of its own."""
+    unclaimed = view.outlines.copy()
+    for block in known:
+        window = box_window((block.left, block.top, block.right, block.bottom), 3 * view.px)
+        unclaimed[window.within(frame_of(unclaimed)).slices] = False
     unclaimed[max(0, round(baseline - 4 * view.px)) : max(0, round(baseline + 4 * view.px))] = False
     if np.count_nonzero(unclaimed) < 4 * view.plot.size:
         return []

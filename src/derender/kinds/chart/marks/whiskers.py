@@ -128,7 +128,9 @@ def stems_across(plot: Plot, path: Array) -> Array:
     """The x of each error bar that stands on a line. `path` is in order from the left."""
     xs = np.arange(path[0].real - plot.size, path[-1].real + plot.size)
     places = xs + 1j * (np.interp(xs, path.real, path.imag) + plot.size * np.linspace(-0.9, 0.9, 13)[:, None])
-    return np.asarray(xs[0] - 0.5 + np.array(ridge_tops(plot.maps.at("whisker", places).mean(axis=0), CROSSING_ODDS)))
+    odds = (plot.maps.at("whisker", places) - plot.maps.at("grid", places)).mean(axis=0)
+    ended = plot.maps.at("whisker_end", places[6] + 1j * plot.maps.px * np.arange(-50, 51)[:, None]).max(axis=0)
+    return np.array([xs[0] - 0.5 + at for at in ridge_tops(odds, CROSSING_ODDS) if ended[int(at)] > END_ODDS])
 
 
 def is_stemmed(plot: Plot, line: Trace) -> bool:
