@@ -131,7 +131,7 @@ def _fact_faults(fact: Fact, sheet: _Sheet, left: Array) -> Iterator[Problem]:
     if fact.origin == "picture" and len(written) == len("".join(said)) and sorted(written) != sorted("".join(said)):
         yield Problem(code="wrong_text", message=f"The label does not say {value}.", box=fact.box, affects="values")
     x0, y0, x1, y1 = (round(edge * sheet.canvas.scale) for edge in fact.box)
-    margin = round(0.6 * LETTER)
+    margin = round(1.3 * LETTER)
     led = left[max(0, y0 - margin) : y1 + margin, max(0, x0 - margin) : x1 + margin].sum() > 0.5 * LETTER
     if not _stands_by(form.args[0], centre(fact.box) * sheet.canvas.scale, sheet, bool(led)):
         message = f"The label {value} stands by another part of the figure than the one that it was given to."

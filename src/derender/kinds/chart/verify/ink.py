@@ -54,6 +54,7 @@ def ink_faults(chart: Chart, drawn: Sequence[Drawn], sight: Sight, words: Words)
     ]
     found += [*_whiskers(drawn, free, sight), *_signs(drawn, sight, words)]
     problems = []
+    found = [(noun, box) for noun, box in found if noun != "line" or not _is_clipped(box, drawn, sight)]
     lettered = all(one.trace.sort != "scatter" or not one.trace.style.marker for one in drawn)
     letters = [box for _, box in found[:MOST_LETTERS] if lettered and words.is_letter(box)]
     for noun, box in (one for one in found if all(gap_to(letter, centre(one[1])) for letter in letters)):
@@ -63,6 +64,13 @@ def ink_faults(chart: Chart, drawn: Sequence[Drawn], sight: Sight, words: Words)
         problems.append(Problem(code=code, message=message.replace("a a", "an a").replace("a e", "an e"), box=box))
     listed = [one for k, one in enumerate(problems) if sum(p.code == one.code for p in problems[:k]) < MOST_PLACES]
     return 1 - np.count_nonzero(missed) / max(1, int(np.count_nonzero(ink))), listed
+
+
+def _is_clipped(box: Box, drawn: Sequence[Drawn], sight: Sight) -> bool:
+    """Whether a piece runs from a line's end out of the frame. Only a vector file shows that it has no vertex there."""
+    ends = [one.places[k] for one in drawn if one.trace.sort == "line" and one.points for k in (0, -1)]
+    leaves = np.abs(np.subtract(box, sight.frame)).min() < sight.size
+    return bool(sight.page.vector and leaves and any(gap_to(box, end) < sight.size for end in ends))
 
 
 def _are_dots(drawn: Sequence[Drawn]) -> bool:
