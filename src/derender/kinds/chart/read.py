@@ -107,8 +107,8 @@ def _read_plot(plot: Plot, layout: Layout, axes: Axes, marks: Marks, hints: Char
         axes = replace(axes, rulers=axes.rulers | {not marks.upright: [ruler]})
     if not marks.data or (not hints.mark and _is_field(plot, marks)):
         message = "It has axes, but no bars, lines, areas, points or boxes. Contours and heat maps are not read."
-        found = Problem(code=UNKNOWN_CHART, message=message, box=axes.frame)
-        return Outcome(UNREADABLE if len(axes.rows) == 2 and any(map(_is_sound, _rulers(axes))) else NO_CHART, found)
+        unknown = Problem(code=UNKNOWN_CHART, message=message, box=axes.frame)
+        return Outcome(UNREADABLE if len(axes.rows) == 2 and any(map(_is_sound, _rulers(axes))) else NO_CHART, unknown)
     if others := [frame for frame in layout.other_frames if gap_to(axes.frame, centre(frame))]:
         message = "The picture has the axes of more than one plot, and only one was read. Crop it to read another."
         problems.append(Problem(code="several_plots", message=message, box=others[0]))

@@ -40,7 +40,7 @@ class _Sheet:
 
     def arcs(self, circle: Round) -> list[Array]:
         middle, radius = self.at[circle.center], circle.radius * self.canvas.scale
-        ends = [np.angle([self.at[a] - middle, self.at[b] - middle]) for a, b in circle.arcs] or [(0, -1e-3)]
+        ends = [np.angle([self.at[a] - middle, self.at[b] - middle]) for a, b in circle.arcs] or [np.array([0, -1e-3])]
         return [
             middle + radius * np.exp(1j * (a + np.arange(0, (b - a) % (2 * np.pi), 1 / min(radius, 2000))))
             for a, b in ends
@@ -68,7 +68,7 @@ def verify_geometry(diagram: Geometry, scene: Scene, canvas: Canvas) -> Verdict:
     left = canvas.ink & ~drawn.view(bool) & ~sheet.written
     facts = [fault for fact in diagram.facts for fault in _fact_faults(fact, sheet, left)]
     problems = (*_stroke_faults(sheet), *_missed_strokes(sheet, scene, drawn.view(bool)), *_name_faults(sheet), *facts)
-    return Verdict(1 - np.count_nonzero(left) / max(1, np.count_nonzero(canvas.ink)), problems)
+    return Verdict(1 - int(np.count_nonzero(left)) / max(1, int(np.count_nonzero(canvas.ink))), problems)
 
 
 def _stroke_faults(sheet: _Sheet) -> Iterator[Problem]:
