@@ -40,7 +40,7 @@ class _Sheet:
 
     def arcs(self, circle: Round) -> list[Array]:
         middle, radius = self.at[circle.center], circle.radius * self.canvas.scale
-        ends = [np.angle([self.at[a] - middle, self.at[b] - middle]) for a, b in circle.arcs] or [(0, -1e-3)]
+        ends = [np.angle([self.at[a] - middle, self.at[b] - middle]) for a, b in circle.arcs] or [np.array([0, -1e-3])]
         return [
             middle + radius * np.exp(1j * (a + np.arange(0, (b - a) % (2 * np.pi), 1 / min(radius, 2000))))
             for a, b in ends
@@ -68,7 +68,7 @@ def verify_geometry(diagram: Geometry, scene: Scene, canvas: Canvas) -> Verdict:
     left = canvas.ink & ~drawn.view(bool) & ~sheet.written
     facts = [fault for fact in diagram.facts for fault in _fact_faults(fact, sheet, left)]
     problems = (*_stroke_faults(sheet), *_missed_strokes(sheet, scene, drawn.view(bool)), *_name_faults(sheet), *facts)
-    return Verdict(1 - np.count_nonzero(left) / max(1, np.count_nonzero(canvas.ink)), problems)
+    return Verdict(1 - int(np.count_nonzero(left)) / max(1, int(np.count_nonzero(canvas.ink))), problems)
 
 
 def _stroke_faults(sheet: _Sheet) -> Iterator[Problem]:
@@ -131,7 +131,7 @@ def _fact_faults(fact: Fact, sheet: _Sheet, left: Array) -> Iterator[Problem]:
     if fact.origin == "picture" and len(written) == len("".join(said)) and sorted(written) != sorted("".join(said)):
         yield Problem(code="wrong_text", message=f"The label does not say {value}.", box=fact.box, affects="values")
     x0, y0, x1, y1 = (round(edge * sheet.canvas.scale) for edge in fact.box)
-    margin = round(0.6 * LETTER)
+    margin = round(1.3 * LETTER)
     led = left[max(0, y0 - margin) : y1 + margin, max(0, x0 - margin) : x1 + margin].sum() > 0.5 * LETTER
     if not _stands_by(form.args[0], centre(fact.box) * sheet.canvas.scale, sheet, bool(led)):
         message = f"The label {value} stands by another part of the figure than the one that it was given to."

@@ -23,6 +23,7 @@ from derender.kinds.chart.marks.model import Mark, Marks, Trace, along, place_at
 from derender.kinds.chart.marks.whiskers import with_whiskers
 from derender.kinds.chart.plot import Plot, colours_at
 from derender.kinds.chart.structure import Chart, Style
+from derender.kinds.chart.structure import Mark as Sort
 from derender.scene.base import Problem
 from derender.scene.colours import as_colour
 from derender.scene.matching import f1
@@ -35,7 +36,7 @@ WELL_ENOUGH = 0.9  # from this share, no other sort of mark is looked for
 def drafted_marks(read: Read, plot: Plot, axes: Axes, own: Marks, hints: ChartHints) -> Marks:
     """The reader's `own` marks stand, unless others bear out more of the draft and stand the verifier as well."""
     best, most, seeds = own, -np.inf, list[tuple[Marks, Pairing]]()
-    sorts = () if hints.mark else ("bar", "scatter", "box")
+    sorts: tuple[Sort, ...] = () if hints.mark else ("bar", "scatter", "box")
     for marks in chain([own], (fit_marks(plot, axes, sort) for sort in sorts)):
         if isinstance(found := read(marks), Finding):
             pairing = pair_draft(hints.draft, found.figure.structure, found.figure.scene.texts)
@@ -137,7 +138,7 @@ def _solids(plot: Plot, traces: Sequence[Trace], guesses: Guesses, places: np.nd
     found, ticks = np.array([mark.at for _, mark in pool]), guesses.positions[np.isfinite(guesses.positions)]
     offsets = np.array([min((along(at, upright) - ticks).tolist(), key=abs, default=0) for at in found.tolist()])
     looks = offsets[:, None] / max(1, np.median([mark.breadth for _, mark in pool])) * 2
-    pairs, series = _paired(guesses, places, found, looks, upright), []
+    pairs, series = _paired(guesses, places, found, looks, upright), list[Trace]()
     spare = [k for k in range(len(pool)) if k not in pairs.values()]
     for index, name in enumerate(guesses.names):
         wanted = np.flatnonzero(guesses.owners == index).tolist()

@@ -30,9 +30,10 @@ _AVERAGE = r"(?:geometric )?(?:mean|median|average)s?"
 _SUBJECT = r"(?:error )?bars?|whiskers?|shad(?:ed|ing|ows?)|bands?|ribbons?|box(?:es|plots?)?|lines?"
 # A term counts only after such words, or before those below. Else it may be a strain, or what was measured.
 _LEAD = re.compile(
-    rf"(?i)(?:(?:\b{_AVERAGE}\b[^±;]{{0,40}})?(?:±|\+ ?/? ?[-−])|\b{_AVERAGE}(?: values?)?(?: and| with| plus| ?[+(,\[])"
+    rf"(?i)(?:(?:\b{_AVERAGE}\b[^±;]{{0,40}})?(?:±|\+ ?/? ?[-−])"
+    rf"|\b{_AVERAGE}(?: values?)?(?: and| with| plus| ?[+(,\[])"
     rf"|\b(?:{_SUBJECT})(?: \w+){{0,5}}?(?: ?[:,=(]| (?:are|is|(?:represent|show|indicate|denote|depict|span|mark)\w*"
-    r"|(?:correspond|extend)s? (?:to|from))))\s*(?:the |their |its )?(?P<times>(?:[\d.]+|one|two|three) ?[×x*]? ?)?$"
+    r"|(?:correspond|extend)s? (?:to|from))))\s*(?:the |their |its )?(?:(?:[\d.]+|one|two|three) ?[×x*]? ?)?$"
 )
 _DRAWN = re.compile(
     rf"(?i)\b(?:data|values|results|points|symbols|{_SUBJECT}) (?:\w+ ){{1,3}}{_AVERAGE}(?=[,;.)]|$| of| and)"

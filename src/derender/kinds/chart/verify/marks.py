@@ -194,7 +194,7 @@ def _are_markers(drawn: Drawn, sight: Sight) -> Array:
         held &= (seen > 0.05) | (inked[:, 2].mean(axis=1) > 0.6)
     if any(point.printed and point.low is not None for point in drawn.points):  # a pooled estimate's hollow diamond
         column = sight.inked(places[:, None, None] + 1j * np.outer([-1, 1], np.arange(1, sight.size)))
-        held |= column.any(axis=2).all(axis=1)
+        held |= column.max(axis=2).min(axis=1)
     return np.asarray(held | sight.written(places))
 
 

@@ -62,7 +62,7 @@ def _swollen(drawn: Drawn, lone: Array, sight: Sight) -> Array:
     )
     usual = np.median(areas)
     spread = np.quantile(np.abs(areas - usual), 0.75)
-    return np.flatnonzero(lone)[(areas > max((1 + SWOLLEN) * usual, usual + 4 * spread)) & (usual > 0)]
+    return np.extract((areas > max((1 + SWOLLEN) * usual, usual + 4 * spread)) & (usual > 0), np.flatnonzero(lone))
 
 
 def _gaps(places: Array, every: Array) -> Array:
