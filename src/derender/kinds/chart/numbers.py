@@ -122,6 +122,7 @@ def guesses(text: Text) -> list[Number]:
         sign, run, rest = digits.groups()
         cuts = () if re.fullmatch(r"(19|20)\d\d", run) else range(1, min(4, len(run)))
         forms += [(f"{sign}{run[:-k]}.{run[-k:]}{rest}", LOST_POINT) for k in cuts]
+    forms = [(form, doubt + 2 * MISREAD * bool(re.search(r"\d[oO]$", form))) for form, doubt in forms]  # no unit
     forms = [(form, doubt + OTHER_SIGN * bool(re.match(r"-?0\d", form))) for form, doubt in forms]
     found = [replace(number, doubt=number.doubt + doubt) for form, doubt in forms for number in parse(form)]
     # A tick beside a label passes for a minus sign, and a faint minus sign is missed.

@@ -120,6 +120,9 @@ def _ruled(page: Page, layout: Layout) -> Box:
         if len(rows):
             stretches = bridged_runs((rows.mean(axis=0) > 0.25) | marked.any(axis=0), 3)
             start, end = max(stretches, key=lambda run: min(run[1], last) - max(run[0], first))
+            low, high = (max(0, round(edge / cell)) for edge in span(layout.frame, horizontal))
+            held = [start, end, *(low + np.flatnonzero(marked[:, low:high].sum(axis=0) > 3)).tolist()]
+            start, end = min(held), max(held)
             reach = max(MOST_BEYOND * (last - first) / (len(row.feet) - 1), 6)  # a rule may go on under other things
             for side, at, limit in ((0, min(start, first), first - reach), (2, max(end, last), last + reach)):
                 inward = (at * cell - edges[side + (not horizontal)]) * (1 - side) > 0

@@ -150,7 +150,7 @@ def _placed(texts: Sequence[Text], horizontal: bool) -> Iterator[list[Label]]:
     if any(text.text == "0" for text in texts) and not any(re.search(r"^0\.|\.\d{1,2}$", t.text) for t in texts):
         meanings = [[replace(n, doubt=n.doubt + 2 * OTHER_CUSTOM * (n.step == 0.001)) for n in one] for one in meanings]
         meanings = [sorted(one, key=lambda number: number.doubt) for one in meanings]
-    if any(text.text in ("0", "0%") for text in texts):  # Nor has 50 lost the point of 5.0.
+    if any(text.text in ("0", "O", "0%") for text in texts):  # Nor has 50 lost the point of 5.0.
         meanings = [[n for n in one if n.doubt != LOST_POINT or n.value % 1] or one for one in meanings]
     # Beside 10¹, 102 is a power too.
     if any(one[0].step == 0 and text.text.startswith("10") for one, text in zip(meanings, texts, strict=True)):

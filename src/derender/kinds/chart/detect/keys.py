@@ -8,6 +8,7 @@ import numpy as np
 
 from derender.kinds.chart.detect.maps import Maps
 from derender.scene.base import Array
+from derender.scene.boxes import centre
 from derender.vision.pixels import Window, components, frame_of, runs
 from derender.vision.plotted.tints import commonest, distance
 
@@ -36,8 +37,21 @@ def find_keys(pixels: Array, maps: Maps) -> list[Window]:
             starts, ends = runs(inks > 0.35 * inks[keyed].max()).T
             slack = END_SLACK * maps.px
             left, right = _nearest(starts, keyed[0], slack), _nearest(ends, keyed[-1] + 1, slack)
-            found += [Window(near.x0 + left, near.y0, near.x0 + right, near.y1)] if right > left else []
+            key = Window(near.x0 + left, near.y0, near.x0 + right, near.y1)
+            found += [key] if right > left and not _is_letter(pixels, maps, key) else []
     return found
+
+
+def _is_letter(pixels: Array, maps: Maps, key: Window) -> bool:
+    """Whether it is as narrow and as open as a letter, and has the colour of those that follow."""
+    after = Window(key.x1, key.y0, key.x1 + 2 * key.shape[0], key.y1).within(frame_of(pixels))
+    if key.shape[1] > 0.75 * key.shape[0] or not after.shape[1] or maps.at("text", np.array([centre(key)]))[0] < 0.15:
+        return False
+    ground = commonest(pixels[after.slices].reshape(-1, 3))
+    own, others = (pixels[one.slices] - ground for one in (key, after))
+    inks = [one.reshape(-1, 3)[np.linalg.norm(one, axis=2).argmax()] for one in (own, others)]
+    inked = np.linalg.norm(own, axis=2) > 0.2 * np.linalg.norm(inks[0])
+    return bool(np.ptp(inks[0] - inks[1]) < 30 and inked[inked.any(axis=1)].mean() < 0.85)
 
 
 def _nearest(edges: Array, guess: int, slack: float) -> int:

@@ -24,6 +24,7 @@ SURE_KEY, LIKELY_KEY = 0.2, 0.04  # the probability of a key times that of its n
 LONE_KEY, LONE_REACH = 0.3, 6.5  # the same for the only entry, and its text heights from the plot
 SAMPLE_REACH, SIBLING_REACH = 7.5, 5.0  # text heights to the far end of a sample, and between two entries
 SEEN_KEY = 0.08  # the probability from which the network says where a key is
+OTHER_HUE, TINTED_KEY = 25.0, 0.12  # RGB levels from a name's colour, and the odds of a key that this alone gives
 KEY_SLACK = 0.6  # text heights by which a key may be longer than the network says
 WIDEST_GAP = 3.0  # text heights between a sample and its name
 
@@ -209,6 +210,8 @@ def _sample(page: Page, text: Text, way: int) -> _Sample | None:
         return None
     # A grid line, a frame or the next key may touch it.
     inked &= strength > min(*np.quantile(strength[inked & core], (0.9, 0.5)) * (0.35, 0.8), 70)
+    if _runs_on(inked, core, way, size):
+        return None
     inked &= (np.abs(drops) < 0.95)[:, None] & grow(core, round(KEY_SLACK * size)).any(axis=0)
     labels = components(inked)[0]
     inked = np.isin(labels, labels[inked & core])
@@ -220,9 +223,21 @@ def _sample(page: Page, text: Text, way: int) -> _Sample | None:
         return None
     bar, pie, glyph = (float(page.maps.at(name, np.array([centre(own)]))[0]) for name in ("bar", "pie", "text"))
     sure = max(sure, 0.3 * glyph * (width < 1.5 * size))  # the network may take a key for a letter
+    if (
+        np.ptp(np.median(page.pixels[window.slices][inked] - np.array(text.color), axis=0)) > OTHER_HUE
+        and width < 4 * size
+    ):
+        sure = max(sure, TINTED_KEY)
     return _Sample(
         text, own, inked[own.inside(window)], ground, sure * (1 - 0.8 * max(bar, pie)), _name_odds(page, text)
     )
+
+
+def _runs_on(inked: Array, core: Array, way: int, size: float) -> bool:
+    """Whether a sample is only the near end of a curve, which its text names or interrupts."""
+    labels = components(inked)[0]
+    columns = np.isin(labels, labels[inked & core]).any(axis=0)
+    return bool(columns[0 if way < 0 else -1] and not core[:, 0 if way < 0 else -1].any() and columns.sum() > 5 * size)
 
 
 def _without_rules(strength: Array, size: float) -> Array:

@@ -33,7 +33,8 @@ def bar_traces(view: Upright, stacks: Sequence[Stack], baseline: float, feet: Se
         features = np.array([mark.look.features for mark in upper if mark.look])
         if np.bincount(cluster(features, SAME_LOOK)).max() < min(max(2, 0.4 * len(stacks)), len(stacks)):
             upper = []
-    stacked = len(upper) > 0.1 * len(stacks)
+    lengths = sum(map(_length, upper)), sum(_length(own[0]) for own in marks)
+    stacked = len(upper) > 0.1 * len(stacks) and (lengths[0] > 0.02 * lengths[1] or len(upper) > 0.6 * len(stacks))
     if not stacked:  # the odd seam in a plain bar is a word or a line on it
         marks = [[replace(max(own, key=_length), at=own[-1].at, base=own[0].base)] for own in marks]
     traces = [replace(trace, marks=_whole_bars(trace.marks)) for trace in solid_traces("bar", marks, view, feet)]

@@ -17,7 +17,7 @@ from derender.kinds.chart.marks.edges import fit_step
 from derender.kinds.chart.marks.series import cluster, distances
 from derender.scene.base import Array
 from derender.scene.boxes import span
-from derender.vision.pixels import runs
+from derender.vision.pixels import contrast, runs
 from derender.vision.plotted.tints import mixture
 
 PURE_LEVELS = 7.0  # RGB distance of a pixel from its bar's colour, on a clean picture
@@ -100,6 +100,12 @@ def pure_palette(view: Upright, blocks: Sequence[Block], baseline: float) -> Pal
         level = np.linalg.norm(np.diff(colours, axis=0), axis=1) < 0.5 * _slack(view)
         level &= view.turned(view.plot.maps.image("bar"))[row, 1:] > 128
         fills += [np.median(colours[start : end + 1], axis=0) for start, end in runs(level).tolist() if end - start > 1]
+    step = max(1, round(2 * view.px))
+    inner = (view.body & ~view.outlines)[::step, ::step] & (
+        contrast(np.ascontiguousarray(view.pixels))[::step, ::step] < PURE_LEVELS
+    )
+    tints, counts = np.unique(view.pixels[::step, ::step][inner] // 2 * 2, axis=0, return_counts=True)
+    fills += list(tints[counts > max(12, 0.02 * counts.sum())].astype(np.float32))
     keys = [entry.look.fill for entry in view.plot.legend if not entry.line and not entry.look.hatched]
     radius, ground = 0.8 * _slack(view), view.plot.ground
     seen = _modes(fills, radius, ground)
@@ -169,12 +175,16 @@ def _stack(view: Upright, palette: Palette, lane: Piece, baseline: float, way: i
     keys = np.array([entry.look.fill for entry in view.plot.legend if not entry.line]).reshape(-1, 3)
     keyed = np.r_[distances(palette.colours, keys).min(axis=1, initial=np.inf) < palette.slack, False][profile]
     keyed &= (counts.max(axis=1) == len(columns)) & ~lettered.any(axis=1) & (right - left > 2 * view.plot.size)
-    parts = _contiguous(_pieces(profile), body | keyed, lettered.mean(axis=1) > 0.3)
-    while (
-        len(parts) > 1
-        and np.mean(labels[slice(*parts[-1][:2]), [1, -2] if len(columns) > 3 else 0] == parts[-1][2]) < 0.7
-    ):
-        parts.pop()  # it is a word beyond the bar's end
+    # A word beyond a bar's end may have its colour, but not from side to side.
+    sides = labels[:, [1, -2] if len(columns) > 3 else [0]]
+    pieces = [
+        (start, end, colour)
+        for k, (start, end, colour) in enumerate(_pieces(profile))
+        if not k
+        or not lettered[start:end].any(axis=1).all()
+        or np.isin(sides[start:end], (colour, OTHER)).mean() >= 0.7
+    ]
+    parts = _contiguous(pieces, body | keyed, lettered.mean(axis=1) > 0.3)
     parts = [part for k, part in enumerate(parts) if not _is_blend(parts[k - 1 : k + 2], palette)]
     if not parts:
         return []

@@ -67,7 +67,7 @@ def lines_and_points(
     unnamed += [(_plain_line(plot, course, lattices), course) for course in left]
     free = [entry for entry in plot.legend if all(entry is not one.entry for one in traces)]
     named = [trace for trace in traces if all(trace is not other for other, _ in unnamed)]
-    return named + with_one_start(plot, _keyed(unnamed, free))
+    return named + with_one_start(plot, _keyed(unnamed, free, plot.ground))
 
 
 def without_crossings(plot: Plot, spots: list[Spot]) -> list[Spot]:
@@ -484,13 +484,18 @@ def _unbroken(plot: Plot, marks: Sequence[Mark], path: Array) -> tuple[Mark, ...
     return tuple(kept)
 
 
-def _keyed(lines: Sequence[tuple[Trace, Course]], free: Sequence[Entry]) -> list[Trace]:
+def _keyed(lines: Sequence[tuple[Trace, Course]], free: Sequence[Entry], ground: Array) -> list[Trace]:
     """Each line with the key of its colour whose dashes are likest its own."""
 
     def cost(trace: Trace, course: Course, entry: Entry) -> float:
         dash = trace.style.dash[0] if trace.style.dash else 200.0
         unlike = abs(math.log(dash / (entry.dash + 1 if entry.dash else 200)))
-        return unlike + 100 / (100 + len(course.path)) if entry in course.entries else math.inf
+        unlike += 100 / (100 + len(course.path))
+        if entry in course.entries:
+            return unlike
+        # A hairline in a key may be much paler than its line.
+        gap = colour_gap(entry.colour, course.colour, ground)
+        return unlike + 8 + gap / 30 if entry.line and gap < 2 * OWN_LEVELS and len(free) > 1 else math.inf
 
     costs = np.array([[cost(trace, course, entry) for entry in free] for trace, course in lines])
     picks = pairs_under(costs, 20)

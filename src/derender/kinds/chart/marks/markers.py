@@ -120,9 +120,16 @@ def group_spots(spots: Sequence[Spot], legend: Sequence[Entry]) -> list[tuple[li
     features = np.array([spot.symbol.features for spot in spots])
     if len(keys) > 1:
         labels = by_keys(features, np.array([key for _, key in keys]))
+        hues = distances(
+            np.array([np.median(features[labels == k, :3], axis=0) for k in np.unique(labels)]),
+            np.array([key[:3] for _, key in keys]),
+        )
         return [
-            ([spots[k] for k in np.flatnonzero(labels == label).tolist()], keys[label][0])
-            for label in np.unique(labels)
+            (
+                [spots[k] for k in np.flatnonzero(labels == label).tolist()],
+                keys[label][0] if gaps[label] < gaps.min() + SAME_SYMBOL else None,
+            )
+            for label, gaps in zip(np.unique(labels), hues, strict=True)
         ]
     clear = np.array([not spot.crowded and spot.odds > SURE_ODDS for spot in spots])
     clear = clear if clear.sum() > 3 else np.ones(len(spots), bool)

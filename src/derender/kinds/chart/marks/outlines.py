@@ -86,10 +86,11 @@ def _rectangles(view: Upright, ruled: Array, first: int, baseline: float, way: i
     odds = np.maximum(
         *(view.turned(view.plot.maps.image(name))[rows, first : first + ruled.shape[1]] for name in ("bar", "edge"))
     )
+    lettering = view.turned(view.plot.maps.mask("text", 0.3))[rows, first : first + ruled.shape[1]]
     for (a0, a1, left), (b0, b1, right) in pairwise(posts):
         if b0 - a1 < 3:
             continue
-        lines = runs(part[: min(left, right) + 2, a1:b0].mean(axis=1) >= SPANNED)
+        lines = runs(((part & ~lettering)[: min(left, right) + 2, a1:b0]).mean(axis=1) >= SPANNED)
         edged = lines[
             [
                 view.turned(view.plot.maps.image("edge"))[rows[a:b], first + a1 : first + b0].mean() > 70

@@ -52,7 +52,21 @@ def find_stacks(view: Upright, blocks: Sequence[Block], baseline: float) -> list
     best = _improved(view, best, [stack for option in options for stack in option])
     if blanks := blank_blocks(view, [block for stack in best for block in stack], baseline):
         best = _improved(view, best, _rooted(view, blanks, baseline))
-    return sorted(best, key=lambda stack: stack[0].at)
+    return sorted((stack for stack in best if not _is_axis(view, stack, best)), key=lambda stack: stack[0].at)
+
+
+def _is_axis(view: Upright, stack: Stack, stacks: Sequence[Stack]) -> bool:
+    """Whether a bar of next to no length is only a stretch of the axis, which is the same where no bar stands."""
+    left, top, right, bottom = _box(stack)
+    if bottom - top > 1.5 * view.px + 1:
+        return False
+    columns = np.arange(*np.clip(span(view.plot.frame, view.upright), 0, view.pixels.shape[1])).astype(int)
+    free = columns[~np.any([(one[0].left - 2 < columns) & (columns < one[0].right + 2) for one in stacks], axis=0)]
+    rows = view.pixels[max(0, int(top) - 1) : int(bottom) + 2]
+    own = rows[:, max(0, round(left)) : round(right) + 1]
+    if not len(free) or not own.size:
+        return False
+    return bool(np.linalg.norm(np.median(own, axis=1) - np.median(rows[:, free], axis=1), axis=1).max() < WRONG_LEVELS)
 
 
 def _improved(view: Upright, chosen: list[Stack], rivals: Sequence[Stack]) -> list[Stack]:
@@ -80,11 +94,12 @@ def _misfit(view: Upright, stacks: Sequence[Stack], part: Window) -> float:
     for block in (block for stack in stacks for block in stack):
         window = Window(*map(round, _box([block]))).within(part)
         step = 1 + min(window.shape) // 12
-        wrong = distance(view.pixels[window.slices][::step, ::step], block.look.fill) > slack
+        inner = window.grown(-round(block.outline.width / 2 + 1) if block.outline else 0).within(window)
+        wrong = distance(view.pixels[inner.slices][::step, ::step], block.look.fill) > slack
         if block.look.hatched and wrong.size and block.breadth > 6 * view.px:
-            tints = view.unhatched[window.slices][::step, ::step]
+            tints = view.unhatched[inner.slices][::step, ::step]
             wrong &= distance(tints, np.median(tints, axis=(0, 1))) > HATCHED_SLACK * slack
-        cost += step**2 * np.count_nonzero(wrong & ~view.covered[window.slices][::step, ::step])
+        cost += step**2 * np.count_nonzero(wrong & ~view.covered[inner.slices][::step, ::step])
         cost += max(block.breadth, view.plot.size)
         body[window.grown(1).within(part).inside(part)] = False
         outlines[window.grown(round(3 * view.px)).within(part).inside(part)] = False
@@ -148,11 +163,6 @@ def _rooted(view: Upright, blocks: Sequence[Block], baseline: float) -> list[Sta
         rooted = [stack for side, way in ((above, -1), (below, 1)) if (stack := _standing(view, side, baseline, way))]
         floating += not rooted and lane[0].breadth > 0.6 * usual
         stacks += [stack for stack in rooted if 0.6 * usual < stack[0].breadth]
-    # A stretch of the axis may pass for a bar of no length.
-    fills = [one.look.fill for stack in stacks for one in stack if one.bottom - one.top > 1.5 * view.px]
-    stacks = [
-        stack for stack in stacks if any(math.dist(stack[-1].look.fill, fill) < 3 * WRONG_LEVELS for fill in fills)
-    ]
     return stacks if len(stacks) >= ROOTED_SHARE * (len(stacks) + floating) else []
 
 

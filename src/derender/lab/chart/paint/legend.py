@@ -99,7 +99,7 @@ def paint_legend(plot: Plot, legend: Legend, corner: complex) -> None:
     # A scatter plot's legend may list its fitted lines too.
     fits = len(plot.looks) // 2 if plot.key == "marker" and legend.key > 1.2 * font.em and rng.random() < 0.3 else 0
     centred = rng.random() < 0.6
-    shaded, after = rng.random() < 0.06, rng.random() < 0.07 and legend.columns == 1
+    shaded, after = rng.random() < 0.06, rng.random() < 0.14 and legend.columns == 1
     for index, (look, name) in enumerate(zip(plot.looks, legend.names, strict=True)):
         row, column = divmod(index, legend.columns)
         at = corner + complex(sum(widths[:column]), (row + bool(legend.title)) * legend.leading)
