@@ -89,9 +89,10 @@ class Plot:
     def ignored(self) -> Array:
         """Where the ink is no mark's: text, grid lines and spines, brackets and arrows."""
         drawn = self.maps.mask("grid", 0.3) | self.maps.mask("annotation", 0.4) | self.maps.mask("rule", 0.4)
-        return np.asarray(grow(drawn | self._spines() | self.page.lettering, 1 + round(self.maps.px)) | ~self.inside)
+        return np.asarray(grow(drawn | self.spines | self.page.lettering, 1 + round(self.maps.px)) | ~self.inside)
 
-    def _spines(self) -> Array:
+    @cached_property
+    def spines(self) -> Array:
         """The rules that run along the whole of a side of the frame."""
         found = np.zeros_like(self.inside)
         for horizontal, inked, marked in ((True, self.inked, found), (False, self.inked.T, found.T)):

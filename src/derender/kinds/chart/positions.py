@@ -19,7 +19,7 @@ from derender.kinds.chart.looks import flat_look
 from derender.kinds.chart.marks.model import Mark, Marks, Trace, along
 from derender.kinds.chart.page import Page
 from derender.scene.base import Array
-from derender.scene.boxes import span
+from derender.scene.boxes import centre, gap_to, span
 from derender.scene.colours import as_colour
 from derender.scene.model import Text
 
@@ -64,6 +64,11 @@ def position_gauge(ledger: Ledger, axes: Axes, marks: Marks, scale: str | None) 
         beside = row_beside(page, ledger.free, places, edge, horizontal)
         if beside and len(beside.texts) > max(len(row.texts) if row else 0, 0.5 * len(places)):
             row = replace(beside, more=row.more if row else ())
+            ledger.take(
+                text
+                for text in ledger.free
+                if any(gap_to(text.box, centre(one.box)) == 0 for one in row.texts) and text not in row.texts
+            )
     if row and scale != "category":
         dates = dated_ruler(page, row.texts, horizontal, row.more)
         if dates and (scale == "date" or _is_continuous(data, row, places, page)):

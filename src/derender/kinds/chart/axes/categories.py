@@ -170,14 +170,15 @@ def outer_level(page: Page, texts: Sequence[Text], row: Row, categories: Sequenc
 def row_beside(page: Page, texts: Sequence[Text], places: Sequence[float], edge: float, horizontal: bool) -> Row | None:
     """The texts that stand just outside the `edge` from which marks start, each in line with one of `places`.
 
-    This finds labels that the network took for notes, as it may long ones.
+    This finds labels that the network took for notes or for a title.
     """
     size, side = page.type_size, 1 if horizontal else 2
     reach = 0.4 * float(np.diff(places).min()) if len(places) > 1 else 2 * size
+    outside = [t for t in texts if (t.box[1] > edge - 1 if horizontal else t.box[2] < edge + 1)]
     outside = [
-        t
-        for t in texts
-        if (t.box[1] > edge - 1 if horizontal else t.box[2] < edge + 1) and page.odds(t, "axis_title") < 0.8
+        part
+        for t in outside
+        for part in (cut_at(t, places) if horizontal and len(t.text.split()) == len(places) else [t])
     ]
     level = [
         t
@@ -188,4 +189,6 @@ def row_beside(page: Page, texts: Sequence[Text], places: Sequence[float], edge:
     if nearest is None or abs(nearest.box[side] - edge) > 2.5 * size:
         return None
     members = [text for text in level if abs(text.box[side] - nearest.box[side]) < 0.8 * size]
+    if len(members) < 2 and page.odds(nearest, "axis_title") > 0.8:
+        return None
     return Row(horizontal, tuple(sorted(members, key=lambda text: foot_of(text, horizontal))))

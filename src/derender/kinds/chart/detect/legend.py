@@ -100,6 +100,12 @@ def find_legend(page: Page) -> list[Entry]:
     wrapped = [_wrapped(page, key.text, [one.text for one in keys], way < 0) for key in keys]
     free = [text for text in names if not any(text is line for lines in wrapped for line in lines)]
     entries = [_entry(page, key, _with_lines_above(lines, free)) for key, lines in zip(keys, wrapped, strict=True)]
+    if (
+        len(entries) > 1
+        and all(one.line and not one.differs(entries[0]) for one in entries)
+        and np.ptp([one.box[0] for one in entries]) > page.type_size
+    ):
+        return []  # they are the stubs of curves between their labels
     entries = sorted(_at_full_strength(page, entries), key=lambda entry: entry.box[1])
     rows = np.cumsum(np.diff([middle(entry.box, False) for entry in entries], prepend=0) > 0.6 * page.type_size)
     return [entry for _, entry in sorted(zip(rows, entries, strict=True), key=lambda pair: (pair[0], pair[1].box[0]))]
@@ -173,7 +179,16 @@ def _keys(page: Page, samples: Sequence[_Sample]) -> list[_Sample]:
     return [
         one
         for one in found
-        if one.odds * one.named > LONE_KEY and not is_bare_number(one.text.text) and _is_near_plot(page, one)
+        if one.odds * one.named > LONE_KEY
+        and not is_bare_number(one.text.text)
+        and _is_near_plot(page, one)
+        # A sign in the middle of a sentence is no key.
+        and sum(
+            gap_between(text.box, one.window) < one.text.height
+            and abs(text.center[1] - one.text.center[1]) < 0.4 * text.height
+            for text in page.texts
+        )
+        < 2
     ]
 
 
@@ -221,16 +236,14 @@ def _sample(page: Page, text: Text, way: int) -> _Sample | None:
     own = Window(window.x0 + x, window.y0 + top, window.x0 + x + width, window.y0 + top + height)
     if width < 3:
         return None
-    bar, pie, glyph = (float(page.maps.at(name, np.array([centre(own)]))[0]) for name in ("bar", "pie", "text"))
+    glyph, *marks = (float(page.maps.at(one, np.array([centre(own)]))[0]) for one in ("text", "bar", "pie", "line"))
     sure = max(sure, 0.3 * glyph * (width < 1.5 * size))  # the network may take a key for a letter
     if (
         np.ptp(np.median(page.pixels[window.slices][inked] - np.array(text.color), axis=0)) > OTHER_HUE
         and width < 4 * size
     ):
         sure = max(sure, TINTED_KEY)
-    return _Sample(
-        text, own, inked[own.inside(window)], ground, sure * (1 - 0.8 * max(bar, pie)), _name_odds(page, text)
-    )
+    return _Sample(text, own, inked[own.inside(window)], ground, sure * (1 - 0.8 * max(marks)), _name_odds(page, text))
 
 
 def _runs_on(inked: Array, core: Array, way: int, size: float) -> bool:

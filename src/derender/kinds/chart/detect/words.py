@@ -169,8 +169,11 @@ def _is_key(text: Text, texts: Sequence[Text | None], maps: Maps) -> bool:
 
 
 def _is_marker(text: Text, maps: Maps) -> bool:
-    """A lone ring or square is a marker or a key, unless it stands where a zero would. Dots are hatching."""
+    """A lone ring or square is a marker or a key, unless it stands where a zero would. Dots are hatching or a line."""
     if not text.text.strip(".。·•:,、 "):
+        return True
+    along = complex(*text.center) + heading(text.angle) * text.width * np.linspace(-0.5, 0.5, 9)
+    if text.confidence < 0.7 and np.maximum(maps.at("line", along), maps.at("rule", along)).mean() > 0.2:
         return True
     place, roles = np.array([complex(*text.center)]), ATTRIBUTES["text_role"]
     numeric = maps.attribute("text_role", place)[0, [roles.index(one) for one in ("x_label", "y_label", "value")]].sum()

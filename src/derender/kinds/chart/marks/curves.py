@@ -18,7 +18,7 @@ from derender.kinds.chart.marks.steps import step_corners
 from derender.kinds.chart.page import box_window
 from derender.kinds.chart.plot import Plot
 from derender.scene.base import Array
-from derender.vision.pixels import Window, components, frame_of, grow, square, strongest_channel
+from derender.vision.pixels import Window, components, frame_of, grow, lookup, square, strongest_channel
 from derender.vision.plotted.tints import distance, find_tints
 from derender.vision.plotted.tracks import Strand, Tracker
 
@@ -233,6 +233,8 @@ def _distinct(plot: Plot, courses: Sequence[Course]) -> list[Course]:
     kept: list[Course] = []
     for course in sorted(courses, key=weight, reverse=True):
         odds = plot.maps.at("line", course.path)
+        if not course.entries and np.mean(lookup(plot.spines, course.path, 0)) > 0.7:
+            continue
         keyed = len(course.entries) > sum(other.entries == course.entries for other in kept)
         own = _own_width(course, kept) if kept else math.inf
         if (np.mean(odds > 0.5) > 0.4 or (keyed and course.entries[0].line and np.ptp(course.colour) > 50)) and (

@@ -37,6 +37,11 @@ def lines_and_points(
 ) -> list[Trace]:
     """`lattices` are sets of x at which the data may well lie, the coarsest first."""
     spots = _without_censors(plot, spots, courses)
+    for course in courses if spots else ():  # its own dots and round corners are hardly wider than a line is
+        narrow = [one for one in spots if one.symbol.size < MARKER_WIDTHS * course.width + 0.5 and not one.odds > 0.7]
+        own = [one for one in narrow if colour_gap(one.symbol.colour, course.colour, plot.ground) < OWN_LEVELS]
+        dots = [one for one, on in zip(own, _on(course, own), strict=True) if on] if own else []
+        spots = [spot for spot in spots if spot not in dots]
     spots = spots if not courses or _are_convincing(plot, spots, courses) else []
     spots = [spot for spot in spots if not any(_is_tip(plot, spot, course, spots) for course in courses)]
     sided = [course for course in courses if course.sides]
@@ -48,6 +53,7 @@ def lines_and_points(
     traces, left, unnamed = [], list(courses), list(zip(whole, sided, strict=True))
     groups = _grouped(plot, spots, courses)
     most = max((len(own) for own, _ in groups), default=0)
+    groups = [(_without_caps(plot, own, entry, courses), entry) for own, entry in groups]
     groups = [(own, entry) for own, entry in groups if not _is_fragment(own, entry, courses, most)]
     joined = [_is_line(plot, own, courses) for own, _ in groups]
     columns = _shared_columns([own for (own, _), line in zip(groups, joined, strict=True) if line])
@@ -86,6 +92,16 @@ def _are_convincing(plot: Plot, spots: Sequence[Spot], courses: Sequence[Course]
     sure = [spot for spot in spots if spot.odds > SURE_MARKER]
     spread = np.ptp([spot.at.real for spot in sure] or [0]) > 0.25 * np.median([np.diff(one.ends) for one in courses])
     return bool(spread and len(sure) >= max(2, len(courses), 0.3 * len(spots)))
+
+
+def _without_caps(plot: Plot, spots: list[Spot], entry: Entry | None, courses: Sequence[Course]) -> list[Spot]:
+    """On a key's line, a marker that stands over or under another, on its error bar, is only a cap."""
+    course = next((one for one in courses if entry and entry.line and one.entries == (entry,)), None)
+    if course is None:
+        return spots
+    on, places = _on(course, spots), np.array([spot.at for spot in spots])
+    stacked = (np.abs(places.real[:, None] - places.real[on]) < 3).any(axis=1) & (plot.maps.at("whisker", places) > 0.3)
+    return [spot for spot, cap in zip(spots, stacked & ~on, strict=True) if not cap]
 
 
 def _is_fragment(spots: Sequence[Spot], entry: Entry | None, courses: Sequence[Course], most: int) -> bool:
@@ -168,7 +184,7 @@ def _grouped(plot: Plot, spots: Sequence[Spot], courses: Sequence[Course]) -> li
         alike = [spot for spot in own if colour_gap(spot.symbol.colour, course.colour, plot.ground) < OWN_LEVELS]
         own = _one_a_column(alike if len(alike) > 0.5 * len(own) else own, course)
         joined = len(own) > 2 and (_is_joined(plot, own) or _are_vertices(plot, own, course))
-        if joined and (len(own) > 0.7 * len(left) or _is_lone(own, left, courses)):
+        if joined and (len(own) > 0.7 * len(left) or _is_lone(own, spots, courses)):
             groups.append((own, None))
             left = [spot for spot in left if spot not in own]
     if groups and len(left) <= max(1, 0.15 * len(spots)):  # the rest are strays, or were passed over by the tracker
