@@ -5,10 +5,11 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from derender.kinds.base import Figure, Finding, Kind, once
+from derender.kinds.chart.doubts import touched
 from derender.kinds.chart.formats import FORMATS, describe
 from derender.kinds.chart.hints import ChartHints
 from derender.kinds.chart.structure import Chart
-from derender.scene.base import Array, Problem
+from derender.scene.base import Array, Box, Problem
 
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from derender.kinds.chart.read import Outcome
     from derender.kinds.chart.truth import Truth
     from derender.sources.vector import Vector
+    from derender.vision.check import Verdict
     from derender.vision.evidence import Evidence
 
 
@@ -40,7 +42,18 @@ class ChartKind(Kind[Chart, ChartHints, "Truth"]):
         return _unhinted(evidence).likelihood if _shows_chart(evidence) else 0.0
 
     def read(self, evidence: Evidence, hints: ChartHints | None) -> Finding[Chart] | Problem:
-        return (_read(evidence, hints) if hints else _unhinted(evidence)).result
+        found = (_read(evidence, hints) if hints else _unhinted(evidence)).result
+        if hints and hints.draft and isinstance(found, Finding):
+            from derender.kinds.chart.drafts.wording import with_draft_words
+
+            return with_draft_words(found, hints.draft, lambda figure: self.verify(figure, evidence, hints))
+        return found
+
+    def verify(self, figure: Figure[Chart], evidence: Evidence, hints: ChartHints | None = None) -> Verdict:
+        from derender.kinds.chart.read import hinted_page
+        from derender.kinds.chart.verify.chart import verify_chart
+
+        return verify_chart(figure, hinted_page(_page(evidence), hints or ChartHints()), _marks_look(evidence))
 
     def stages(self, evidence: Evidence) -> Iterator[tuple[str, Array]]:
         from derender.kinds.chart.stages import draw_stages
@@ -60,6 +73,9 @@ class ChartKind(Kind[Chart, ChartHints, "Truth"]):
         from derender.kinds.chart.compare import compare_charts
 
         return compare_charts(truth, figure.structure)
+
+    def touched(self, figure: Figure[Chart], boxes: Sequence[Box]) -> list[tuple[str, ...]]:
+        return [touched(figure, box) for box in boxes]
 
     def exact(self, finding: Finding[Chart], vector: Vector) -> Finding[Chart]:
         from derender.kinds.chart.exact.values import exact_chart
@@ -95,6 +111,13 @@ def _page(evidence: Evidence) -> Page:
     from derender.kinds.chart.page import read_page
 
     return read_page(evidence.picture, _first_look(evidence), evidence.ocr_model)
+
+
+@once
+def _marks_look(evidence: Evidence) -> Maps:
+    from derender.kinds.chart.detect.maps import for_marks
+
+    return for_marks(_page(evidence).pixels, _page(evidence).maps)
 
 
 def _read(evidence: Evidence, hints: ChartHints) -> Outcome:
