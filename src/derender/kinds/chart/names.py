@@ -97,7 +97,7 @@ def _naming_cost(page: Page, trace: Trace, lines: Sequence[Text], count: int) ->
         if (
             aside := abs(np.interp(text.center[0], drawn.real, drawn.imag) - text.center[1]) / size
         ) < 0.5 and count > 1:
-            return 0.1 * aside + 0.5 * hue  # it stands in a break of the line
+            return 0.1 * float(aside) + 0.5 * hue  # it stands in a break of the line
     if trace.sort in ("line", "area"):
         for way in (1, -1)[: 1 + (count > 1)]:
             last = max(trace.marks, key=lambda mark: way * mark.at.real)

@@ -147,7 +147,7 @@ class Stamping:
         body = self._stamps[index] >= 0.5
         at = Window(x, y, x + 1, y + 1).grown(len(body) // 2).slices
         seen = (self._weights[at] > 1) & (self._fresh[at] >= 0.5) & body
-        return np.count_nonzero(seen) / max(1, np.count_nonzero(body & ~shrink(body)))
+        return int(seen.sum()) / max(1, int((body & ~shrink(body)).sum()))
 
     def _take(self, index: int, x: int, y: int, least: float) -> tuple[complex, int] | None:
         stamp, spot = self._stamps[index], Window(x, y, x + 1, y + 1)

@@ -191,8 +191,8 @@ def _is_ruled_off(page: Page, upper: Text, lower: Text) -> bool:
 
 def with_labels_parted(page: Page) -> Page:
     """Close labels, and close printed values, can be detected as one line. Each is cut into its own."""
-    ticks, odds = page.maps.peaks("x_tick", 0.35)
-    ticks = ticks[odds > 0.6 * odds.max(initial=0)]
+    ticks, heights = page.maps.peaks("x_tick", 0.35)
+    ticks = ticks[heights > 0.6 * heights.max(initial=0)]
     texts = []
     for text in page.texts:
         near = np.sort(ticks.real[np.abs(ticks.imag - text.center[1]) < 4 * text.height]).tolist()
@@ -200,10 +200,10 @@ def with_labels_parted(page: Page) -> Page:
         # Thousands are grouped by spaces too, but steps of a scale are not all of the same few digits.
         steps = len(words) > 2 and all(map(str.isdecimal, words)) and np.ptp(np.diff(list(map(float, words)))) == 0
         numbers = len(words) > 1 and all(map(parse, words)) and (not parse(text.text) or "," in words[0] or steps)
-        roles = ("y_label", "axis_title") if text.angle else ("x_label", "value")
+        odds = page.odds(text, "y_label", "axis_title") if text.angle else page.odds(text, "x_label", "value")
         if text.angle % 90 or len(text.characters) != len(text.text):
             texts.append(text)
-        elif numbers and page.odds(text, *roles) > 0.3:
+        elif numbers and odds > 0.3:
             texts += cut_text(text, [match.end() for match in re.finditer(" +", text.text)])
         else:
             texts += cut_at(text, near) if page.odds(text, "x_label") > 0.5 and " " in text.text else [text]

@@ -28,7 +28,7 @@ FIRST_AREA, FIRST_SIDE = 150_000, 500  # pixels of the first pass, which is enou
 LEAST_SIDE = 160  # of the same; a strip would else be too thin to see
 MOST_AREA = 1_100_000  # of any pass; it bounds the time and the memory
 MOST_ZOOM = 2.2
-SECOND_ZOOM, SECOND_AREA = 1.3, 700_000
+SECOND_ZOOM, SECOND_AREA = 1.3, 700_000  # of the pass that is averaged in: larger, or beyond this area smaller
 # The sizes at which the network sees best, in its own pixels.
 LEAST_EM, BEST_EM, MOST_EM = 9.0, 11.5, 15.5
 LEAST_MARKER, BEST_MARKER, MOST_MARKER = 4.2, 6.0, 17.0

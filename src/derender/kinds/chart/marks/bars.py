@@ -119,7 +119,8 @@ def _by_look(features: Array, legend: Sequence[Entry], marks: Sequence[Mark], no
         own = cluster(features, share * radius)
         large = np.flatnonzero(np.bincount(own, lengths) > SLIVER_SHARE * lengths.sum())
         if len(large) == len(legend):
-            return distances(features, np.array([np.median(features[own == k], axis=0) for k in large])).argmin(axis=1)
+            centres = np.array([np.median(features[own == k], axis=0) for k in large])
+            return np.asarray(distances(features, centres).argmin(axis=1))
     if strange.mean() > 0.12 and len(set(labels[~strange].tolist())) == len(legend):
         labels[strange] = len(legend) + cluster(features[strange], radius)
     return np.asarray(labels)

@@ -83,7 +83,7 @@ def _strokes(view: Upright, block: Block, rows: Array, margin: float = 0) -> tup
 def _between_sides(view: Upright, block: Block) -> Block:
     """The network may lose a large, blank box. It goes on as far as both its sides do, if a line closes it there."""
     _, inked = _strokes(view, block, np.arange(len(view.pixels)), 2)
-    sided, closed = inked[:, :5].any(axis=1) & inked[:, -5:].any(axis=1), inked[:, 3:-3].all(axis=1)
+    sided, closed = inked[:, :5].max(axis=1) & inked[:, -5:].max(axis=1), inked[:, 3:-3].min(axis=1, initial=True)
     for start, end in runs(sided).tolist():
         lines = start + runs(closed[start:end])
         if start <= (block.top + block.bottom) / 2 <= end and len(lines):
@@ -108,7 +108,10 @@ def _whisker(view: Upright, block: Block, way: int) -> complex | None:
     rows = np.arange(int(hinge + way * (width / 2 + 1)), round(min(max(limit, 0), len(view.pixels) - 1)), way)
     first, inked = _strokes(view, block, rows[(rows >= 0) & (rows < len(view.pixels))], 0.25 * block.breadth)
     middle, apart = min(int(block.at) - first, inked.shape[1] - 1), round(width) + 2
-    stems = bridged_runs(inked[:, max(0, middle - 1) : middle + 2].any(axis=1), round(DASH_GAP * view.plot.size))
+    stem = inked[:, max(0, middle - 1) : middle + 2].max(axis=1, initial=False)
+    stems = bridged_runs(stem, round(DASH_GAP * view.plot.size))
+        inked[:, max(0, middle - 1) : middle + 2].max(axis=1, initial=False), round(DASH_GAP * view.plot.size)
+    )
     if stems and stems[0][0] <= DASH_GAP * view.plot.size:
         arms = [np.minimum.accumulate(side, axis=1).sum(axis=1) for side in (inked[:, middle::-1], inked[:, middle:])]
         halves = np.pad(np.minimum(*arms), apart)

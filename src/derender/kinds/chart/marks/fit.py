@@ -15,12 +15,13 @@ from derender.kinds.chart.marks.bars import bar_traces
 from derender.kinds.chart.marks.blocks import Block, Upright, find_blocks, find_boxes
 from derender.kinds.chart.marks.boxes import box_traces, float_between_whiskers, mean_lines
 from derender.kinds.chart.marks.curves import find_courses
-from derender.kinds.chart.marks.lines import lines_and_points, without_crossings
+from derender.kinds.chart.marks.lines import lines_and_points
 from derender.kinds.chart.marks.loops import find_loops
 from derender.kinds.chart.marks.markers import Spot, find_spots, group_spots, marker_style, scatter_trace
 from derender.kinds.chart.marks.model import Mark, Marks, Trace, along, place_at
 from derender.kinds.chart.marks.roles import reference_lines, with_bands, with_roles
 from derender.kinds.chart.marks.stacks import find_stacks, shared_end, shared_seam
+from derender.kinds.chart.marks.strays import without_crossings
 from derender.kinds.chart.marks.whiskers import is_stemmed, with_whiskers
 from derender.kinds.chart.page import box_window
 from derender.kinds.chart.plot import Plot

@@ -78,9 +78,10 @@ def rough_palette(view: Upright, blocks: Sequence[Block]) -> Palette:
         sizes = [block.breadth * (block.bottom - block.top) for block in blocks]
         fills = [block.look.fill for block, size in zip(blocks, sizes, strict=True) if size > 0.1 * max(sizes)]
     colours = _modes(fills, 3 * PURE_LEVELS, view.plot.ground)
+    looks = [block.look for block in blocks] + [entry.look for entry in view.plot.legend]
     gaps = distances(colours, np.r_[colours, view.plot.ground[None]])
     slack = min(0.5 * gaps[gaps > 1].min(initial=np.inf), ROUGH_LEVELS)
-    return Palette(colours, slack, any(one.look.hatched for one in (*blocks, *view.plot.legend)))
+    return Palette(colours, slack, any(look.hatched for look in looks))
 
 
 def _modes(fills: Sequence[Array], radius: float, ground: Array) -> Array:

@@ -116,7 +116,7 @@ def _between_edges(traces: Sequence[Trace]) -> Sequence[Trace]:
     alike = math.dist(*(one.style.color for one in edges)) < 60 and bool(edges[0].style.dash) == bool(
         edges[1].style.dash
     )
-    places = drawn[line] if len(drawn[line]) > 2 else np.linspace(*drawn[line], 50)
+    places = drawn[line] if len(drawn[line]) > 2 else np.linspace(drawn[line][0], drawn[line][-1], 50)
     heights = np.sort(
         [np.interp(places.real, drawn[one].real, drawn[one].imag, np.nan, np.nan) for one in edges], axis=0
     )

@@ -111,7 +111,7 @@ def fit_places(plot: Plot, peaks: Array, sizes: Array, sure: Array) -> list[Plac
 
     A peak that is not `sure` counts only where the ink has the form of a marker.
     """
-    layers, found = list(_layers(plot, peaks, sizes, sure)), []
+    layers, found = list(_layers(plot, peaks, sizes, sure)), list[Place]()
     others = _lone_forms(layers)
     forms = [_lone_forms([layer]) or others or _shared_forms(layer) for layer in layers]
     for layer, own in zip(layers, forms, strict=True):

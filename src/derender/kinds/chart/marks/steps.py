@@ -43,7 +43,7 @@ def step_corners(path: Array, ends: tuple[float, float], width: float) -> Array 
 
 def _falls_in_steps(line: Trace) -> bool:
     steps = np.diff([mark.at for mark in line.marks])
-    return len(steps) > 2 and (steps.imag > -1.5).all() and bool(np.mean((steps.real == 0) | (steps.imag == 0)) > 0.7)
+    return bool(len(steps) > 2 and (steps.imag > -1.5).all() and np.mean((steps.real == 0) | (steps.imag == 0)) > 0.7)
 
 
 def with_one_start(plot: Plot, lines: Sequence[Trace]) -> list[Trace]:

@@ -73,7 +73,7 @@ def _cloud(plot: Plot, count: int, grid: Array, trend: Array, spacing: float) ->
     vs = np.interp(us, grid, trend) + plot.random.normal(0, 1, count) * spread
     if rng.random() < 0.12:  # most of them are next to nothing
         vs = vs * plot.random.uniform(size=count) ** 6
-    return plot.path(us, np.maximum(vs, 0))[(vs > -0.08) & (vs < 1)]
+    return np.asarray(plot.path(us, np.maximum(vs, 0))[(vs > -0.08) & (vs < 1)])
 
 
 def _motley(plot: Plot, symbol: Symbol, sized: bool, tinted: bool) -> Symbol:

@@ -80,8 +80,8 @@ def paint_contours(plot: Plot) -> None:
     with plot.sheet.clipped(plot.box):
         for level in np.linspace(field.min(), field.max(), plot.rng.randint(8, 20))[1:-1]:
             pen = replace(pen, colour=any_colour(plot.rng)) if tinted else pen
-            for outline in cv2.findContours(np.uint8(field > level), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]:
+            for outline in cv2.findContours((field > level).astype(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]:
                 points = outline[:, 0].astype(float)
-                us, vs = (sum(np.roll(points, turn, axis=0) for turn in range(-2, 3)).T / 5 - 2) / (side - 5)
+                us, vs = (np.mean([np.roll(points, turn, axis=0) for turn in range(-2, 3)], axis=0).T - 2) / (side - 5)
                 plot.sheet.stroke(plot.path(us, vs), pen, closed=True)
     plot.sheet.labels.region("cells", corners(plot.box))

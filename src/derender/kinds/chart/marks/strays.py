@@ -1,0 +1,121 @@
+"""What passes for a marker among lines, and is only a part of one, of its error bar or of an arrow."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from derender.kinds.chart.detect.legend import Entry
+from derender.kinds.chart.looks import colour_gap
+from derender.kinds.chart.marks.curves import Course
+from derender.kinds.chart.marks.joins import (
+    MARKER_WIDTHS,
+    OWN_LEVELS,
+    is_joined,
+    on_course,
+)
+from derender.kinds.chart.marks.markers import Spot
+from derender.kinds.chart.marks.steps import step_corners
+from derender.kinds.chart.plot import Plot
+from derender.scene.base import Array
+
+SURE_MARKER = 0.5
+
+
+def without_strays(plot: Plot, spots: Sequence[Spot], courses: Sequence[Course]) -> list[Spot]:
+    """Without the markers that are parts of lines: their censor marks, dots, round corners and ends."""
+    spots = _without_censors(plot, spots, courses)
+    spots = [spot for spot in spots if not any(_is_dot(plot, spot, course) for course in courses)]
+    if courses and not _are_convincing(plot, spots, courses):
+        return []
+    return [spot for spot in spots if not any(_is_tip(plot, spot, course, spots) for course in courses)]
+
+
+def _is_dot(plot: Plot, spot: Spot, course: Course) -> bool:
+    """Whether a doubtful marker is on a line of its colour, and hardly wider than that."""
+    if spot.symbol.size > MARKER_WIDTHS * course.width + 0.5 or spot.odds > 0.7:
+        return False
+    return colour_gap(spot.symbol.colour, course.colour, plot.ground) < OWN_LEVELS and bool(
+        on_course(course, [spot])[0]
+    )
+
+
+def without_crossings(plot: Plot, spots: list[Spot]) -> list[Spot]:
+    """Where the keys show bare lines, doubtful markers on lines are only their corners and crossings."""
+    bare = len(plot.legend) > 1 and all(one.line and not one.symbol for one in plot.legend)
+    if not (bare and spots and np.median([spot.odds for spot in spots]) < 0.6):
+        return spots
+    ring = np.array([spot.at + 0.4 * spot.symbol.size * np.array([0, 1, -1, 1j, -1j]) for spot in spots])
+    return [spot for spot, odds in zip(spots, plot.maps.at("line", ring).max(axis=1), strict=True) if odds < 0.3]
+
+
+def _are_convincing(plot: Plot, spots: Sequence[Spot], courses: Sequence[Course]) -> bool:
+    """Whether there are markers beside some lines, and not only arrow heads, letters and crossings."""
+    if sum(bool(entry.symbol) for entry in plot.legend) > 1 or len(spots) > 4 * len(courses) + 4:
+        return True
+    sure = [spot for spot in spots if spot.odds > SURE_MARKER]
+    spread = np.ptp([spot.at.real for spot in sure] or [0]) > 0.25 * np.median([np.diff(one.ends) for one in courses])
+    return bool(spread and len(sure) >= max(2, len(courses), 0.3 * len(spots)))
+
+
+def without_caps(plot: Plot, spots: list[Spot], entry: Entry | None, courses: Sequence[Course]) -> list[Spot]:
+    """On a key's line, a marker that stands over or under another, on its error bar, is only a cap."""
+    course = next((one for one in courses if entry and entry.line and one.entries == (entry,)), None)
+    if course is None:
+        return spots
+    on, places = on_course(course, spots), np.array([spot.at for spot in spots])
+    stacked = (np.abs(places.real[:, None] - places.real[on]) < 3).any(axis=1) & (plot.maps.at("whisker", places) > 0.3)
+    return [spot for spot, cap in zip(spots, stacked & ~on, strict=True) if not cap]
+
+
+def is_fragment(spots: Sequence[Spot], entry: Entry | None, courses: Sequence[Course], most: int) -> bool:
+    """Whether only a few of the markers on a key's line were seen, so that the line itself says more."""
+    own = [course for course in courses if entry and entry.line and course.entries == (entry,)]
+    span = spots[-1].at.real - spots[0].at.real
+    return bool(own) and (span < 0.5 * float(np.diff(own[0].ends)[0]) or len(spots) < max(3, 0.4 * most))
+
+
+def _is_tip(plot: Plot, spot: Spot, course: Course, spots: Sequence[Spot]) -> bool:
+    """Whether a marker is only the end of a line: it has the line's colour, which no marker elsewhere has."""
+
+    def is_at_end(one: Spot) -> bool:
+        return bool(np.abs(course.path[[0, -1]] - one.at).min() < 1.5 * one.symbol.size + course.width)
+
+    def is_alike(one: Spot) -> bool:
+        return colour_gap(one.symbol.colour, course.colour, plot.ground) < OWN_LEVELS
+
+    return (
+        is_at_end(spot) and is_alike(spot) and len(spots) > 4 and all(is_at_end(one) for one in spots if is_alike(one))
+    )
+
+
+def _lined(plot: Plot, spots: Sequence[Spot], courses: Sequence[Course]) -> Array:
+    """Whether each marker lies on any line."""
+    seen = plot.maps.at("line", np.array([spot.at for spot in spots])) > 0.3
+    return np.asarray(np.any([seen, *(on_course(course, spots) for course in courses)], axis=0))
+
+
+def _without_censors(plot: Plot, spots: Sequence[Spot], courses: Sequence[Course]) -> Sequence[Spot]:
+    """The marks on survival curves are no points of their own, unless they are all of the markers of another line."""
+    if not spots or not courses or _lined(plot, spots, courses).mean() < 0.75:
+        return spots
+    stairs = np.mean([step_corners(np.sort(one.clean), one.ends, one.width) is not None for one in courses])
+    falling = all(np.max(np.maximum.accumulate(ys) - ys) < 4 + one.width for one in courses for ys in [one.clean.imag])
+    return [] if stairs > 0.5 or (falling and np.mean([spot.censor for spot in spots]) > 0.15) else spots
+
+
+def are_strays(
+    plot: Plot, spots: Sequence[Spot], courses: Sequence[Course], groups: Sequence[tuple[Sequence[Spot], Entry | None]]
+) -> bool:
+    """Whether a few doubtful markers among lines are only their crossings and ends, or bits of text."""
+    if len(spots) < 3 and plot.maps.at("annotation", np.array([spot.at for spot in spots])).min() > spots[0].odds / 3:
+        return bool(courses) or len(groups) > 1  # they are the heads of arrows
+    if not courses or any(len(own) > 2 and not is_joined(plot, own) for own, _ in groups if own is not spots):
+        return False
+    odds, lined = float(np.median([spot.odds for spot in spots])), _lined(plot, spots, courses)
+    if lined.mean() > 0.8 and (
+        len(spots) <= 2 * len(courses) + 1 or (plot.legend and not any(one.symbol for one in plot.legend))
+    ):
+        return odds < 0.7 or bool(plot.legend)
+    return len(groups) > 1 and len(spots) < 0.5 * max(len(own) for own, _ in groups) and odds < 0.6
