@@ -110,8 +110,6 @@ def _whisker(view: Upright, block: Block, way: int) -> complex | None:
     middle, apart = min(int(block.at) - first, inked.shape[1] - 1), round(width) + 2
     stem = inked[:, max(0, middle - 1) : middle + 2].max(axis=1, initial=False)
     stems = bridged_runs(stem, round(DASH_GAP * view.plot.size))
-        inked[:, max(0, middle - 1) : middle + 2].max(axis=1, initial=False), round(DASH_GAP * view.plot.size)
-    )
     if stems and stems[0][0] <= DASH_GAP * view.plot.size:
         arms = [np.minimum.accumulate(side, axis=1).sum(axis=1) for side in (inked[:, middle::-1], inked[:, middle:])]
         halves = np.pad(np.minimum(*arms), apart)
