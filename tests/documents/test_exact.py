@@ -6,6 +6,8 @@ import vl_convert
 from drawn_pages import FRUIT, fruit, plotted, saved, values
 
 import derender
+from derender.kinds.chart.exact.drawn import Drawn
+from derender.sources.vector import Outline, Paint
 
 XS = np.arange(1, 7)
 A, B = np.array([12.345, 30.271, 22.908, 41.553, 35.117, 48.732]), np.array([8.111, 14.237, 9.654, 17.309, 21.846, 6.5])
@@ -119,3 +121,11 @@ def test_a_steep_line_has_no_error_bars_that_the_file_lacks():
 def test_a_lines_own_error_bars_are_kept():
     (found,) = points(lambda axes: axes.errorbar(XS, A, B / 3, fmt="o-", capsize=3))
     assert column(found, "high") == pytest.approx(A + B / 3, abs=CLOSE)
+
+
+def test_a_marker_and_its_filled_rim_are_one_but_tied_values_are_two():
+    def diamond(at, reach):
+        return Outline(at + reach, tuple((at + reach * 1j**k,) for k in (1, 2, 3)), True, Paint(fill=(0, 0, 0)))
+
+    markers = Drawn((diamond(20, 4), diamond(20, 4.2), diamond(50, 4), diamond(50, 4))).markers
+    assert [one.start for one in markers] == [24.2, 54, 54]

@@ -37,8 +37,8 @@ label:has(input:not(:checked)) ~ svg .overlay { display: none }
 .data { color: #c000c0 } .doubt { color: #dc2626 } .other { color: #008c5a }
 line, circle { stroke: currentColor; fill: none; stroke-width: 1.5px; vector-effect: non-scaling-stroke }
 text { fill: currentColor; stroke: white; stroke-width: .25em; paint-order: stroke; font-weight: 600 }
-table { border-collapse: collapse; font-variant-numeric: tabular-nums; white-space: nowrap }
-td, th { padding: .15rem .5rem; border-bottom: 1px solid #e5e7eb; text-align: right }
+table { font-size: 13px; border-collapse: collapse; font-variant-numeric: tabular-nums; white-space: nowrap }
+td, th { padding: .15rem .4rem; border-bottom: 1px solid #e5e7eb; text-align: right }
 td:nth-child(2), th:nth-child(2) { text-align: left } th { position: sticky; top: 0; background: white }
 tr.doubt { background: #fee2e2; color: #7f1d1d } ul { padding-left: 1.2rem } pre { margin: 0 }
 @media print { .scroll { max-height: none; overflow: visible } figure { break-inside: avoid } }

@@ -78,9 +78,21 @@ class Drawn:
 
     @cached_property
     def markers(self) -> list[Outline]:
-        """Small outlines whose middles are not clipped away."""
+        """Small outlines whose middles are not clipped away. A marker and the edges of its rim count once."""
         small = (o for o in self.outlines if 0 < breadth(o) < LARGEST_MARKER_PX)
-        return [o for o in small if gap_to(o.paint.clip, centre(o.box)) < 0.05]
+        found: list[Outline] = []
+        for one in (o for o in small if gap_to(o.paint.clip, centre(o.box)) < 0.05):
+            if found and _is_rim(found[-1], one):
+                found[-1] = max(found[-1], one, key=breadth)
+            else:
+                found.append(one)
+        return found
+
+
+def _is_rim(a: Outline, b: Outline) -> bool:
+    """A stroke that was turned into a fill differs a little in size. Two markers at one place do not."""
+    step = abs(breadth(a) - breadth(b)) / 2
+    return a.paint == b.paint and SQUARE_PX < step < breadth(a) / 4 and abs(centre(a.box) - centre(b.box)) < step / 2
 
 
 def is_rectangle(outline: Outline) -> bool:

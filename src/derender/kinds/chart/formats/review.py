@@ -11,8 +11,8 @@ from derender.kinds.chart.formats.text import annotation_notes
 from derender.kinds.chart.structure import Chart, Datum, Series
 
 COLUMNS = (
-    "group", "y", "precision", "low", "high", "q1", "q3", "error_bars", "ci_level", "mean", "median", "sd", "se", "n",
-    "n_basis", "dots", "dots_agree", "doubt",
+    "group", "y", "mean", "median", "sd", "se", "n", "doubt", "low", "high", "q1", "q3", "error_bars", "ci_level",
+    "n_basis", "dots", "dots_agree", "precision",
 )  # fmt: skip
 MOST_NUMBERED = 60  # points; the numbers of more would hide the picture
 MARK_SHARE = 0.012  # of the plot's longer side, that a mark's radius is
@@ -24,6 +24,8 @@ def review(figure: Figure[Chart]) -> Review:
     cells = [dict(zip(table.header, row, strict=True)) for row in table.rows]
     data = [(pair, row) for pair, row in zip(pairs, cells, strict=True) if pair[0].role == "data"]
     columns = [name for name in COLUMNS if any(row[name] is not None for _, row in data)]
+    if any(all(row[name] is not None for _, row in data) for name in ("mean", "median") if name in columns):
+        columns.remove("y")
     rows = [[str(k), *(show(row[name]) for name in columns)] for k, (_, row) in enumerate(data, 1)]
     size = MARK_SHARE * max(chart.frame[2] - chart.frame[0], chart.frame[3] - chart.frame[1])
     few = len(data) <= MOST_NUMBERED
@@ -41,11 +43,11 @@ def _mark(chart: Chart, series: Series, point: Datum, size: float, look: str, nu
     for value in (point.y, point.low, point.high, point.q1, point.q3):
         if axis and value is not None and axis.holds(value) and not series.stacked and point.start is None:
             at = axis.pixel_of(value)
-            ends = (at, y - size, at, y + size) if axis.horizontal else (x - size, at, x + size, at)
+            ends = (at, y - 2 * size, at, y + 2 * size) if axis.horizontal else (x - 2 * size, at, x + 2 * size, at)
             parts.append(element("line", dict(zip(("x1", "y1", "x2", "y2"), ends, strict=True))))
     parts.append(element("circle", {"cx": x, "cy": y, "r": size if look == "other" else size / 2}))
     if number:
-        parts.append(element("text", {"x": x + 1.4 * size, "y": y - size / 2, "font-size": 3 * size}, number))
+        parts.append(element("text", {"x": x + 2.2 * size, "y": y - size / 2, "font-size": 3 * size}, number))
     return element("g", {"class": look}, "".join(parts))
 
 
