@@ -61,7 +61,7 @@ def assemble(ledger: Ledger, axes: Axes, marks: Marks, legend: Sequence[Entry], 
         message = "There are two value axes, and the picture does not say which series belongs to which."
         problems.append(Problem(code="twin_axes", message=message, box=frame))
     box = tuple(round(edge, 2) for edge in _standing(frame, data, ys[0], upright))
-    fields = {"type": _type(data, binned), "series": series, "frame": box}
+    fields: dict[str, object] = {"type": _type(data, binned), "series": series, "frame": box}
     fields |= {"axes": [_retitled(gauge, hints) for gauge in (x, *ys)], "legend_title": legend_title}
     chart = Chart.model_validate(fields)
     at_risk, faults = read_at_risk(ledger, chart)
