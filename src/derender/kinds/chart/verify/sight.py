@@ -48,13 +48,13 @@ class Sight:
 
     @cached_property
     def inside(self) -> Array:
-        """The frame, and as much more as the network is sure belongs to the same plot."""
+        """The frame, and as much above and below it as the network is sure belongs to the same plot."""
         maps = self.page.overview
         labels, windows, _ = components(maps.grid("plot") > SURE_PLOT)
         own = lookup(labels, np.array([centre(self.frame) / maps.cell("plot")]), 0)[0]
-        x0, y0, x1, y1 = (edge * maps.cell("plot") for edge in (windows[own - 1] if own else (0, 0, 0, 0)))
+        _, y0, _, y1 = (edge * maps.cell("plot") for edge in (windows[own - 1] if own else (0, 0, 0, 0)))
         mask = np.zeros(self.page.window.shape, bool)
-        seen = box_window((x0, y0, x1, y1)).within(self.page.window).slices
+        seen = box_window((self.frame[0], y0, self.frame[2], y1)).within(self.page.window).slices
         mask[seen] = maps.mask("plot", SURE_PLOT)[seen]
         mask[box_window(grown(self.frame, 0.7 * self.size)).within(self.page.window).slices] = True
         return mask

@@ -24,6 +24,7 @@ VALUE_REACH, KEY_REACH = 4.0, 3.5  # text heights from a mark to its value, and 
 MOST_LOOKS = 40  # lines that are recognised again
 _LOOKALIKES = str.maketrans("oil|sbz", "0111582")
 _CALENDAR = {*(month[:3] for month in MONTHS), "mon", "tue", "wed", "thu", "fri", "sat", "sun"}
+_FOREIGN = {"mai", "okt", "dez", "des", "ene", "abr", "avr", "ago", "dic", "mrt", "mei", "fev", "set", "out"}
 
 
 def folded(words: str) -> str:
@@ -123,10 +124,13 @@ def label_faults(axis: Axis, chart: Chart, words: Words) -> Iterator[Problem]:
 
 
 def _odd_labels(axis: Axis, chart: Chart, words: Words) -> Iterator[Problem]:
-    """A number that is too wide for its digits has lost one. A lone second line may be the axis's title."""
+    """A number that is too wide for its digits has lost one, and a lone second line may be the axis's title."""
     ticks = [(tick, texts) for tick in axis.ticks if tick.origin == "picture" and (texts := words.of(tick))]
     widths = {tick: texts[0].width / len(tick.label) for tick, texts in ticks if re.fullmatch(r"\d{3,}", tick.label)}
     odd = [tick for tick, width in widths.items() if len(widths) > 2 and width > 1.24 * median(widths.values())]
+    stems = {tick: stem[0].lower() for tick, _ in ticks if (stem := re.match(r"[A-Z][a-z]{2}(?= ?'?\d)", tick.label))}
+    if sum(stem in _CALENDAR for stem in stems.values()) > max(2, len(ticks) / 2):  # months, each with its year
+        odd += [tick for tick, stem in stems.items() if stem not in _CALENDAR and stem not in _FOREIGN]
     wrapped = [(tick, texts[-1]) for tick, texts in ticks if len(texts) > 1]
     if len(wrapped) == 1 and axis.horizontal and not axis.title and len(ticks) > 2:
         odd += [tick for tick, last in wrapped if abs(last.center[0] - middle(chart.frame, True)) < last.height]
