@@ -26,6 +26,7 @@ MOST_PROBLEMS = 40
 JUST_READ = 0.97  # a line that was recognised so surely a moment ago would only be read the same again
 INK_LEVELS = 70  # of any channel, from a cell's fill
 COLUMN_GAP = 0.6  # text heights; a narrower lane may be spaces that happen to be in line
+WIDEST_SPACE = 1.3  # text heights, in a font of fixed width
 LETTER_PX = 10  # the height of text at which the cells are looked at
 
 
@@ -53,7 +54,12 @@ def verify_table(
                 "message": f"There is more writing in {where} than was read. Hint `table.texts`.",
             }
             problems.append(Problem.model_validate(facts | place | {"affects": "values"}))
-    return Verdict(explained, (*problems, *_merged_columns(table, held, pixels, height))[:MOST_PROBLEMS])
+    return Verdict(
+        explained,
+        (*problems, *_merged_columns(table, held, pixels, height), *_split_columns(table, held, height))[
+            :MOST_PROBLEMS
+        ],
+    )
 
 
 def _is_written(text: Text, pixels: Array, ocr_model: Path | None) -> bool:
@@ -91,14 +97,15 @@ def _merged_columns(table: Table, held: dict[Cell, list[Text]], pixels: Array, h
     """A column is two if a blank lane parts its texts, and it is ruled or most rows have text on both its sides."""
     merged, width = {cell for span in table.spans for cell in span.cells}, math.dist(*table.corners[:2])
     for column in range(table.shape[1]):
-        spans = sorted(
+        every = sorted(
             (middle - text.width / width / 2, middle + text.width / width / 2, row)
             for (row, k), own in held.items()
             if k == column and (row, k) not in merged
             for text in own
             if abs(text.angle) < 20 and (middle := table.to_shares(text.center)[0])
         )
-        for k in range(1, len(spans)):
+        # A long heading may reach over the lane, so the body is tried alone too.
+        for spans, k in ((own, k) for own in (every, [one for one in every if one[2]]) for k in range(1, len(own))):
             start, end = max(one[1] for one in spans[:k]), spans[k][0]
             left, right = ({one[2] for one in side} for side in (spans[:k], spans[k:]))
             if (end - start) * width > COLUMN_GAP * height and (
@@ -107,6 +114,20 @@ def _merged_columns(table: Table, held: dict[Cell, list[Text]], pixels: Array, h
                 box = table.box_of(table.shares_of(Span(row=0, column=column, rows=table.shape[0])))
                 yield Problem(code="doubtful_layout", message=f"Column {column} seems to be two columns.", box=box)
                 break
+
+
+def _split_columns(table: Table, held: dict[Cell, list[Text]], height: float) -> Iterator[Problem]:
+    """A column with no heading, whose words each follow a line of the last cell by a space, is the end of that one."""
+    for column in (k for k in range(1, table.shape[1]) if not table.rows[0][k] and not table.spans):
+        own = [(row, text) for (row, k), texts in held.items() if k == column for text in texts]
+        follows = [
+            text.text[:1].islower()
+            and any(gap_between(text.box, one.box) < WIDEST_SPACE * height for one in held.get((row, column - 1), ()))
+            for row, text in own
+        ]
+        if own and all(follows):
+            message = f"Column {column} seems to be the end of the one before it."
+            yield Problem(code="doubtful_layout", message=message, box=bounds(text.box for _, text in own))
 
 
 def _is_ruled(table: Table, start: float, end: float, pixels: Array) -> bool:
