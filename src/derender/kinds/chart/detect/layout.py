@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from itertools import pairwise
 from statistics import median
 
@@ -16,7 +17,7 @@ from derender.kinds.chart.page import HINTED, Page, box_window, cut_text
 from derender.scene.base import Box
 from derender.scene.boxes import area, bounds, middle, overlap, span
 from derender.scene.model import Text
-from derender.vision.pixels import components
+from derender.vision.pixels import Window, components
 
 SECOND_PLOT = 0.3  # of the largest plot's area, from which another is a plot too
 LIKELY, POSSIBLE = 0.45, 0.04  # the probability of a label that stands alone, and of one in line with others
@@ -85,6 +86,14 @@ def _frames(page: Page) -> list[Box]:
     middles = maps.places("plot", -1).reshape(maps.grid("plot").shape)
     grid = 0.6 * maps.grid("plot") + 0.4 * other.at("plot", middles)
     grid = np.maximum(grid, maps.at("bar", middles) * (grid > 0.03))  # bars with no axes make their own plot
+    _, bars, sizes = components(maps.at("bar", middles) > 0.5, 4)
+    bars = [bar for bar, size in zip(bars, sizes, strict=True) if size > 12]
+    for edge in (0, 3) if len(bars) > 1 else ():  # and those on one baseline are one plot, however far apart
+        own = [bar for bar in bars if abs(bar[edge] - median(one[edge] for one in bars)) <= 1]
+        if len(own) > 1 and np.ptp([bar.shape[edge > 0] for bar in own]) <= 2:
+            whole = reduce(Window.joined, own)
+            if (grid[whole.slices] > 0.25).mean() < 0.9 and not maps.at("y_tick" if edge else "x_tick", middles[whole.grown(-3).slices]).max(initial=0) > 0.3:
+                grid[whole.slices] = np.maximum(grid[whole.slices], 0.6)
     labels, windows, areas = components(grid > 0.25, 4)
     frames = []
     for index in np.argsort(-areas).tolist():

@@ -44,7 +44,7 @@ def float_between_whiskers(view: Upright, blocks: Sequence[Block]) -> bool:
     def is_whiskered(block: Block) -> bool:
         stems = (block.top - reach, block.bottom + reach)
         places = np.array([[place_at(block.at, row, view.upright) for row in rows.tolist()] for rows in stems])
-        return bool(view.plot.maps.at("whisker", places).mean(axis=1).min() > 0.4)
+        return bool((view.plot.maps.at("whisker", places) + view.plot.maps.at("rule", places)).mean(axis=1).min() > 0.3)
 
     return float(np.mean([is_whiskered(block) for block in _whole(blocks)])) > 0.6
 

@@ -143,7 +143,8 @@ def _lanes(view: Upright, palette: Palette, baseline: float, way: int) -> list[P
     foot = labels[-1]
     for row in labels[-2::-1]:
         foot = np.where((foot < 0) & (row != OTHER), row, foot)
-    lettered = view.turned(view.plot.page.lettering)[rows, columns].max(axis=0, initial=False)
+    stems = view.turned(view.plot.maps.mask("whisker", 0.2) | view.plot.page.lettering)
+    lettered = stems[rows, columns].max(axis=0, initial=False)
     lettered |= foot == OTHER
     lanes: list[Piece] = []
     for start, end, colour in _pieces(foot):

@@ -118,7 +118,7 @@ def _at_stems(plot: Plot, path: Array, lattices: Sequence[Array], slack: float) 
     ticks = [one[(one > path[0].real - 2 * plot.size) & (one < path[-1].real + 2 * plot.size)] for one in lattices[:2]]
     ticks = [one for one in ticks if len(one) > 2 and np.mean(np.abs(stems[:, None] - one).min(axis=1) < 3) > 0.7]
     ends = [x for x in path[[0, -1]].real.tolist() if np.abs(stems - x).min() > 2 * plot.size]
-    fitted = (through(path, knots) for knots in (*ticks, np.sort(np.r_[stems, ends])))
+    fitted = (through(path, knots) for knots in ([*ticks, np.sort(np.r_[stems, ends])] if ends else [stems, *ticks]))
     return next((vertices for vertices, strays in fitted if fits(strays, slack)), path[:0])
 
 
