@@ -13,7 +13,7 @@ import numpy as np
 
 from derender.kinds.table.structure import Span, Table, cell_id
 from derender.scene.base import Array, Problem
-from derender.scene.boxes import gap_to
+from derender.scene.boxes import bounds, gap_between, gap_to
 from derender.scene.lattice import Cell
 from derender.scene.model import Scene, Text
 from derender.vision.check import Verdict
