@@ -133,7 +133,7 @@ def test_points_that_were_read_twice_are_doubted(drawn, verified):
 
 
 def test_a_group_of_bars_with_two_labels_is_doubted(drawn, verified):
-    chart, codes = verified(drawn(grouped))
+    chart, codes = verified(drawn(lambda axes: (grouped(axes), axes.legend())))
     first, *others = chart.series
     points = (first.points[0].model_copy(update={"x": "No"}), *first.points[1:])
     parted = chart.model_copy(update={"series": (first.model_copy(update={"points": points}), *others)})

@@ -68,7 +68,8 @@ def _goes_on(maps: Maps, line: LineBox, places: Array, other: LineBox, more: Arr
     if abs(line.angle - other.angle) > 20 and (other.length > LONG * line.em or not line.angle % 90):
         return False
     roles = [ATTRIBUTES["text_role"].index(one) for one in (("x_label", "value") if not line.angle else ("y_label",))]
-    if gap > -0.15 and maps.attribute("text_role", np.r_[places, more][::3])[:, roles].sum(axis=1).mean() > 0.4:
+    odds = maps.attribute("text_role", np.r_[places, more][::3])[:, roles].mean(axis=0)
+    if gap > (0.1 if odds.argmax() else -0.15) and odds.sum() > 0.4:
         return False
     return bool(
         maps.at("key", np.array([line.centre + np.sign(step.real) * (line.length / 2 + 0.2 * line.em)]))[0] < 0.1

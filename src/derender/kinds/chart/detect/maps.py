@@ -114,7 +114,7 @@ class Maps:
         ticks = sum(len(self.peaks(name, 0.3)[0]) for name in ("x_tick", "y_tick"))
         return self.share("pie") > LEAST_PLOT or (
             self.share("plot") > LEAST_PLOT
-            and (ticks > 1 or max(self.share("bar"), self.share("whisker")) > LEAST_PLOT / 2)
+            and (ticks > 2 or max(self.share("bar"), self.share("whisker")) > LEAST_PLOT / 2)
         )
 
 

@@ -175,8 +175,11 @@ def _markers(drawn: Sequence[Drawn], free: Array, sight: Sight) -> Iterator[tupl
     ]
     if not len(peaks) or any(one.series.smooth and one.series.role == "data" for one in drawn):
         return  # the marks on a curve are its censored times
+    bare = [one.places for one in drawn if one.trace.sort == "line" and one.points and not one.trace.style.marker]
     for peak, size in zip(peaks.tolist(), sight.maps.attribute("size", peaks).tolist(), strict=True):
-        if np.abs(np.array(claimed) - peak).min(initial=np.inf) > 0.45 * size + sight.maps.px:
+        heights = (np.interp(peak.real, one.real, one.imag, np.inf, np.inf) for one in bare)
+        crossing = sum(abs(height - peak.imag) < 0.5 * size for height in heights) > 1
+        if not crossing and np.abs(np.array(claimed) - peak).min(initial=np.inf) > 0.45 * size + sight.maps.px:
             yield "marker", (peak.real - size / 2, peak.imag - size / 2, peak.real + size / 2, peak.imag + size / 2)
 
 
