@@ -82,7 +82,7 @@ def test_two_shades_of_one_colour_are_not_merged_into_arcs():
 def test_a_pointer_over_a_cell_makes_the_reading_partial():
     image = draw_cells(np.pad(CELLS, 2), 30, GREY)
     ImageDraw.Draw(image).polygon([(36, 36), (36, 54), (50, 49)], "white")
-    assert [problem.code for problem in derender.read(image).problems] == ["mixed_cell"]
+    assert [problem.code for problem in derender.read(image).problems] == ["mixed_cell", "wrong_colour"]
 
 
 def test_a_few_rectangles_are_shapes():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import pairwise
@@ -12,9 +12,10 @@ from statistics import median
 import numpy as np
 
 from derender.kinds.chart.detect.legend import Entry, find_legend
+from derender.kinds.chart.detect.maps import Maps
 from derender.kinds.chart.numbers import parse
 from derender.kinds.chart.page import HINTED, Page, box_window, cut_text
-from derender.scene.base import Box
+from derender.scene.base import Array, Box
 from derender.scene.boxes import area, bounds, middle, overlap, span
 from derender.scene.model import Text
 from derender.vision.pixels import Window, components
@@ -86,14 +87,9 @@ def _frames(page: Page) -> list[Box]:
     middles = maps.places("plot", -1).reshape(maps.grid("plot").shape)
     grid = 0.6 * maps.grid("plot") + 0.4 * other.at("plot", middles)
     grid = np.maximum(grid, maps.at("bar", middles) * (grid > 0.03))  # bars with no axes make their own plot
-    _, bars, sizes = components(maps.at("bar", middles) > 0.5, 4)
-    bars = [bar for bar, size in zip(bars, sizes, strict=True) if size > 12]
-    for edge in (0, 3) if len(bars) > 1 else ():  # and those on one baseline are one plot, however far apart
-        own = [bar for bar in bars if abs(bar[edge] - median(one[edge] for one in bars)) <= 1]
-        if len(own) > 1 and np.ptp([bar.shape[edge > 0] for bar in own]) <= 2:
-            whole = reduce(Window.joined, own)
-            if (grid[whole.slices] > 0.25).mean() < 0.9 and not maps.at("y_tick" if edge else "x_tick", middles[whole.grown(-3).slices]).max(initial=0) > 0.3:
-                grid[whole.slices] = np.maximum(grid[whole.slices], 0.6)
+    for whole in _rows_of_bars(maps, middles):
+        if (grid[whole.slices] > 0.25).mean() < 0.9:
+            grid[whole.slices] = np.maximum(grid[whole.slices], 0.6)
     labels, windows, areas = components(grid > 0.25, 4)
     frames = []
     for index in np.argsort(-areas).tolist():
@@ -106,6 +102,18 @@ def _frames(page: Page) -> list[Box]:
         x, y = windows[index].x0, windows[index].y0
         frames.append(tuple(float(edge * cell) for edge in (x + xs[0], y + ys[0], x + xs[-1] + 1, y + ys[-1] + 1)))
     return sorted(((a, b, c, d) for a, b, c, d in frames), key=area, reverse=True)
+
+
+def _rows_of_bars(maps: Maps, middles: Array) -> Iterator[Window]:
+    """Like bars on one baseline, with no axis between them, are one plot. `middles` are those of the coarse cells."""
+    _, windows, sizes = components(maps.at("bar", middles) > 0.5, 4)
+    bars = [bar for bar, size in zip(windows, sizes, strict=True) if size > 12]
+    for edge, ticks in ((0, "x_tick"), (3, "y_tick")):
+        own = [bar for bar in bars if abs(bar[edge] - median(one[edge] for one in bars)) <= 1]
+        if len(own) > 1 and np.ptp([bar.shape[edge > 0] for bar in own]) <= 2:
+            whole = reduce(Window.joined, own)
+            if maps.at(ticks, middles[whole.grown(-3).slices]).max(initial=0) < 0.3:
+                yield whole
 
 
 def beside(text: Text, frame: Box, horizontal: bool, size: float) -> bool:
