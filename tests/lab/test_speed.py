@@ -4,7 +4,7 @@ from derender.lab import speed
 
 
 def test_a_kind_is_measured_at_both_sizes_and_read_as_itself(tmp_path):
-    cells = dict(zip(speed.COLUMNS, speed.row("grid", tmp_path, count=1, starts=1), strict=True))
+    cells = dict(zip(speed.COLUMNS, speed.row("shapes", tmp_path, count=1, starts=1), strict=True))
     assert cells["checked"] == cells["large: same kind"] == "1 of 1"
     assert 0 < float(cells["MB"]) < float(cells["large: MB"])
 

@@ -158,6 +158,11 @@ def _likelihood(axes: Axes, draft: Draft, verdict: Finding[Chart]) -> float:
     labelled = x.scale != "category" or sum(bool(tick.label) for tick in x.ticks) > 1
     if not labelled and len(x.ticks) < 2 and draft.chart.type == "scatter":  # a number line
         return NO_CHART
+    ranks = any(
+        {stop.value for stop in ruler.stops} - {None} <= set(range(1, 9)) and len(ruler.stops) > 4 for ruler in rulers
+    )
+    if ranks and x.scale == "category" and np.mean([len(tick.label) < 2 for tick in x.ticks]) > 0.7:  # a chess board's
+        return 0.6
     if not sound:
         implied = not all(ruler.drawn for ruler in rulers)
         return CERTAIN if labelled and verdict.explained > PLAINLY else LIKELY if labelled and not implied else 0.6

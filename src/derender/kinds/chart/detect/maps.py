@@ -33,6 +33,7 @@ SECOND_ZOOM, SECOND_AREA = 1.3, 700_000  # of the pass that is averaged in: larg
 LEAST_EM, BEST_EM, MOST_EM = 9.0, 11.5, 15.5
 LEAST_MARKER, BEST_MARKER, MOST_MARKER = 4.2, 6.0, 17.0
 MOST_EDGE = 0.68  # the share of bars that is their edges, from which they are too thin
+LEAST_TEXT = 16  # cells; about two short labels
 LEAST_PLOT = 0.01  # the share of a picture that a plot or a pie takes
 
 
@@ -110,7 +111,9 @@ class Maps:
 
     @property
     def shows_chart(self) -> bool:
-        """Whether there is a pie, or a plot area with the ticks of an axis, bars or error bars."""
+        """Whether there is writing, and a pie or a plot area with the ticks of an axis, bars or error bars."""
+        if np.count_nonzero(self.grid("text") > 0.5) < LEAST_TEXT:
+            return False
         ticks = sum(len(self.peaks(name, 0.3)[0]) for name in ("x_tick", "y_tick"))
         return self.share("pie") > LEAST_PLOT or (
             self.share("plot") > LEAST_PLOT

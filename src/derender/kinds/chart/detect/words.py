@@ -73,15 +73,19 @@ def _with_minus(pixels: Array, maps: Maps, box: LineBox) -> LineBox:
 def _read_label(pixels: Array, maps: Maps, box: LineBox, ocr_model: Path | None) -> Text | None:
     """A tick that adjoins its label is read as a dash or a stop, but at half the label's height. It is cut off.
 
-    Before a number it has a space after it, as a minus sign has not. A key that is read as a letter is cut off too.
+    Before a number it has a space after it, as a minus sign has not. A key that the line took in is cut off too.
     """
     text = read_line(pixels, box, ocr_model)
     if not text or len(text.characters) < 2 or text.angle:
         return text
     name = maps.attribute("text_role", np.array([box.centre]))[0, ATTRIBUTES["text_role"].index("name")]
-    if name > 0.3 and text.text[0] in SHAPES | RINGS - {"0", "D"} and text.text[1] == " " and len(text.characters) > 3:
-        cut = (complex(*text.characters[0]) - box.centre).real + box.length / 2 + 0.5 * box.em
-        return read_line(pixels, replace(box, centre=box.centre + cut / 2, length=box.length - cut), ocr_model) or text
+    keyed = text.text[0] in SHAPES | RINGS - {"0", "D"} and text.text[1:2] == " " and len(text.characters) > 3
+    start = text.characters[2 * keyed][0] - 0.45 * box.em
+    if name > 0.3 and start - text.box[0] > 0.55 * box.em:
+        cut = start - box.centre.real + box.length / 2
+        key = Window.around(np.array([complex(*text.box[:2]), complex(start, text.box[3])])).within(frame_of(pixels))
+        rest = replace(box, centre=box.centre + cut / 2, length=box.length - cut)
+        return read_line(without_keys(pixels, [key]), rest, ocr_model) or text
     for way, end, signs in ((1, -1, text.text[-1] in "-–—.·"), (-1, 0, re.match(r"[-–—−][- –—−]", text.text))):
         at = complex(*text.characters[end])
         ticked = signs and maps.at("y_tick", at + way * text.height * np.linspace(0, 0.8, 5)).max() > 0.3

@@ -145,7 +145,7 @@ def _baseline(view: Upright, axes: Axes, blocks: Sequence[Block]) -> float:
     end, count = shared_end(blocks, view.px, not rising) if blocks else (low if rising else high, 0)
     if not ruler and count < 0.7 * len(blocks) and (seam := shared_seam(view, blocks)) is not None:
         return seam
-    at_zero = sum(min(abs(block.top - zero), abs(block.bottom - zero)) < 3 * view.px + 1 for block in blocks)
+    at_zero = sum(min(abs(block.top - zero), abs(block.bottom - zero)) < 4.5 * view.px + 1 for block in blocks)
     return (
         zero
         if low - view.plot.size <= zero <= high + view.plot.size

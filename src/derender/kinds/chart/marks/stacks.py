@@ -58,6 +58,12 @@ def find_stacks(view: Upright, blocks: Sequence[Block], baseline: float) -> list
 def _is_axis(view: Upright, stack: Stack, stacks: Sequence[Stack]) -> bool:
     """Whether a bar of next to no length is only a stretch of the axis, which is the same where no bar stands."""
     left, top, right, bottom = _box(stack)
+    if bottom - top > 2.5 * view.px + 1:
+        return False
+    if any(
+        one is not stack and abs(one[0].at - stack[0].at) < 2 and area(_box(one)) > area(_box(stack)) for one in stacks
+    ):
+        return True  # it is the foot of a bar on the other side
     if bottom - top > 1.5 * view.px + 1:
         return False
     columns = np.arange(*np.clip(span(view.plot.frame, view.upright), 0, view.pixels.shape[1])).astype(int)

@@ -20,7 +20,7 @@ from derender.kinds.chart.marks.steps import step_corners
 from derender.kinds.chart.plot import Plot
 from derender.scene.base import Array
 
-SURE_MARKER = 0.5
+SURE_MARKER = 0.4
 
 
 def without_strays(plot: Plot, spots: Sequence[Spot], courses: Sequence[Course]) -> list[Spot]:
@@ -47,7 +47,9 @@ def without_crossings(plot: Plot, spots: list[Spot]) -> list[Spot]:
     if not (bare and spots and np.median([spot.odds for spot in spots]) < 0.6):
         return spots
     ring = np.array([spot.at + 0.4 * spot.symbol.size * np.array([0, 1, -1, 1j, -1j]) for spot in spots])
-    return [spot for spot, odds in zip(spots, plot.maps.at("line", ring).max(axis=1), strict=True) if odds < 0.3]
+    apart = [spot for spot, odds in zip(spots, plot.maps.at("line", ring).max(axis=1), strict=True) if odds < 0.3]
+    off_centre = np.count_nonzero(plot.maps.at("line", ring[:, 0]) < 0.3)
+    return spots if off_centre > max(3, 0.25 * len(spots)) else apart  # points that the lines were fitted to
 
 
 def _are_convincing(plot: Plot, spots: Sequence[Spot], courses: Sequence[Course]) -> bool:
