@@ -91,6 +91,14 @@ def _frames(page: Page) -> list[Box]:
         if (grid[whole.slices] > 0.25).mean() < 0.9:
             grid[whole.slices] = np.maximum(grid[whole.slices], 0.6)
     labels, windows, areas = components(grid > 0.25, 4)
+    if len(windows) > 1 and np.count_nonzero(maps.at("bar", middles) > 0.5) > 0.75 * np.count_nonzero(
+        grid > 0.5
+    ):  # nothing but bars joins them
+        whole = reduce(
+            Window.joined, [one for one, size in zip(windows, areas, strict=True) if size > 0.2 * areas.max()]
+        )
+        grid[whole.slices] = np.maximum(grid[whole.slices], 0.6)
+        labels, windows, areas = components(grid > 0.25, 4)
     frames = []
     for index in np.argsort(-areas).tolist():
         if areas[index] < max(SECOND_PLOT * areas.max(), 30):

@@ -175,17 +175,20 @@ def find_boxes(view: Upright, region: str = "box") -> list[Block]:
 
 def _joined_halves(blocks: Sequence[Block]) -> list[Block]:
     """The stem of a whisker may cut a block in two, which together are as broad as others are."""
-    found: list[Block] = []
     breadths = np.array([block.breadth for block in blocks])
+
+    def are_halves(left: Block, right: Block) -> bool:
+        whole = right.right - left.left
+        if abs(right.left - left.right) > 0.15 * whole or abs(right.top - left.top) > 0.06 * whole:
+            return False
+        wholes, halves = (np.count_nonzero(np.abs(breadths - one) < 0.08 * whole) for one in (whole, whole / 2))
+        return bool(wholes) and wholes >= halves - 2 and wholes >= halves / 2
+
+    found: list[Block] = []
     for block in sorted(blocks, key=lambda one: one.left):
-        whole = block.right - found[-1].left if found else 0
-        halves = (
-            found and abs(block.left - found[-1].right) < 0.15 * whole and abs(block.top - found[-1].top) < 0.06 * whole
-        )
-        if halves and np.count_nonzero(np.abs(breadths - whole) < 0.08 * whole) > np.count_nonzero(
-            np.abs(breadths - whole / 2) < 0.1 * whole
-        ):
-            block = replace(block, left=found.pop().left)
+        if left := next((one for one in found[-4:] if are_halves(one, block)), None):
+            found.remove(left)
+            block = replace(block, left=left.left)
         found.append(block)
     return found
 

@@ -11,15 +11,15 @@ from derender.kinds.chart.plot import Plot, colours_at
 from derender.kinds.chart.structure import Style
 from derender.scene.base import Array
 from derender.scene.colours import as_colour
-from derender.vision.pixels import interpolate
+from derender.vision.pixels import grow, interpolate, shrink
 
 SLIM = 4.5  # of the network's pixels; all of a loop's outer edge is this near to its inner one
 
 
 def find_loops(plot: Plot) -> list[Trace]:
     """Rings in the map of lines that nothing branches from."""
-    faint = plot.maps.mask("line", 0.03) & plot.inked & ~plot.ignored  # it is less sure where a line is upright
-    lined = ((plot.maps.mask("line", 0.3) | faint) & plot.inside).view(np.uint8)
+    faint = plot.maps.mask("line", 0.03) & plot.inked  # it is less sure where a line is upright
+    lined = shrink(grow((plot.maps.mask("line", 0.3) | faint) & plot.inside, 3), 2).view(np.uint8)
     contours, links = cv2.findContours(lined, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_NONE)
     loops = []
     for contour, (_, _, _, parent) in zip(contours, links[0] if contours else (), strict=True):

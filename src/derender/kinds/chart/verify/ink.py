@@ -177,8 +177,10 @@ def _markers(drawn: Sequence[Drawn], free: Array, sight: Sight) -> Iterator[tupl
         return  # the marks on a curve are its censored times
     bare = [one.places for one in drawn if one.trace.sort == "line" and one.points and not one.trace.style.marker]
     for peak, size in zip(peaks.tolist(), sight.maps.attribute("size", peaks).tolist(), strict=True):
-        heights = (np.interp(peak.real, one.real, one.imag, np.inf, np.inf) for one in bare)
-        crossing = sum(abs(height - peak.imag) < 0.5 * size for height in heights) > 1
+        xs = peak.real + size * np.linspace(-0.6, 0.6, 13)
+        paths = (xs + 1j * np.interp(xs, one.real, one.imag, -size, -size) for one in bare)
+        lines = sum(np.abs(path - peak).min() < 0.6 * size for path in paths)
+        crossing = lines > (sight.maps.at("marker", np.array([peak]))[0] > 1.4 * SURE_MARKER)  # or a sharp corner
         if not crossing and np.abs(np.array(claimed) - peak).min(initial=np.inf) > 0.45 * size + sight.maps.px:
             yield "marker", (peak.real - size / 2, peak.imag - size / 2, peak.real + size / 2, peak.imag + size / 2)
 
