@@ -68,7 +68,7 @@ def test_the_written_gradient_of_the_maps_loss_lowers_it():
 MARKS = {
     "bars": "bar", "stacks": "bar", "histogram": "bar", "ranges": "bar", "boxes": "box", "means": "whisker_end",
     "forest": "marker", "scatter": "marker", "lines": "line", "curves": "line", "steps": "line", "areas": "area",
-    "pie": "pie", "heat map": "cells",
+    "pie": "pie", "heat map": "cells", "contours": "cells",
 }  # fmt: skip
 
 

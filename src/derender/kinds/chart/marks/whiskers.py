@@ -25,7 +25,7 @@ def with_whiskers(plot: Plot, trace: Trace, ways: Sequence[complex]) -> Trace:
     marks, clear = list(trace.marks), trace.style.marker_size / 2
     for way in ways:
         ends = [[find_whisker(plot, mark.at, sign * way, clear) for sign in (1, -1)] for mark in marks]
-        if sum(pair != [None, None] for pair in ends) < max(min(2, len(marks)), LEAST_SHARE * len(marks)):
+        if sum(pair != [None, None] for pair in ends) < max(min(2, len(marks) / 2), LEAST_SHARE * len(marks)):
             continue
         # Since the series has error bars, ink alone will do for those that the network passed over.
         for mark, pair in zip(marks, ends, strict=True):

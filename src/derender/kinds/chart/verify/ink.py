@@ -55,6 +55,7 @@ def ink_faults(chart: Chart, drawn: Sequence[Drawn], sight: Sight, words: Words)
     found += [*_whiskers(drawn, free, sight), *_signs(drawn, sight, words)]
     problems = []
     found = [(noun, box) for noun, box in found if noun != "line" or not _is_clipped(box, drawn, sight)]
+    found = [(noun, box) for noun, box in found if chart.type != "gantt" or not _is_shading(box, sight)]
     lettered = all(one.trace.sort != "scatter" or not one.trace.style.marker for one in drawn)
     letters = [box for _, box in found[:MOST_LETTERS] if lettered and words.is_letter(box)]
     for noun, box in (one for one in found if all(gap_to(letter, centre(one[1])) for letter in letters)):
@@ -71,6 +72,14 @@ def _is_clipped(box: Box, drawn: Sequence[Drawn], sight: Sight) -> bool:
     ends = [one.places[k] for one in drawn if one.trace.sort == "line" and one.points for k in (0, -1)]
     leaves = np.abs(np.subtract(box, sight.frame)).min() < sight.size
     return bool(sight.page.vector and leaves and any(gap_to(box, end) < sight.size for end in ends))
+
+
+def _is_shading(box: Box, sight: Sight) -> bool:
+    """Whether a piece has the colour of a band behind its rows, which runs on under their labels."""
+    xs, ys = np.linspace(box[0], box[2], 11)[1:-1], 1j * np.linspace(box[1], box[3], 11)[1:-1, None]
+    outside = sight.colours(np.linspace(sight.frame[0] - 2 * sight.size, sight.frame[0] - sight.slack, 9) + ys)
+    gaps = np.linalg.norm(sight.colours(xs + ys) - np.median(outside, axis=1, keepdims=True), axis=2)
+    return bool((gaps < sight.page.faintest).mean() > 0.7)
 
 
 def _are_dots(drawn: Sequence[Drawn]) -> bool:
@@ -176,7 +185,12 @@ def _markers(drawn: Sequence[Drawn], free: Array, sight: Sight) -> Iterator[tupl
     if not len(peaks) or any(one.series.smooth and one.series.role == "data" for one in drawn):
         return  # the marks on a curve are its censored times
     bare = [one.places for one in drawn if one.trace.sort == "line" and one.points and not one.trace.style.marker]
+    corners = np.array(
+        [at for one in drawn if one.trace.sort == "line" and one.trace.style.marker for at in one.places]
+    )
     for peak, size in zip(peaks.tolist(), sight.maps.attribute("size", peaks).tolist(), strict=True):
+        if sight.page.vector and np.abs(corners - peak).min(initial=np.inf) < size:
+            continue  # where two thick lines run together, as the file shows
         xs = peak.real + size * np.linspace(-0.6, 0.6, 13)
         paths = (xs + 1j * np.interp(xs, one.real, one.imag, -size, -size) for one in bare)
         lines = sum(np.abs(path - peak).min() < 0.6 * size for path in paths)

@@ -62,7 +62,8 @@ def _swollen(drawn: Drawn, lone: Array, sight: Sight) -> Array:
     )
     usual = np.median(areas)
     spread = np.quantile(np.abs(areas - usual), 0.75)
-    return np.extract((areas > max((1 + SWOLLEN) * usual, usual + 4 * spread)) & (usual > 0), np.flatnonzero(lone))
+    whole = max(usual, np.pi * (style.marker_size / 2 / (steps[1] - steps[0])) ** 2)  # little is left of a triangle
+    return np.extract((areas > usual + max(SWOLLEN * whole, 4 * spread)) & (usual > 0), np.flatnonzero(lone))
 
 
 def _gaps(places: Array, every: Array) -> Array:
