@@ -182,7 +182,7 @@ def _joined_halves(blocks: Sequence[Block]) -> list[Block]:
         if abs(right.left - left.right) > 0.15 * whole or abs(right.top - left.top) > 0.06 * whole:
             return False
         wholes, halves = (np.count_nonzero(np.abs(breadths - one) < 0.08 * whole) for one in (whole, whole / 2))
-        return bool(wholes) and wholes >= halves - 2 and wholes >= halves / 2
+        return bool(wholes and wholes >= halves - 2 and wholes >= halves / 2)
 
     found: list[Block] = []
     for block in sorted(blocks, key=lambda one: one.left):
