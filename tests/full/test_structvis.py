@@ -10,6 +10,7 @@ from collections import Counter
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from random import Random
 
+import numpy as np
 import pytest
 from codes import CODES, HEAVY
 from consumers import FOLDER
@@ -37,6 +38,12 @@ def synth(path, flags):
     return path
 
 
+def alike(first, second):
+    """Whether two PNGs differ by no more than the smoothing of edges, which a browser does not promise to repeat."""
+    one, other = (np.asarray(Image.open(io.BytesIO(png)).convert("RGB"), int) for png in (first, second))
+    return one.shape == other.shape and bool(np.abs(one - other).max() <= 80)
+
+
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     return synth(tmp_path_factory.mktemp("structvis"), "-n 42 -j 2 --set test=0.3")
@@ -46,7 +53,7 @@ def test_a_picture_does_not_depend_on_what_the_browser_drew_before(folder):
     for row in (row for split in ("train", "test") for row in rows(folder, split)):
         if RENDERERS[row["renderer"]].needs.packages:
             again = draw_code(LANGUAGES[row["group"]], row["code"], row["renderer"], json.loads(row["style"]))
-            assert again == row["image"].read_bytes(), row["group"]
+            assert alike(again, row["image"].read_bytes()), row["group"]
 
 
 def test_the_command_draws_all_21_types(folder):
@@ -79,7 +86,7 @@ def test_a_renderer_draws_what_the_code_says_and_refuses_what_is_broken(type):
         first, slipped, again = (
             draw_code(language, code, renderer) for code in (codes.respelt, codes.wrong, codes.respelt)
         )
-        assert first == again != slipped
+        assert alike(first, again) and not alike(first, slipped)
         assert Image.open(io.BytesIO(first)).convert("L").getextrema()[0] < 128
     broken = {"mindmap": f"{codes.plain}\nSecond root", "score": f"{codes.plain} ?"}.get(type)
     assert validity(type, "I cannot tell").verdict == "invalid"
