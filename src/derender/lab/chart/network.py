@@ -21,6 +21,7 @@ from derender.kinds.chart.detect.channels import (
 )
 from derender.lab.chart.paint.figure import paint
 from derender.lab.chart.paint.fonts import families
+from derender.lab.nets.layers import AxialContext, Residual, Up, convolution
 from derender.lab.nets.recipe import Recipe
 from derender.scene.base import Array
 
@@ -34,57 +35,14 @@ ATTRIBUTE_WEIGHTS = {"text_role": 1.5, "em": 4.0, "size": 1.5, "shape": 0.4, "ho
 LEAST_AREA = 40.0  # cells a picture; it steadies the loss of a map that is empty in a batch
 
 
-def _convolution(before: int, after: int, stride: int = 1, kernel: int = 3) -> nn.Sequential:
-    convolution = nn.Conv2d(before, after, kernel, stride, (kernel - 1) // 2, bias=False)
-    return nn.Sequential(convolution, nn.BatchNorm2d(after), nn.ReLU(inplace=True))
-
-
-class Residual(nn.Module):
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.body = nn.Sequential(_convolution(width, width), *_convolution(width, width)[:2])
-
-    def forward(self, features: Tensor) -> Tensor:
-        return functional.relu(features + self.body(features))
-
-
-class AxialContext(nn.Module):
-    """Tells each cell what is in its row and its column, so that ticks, labels and marks inform each other.
-
-    Maxima, unlike means, are the same in a picture of any size.
-    """
-
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.rows = nn.Conv2d(width, width, (3, 1), padding=(1, 0), bias=False)
-        self.columns = nn.Conv2d(width, width, (1, 3), padding=(0, 1), bias=False)
-        nn.init.normal_(self.rows.weight, std=0.01)
-        nn.init.normal_(self.columns.weight, std=0.01)
-
-    def forward(self, features: Tensor) -> Tensor:
-        rows, columns = features.amax(3, keepdim=True), features.amax(2, keepdim=True)
-        return features + self.rows(rows) + self.columns(columns)
-
-
-class Up(nn.Module):
-    def __init__(self, deep: int, width: int, context: bool) -> None:
-        super().__init__()
-        self.narrow = nn.Conv2d(deep, width, 1, bias=False)
-        self.context = AxialContext(width) if context else nn.Identity()
-        self.mix = _convolution(width, width)
-
-    def forward(self, deep: Tensor, skipped: Tensor) -> Tensor:
-        return self.mix(self.context(skipped + functional.interpolate(self.narrow(deep), scale_factor=2.0)))
-
-
 class LayoutNetwork(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.down2 = _convolution(3, 16, 2, kernel=4)
-        self.down4 = nn.Sequential(_convolution(16, 32, 2), _convolution(32, 40))
-        self.down8 = nn.Sequential(_convolution(40, 64, 2), _convolution(64, 64))
-        self.down16 = nn.Sequential(_convolution(64, 96, 2), Residual(96))
-        self.down32 = nn.Sequential(_convolution(96, 128, 2), AxialContext(128), Residual(128), AxialContext(128))
+        self.down2 = convolution(3, 16, 2, kernel=4)
+        self.down4 = nn.Sequential(convolution(16, 32, 2), convolution(32, 40))
+        self.down8 = nn.Sequential(convolution(40, 64, 2), convolution(64, 64))
+        self.down16 = nn.Sequential(convolution(64, 96, 2), Residual(96))
+        self.down32 = nn.Sequential(convolution(96, 128, 2), AxialContext(128), Residual(128), AxialContext(128))
         self.up16, self.up8, self.up4 = Up(128, 96, True), Up(96, 64, True), Up(64, 40, False)
         self.up2 = Up(40, 16, False)
         self.fine_head = nn.Conv2d(16, len(FINE), 1)

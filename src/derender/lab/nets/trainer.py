@@ -96,7 +96,7 @@ class Trainer:
         return self.save(validation)
 
     def _learn(self, batch: Sequence[Tensor]) -> dict[str, float]:
-        with torch.autocast("cuda", torch.bfloat16, enabled=self.device.type == "cuda"):
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=_has_bfloat16(self.device)):
             outputs = self.network(batch[0].contiguous(memory_format=torch.channels_last))
         losses = self.recipe.losses([output.float() for output in outputs], batch[1:])
         torch.stack(list(losses.values())).sum().backward()
@@ -128,6 +128,11 @@ class Trainer:
         example = torch.from_numpy(self.recipe.batch("example", 1)[0])
         export(self.average, example, self.recipe.outputs, path, manifest)
         return path
+
+
+def _has_bfloat16(device: torch.device) -> bool:
+    """A CPU without these instructions emulates them, many times slower than float32."""
+    return device.type == "cuda" or bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def _optimisers(network: nn.Module, rate: float) -> list[torch.optim.Optimizer]:
