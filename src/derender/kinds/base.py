@@ -24,7 +24,8 @@ CERTAIN = 0.99
 UNKNOWN_CHART = "unknown_chart"  # the problem of a plot that is not read. Its shapes would only mislead
 NEARLY_CERTAIN = 0.98
 UNUSED_HINTS = Problem(code="unused_hint", message="This is the file's own data, so the hints for it were not used.")
-_PLACES: tuple[object, ...] = (Point, Point | None)
+_PLACES: tuple[object, ...] = (Point, Point | None, Box, Box | None)
+_PATHS: tuple[object, ...] = (tuple[Point, ...], tuple[Point, ...] | None)
 
 
 class Structure(Value):
@@ -39,14 +40,16 @@ class Structure(Value):
 
 
 class Hint(Value):
-    """What a user knows, or a set of such. Every field of the type `Point` is a place in the source picture."""
+    """What a user knows, or a set of such. Every `Point` and `Box` in it is a place in the source picture."""
 
     def moved(self, by: Point) -> Self:
         """The same, with every place moved. This takes the whole picture's coordinates into a crop's."""
         fields, update = type(self).model_fields, dict[str, object]()
         for name, value in self:
             if value and fields[name].annotation in _PLACES:
-                update[name] = value[0] + by[0], value[1] + by[1]
+                update[name] = tuple(number + by[k % 2] for k, number in enumerate(value))
+            elif value and fields[name].annotation in _PATHS:
+                update[name] = tuple((x + by[0], y + by[1]) for x, y in value)
             elif isinstance(value, Hint):
                 update[name] = value.moved(by)
             elif isinstance(value, tuple):
@@ -80,6 +83,7 @@ class Export:
     panel: str | None = None
     problems: tuple[Problem, ...] = ()
     label: str = ""  # the figure's own, as its caption has it: "Fig. 3"
+    reviewed: bool = False
 
 
 @dataclass(frozen=True)
@@ -141,6 +145,7 @@ class Kind(ABC, Generic[S, H, T]):
     markdown: ClassVar[bool] = False  # whether `describe` gives Markdown
     structure: type[S]
     hints: type[H] | None = None  # it becomes the field of `Hints` that has this kind's name
+    edits: ClassVar[tuple[type[Hint], ...]] = ()  # see `kinds/editing.py`
     formats: Mapping[str, Format[S]]
 
     @property
@@ -162,6 +167,10 @@ class Kind(ABC, Generic[S, H, T]):
     def verify(self, figure: Figure[S], evidence: Evidence, hints: H | None = None) -> Verdict:
         """The verdict on a structure, whoever made it, from the picture alone. Of the hints it takes what texts say."""
         raise NotImplementedError(f"The kind {self.name} has no verifier.")
+
+    def empty(self, evidence: Evidence) -> Figure[S]:
+        """A figure with nothing in it yet, for a user to fill by edits. Its scene has the picture's texts."""
+        raise NotImplementedError(f"The kind {self.name} is not made by hand.")
 
     @abstractmethod
     def describe(self, figure: Figure[S]) -> str:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from derender.pipeline.reading import Reading
 
 V = TypeVar("V", bound=Value)
+H = TypeVar("H", bound="Hint")
 
 # Every structure and hint can be moved. Those of its numbers that a move by this much changes are an x or a y.
 PROBE: Point = (1000.0, 3000.0)
@@ -41,8 +42,13 @@ def deskewed_hints(hints: Hints, deskew: Deskew, frame: Box) -> Hints:
     """`frame` is the level picture's plot area, or a guess at it."""
     if hints.version == 1:  # whose places are the level picture's already
         return hints
-    update = {name: _mapped(own, own.moved(PROBE), deskew, frame) for name, own in hints.of_kinds().items()}
+    update = {name: deskewed_hint(own, deskew, frame) for name, own in hints.of_kinds().items()}
     return hints.model_copy(update=update | {"crop": hints.crop and deskew.box(hints.crop)})
+
+
+def deskewed_hint(hint: H, deskew: Deskew, frame: Box) -> H:
+    mapped: H = _mapped(hint, hint.moved(PROBE), deskew, frame)
+    return mapped
 
 
 def coordinates_in(hint: Hint) -> Iterator[tuple[float | None, float | None]]:

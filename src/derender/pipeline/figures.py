@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from derender.kinds.base import Finding
 from derender.kinds.chart.structure import Chart
 from derender.kinds.registry import FALLBACK, load_kind
+from derender.pipeline.correcting import with_corrections
 from derender.pipeline.crop import cut
 from derender.pipeline.embedded import read_embedded
 from derender.pipeline.formats import figure_of
@@ -91,7 +92,8 @@ def read_figure(picture: Picture, options: Options) -> list[Reading]:
     else:
         whole = Attempt(picture, replace(options, hints=hints))
         readings = (_may_have_panels(whole.reading, options) and _read_panels(whole)) or [whole.finished()]
-    return [reporting(_captioned(one), strays) for one in readings if options.picks_panel(one.panel)]
+    readings = [reporting(_captioned(one), strays) for one in readings if options.picks_panel(one.panel)]
+    return with_corrections(readings, picture, options)
 
 
 def _captioned(reading: Reading) -> Reading:

@@ -160,7 +160,7 @@ def figure_of(
 ) -> Figure[Any]:
     if reading.structure is None:
         raise ValueError(f"A {reading.status} reading holds no figure.")
-    facts = reading.figure, reading.panel, reading.problems, caption_label(reading.caption)
+    facts = reading.figure, reading.panel, reading.problems, caption_label(reading.caption), reading.reviewed
     export = Export(reading.source, reading.page, reading.status, picture, resample, *facts)
     return Figure(reading.structure, reading.scene, reading.size, export)
 
@@ -229,7 +229,7 @@ def _tell_box(box: tuple[float, ...]) -> str:
 
 
 def to_text(reading: Reading) -> str:
-    facts = [reading.kind, reading.status]
+    facts = [reading.kind, reading.status, "reviewed" if reading.reviewed else None]
     facts += [f"from the file's own {APPLICATIONS[reading.embedded]} data"] if reading.embedded else []
     if reading.kind and reading.pictured:
         # Rounded down, so that 100% means all of it.

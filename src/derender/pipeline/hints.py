@@ -10,6 +10,7 @@ from pydantic import AfterValidator, Field, create_model, model_validator
 
 from derender.kinds.base import Hint
 from derender.kinds.registry import all_kinds, known_kind
+from derender.pipeline.edits import Correction
 from derender.pipeline.stored import only_record, validate
 from derender.scene.base import Box, Value
 from derender.sources.limits import blaming
@@ -35,6 +36,7 @@ class _OfAnyKind(Value):
     crop_points: Annotated[Box, AfterValidator(_has_area)] | None = Field(
         default=None, description="Take this box of a PDF's page as the figure. It is in points from the top left."
     )
+    corrections: tuple[Correction, ...] = Field(default=(), description="Edits of the finished readings.")
 
 
 def _field_for_each_kind() -> dict[str, Any]:

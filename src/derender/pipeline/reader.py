@@ -173,7 +173,7 @@ def _outcome(evidence: Evidence, hints: Hints, corner: tuple[float, float]) -> d
     if isinstance(found, Problem):
         return {"status": "declined", "problems": (placed(found, corner),)}
     kind, finding = found
-    problems = (*evidence.picture.problems, *(placed(problem, corner) for problem in _located(kind, finding)))
+    problems = (*evidence.picture.problems, *(placed(problem, corner) for problem in located(kind, finding)))
     return {
         "kind": kind.name,
         "status": "partial" if problems else "checked",
@@ -184,7 +184,7 @@ def _outcome(evidence: Evidence, hints: Hints, corner: tuple[float, float]) -> d
     }
 
 
-def _located(kind: AnyKind, finding: Finding[Any]) -> list[Problem]:
+def located(kind: AnyKind, finding: Finding[Any]) -> list[Problem]:
     """The problems, each with the elements at its place if it names none. What is left out has no element."""
     vague = [one for one in finding.problems if one.box and not one.elements and one.affects != "coverage"]
     found = kind.touched(finding.figure, [one.box for one in vague if one.box]) if vague else []

@@ -59,6 +59,7 @@ class Reading(Value):
         default=None, description="Null if nothing was read."
     )
     status: Status
+    reviewed: bool = Field(default=False, description="Whether a person says that they have looked it over.")
     explained: float = Field(default=0, ge=0, le=1, description="The share of the ink that the structure accounts for.")
     problems: tuple[Problem, ...] = ()
     scene: Scene = Field(default_factory=Scene)

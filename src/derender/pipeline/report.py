@@ -55,6 +55,7 @@ HEAD = (
 def write_report(reading: Reading, picture: Callable[[], bytes] | None) -> str:
     """`picture` fetches the level picture as PNG. A figure that was not read is listed with the reason."""
     status = f'<span class="{reading.status}">{reading.status}</span>'
+    status += ' <span class="checked">reviewed</span>' if reading.reviewed else ""
     caption = f'<p class="caption">{_text(reading.caption)}</p>' if reading.caption else ""
     problems = [f"{problem.code}: {problem.message}" for problem in reading.problems] + [tell_doubt(reading)]
     level, review, rows = deskewed(reading), None, ""

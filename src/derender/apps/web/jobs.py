@@ -1,31 +1,30 @@
-"""The work behind each request. It is done in a worker process, so each function yields its results."""
+"""The work behind reading and exporting. It is done in a worker process, so each function yields its results."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-import derender
+import numpy as np
+
 from derender.apps.web import messages
-from derender.kinds.registry import BY_MODEL, FALLBACK, load_kind
+from derender.apps.web.figures import formats_of, shown
+from derender.kinds.registry import BY_MODEL
 from derender.pipeline.api import options_from
 from derender.pipeline.figures import open_figures, read_figure
-from derender.pipeline.formats import WHOLE, encode, endings, frame_of, is_binary
+from derender.pipeline.formats import encode, frame_of
 from derender.pipeline.outputs import to_png
-from derender.pipeline.reading import Reading
 from derender.pipeline.views import Originals, beside, redraw
-from derender.reason.board import Board, Exhibit
-from derender.reason.models.settings import Model
-from derender.scene.outline import as_points, outline
-from derender.scene.shapes import Shape
 from derender.sources.files import page_numbers
+from derender.sources.inputs import open_source
 from derender.sources.limits import InputError
-from derender.sources.pages import ALL_PAGES, Pages
+from derender.sources.pages import ALL_PAGES, PageCrop, Pages
 
 MOST_FIGURES = 100  # in one reply
-MOST_PARTS = 5000  # and outlines, of one figure
-SOLVED = ("geometry", "maze")
+PAGE_DPI = 110
+WHOLE_PAGE = (0, 0, 1e6, 1e6)
 
 
 def pages_of(path: Path) -> Iterator[int]:
@@ -41,29 +40,7 @@ def read(path: Path, asked: messages.ReadRequest) -> Iterator[messages.Figure]:
     for count, picture in enumerate(pictures):
         if count == MOST_FIGURES:
             raise InputError("too_large", f"There are over {MOST_FIGURES} figures. Read them on the command line.")
-        yield from map(_figure, read_figure(replace(picture, name=asked.name), options))
-
-
-def _polylines(shapes: Iterable[Shape | None]) -> tuple[messages.Polyline, ...]:
-    return tuple(as_points(line) for shape in shapes if shape for line in outline(shape))
-
-
-def _board(reading: Reading) -> Board:
-    return Board([Exhibit(reading, lambda: Originals(None, Path()).open(reading))])
-
-
-def _figure(reading: Reading) -> messages.Figure:
-    parts = [
-        messages.Part(token=item.token, id=one.id, words=one.words, box=one.box, outline=_polylines([one.shape]))
-        for item, one in ((item, item.element) for item in _board(reading).items[:MOST_PARTS])
-    ]
-    own = [*load_kind(reading.kind).formats, *load_kind(FALLBACK).formats] if reading.kind else []
-    names = dict.fromkeys([*own, *WHOLE])
-    formats = [messages.Format(name=name, ending=endings()[name], binary=is_binary(name)) for name in names]
-    outlines = _polylines(reading.scene.shapes[:MOST_PARTS])
-    return messages.Figure(
-        reading=reading, frame=frame_of(reading), outlines=outlines, parts=tuple(parts), formats=tuple(formats)
-    )
+        yield from map(shown, read_figure(replace(picture, name=asked.name), options))
 
 
 def image(path: Path, asked: messages.ImageRequest) -> Iterator[bytes]:
@@ -71,6 +48,9 @@ def image(path: Path, asked: messages.ImageRequest) -> Iterator[bytes]:
         yield to_png(redraw(asked.reading))
         return
     picture, (x0, y0, x1, y1) = Originals(path, path.parent).open(asked.reading), frame_of(asked.reading)
+    if asked.view == "whole":
+        yield to_png(picture.pixels)
+        return
     yield to_png(
         picture.pixels[y0:y1, x0:x1] if asked.view == "picture" else beside(asked.reading, picture, asked.view)
     )
@@ -80,43 +60,16 @@ def export(path: Path, asked: messages.ExportRequest) -> Iterator[bytes]:
     yield encode(asked.reading, asked.format, None, lambda: Originals(path, path.parent).png(asked.reading))
 
 
-def answer(asked: messages.Question, model: Model | None) -> Iterator[messages.Reply]:
-    """The solver first. The reading's `source` is the client's word, so it is never taken for a path."""
-    reading = asked.reading.model_copy(update={"source": "", "sha256": ""})
-    solution = derender.solve(reading, asked.question) if reading.kind in SOLVED else None
-    unread = solution and any(problem.code == "unread_clause" for problem in solution.problems)
-    if solution and (not model or (solution.answer and not unread)):
-        yield _solved(reading, solution)
-    elif model:
-        yield _asked(reading, asked.question, model)
-    else:
-        raise ValueError("Only geometry and mazes are solved with no model. Start the server with --model NAME.")
+def page(path: Path, asked: messages.PageRequest) -> Iterator[tuple[bytes, float | None]]:
+    """A PNG, and its pixels to an inch."""
+    picture = next(open_source(path, Pages.of(asked.page), crop=PageCrop(WHOLE_PAGE, PAGE_DPI)))
+    yield to_png(picture.pixels), picture.dpi
 
 
-def _solved(reading: Reading, solution: derender.Solution) -> messages.Reply:
-    board, steps = _board(reading), []
-    for step in solution.steps:
-        rests = f", from {', '.join(map(str, step.because))}" * bool(step.because)
-        tokens = tuple(item.token for token in step.elements if (item := board.find(token)))
-        steps.append(messages.Step(text=step.text, note=step.theorem + rests, status="passed", tokens=tokens))
-    notes = tuple(problem.message for problem in solution.problems)
-    sure = bool(solution.answer) and reading.status == "checked" and not solution.problems
-    status = "passed" if sure else "unverified"
-    return messages.Reply.model_validate(
-        {"answer": solution.answer, "by": "solver", "status": status, "steps": steps, "notes": notes}
-    )
-
-
-def _asked(reading: Reading, question: str, model: Model) -> messages.Reply:
-    reply = derender.ask(reading, question, model=model)
-    steps = [
-        messages.Step(
-            text=step.text,
-            note=" ".join(check.message for check in step.checks if check.status != "passed"),
-            status=step.status,
-            tokens=tuple(mention.token for mention in step.elements),
-        )
-        for step in reply.steps
-    ]
-    notes = (*(check.message for check in reply.checks if check.status == "failed"), *reply.notes)
-    return messages.Reply(answer=reply.answer, by=model.name, status=reply.status, steps=tuple(steps), notes=notes)
+def usable_formats(asked: messages.Shown) -> Iterator[messages.Format]:
+    """A kind's format may not hold every figure of it. The picture has no bearing on that, so a blank one stands in."""
+    for format in formats_of(asked.reading):
+        with suppress(ValueError):
+            if format.name != "report":
+                encode(asked.reading, format.name, None, lambda: to_png(np.zeros((1, 1, 3), np.uint8)))
+            yield format

@@ -6,6 +6,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from derender.kinds.chart.edits import Plotted
+from derender.pipeline.edits import MOST_EDITS, AnyEdit
 from derender.pipeline.hints import Hints
 from derender.pipeline.reading import Reading
 from derender.scene.base import Box, Point, Value
@@ -56,7 +58,12 @@ class Figure(Value):
     frame: Box = Field(description="The part of the source that its images show.")
     outlines: tuple[Polyline, ...] = Field(default=(), description="Of the scene's shapes.")
     parts: tuple[Part, ...] = ()
-    formats: tuple[Format, ...] = ()
+    formats: tuple[Format, ...] = Field(default=(), description="Those of its kind.")
+    places: dict[str, Box] = Field(default_factory=dict, description="Of what can be edited, by its id.")
+    problems: tuple[str, ...] = Field(default=(), description="The reading's, in the page's words.")
+    statements: dict[str, tuple[str, str, str]] = Field(
+        default_factory=dict, description="Each fact of a geometry diagram, as a part, a relation and a value."
+    )
 
 
 class Figures(Value):
@@ -69,7 +76,46 @@ class Shown(Value):
 
 
 class ImageRequest(Shown):
-    view: Literal["picture", "redraw", "difference"] = "picture"
+    view: Literal["picture", "redraw", "difference", "whole"] = "picture"
+
+
+class PageRequest(Value):
+    file: FileId
+    page: int = Field(ge=1)
+
+
+class Formats(Value):
+    formats: tuple[Format, ...]
+
+
+class Edited(Shown):
+    """The reading is as it was first given, and the edits are all that were made since."""
+
+    edits: tuple[AnyEdit, ...] = Field(default=(), max_length=MOST_EDITS)
+
+
+class CorrectRequest(Edited):
+    reviewed: bool = False
+    prepare: bool = Field(default=False, description="Look at the picture now, so that the first edit is quick.")
+
+
+class Corrected(Value):
+    figure: Figure
+    unused: dict[int, str] = Field(default_factory=dict, description="Why an edit was not used, by its index.")
+
+
+class AlikeRequest(Edited):
+    at: Point
+    mark: Plotted
+
+
+class RouteRequest(Edited):
+    source: str
+    target: str
+
+
+class Route(Value):
+    path: Polyline = Field(description="Empty if no ink joins the two nodes.")
 
 
 class ExportRequest(Shown):
@@ -85,6 +131,7 @@ class Step(Value):
     note: str = Field(description="Its theorem, or what its checks found.")
     status: Literal["passed", "unverified", "failed"]
     tokens: tuple[str, ...] = Field(description="Of the parts that it names.")
+    outline: tuple[Polyline, ...] = Field(default=(), description="Of what else it names, such as arcs.")
 
 
 class Reply(Value):
@@ -93,6 +140,7 @@ class Reply(Value):
     status: Literal["passed", "unverified", "failed"]
     steps: tuple[Step, ...] = ()
     notes: tuple[str, ...] = ()
+    path: Polyline = Field(default=(), description="Through a maze.")
 
 
 class Trouble(Value):

@@ -13,6 +13,7 @@ from threading import Lock
 from derender.apps.web.guard import Refusal
 
 MOST_BYTES = 200_000_000  # of one
+NO_FILE = "The server does not hold this file. Upload it again."
 ROOM_BYTES, MOST_FILES = 2_000_000_000, 2000
 # A process of its own removes the folder when its input closes, which it does however the server ends.
 _REAPER = """
@@ -43,7 +44,7 @@ class Uploads:
     def path(self, name: str) -> Path:
         with self._lock:
             if name not in self._sizes:
-                raise Refusal(404, "no_file", "The server does not hold this file. Upload it again.")
+                raise Refusal(404, "no_file", NO_FILE)
             self._sizes.move_to_end(name)
         return self._place(name)
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from derender.kinds.base import Figure, Finding, Kind, Review, once
 from derender.kinds.chart.doubts import touched
+from derender.kinds.chart.edits import EDITS
 from derender.kinds.chart.formats import FORMATS, describe
 from derender.kinds.chart.hints import ChartHints
 from derender.kinds.chart.structure import Chart
@@ -30,6 +31,7 @@ class ChartKind(Kind[Chart, ChartHints, "Truth"]):
     photographed = True  # a scan has as much grain, and the network tells a photograph from a chart
     structure = Chart
     hints = ChartHints
+    edits = EDITS
     formats = FORMATS
 
     @property
@@ -54,6 +56,11 @@ class ChartKind(Kind[Chart, ChartHints, "Truth"]):
         from derender.kinds.chart.verify.chart import verify_chart
 
         return verify_chart(figure, hinted_page(_page(evidence), hints or ChartHints()), _marks_look(evidence))
+
+    def empty(self, evidence: Evidence) -> Figure[Chart]:
+        from derender.kinds.chart.editing.empty import empty_chart
+
+        return empty_chart(_page(evidence))
 
     def stages(self, evidence: Evidence) -> Iterator[tuple[str, Array]]:
         from derender.kinds.chart.stages import draw_stages

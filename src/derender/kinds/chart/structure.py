@@ -25,7 +25,7 @@ Marker = Literal[
 Role = Literal["data", "fit", "reference", "individual"]
 Scale = Literal["linear", "log", "date", "category"]
 Side = Literal["left", "right", "top", "bottom"]
-Basis = Literal["printed", "measured", "both", "file"]
+Basis = Literal["printed", "measured", "both", "file", "typed"]
 Origin = Literal["picture", "model", "user", "file"]
 ErrorMeaning = Literal["unknown", "sd", "se", "ci", "range", "iqr"]
 Average = Literal["unknown", "mean", "median", "geometric_mean"]
@@ -173,7 +173,7 @@ class Datum(Element):
     hidden: bool = Field(default=False, description="Whether other marks cover so much of it that it is a guess.")
     gap: bool = Field(default=False, description="Whether its line breaks off before it.")
     n: int | None = Field(default=None, ge=1, description="The size of its group, where that is known.")
-    n_basis: Literal["caption", "dots", "both"] | None = Field(default=None, description="What `n` was taken from.")
+    n_basis: Literal["caption", "dots", "both", "user"] | None = Field(default=None, description="Where `n` is from.")
     dots: int | None = Field(default=None, ge=1, description="How many observations were found over it.")
     dots_agree: bool | None = Field(
         default=None, description="Whether they give its value, and its error bar if the meaning of that is known."

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from derender.kinds.base import Figure, Finding, Format, LatticeKind
+from derender.kinds.chess.edits import EDITS
 from derender.kinds.chess.formats import describe, parse_fen, write_svg
 from derender.kinds.chess.structure import Chess, ChessHints
 from derender.scene.base import Problem
@@ -23,6 +24,7 @@ class ChessKind(LatticeKind[Chess, ChessHints]):
     name = "chess"
     structure = Chess
     hints = ChessHints
+    edits = EDITS
     formats = FORMATS
 
     def find(self, evidence: Evidence, hints: ChessHints | None, named: bool) -> Finding[Chess] | Problem:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from derender.kinds.base import Figure, Finding, Format, Kind, once
 from derender.kinds.geometry.describe import describe
+from derender.kinds.geometry.edits import EDITS
 from derender.kinds.geometry.hints import GeometryHints
 from derender.kinds.geometry.logic import read_logic, write_logic
 from derender.kinds.geometry.structure import Geometry
@@ -44,6 +45,7 @@ class GeometryKind(Kind[Geometry, GeometryHints, Geometry]):
     name = "geometry"
     structure = Geometry
     hints = GeometryHints
+    edits = EDITS
     formats = FORMATS
 
     def likelihood(self, evidence: Evidence) -> float:
@@ -62,6 +64,9 @@ class GeometryKind(Kind[Geometry, GeometryHints, Geometry]):
         from derender.kinds.geometry.verify import verify_geometry
 
         return verify_geometry(figure.structure, evidence.scene, canvas_of(evidence.picture.pixels, evidence.scene))
+
+    def empty(self, evidence: Evidence) -> Figure[Geometry]:
+        return Figure(Geometry(), evidence.scene, evidence.picture.size)
 
     def describe(self, figure: Figure[Geometry]) -> str:
         return describe(figure.structure)

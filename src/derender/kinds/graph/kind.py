@@ -7,11 +7,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from derender.kinds.base import Figure, Finding, Format, Kind, once
+from derender.kinds.graph.edits import EDITS
 from derender.kinds.graph.formats.common import with_line_breaks
 from derender.kinds.graph.hints import GraphHints
 from derender.kinds.graph.structure import Graph
 from derender.kinds.graph.worth import could_be_graph, is_worth_a_look, worth_of
 from derender.scene.base import Problem
+from derender.scene.model import Scene
 
 if TYPE_CHECKING:
     from derender.vision.check import Verdict
@@ -44,6 +46,7 @@ class GraphKind(Kind[Graph, GraphHints, Graph]):
     name = "graph"
     structure = Graph
     hints = GraphHints
+    edits = EDITS
     formats = FORMATS
 
     def likelihood(self, evidence: Evidence) -> float:
@@ -59,6 +62,11 @@ class GraphKind(Kind[Graph, GraphHints, Graph]):
         from derender.kinds.graph.verify import verify_graph
 
         return verify_graph(figure.structure, figure.scene, evidence.diagram)
+
+    def empty(self, evidence: Evidence) -> Figure[Graph]:
+        read = (text for text in evidence.diagram.texts.values() if text.text)
+        texts = tuple(text.model_copy(update={"id": f"t{number}"}) for number, text in enumerate(read, 1))
+        return Figure(Graph(), Scene(texts=texts), evidence.picture.size)
 
     def read_embedded(self, evidence: Evidence, hints: GraphHints | None) -> Finding[Graph] | Problem:
         from derender.kinds.graph.embedded.read import read_embedded

@@ -8,6 +8,7 @@ import numpy as np
 
 from derender.kinds.base import Figure, Finding, Format, LatticeKind
 from derender.kinds.grid import formats
+from derender.kinds.grid.edits import EDITS
 from derender.kinds.grid.structure import Grid, GridHints, Panel
 from derender.scene.base import Problem
 
@@ -26,6 +27,7 @@ class GridKind(LatticeKind[Grid, GridHints]):
     name = "grid"
     structure = Grid
     hints = GridHints
+    edits = EDITS
     formats = FORMATS
 
     def find(self, evidence: Evidence, hints: GridHints | None, named: bool) -> Finding[Grid] | Problem:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from derender.kinds.base import Figure, Finding, Format, LatticeKind
+from derender.kinds.maze.edits import EDITS
 from derender.kinds.maze.formats import blocks_of, describe, parse_maze, write_maze, write_svg
 from derender.kinds.maze.structure import Maze, MazeHints
 from derender.scene.base import Problem
@@ -26,6 +27,7 @@ class MazeKind(LatticeKind[Maze, MazeHints]):
     telling = ("doubtful_ends",)
     structure = Maze
     hints = MazeHints
+    edits = EDITS
     formats = FORMATS
 
     def find(self, evidence: Evidence, hints: MazeHints | None, named: bool) -> Finding[Maze] | Problem:

@@ -5,9 +5,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from derender.kinds.base import Figure, Finding, Format, LatticeKind
+from derender.kinds.table.edits import EDITS
 from derender.kinds.table.formats import describe, write_csv, write_html, write_markdown
 from derender.kinds.table.structure import Table, TableHints
 from derender.scene.base import Problem
+from derender.scene.lattice import upright_quad
+from derender.scene.model import Scene
 
 if TYPE_CHECKING:
     from derender.vision.check import Verdict
@@ -24,6 +27,7 @@ class TableKind(LatticeKind[Table, TableHints]):
     name = "table"
     structure = Table
     hints = TableHints
+    edits = EDITS
     formats = FORMATS
 
     def find(self, evidence: Evidence, hints: TableHints | None, named: bool) -> Finding[Table] | Problem:
@@ -35,6 +39,13 @@ class TableKind(LatticeKind[Table, TableHints]):
         from derender.kinds.table.verify import verify_table
 
         return verify_table(figure.structure, figure.scene, evidence.picture.pixels, evidence.ocr_model)
+
+    def empty(self, evidence: Evidence) -> Figure[Table]:
+        read = (text for text in evidence.writing.texts if text.text)
+        texts = tuple(text.model_copy(update={"id": f"t{number}"}) for number, text in enumerate(read, 1))
+        corners = upright_quad(*evidence.picture.size)
+        table = Table(corners=corners, rows=(("",),), row_lines=(0, 1), column_lines=(0, 1))
+        return Figure(table, Scene(texts=texts), evidence.picture.size)
 
     def read_embedded(self, evidence: Evidence, hints: TableHints | None) -> Finding[Table]:
         from derender.kinds.table.embedded import read_embedded

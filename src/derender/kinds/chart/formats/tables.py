@@ -25,6 +25,7 @@ LONG_COLUMNS = (
     "basis", "hidden", "low", "high", "spread", "error_bars", "x_low", "x_high", "q1", "q3", "outliers",
     "x_title", "y_title", "pixel_x", "pixel_y", *SPAN, "role", "doubt", "problems", "figure_label", "group",
     "mean", "median", "sd", "se", "ci95_low", "ci95_high", "n", "n_basis", "ci_level", "dots", "dots_agree", "stated",
+    "reviewed",
 )  # fmt: skip
 
 
@@ -145,6 +146,7 @@ def long(figure: Figure[Chart]) -> Table:
     for name, one in zip(series_names(chart), chart.series, strict=True):
         shared: dict[str, Cell] = {"source": export.source, "page": export.page, "status": export.status}
         shared |= {"figure": export.figure, "panel": export.panel, "figure_label": export.label or None}
+        shared["reviewed"] = "yes" if export.reviewed else None
         shared |= {"ci_level": one.ci_level, "stated": "; ".join(one.stated) or None}
         shared |= {"series": name, "mark": one.mark, "role": one.role, "unit": unit_of(chart, one)}
         shared |= {"x_title": title_of(chart.axis(one.x_axis)), "y_title": title_of(chart.axis(one.y_axis))}

@@ -60,6 +60,7 @@ def _described(series: Series, caption: Caption) -> Series:
     meaning, level = interval.value or ("unknown", None)
     if series.error_bars not in ("unknown", meaning):
         meaning, level = series.error_bars, None
+    level = series.ci_level or level
     average = stated.value or "unknown"
     if drawing == "box":  # whose line is the median by convention
         average = "unknown" if stated.words and average != "median" else "median"
@@ -72,9 +73,11 @@ def _described(series: Series, caption: Caption) -> Series:
 
 def _sized(series: Series, point: Datum, n: int | None, seen: Witness | None) -> tuple[dict[str, Any], str]:
     """A point's n and what its dots say, and the code of any problem. Too few dots are none: some may be hidden."""
+    if point.n_basis == "user":
+        return {}, ""
     fields: dict[str, Any] = {"n": n, "n_basis": "caption" if n else None}
     if seen is None:
-        return fields, ""
+        return fields | {"dots": None, "dots_agree": None}, ""
     stated = series.mark != "box" and series.error_bars != "unknown" and (point.low, point.high) != (None, None)
     agree = seen.centred and (not stated or series.error_bars in seen.meanings)
     fields |= {"dots": seen.count, "dots_agree": agree}

@@ -240,12 +240,12 @@ def printed_faults(chart: Chart, words: Words) -> Iterator[Problem]:
     page = words.page
     for series in chart.series:
         axis = chart.axis(series.y_axis)
-        wrong = [p for p in series.points if p.basis != "measured" and not _is_printed(p, axis, words)]
+        wrong = [p for p in series.points if p.basis not in ("measured", "typed") and not _is_printed(p, axis, words)]
         if wrong:
             message = f"{len(wrong)} of the values of {called(series)} are not printed as they are given."
             yield _problem("printed_disagrees", message, wrong)
     points = [point for series in chart.data.series for point in series.points]
-    if sum(point.basis != "measured" for point in points) < 0.5 * len(points):
+    if sum(point.basis not in ("measured", "typed") for point in points) < 0.5 * len(points):
         return
     if any(parse_interval(point.printed) for point in points):
         for text in (text for text in words.unused if parse_interval(text.text)):

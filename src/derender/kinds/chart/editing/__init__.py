@@ -1,0 +1,5 @@
+"""Applying a user's edits to a chart."""
+
+from derender.kinds.chart.editing.editor import ChartEditor
+
+EDITOR = ChartEditor
