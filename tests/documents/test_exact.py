@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 import vl_convert
 from drawn_pages import FRUIT, fruit, plotted, saved, values
+from shapely import LineString
 
 import derender
-from derender.kinds.chart.exact.drawn import Drawn
+from derender.kinds.chart.paths.drawn import Drawn
+from derender.kinds.chart.paths.ribbons import centre_line
 from derender.sources.vector import Outline, Paint
 
 XS = np.arange(1, 7)
@@ -129,3 +131,23 @@ def test_a_marker_and_its_filled_rim_are_one_but_tied_values_are_two():
 
     markers = Drawn((diamond(20, 4), diamond(20, 4.2), diamond(50, 4), diamond(50, 4))).markers
     assert [one.start for one in markers] == [24.2, 54, 54]
+
+
+@pytest.mark.parametrize("join", ["mitre", "bevel", "round"])
+def test_a_stroke_that_was_turned_into_a_fill_gives_its_vertices(join):
+    vertices = [(10, 80), (40, 20), (45, 70), (90, 70), (90, 95), (130, 40)]
+    rim = [
+        complex(*at) for at in LineString(vertices).buffer(1.5, 2, cap_style="flat", join_style=join).exterior.coords
+    ]
+    line = centre_line(Outline(rim[0], tuple((at,) for at in rim[1:]), True, Paint(fill=(0, 0, 0))))
+    assert line.corners == pytest.approx([complex(*at) for at in vertices], abs=1e-6)
+
+
+def test_a_dotted_line_under_bars_is_no_observations():
+    def draw(axes):
+        fruit(axes)
+        axes.plot(np.linspace(-0.4, 2.4, 50), np.full(50, 3), "ko", markersize=0.8)
+
+    reading = derender.read(saved(plotted(draw), "pdf"))
+    assert "individual" not in [series.role for series in reading.structure.series]
+    assert values(reading) == pytest.approx(FRUIT, abs=0.007)

@@ -14,7 +14,6 @@ from derender.scene.boxes import likest
 from derender.scene.model import Scene
 
 if TYPE_CHECKING:
-    from derender.sources.vector import Vector
     from derender.vision.check import Verdict
     from derender.vision.evidence import Evidence
 
@@ -188,10 +187,6 @@ class Kind(ABC, Generic[S, H, T]):
     def read_embedded(self, evidence: Evidence, hints: H | None) -> Finding[S] | Problem:
         """The figure from the data that its file holds, as far as any picture of it bears that out."""
         return Problem(code="no_picture", message=f"No {self.name} is read from a file's own data.")
-
-    def exact(self, finding: Finding[S], vector: Vector) -> Finding[S]:
-        """The finding made exact by the outlines of the vector file that its picture was drawn from."""
-        return finding
 
     def together(self, findings: Sequence[Finding[S]]) -> Sequence[Finding[S]]:
         """The panels of one figure, each with what it can learn from the others."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from derender.kinds.base import CERTAIN, UNKNOWN_CHART, Finding, judged
+from derender.kinds.base import CERTAIN, UNKNOWN_CHART, Finding
 from derender.kinds.registry import FALLBACK, KINDS, AnyKind, load_kind
 from derender.pipeline.coordinates import deskewed_hints, in_file_coordinates
 from derender.pipeline.crop import cut, placed
@@ -204,12 +204,6 @@ def _read_likeliest(
         own = own and own.moved((-corner[0], -corner[1]))
         found = kind.read(evidence, own)
         if isinstance(found, Finding):
-            # The file must not overrule the marks that a user has corrected.
-            if evidence.picture.vector and not getattr(own, "points", ()):
-                exact = kind.exact(found, evidence.picture.vector).figure
-                found = (
-                    found if exact is found.figure else judged(exact, kind.verify(exact, evidence, own), found.doubts)
-                )
             return kind, replace(found, problems=(*doubts, *found.problems))
         if found.code == UNKNOWN_CHART:
             return found

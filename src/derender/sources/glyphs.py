@@ -17,7 +17,6 @@ from derender.scene.outline import as_point, as_points
 
 # Ems between two characters: a space, the end of a label, and the end of a line however it is justified.
 SPACE, LABEL_GAP, PROSE_GAP = 0.17, 0.62, 1.3
-FROM_FILE = "file"  # the id of such a text, until its scene is numbered
 _RAISED = str.maketrans("0123456789-−+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁺")
 
 
@@ -30,6 +29,7 @@ class Glyph(NamedTuple):
     spaced: bool = False  # whether the file has a space before it
     parted: bool = False  # whether its font's widths leave room for one
     run: int = 0  # the same for characters that the file shows by one command
+    font: int = 0  # the same for those of one font
 
     @property
     def advance(self) -> float:
@@ -86,7 +86,6 @@ def _placed(words: str, places: Sequence[complex], line: Sequence[Glyph], base: 
     else:
         width, height = float(np.ptp((np.array(places) / way).real)) + 0.55 * abs(base.em), 0.78 * abs(base.em)
     return Text(
-        id=FROM_FILE,
         text=words,
         box=(*as_point(complex(*box[:2])), *as_point(complex(*box[2:]))),
         center=as_point(boxes.centre(box)),

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
@@ -88,6 +88,7 @@ class Outline:
 class Vector:
     outlines: tuple[Outline, ...] = ()  # back to front
     texts: tuple[Text, ...] = ()
+    fonts: Mapping[str, int] = field(default_factory=dict)  # a number for the font that each wording is set in
 
     def part(self, box: Box, by: complex = 0) -> Self:
         """What has its visible middle in the box, moved."""
@@ -114,7 +115,7 @@ class Vector:
         return replace(self, outlines=outlines, texts=shifted(Scene(texts=self.texts), by.real, by.imag).texts)
 
     def __add__(self, other: Vector) -> Vector:
-        return Vector(self.outlines + other.outlines, self.texts + other.texts)
+        return Vector(self.outlines + other.outlines, self.texts + other.texts, {**self.fonts, **other.fonts})
 
 
 def image_frame(corners: Sequence[complex], clip: Box, opaque: bool) -> Outline:

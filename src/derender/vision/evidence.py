@@ -17,6 +17,7 @@ from derender.vision.blobs import Blob, Blobs, find_blobs
 from derender.vision.check import Verdict, check_scene
 from derender.vision.colour.layers import Layers, split_layers
 from derender.vision.diagram.glance import Glance, glance
+from derender.vision.documents.lettering import Lettering, with_own_text
 from derender.vision.documents.outlines import exact_shapes
 from derender.vision.fills.read import Fills
 from derender.vision.lattice.finder import Lattices
@@ -40,6 +41,11 @@ class Evidence:
         return refusal(self.picture.pixels)
 
     @cached_property
+    def lettering(self) -> Lettering:
+        """What a vector file says of its own text. Any other picture has none."""
+        return Lettering(self.picture, self.ocr_model)
+
+    @cached_property
     def lattices(self) -> Lattices:
         return Lattices(self.picture.pixels)
 
@@ -52,7 +58,7 @@ class Evidence:
         """The picture as nodes and links. It needs none of the stages below."""
         from derender.vision.diagram.diagram import Diagram
 
-        return Diagram(self.picture.pixels, self.glance.em, self.ocr_model)
+        return Diagram(self.picture.pixels, self.glance.em, self.ocr_model, self.lettering)
 
     @cached_property
     def layers(self) -> Layers:
@@ -65,11 +71,7 @@ class Evidence:
     @cached_property
     def writing(self) -> Writing:
         writing = find_writing(self._fills.blobs, plain_test(self._fills), self.ocr_model)
-        if self.picture.vector:
-            from derender.vision.documents.lettering import with_own_text
-
-            return with_own_text(writing, self.picture.vector)
-        return writing
+        return with_own_text(writing, self.lettering.texts) if self.lettering.texts else writing
 
     @property
     def blobs(self) -> Blobs:

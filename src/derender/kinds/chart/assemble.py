@@ -47,7 +47,7 @@ def assemble(ledger: Ledger, axes: Axes, marks: Marks, legend: Sequence[Entry], 
     data = [trace for trace in traces if trace.role == "data"]
     gauges, sure = axes_of(page, traces, [one.name for one in series], ys)
     binned = _is_histogram(data, x, upright)
-    softness = 0.012 * page.quality.noise + 0.25 * page.quality.blur
+    softness = 0 if page.drawn else 0.012 * page.quality.noise + 0.25 * page.quality.blur
     points = [
         measure(trace, x, y, upright, binned and trace.sort == "bar", softness)
         for trace, y in zip(traces, gauges, strict=True)
@@ -203,7 +203,7 @@ def _type(traces: Sequence[Trace], binned: bool) -> ChartType:
 
 def _unrounded(trace: Trace) -> Trace:
     """With markers that were drawn crisp moved back by what that moved them, as ticks are."""
-    if not trace.style.marker:
+    if not trace.style.marker or trace.marks[0].exact:
         return trace
     shift = complex(*(crispness([along(mark.at, way) for mark in trace.marks]) for way in (True, False)))
     return trace.moved(-shift if trace.sort == "scatter" else -shift.real)

@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from derender.kinds.chart.page import Page
     from derender.kinds.chart.read import Outcome
     from derender.kinds.chart.truth import Truth
-    from derender.sources.vector import Vector
     from derender.vision.check import Verdict
     from derender.vision.evidence import Evidence
 
@@ -84,11 +83,6 @@ class ChartKind(Kind[Chart, ChartHints, "Truth"]):
     def touched(self, figure: Figure[Chart], boxes: Sequence[Box]) -> list[tuple[str, ...]]:
         return [touched(figure, box) for box in boxes]
 
-    def exact(self, finding: Finding[Chart], vector: Vector) -> Finding[Chart]:
-        from derender.kinds.chart.exact.values import exact_chart
-
-        return exact_chart(finding, vector)
-
     def together(self, findings: Sequence[Finding[Chart]]) -> Sequence[Finding[Chart]]:
         from derender.kinds.chart.shared import with_shared_names
 
@@ -127,7 +121,7 @@ def _first_look(evidence: Evidence) -> Maps:
 def _page(evidence: Evidence) -> Page:
     from derender.kinds.chart.page import read_page
 
-    return read_page(evidence.picture, _first_look(evidence), evidence.ocr_model)
+    return read_page(evidence.picture, _first_look(evidence), evidence.ocr_model, evidence.lettering.texts)
 
 
 @once

@@ -9,6 +9,7 @@ from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from statistics import median
+from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
@@ -22,11 +23,13 @@ from derender.scene.boxes import bounds, gap_to, midpoint
 from derender.scene.model import Text
 from derender.scene.outline import heading
 from derender.sources.picture import Picture
-from derender.sources.vector import Vector
 from derender.vision.colour.quality import Quality, restore
 from derender.vision.pixels import Window, frame_of
 from derender.vision.plotted.rules import ridges
 from derender.vision.plotted.tints import commonest
+
+if TYPE_CHECKING:
+    from derender.kinds.chart.paths.drawn import Drawn
 
 FAINTEST_LEVELS = 15.0  # RGB distance from the ground; stripes and shadows stay under it
 USUAL_TYPE_PX = 9.0
@@ -43,7 +46,8 @@ class Page:
     texts: tuple[Text, ...]
     overview: Maps  # of the first look, which sees more of what is round each thing
     ocr_model: Path | None = None
-    vector: Vector | None = None
+    drawn: Drawn | None = None  # a vector file's paths
+    own_texts: frozenset[Text] = frozenset()  # those of the texts that it gives
     _roles: dict[Box, Array] = field(default_factory=dict)
 
     @property
@@ -105,17 +109,16 @@ class Page:
         return mask.view(bool)
 
 
-def read_page(picture: Picture, first: Maps, ocr_model: Path | None = None) -> Page:
-    """`first` is the network's first look at the picture."""
+def read_page(picture: Picture, first: Maps, ocr_model: Path | None = None, own: Sequence[Text] = ()) -> Page:
+    """`first` is the network's first look at the picture, and `own` are the texts that its file gives."""
     maps = steadied(picture.pixels, for_text(picture.pixels, first))
     pixels, quality = restore(picture.pixels)
-    texts = read_words(pixels, maps, ocr_model)
-    if picture.vector:
-        from derender.vision.documents.lettering import own_texts
+    texts, drawn = read_words(pixels, maps, ocr_model, own), None
+    if picture.vector and picture.vector.outlines:
+        from derender.kinds.chart.paths.drawn import Drawn
 
-        own, others = own_texts(texts, picture.vector, pixels)
-        texts = [*own, *(texts[index] for index in others)]
-    return Page(pixels, quality, maps, tuple(texts), first, ocr_model, picture.vector)
+        drawn = Drawn(picture.vector.outlines)
+    return Page(pixels, quality, maps, tuple(texts), first, ocr_model, drawn, frozenset(own))
 
 
 def corrected(texts: Iterable[Text], hints: Sequence[TextHint]) -> tuple[Text, ...]:

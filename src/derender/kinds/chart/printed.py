@@ -56,6 +56,8 @@ def witnessed(
     for k, witness in found.items():
         if witness.number:
             given = {"y": witness.number.value, "error": 0.0, "basis": "both", "printed": witness.text.text}
+            if page.drawn and abs(witness.number.value - (points[k].y or 0)) > AGREEMENT * points[k].error:
+                given = {"printed": witness.text.text}  # A vector file's mark is finer than a value that rounds it.
             result[k] = points[k].model_copy(update=given | {"ink": ledger.take([witness.text]), "hidden": False})
         elif (agreed or page.odds(witness.text, "value") > 0.5) and _is_clear(
             witness.text, [one.text for one in agreed.values()]

@@ -200,6 +200,10 @@ def _read_pie(page: Page, legend: Sequence[Entry]) -> Outcome:
     pies = find_pies(page)
     if not pies:
         return _NO_AXES
+    if page.drawn:
+        from derender.kinds.chart.paths.pies import pie_on_paths
+
+        pies[0] = pie_on_paths(pies[0], page.drawn)
     ledger = Ledger(page)
     draft = read_pie(ledger, pies[0], legend)
     if len(pies) > 1:

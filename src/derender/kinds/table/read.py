@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from derender.kinds.base import Figure, Finding, judged
-from derender.kinds.table.own_text import spell_from_file
 from derender.kinds.table.plan import DRAWN, Plan, outer_labels, plan_of
 from derender.kinds.table.regions import find_regions, with_spaces, within
 from derender.kinds.table.structure import Span, Table, TableHints, Writing
@@ -47,20 +46,14 @@ def read_table(evidence: Evidence, hints: TableHints, named: bool) -> Finding[Ta
             likely = could_be_table(region, layout)
             if plan := plan_of(with_spaces(region, layout.height), layout.height) if likely or named else None:
                 tried.append((layout, plan))
-                cells = (
-                    read_cells(layout, plan.lines, evidence.ocr_model, named)
-                    if likely and is_table(plan, layout)
-                    else None
-                )
+                cells = read_cells(layout, plan.lines, evidence, named) if likely and is_table(plan, layout) else None
                 if cells is not None:
                     return _finding(evidence, layout, plan, cells, hints, ())
     if not (named and tried):
         return Problem(code="no_table", message="No writing or rules were found in two or more rows and columns.")
     layout, plan = max(tried, key=lambda one: len(one[1].lines))
     doubt = Problem(code="doubtful_layout", message="The rules and writing do not make clear rows and columns.")
-    return _finding(
-        evidence, layout, plan, read_cells(layout, plan.lines, evidence.ocr_model, True) or {}, hints, (doubt,)
-    )
+    return _finding(evidence, layout, plan, read_cells(layout, plan.lines, evidence, True) or {}, hints, (doubt,))
 
 
 def _views(lattices: Lattices) -> Iterator[View]:
@@ -83,9 +76,6 @@ def _finding(
     draft = _unwrapped(Draft([cut.at for cut in plan.columns], [cut.at for cut in plan.rows], cells, plan.spans), plan)
     draft = _labelled(draft, layout, plan, evidence) if plan.region.closed and cells else draft
     table, texts = _table(draft, layout.view)
-    if vector := evidence.picture.vector:
-        texts = spell_from_file(texts, vector, evidence.picture.pixels, layout.height)
-        table = _respelt(table, texts)
     table = _with_hints(table, hints)
     scene = Scene(
         background=evidence.lattices.ground, shapes=tuple(_shapes(table, draft, layout, plan)), texts=tuple(texts)
@@ -141,7 +131,7 @@ def _labelled(draft: Draft, layout: Layout, plan: Plan, evidence: Evidence) -> D
         if len(draft.ys) < len(plan.rows) or not (boxes := outer_labels(layout, plan, axis, side)):
             continue
         down = int(axis == 0 and draft.ys[0] < plan.rows[0].at)
-        lines = [read_line(layout, box, evidence.ocr_model, box[3] - box[1] > 1.7 * layout.height) for box in boxes]
+        lines = [read_line(layout, box, evidence, box[3] - box[1] > 1.7 * layout.height) for box in boxes]
         step = (0, 0) if side else (axis, 1 - axis)
         cells = {(row + step[0], column + step[1]): own for (row, column), own in draft.cells.items()}
         cells |= {((len(draft.ys) - 1) * side, k) if axis else (k + down, 0): [line] for k, line in enumerate(lines)}
@@ -179,15 +169,6 @@ def _table(draft: Draft, view: View) -> tuple[Table, list[Text]]:
         column_lines=across,
         writing=tuple(writing),
     ), texts
-
-
-def _respelt(table: Table, texts: list[Text]) -> Table:
-    """With each cell saying what its texts now do."""
-    rows, named, writing = [list(row) for row in table.rows], {text.id: text for text in texts}, []
-    for one in table.writing:
-        rows[one.cell[0]][one.cell[1]] = " ".join(filter(None, (named[id].text for id in one.ink)))
-        writing.append(one if named[one.ink[0]].alternatives else one.model_copy(update={"alternatives": ()}))
-    return table.model_copy(update={"rows": tuple(map(tuple, rows)), "writing": tuple(writing)})
 
 
 def _text(line: Line, view: View, id: str) -> Text:

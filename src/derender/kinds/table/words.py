@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from derender.kinds.table.verify import SURE
 from derender.scene.base import Array, Colour
 from derender.scene.colours import as_colour
 from derender.scene.lattice import Cell
+from derender.vision.evidence import Evidence
 from derender.vision.lattice.layout import Layout
 from derender.vision.pixels import runs
 from derender.vision.text.boxes import Candidate, recognise_box
@@ -41,6 +41,7 @@ class Line:
     gaps: tuple[
         tuple[float, float], ...
     ] = ()  # between letters, the widest first: pixels, and a share of the way along
+    own: bool = False  # whether a vector file spells it
 
     @property
     def text(self) -> str:
@@ -51,10 +52,12 @@ class Line:
         return self.readings[0].probability if self.readings else 0.0
 
 
-def read_line(layout: Layout, box: Array, ocr_model: Path | None, upward: bool = False) -> Line:
+def read_line(layout: Layout, box: Array, evidence: Evidence, upward: bool = False) -> Line:
     (x0, y0, x1, y1), pixels = box.tolist(), layout.view.pixels
     patch = pixels[max(int(y0) - 1, 0) : int(y1) + 2, max(int(x0) - 1, 0) : int(x1) + 2].reshape(-1, 3).astype(int)
     colour = as_colour(patch[np.abs(patch - patch[0]).sum(axis=1).argmax()])
+    if evidence.lettering.texts and (words := _spelling(layout, box, evidence, upward)):
+        return Line(box, (Candidate(words, 1.0),), colour, -90 * upward, own=True)
     if y1 - y0 < 0.35 * layout.height:  # a recogniser is given a line at full height, which makes a bar of a dash
         return Line(
             box,
@@ -64,7 +67,7 @@ def read_line(layout: Layout, box: Array, ocr_model: Path | None, upward: bool =
     (left, right), (top, bottom) = (_off_rules(box, rules, axis) for axis, rules in enumerate(layout.rules))
     sides, angle = (right - left, bottom - top), -90 * upward
     width, height = sides[:: -1 if upward else 1]
-    readings = recognise_box(pixels, ((left + right) / 2, (top + bottom) / 2), width, height, angle, ocr_model)
+    readings = recognise_box(pixels, ((left + right) / 2, (top + bottom) / 2), width, height, angle, evidence.ocr_model)
     if readings:  # I and l are one shape in many fonts, so the recogniser's choice by the word stands
         best = readings[0].text
         readings = _pooled(
@@ -79,6 +82,12 @@ def read_line(layout: Layout, box: Array, ocr_model: Path | None, upward: bool =
         readings = tuple(Candidate(one.text, one.probability / 2) for one in readings)  # part of it was passed over
     gaps = () if upward else _gaps(pixels[max(int(y0), 0) : int(y1) + 1, max(int(x0), 0) : int(x1) + 1], layout.height)
     return Line(box, readings, colour, angle, gaps)
+
+
+def _spelling(layout: Layout, box: Array, evidence: Evidence, upward: bool) -> str:
+    corners = np.roll(np.array(layout.view.quad(tuple(box.tolist()))) @ np.array([1, 1j]), int(upward))
+    along, across = complex(corners[1] - corners[0]), abs(corners[3] - corners[0])
+    return evidence.lettering.spelling(complex(corners.mean()), complex(abs(along), across), along / abs(along))
 
 
 def _off_rules(box: Array, rules: Array, axis: int) -> tuple[float, float]:
@@ -108,7 +117,7 @@ def _with_true_spaces(cells: dict[Cell, list[Line]], height: float) -> dict[Cell
         wide = [at for width, at in line.gaps if width >= least]
         return replace(line, readings=_pooled((_respaced(text, wide), odds) for text, odds in line.readings))
 
-    return {cell: [line if line.angle else mended(line) for line in own] for cell, own in cells.items()}
+    return {cell: [line if line.angle or line.own else mended(line) for line in own] for cell, own in cells.items()}
 
 
 def _respaced(text: str, gaps: Sequence[float]) -> str:
@@ -126,17 +135,17 @@ def _pooled(readings: Iterable[tuple[str, float]]) -> tuple[Candidate, ...]:
 
 
 def read_cells(
-    layout: Layout, boxes: Mapping[Cell, Sequence[Array]], ocr_model: Path | None, sure: bool
+    layout: Layout, boxes: Mapping[Cell, Sequence[Array]], evidence: Evidence, sure: bool
 ) -> dict[Cell, list[Line]] | None:
     """Unless it is `sure` to be a table, a few lines are tried first, and None is given if they are no writing."""
     every = [box for own in boxes.values() for box in own]
-    trial = [] if sure else [read_line(layout, box, ocr_model) for box in every[:: 1 + len(every) // TRIAL_LINES]]
+    trial = [] if sure else [read_line(layout, box, evidence) for box in every[:: 1 + len(every) // TRIAL_LINES]]
     if (
         trial
         and np.mean([one.confidence > READABLE and bool(re.search(r"\w", one.text)) for one in trial]) < LEAST_READABLE
     ):
         return None
-    cells = {cell: [read_line(layout, box, ocr_model) for box in own] for cell, own in boxes.items()}
+    cells = {cell: [read_line(layout, box, evidence) for box in own] for cell, own in boxes.items()}
     strokes = sum(bool(re.fullmatch(r"[-−–1Il| ]+", line.text)) for own in cells.values() for line in own)
     doubtful = sum(line.confidence < SURE for own in cells.values() for line in own)
     if not sure and max(strokes / MOST_STROKES, doubtful / MOST_DOUBTFUL) > len(every):
@@ -166,4 +175,4 @@ def _as_number(line: Line) -> Line:
         number = re.sub(r".(?=\.\d)", lambda raised: raised[0].translate(LEVEL), number)
         return number if NUMBER.fullmatch(number) else text
 
-    return replace(line, readings=_pooled((mended(text), probability) for text, probability in line.readings))
+    return line if line.own else replace(line, readings=_pooled((mended(text), odds) for text, odds in line.readings))

@@ -222,6 +222,7 @@ def address_of(handle: Any) -> int:
 def glyphs_of(page: PdfPage, runs: Sequence[Graphic]) -> Iterator[Glyph]:
     """The characters of these runs of text, but for those that are clipped away."""
     clips = {address_of(run.handle): run.clip for run in runs}
+    fonts = {address_of(run.handle): address_of(raw.FPDFTextObj_GetFont(run.handle)) for run in runs}
     text, shown, spaced = page.get_textpage(), to_shown(page), False
     parted = False
     x, y, matrix = ctypes.c_double(), ctypes.c_double(), raw.FS_MATRIX()
@@ -239,6 +240,6 @@ def glyphs_of(page: PdfPage, runs: Sequence[Graphic]) -> Iterator[Glyph]:
         if abs(em) > 0.1 and run in clips and not gap_to(clips[run], centre(box)):
             colour = _colour(raw.FPDFText_GetFillColor, text, k) or (0, 0, 0)
             origin = complex(*shown.on_point(x.value, y.value))
-            yield Glyph(character, box, origin, em, colour, spaced, parted, run)
+            yield Glyph(character, box, origin, em, colour, spaced, parted, run, fonts[run])
         spaced = parted = False
     text.close()

@@ -133,6 +133,7 @@ class Sheet:
         graphics = [graphic for graphic in self.graphics if not gap_between(graphic.box, region.box)]
         glyphs = [glyph for glyph in self.glyphs if not gap_to(region.box, centre(glyph.box))]
         scanned = not self.glyphs and region.box == (0, 0, width, height) and any(g.is_image for g in graphics)
+        scanned = scanned and len(graphics) < 2 * sum(g.is_image for g in graphics) + 3
         scale, corner = _sampling(region.box, graphics, glyphs, scanned)
         scale = min(dpi / POINTS_PER_INCH if dpi else scale, 0.99 * math.sqrt(MOST_PIXELS / (width * height)))
         # An image's corner is put on a pixel's, so that its pixels are copied and not blended.
@@ -140,8 +141,10 @@ class Sheet:
         matrix = PdfMatrix(scale, 0, 0, scale, nudge.real, nudge.imag)
         size = max(1, round(width * scale)), max(1, round(height * scale))
         box = common(_whole_pixels(matrix.on_rect(*region.box)), (0, 0, *size))
-        texts = tuple(as_text([glyph.scaled(scale) for glyph in line]) for line in lines_of(glyphs))
-        vector = Vector(outlines_of(self.page, graphics, matrix)) + Vector(texts=texts).moved(nudge)
+        lines = list(lines_of(glyphs))
+        texts = tuple(as_text([glyph.scaled(scale) for glyph in line]) for line in lines)
+        fonts = {text.text: line[len(line) // 2].font for text, line in zip(texts, lines, strict=True)}
+        vector = Vector(outlines_of(self.page, graphics, matrix)) + Vector(texts=texts, fonts=fonts).moved(nudge)
         # pdfium widens an upright rectangle to whole pixels, but smooths one that leans ever so little.
         leaning = matrix if corner else matrix.multiply(PdfMatrix(1, LEAN, LEAN, 1, 0, 0))
         pixels, dpi = self._rendered(leaning, size, box), round(scale * POINTS_PER_INCH, 4)

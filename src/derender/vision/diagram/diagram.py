@@ -9,11 +9,12 @@ from derender.scene.base import Array
 from derender.scene.model import Text
 from derender.vision.diagram.bodies import Body, find_bodies, off_labels
 from derender.vision.diagram.frames import Frame, find_frames, off_frames
-from derender.vision.diagram.labels import Label, find_labels, read_label, usual_em
+from derender.vision.diagram.labels import Label, find_labels, own_label, read_label, usual_em
 from derender.vision.diagram.links import Link, find_links
 from derender.vision.diagram.maps import find_maps, scale_for
 from derender.vision.diagram.solids import wide_branches
 from derender.vision.diagram.wires import Nearness, Wire, find_wires
+from derender.vision.documents.lettering import Lettering
 
 USUAL_EM_PX = 14  # taken for a diagram with no text
 WORTH_ANOTHER_LOOK = 1.3  # the factor by which the glance may misjudge the scale
@@ -23,8 +24,8 @@ MOST_LABELS = 3000  # that are read
 class Diagram:
     """Its pieces lie in the coordinates of `maps`, and its `texts` in the picture's."""
 
-    def __init__(self, pixels: Array, em: float, ocr_model: Path | None) -> None:
-        self._pixels, self._ocr_model = pixels, ocr_model
+    def __init__(self, pixels: Array, em: float, ocr_model: Path | None, lettering: Lettering | None = None) -> None:
+        self._pixels, self._ocr_model, self._lettering = pixels, ocr_model, lettering
         self.maps = find_maps(pixels, scale_for(pixels, em or USUAL_EM_PX))
         self.labels = find_labels(self.maps)
         better = scale_for(pixels, usual_em(self.labels) / self.maps.scale) if self.labels else self.maps.scale
@@ -62,4 +63,6 @@ class Diagram:
         return {label: self.read(label) for label in self.labels[:MOST_LABELS]}
 
     def read(self, label: Label) -> Text:
+        if self._lettering and self._lettering.texts and (own := own_label(self._lettering, self.maps, label)):
+            return own
         return read_label(self._pixels, self.maps, label, self._ocr_model)

@@ -15,10 +15,12 @@ import cv2
 import numpy as np
 
 from derender.scene.base import Array, Colour
+from derender.scene.boxes import gap_to
 from derender.scene.model import Text
 from derender.vision.diagram.areas import Area
 from derender.vision.diagram.classes import BAND_EM, ROLES, TURNS
 from derender.vision.diagram.maps import Maps, likeliest, points_of
+from derender.vision.documents.lettering import Lettering
 from derender.vision.fit.geometry import fit_line
 from derender.vision.pixels import Window, components, frame_of, grow, lookup, quantile
 from derender.vision.text.glyphs import Glyph, locate
@@ -160,6 +162,19 @@ def read_label(pixels: Array, maps: Maps, label: Label, ocr_model: Path | None) 
     if crossed:
         text = re.sub(r"^(\w+)\.$", r"\1", _with_descenders(text, whole, ocr_model))
         confidence = min(confidence, DOUBTFUL if FROM_A_LINE.search(text) else 1)
+    return _as_text(maps, label, text, colour, confidence)
+
+
+def own_label(lettering: Lettering, maps: Maps, label: Label) -> Text | None:
+    """As a vector file spells it, if that has all of it as text."""
+    centre, em = complex(maps.place(label.centre)), label.em / maps.scale
+    if not (words := lettering.spelling(centre, complex(label.length / maps.scale + 0.4 * em, em), label.heading)):
+        return None
+    return _as_text(maps, label, words, min(lettering.texts, key=lambda one: gap_to(one.box, centre)).color, 1.0)
+
+
+def _as_text(maps: Maps, label: Label, text: str, colour: Colour, confidence: float) -> Text:
+    centre, length, em = complex(maps.place(label.centre)), label.length / maps.scale, label.em / maps.scale
     area = Area.around(maps.place(label.corners))
     return Text(
         text=text,

@@ -62,6 +62,10 @@ def calibrate_axes(page: Page, layout: Layout, hints: ChartHints) -> Axes:
             old = next((ruler for ruler in rulers if _is_on(ruler, hint, page)), None)
             rulers = [_ruler(page, hint, old), *(ruler for ruler in rulers if ruler is not old)]
         found[horizontal] = _one_a_side(rulers, layout.frame)
+    if drawn := page.drawn:
+        from derender.kinds.chart.paths.scales import on_paths
+
+        found = {way: [on_paths(ruler, drawn, layout.frame) for ruler in some] for way, some in found.items()}
     rulers = [*found[False], *found[True]]
     return Axes(_holding(_joined(_ruled(page, layout), layout.other_frames, rulers), rulers), found, layout.rows)
 

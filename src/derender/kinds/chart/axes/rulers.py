@@ -62,6 +62,7 @@ class Ruler:
     origin: Origin = "picture"
     labelled: tuple[float, float] | None = None  # how far the labels go, where a user's ticks replace them
     ignored: tuple[Text, ...] = ()  # those labels
+    precision: float | None = None  # in pixels, where a vector file gives its ticks
 
     @cached_property
     def reach(self) -> tuple[float, float]:
@@ -81,6 +82,8 @@ class Ruler:
     @property
     def doubt(self) -> float:
         """How far the scale may be out, in pixels. Ticks are rounded to whole pixels, and labels only near them."""
+        if self.precision is not None:
+            return self.precision
         return 0.55 + self.residual if self.ticked else 1.0 + 0.12 * self.size + self.residual
 
 

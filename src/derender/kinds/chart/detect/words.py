@@ -25,6 +25,7 @@ from derender.scene.base import Array
 from derender.scene.boxes import centre
 from derender.scene.model import Text
 from derender.scene.outline import heading
+from derender.vision.documents.lettering import beside_own, is_among
 from derender.vision.pixels import Window, components, frame_of
 from derender.vision.plotted.tints import distance
 from derender.vision.text.detected import LineBox, read_line
@@ -34,19 +35,18 @@ MOST_TRIED = 4  # labels that are read both ways
 SHAPES, RINGS = set("口田回日曰中十一图□■△▲▽▼◇◆○●⊕"), set("oO0D")  # what the recogniser calls markers
 
 
-def read_words(pixels: Array, maps: Maps, ocr_model: Path | None) -> list[Text]:
-    """From the top down."""
+def read_words(pixels: Array, maps: Maps, ocr_model: Path | None, own: Sequence[Text] = ()) -> list[Text]:
+    """From the top down. Only the lines that are not among a vector file's `own` are recognised."""
     keys = find_keys(pixels, maps)
-    boxes = [_with_minus(pixels, maps, box) for box in find_lines(maps, keys)[:MOST_LINES]]
+    lines = find_lines(maps, keys)[:MOST_LINES]
+    boxes = [_with_minus(pixels, maps, box) for box in lines if not is_among(box, own)]
     pixels = without_keys(pixels, keys)
     texts = _best_turned(pixels, maps, boxes, [_read_label(pixels, maps, box, ocr_model) for box in boxes], ocr_model)
-    for box in faint_lines(maps, boxes):
+    for box in [] if len(boxes) < len(lines) / 2 else faint_lines(maps, [*lines, *boxes] if own else boxes):
         if (text := read_line(pixels, box, ocr_model)) and _is_clear(text, box, maps):
             texts.append(text)
-    return sorted(
-        (text for text in texts if text and not _is_marker(text, maps) and not _is_key(text, texts, maps)),
-        key=lambda text: (round(text.center[1] / 4), text.center[0]),
-    )
+    read = [text for text in texts if text and not _is_marker(text, maps) and not _is_key(text, texts, maps)]
+    return sorted([*own, *beside_own(read, own)], key=lambda text: (round(text.center[1] / 4), text.center[0]))
 
 
 def _with_minus(pixels: Array, maps: Maps, box: LineBox) -> LineBox:

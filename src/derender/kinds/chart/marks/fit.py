@@ -9,7 +9,6 @@ from dataclasses import replace
 import numpy as np
 
 from derender.kinds.chart.axes.calibrate import Axes
-from derender.kinds.chart.exact.proposer import prefer_drawn
 from derender.kinds.chart.marks.areas import area_traces
 from derender.kinds.chart.marks.bars import bar_traces
 from derender.kinds.chart.marks.blocks import Block, Upright, find_blocks, find_boxes
@@ -37,7 +36,19 @@ LEAST_SOLID = 25  # cells of the network's maps, for there to be bars or boxes
 def fit_marks(plot: Plot, axes: Axes, only: Sort | None = None) -> Marks:
     """`only` is a user's word for the sort of mark to look for."""
     view = Upright(plot, _is_upright(plot, axes))
-    row = axes.rows.get(view.upright)
+    if drawn := plot.page.drawn:
+        from derender.kinds.chart.paths.marks import traces_of
+
+        found = traces_of(view, axes, drawn, lambda: _fit_to_pixels(view, axes, only), not only)
+    else:
+        found = _fit_to_pixels(view, axes, only)
+    if found and not only:
+        found += _off_the_grid(list(reference_lines(plot, view.upright, bool(axes.ruler(view.upright)))), axes)
+    return Marks(tuple(sorted(found, key=lambda trace: _rank(plot, trace))), view.upright)
+
+
+def _fit_to_pixels(view: Upright, axes: Axes, only: Sort | None) -> list[Trace]:
+    plot, row = view.plot, axes.rows.get(view.upright)
     feet = row.feet if row else []
     lattices = lattices_of(plot.page, axes)
     solid = _solids(view, axes, feet, only)
@@ -54,15 +65,10 @@ def fit_marks(plot: Plot, axes: Axes, only: Sort | None = None) -> Marks:
     if any(trace.sort == "area" for trace in solid):
         spots = []
     found = [*loops, *lines_and_points(plot, spots, courses, lattices)]
-    if plot.page.vector and drawn and not (solid or only or individuals):
-        found = prefer_drawn(plot, plot.page.vector, found)
     solid = [_under_dots(view, trace, individuals) if trace.sort == "bar" else trace for trace in solid]
     found = _beside(solid, with_roles(plot, [*solid, *found]), plot)
     found = [_whiskered(view, trace, axes) for trace in found]
-    found = _with_individuals(view, with_bands(plot, found), individuals)
-    if found and not only:
-        found += _off_the_grid(list(reference_lines(plot, view.upright, bool(axes.ruler(view.upright)))), axes)
-    return Marks(tuple(sorted(found, key=lambda trace: _rank(plot, trace))), view.upright)
+    return _with_individuals(view, with_bands(plot, found), individuals)
 
 
 def _off_the_ticks(spots: list[Spot], axes: Axes) -> list[Spot]:

@@ -11,6 +11,8 @@ from derender.kinds.chart.structure import Role, Style
 from derender.scene.base import Array, Box
 from derender.scene.model import Text
 
+EXACT_PX = 0.002  # the error of a place that a vector file gives
+
 
 @dataclass(frozen=True, eq=False)
 class Mark:
@@ -25,6 +27,10 @@ class Mark:
     gap: bool = False  # whether its line breaks off before it
     hidden: bool = False  # whether other ink covers it, so that its place is a guess
     given: bool = False  # whether a user put it there
+
+    @property
+    def exact(self) -> bool:
+        return self.error <= EXACT_PX
 
     def moved(self, by: complex) -> Mark:
         base, top = (None if place is None else place + by for place in (self.base, self.top))

@@ -21,6 +21,7 @@ from derender.scene.base import Problem
 from derender.scene.colours import as_colour
 
 EDGE_PX = 0.7  # how far out each radius of a slice may be, at the rim
+EXACT_SHARE = 0.004  # the error in per cent of a slice whose corners a vector file gives
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +56,7 @@ def read_pie(ledger: Ledger, pie: Pie, legend: Sequence[Entry]) -> Draft:
     error = (
         100 * 2 * (EDGE_PX + 0.012 * page.quality.noise + 0.25 * page.quality.blur) / (math.tau * min(pie.radii) * 0.7)
     )
+    error = EXACT_SHARE if pie.exact else error
     factor, unit = _scale(wedges, error)
     points, problems = [], []
     for number, wedge in enumerate(wedges, 1):

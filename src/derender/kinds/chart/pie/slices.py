@@ -38,6 +38,7 @@ class Pie:
     radii: tuple[float, float]
     hole: float
     slices: tuple[Slice, ...] = ()
+    exact: bool = False  # whether a vector file gives its corners
 
     def place(self, degrees: float | Array, share: float | Array) -> Array:
         """The point at an angle, and a share of the way out."""

@@ -71,7 +71,7 @@ def _is_clipped(box: Box, drawn: Sequence[Drawn], sight: Sight) -> bool:
     """Whether a piece runs from a line's end out of the frame. Only a vector file shows that it has no vertex there."""
     ends = [one.places[k] for one in drawn if one.trace.sort == "line" and one.points for k in (0, -1)]
     leaves = np.abs(np.subtract(box, sight.frame)).min() < sight.size
-    return bool(sight.page.vector and leaves and any(gap_to(box, end) < sight.size for end in ends))
+    return bool(sight.page.drawn and leaves and any(gap_to(box, end) < sight.size for end in ends))
 
 
 def _is_shading(box: Box, sight: Sight) -> bool:
@@ -189,7 +189,7 @@ def _markers(drawn: Sequence[Drawn], free: Array, sight: Sight) -> Iterator[tupl
         [at for one in drawn if one.trace.sort == "line" and one.trace.style.marker for at in one.places]
     )
     for peak, size in zip(peaks.tolist(), sight.maps.attribute("size", peaks).tolist(), strict=True):
-        if sight.page.vector and np.abs(corners - peak).min(initial=np.inf) < size:
+        if sight.page.drawn and np.abs(corners - peak).min(initial=np.inf) < size:
             continue  # where two thick lines run together, as the file shows
         xs = peak.real + size * np.linspace(-0.6, 0.6, 13)
         paths = (xs + 1j * np.interp(xs, one.real, one.imag, -size, -size) for one in bare)

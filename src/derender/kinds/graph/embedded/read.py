@@ -23,7 +23,6 @@ from derender.scene.model import Text
 from derender.sources.embedded.diagrams import room_of
 from derender.sources.embedded.model import Connector, Label, StoredDiagram, Terminal
 from derender.vision.diagram.glance import rim_colour
-from derender.vision.documents.lettering import own_texts
 from derender.vision.evidence import Evidence
 
 MOST_ROUTED = 1000  # connectors that are led at right angles. Any more are drawn straight
@@ -67,9 +66,7 @@ def _pictured(pages: Sequence[StoredDiagram], evidence: Evidence, hints: GraphHi
 
 def _writing(evidence: Evidence) -> list[Text]:
     """An SVG's own text, where it shows. Otherwise what is recognised."""
-    picture = evidence.picture
-    own = own_texts([], picture.vector, picture.pixels)[0] if picture.vector else []
-    return own or list(evidence.diagram.texts.values())
+    return evidence.lettering.texts or list(evidence.diagram.texts.values())
 
 
 def _courses(diagram: StoredDiagram, bare: Bare | None = None) -> list[Array]:
