@@ -48,8 +48,9 @@ def test_training_goes_on_from_the_shipped_weights(name, tmp_path):
     further = trained(Run(name, steps=2, batch=2, seed=99), tmp_path, recipe.weights)
     network = recipe.network().eval()
     assert load_export(network, further)["runs"][:-1] == shipped["runs"]
-    fresh, kept = (validate(recipe, one, 1, 4) for one in (recipe.network().eval(), network))
-    assert kept["text"] > 0.7 > fresh["text"]
+    fresh, kept = (validate(recipe, one, 4, 4) for one in (recipe.network().eval(), network))
+    score = {"layout": "text", "markers": "density", "columns": "bar"}.get(name, next(iter(kept)))
+    assert kept[score] > 0.5 > fresh[score]
 
 
 def test_the_written_gradient_of_the_maps_loss_lowers_it():

@@ -6,15 +6,13 @@ A distance of 1 is about the least between two series of one chart.
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from derender.kinds.chart.detect.maps import Maps
+from derender.kinds.chart.detect.closeup import STROKED, Sighting
 from derender.scene.base import Array
-from derender.vision.plotted.markers import OUTLINES, match_outlines, patch_offsets
 from derender.vision.plotted.tints import commonest, distance
 
 HATCH_LEVELS = 45.0  # RGB distance of hatching from its fill, beyond any noise
@@ -24,10 +22,6 @@ TEXTURE_LEVELS = 90.0  # the RGB distance that wholly different hatching counts 
 FILL_LEVELS, INK_LEVELS = 22.0, 60.0  # the RGB distance that counts as 1, between fills and between strokes or markers
 FULL_LEVELS = 300.0  # the strength toward which thin ink is scaled, since it shows its colour only in part
 SHAPE_WEIGHT, HOLLOW_WEIGHT, SIZE_WEIGHT = 1.25, 1.7, 0.9
-MISFIT_SCALE, CLEAN_MISFIT = (
-    0.012,
-    0.2,
-)  # shares of a marker's ink: what makes an outline e times less likely; a good fit
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,56 +112,13 @@ def colour_gap(a: Array, b: Array, ground: Array) -> float:
     return float(np.hypot(np.linalg.norm(weak - share * strong), 0.35 * (1 - share) * np.linalg.norm(strong)))
 
 
-def symbols_at(
-    pixels: Array,
-    maps: Maps,
-    places: Array,
-    sizes: Array,
-    grounds: Array,
-    keyed: bool = False,
-    inks: Sequence[Array | None] = (),
-) -> list[Symbol]:
-    """The network and a fit of each outline to the ink name each marker together. `grounds` is (N, 3).
-
-    A `keyed` marker is a legend's, and has a level line through it. `inks` are the colours that are known.
-    """
-    offsets = patch_offsets()
-    spots = places[:, None] + sizes[:, None] * offsets
-    grid = (spots - (0.5 + 0.5j)).astype(np.complex64).view(np.float32).reshape(len(places), -1, 2)
-    samples = cv2.remap(pixels, grid, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE).astype(np.float32)
-    strengths = np.linalg.norm(samples - grounds[:, None], axis=2)
-    strokes = np.maximum(maps.at("whisker", spots), maps.at("line", spots)) > 0.6
-    strokes |= keyed & (np.abs(offsets.imag) < 0.16)
-    near = np.abs(offsets) < 0.6
-    full = np.quantile(strengths[:, near], 0.85, axis=1, keepdims=True).clip(20)
-    match = match_outlines(np.minimum(strengths / full, 1), np.where(strokes, 0.2, 1).astype(np.float32))
-    odds = np.exp(
-        -match.misfits
-        / (MISFIT_SCALE * (1 + 3 * match.misfits.min(axis=(1, 2), keepdims=True)) * (1 + 8 / sizes[:, None, None]))
-    )
-    odds *= np.sqrt(maps.attribute("shape", places)[:, :, None] + 0.02) * np.sqrt(
-        maps.attribute("hollow", places)[:, None] + 0.02
-    )
-    odds /= odds.sum(axis=(1, 2), keepdims=True)
-    thin = [list(OUTLINES).index(name) for name in ("plus", "cross")]
-    found = []
-    for index, (guess, joint) in enumerate(zip(sizes.tolist(), odds, strict=True)):
-        shapes, clean = joint.sum(axis=1), match.misfits[index].min() < CLEAN_MISFIT
-        hollow, size = float(np.delete(joint[:, 1], thin).sum()), guess * float(match.widths[index]) if clean else guess
-        stroked = hollow > 0.5 or shapes[thin].sum() > 0.5
-        order = (
-            np.argsort(-strengths[index] * near * ~strokes[index] - 1e-3 * strengths[index])
-            if stroked
-            else np.argsort(np.abs(offsets))
-        )
-        known = inks[index] if inks else None
-        colour = np.median(samples[index, order[:21]], axis=0) if known is None else known
-        legible = min(1.0, size / 8)  # small markers show little of their form
-        features = np.r_[
-            ink_features(colour, grounds[index], 0.2 * size if stroked else 0.7 * size),
-            SHAPE_WEIGHT * legible * shapes,
-            HOLLOW_WEIGHT * legible * hollow,
-            SIZE_WEIGHT * math.log(size),
-        ]
-        found.append(Symbol(colour, shapes, hollow, size, features))
-    return found
+def symbol_of(marker: Sighting, ground: Array) -> Symbol:
+    stroked = marker.hollow > 0.5 or marker.shapes[STROKED].sum() > 0.5
+    legible = min(1.0, marker.size / 8)  # small markers show little of their form
+    features = np.r_[
+        ink_features(marker.colour, ground, marker.size * (0.2 if stroked else 0.7)),
+        SHAPE_WEIGHT * legible * marker.shapes,
+        HOLLOW_WEIGHT * legible * marker.hollow,
+        SIZE_WEIGHT * math.log(marker.size),
+    ]
+    return Symbol(marker.colour, marker.shapes, marker.hollow, marker.size, features)

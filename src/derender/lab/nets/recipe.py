@@ -14,7 +14,11 @@ if TYPE_CHECKING:
     from torch import Tensor, nn
 
 # The module whose RECIPE makes each network.
-NETWORKS = {"layout": "derender.lab.chart.network"}
+NETWORKS = {
+    "layout": "derender.lab.chart.network",
+    "markers": "derender.lab.chart.marker_network",
+    "columns": "derender.lab.chart.column_network",
+}
 
 
 @dataclass(frozen=True)

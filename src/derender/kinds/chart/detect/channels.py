@@ -51,5 +51,13 @@ def as_input(pixels: Array) -> Array:
     """(H, W, 3) uint8 as contrast with the page, so that paper is 0 and ink is positive on light and dark pages."""
     rim = np.concatenate([pixels[2 % len(pixels)], pixels[-3 % len(pixels)], pixels[:, 0], pixels[:, -1]])
     page = np.median(np.concatenate([rim, pixels[::16, ::16].reshape(-1, 3)]), axis=0).astype(np.float32)
-    contrast: Array = (page - pixels) * np.float32(1 / 128 if page.mean() > 90 else -1 / 128)
-    return contrast
+    return as_contrast(pixels, page)
+
+
+def contrast_unit(ground: Array) -> np.float32:
+    """The RGB levels of a contrast of 1."""
+    return np.float32(-128 if ground.mean() > 90 else 128)
+
+
+def as_contrast(colours: Array, ground: Array) -> Array:
+    return np.asarray((colours - ground.astype(np.float32)) / contrast_unit(ground))

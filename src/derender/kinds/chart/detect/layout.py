@@ -191,6 +191,13 @@ def _further_lines(page: Page, firsts: Sequence[Text], texts: Sequence[Text]) ->
         close = 0 < text.center[1] - line.center[1] < 1.6 * size and abs(text.center[0] - line.center[0]) < 0.3 * size
         return close and line.width + text.width > 0.85 * room and text.height < 1.2 * size
 
+    def continues(text: Text) -> bool:
+        """Whether it is one more line of a label of several, at their pitch."""
+        own = [line.box[1] for line in lines if abs(line.center[0] - text.center[0]) < 0.3 * size]
+        pitches = np.diff([*sorted(own), text.box[1]])
+        return len(pitches) > 1 and np.ptp(pitches) < 0.2 * size + 1 and text.width < np.diff(feet).min(initial=np.inf)
+
+    feet = sorted(text.center[0] for text in firsts if text.box[1] < min(one.box[3] for one in firsts))
     for text in sorted(texts, key=lambda text: text.center[1]):
         if not is_under(text) or page.odds(text, "name") > 0.6:
             continue
@@ -201,7 +208,7 @@ def _further_lines(page: Page, firsts: Sequence[Text], texts: Sequence[Text]) ->
         labelled, other = page.odds(text, "x_label"), page.odds(text, "axis_title", "group", "note")
         wrapped = any(is_wrapped(line, text) for line in lines)
         least = (0.15 if wrapped else 20) if centred else 0.5
-        if (company and page.odds(text, "note", "value") < 0.6) or labelled > least * other:
+        if (company and page.odds(text, "note", "value") < 0.6) or labelled > least * other or continues(text):
             lines.append(text)
             found.append(text)
     return found
@@ -229,7 +236,7 @@ def with_labels_parted(page: Page) -> Page:
         if text.angle % 90 or len(text.characters) != len(text.text):
             texts.append(text)
         elif numbers and odds > 0.3:
-            texts += cut_text(text, [match.end() for match in re.finditer(" +", text.text)])
+            texts += cut_text(text, [match.end() for match in re.finditer(" +(?!000| )", text.text)])
         else:
             texts += cut_at(text, near) if page.odds(text, "x_label") > 0.5 and " " in text.text else [text]
     return replace(page, texts=tuple(texts))

@@ -9,17 +9,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from derender.kinds.chart.detect.closeup import look_closely, zoom_for
 from derender.kinds.chart.detect.samples import (
     SIBLING_REACH,
     Sample,
     find_sample,
     name_odds,
 )
-from derender.kinds.chart.looks import Look, Symbol, look_of, symbols_at
+from derender.kinds.chart.looks import Look, Symbol, look_of, symbol_of
 from derender.kinds.chart.numbers import is_bare_number
 from derender.kinds.chart.page import HINTED, Page, joined
 from derender.scene.base import Array, Box
-from derender.scene.boxes import area, bounds, centre, common, extent, gap_between, middle
+from derender.scene.boxes import area, bounds, centre, common, extent, gap_between, gap_to, middle
 from derender.scene.model import Text
 from derender.vision.pixels import runs
 from derender.vision.plotted.tints import distance
@@ -217,19 +218,9 @@ def _entry(page: Page, sample: Sample, texts: tuple[Text, ...]) -> Entry:
     strong = strength >= np.quantile(strength[inked], 0.75)
     trim = min(2 + round(0.07 * height), (min(height, width) - 1) // 3)
     look = look_of(patch[trim : height - trim, trim : width - trim])
-    symbol = None
-    if marked:
-        fat = runs(reach > (stroke + height) / 2) if line else np.array([[0, width]])
-        if len(fat):  # some programs draw two markers, or a marker between the caps of an error bar
-            fat = fat[np.diff(fat).ravel() >= 0.5 * np.diff(fat).max()]
-        at = (
-            complex(box[0] + fat[np.abs(fat.mean(axis=1) - width / 2).argmin()].mean(), middle(box, False))
-            if len(fat)
-            else centre(box)
-        )
-        # An error bar makes a sample taller than its marker.
-        size = min(height, 1.2 * np.diff(runs(reach > stroke + 1.5)).max(initial=4) + 1) if line else height
-        symbol = symbols_at(page.pixels, page.maps, np.array([at]), np.array([size]), ground[None], line)[0]
+    # An error bar makes a sample taller than its marker.
+    size = min(height, 1.2 * np.diff(runs(reach > stroke + 1.5)).max(initial=4) + 1) if line else height
+    symbol = _symbol(page, sample, size, line) if marked else None
     dashes = runs(reach > 0)
     dash = float(np.diff(dashes).max()) if line and len(dashes) > 1 and not marked else 0.0
     return Entry(
@@ -241,3 +232,10 @@ def _entry(page: Page, sample: Sample, texts: tuple[Text, ...]) -> Entry:
         line,
         dash,
     )
+
+
+def _symbol(page: Page, sample: Sample, size: float, line: bool) -> Symbol | None:
+    window = sample.window.grown(round(2 * size)).within(page.window)
+    seen = look_closely(page.pixels, window, zoom_for(size, window), sample.ground)
+    own = [one for one in seen if gap_to(sample.window, one.at) == 0 and one.mass > 0.45 * line]
+    return symbol_of(max(own, key=lambda one: one.mass), sample.ground) if own else None

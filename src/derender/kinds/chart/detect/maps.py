@@ -121,10 +121,14 @@ class Maps:
         )
 
 
+def scaled(pixels: Array, zoom: float) -> Array:
+    return cv2.resize(pixels, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC)
+
+
 def run_at(pixels: Array, zoom: float) -> Maps:
     height, width = pixels.shape[:2]
     zoom = max(zoom, 2 / min(height, width))
-    small = cv2.resize(pixels, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC)
+    small = scaled(pixels, zoom)
     rows, columns = small.shape[:2]
     batch = np.zeros((1, 3, rows + -rows % SIDE_MULTIPLE, columns + -columns % SIDE_MULTIPLE), np.float32)
     batch[0, :, :rows, :columns] = as_input(small).transpose(2, 0, 1)

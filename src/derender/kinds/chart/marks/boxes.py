@@ -2,34 +2,35 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 
 import cv2
 import numpy as np
 
+from derender.kinds.chart.detect.column import Column, Estimate
 from derender.kinds.chart.looks import flat_look
 from derender.kinds.chart.marks.bars import solid_traces
 from derender.kinds.chart.marks.blocks import EDGE_REACH, EDGE_SLACK, Block, Upright, usual_breadth
 from derender.kinds.chart.marks.edges import fit_rule, ridge_tops
 from derender.kinds.chart.marks.model import Mark, Trace, along, place_at
-from derender.kinds.chart.marks.whiskers import find_whisker
+from derender.kinds.chart.marks.whiskers import SURE_ODDS, Estimates, column_of, estimate_parts, slack_of, whisker_ends
 from derender.kinds.chart.structure import Style
-from derender.scene.base import Array
-from derender.scene.boxes import extent, span
-from derender.vision.pixels import bridged_runs, runs
-from derender.vision.plotted.tints import distance
+from derender.scene.boxes import extent
+from derender.vision.pixels import runs
 
 MEAN_ODDS = 0.06  # along a line, that it is a mean or a part of its error bar
-STROKE_SHARE = 0.35  # of an outline's strength, that the same pen shows between two rows of pixels
-DASH_GAP = 0.7  # text heights, the widest in a whisker
+LEAST_BOX = 0.1  # the column network's probability that a block is one
 SHORTEST_MEAN = 7  # of the network's pixels
 
 
 def box_traces(view: Upright, blocks: Sequence[Block], feet: Sequence[float]) -> list[Trace]:
     usual = usual_breadth(blocks)
-    boxes = [[_box(view, _between_sides(view, one))] for one in _whole(blocks) if one.breadth > 0.55 * usual]
+    blocks = [one for one in _whole(blocks) if one.breadth > 0.55 * usual]
+    up = place_at(0, 1, view.upright)
+    columns = [column_of(view.plot, "box", Mark(_median(view, one)), up, one.breadth) for one in blocks]
+    found = list(zip(blocks, columns, estimate_parts(view.plot, columns), strict=True))
+    boxes = [[_box(view, *one)] for one in [one for one in found if one[2]["value"].present > LEAST_BOX] or found]
     # A grid line between two boxes may pass for a median.
     boxes = [[box] for (box,) in boxes if box.whiskers or abs((box.top or 0) - (box.base or 0)) > 3 * view.px] or boxes
     if any(box.whiskers for (box,) in boxes):
@@ -72,57 +73,8 @@ def _with_both_ends(box: Mark) -> Mark:
     return replace(box, whiskers=tuple(ends))
 
 
-def _strokes(view: Upright, block: Block, rows: Array, margin: float = 0) -> tuple[int, Array]:
-    """The first of a block's columns, and where some rows of them have ink like that of its outline."""
-    first = max(0, int(block.left - margin))
-    strength = distance(view.pixels[rows, first : int(block.right + margin) + 1], view.plot.ground)
-    full = math.dist(block.outline.colour, view.plot.ground) if block.outline else 0
-    return first, strength > max(STROKE_SHARE * full, 3 * view.plot.page.faintest)
-
-
-def _between_sides(view: Upright, block: Block) -> Block:
-    """The network may lose a large, blank box. It goes on as far as both its sides do, if a line closes it there."""
-    _, inked = _strokes(view, block, np.arange(len(view.pixels)), 2)
-    sided, closed = inked[:, :5].max(axis=1) & inked[:, -5:].max(axis=1), inked[:, 3:-3].min(axis=1, initial=True)
-    for start, end in runs(sided).tolist():
-        lines = start + runs(closed[start:end])
-        if start <= (block.top + block.bottom) / 2 <= end and len(lines):
-            width = block.outline.width if block.outline else float(np.diff(lines).min())
-            top, bottom = lines[0, 0] + width / 2, lines[-1, 1] - width / 2
-            slack = EDGE_SLACK * view.px + width
-            top = top if top < min(start + slack, block.top - slack) else block.top
-            bottom = bottom if bottom > max(end - slack, block.bottom + slack) else block.bottom
-            look = view.look(block.left, block.right, top, bottom, width)
-            return (
-                block
-                if (top, bottom) == (block.top, block.bottom)
-                else replace(block, top=top, bottom=bottom, look=look)
-            )
-    return block
-
-
-def _whisker(view: Upright, block: Block, way: int) -> complex | None:
-    """The widest cap on the stem, which may be dashed or lie under dots. With no cap, where the network ends it."""
-    hinge, width = block.top if way < 0 else block.bottom, block.outline.width if block.outline else 1.5
-    limit = span(view.plot.frame, not view.upright)[way > 0] + way * 0.5 * view.plot.size
-    rows = np.arange(int(hinge + way * (width / 2 + 1)), round(min(max(limit, 0), len(view.pixels) - 1)), way)
-    first, inked = _strokes(view, block, rows[(rows >= 0) & (rows < len(view.pixels))], 0.25 * block.breadth)
-    middle, apart = min(int(block.at) - first, inked.shape[1] - 1), round(width) + 2
-    stem = inked[:, max(0, middle - 1) : middle + 2].max(axis=1, initial=False)
-    stems = bridged_runs(stem, round(DASH_GAP * view.plot.size))
-    if stems and stems[0][0] <= DASH_GAP * view.plot.size:
-        arms = [np.minimum.accumulate(side, axis=1).sum(axis=1) for side in (inked[:, middle::-1], inked[:, middle:])]
-        halves = np.pad(np.minimum(*arms), apart)
-        beside = np.maximum(halves[: -2 * apart], halves[2 * apart :])
-        halves = halves[apart:-apart][: stems[0][1]]
-        caps = (halves > beside[: len(halves)] + 2 + 0.06 * block.breadth) & (halves < 0.65 * block.breadth)
-        caps &= np.minimum.accumulate(halves) < 0.5 * halves  # with no stem before it, it is the box's own heavy edge
-        if len(found := runs(caps & (halves > 0.85 * halves[caps].max(initial=0)))):
-            return place_at(block.at, float(rows[found[0, 0] : found[0, 1]].mean()) + 0.5, view.upright)
-    return find_whisker(view.plot, place_at(block.at, hinge, view.upright), place_at(0, way, view.upright), 0)
-
-
-def _box(view: Upright, block: Block) -> Mark:
+def _median(view: Upright, block: Block) -> complex:
+    """Where the layout network puts it."""
     start = max(0, int(block.top - view.px))
     trim = 0.15 * block.breadth
     columns = slice(max(0, round(block.left + trim)), round(block.right - trim) + 1)
@@ -130,18 +82,23 @@ def _box(view: Upright, block: Block) -> Mark:
     levels, edges = (view.turned(view.plot.maps.image(name))[rows, columns].mean(axis=1) for name in ("median", "edge"))
     inner = slice(round(4 * view.px), -round(4 * view.px))
     levels[inner] = np.maximum(levels, 0.6 * edges)[inner]  # a median may pass for the seam of a stack
-    guess = start + ridge_tops(levels + 1e-3, 0.99 * levels.max())[0]
-    profile = view.down(block.left, block.right, block.top, block.bottom)
-    rule = fit_rule(profile, guess, EDGE_REACH * view.px + 1, EDGE_SLACK * view.px)
-    at, top, base = (
-        place_at(block.at, row, view.upright) for row in (rule.at if rule else guess, block.top, block.bottom)
-    )
-    ends = [_whisker(view, block, -1), _whisker(view, block, 1)]
+    return place_at(block.at, start + ridge_tops(levels + 1e-3, 0.99 * levels.max())[0], view.upright)
+
+
+def _box(view: Upright, block: Block, column: Column, parts: Estimates) -> Mark:
+    def fitted(estimate: Estimate, *known: float) -> tuple[float, bool]:
+        """The row of an edge that is `known` or of a line, if one is near the estimate, and whether one is."""
+        row, slack = along(estimate.at, not view.upright), slack_of(column, estimate)
+        rule = fit_rule(view.down(block.left, block.right, row, row), row, EDGE_REACH * view.px + 1, slack)
+        near = [one for one in (*known, *([rule.at] if rule else ())) if abs(one - row) <= slack]
+        return (near[0], True) if near else (row, False)
+
+    median, exact = fitted(parts["value"])
+    top, bottom = sorted(fitted(hinge, block.top, block.bottom)[0] for hinge in (parts["q1"], parts["q3"]))
+    at, base, end = (place_at(block.at, row, view.upright) for row in (min(max(median, top), bottom), bottom, top))
     look = flat_look(block.outline.colour) if block.outline and np.ptp(block.outline.colour) > 40 else block.look
-    whiskers = tuple(end for end in ends if end is not None)
-    return Mark(
-        at, base, top, block.breadth, whiskers, look=look, error=0.5 if rule else view.px, hidden=levels.max() < 50
-    )
+    whiskers, error = whisker_ends(view.plot, column, parts), 0.5 if exact else max(view.px, parts["value"].doubt)
+    return Mark(at, base, end, block.breadth, whiskers, look=look, error=error, hidden=parts["value"].odds < SURE_ODDS)
 
 
 def mean_lines(view: Upright, feet: Sequence[float], dot: float) -> list[Trace]:

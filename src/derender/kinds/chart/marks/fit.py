@@ -17,7 +17,7 @@ from derender.kinds.chart.marks.curves import find_courses
 from derender.kinds.chart.marks.lines import lines_and_points
 from derender.kinds.chart.marks.loops import find_loops
 from derender.kinds.chart.marks.markers import Spot, find_spots, group_spots, marker_style, scatter_trace
-from derender.kinds.chart.marks.model import Mark, Marks, Trace, along, place_at
+from derender.kinds.chart.marks.model import Marks, Trace, along, place_at
 from derender.kinds.chart.marks.roles import reference_lines, with_bands, with_roles
 from derender.kinds.chart.marks.stacks import find_stacks, shared_end, shared_seam
 from derender.kinds.chart.marks.strays import without_crossings
@@ -65,9 +65,8 @@ def _fit_to_pixels(view: Upright, axes: Axes, only: Sort | None) -> list[Trace]:
     if any(trace.sort == "area" for trace in solid):
         spots = []
     found = [*loops, *lines_and_points(plot, spots, courses, lattices)]
-    solid = [_under_dots(view, trace, individuals) if trace.sort == "bar" else trace for trace in solid]
     found = _beside(solid, with_roles(plot, [*solid, *found]), plot)
-    found = [_whiskered(view, trace, axes) for trace in found]
+    found = [_whiskered(view, trace, axes, bool(individuals)) for trace in found]
     return _with_individuals(view, with_bands(plot, found), individuals)
 
 
@@ -226,20 +225,6 @@ def _individuals(view: Upright, spots: Sequence[Spot], summaries: Sequence[Trace
     return [] if len(spots) > 2 and lined.mean() > 0.6 else list(spots)
 
 
-def _under_dots(view: Upright, trace: Trace, spots: Sequence[Spot]) -> Trace:
-    """Observations that are all but equal hide the end of their bar, which is at their mean."""
-
-    def moved(mark: Mark) -> Mark:
-        own = [one for one in spots if abs(along(one.at - mark.at, view.upright)) < 0.6 * mark.breadth]
-        levels = np.array([along(one.at - mark.at, not view.upright) for one in own])
-        size = float(np.mean([one.symbol.size for one in own] or [0]))
-        tight = len(own) > 1 and np.ptp(levels) < 0.5 * size and len(own) * size > 0.45 * mark.breadth
-        hidden = tight and 0.2 * size < abs(levels.mean()) < 0.8 * size
-        return replace(mark, at=mark.at + place_at(0, levels.mean(), view.upright), error=view.px) if hidden else mark
-
-    return replace(trace, marks=tuple(map(moved, trace.marks)))
-
-
 def _beside(solid: Sequence[Trace], traces: Sequence[Trace], plot: Plot) -> list[Trace]:
     """Among bars or means, a scrap of line is a bracket or an outline."""
 
@@ -252,14 +237,14 @@ def _beside(solid: Sequence[Trace], traces: Sequence[Trace], plot: Plot) -> list
     return [trace for trace in traces if not is_scrap(trace)]
 
 
-def _whiskered(view: Upright, trace: Trace, axes: Axes) -> Trace:
+def _whiskered(view: Upright, trace: Trace, axes: Axes, dotted: bool) -> Trace:
     bare = trace.sort == "line" and not trace.style.marker
     if trace.sort in ("area", "box") or len(trace.marks) > 300 or (bare and not is_stemmed(view.plot, trace)):
         return trace
     ways = [place_at(0, 1, view.upright)]
     if trace.sort != "bar" and not bare and axes.ruler(view.upright):
         ways.append(place_at(1, 0, view.upright))
-    return with_whiskers(view.plot, trace, ways)
+    return with_whiskers(view.plot, trace, ways, dotted)
 
 
 def _with_individuals(view: Upright, traces: Sequence[Trace], spots: Sequence[Spot]) -> list[Trace]:

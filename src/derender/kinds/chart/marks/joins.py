@@ -42,6 +42,7 @@ def group_by_lines(
         own = [spot for spot, on in zip(left, on_course(course, left), strict=True) if on] if left else []
         alike = [spot for spot in own if colour_gap(spot.symbol.colour, course.colour, plot.ground) < OWN_LEVELS]
         own = _one_a_column(alike if len(alike) > 0.5 * len(own) else own, course)
+        own = _with_peaks(plot, own, left, course) if len(own) > 2 else own
         joined = len(own) > 2 and (is_joined(plot, own) or _are_vertices(plot, own, course))
         if joined and (len(own) > 0.7 * len(left) or _is_lone(own, spots, courses)):
             groups.append((own, None))
@@ -54,6 +55,14 @@ def group_by_lines(
         left = []
     groups += group_spots(left, keys if not groups else [])
     return [(groups[0][0], keys[0])] if keys and len(groups) == 1 else groups
+
+
+def _with_peaks(plot: Plot, own: list[Spot], spots: Sequence[Spot], course: Course) -> list[Spot]:
+    """A line that is followed cuts its sharp peaks short. Like markers are its too, if it then joins nearly all."""
+    usual = np.median([spot.symbol.features for spot in own], axis=0)
+    whole = [spot for spot in spots if spot in own or math.dist(spot.symbol.features, usual) < 1]
+    whole = _one_a_column(whole, course)
+    return whole if len(own) < len(whole) < 1.5 * len(own) and is_joined(plot, whole, 0.85) else own
 
 
 def _is_lone(own: Sequence[Spot], spots: Sequence[Spot], courses: Sequence[Course]) -> bool:
@@ -102,12 +111,12 @@ def is_line(plot: Plot, spots: Sequence[Spot], courses: Sequence[Course]) -> boo
     return (is_joined(plot, spots) and not (foreign and len(spots) > 6)) or _are_vertices(plot, spots, course)
 
 
-def is_joined(plot: Plot, spots: Sequence[Spot]) -> bool:
+def is_joined(plot: Plot, spots: Sequence[Spot], least: float = JOINED_SHARE) -> bool:
     """Whether a line goes from marker to marker. Those that touch say nothing, unless nearly all do."""
     pairs = [(a, b) for a, b in pairwise(spots) if abs(b.at - a.at) > 1.5 * a.symbol.size]
     pairs = pairs if len(pairs) > 0.25 * len(spots) else list(pairwise(spots))
     steps = [line_support(plot, a.at, b.at, a.symbol.size) > 0.75 and _is_inked(plot, a, b) for a, b in pairs]
-    return bool(steps) and float(np.mean(steps)) >= JOINED_SHARE
+    return bool(steps) and float(np.mean(steps)) >= least
 
 
 def _is_inked(plot: Plot, start: Spot, end: Spot) -> bool:

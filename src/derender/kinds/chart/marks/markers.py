@@ -1,4 +1,4 @@
-"""Markers: the network's peaks, each centred on its ink and assigned to a series."""
+"""Markers: those that both networks see, each centred on its ink and assigned to a series."""
 
 from __future__ import annotations
 
@@ -10,20 +10,24 @@ from typing import cast
 import numpy as np
 
 from derender.kinds.chart.detect.channels import ATTRIBUTES
+from derender.kinds.chart.detect.closeup import Sighting, look_closely, zoom_for
 from derender.kinds.chart.detect.legend import Entry
-from derender.kinds.chart.looks import Symbol, symbols_at
+from derender.kinds.chart.looks import Symbol, symbol_of
+from derender.kinds.chart.marks.centring import centre_on_ink
 from derender.kinds.chart.marks.model import Mark, Trace
-from derender.kinds.chart.marks.series import by_keys, cluster, distances
-from derender.kinds.chart.marks.stamps import fit_places
+from derender.kinds.chart.marks.series import SAMPLE, by_keys, cluster, distances
 from derender.kinds.chart.numbers import parse
 from derender.kinds.chart.plot import Plot
 from derender.kinds.chart.structure import Marker, Style
 from derender.scene.base import Array
 from derender.scene.colours import as_colour
-from derender.vision.pixels import lookup
+from derender.vision.pixels import Window, lookup
 
-LEAST_ODDS, SURE_ODDS = 0.05, 0.4
-MOST_MARKERS = 6000
+FAINT_ODDS, SURE_ODDS = 0.03, 0.4  # of the layout network
+SURE_MASS = 0.7
+# At these odds of the layout network, the mass that the close look must give a marker: one like the sure ones, or not.
+VOTING_ODDS, LEAST_MASSES, LEAST_ODD_MASSES = (0.003, 0.03, 0.1, 0.5), (0.9, 0.55, 0.45, 0.35), (3, 1.5, 0.7, 0.35)
+REZOOM = 1.35  # how far from their best size markers may be, with no second look
 SAME_SYMBOL = 1.5  # the distance between looks within which markers with no legend are one series
 CROWDED = 0.55  # of a marker's size; nearer to another than this, its place and even its being there are guesses
 
@@ -45,26 +49,26 @@ class Spot:
 
 def find_spots(plot: Plot) -> list[Spot]:
     """From the left."""
-    peaks, sizes, sure = _peaks(plot)
-    if not sure.any() or not (found := fit_places(plot, peaks, sizes, sure)):
+    if not (found := _sighted(plot)):
         return []
-    places, sizes = np.array([place.at for place in found]), np.array([place.size for place in found])
-    gaps = _gaps(places)
-    shown = np.array([place.model or place.at for place in found])
-    symbols = symbols_at(
-        plot.pixels,
-        plot.maps,
-        shown,
-        sizes,
-        plot.behind(shown),
-        inks=[None if not one.model and gap > one.size else one.colour for one, gap in zip(found, gaps, strict=True)],
-    )
-    roles = plot.maps.attribute("marker_role", places).tolist()
-    odds = plot.maps.at("marker", places).tolist()
-    spots = [
-        Spot(place.at, odds[k], symbols[k], roles[k][1], roles[k][2], place.fitted, gaps[k] < CROWDED * place.size)
-        for k, place in enumerate(found)
-    ]
+    places = np.array([one.at for one in found])
+    roles, odds = plot.maps.attribute("marker_role", places).tolist(), plot.maps.at("marker", places).tolist()
+    spots = []
+    for one, gap, role, seen in zip(found, _gaps(places), roles, odds, strict=True):
+        centred = centre_on_ink(plot, one) if gap > one.size else None
+        symbol = symbol_of(centred or one, plot.ground)
+        both = max(seen, (seen + min(one.mass, 1)) / 2)
+        spots.append(
+            Spot(
+                (centred or one).at,
+                both,
+                symbol,
+                role[1],
+                role[2],
+                bool(centred),
+                gap < CROWDED * one.size,
+            )
+        )
     return sorted(_without_dashes(plot, spots), key=lambda spot: (spot.at.real, spot.at.imag))
 
 
@@ -83,28 +87,55 @@ def _without_dashes(plot: Plot, spots: list[Spot]) -> list[Spot]:
     return [spot for spot, dash in zip(spots, dashes, strict=True) if not dash]
 
 
-def _peaks(plot: Plot) -> tuple[Array, Array, Array]:
-    """The network's markers but for letters, ticks and caps, the likeliest first; their sizes; and which are sure."""
-    places, odds = plot.maps.peaks("marker", LEAST_ODDS)
-    order = np.argsort(-odds)[:MOST_MARKERS]
-    places, odds = places[order], odds[order]
-    wanted = lookup(plot.inside, places, 0).astype(bool)
-    wanted &= ~lookup(plot.page.lettering, places, 0).astype(bool) | (odds > plot.maps.at("text", places) + SURE_ODDS)
-    wanted &= np.max([plot.maps.at(one, places) for one in ("x_tick", "y_tick", "whisker_end")], 0) < 0.2 + 1.5 * odds
+def _sighted(plot: Plot) -> list[Sighting]:
+    """The layout network says whether there are markers, where and about how large. A close look then finds each."""
+    places, odds = plot.maps.peaks("marker", FAINT_ODDS)
+    wanted = lookup(plot.inside, places, 0).astype(bool) & ~_is_other_ink(plot, places, odds)
+    places, odds = places[wanted], odds[wanted]
+    if odds.max(initial=0) < (SURE_ODDS if _has_other_marks(plot) else FAINT_ODDS):
+        return []
+    likely = odds > 0.5 * odds.max()
     sizes = plot.maps.attribute("size", places)
-    kept = _distinct(places, sizes, wanted)
-    places, odds, sizes = places[kept], odds[kept], sizes[kept]
-    likely = odds[odds > SURE_ODDS]
-    return places, sizes, odds >= (min(SURE_ODDS, 0.5 * float(np.median(likely))) if len(likely) else SURE_ODDS)
+    size, found = float(np.median(sizes[likely])), list[Sighting]()
+    window = Window.around(places, 3 * float(sizes.max())).within(plot.page.window)
+    for _ in range(2):  # the second time at the size that the first one found
+        zoom = zoom_for(size, window)
+        found = look_closely(plot.pixels, window, zoom, plot.ground)
+        size = float(np.median([one.size for one in found if one.mass > SURE_MASS] or [size]))
+        if 1 / REZOOM < zoom_for(size, window) / zoom < REZOOM:
+            break
+    return _borne_out(plot, found)
 
 
-def _distinct(places: Array, sizes: Array, wanted: Array) -> list[int]:
-    """A large marker may have two peaks. `places` are the likeliest first."""
-    kept: list[int] = []
-    for index in np.flatnonzero(wanted).tolist():
-        if not kept or np.abs(places[kept] - places[index]).min() > 0.3 * sizes[index]:
-            kept.append(index)
-    return kept
+def _has_other_marks(plot: Plot) -> bool:
+    return max(plot.maps.share(name) for name in ("bar", "line", "box", "area", "median")) > 0.001
+
+
+def _is_other_ink(plot: Plot, places: Array, odds: Array) -> Array:
+    """Whether each is likelier a letter, a tick or the cap of an error bar."""
+    lettered = lookup(plot.page.lettering, places, 0).astype(bool) & (odds < plot.maps.at("text", places) + SURE_ODDS)
+    ticked = np.max([plot.maps.at(one, places) for one in ("x_tick", "y_tick", "whisker_end")], 0) > 0.2 + 1.5 * odds
+    return np.asarray(lettered | ticked)
+
+
+def _borne_out(plot: Plot, found: Sequence[Sighting]) -> list[Sighting]:
+    """The two networks vote. The one that sees more of the picture is the better judge of what is no marker."""
+    places, sizes, masses = (np.array([getattr(one, name) for one in found]) for name in ("at", "size", "mass"))
+    if not found:
+        return []
+    odds = plot.maps.at("marker", places[:, None] + 0.2 * sizes[:, None] * np.array([0, 1, -1, 1j, -1j])).max(axis=1)
+    features = np.array([symbol_of(one, plot.ground).features for one in found])
+    sure = features[(odds > 0.6 * min(odds.max(), 0.6)) & (masses > SURE_MASS)][:SAMPLE]
+    usual = (distances(features, sure) < 1).sum(axis=1) >= min(2, len(sure))
+    least = np.where(usual, *(np.interp(odds, VOTING_ODDS, some) for some in (LEAST_MASSES, LEAST_ODD_MASSES)))
+    both = np.maximum(odds, masses.clip(0, 1) - 0.4 * ~(usual & (masses > 0.9)))
+    kept = (masses > least) & lookup(plot.inside, places, 0).astype(bool) & ~_is_other_ink(plot, places, both)
+    # The two sides of a sharp bend run together beside its marker, and look like a second one.
+    lined = plot.maps.at("line", places) > 0.2
+    for k in np.flatnonzero(kept & lined).tolist():
+        alike = distances(features[:, :3], features[k : k + 1, :3])[:, 0] < 0.5
+        kept[k] = not (kept & (odds > 2 * odds[k]) & (np.abs(places - places[k]) < 1.6 * sizes[k]) & alike).any()
+    return [one for one, own in zip(found, kept, strict=True) if own]
 
 
 def _gaps(places: Array) -> list[float]:

@@ -15,7 +15,7 @@ from derender.kinds.chart.marks.joins import (
     is_joined,
     on_course,
 )
-from derender.kinds.chart.marks.markers import Spot
+from derender.kinds.chart.marks.markers import Spot, marker_style
 from derender.kinds.chart.marks.steps import step_corners
 from derender.kinds.chart.plot import Plot
 from derender.scene.base import Array
@@ -44,7 +44,9 @@ def _is_dot(plot: Plot, spot: Spot, course: Course) -> bool:
 def without_crossings(plot: Plot, spots: list[Spot]) -> list[Spot]:
     """Where the keys show bare lines, doubtful markers on lines are only their corners and crossings."""
     bare = len(plot.legend) > 1 and all(one.line and not one.symbol for one in plot.legend)
-    if not (bare and spots and np.median([spot.odds for spot in spots]) < 0.6):
+    if not (
+        bare and spots and (np.median([spot.odds for spot in spots]) < 0.7 or marker_style(spots).marker == "cross")
+    ):
         return spots
     ring = np.array([spot.at + 0.4 * spot.symbol.size * np.array([0, 1, -1, 1j, -1j]) for spot in spots])
     apart = [spot for spot, odds in zip(spots, plot.maps.at("line", ring).max(axis=1), strict=True) if odds < 0.3]
@@ -116,6 +118,9 @@ def are_strays(
     if not courses or any(len(own) > 2 and not is_joined(plot, own) for own, _ in groups if own is not spots):
         return False
     odds, lined = float(np.median([spot.odds for spot in spots])), _lined(plot, spots, courses)
+    bold = np.median([spot.symbol.size for spot in spots]) > 2 * MARKER_WIDTHS * max(one.width for one in courses)
+    if bold and odds > 0.55 and len(spots) > 4 * len(courses) + 4:
+        return False
     if lined.mean() > 0.8 and (
         len(spots) <= 2 * len(courses) + 1 or (plot.legend and not any(one.symbol for one in plot.legend))
     ):

@@ -1,4 +1,4 @@
-"""Error bars: the network's stems and ends, fitted to the ink."""
+"""Error bars and the whiskers of boxes: where the column network puts their ends, fitted to the ink."""
 
 from __future__ import annotations
 
@@ -7,102 +7,88 @@ from dataclasses import replace
 
 import numpy as np
 
+from derender.kinds.chart.detect.column import Column, Estimate, Part, Sort, look_along
 from derender.kinds.chart.marks.edges import fit_rule, fit_step, ridge_tops
 from derender.kinds.chart.marks.model import Mark, Trace
 from derender.kinds.chart.plot import Plot, colours_at
 from derender.scene.base import Array
-from derender.vision.pixels import bridged_runs
+from derender.scene.boxes import extent
 
-STEM_ODDS, END_ODDS = 0.35, 0.2
+STEM_ODDS, END_ODDS = 0.3, 0.2  # of the layout network
 CROSSING_ODDS = 0.15  # the mean probability of a stem, within a text height of a line
-STEM_LEVELS = 22.0  # RGB distance of a stem from what lies on both sides of it
 LEAST_SHARE = 0.3  # of a series' marks that have whiskers, if any really has
-SHORTEST = 1.5  # of the network's pixels, beyond a mark's own ink
+TRIED_MARKS = 12  # of a long series, that show whether it has any
+LEAST_ODDS, SURE_ODDS = 0.3, 0.55  # that an end is near its estimate, and that a value is
+SLACK_PX, SLACK_SHARE = 0.6, 0.003  # of the axis; within the larger of these, the ink is more exact than the network
+
+Estimates = dict[Part, Estimate]
 
 
-def with_whiskers(plot: Plot, trace: Trace, ways: Sequence[complex]) -> Trace:
-    """`ways` are the directions to look in, each in both senses."""
-    marks, clear = list(trace.marks), trace.style.marker_size / 2
+def with_whiskers(plot: Plot, trace: Trace, ways: Sequence[complex], covered: bool = False) -> Trace:
+    """`ways` are the directions to look in, each in both senses. The end of a `covered` mark may lie under dots."""
+    if not covered and plot.maps.grid("whisker").max() < STEM_ODDS:
+        return trace
+    sort: Sort = "bar" if trace.sort == "bar" else "marker" if trace.style.marker or trace.sort == "line" else "mean"
+    marks = list(trace.marks)
     for way in ways:
-        ends = [[find_whisker(plot, mark.at, sign * way, clear) for sign in (1, -1)] for mark in marks]
-        if sum(pair != [None, None] for pair in ends) < max(min(2, len(marks) / 2), LEAST_SHARE * len(marks)):
+        columns = [column_of(plot, sort, mark, way, trace.style.marker_size) for mark in marks]
+        step = len(columns) // TRIED_MARKS
+        if step > 1 and not _have_ends(plot, look_along(plot.pixels, plot.ground, columns[::step])):
             continue
-        # Since the series has error bars, ink alone will do for those that the network passed over.
-        for mark, pair in zip(marks, ends, strict=True):
-            reach = 2 * max(
-                (abs(end - other.at) for other, own in zip(marks, ends, strict=True) for end in own if end), default=0
-            )
-            for side, sign in enumerate((1, -1)):
-                if pair[side] is None and (length := _inked_length(plot, mark.at, sign * way, clear, reach)):
-                    pair[side] = mark.at + sign * way * _fitted(plot, mark.at, sign * way, length - 0.5)
-        marks = [_with(mark, pair) for mark, pair in zip(marks, ends, strict=True)]
+        found = estimate_parts(plot, columns)
+        whiskered = _have_ends(plot, found, covered)
+        for index, (mark, column, parts) in enumerate(zip(marks, columns, found, strict=True)):
+            if sort != "marker" and (whiskered or covered) and not trace.stacked and is_astray(column, parts["value"]):
+                mark = replace(mark, at=parts["value"].at, error=max(parts["value"].doubt, plot.maps.px))
+            marks[index] = replace(mark, whiskers=(*mark.whiskers, *whiskered * whisker_ends(plot, column, parts)))
     return replace(trace, marks=tuple(marks))
 
 
-def _inked_length(plot: Plot, start: complex, way: complex, clear: float, reach: float) -> float | None:
-    """How far a thin line runs from a mark, by the pixels alone. None if it is too short, or longer than `reach`."""
-    apart, skip = plot.page.rule_reach, clear + 1.5
-    steps = skip + np.arange(max(4.0, reach - skip))
-    places = start + way * (steps + 1j * np.array([[-apart], [-1], [0], [1], [apart]]))
-    left, *middles, right = colours_at(plot.pixels, places)
-    ridges = [np.minimum(np.linalg.norm(one - left, axis=1), np.linalg.norm(one - right, axis=1)) for one in middles]
-    head = max(8, round(2 * plot.size))  # the mark's own line may run beside the start of the stem
-    best = int(np.argmax([ridge[:head].sum() for ridge in ridges]))
-    thin = ridges[best] > STEM_LEVELS + plot.noise
-    if thin[:head].sum() < 3:
-        return None
-    colour = np.median(middles[best][thin][:4], axis=0)
-    same = np.linalg.norm(middles[best] - colour, axis=1) < 0.6 * np.median(ridges[best][thin][:8])
-    if not (stretches := bridged_runs(same, 2)) or stretches[0][0] > 8:
-        return None
-    last = stretches[0][1]
-    if np.count_nonzero(same[last:] & thin[last:]) > 0.5 * (len(same) - last):  # a grid line, which something crosses
-        return None
-    # It may have run into a bar's own edge, or a dot.
-    while last > 3 and not thin[last - 3 - round(0.2 * plot.size) : last].any():
-        last -= 1
-    return skip + last - 0.5 if 3 < last < len(steps) - 1 else None
+def column_of(plot: Plot, sort: Sort, mark: Mark, way: complex, breadth: float = 0) -> Column:
+    if sort == "bar" and mark.base is not None and abs(mark.at - mark.base) > 1:
+        way *= 1 if ((mark.at - mark.base) / way).real > 0 else -1
+    elif way.imag > 0:  # upward, as the picture is read
+        way = -way
+    return Column(sort, mark.at, way, mark.breadth or breadth, extent(plot.frame, bool(way.real)), plot.size)
 
 
-def _with(mark: Mark, ends: Sequence[complex | None]) -> Mark:
-    return replace(mark, whiskers=(*mark.whiskers, *(end for end in ends if end is not None)))
+def estimate_parts(plot: Plot, columns: Sequence[Column]) -> list[Estimates]:
+    """A mark that was misplaced is looked at again from where it is."""
+    found = look_along(plot.pixels, plot.ground, columns)
+    moved = [k for k, one in enumerate(columns) if one.sort != "marker" and is_astray(one, found[k]["value"], 3)]
+    again = look_along(plot.pixels, plot.ground, [replace(columns[k], at=found[k]["value"].at) for k in moved])
+    better = dict(zip(moved, again, strict=True))
+    return [better.get(index, parts) for index, parts in enumerate(found)]
 
 
-def find_whisker(plot: Plot, start: complex, way: complex, clear: float) -> complex | None:
-    """The far end of the stem that leaves `start`. `clear` is how far the mark's own ink goes."""
-    px, (x0, y0, x1, y1) = plot.maps.px, plot.frame
-    room = max(((corner - start) / way).real for corner in (complex(x0, y0), complex(x1, y1))) + plot.size
-    steps = np.arange(0.5, max(room, 2.0))
-    places = start + way * (steps + 1j * px * np.array([[-1], [0], [1]]))
-    stems, tips = (plot.maps.at(name, places).max(axis=0) for name in ("whisker", "whisker_end"))
-    stretches = bridged_runs(stems > STEM_ODDS, round(4 * px))
-    stretches = [(first, last) for first, last in stretches if last > clear and first < clear + 4 * px]
-    if not stretches:
-        return None
-    last = stretches[-1][1]
-    ends = [at for at in ridge_tops(tips[: last + round(3 * px)], END_ODDS) if at > 0.7 * clear + SHORTEST * px]
-    # A stem that runs on past a sure end is another mark's.
-    sure = [at for at in ends if tips[int(at)] > 0.5]
-    if not ends and last < clear + 4 * px:
-        return None
-    guess = sure[0] if sure else ends[-1] if ends and ends[-1] > last - 4 * px else last - px
-    inked = _inked_length(plot, start, way, clear, max(3 * guess + plot.size, 7 * plot.size))
-    if inked and inked > guess + 2 * px and not _is_capped(plot, start + way * guess, way):
-        guess = inked - 0.5
-    return start + way * _fitted(plot, start, way, guess)
+def slack_of(column: Column, estimate: Estimate) -> float:
+    return max(SLACK_PX, SLACK_SHARE * column.reach, 1.3 * estimate.doubt)
 
 
-def _is_capped(plot: Plot, at: complex, way: complex) -> bool:
-    """Whether a short line crosses a stem near a place. A grid line or a bar's end goes much further."""
-    px = plot.maps.px
-    steps = np.arange(-2 * px, 2 * px + 0.1)[:, None]
-    beside, further = (
-        colours_at(plot.pixels, at + way * (steps + 1j * np.array([-aside, aside])))
-        for aside in (plot.page.rule_reach + 0.5, 2.2 * plot.size)
-    )
-    return bool(
-        (np.ptp(beside, axis=0).max(axis=1) > 2 * STEM_LEVELS + np.ptp(further, axis=0).max(axis=1).min()).all()
-    )
+def is_astray(column: Column, value: Estimate, slacks: float = 1) -> bool:
+    return value.odds > SURE_ODDS and abs(value.at - column.at) > slacks * slack_of(column, value)
+
+
+def _have_ends(plot: Plot, found: Sequence[Estimates], covered: bool = False) -> bool:
+    """Whether a series has whiskers. Unless dots may cover them, the layout network must see some of the stems too."""
+    stems = [
+        np.linspace(parts["value"].at, end.at, 12)
+        for parts in found
+        for end in [max(parts["low"], parts["high"], key=lambda one: one.present)]
+        if end.present > 0.6
+    ]
+    if len(stems) < max(min(2, len(found) / 2), LEAST_SHARE * len(found)):
+        return False
+    return covered or bool(np.mean(plot.maps.at("whisker", np.array(stems)).max(axis=1) > STEM_ODDS / 2) > 0.3)
+
+
+def whisker_ends(plot: Plot, column: Column, parts: Estimates) -> tuple[complex, ...]:
+    ends = []
+    for end, way in ((parts["low"], -column.way), (parts["high"], column.way)):
+        if end.present > 0.5 and end.odds > LEAST_ODDS and (guess := ((end.at - parts["value"].at) / way).real) > 0:
+            shift = _fitted(plot, parts["value"].at, way, guess) - guess
+            ends.append(end.at + way * shift * (abs(shift) < slack_of(column, end)))
+    return tuple(ends)
 
 
 def _fitted(plot: Plot, start: complex, way: complex, guess: float) -> float:

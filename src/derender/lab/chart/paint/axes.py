@@ -38,13 +38,14 @@ class Axis:
     gap: float = 0.7  # ems from the axis to its labels
     flush_left: bool = False
     gutter: float = 0.0  # between flush labels and the plot
+    flipped: bool = False  # whether it runs through the plot, with its labels above it or on its right
     table: int = 0  # rows of numbers under the labels: the values, or those at risk
 
     @property
     def outward(self) -> complex:
         if self.horizontal:
-            return -1j if self.line == 0 else 1j
-        return 1 if self.line == 1 else -1
+            return -1j if self.line == 0 or self.flipped else 1j
+        return 1 if self.line == 1 or self.flipped else -1
 
     @property
     def label_depth(self) -> float:
@@ -84,7 +85,7 @@ def number_axis(rng: Random, theme: Theme, horizontal: bool, length: float) -> A
         labels = labels[: max(2, int(length / (max(map(theme.font.width, labels)) + rng.uniform(0.1, 0.6) * theme.em)))]
     elif not horizontal and not theme.web and rng.random() < 0.1:
         angle, labels = -90, labels[: max(2, int(length / (max(map(theme.font.width, labels)) + theme.em)))]
-    elif not horizontal and rng.random() < 0.035:
+    elif not horizontal and rng.random() < 0.05:
         angle = rng.choice((-20, 20, 30, -30, -10, 10, -45))
     first, last = (rng.choice((0, 0, rng.uniform(0.1, 0.8))) / len(labels) for _ in range(2))
     places = np.linspace(first, 1 - last, len(labels))
@@ -186,6 +187,7 @@ def paint_axes(sheet: Sheet, rng: Random, theme: Theme, box: Box, axes: list[Axi
                     at = axis.at(box, place, 1 - axis.line)
                     sheet.stroke([at, at + reach * axis.outward], pen, "grid")
         axis.gap = (outer * length * lined + apart) / theme.em + rng.uniform(0.05, 0.6) + 0.4 * theme.web * rng.random()
+        axis.gap += rng.uniform(0.3, 1.2) * (rng.random() < 0.06)
         _paint_labels(sheet, rng, box, axis)
         _paint_captions(sheet, rng, theme, box, axis)
 
@@ -237,9 +239,9 @@ def _paint_captions(sheet: Sheet, rng: Random, theme: Theme, box: Box, axis: Axi
         em = max(6.5, font.em * (rng.uniform(0.85, 1.05) if theme.web else rng.uniform(0.95, 1.4)))
         title = replace(font, em=em, bold=rng.random() < 0.35, italic=rng.random() < 0.05)
         angle = 0 if axis.horizontal or len(axis.title) == 1 else 90 if out == 1 and rng.random() < 0.5 else -90
-        at = axis.at(box, 0.5, float(out in (1, 1j))) + out * (
-            depth * (axis.line in (0, 1)) + em * rng.uniform(0.65, 1.15)
-        )
+        beside = axis.line in (0, 1) or rng.random() < 0.7  # that of an axis through the plot may stand at the rim
+        at = axis.at(box, 0.5, axis.line if beside else float(out in (1, 1j)))
+        at += out * (depth * beside + em * rng.uniform(0.5, 1.15))
         for row, line in enumerate(axis.title.split("\n")):
             sheet.write(line, at + out * row * LEADING * em, title, "axis_title", 0.5, angle)
     if axis.table:

@@ -8,13 +8,18 @@ import numpy as np
 
 from derender.lab.chart.paint import words
 from derender.lab.chart.paint.plot import Plot
-from derender.lab.chart.paint.sheet import Pen
+from derender.lab.chart.paint.sheet import Pen, Summary
 from derender.lab.chart.paint.styles import Look, log_uniform, pick_looks
+from derender.scene.boxes import bounds
 
 
-def _bar(plot: Plot, outline: list[complex], look: Look, parted: bool = False) -> None:
+def _bar(plot: Plot, outline: list[complex], look: Look, parted: bool = False, inset: bool = False) -> None:
+    """An `inset` outline lies wholly inside the bar."""
     plot.sheet.fill(outline, look.brush, "bar")
-    if pen := look.outline or (Pen(plot.theme.page, 0.8) if parted else None):
+    if look.outline and inset:
+        with plot.sheet.clipped(bounds([(z.real, z.imag) * 2 for z in outline])):
+            plot.sheet.stroke(outline, replace(look.outline, width=2.5 * look.outline.width), closed=True)
+    elif pen := look.outline or (Pen(plot.theme.page, 0.8) if parted else None):
         plot.sheet.stroke(outline, pen, closed=True)
     plot.sheet.labels.line("edge", outline, closed=True)
     plot.sheet.take(outline)
@@ -27,8 +32,9 @@ def paint_bars(plot: Plot) -> None:
     )
     zero = rng.uniform(0.2, 0.6) if rng.random() < 0.12 else 0.0
     across = width * abs(plot.along)
-    whiskers, dotted = not web and across > 5 and rng.random() < 0.7, not web and across > 8 and rng.random() < 0.4
-    both, behind, black = rng.random() < 0.55, rng.random() < 0.15, rng.random() < 0.5
+    whiskers, dotted = not web and across > 5 and rng.random() < 0.7, not web and across > 7 and rng.random() < 0.5
+    both, behind, black = rng.random() < 0.65, rng.random() < 0.12, rng.random() < 0.4
+    inset, lopsided = not web and rng.random() < 0.08, rng.random() < 0.1
     cap = min(across * rng.choice((0, 0.12, 0.25, 0.25, 0.35, 0.45)), plot.theme.em * 2)
     font, inside = plot.value_font(), rng.random() < 0.3
     room = across > (0.9 if plot.level else 1.6) * font.em
@@ -36,25 +42,27 @@ def paint_bars(plot: Plot) -> None:
         words.values(rng, len(plot.slots) * len(offsets)) if room and rng.random() < (0.75 if web else 0.07) else []
     )
     tops, top, skew = [], rng.uniform(0.4 if whiskers else 0.6, 0.95), rng.choice((0.3, 0.6, 1, 1, 2.5))
-    under = rng.random() < 0.4  # whether dots lie under the error bars
+    under = rng.random() < 0.5  # whether dots lie under the error bars
     missing = rng.choice((0, 0, 0, 0.03, 0.1, 0.5 * (len(plot.slots) > 8)))
     heights = top * plot.random.uniform(0.01, 1, (len(plot.slots), len(offsets))) ** skew
     heights = -np.sort(-heights, axis=0) if web and rng.random() < 0.4 else heights
     for index, series, u, look in plot.places(offsets):
         if rng.random() < missing:
             continue
-        v = float(heights[index, series])
+        v = float(heights[index, series]) * (0.03 if dotted and rng.random() < 0.08 else 1)
         way = 1 if v > zero else -1
         v = zero + way * max(abs(v - zero), 1.2 / abs(plot.up))
-        error = min(abs(v - zero) * log_uniform(rng, 0.03, 0.6), 1 - v) * whiskers
-        ends = [plot.at(u, v + way * error), *[plot.at(u, v - way * error)] * (both and not behind)]
-        _bar(plot, plot.rectangle(u - width / 2, u + width / 2, zero, v), look)
-        unseen = look.whisker.colour == look.brush.colour
+        error = min(abs(v - zero) * log_uniform(rng, 0.02, 0.6), 1 - v) * whiskers * (rng.random() > 0.04)
+        inward = min(error * (rng.uniform(0.4, 1.3) if lopsided else 1), abs(v - zero))
+        ends = [plot.at(u, v + way * error), *[plot.at(u, v - way * inward)] * (both and not behind)]
+        _bar(plot, plot.rectangle(u - width / 2, u + width / 2, zero, v), look, inset=inset)
+        plot.sheet.summaries.append(Summary("bar", plot.at(u, v), way * plot.up, across))
+        unseen = max(abs(a - b) for a, b in zip(look.whisker.colour, look.brush.colour, strict=True)) < 25
         plot.whisker(plot.at(u, v), ends[: 2 - unseen], look.whisker, cap)
         high = v + way * error
         if dotted:
-            symbol = plot.dot_symbol(look, black, width)
-            high = max(high, plot.dots(symbol, u, width, v, 1.2 * error + 0.004, rng.randint(3, 8)))
+            sample = plot.sample(v, error or 0.01 * v, rng.choice((3, 3, 3, 4, 5, 6, 8, 12)))
+            high = max(high, plot.dots(plot.dot_symbol(look, black, width), u, width, sample))
             if under:
                 plot.whisker(plot.at(u, v), ends[: 2 - unseen], look.whisker, cap)
         tops.append((u, max(high, zero)))

@@ -8,7 +8,7 @@ import numpy as np
 
 from derender.lab.chart.paint import words
 from derender.lab.chart.paint.plot import Plot
-from derender.lab.chart.paint.sheet import Brush, Pen, Symbol
+from derender.lab.chart.paint.sheet import Brush, Pen, Summary, Symbol
 from derender.lab.chart.paint.styles import DASHES, Look, any_colour, log_uniform, mix
 from derender.scene.base import Array
 from derender.scene.boxes import grown
@@ -56,10 +56,10 @@ def _band(plot: Plot, us: Array, vs: Array, look: Look) -> None:
 def _whiskers(plot: Plot, centres: Array, look: Look, cap: float, ways: list[complex], reach: float) -> None:
     x0, y0, x1, y1 = plot.box
     for centre in centres.tolist():
-        length = reach * plot.rng.uniform(0.3, 1.6) * abs(plot.up)
-        ends = [centre + way * length for way in ways]
+        lengths = reach * plot.random.uniform(0.3, 1.6, 3) * abs(plot.up)  # down, up and sideways
+        ends = [centre + way * lengths[2 if way.real else int(way.imag < 0 and plot.habit[0] < 0.2)] for way in ways]
         ends = [complex(min(max(z.real, x0), x1), min(max(z.imag, y0), y1)) for z in ends]
-        plot.whisker(centre, [end for end in ends if abs(end - centre) > look.symbol.size * 0.6], look.whisker, cap)
+        plot.whisker(centre, [end for end in ends if abs(end - centre) > look.symbol.size * 0.5], look.whisker, cap)
 
 
 def _cloud(plot: Plot, count: int, grid: Array, trend: Array, spacing: float) -> Array:
@@ -112,7 +112,7 @@ def paint_scatter(plot: Plot) -> None:
         plot.curve(plot.path(grid, vs), pen, fitted=True)
     with plot.sheet.clipped(grown(plot.box, 0 if rng.random() < 0.2 else 99)):
         for part, symbol in rng.sample(points, len(points)) if rng.random() < 0.5 else points:
-            plot.sheet.markers(part, symbol)
+            plot.points(part, symbol)
     for vs, pen in fits if over else ():
         plot.curve(plot.path(grid, vs), pen, fitted=True)
 
@@ -128,7 +128,7 @@ def paint_lines(plot: Plot) -> None:
         us = np.sort(us ** rng.uniform(1, 2) + plot.random.uniform(0, 0.5 / count, count)).clip(0, 1)
     marked, step = rng.random() < (0.55 if web else 0.75), abs(plot.along) / count
     whiskers, modelled = (
-        not web and count < 20 and rng.random() < (0.55 if marked else 0.25),
+        not web and count < 20 and rng.random() < (0.65 if marked else 0.3),
         marked and not web and rng.random() < 0.2,
     )
     cap, ways = rng.choice((0, 0.25, 0.35, 0.5)) * plot.theme.em, rng.choice(([1j, -1j], [1j, -1j], [1j, -1j], [-1j]))
@@ -151,11 +151,16 @@ def paint_lines(plot: Plot) -> None:
         if not web and not whiskers and rng.random() < 0.1:
             _band(plot, us[first:], vs[first:], look)
         plot.curve(plot.path(grid, trend) if modelled else path, look.pen, fitted=modelled)
-        if whiskers:
+        size = max(min(look.symbol.size * (not small), 1.2 * step), 1.7 * look.pen.width + 1.5) * marked
+        look, over = replace(look, symbol=replace(look.symbol, size=size)), plot.habit[1] < 0.25
+        if whiskers and not over:
             _whiskers(plot, path, look, cap, ways, reach)
         if marked:
-            size = max(min(look.symbol.size * (not small), 1.2 * step), 1.7 * look.pen.width + 1.5)
-            plot.sheet.markers(path, replace(look.symbol, size=size))
+            plot.points(path, look.symbol)
+        else:
+            plot.sheet.summaries += [Summary("marker", at, plot.up, 0) for at in path.tolist()]
+        if whiskers and over:
+            _whiskers(plot, path, look, cap, ways, reach)
         if printed:
             own = (
                 replace(font, colour=look.colour) if tinted else replace(font, halo=rng.choice((None, plot.theme.page)))

@@ -59,9 +59,17 @@ SORTS = {
 
 def paint(rng: Random, size: tuple[int, int], name: str | None = None) -> tuple[Array, Labels]:
     """A picture of `size`, (H, W, 3) uint8, and its labels. It may show only part of a larger figure."""
+    sheet, theme = paint_sheet(rng, size, name)
+    return degrade(sheet.pixels, rng, theme.em), sheet.labels
+
+
+def paint_sheet(
+    rng: Random, size: tuple[int, int], name: str | None, scale: float = 1.0, papers: bool = False
+) -> tuple[Sheet, Theme]:
+    """A clean figure, with print of `scale` times the usual size. One of `papers` never has the look of the web."""
     sort = SORTS[name] if name else rng.choices(list(SORTS.values()), [one.weight for one in SORTS.values()])[0]
-    web = rng.random() < sort.web
-    em = min(max(rng.lognormvariate(math.log(9.5 if web else 10.5), 0.24 if web else 0.28), 5.8), 24)
+    web = rng.random() < sort.web and not papers
+    em = min(max(scale * rng.lognormvariate(math.log(9.5 if web else 10.5), 0.24 if web else 0.28), 5.8), 24)
     zoom = max(1, em * (27 if sort.painter is summaries.paint_forest else 15) / min(size))
     if rng.random() < (0.45 if web else 0.2):
         zoom *= rng.uniform(1.2, 2.1)
@@ -72,7 +80,7 @@ def paint(rng: Random, size: tuple[int, int], name: str | None = None) -> tuple[
         paint_negative(sheet, rng, theme)
     else:
         _paint_chart(sheet, rng, theme, sort)
-    return degrade(sheet.pixels, rng, em), sheet.labels
+    return sheet, theme
 
 
 def _view(rng: Random, size: tuple[int, int], zoom: float) -> tuple[complex, Array]:
@@ -97,15 +105,16 @@ def _plan_axes(rng: Random, theme: Theme, sort: Sort, extent: complex, level: bo
         first = category_axis(rng, theme, not level, 0.72 * along, count, 0.27 * up)
     else:
         first = number_axis(rng, theme, not level, 0.72 * along)
-    shifted = rng.random() < (0.14 if sort.painter is curves.paint_scatter else 0.03)
+    shifted = rng.random() < (0.25 if sort.painter is curves.paint_scatter else 0.03)
     axes = [first, number_axis(rng, theme, level, (0.25 if sort.painter is summaries.paint_forest else 0.62) * up)]
     for axis in axes:
-        if not axis.categorical and axis is axes[1] and rng.random() < 0.08:
+        if not axis.categorical and rng.random() < (0.4 if shifted else 0.06):
             axis.font = replace(axis.font, em=max(6.5, axis.font.em * log_uniform(rng, 0.7, 1.6)))
         if rng.random() < (0.35 if theme.web or axis.categorical else 0.85):
             axis.title = words.axis_title(rng) + (f"\n{words.axis_title(rng)}" if rng.random() < 0.08 else "")
         if not axis.categorical and rng.random() < (0.7 if shifted else 0.03):
-            axis.line = 1 - axis.line if first.categorical or rng.random() < 0.55 else rng.uniform(0.2, 0.8)
+            axis.line = 1 - axis.line if first.categorical or rng.random() < 0.55 else rng.uniform(0.15, 0.85)
+            axis.flipped = 0 < axis.line < 1 and rng.random() < 0.35
     if sort.painter is summaries.paint_forest:
         first.flush_left, first.title, first.gutter = True, "", rng.choice((0, 0, 3.4, 6.6, 9)) * theme.em
     elif sort.painter is curves.paint_steps and first.line == 1 and not first.angle and rng.random() < 0.4:

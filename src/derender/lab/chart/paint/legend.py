@@ -85,7 +85,7 @@ def paint_legend(plot: Plot, legend: Legend, corner: complex) -> None:
     if rng.random() < (0.1 if theme.web else 0.4):
         frame = corners((corner.real, corner.imag, (corner + legend.size).real, (corner + legend.size).imag))
         sheet.fill(frame, Brush(rng.choice((theme.page, theme.panel))))
-        sheet.labels.erase(frame)
+        sheet.erase(frame)
         sheet.stroke(
             frame, Pen(mix(theme.ink, theme.page, rng.choice((0, 0, 0.75))), min(theme.rule, 1.2)), closed=True
         )

@@ -88,7 +88,7 @@ def _paint_inset(plot: Plot) -> None:
         sheet.fill(corner + size / 2 + blot, Brush(theme.ink), "annotation")
         return
     sheet.fill(frame, Brush(theme.page))
-    sheet.labels.erase(frame)
+    sheet.erase(frame)
     sheet.stroke(frame, Pen(theme.ink, theme.rule * 0.7), closed=True)
     sheet.labels.region("annotation", frame)
     path = corner + np.linspace(0.1, 0.9, 8) * size.real + 1j * size.imag * np.sort(plot.random.uniform(0.1, 0.9, 8))

@@ -10,9 +10,18 @@ from random import Random
 import numpy as np
 
 from derender.lab.chart.paint import words
-from derender.lab.chart.paint.sheet import Brush, Font, Pen, Sheet, Symbol
+from derender.lab.chart.paint.sheet import Brush, Font, Pen, Sheet, Summary, Symbol
 from derender.lab.chart.paint.styles import Look, Theme, mix, pick_looks
 from derender.scene.base import Array, Box
+
+
+def _swarm(levels: Array, room: float) -> Array:
+    """Offsets that set dots at about one level side by side. All is in widths of a dot."""
+    offsets, rows = np.zeros(len(levels)), np.floor(levels - levels.min())
+    for row in np.unique(rows):
+        count = np.count_nonzero(rows == row)
+        offsets[rows == row] = np.linspace(-0.5, 0.5, count) * min(1.1 * (count - 1), room)
+    return offsets
 
 
 @dataclass
@@ -32,6 +41,7 @@ class Plot:
 
     def __post_init__(self) -> None:
         self.random = np.random.default_rng(self.rng.getrandbits(32))
+        self.habit = self.random.uniform(size=2)  # choices that hold for all the marks of a plot
         x0, y0, x1, y1 = self.box
         self.origin = complex(x0, y0 if self.level else y1)
         self.along, self.up = (1j * (y1 - y0), complex(x1 - x0)) if self.level else (complex(x1 - x0), 1j * (y0 - y1))
@@ -63,15 +73,33 @@ class Plot:
             self.sheet.stroke([centre, end], pen, "whisker")
             self.sheet.labels.peak("whisker_end", end)
             self.sheet.take([centre, end])
+            self.sheet.stems.setdefault(centre, []).append(end)
             if cap:
                 across = 1j * cap * (end - centre) / abs(end - centre)
                 self.sheet.stroke([end - across, end + across], replace(pen, dash=()), "whisker")
 
-    def dots(self, symbol: Symbol, u: float, width: float, v: float, spread: float, count: int) -> float:
-        """The observations behind a summary, jittered or set side by side. Gives the highest."""
-        vs = np.clip(self.random.normal(v, spread, count), 0.005, 0.99)
-        offsets = self.random.uniform(-0.4, 0.4, count) if len(self.slots) % 2 else np.linspace(-0.35, 0.35, count)
-        self.sheet.markers(self.path(u + offsets * width * (count > 1), vs), symbol, "individual")
+    def points(self, centres: Array, symbol: Symbol) -> None:
+        """Markers of data."""
+        self.sheet.markers(centres, symbol)
+        self.sheet.summaries += [Summary("marker", at, self.up, symbol.size) for at in centres.tolist()]
+
+    def sample(self, mean: float, error: float, count: int) -> Array:
+        """Observations with that mean, of which `error` is the standard deviation or the standard error."""
+        draws = self.random.normal(size=count)
+        draws = np.exp(0.7 * draws) if self.rng.random() < 0.3 else draws
+        spread = error * (count**0.5 if self.habit[0] < 0.5 and error * count**0.5 < 0.3 else 1)
+        return np.asarray(mean + spread * (draws - draws.mean()) / draws.std(ddof=1))
+
+    def dots(self, symbol: Symbol, u: float, width: float, vs: Array) -> float:
+        """The observations behind a summary: jittered, side by side, in a column or in a swarm. Gives the highest."""
+        vs, size, layout = np.clip(vs, 0.002, 0.99), symbol.size / abs(self.along), self.habit[1]
+        if layout < 0.27:
+            offsets = width * self.random.uniform(-0.4, 0.4, len(vs))
+        elif layout < 0.42:
+            offsets = width * np.linspace(-0.35, 0.35, len(vs))
+        else:
+            offsets = _swarm(vs * abs(self.up) / symbol.size, width / size * (layout > 0.52)) * size
+        self.sheet.markers(self.path(u + offsets * (len(vs) > 1), vs), symbol, "individual")
         return float(vs.max())
 
     def dot_symbol(self, look: Look, black: bool, width: float) -> Symbol:

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import cmath
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 import skia
 
 from derender.kinds.chart.detect.channels import TEXT_BAND, TEXT_INSET, TURNS, USUAL_PX, MarkerRole, TextRole
+from derender.kinds.chart.detect.column import Sort
 from derender.kinds.chart.structure import Marker
 from derender.lab.chart.paint.fonts import typeface
 from derender.lab.chart.paint.labels import Labels, Points
@@ -85,6 +87,16 @@ class Font:
         return float(sum(font.measureText(run) for run, font, _ in self.runs(text)))
 
 
+class Summary(NamedTuple):
+    """A mark that may have whiskers."""
+
+    sort: Sort
+    at: complex
+    axis: complex  # the length of the value axis, and its direction; for a bar, that from its base to its end
+    breadth: float
+    hinges: tuple[complex, ...] = ()  # of a box, the lower first
+
+
 def corners(box: Box) -> list[complex]:
     x0, y0, x1, y1 = box
     return [complex(x0, y0), complex(x1, y0), complex(x1, y1), complex(x0, y1)]
@@ -117,7 +129,7 @@ _VARIANTS: dict[Marker, tuple[Array, ...]] = {
     "circle": (ring(5, -90), ring(6, 30), np.r_[ring(20), 1, -1, 0, 1j, -1j, 0]),
     "square": (np.r_[ring(4, 45), ring(4, 45)[[0, 2, 1, 3]]] * 1.3, np.array(corners((-1.2, -0.4, 1.2, 0.4)))),
     "diamond": (np.array([0.65, 1.15j, -0.65, -1.15j]),),
-    "plus": tuple(_spokes(3, start) for start in (0, 90, 180, 270)),
+    "plus": (*(_spokes(3, start) for start in (0, 90, 180, 270)), ring(2, 90)),
     "cross": (_spokes(6, 30), _spokes(8, 0)),
     "triangle": (ring(3, -90) * 1.2,),
 }
@@ -153,6 +165,9 @@ class Sheet:
         self.canvas.clear(_colour(page))
         self.canvas.setMatrix(skia.Matrix.MakeAll(*matrix.ravel().tolist(), 0, 0, 1))
         self.labels, self.extent, self.smooth = Labels(size, matrix), extent, smooth
+        self.placed: list[tuple[complex, Symbol]] = []  # every marker in sight, keys too, by its place in pixels
+        self.summaries: list[Summary] = []
+        self.stems: dict[complex, list[complex]] = {}  # the far ends of the whiskers that start at each place
         self._height_scale = float(matrix[1, 1])
         self._taken = np.zeros((int(extent.imag) // CELL + 1, int(extent.real) // CELL + 1), bool)
 
@@ -168,6 +183,19 @@ class Sheet:
         """Note that the box round some points has ink, so that a legend or a note can keep clear of it."""
         xs, ys = [z.real for z in points], [z.imag for z in points]
         self._cells((min(xs), min(ys), max(xs), max(ys)))[:] = True
+
+    def erase(self, outline: Sequence[complex]) -> None:
+        """Forget what something opaque now covers. `outline` is a box's corners."""
+        self.labels.erase(outline)
+        low, high = self.labels.pixels([outline[0], outline[2]])
+
+        def shows(at: complex) -> bool:
+            return not (low.real < at.real < high.real and low.imag < at.imag < high.imag)
+
+        self.placed = [(at, one) for at, one in self.placed if shows(at)]
+        self.summaries = [
+            one for one in self.summaries if all(map(shows, self.labels.pixels([one.at, *self.stems.get(one.at, ())])))
+        ]
 
     def crowding(self, box: Box) -> int:
         return int(self._cells(box).sum())
@@ -228,6 +256,7 @@ class Sheet:
             for paint in paints:
                 self.canvas.drawPath(path, paint)
             self.canvas.restore()
+            self.placed.append((complex(self.labels.pixels([centre])[0]), symbol))
             if role:
                 self.take([centre])
                 self.labels.peak("marker", centre, sigma)

@@ -59,7 +59,7 @@ def pick_theme(rng: Random, em: float, web: bool) -> Theme:
     panel = page
     if rng.random() < 0.13:
         panel = mix(page, rng.choice((ink, ink, any_colour(rng))), rng.uniform(0.04, 0.14))
-    elif 0.05 < sort < 0.12:
+    elif 0.05 < sort < 0.13:
         panel = white
     font = Font(pick_family(rng), em, ink, bold=rng.random() < (0.04 if web else 0.2), italic=rng.random() < 0.04)
     font = replace(font, hinted=rng.random() < (0.5 if web else 0.15))
@@ -165,6 +165,6 @@ def _symbols(rng: Random, theme: Theme, colours: list[Colour], plain: bool) -> l
         else:
             symbols.append(Symbol(shape, size, Brush(colour, alpha), None))
     return [
-        replace(one, variant=rng.randint(1, 4)) if rng.random() < (0.4 if one.shape == "plus" else 0.12) else one
+        replace(one, variant=rng.randint(1, 5)) if rng.random() < (0.4 if one.shape == "plus" else 0.12) else one
         for one in symbols
     ]

@@ -8,7 +8,7 @@ import numpy as np
 
 from derender.lab.chart.paint import words
 from derender.lab.chart.paint.plot import Plot
-from derender.lab.chart.paint.sheet import Brush, Pen, Symbol
+from derender.lab.chart.paint.sheet import Brush, Pen, Summary, Symbol
 from derender.lab.chart.paint.styles import DASHES, any_colour, log_uniform, mix
 
 
@@ -21,9 +21,12 @@ def paint_boxes(plot: Plot) -> None:
     cap, dash = rng.choice((0, 0.25, 0.25, 0.5)), DASHES[3] if rng.random() < 0.25 else ()
     heavy, own_edge, empty = rng.choice((1, 1, 2, 3)), rng.random() < 0.35, rng.random() < 0.35
     for _, _, u, look in plot.places(offsets):
-        v, spread = rng.uniform(0.1, 0.75), log_uniform(rng, 0.018, 0.19)
-        q1, q3 = max(v - spread * rng.uniform(0.2, 1.2), 0.02), v + spread * rng.uniform(0.2, 1.2)
-        low, high = max(q1 - spread * rng.uniform(0.1, 2), 0.01), min(q3 + spread * rng.uniform(0.1, 2.5), 0.99)
+        v, spread = rng.uniform(0.05, 0.8), log_uniform(rng, 0.012, 0.19)
+        below, above, down, up = spread * np.where(
+            plot.random.uniform(size=4) < 0.05, 0, plot.random.gamma(2.5, 0.3, 4)
+        )
+        q1, q3, far = max(v - below, 0.02), min(v + above, 0.98), rng.choice((1.5, 1.5, 1.5, 2.5, 7))
+        low, high = max(q1 - far * down, 0.01), min(q3 + far * up, 0.99)
         pen = Pen(look.colour if own_edge else theme.ink, look.whisker.width)
         brush = replace(
             look.brush,
@@ -45,6 +48,8 @@ def paint_boxes(plot: Plot) -> None:
         sheet.fill(box, brush, "box")
         sheet.stroke(box, pen, "edge", closed=True)
         sheet.take(box)
+        hinges = plot.at(u, q1), plot.at(u, q3)
+        sheet.summaries.append(Summary("box", plot.at(u, v), plot.up, 2 * half * abs(plot.along), hinges))
         sheet.stroke([plot.at(u - half, v), plot.at(u + half, v)], replace(pen, width=pen.width * heavy), "median")
         for hinge, end in ((q1, low), (q3, high)):
             plot.whisker(
@@ -52,11 +57,14 @@ def paint_boxes(plot: Plot) -> None:
             )
         symbol = plot.dot_symbol(look, black, width)
         if dotted:
-            high = max(high, plot.dots(symbol, u, width * 0.8, v, 1.4 * spread, rng.randint(5, 20)))
-        elif rng.random() < 0.35 and high < 0.9:
-            high = plot.dots(symbol, u, 0, (high + 1) / 2, (1 - high) / 4, rng.randint(1, 3))
+            inner = np.interp(plot.random.uniform(0, 4, rng.randint(3, 24)), range(5), (low, q1, v, q3, high))
+            outer = [high + rng.uniform(0.02, 0.25) for _ in range(rng.choice((0, 0, 1, 2)))]
+            high = plot.dots(symbol, u, width * 0.8, np.r_[low, inner, high, outer])
+        elif rng.random() < 0.35:
+            limit, end = rng.choice(((1, high), (1, high), (0, low)))
+            high = max(high, plot.dots(symbol, u, 0, end + (limit - end) * plot.random.uniform(size=rng.randint(1, 3))))
         if means:
-            plot.dots(replace(plot.looks[0].symbol, size=symbol.size), u, 0, v, spread / 3, 1)
+            plot.dots(replace(plot.looks[0].symbol, size=symbol.size), u, 0, plot.random.normal(v, spread / 3, 1))
         tops.append((u, high))
     plot.significance(tops)
 
@@ -72,21 +80,28 @@ def paint_means(plot: Plot) -> None:
     )
     lined, tops, plot.key = rng.random() < 0.58, [], "marker"
     dotted, black, heavy = rng.random() < (0.9 if lined else 0.15), rng.random() < 0.15, rng.choice((1, 1, 1.6))
-    cap = width * abs(plot.along) * rng.choice((0.25, 0.25, 0.15) if lined else (0, 0, 0.08, 0.15))
+    cap = width * abs(plot.along) * rng.choice((0.25, 0.25, 0.15, 0.35) if lined else (0, 0, 0.08, 0.15))
+    whiskers, lopsided, covered = not lined or rng.random() < 0.8, rng.random() < 0.25, lined and rng.random() < 0.4
+    ways = (1,) if rng.random() < 0.08 else (1, -1)
     for _, _, u, look in plot.places(offsets):
-        v, error = rng.uniform(0.08, 0.75), log_uniform(rng, 0.025, 0.25)
-        high = v + error
-        if dotted:
-            symbol = plot.dot_symbol(look, black, width)
-            symbol = symbol if lined else replace(symbol, size=max(2.2, symbol.size * 0.6))
-            high = max(high, plot.dots(symbol, u, width, v, error * rng.uniform(1, 2), rng.randint(3, most)))
-        if not lined or len(plot.slots) % 3:
-            plot.whisker(plot.at(u, v), [plot.at(u, max(v - error, 0)), plot.at(u, v + error)], look.whisker, cap)
+        v = rng.uniform(0.17, 0.87) ** 2
+        error = min(log_uniform(rng, 0.012, 0.22), 1.2 * v)
+        high, symbol = v + error, plot.dot_symbol(look, black, width)
+        symbol = symbol if lined else replace(symbol, size=max(2.2, symbol.size * 0.6))
+        sample = plot.sample(v, error, rng.randint(3, most))
+        if dotted and not covered:
+            high = max(high, plot.dots(symbol, u, width, sample))
+        if whiskers:
+            ends = [plot.at(u, max(v + way * error * (rng.uniform(0.4, 1.4) if lopsided else 1), 0)) for way in ways]
+            plot.whisker(plot.at(u, v), ends, look.whisker, cap)
         if lined:
             pen = Pen(tint or look.whisker.colour, look.whisker.width * heavy)
             sheet.stroke([plot.at(u - width / 2, v), plot.at(u + width / 2, v)], pen, "median")
+            sheet.summaries.append(Summary("mean", plot.at(u, v), plot.up, width * abs(plot.along)))
         else:
-            sheet.markers([plot.at(u, v)], replace(look.symbol, size=max(look.symbol.size * grown, 3.5)))
+            plot.points(np.array([plot.at(u, v)]), replace(look.symbol, size=max(look.symbol.size * grown, 3.5)))
+        if dotted and covered:
+            high = max(high, plot.dots(symbol, u, width, sample))
         tops.append((u, high))
     plot.significance(tops)
 
@@ -115,6 +130,8 @@ def paint_forest(plot: Plot) -> None:
             sheet.labels.line("whisker", tips)
             sheet.labels.peak("marker", plot.at(u, v), 2.2)
             sheet.labels.describe([plot.at(u, v)], marker_role="data", shape="diamond", hollow=stata)
+            sheet.summaries.append(Summary("marker", plot.at(u, v), plot.up, 0.6 * row))
+            sheet.stems[plot.at(u, v)] = tips
             for tip in tips:
                 sheet.labels.peak("whisker_end", tip)
         else:
@@ -125,7 +142,7 @@ def paint_forest(plot: Plot) -> None:
                 Brush((170, 170, 170) if stata else look.colour),
                 None if weighted else look.symbol.pen,
             )
-            sheet.markers([plot.at(u, v)], square)
+            plot.points(np.array([plot.at(u, v)]), square)
             plot.whisker(
                 plot.at(u, v),
                 [plot.at(u, max(v - error, 0)), plot.at(u, min(v + error, 1))],
