@@ -178,6 +178,8 @@ def _is_marker(text: Text, maps: Maps) -> bool:
     if text.confidence < 0.7 and np.maximum(maps.at("line", along), maps.at("rule", along)).mean() > 0.2:
         return True
     place, roles = np.array([complex(*text.center)]), ATTRIBUTES["text_role"]
+    if text.text in "T1Il|┬" and maps.at("x_tick", place - 0.4j * text.height * np.arange(2)).max() > 0.5:
+        return True  # a tick, with a bit of its axis
     numeric = maps.attribute("text_role", place)[0, [roles.index(one) for one in ("x_label", "y_label", "value")]].sum()
     shaped = text.text in SHAPES or (text.text in RINGS and numeric < 0.4 and text.width > 0.8 * text.height)
     return bool(shaped and maps.at("plot", place)[0] > 0.5)

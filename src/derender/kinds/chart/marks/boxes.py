@@ -13,6 +13,7 @@ from derender.kinds.chart.looks import flat_look
 from derender.kinds.chart.marks.bars import solid_traces
 from derender.kinds.chart.marks.blocks import EDGE_REACH, EDGE_SLACK, Block, Upright, usual_breadth
 from derender.kinds.chart.marks.edges import fit_rule, ridge_tops
+from derender.kinds.chart.marks.markers import Spot, group_spots, marker_style
 from derender.kinds.chart.marks.model import Mark, Trace, along, place_at
 from derender.kinds.chart.marks.whiskers import SURE_ODDS, Estimates, column_of, estimate_parts, slack_of, whisker_ends
 from derender.kinds.chart.structure import Style
@@ -30,12 +31,12 @@ def box_traces(view: Upright, blocks: Sequence[Block], feet: Sequence[float]) ->
     up = place_at(0, 1, view.upright)
     columns = [column_of(view.plot, "box", Mark(_median(view, one)), up, one.breadth) for one in blocks]
     found = list(zip(blocks, columns, estimate_parts(view.plot, columns), strict=True))
-    boxes = [[_box(view, *one)] for one in [one for one in found if one[2]["value"].present > LEAST_BOX] or found]
+    boxes = [[_box(view, *one)] for one in found if one[2]["value"].present > LEAST_BOX]
     # A grid line between two boxes may pass for a median.
     boxes = [[box] for (box,) in boxes if box.whiskers or abs((box.top or 0) - (box.base or 0)) > 3 * view.px] or boxes
     if any(box.whiskers for (box,) in boxes):
         boxes = [[_with_both_ends(box)] for (box,) in boxes]
-    return solid_traces("box", boxes, view, feet)
+    return solid_traces("box", boxes, view, feet) if boxes else []
 
 
 def float_between_whiskers(view: Upright, blocks: Sequence[Block]) -> bool:
@@ -101,9 +102,9 @@ def _box(view: Upright, block: Block, column: Column, parts: Estimates) -> Mark:
     return Mark(at, base, end, block.breadth, whiskers, look=look, error=error, hidden=parts["value"].odds < SURE_ODDS)
 
 
-def mean_lines(view: Upright, feet: Sequence[float], dot: float) -> list[Trace]:
-    """The longest line across each column of dots. `dot` is a dot's size. An error bar's caps are shorter."""
-    maps, px = view.plot.maps, view.px
+def mean_lines(view: Upright, feet: Sequence[float], dots: Sequence[Spot]) -> list[Trace]:
+    """The longest line across each column of dots. An error bar's caps are shorter."""
+    maps, px, dot = view.plot.maps, view.px, float(np.median([one.symbol.size for one in dots] or [0]))
     odds = view.turned(np.maximum(maps.image("median"), maps.image("whisker") // 2) * ~maps.mask("rule", 0.3))
     medians = view.turned(maps.image("median"))
     inked = view.turned(
@@ -137,6 +138,40 @@ def mean_lines(view: Upright, feet: Sequence[float], dot: float) -> list[Trace]:
     if not kept or max(maps.at("median", mark.at + mark.breadth * way).max() for mark in kept) < 0.3:
         return []
     kept = [mark for mark in kept if mark.breadth > 0.6 * np.median([one.breadth for one in kept])]
-    kept.sort(key=lambda mark: along(mark.at, view.upright))
-    traces = solid_traces("scatter", [[mark] for mark in kept], view, feet)
+    kept = sorted([*kept, *_covered_means(view, kept, dots)], key=lambda mark: along(mark.at, view.upright))
+    traces = _by_dots(view, kept, dots) or solid_traces("scatter", [[mark] for mark in kept], view, feet)
     return [replace(one, style=Style(color=one.style.color, line_width=1.5)) for one in traces]
+
+
+def _covered_means(view: Upright, means: Sequence[Mark], dots: Sequence[Spot]) -> list[Mark]:
+    """In each column of dots that shows no line, the mean that the column network finds under them."""
+    breadth, up = float(np.median([one.breadth for one in means])), place_at(0, 1, view.upright)
+    taken = np.array([along(one.at, view.upright) for one in means])
+    free = [one.at for one in dots if np.abs(taken - along(one.at, view.upright)).min() > 0.7 * breadth]
+    free.sort(key=lambda at: along(at, view.upright))
+    gaps = np.diff([along(at, view.upright) for at in free])
+    groups = [own for own in np.split(np.array(free), np.flatnonzero(gaps > 0.5 * breadth) + 1) if len(own) > 1]
+    marks = [Mark(complex(own.mean()), breadth=breadth, look=means[0].look, error=view.px) for own in groups]
+    found = estimate_parts(view.plot, [column_of(view.plot, "mean", mark, up) for mark in marks])
+    return [
+        replace(mark, at=parts["value"].at, hidden=parts["value"].odds < SURE_ODDS)
+        for mark, parts in zip(marks, found, strict=True)
+        if parts["value"].present > 0.5
+    ]
+
+
+def _by_dots(view: Upright, means: Sequence[Mark], dots: Sequence[Spot]) -> list[Trace]:
+    """Where the legend's keys are markers, a mean belongs to the series that most of its dots do."""
+    if sum(bool(entry.symbol) and not entry.line for entry in view.plot.legend) < 2 or not dots:
+        return []
+    places = np.array([along(one.at, view.upright) for one in means])
+    groups = group_spots(dots, view.plot.legend)
+    votes = np.zeros((len(groups), len(means)))
+    for index, (own, _) in enumerate(groups):
+        np.add.at(votes[index], [np.abs(places - along(one.at, view.upright)).argmin() for one in own], 1)
+    owners = votes.argmax(axis=0)
+    return [
+        Trace("scatter", marker_style(own), tuple(means[k] for k in np.flatnonzero(owners == index).tolist()), entry)
+        for index, (own, entry) in enumerate(groups)
+        if index in owners
+    ]

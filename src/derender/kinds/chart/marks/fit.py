@@ -17,11 +17,12 @@ from derender.kinds.chart.marks.curves import find_courses
 from derender.kinds.chart.marks.lines import lines_and_points
 from derender.kinds.chart.marks.loops import find_loops
 from derender.kinds.chart.marks.markers import Spot, find_spots, group_spots, marker_style, scatter_trace
-from derender.kinds.chart.marks.model import Marks, Trace, along, place_at
+from derender.kinds.chart.marks.model import Mark, Marks, Trace, along, place_at
 from derender.kinds.chart.marks.roles import reference_lines, with_bands, with_roles
 from derender.kinds.chart.marks.stacks import find_stacks, shared_end, shared_seam
 from derender.kinds.chart.marks.strays import without_crossings
-from derender.kinds.chart.marks.whiskers import is_stemmed, with_whiskers
+from derender.kinds.chart.marks.survival import with_staircases
+from derender.kinds.chart.marks.whiskers import with_whiskers
 from derender.kinds.chart.page import box_window
 from derender.kinds.chart.plot import Plot
 from derender.kinds.chart.positions import lattices_of
@@ -65,9 +66,18 @@ def _fit_to_pixels(view: Upright, axes: Axes, only: Sort | None) -> list[Trace]:
     if any(trace.sort == "area" for trace in solid):
         spots = []
     found = [*loops, *lines_and_points(plot, spots, courses, lattices)]
+    found = found if solid or loops else with_staircases(plot, found, _origin(axes))
     found = _beside(solid, with_roles(plot, [*solid, *found]), plot)
     found = [_whiskered(view, trace, axes, bool(individuals)) for trace in found]
+    found = [_under_dots(view, trace, individuals) if trace.sort == "bar" else trace for trace in found]
     return _with_individuals(view, with_bands(plot, found), individuals)
+
+
+def _origin(axes: Axes) -> float:
+    """The x of 0, or of the plot's left side if 0 is not near that."""
+    ruler, (left, _, right, _) = axes.ruler(True), axes.frame
+    zero = ruler.line.pixel(0) if ruler else left
+    return zero if abs(zero - left) < 0.12 * (right - left) else left
 
 
 def _off_the_ticks(spots: list[Spot], axes: Axes) -> list[Spot]:
@@ -189,8 +199,7 @@ def _means(view: Upright, axes: Axes, boxes: list[Trace], feet: Sequence[float],
     count = sum(len(trace.marks) for trace in boxes)
     if count > 0.5 * len(feet) or view.plot.maps.grid("median").max() < 0.3:
         return boxes
-    dot = float(np.median([spot.symbol.size for spot in spots] or [0]))
-    means = mean_lines(view, feet, dot)
+    means = mean_lines(view, feet, spots)
     found = sum(len(trace.marks) for trace in means)
     observed = not spots or (
         len(spots) > 2 * found and (not axes.ruler(view.upright) or np.mean([spot.individual for spot in spots]) > 0.4)
@@ -225,6 +234,20 @@ def _individuals(view: Upright, spots: Sequence[Spot], summaries: Sequence[Trace
     return [] if len(spots) > 2 and lined.mean() > 0.6 else list(spots)
 
 
+def _under_dots(view: Upright, trace: Trace, spots: Sequence[Spot]) -> Trace:
+    """Observations that are all but equal hide the end of their bar, which is at their mean."""
+
+    def moved(mark: Mark) -> Mark:
+        own = [one for one in spots if abs(along(one.at - mark.at, view.upright)) < 0.6 * mark.breadth]
+        levels = np.array([along(one.at - mark.at, not view.upright) for one in own])
+        size = float(np.mean([one.symbol.size for one in own] or [0]))
+        tight = len(own) > 1 and np.ptp(levels) < 0.6 * size and len(own) * size > 0.45 * mark.breadth
+        hidden = tight and 0.12 * size < abs(levels.mean()) < size
+        return replace(mark, at=mark.at + place_at(0, levels.mean(), view.upright), error=view.px) if hidden else mark
+
+    return replace(trace, marks=tuple(map(moved, trace.marks)))
+
+
 def _beside(solid: Sequence[Trace], traces: Sequence[Trace], plot: Plot) -> list[Trace]:
     """Among bars or means, a scrap of line is a bracket or an outline."""
 
@@ -239,7 +262,7 @@ def _beside(solid: Sequence[Trace], traces: Sequence[Trace], plot: Plot) -> list
 
 def _whiskered(view: Upright, trace: Trace, axes: Axes, dotted: bool) -> Trace:
     bare = trace.sort == "line" and not trace.style.marker
-    if trace.sort in ("area", "box") or len(trace.marks) > 300 or (bare and not is_stemmed(view.plot, trace)):
+    if trace.sort in ("area", "box") or len(trace.marks) > 300 or (bare and (trace.smooth or trace.role != "data")):
         return trace
     ways = [place_at(0, 1, view.upright)]
     if trace.sort != "bar" and not bare and axes.ruler(view.upright):

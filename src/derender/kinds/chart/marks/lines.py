@@ -21,7 +21,7 @@ from derender.kinds.chart.marks.joins import (
 from derender.kinds.chart.marks.marked import marked_line, shared_columns, sided_line
 from derender.kinds.chart.marks.markers import Spot, scatter_trace
 from derender.kinds.chart.marks.model import Mark, Trace
-from derender.kinds.chart.marks.steps import step_corners, with_one_start
+from derender.kinds.chart.marks.steps import step_corners
 from derender.kinds.chart.marks.strays import (
     are_strays,
     is_fragment,
@@ -71,7 +71,7 @@ def lines_and_points(
     unnamed += [(_plain_line(plot, course, lattices), course) for course in left]
     free = [entry for entry in plot.legend if all(entry is not one.entry for one in traces)]
     named = [trace for trace in traces if all(trace is not other for other, _ in unnamed)]
-    return named + with_one_start(plot, _keyed(unnamed, free, plot.ground))
+    return named + _keyed(unnamed, free, plot.ground)
 
 
 def _are_accents(plot: Plot, spots: Sequence[Spot], course: Course, lattices: Sequence[Array]) -> bool:

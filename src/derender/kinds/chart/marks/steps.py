@@ -41,21 +41,20 @@ def step_corners(path: Array, ends: tuple[float, float], width: float) -> Array 
     return np.array([*found, complex(ends[1], heights[-1])])
 
 
-def _falls_in_steps(line: Trace) -> bool:
+def falls_in_steps(line: Trace) -> bool:
     steps = np.diff([mark.at for mark in line.marks])
     return bool(len(steps) > 2 and (steps.imag > -1.5).all() and np.mean((steps.real == 0) | (steps.imag == 0)) > 0.7)
 
 
-def with_one_start(plot: Plot, lines: Sequence[Trace]) -> list[Trace]:
+def with_one_start(plot: Plot, lines: Sequence[Trace], left: float) -> list[Trace]:
     """Survival curves all start at the top left. One that first shows later has run under another until then."""
-    curves = sorted(filter(_falls_in_steps, lines), key=lambda line: (line.marks[0].at.imag, line.marks[0].at.real))
+    curves = sorted(filter(falls_in_steps, lines), key=lambda line: (line.marks[0].at.imag, line.marks[0].at.real))
     if not curves:
         return list(lines)
     start = curves[0].marks[0].at
-    left = max(0, round(plot.frame[0]))
     # The top level is often taken for a rule.
-    if plot.inked[int(start.imag), left + 1 : int(start.real)].all():
-        start = complex(min(plot.frame[0], start.real), start.imag)
+    if plot.inked[int(start.imag), max(0, round(left)) + 1 : int(start.real)].all():
+        start = complex(left, start.imag)
     whole = {curves[0]: (Mark(start, error=0.6), *curves[0].marks[1:])}
     for curve in curves[1:]:
         first, reach = curve.marks[0].at, 2 * curve.style.line_width + 2

@@ -20,6 +20,8 @@ LEAST_SHARE = 0.3  # of a series' marks that have whiskers, if any really has
 TRIED_MARKS = 12  # of a long series, that show whether it has any
 LEAST_ODDS, SURE_ODDS = 0.3, 0.55  # that an end is near its estimate, and that a value is
 SLACK_PX, SLACK_SHARE = 0.6, 0.003  # of the axis; within the larger of these, the ink is more exact than the network
+CLEAR, POSSIBLE = 0.75, 0.05  # the probability of an end that is plainly seen, and of one that may be hidden
+ENDS: tuple[Part, Part] = ("low", "high")
 
 Estimates = dict[Part, Estimate]
 
@@ -37,6 +39,7 @@ def with_whiskers(plot: Plot, trace: Trace, ways: Sequence[complex], covered: bo
             continue
         found = estimate_parts(plot, columns)
         whiskered = _have_ends(plot, found, covered)
+        found = _mirrored(columns, found)
         for index, (mark, column, parts) in enumerate(zip(marks, columns, found, strict=True)):
             if sort != "marker" and (whiskered or covered) and not trace.stacked and is_astray(column, parts["value"]):
                 mark = replace(mark, at=parts["value"].at, error=max(parts["value"].doubt, plot.maps.px))
@@ -77,9 +80,38 @@ def _have_ends(plot: Plot, found: Sequence[Estimates], covered: bool = False) ->
         for end in [max(parts["low"], parts["high"], key=lambda one: one.present)]
         if end.present > 0.6
     ]
-    if len(stems) < max(min(2, len(found) / 2), LEAST_SHARE * len(found)):
+    if not stems:
         return False
-    return covered or bool(np.mean(plot.maps.at("whisker", np.array(stems)).max(axis=1) > STEM_ODDS / 2) > 0.3)
+    odds = plot.maps.at("whisker", np.array(stems)).max(axis=1)
+    if len(stems) < max(min(2, len(found) / 2), LEAST_SHARE * len(found)):  # short ones hide in their markers
+        return bool(len(plot.maps.peaks("whisker_end", 0.4)[0]) > 3 and np.median(odds) > STEM_ODDS)
+    return covered or bool(np.mean(odds > STEM_ODDS / 2) > 0.3)
+
+
+def _mirrored(columns: Sequence[Column], found: Sequence[Estimates]) -> list[Estimates]:
+    """Where the clear error bars of a series are symmetric, an end that is hard to see mirrors its fellow."""
+
+    def surety(end: Estimate) -> float:
+        return end.present * end.odds
+
+    strays = [
+        abs(parts["low"].at + parts["high"].at - 2 * parts["value"].at) / slack_of(column, parts["low"])
+        for column, parts in zip(columns, found, strict=True)
+        if min(surety(parts["low"]), surety(parts["high"])) > CLEAR
+    ]
+    one_sided = sum(
+        max(surety(parts[end]) for end in ENDS) > CLEAR and min(parts[end].present for end in ENDS) < POSSIBLE
+        for parts in found
+    )
+    if len(strays) <= one_sided / 2 or np.quantile(strays, 0.7) > 2.5:
+        return list(found)
+    completed = []
+    for parts in found:
+        faint, clear = sorted(ENDS, key=lambda part: surety(parts[part]))
+        if surety(parts[clear]) > SURE_ODDS and surety(parts[faint]) < CLEAR and parts[faint].present > POSSIBLE:
+            parts = parts | {faint: parts[clear]._replace(at=2 * parts["value"].at - parts[clear].at)}
+        completed.append(parts)
+    return completed
 
 
 def whisker_ends(plot: Plot, column: Column, parts: Estimates) -> tuple[complex, ...]:
@@ -117,10 +149,3 @@ def stems_across(plot: Plot, path: Array) -> Array:
     odds = (plot.maps.at("whisker", places) - plot.maps.at("grid", places)).mean(axis=0)
     ended = plot.maps.at("whisker_end", places[6] + 1j * plot.maps.px * np.arange(-50, 51)[:, None]).max(axis=0)
     return np.array([xs[0] - 0.5 + at for at in ridge_tops(odds, CROSSING_ODDS) if ended[int(at)] > END_ODDS])
-
-
-def is_stemmed(plot: Plot, line: Trace) -> bool:
-    """Whether most vertices of a line with no markers have an error bar."""
-    places = np.array([mark.at for mark in line.marks])
-    stems = stems_across(plot, places) if line.role == "data" and not line.smooth else np.zeros(0)
-    return len(stems) > 2 and bool(np.mean(np.abs(places.real[:, None] - stems).min(axis=1) < 3) > 0.5)

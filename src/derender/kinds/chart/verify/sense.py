@@ -165,6 +165,7 @@ def _rough(series: Series, chart: Chart) -> list[int]:
     if len(steps) > 1 and x.scale == "linear" and not series.style.marker and np.ptp(steps[:, 0]) > 3:
         # Nothing but the ink says at which x its corners are, and on a slope that doubt is one in y.
         slopes = np.abs(steps[:, 1]) / np.abs(steps[:, 0]).clip(1)
+        slopes *= np.mean(steps[:, 1] == 0) < 0.4  # each corner of a staircase has a tread that gives its height
         slips = np.array([abs(x.pixel_of(float(p.x) + p.x_error) - x.pixel_of(p.x)) for p in points])
         errors = np.hypot(errors, slips * np.maximum(np.r_[slopes, 0], np.r_[0, slopes])) * (errors > 0)
     most = ROUGH_LINE * np.ptp(span(chart.frame, y.horizontal))
