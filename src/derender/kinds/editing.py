@@ -52,6 +52,10 @@ class Editor(ABC, Generic[S]):
     def places(self) -> dict[str, Box]:
         """Of each element that can be edited, by its id."""
 
+    def handles(self) -> dict[str, dict[str, Point]]:
+        """Where the parts of each element lie that can be moved on their own, such as the ends of an error bar."""
+        return {}
+
     @abstractmethod
     def apply(self, edit: Edit) -> None:
         """Raises ValueError, which tells the user why it cannot be done."""

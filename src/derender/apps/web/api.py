@@ -74,7 +74,7 @@ def routes(settings: Settings, work: Work, uploads: Uploads) -> APIRouter:
 
     @api.post("/page", response_class=Response, responses={200: {"content": {"image/png": BYTES}}})
     async def page(asked: messages.PageRequest) -> Response:
-        """A whole page of a PDF. The header `dpi` has its pixels to an inch."""
+        """A whole page or picture. For a PDF, the header `dpi` has its pixels to an inch."""
         ((png, dpi),) = await work.reading.do(partial(jobs.page, uploads.path(asked.file), asked))
         return Response(png, media_type="image/png", headers={"dpi": str(dpi)} if dpi else None)
 

@@ -10,11 +10,13 @@ from derender.apps.web.wording import for_people
 from derender.kinds.geometry.statements import statement_of
 from derender.kinds.geometry.structure import Geometry
 from derender.kinds.registry import FALLBACK, load_kind
+from derender.pipeline.coordinates import deskewed
 from derender.pipeline.correcting import editor_of
 from derender.pipeline.formats import WHOLE, endings, figure_of, frame_of, is_binary
 from derender.pipeline.reading import Reading
 from derender.pipeline.views import Originals
 from derender.reason.board import Board, Exhibit
+from derender.scene.deskew import Deskew
 from derender.scene.outline import as_points, outline
 from derender.scene.shapes import Shape
 
@@ -42,7 +44,9 @@ def shown(reading: Reading) -> messages.Figure:
         messages.Part(token=item.token, id=one.id, words=one.words, box=one.box, outline=polylines([one.shape]))
         for item, one in ((item, item.element) for item in board_of(reading).items[:MOST_PARTS])
     ]
-    editor = editor_of(reading.kind, figure_of(reading)) if reading.kind else None
+    editor = editor_of(reading.kind, figure_of(deskewed(reading))) if reading.kind else None
+    places, handles = (editor.places(), editor.handles()) if editor else ({}, {})
+    to_file = Deskew(reading.turn, reading.size, undo=True)
     facts = reading.structure.facts if isinstance(reading.structure, Geometry) else ()
     return messages.Figure(
         reading=reading,
@@ -50,7 +54,8 @@ def shown(reading: Reading) -> messages.Figure:
         outlines=polylines(reading.scene.shapes[:MOST_PARTS]),
         parts=tuple(parts),
         formats=formats_of(reading),
-        places=editor.places() if editor else {},
+        places={id: to_file.box(box) for id, box in places.items()},
+        handles={id: {part: to_file.point(at) for part, at in own.items()} for id, own in handles.items()},
         problems=tuple(for_people(problem.message) for problem in reading.problems),
         statements={fact.id: statement_of(fact.form) for fact in facts},
     )

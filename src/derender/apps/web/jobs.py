@@ -17,7 +17,7 @@ from derender.pipeline.figures import open_figures, read_figure
 from derender.pipeline.formats import encode, frame_of
 from derender.pipeline.outputs import to_png
 from derender.pipeline.views import Originals, beside, redraw
-from derender.sources.files import page_numbers
+from derender.sources.files import identify, page_numbers
 from derender.sources.inputs import open_source
 from derender.sources.limits import InputError
 from derender.sources.pages import ALL_PAGES, PageCrop, Pages
@@ -48,9 +48,6 @@ def image(path: Path, asked: messages.ImageRequest) -> Iterator[bytes]:
         yield to_png(redraw(asked.reading))
         return
     picture, (x0, y0, x1, y1) = Originals(path, path.parent).open(asked.reading), frame_of(asked.reading)
-    if asked.view == "whole":
-        yield to_png(picture.pixels)
-        return
     yield to_png(
         picture.pixels[y0:y1, x0:x1] if asked.view == "picture" else beside(asked.reading, picture, asked.view)
     )
@@ -61,9 +58,13 @@ def export(path: Path, asked: messages.ExportRequest) -> Iterator[bytes]:
 
 
 def page(path: Path, asked: messages.PageRequest) -> Iterator[tuple[bytes, float | None]]:
-    """A PNG, and its pixels to an inch."""
-    picture = next(open_source(path, Pages.of(asked.page), crop=PageCrop(WHOLE_PAGE, PAGE_DPI)))
-    yield to_png(picture.pixels), picture.dpi
+    """A PNG, and if it is of a PDF its pixels to an inch."""
+    with path.open("rb") as file:
+        crop = PageCrop(WHOLE_PAGE, PAGE_DPI) if identify(file) == "PDF" else None
+    pictures = open_source(path, Pages.of(asked.page), crop=crop)
+    if (picture := next((one for one in pictures if asked.figure in (None, one.figure)), None)) is None:
+        raise ValueError("The file has no such picture.")
+    yield to_png(picture.pixels), picture.dpi if crop else None
 
 
 def usable_formats(asked: messages.Shown) -> Iterator[messages.Format]:

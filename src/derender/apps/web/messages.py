@@ -60,6 +60,9 @@ class Figure(Value):
     parts: tuple[Part, ...] = ()
     formats: tuple[Format, ...] = Field(default=(), description="Those of its kind.")
     places: dict[str, Box] = Field(default_factory=dict, description="Of what can be edited, by its id.")
+    handles: dict[str, dict[str, Point]] = Field(
+        default_factory=dict, description="The ends of each point's error bars, box or task."
+    )
     problems: tuple[str, ...] = Field(default=(), description="The reading's, in the page's words.")
     statements: dict[str, tuple[str, str, str]] = Field(
         default_factory=dict, description="Each fact of a geometry diagram, as a part, a relation and a value."
@@ -76,12 +79,13 @@ class Shown(Value):
 
 
 class ImageRequest(Shown):
-    view: Literal["picture", "redraw", "difference", "whole"] = "picture"
+    view: Literal["picture", "redraw", "difference"] = "picture"
 
 
 class PageRequest(Value):
     file: FileId
-    page: int = Field(ge=1)
+    page: int | None = Field(default=None, ge=1)
+    figure: int | None = Field(default=None, ge=1, description="Which picture of an Office file.")
 
 
 class Formats(Value):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import mimetypes
 import socket
 import sys
+import warnings
 import webbrowser
 
 import uvicorn
@@ -31,6 +32,8 @@ def run(host: str, port: int, settings: Settings, browse: bool) -> None:
     print(f"Serving at {address} until Ctrl-C.", file=sys.stderr, flush=True)
     if browse:
         webbrowser.open(address)
+    # FastAPI silences this as it makes a route, and our models are built only when they are first used.
+    warnings.filterwarnings("ignore", "The 'alias' attribute")
     limits = {"limit_concurrency": MOST_CONNECTIONS, "timeout_graceful_shutdown": 2}
     config = uvicorn.Config(make_app(settings), log_level="warning", server_header=False, ws="none", **limits)  # type: ignore[arg-type]
     uvicorn.Server(config).run([listener])

@@ -118,7 +118,8 @@ class SetSeries(_OfChart):
 
     @property
     def affects(self) -> tuple[Affects, ...]:
-        return ("names",) if self.name is not None else ()
+        """A name may be that of an entry of the legend which had no marks."""
+        return ("names", "coverage") if self.name is not None else ()
 
 
 class MoveToSeries(_OfChart):

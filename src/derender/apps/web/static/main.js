@@ -1,23 +1,56 @@
-// The ways in: drop, paste, pick, or an example.
+// Starting the page, and the controls that are always there.
 
-import * as api from "./api.js";
-import { $, toast } from "./dom.js";
-import { openHints } from "./hints.js";
-import { showList } from "./list.js";
-import { showSide } from "./side.js";
-import { showStage } from "./stage.js";
-import { addFiles, changed, listen, state } from "./store.js";
+import * as api from "./base/api.js";
+import { ask, toast } from "./base/dialogs.js";
+import { $ } from "./base/dom.js";
+import { showPage } from "./views/page.js";
+import { add } from "./work/adding.js";
+import { saveProject, saveResults } from "./work/archives.js";
+import { prepare } from "./work/edits.js";
+import { isBusy, redo, undo } from "./work/history.js";
+import { isKept, keep, restore } from "./work/keeping.js";
+import { readRest, removeFiles } from "./work/reading.js";
+import { allPanels, changed, files, isReading, listen, showFile, showPanel, state } from "./work/state.js";
 
-function take(list) {
-  const [files, hints] = [false, true].map((wanted) => [...list].filter((file) => file.name.endsWith(".json") === wanted));
-  if (files.length) addFiles(files);
-  else if (hints.length && state.sheet) openHints(hints[0]);
-  else if (hints.length) toast("Add a picture first, and then its corrections.");
+const PREPARE_AFTER_MS = 300; // so that a panel which is only passed by costs the server nothing
+let [taken, pressing, preparing] = [false, false, 0];
+
+async function giveWay() {
+  taken = true;
+  await ask({ title: "Your work is now open in another tab", words: "Only one tab keeps it, so that nothing is overwritten.", ok: "Bring it back here" });
+  location.reload();
 }
 
-// A button that is replaced between press and release is never clicked, so the page is not redrawn until then.
-let pressing = false;
-addEventListener("pointerdown", (event) => (pressing = event.button === 0 && Boolean(event.target.closest("button, summary, .editable"))));
+const shown = await restore(giveWay);
+const [panel, file] = [allPanels().find(({ id }) => id === shown.panel), files().find(({ id }) => id === shown.file) ?? files()[0]];
+state.tab = shown.tab ?? state.tab;
+if (panel) showPanel(panel);
+else if (file) showFile(file);
+
+listen(keep);
+listen(() => pressing || showPage());
+listen(() => {
+  if (!taken) files().filter(isReading).forEach(readRest);
+  clearTimeout(preparing);
+  preparing = setTimeout(() => state.panel && prepare(state.panel), PREPARE_AFTER_MS);
+});
+changed();
+
+const telling = (act) => () => (($("menu").open = false), act().catch((error) => toast(error.message)));
+$("add").onclick = $("choose").onclick = $("open").onclick = telling(async () => $("picker").click());
+$("results").onclick = telling(saveResults);
+$("save").onclick = telling(saveProject);
+$("clear").onclick = telling(async () => removeFiles(files()));
+$("undo").onclick = undo;
+$("redo").onclick = redo;
+$("picker").onchange = () => (add([...$("picker").files]), ($("picker").value = ""));
+$("examples").onclick = async (event) => {
+  const name = event.target.closest("button")?.dataset.example;
+  if (name) add([new File([await (await fetch(`examples/${name}`)).blob()], name)]);
+};
+
+// A button that moves between press and release is never clicked, so the page is not drawn again until then.
+addEventListener("pointerdown", (event) => (pressing = !event.button && Boolean(event.target.closest("#side :is(button, summary, .check)"))));
 for (const type of ["pointerup", "pointercancel", "blur"]) {
   addEventListener(type, () => {
     if (pressing) setTimeout(changed);
@@ -25,35 +58,33 @@ for (const type of ["pointerup", "pointercancel", "blur"]) {
   });
 }
 
-listen(() => {
-  if (pressing) return;
-  $("desk").hidden = !state.files.length;
-  $("empty").hidden = $("add").hidden = false;
-  (state.files.length ? $("empty") : $("add")).hidden = true;
-  showList();
-  showStage();
-  showSide();
-});
+const isAsking = () => Boolean(document.querySelector("dialog"));
 
-$("add").onclick = $("choose").onclick = () => $("picker").click();
-$("picker").onchange = () => (take($("picker").files), ($("picker").value = ""));
-$("examples").onclick = async (event) => {
-  const name = event.target.closest("button")?.dataset.example;
-  if (name) take([new File([await (await fetch(`examples/${name}`)).blob()], name)]);
-};
-addEventListener("paste", (event) => take(event.clipboardData.files));
+addEventListener("click", (event) => $("menu").contains(event.target) || ($("menu").open = false));
+addEventListener("paste", (event) => {
+  // A spreadsheet's cell is copied as a picture too.
+  const isText = event.target.matches?.("input, textarea") && event.clipboardData.types.includes("text/plain");
+  if (!isText && !isAsking()) add([...event.clipboardData.files]);
+});
 addEventListener("dragover", (event) => (event.preventDefault(), document.body.classList.add("dropping")));
 addEventListener("dragleave", (event) => event.relatedTarget || document.body.classList.remove("dropping"));
 addEventListener("drop", (event) => {
   event.preventDefault();
   document.body.classList.remove("dropping");
-  take(event.dataTransfer.files);
+  if (!isAsking()) add([...event.dataTransfer.files]);
+});
+addEventListener("keydown", (event) => {
+  const key = (event.ctrlKey || event.metaKey) && event.key.toLowerCase();
+  // While something is being typed, these keys are the field's.
+  if (!["z", "y"].includes(key) || event.target.typing || event.target.matches(".own-undo") || isAsking()) return;
+  event.preventDefault();
+  (key === "y" || event.shiftKey ? redo : undo)();
 });
 addEventListener("beforeunload", (event) => {
-  if (state.files.some((file) => file.sheets.some((sheet) => sheet.past.length))) event.preventDefault();
+  const unsaved = isBusy() || document.activeElement.typing || (!isKept() && allPanels().some(({ edits }) => edits.length));
+  if (unsaved && !taken) event.preventDefault();
 });
 
-changed();
 try {
   state.about = await api.about();
   const local = ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname);

@@ -13,11 +13,12 @@ from derender.kinds.chart.formats.tables import show
 from derender.kinds.chart.hints import MOST_VALUE, AxisHint, TickHint
 from derender.kinds.chart.structure import Axis, Scale, Side, Tick, to_days
 from derender.scene.base import Box
-from derender.scene.boxes import middle, span
+from derender.scene.boxes import bounds, middle, span
 from derender.scene.model import Text
 
 ON_SCALE_PX = 2.0  # from where a scale puts a value, within which a tick is on it
 GUTTER = 3.0  # text heights from the plot's edge, within which labels start
+LEADING = 0.55  # text heights, which part the lines of one label at most
 
 
 def to_number(value: float | str, scale: Scale) -> float:
@@ -61,8 +62,8 @@ def is_on_scale(axis: Axis, at: float, value: float) -> bool:
     return axis.holds(value) and abs(axis.pixel_of(value) - at) < ON_SCALE_PX
 
 
-def labels_along(axis: Axis, frame: Box, texts: Sequence[Text]) -> list[Text]:
-    """Those in the first row beside the plot."""
+def labels_along(axis: Axis, frame: Box, texts: Sequence[Text]) -> list[Tick]:
+    """The texts in the first row beside the plot, each with the lines that it wraps onto, as categories with no id."""
     low, high = span(frame, not axis.horizontal)
 
     def gap(text: Text) -> float:
@@ -76,13 +77,32 @@ def labels_along(axis: Axis, frame: Box, texts: Sequence[Text]) -> list[Text]:
         if text.text and -0.5 < gap(text) / text.height < GUTTER and first < middle(text.box, axis.horizontal) < last
     ]
     least = min(map(gap, near), default=0)
-    return [text for text in near if gap(text) < least + 0.7 * text.height]
+    row = (text for text in near if gap(text) < least + 0.7 * text.height)
+    labels = [_wrapped(text, texts) if axis.side == "bottom" else [text] for text in row]
+    return [
+        Tick(
+            at=round(middle(bounds(line.box for line in lines), axis.horizontal), 2),
+            label=" ".join(line.text for line in lines),
+            ink=tuple(line.id for line in lines),
+        )
+        for lines in labels
+    ]
 
 
-def category_at(at: float, axis: Axis, labels: Sequence[Text], taken: Sequence[Tick]) -> Tick:
+def _wrapped(first: Text, texts: Sequence[Text]) -> list[Text]:
+    """A text, and those that lie close under it about the same middle."""
+    lines = [first]
+    for text in sorted(texts, key=lambda one: one.box[1]):
+        last = lines[-1]
+        centred = abs(text.center[0] - last.center[0]) < 0.5 * last.height
+        if centred and -0.3 < (text.box[1] - last.box[3]) / last.height < LEADING:
+            lines.append(text)
+    return lines
+
+
+def category_at(at: float, axis: Axis, labels: Sequence[Tick], taken: Sequence[Tick]) -> Tick:
     """The nearest category or spare label, or else a new category. One that is new has no id yet."""
-    spare = [Tick(at=round(middle(one.box, axis.horizontal), 2), label=one.text, ink=(one.id,)) for one in labels]
-    ticks = sorted([*axis.ticks, *spare], key=lambda tick: tick.at)
+    ticks = sorted([*axis.ticks, *labels], key=lambda tick: tick.at)
     pitch = float(np.median(np.diff([tick.at for tick in ticks]))) if len(ticks) > 1 else math.inf
     nearest = min(ticks, key=lambda tick: abs(tick.at - at), default=None)
     if nearest is None or nearest in taken or abs(nearest.at - at) > 0.6 * pitch:

@@ -50,6 +50,10 @@ class ChartEditor(Editor[Chart]):
         places.pop("", None)
         return places
 
+    def handles(self) -> dict[str, dict[str, Point]]:
+        planes = () if self.structure.disc else map(self._plane, self.structure.series)
+        return {point.id: ends for plane in planes for point in plane.series.points if (ends := plane.ends(point))}
+
     def _on(self, axis: Axis, pixel: float) -> Point:
         edge = self.structure.frame[SIDES.index(axis.side)]
         return (pixel, edge) if axis.horizontal else (edge, pixel)
@@ -314,7 +318,7 @@ class ChartEditor(Editor[Chart]):
         if part != "spread":
             return plane.with_part(point, part, number)
         for end, way in (("low", -1), ("high", 1)):
-            reach = None if number is None else float(f"{(point.y or 0) + way * abs(number):.12g}")
+            reach = None if number is None else float(f"{(plane.top(point) or 0) + way * abs(number):.12g}")
             point = plane.with_part(point, end, reach)
         return point
 

@@ -75,6 +75,20 @@ class Plane:
             return max(span(point.box, self.y.horizontal), key=lambda end: abs(end - level))
         return self.y.pixel_of(self.y.value_at(level) - (point.y or 0))
 
+    def top(self, point: Datum) -> float | None:
+        """The value that its error bar is about, which in a stack includes the parts beneath."""
+        return measured(self.y, self.level(point.at), 0.05)[0] if self.stacked else point.y
+
+    def ends(self, point: Datum) -> dict[str, Point]:
+        """The pixels of the ends of its error bars, its box or its task."""
+        places = {}
+        for part in (*ALONG_Y, *(ALONG_X if self.series.mark != "bar" and self.x.scale != "category" else ())):
+            axis, value = self.x if part in ALONG_X else self.y, getattr(point, part)
+            if value is not None and (isinstance(value, str) or axis.holds(value)):
+                pixel = round(axis.pixel_of(value), 2)
+                places[part] = (pixel, point.at[1]) if axis.horizontal else (point.at[0], pixel)
+        return places
+
     def breadth(self, point: Datum) -> float:
         return extent(point.box, self.x.horizontal) if point.box else 0
 
@@ -126,7 +140,7 @@ class Plane:
         if parse_interval(point.printed):  # which no longer gives all of it
             facts |= {"basis": "typed", "printed": ""}
         new = changed(point, origin="user", **facts)
-        check_order(new, part)
+        check_order(changed(new, y=self.top(new)), part)
         return self.redrawn(self._spanned(new) if spanned else new, point)
 
     def _spanned(self, task: Datum) -> Datum:
