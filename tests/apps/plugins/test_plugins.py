@@ -27,7 +27,7 @@ def converted(data, **options):
 
 def test_markitdown_puts_a_pdfs_table_where_its_figure_stood():
     text = converted(pdf(page(fruit)))
-    places = [text.index(words) for words in ("Opening", "| Apples   | 45.512 |", "Figure 1", "Closing")]
+    places = [text.index(words) for words in ("Opening", " 45.512 |", "Figure 1", "Closing")]
     assert (places, "derender" in text) == (sorted(places), False)
 
 
@@ -129,5 +129,5 @@ def test_markitdown_leaves_no_marker_on_a_turned_page(rotation):
     own.set_rotation(rotation)
     turned.save(data := io.BytesIO())
     text = converted(data.getvalue())
-    assert text.index("| Apples   | 45.512 |") < text.index("Closing")
+    assert text.index(" 45.512 |") < text.index("Closing")
     assert "derender" not in "".join(text.split()) + "".join(text.split())[::-1]

@@ -13,9 +13,11 @@ from derender.kinds.chart.marks.model import Mark, Trace
 from derender.kinds.chart.plot import Plot, colours_at
 from derender.scene.base import Array
 from derender.scene.boxes import extent
+from derender.vision.pixels import lookup
 
 STEM_ODDS, END_ODDS = 0.3, 0.2  # of the layout network
 CROSSING_ODDS = 0.15  # the mean probability of a stem, within a text height of a line
+GRID_LEVELS = 60  # RGB distance from the background; even a hairline of black is stronger
 LEAST_SHARE = 0.3  # of a series' marks that have whiskers, if any really has
 TRIED_MARKS = 12  # of a long series, that show whether it has any
 LEAST_ODDS, SURE_ODDS = 0.3, 0.55  # that an end is near its estimate, and that a value is
@@ -115,12 +117,22 @@ def _mirrored(columns: Sequence[Column], found: Sequence[Estimates]) -> list[Est
 
 
 def whisker_ends(plot: Plot, column: Column, parts: Estimates) -> tuple[complex, ...]:
-    ends = []
+    ends, start = [], parts["value"].at
     for end, way in ((parts["low"], -column.way), (parts["high"], column.way)):
-        if end.present > 0.5 and end.odds > LEAST_ODDS and (guess := ((end.at - parts["value"].at) / way).real) > 0:
-            shift = _fitted(plot, parts["value"].at, way, guess) - guess
+        guess = ((end.at - start) / way).real
+        if end.present > 0.5 and end.odds > LEAST_ODDS and guess > 0 and not _is_grid(plot, column.sort, start, end.at):
+            shift = _fitted(plot, start, way, guess) - guess
             ends.append(end.at + way * shift * (abs(shift) < slack_of(column, end)))
     return tuple(ends)
+
+
+def _is_grid(plot: Plot, sort: Sort, start: complex, end: complex) -> bool:
+    """Whether a stem is only a grid line that runs on from its bar. The column network sees too little to tell."""
+    if sort != "bar":  # the stem of a marker may be pale, and too short for the layout network
+        return False
+    stem, aside = np.linspace(start, end, 12), 1j * (end - start) / abs(end - start) * np.arange(-2, 3)[:, None]
+    pale = np.median(lookup(plot.strength, stem + aside, 0).max(axis=0)) < GRID_LEVELS
+    return bool(plot.maps.at("whisker", stem).max() < 0.5 and (pale or plot.maps.at("grid", stem).max() > 0.5))
 
 
 def _fitted(plot: Plot, start: complex, way: complex, guess: float) -> float:
