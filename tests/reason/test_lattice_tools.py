@@ -34,9 +34,16 @@ def use(source, name, **arguments):
         (TABLE, '[Cell 1,1] "1,200"'),
     ],
 )
-@pytest.mark.parametrize("form", ["text", "code"])
-def test_a_briefing_has_a_token_for_each_element(source, line, form):
-    assert line in brief(board_of(source), 1, form, 6000).text
+def test_a_briefing_in_code_has_a_token_for_each_element(source, line):
+    assert line in brief(board_of(source), 1, "code", 6000).text
+
+
+@pytest.mark.parametrize(
+    ("source", "fact", "token"), [(GRID, "red cell at (2, 0)", "[Object 1]"), (TABLE, "1,200", "[Cell 0,1]")]
+)
+def test_a_briefing_in_words_says_each_thing_once_and_shows_how_it_is_named(source, fact, token):
+    text = brief(board_of(source), 1, "text", 6000).text
+    assert (text.count(fact), token in text) == (1, True)
 
 
 def test_route():

@@ -94,6 +94,16 @@ class Reasoning(ABC, Generic[S, C]):
     def elements(self, figure: Figure[S]) -> Iterable[Element]:
         """In the order of reading."""
 
+    def brief(self, figure: Figure[S], items: Sequence[Item], description: str) -> str:
+        """The figure as a model is given it, saying each thing once. `description` is its format `text`.
+
+        Here that is followed by the first element of each sort, which shows how the others are named.
+        """
+        firsts = {item.element.noun: item for item in reversed(items)}
+        told = [item for item in items if item is firsts[item.element.noun] or item.element.doubt]
+        lines = [f"{item.token} {item.element.words}" for item in told]
+        return "\n".join([description, "Tokens are like these:", *lines]) if lines else description
+
     @abstractmethod
     def tables(self, figure: Figure[S]) -> Iterable[Table]:
         """All of them, even those with no rows."""

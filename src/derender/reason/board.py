@@ -54,7 +54,7 @@ class Board:
     def _suffix(self, number: int) -> str:
         return f" @{number}" * (len(self.exhibits) > 1)
 
-    def _sources(self, reading: Reading) -> Iterator[Reasoning[Any, Any]]:
+    def sources(self, reading: Reading) -> Iterator[Reasoning[Any, Any]]:
         """A kind that names no elements of its own has those of its scene."""
         if reading.kind is not None:
             own = reasoning_of(reading.kind)
@@ -65,7 +65,7 @@ class Board:
         for problem in reading.problems:
             for id in problem.elements:
                 doubts.setdefault(id, set()).add(problem.affects)
-        for source in self._sources(reading):
+        for source in self.sources(reading):
             elements = list(source.elements(figure_of(reading)))
             names = distinct(f"{element.noun} {_label(element.label)}" for element in elements)
             for name, element in zip(names, elements, strict=True):
@@ -109,7 +109,7 @@ class Board:
         rows = [(i.picture, i.token, i.element.noun, *i.element.at, *i.element.box) for i in self.items]
         merged: dict[str, tuple[tuple[str, ...], list[Any]]] = {"elements": (columns, rows)}
         for number, exhibit in enumerate(self.exhibits, 1):
-            for source in self._sources(exhibit.reading):
+            for source in self.sources(exhibit.reading):
                 for table in source.tables(figure_of(exhibit.reading)):
                     kept = merged.setdefault(table.name, (("picture", *table.columns), []))[1]
                     kept += [(number, *(self._cell(number, cell) for cell in row)) for row in table.rows]

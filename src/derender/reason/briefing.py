@@ -3,18 +3,32 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from derender.kinds.reasoning import Item
-from derender.pipeline.formats import endings, is_binary, to_text, write
+from derender.kinds.registry import FALLBACK, load_kind
+from derender.kinds.shapes.briefing import place
+from derender.kinds.shapes.describe import quoted
+from derender.pipeline.formats import (
+    MOST_PROBLEMS_TOLD,
+    endings,
+    figure_of,
+    is_binary,
+    printable,
+    tell_doubt,
+    to_text,
+    write,
+)
 from derender.pipeline.reading import Reading
 from derender.reason.board import Board, reasoning_of
+from derender.scene.boxes import midpoint
+from derender.scene.words import is_chrome
 
 LEAST_BUDGET = 200
 MOST_COUNTS_TOLD = 12
-DOUBTS = ("Problem: ", "And ", "In doubt: ")  # how the lines under the status begin
+_ADVICE = re.compile(r"(?<=\.) (?:Hint `|Look at them|If it is in a script).*")  # to a user, on how to mend a reading
 _PIECE = re.compile(r"\d{1,2}|[A-Za-z]{1,6}|\S")
 
 
@@ -40,38 +54,47 @@ def brief(board: Board, number: int, form: str, budget: int) -> Briefing:
     items = [item for item in board.items if item.picture == number]
     # The file's name may give the answer away, and is no business of a model's provider.
     reading = board.exhibit(number).reading.model_copy(update={"source": "", "page": None})
-    heading, body = _parts(reading, items, form)
-    listed = set(re.findall(r"^\[[^\]\n]*\]", body, re.MULTILINE))
-    legend = [_line(item, short=form != "text") for item in items if item.token not in listed]
-    whole = "\n".join(filter(None, [heading, body, *["Elements:"] * bool(legend), *legend]))
+    heading = _heading(reading)
+    whole = "\n".join(filter(None, [heading, *(_body(board, reading, items, form) if reading.kind else ())]))
     if count_tokens(whole) <= budget:
         return Briefing(whole, False)
     return Briefing(_summary(heading, items, budget), True)
 
 
-def _parts(reading: Reading, items: Sequence[Item], form: str) -> tuple[str, str]:
-    """The status with its problems, and the figure itself."""
-    lines = to_text(_with_tokens(reading, items)).removeprefix("picture: ").split("\n")
-    told = next((k for k, line in enumerate(lines) if k and not line.startswith(DOUBTS)), len(lines))
-    heading = "Read as: " + "\n".join(lines[:told])
-    if form == "text" or reading.kind is None:
-        return heading, "\n".join(lines[told:])
-    name = reasoning_of(reading.kind).code if form == "code" else form
-    return heading, f"As {name}:\n{write(reading, name).rstrip()}"
+def _heading(reading: Reading) -> str:
+    """The status, and the problems. Those with one message are told together."""
+    status, *rest = to_text(reading.model_copy(update={"kind": None, "problems": ()})).split("\n")
+    facts = [reading.kind or "", status.removeprefix("picture").lstrip(":, ")]
+    facts += ["{} x {} px, y down".format(*reading.size)] if reading.kind and reading.pictured else []
+    facts += [f"{reading.explained:.0%} of the ink explained"] if reading.kind and reading.explained < 0.95 else []
+    places: dict[str, list[str]] = defaultdict(list)
+    for problem in reading.problems:
+        places[printable(_ADVICE.sub("", problem.message))] += [place(midpoint(problem.box))] if problem.box else []
+    lines = [f"Read as: {', '.join(filter(None, facts))}", *(line for line in rest if line.startswith("Caption"))]
+    for message, at in list(places.items())[:MOST_PROBLEMS_TOLD]:
+        more = f" and {len(at) - MOST_PROBLEMS_TOLD} more" if len(at) > MOST_PROBLEMS_TOLD else ""
+        lines.append(f"Problem: {message}" + (f" At {' '.join(at[:MOST_PROBLEMS_TOLD])}{more}." if at else ""))
+    lines += [f"And {len(places) - MOST_PROBLEMS_TOLD} more."] if len(places) > MOST_PROBLEMS_TOLD else []
+    return "\n".join([*lines, tell_doubt(reading)]).rstrip()
 
 
-def _with_tokens(reading: Reading, items: Sequence[Item]) -> Reading:
-    """A description names shapes and texts by their ids, so those that are elements get their tokens for ids."""
-    tokens, scene = {item.element.id: item.token for item in items}, reading.scene
-    renamed = {
-        "shapes": tuple(one.model_copy(update={"id": tokens.get(one.id, one.id)}) for one in scene.shapes),
-        "texts": tuple(one.model_copy(update={"id": tokens.get(one.id, one.id)}) for one in scene.texts),
-        "relations": tuple(
-            one.model_copy(update={"a": tokens.get(one.a, one.a), "b": tokens.get(one.b, one.b)})
-            for one in scene.relations
-        ),
-    }
-    return reading.model_copy(update={"scene": scene.model_copy(update=renamed)})
+def _body(board: Board, reading: Reading, items: Sequence[Item], form: str) -> Iterator[str]:
+    assert reading.kind
+    figure, own = figure_of(reading), reasoning_of(reading.kind)
+    if form != "text":
+        name = own.code if form == "code" else form
+        yield f"As {name}:\n{write(reading, name).rstrip()}"
+        yield from ["Elements:", *(_line(item, short=True) for item in items)] if items else []
+        return
+    description, (source,) = load_kind(reading.kind).describe(figure), board.sources(reading)
+    yield from [description] if source is not own else []
+    yield source.brief(figure, items, description)
+    if reading.status == "partial" and source is not reasoning_of(FALLBACK):
+        # What was not understood may still be made sense of from the words and where they stand.
+        told = {item.element.id for item in items}
+        texts = [one for one in reading.scene.texts if one.id not in told and not is_chrome(one.text)]
+        places = [f"{quoted(text.text)} {place(text.center)}" for text in texts]
+        yield f"Where the text stands: {' '.join(places)}" if places else ""
 
 
 def _line(item: Item, short: bool = False) -> str:

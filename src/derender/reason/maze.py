@@ -6,7 +6,7 @@ import re
 
 from derender.draw.fixed import SHIFT, fixed
 from derender.kinds.maze.formats import ROUTE_COLOUR, write_svg
-from derender.kinds.maze.reasoning import cells_in
+from derender.kinds.maze.reasoning import CELL, cells_in
 from derender.kinds.maze.structure import Maze, Route
 from derender.pipeline.formats import figure_of
 from derender.pipeline.outputs import to_png
@@ -16,6 +16,26 @@ from derender.scene.base import Problem
 from derender.scene.outline import as_complex
 from derender.sources.limits import InputError
 
+# All that a question about the shortest path, or about its length, is made of.
+_WORDS = frozenset(
+    """a an the this that of in on through is are be there what which how can could do does i you we me it its please
+    find give show draw trace solve tell list describe get go move walk reach take takes need needed and with by
+    shortest fewest least minimum minimal quickest best path route way solution maze labyrinth length long many number
+    steps moves distance from to between at start starts starting begin beginning entrance entry end ends ending exit
+    finish goal out cell s picture image""".split()  # noqa: SIM905
+)
+_ASKS_FOR_PATH = re.compile(r"(?i)path|route|way|sol|steps|moves|\bfrom\b|\bto\b|^\W*(?:start|end|finish)\w* at\b")
+
+
+def _unknown_word(question: str) -> str:
+    """The first word that makes the question another one than the shortest path, or nothing."""
+    rest = CELL.sub(" ", question)
+    if other := re.search(rf"(?i)(?:how many|number of) (?!steps|moves)\w+|through (?:cell )?{CELL.pattern}", question):
+        return other[0]
+    words = re.findall(r"\w+", rest)
+    odd = next((word for word in words if word.lower() not in _WORDS), "")
+    return odd or ("" if not words or _ASKS_FOR_PATH.search(rest) else " ".join(words)[:60])
+
 
 def solve_maze(exhibit: Exhibit, question: str) -> Solution:
     """Between the two cells that the question names, if it does. Raises ValueError if they are not in the maze."""
@@ -23,6 +43,9 @@ def solve_maze(exhibit: Exhibit, question: str) -> Solution:
     if not isinstance(maze := reading.structure, Maze):
         message = "No maze was found. A geometry diagram needs a question."
         return Solution(problems=(Problem(code="no_maze", message=message),))
+    if odd := _unknown_word(question):
+        message = f'Only the shortest path through a maze is found, and "{odd}" asks for something else.'
+        return Solution(problems=(Problem(code="unread_clause", message=message),))
     named = cells_in(question)
     if len(named) > 2:
         raise ValueError(f"The question names {len(named)} cells. Name the start and the end, or one of them, or none.")

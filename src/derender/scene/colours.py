@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import colorsys
+import math
+from collections import defaultdict
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -20,6 +23,7 @@ DARKER = {
     "magenta": (0.62, "purple"), "pink": (0.62, "dark red"),
 }  # fmt: skip
 PALER = {"red": "pink", "magenta": "pink", "orange": "beige"}
+SAME_SHADE = 30  # levels between two colours that the eye takes for one
 DARK_VALUE = 0.45
 PALE_VALUE, PALE_SATURATION = 0.75, 0.42
 
@@ -50,3 +54,22 @@ def as_colour(levels: Array) -> Colour:
 
 def hex_of(colour: Colour) -> str:
     return "#" + bytes(colour).hex()
+
+
+def shade_names(colours: Iterable[Colour]) -> dict[Colour, str]:
+    """Names that tell these colours apart. Of two with one name, one is lighter; of more, each has its hex code."""
+    shades: dict[str, list[list[Colour]]] = defaultdict(list)
+    for colour in dict.fromkeys(colours):
+        groups = shades[colour_name(colour)]
+        if same := next((group for group in groups if math.dist(group[0], colour) < SAME_SHADE), None):
+            same.append(colour)
+        else:
+            groups.append([colour])
+    names: dict[Colour, str] = {}
+    for name, groups in shades.items():
+        groups.sort(key=lambda group: sum(group[0]))
+        told = [f"{name} {hex_of(group[0])}" for group in groups] if groups[1:] else [name]
+        if len(groups) == 2 and sum(groups[1][0]) - sum(groups[0][0]) > SAME_SHADE:
+            told = [f"darker {name}", f"lighter {name}"]
+        names |= {colour: words for words, group in zip(told, groups, strict=True) for colour in group}
+    return names

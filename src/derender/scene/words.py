@@ -2,7 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
+
+_CHROME = re.compile(
+    r"(?i)^\W*$|©|\bcopyright\b|all rights reserved|https?://|\bwww\.|\w\.(?:com|org|net|gov)\b|\bCC[- ]BY\b"
+    r"|^\W*(?:(?:show|view|hide) \w+|additional information|details|(?:expand|collapse) \w+|share|download|export"
+    r"|embed|print|zoom|menu|close|full ?screen)(?: \w)?\W*$"
+)
+
+
+def is_chrome(text: str) -> bool:
+    """Whether it is a button, a link, a notice of rights or a bare icon of the page that a figure was cut from."""
+    return bool(_CHROME.search(text)) and not re.fullmatch(r"[*†‡#§+ ]+", text)
 
 
 def one_line(text: str) -> str:

@@ -92,6 +92,12 @@ def test_any_wall_dropped_or_added_fails_the_check(reading):
         assert [f"{place[0]} and {place[1]}" in problem.message for problem in problems] == [True]
 
 
+@pytest.mark.parametrize("question", ["How many dead ends are there?", "What is the longest path?", "How many cells?"])
+def test_another_question_is_not_given_the_shortest_path(reading, question):
+    solution = derender.solve(reading, question)
+    assert (solution.answer, [problem.code for problem in solution.problems]) == ("", ["unread_clause"])
+
+
 def test_solve_takes_ends_from_the_question_and_says_when_there_is_no_path(reading):
     assert derender.solve(reading).value == 11
     assert derender.solve(reading, "From (2, 2) to (0, 2)?").path == ((2, 2), (1, 2), (0, 2))

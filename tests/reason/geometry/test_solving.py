@@ -11,9 +11,9 @@ from derender.kinds.geometry.logic import read_logic, write_logic
 from derender.reason.answer import worst
 from derender.reason.geometry.api import solve_diagram
 from derender.reason.geometry.choices import matching_choice
-from derender.reason.geometry.exact import exact_form
 from derender.reason.geometry.page import proof_page
 from derender.reason.geometry.steps import Logic
+from derender.reason.geometry.surds import suggested
 
 TRIANGLE = {"A": 0, "B": 400 + 300j, "C": 300j}, "AB BC AC"
 CUT = {"A": 150, "B": 300j, "C": 400 + 300j, "D": 75 + 150j, "E": 275 + 150j}, "ADB AEC BC DE"
@@ -107,8 +107,8 @@ def test_a_clause_that_is_not_understood_is_reported():
     assert (solution.value, codes(solution)) == (5, ["unread_clause"])
 
 
-def test_mixed_units_give_no_answer():
-    solution = solve_diagram(diagram(*TRIANGLE, "AC|BC"), "AC = 3 m and BC = 400 cm. Find AB.")
+def test_an_expression_in_a_second_unit_gives_no_answer():
+    solution = solve_diagram(diagram(*TRIANGLE, "AC|BC"), "AC = 3 m, x = 1 and BC = (x + 3) cm. Find AB.")
     assert (solution.value, codes(solution)) == (None, ["mixed_units"])
 
 
@@ -198,7 +198,7 @@ def test_a_sum_on_the_answer_that_is_not_understood_withholds_it():
     ],
 )
 def test_exact_forms(value, form):
-    assert exact_form(value) == form
+    assert str(suggested(value) or "") == form
 
 
 def test_choices_only_pick():
@@ -237,8 +237,8 @@ def test_any_question_gets_an_answer_with_a_proof_or_a_reason(words):
         ("AC = 126.44. Find AC correct to 1 d.p.", "126.4"),
         ("AC = 126.44. Find AC to the nearest half.", ""),
         ("AC = 3 yd and BC = 4 yards. Find AB.", "5"),
-        ("AC = 3 miles and BC = 4 mm. Find AB.", ""),
-        ("∠A = π/6. Find ∠B.", ""),
+        ("AC = 3 ft and BC = 48 inches. Find AB.", "5"),
+        ("∠A = π/6. Find ∠B.", "π/3 ≈ 1.0472"),
         ("AC = 3 and BC = 4. If AC is doubled, find AB.", ""),
     ],
 )
@@ -246,9 +246,9 @@ def test_a_question_is_taken_as_it_is_meant_or_not_at_all(question, answer):
     assert solve_diagram(diagram(*TRIANGLE, "AC|BC"), question).answer == answer
 
 
-def test_a_question_in_another_unit_than_the_figures_has_no_answer():
+def test_a_question_in_another_unit_than_the_figures_is_converted():
     figure = read_logic(write_logic(diagram(*TRIANGLE, "AC|BC AC=3").model_copy(update={"unit": "cm"})))
     solution = solve_diagram(figure, "BC = 4 cm. Find AB.")
-    assert (solution.value, str(solution).splitlines()[-1]) == (5, "Unit of length: cm")
-    solution = solve_diagram(figure, "BC = 40 mm. Find AB.")
-    assert (solution.value, codes(solution)) == (None, ["mixed_units"])
+    assert (solution.value, str(solution).splitlines()[-1]) == (5, "Unit: cm")
+    solution = solve_diagram(figure, "BC = 40 mm. Find AB in millimetres.")
+    assert (solution.value, solution.unit) == (50, "mm")

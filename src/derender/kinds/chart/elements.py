@@ -14,6 +14,7 @@ from derender.scene.boxes import midpoint
 from derender.scene.colours import colour_name
 from derender.scene.model import Scene
 from derender.scene.shapes import Arc
+from derender.scene.words import is_chrome
 
 NOUNS = {"bar": "Bar", "pie": "Slice", "box": "Box"}
 LEAST_MARKER_PX = 6.0
@@ -70,7 +71,7 @@ def other_texts(chart: Chart, scene: Scene) -> Iterator[Element]:
     details = [*(tick for axis in chart.axes for tick in axis.ticks), *(p for one in chart.series for p in one.points)]
     used = {id for part in (*parts, *details) for id in part.ink}
     for number, text in enumerate(scene.texts, 1):
-        if text.text and text.id not in used:
+        if text.id not in used and not is_chrome(text.text):
             words = f'"{text.text}", at ({text.center[0]:.0f}, {text.center[1]:.0f})'
             titling = text.text in chart.title
             yield Element(text.id, "Text", str(number), text.box, text.center, words, ink=(text.id,), essential=titling)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
 
 from derender.kinds.base import Figure
+from derender.kinds.chart.briefing import brief_chart
 from derender.kinds.chart.claims.judge import judge
 from derender.kinds.chart.claims.layouts import data_rows
 from derender.kinds.chart.claims.obstacles import sifted
@@ -15,7 +16,7 @@ from derender.kinds.chart.doubts import doubts_of
 from derender.kinds.chart.elements import chart_elements, chart_tables, other_texts
 from derender.kinds.chart.formats.tables import long, show
 from derender.kinds.chart.structure import Chart
-from derender.kinds.reasoning import Element, Judgement, Reasoning, Table
+from derender.kinds.reasoning import Element, Item, Judgement, Reasoning, Table
 from derender.sources.sheets import Row, read_rows, to_number
 
 
@@ -26,6 +27,9 @@ class ChartReasoning(Reasoning[Chart, list[Row]]):
 
     def elements(self, figure: Figure[Chart]) -> Iterable[Element]:
         return chain(chart_elements(figure.structure, doubts_of(figure)), other_texts(figure.structure, figure.scene))
+
+    def brief(self, figure: Figure[Chart], items: Sequence[Item], description: str) -> str:
+        return brief_chart(figure, items, description)
 
     def tables(self, figure: Figure[Chart]) -> Iterable[Table]:
         return chart_tables(figure.structure)

@@ -13,7 +13,7 @@ from derender.kinds.geometry.describe import circle_in_words, fact_in_words, in_
 from derender.kinds.geometry.forms import Term, parse_form, term
 from derender.kinds.geometry.logic import read_logic
 from derender.kinds.geometry.structure import Geometry
-from derender.kinds.reasoning import Difference, Element, Id, Judgement, Quantity, Reasoning, Table
+from derender.kinds.reasoning import Difference, Element, Id, Item, Judgement, Quantity, Reasoning, Table
 from derender.scene.base import Box, Point
 from derender.scene.shapes import Circle, Line
 
@@ -109,6 +109,13 @@ class GeometryReasoning(Reasoning[Geometry, Geometry]):
     def elements(self, figure: Figure[Geometry]) -> Iterable[Element]:
         parts = _Elements(figure.structure)
         return [*parts.points(), *parts.segments(), *parts.angles(), *parts.circles(), *parts.regions()]
+
+    def brief(self, figure: Figure[Geometry], items: Sequence[Item], description: str) -> str:
+        """An angle has many names and one token, so those are listed."""
+        firsts = {item.element.noun: item.token for item in reversed(items)}
+        angles = " ".join(item.element.label for item in items if item.element.noun == "Angle")
+        lines = [description, f"Tokens are like {' '.join(reversed(firsts.values()))}."]
+        return "\n".join([*lines, *([f"The angles: {angles}"] if angles else [])])
 
     def tables(self, figure: Figure[Geometry]) -> Iterable[Table]:
         diagram = figure.structure

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from derender.kinds.base import Figure
 from derender.kinds.graph.claims.claim import MOST_CHARACTERS, Claim
@@ -11,7 +11,14 @@ from derender.kinds.graph.claims.dot import OPENING, parse_dot
 from derender.kinds.graph.claims.mermaid import parse_mermaid
 from derender.kinds.graph.describe import called, said, tell_edge, tell_part
 from derender.kinds.graph.structure import Graph, Node
-from derender.kinds.reasoning import Element, Id, Judgement, Quantity, Reasoning, Table
+from derender.kinds.reasoning import Element, Id, Item, Judgement, Quantity, Reasoning, Table
+from derender.scene.words import is_chrome
+
+
+def _loose(text: Item) -> str:
+    """A text that belongs to nothing, with its place. A long one is cut short in its token."""
+    whole = "" if text.element.label in text.token else f" {text.element.words}"
+    return f"{text.token}{whole} at {text.element.at[0]:.0f},{text.element.at[1]:.0f}"
 
 
 class GraphReasoning(Reasoning[Graph, Claim]):
@@ -63,6 +70,24 @@ class GraphReasoning(Reasoning[Graph, Claim]):
         owned = {ink for part in (*parts.values(), *graph.edges) for ink in part.ink}
         for text in (text for text in figure.scene.texts if text.id not in owned):
             yield Element(text.id, "text", text.text, text.box, text.center, said(text.text), ink=(text.id,))
+
+    def brief(self, figure: Figure[Graph], items: Sequence[Item], description: str) -> str:
+        graph, by_id = figure.structure, {item.element.id: item for item in items}
+        usual = next(iter(Counter(node.type for node in graph.nodes).most_common(1)), ("", 0))[0]
+        lines = [
+            description.partition("\n")[0]
+            + (f" Nodes are of type {usual} unless they say." if usual not in ("", "node") else "")
+        ]
+        for id, part in graph.parts.items():
+            token, told = by_id[id].token, by_id[id].element.words.removeprefix(f"{id}: ")
+            told = told.removeprefix(said(part.text)) if f" {part.text}]" in token.replace(" @", "] ") else f" {told}"
+            lines.append(f"{id} {token}{told.replace(f' ({usual})', '').replace(f' ({usual}, ', ' (')}")
+        lines += [f"An edge's token is like {by_id[graph.edges[0].id].token}."] if graph.edges else []
+        for edge in graph.edges:
+            doubt = by_id[edge.id].element.doubt
+            lines.append(tell_edge(edge, graph) + (f" (in doubt: {doubt})" if doubt else ""))
+        texts = [item for item in items if item.element.noun == "text" and not is_chrome(item.element.label)]
+        return "\n".join([*lines, *(_loose(item) for item in texts)])
 
     def tables(self, figure: Figure[Graph]) -> Iterator[Table]:
         graph = figure.structure

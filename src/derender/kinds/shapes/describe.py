@@ -1,4 +1,4 @@
-"""A scene in short plain words, a line for each thing: what a language model is given."""
+"""A scene in short plain words, a line for each thing."""
 
 from __future__ import annotations
 
@@ -88,12 +88,8 @@ def _geometry(shape: Shape) -> list[str]:
             x, y = np.mean(shape.vertices, axis=0).tolist()
             rounded = [f"rounded by {_number(shape.corner_radius)}"] if shape.corner_radius else []
             return [f"centre {_point((x, y))}", f"corners {_points(shape.vertices)}", *rounded]
-        case Line():
-            return [_route(shape.vertices)]
-        case Curve():
-            line = outline(shape)[0]
-            along = distances(line)
-            return [_route(as_points(np.interp(np.linspace(0, along[-1], CURVE_POINTS), along, line)))]
+        case Line() | Curve():
+            return [_route(route_of(shape))]
         case Grid():
             return _grid(shape)
         case Network():
@@ -102,6 +98,15 @@ def _geometry(shape: Shape) -> list[str]:
         case Region():
             outlines = [f"{len(shape.outlines)} outlines"] if len(shape.outlines) > 1 else []
             return [f"within {_point(shape.box[:2])} to {_point(shape.box[2:])}", *outlines]
+
+
+def route_of(shape: Line | Curve | Arc) -> Sequence[Point]:
+    """A line's vertices, or some points evenly along a curve."""
+    if isinstance(shape, Line):
+        return shape.vertices
+    line = outline(shape)[0]
+    along = distances(line)
+    return as_points(np.interp(np.linspace(0, along[-1], CURVE_POINTS), along, line))
 
 
 def _route(points: Sequence[Point]) -> str:
@@ -166,10 +171,10 @@ def _relations(relations: Sequence[Relation]) -> Iterator[str]:
             where = f" at {_points(relation.points)}" if relation.points and not said else ""
             yield f"{relation.a} {VERBS.get(relation.type, relation.type)} {relation.b}{where}"
     for kind, words in SHARED.items():
-        yield from (f"{', '.join(chain)} {words}" for chain in _chains(r for r in relations if r.type == kind))
+        yield from (f"{', '.join(chain)} {words}" for chain in chains(r for r in relations if r.type == kind))
 
 
-def _chains(links: Iterable[Relation]) -> list[list[str]]:
+def chains(links: Iterable[Relation]) -> list[list[str]]:
     chains: list[list[str]] = []
     for link in links:
         if not chains or chains[-1][-1] != link.a:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from derender.kinds.base import Figure
-from derender.kinds.reasoning import Element, Judgement, Reasoning, Table
+from derender.kinds.reasoning import Element, Item, Judgement, Reasoning, Table
+from derender.kinds.shapes.briefing import brief_scene
 from derender.kinds.shapes.claims import Claim, claim_of, judge, parse_claim
 from derender.kinds.shapes.elements import scene_elements, scene_tables
 from derender.kinds.shapes.kind import Shapes
@@ -17,6 +18,9 @@ class ShapesReasoning(Reasoning[Shapes, Claim]):
 
     def elements(self, figure: Figure[Shapes]) -> Iterable[Element]:
         return scene_elements(figure.scene)
+
+    def brief(self, figure: Figure[Shapes], items: Sequence[Item], description: str) -> str:
+        return brief_scene(figure.scene, figure.size, {item.element.id: item.token for item in items})
 
     def tables(self, figure: Figure[Shapes]) -> Iterable[Table]:
         return scene_tables(figure.scene)

@@ -230,7 +230,9 @@ class Examiner:
             solution = solve_maze(exhibits[0], "")
             answer = solution.answer
         elif isinstance(structure, Geometry):
-            solution = solve_diagram(structure, question.question, question.choices)
+            solution = solve_diagram(
+                structure, question.question, question.choices, doubts=exhibits[0].reading.problems
+            )
             answer = "" if solution.value is None else solution.choice or f"{solution.value:.12g}"
         else:
             return found | {"outcome": "unparsed", "notes": ("No geometry diagram was found.",)}

@@ -14,8 +14,8 @@ from derender.reason.exhibits import Subject, exhibits_of
 from derender.reason.geometry.choices import matching_choice
 from derender.reason.geometry.layout import check_diagram
 from derender.reason.geometry.question import read_question
+from derender.reason.geometry.search import solve_problem
 from derender.reason.geometry.solution import Solution, solution_of
-from derender.reason.geometry.solver import solve_problem
 from derender.reason.geometry.translate import translated
 from derender.reason.models.settings import Model, chosen
 from derender.scene.base import Problem
@@ -49,7 +49,7 @@ def solve(
         return Solution(
             problems=(Problem(code="no_diagram", message="No geometry diagram was found."), *reading.problems)
         )
-    solution = solve_diagram(reading.structure, question, choices, model)
+    solution = solve_diagram(reading.structure, question, choices, model, reading.problems)
     return solution.model_copy(update={"problems": solution.problems + reading.problems})
 
 
@@ -63,15 +63,20 @@ def _facts(path: Path) -> Geometry:
 
 
 def solve_diagram(
-    diagram: Geometry, question: str, choices: Sequence[str] = (), model: Model | str | None = None
+    diagram: Geometry,
+    question: str,
+    choices: Sequence[str] = (),
+    model: Model | str | None = None,
+    doubts: Sequence[Problem] = (),
 ) -> Solution:
-    asked = read_question(question)
+    """`doubts` are the problems of the reading that the diagram comes from."""
+    asked = read_question(question, diagram.unit)
     if fault := check_diagram(diagram):
         return Solution(problems=(Problem(code="no_diagram", message=f"The diagram cannot be used: {fault}."),))
-    solution = solution_of(diagram, asked, solve_problem(diagram, asked))
+    solution = solution_of(asked, solve_problem(diagram, asked, doubts))
     if solution.value is None and asked.unread and model:
         asked = translated(asked, question, diagram, chosen(model))
-        solution = solution_of(diagram, asked, solve_problem(diagram, asked))
+        solution = solution_of(asked, solve_problem(diagram, asked, doubts))
     if solution.value is None or not choices:
         return solution
     choice = matching_choice(solution.value, choices)

@@ -1,53 +1,153 @@
-"""The closed form of a value: a fraction, or a sum of two terms in π and square roots."""
+"""The closed form of an answer, confirmed symbolically.
+
+The floats suggest a closed form for every quantity in the proof. Those are put into each of its equations, in exact
+arithmetic from the digits of the givens. The equations fix the answer, so if all hold then its form is proved.
+"""
 
 from __future__ import annotations
 
-import math
+from collections.abc import Sequence
 from fractions import Fraction
 
-import numpy as np
+from derender.reason.geometry.linear import Clash, Linear
+from derender.reason.geometry.polynomial import Poly
+from derender.reason.geometry.quantities import Ratio
+from derender.reason.geometry.real import Real
+from derender.reason.geometry.sheet import ALGEBRA, Line
+from derender.reason.geometry.surds import Surd, suggested
 
-# The working is good to about 13 digits. The forms tried are few enough that none agrees to 11 by chance.
-AGREEMENT = 2e-12
-LARGEST_DENOMINATOR, LARGEST_RADICAND = 2000, 100_000
-_DENOMINATOR = 24  # two-term forms are sought in halves, thirds, quarters and so on
-_UNITS = {"": 1.0, "π": math.pi, **{f"√{n}": math.sqrt(n) for n in (2, 3, 5, 6, 7, 10, 11, 13)}}
-
-
-def exact_form(value: float) -> str:
-    """Such as `12`, `25/4`, `7√3/2` or `64 - 16π`. Empty if the value has no such form, as sin 20° has none."""
-    for unit in ("", "π"):
-        if (factor := _fraction(value / _UNITS[unit])) is not None:
-            return _term(factor, unit)
-    square = _fraction(value * value)
-    if square and (radicand := square.numerator * square.denominator) < LARGEST_RADICAND**2:
-        outside = next(k for k in range(min(math.isqrt(radicand), LARGEST_RADICAND), 0, -1) if radicand % (k * k) == 0)
-        if radicand // outside**2 < LARGEST_RADICAND:
-            return _term(Fraction(outside if value > 0 else -outside, square.denominator), f"√{radicand // outside**2}")
-    return _two_terms(value)
+BINARY_PLACES = 10  # a bare float with no more, such as 0.5 or 180, is a theorem's own constant
+# Four times the sine, as factors of square roots.
+_SINES = {0: {}, 15: {6: 1, 2: -1}, 30: {1: 2}, 45: {2: 2}, 60: {3: 2}, 75: {6: 1, 2: 1}, 90: {1: 4}}
+_SINES |= {18: {5: 1, 1: -1}, 54: {5: 1, 1: 1}}
 
 
-def _fraction(value: float) -> Fraction | None:
-    near = Fraction(value).limit_denominator(LARGEST_DENOMINATOR)
-    return near if abs(near - value) <= AGREEMENT * max(1, min(abs(value), 1e4)) else None
+class Unconfirmed(Exception):
+    """A number has no closed form that exact arithmetic bears out."""
 
 
-def _two_terms(value: float) -> str:
-    steps = np.arange(1, 400 * _DENOMINATOR)
-    steps = np.concatenate([steps, -steps])
-    for first, second in ((a, b) for a in ("", "π") for b in _UNITS if b not in ("", a)):
-        rest = (value * _DENOMINATOR - steps * _UNITS[second]) / _UNITS[first]
-        hits = np.flatnonzero(np.abs(rest - np.rint(rest)) < AGREEMENT * _DENOMINATOR * max(10, min(abs(value), 300)))
-        if len(hits):
-            parts = (
-                (Fraction(round(rest[hits[0]]), _DENOMINATOR), first),
-                (Fraction(int(steps[hits[0]]), _DENOMINATOR), second),
-            )
-            (a, one), (b, other) = sorted(parts, key=lambda part: part[0] < 0)
-            return f"{_term(a, one)} {'-' if b < 0 else '+'} {_term(abs(b), other)}"
-    return ""
+def exact_form(proof: Sequence[Line], goal: Ratio, value: float) -> str:
+    """Such as `25/4`, `7√3/2` or `64 - 16π`. Empty if there is none, as for sin 20°, or if it is not confirmed."""
+    try:
+        solution = ExactSolution(proof)
+        for line in proof:
+            if line.sides and line.theorem != ALGEBRA and solution.form(line.sides[0]) != solution.form(line.sides[1]):
+                return ""
+        answer = _quotient(solution.form(goal.top), solution.form(goal.bottom), value)
+    except (Unconfirmed, Clash, RecursionError):
+        return ""
+    return "" if any(names for _, _, names in answer.terms) else str(answer)
 
 
-def _term(factor: Fraction, unit: str) -> str:
-    top = {1: "", -1: "-"}.get(factor.numerator, str(factor.numerator)) if unit else str(factor.numerator)
-    return top + unit + f"/{factor.denominator}" * (factor.denominator > 1)
+class ExactSolution:
+    """The exact value of each quantity of a proof, in terms of those that the proof leaves free."""
+
+    def __init__(self, proof: Sequence[Line]) -> None:
+        self._linear = Linear()
+        self._values: dict[str | int, Surd] = {}  # by a quantity's name, or a number's id
+        self._arcsines: dict[str, Real] = {}  # the angles that have no closed form, as unknowns
+        for step, line in enumerate(proof):
+            if line.sides and (poly := line.sides[0] - self._opened(line.sides[1])).degree == 1:
+                self._linear.add(poly, step)
+
+    def _opened(self, side: Poly) -> Poly:
+        """A constant with an unknown in the place of each arcsine in it that is no whole number of degrees."""
+        number = side.constant
+        if side.names or not isinstance(number, Real):
+            return side
+        if number.operation == "asin" and abs(number - round(number)) > 1e-9:
+            name = chr(0x100 + len(self._arcsines))  # one letter, as the linear solver leaves those free
+            self._arcsines[name], self._values[id(number)] = number, Surd.of(1, (1, 0, (name,)))
+            return Poly.of(name)
+        if number.operation in ("+", "*"):
+            first, second = (self._opened(Poly.of(operand)) for operand in number.operands)
+            return first + second if number.operation == "+" else first * second
+        return side
+
+    def form(self, poly: Poly) -> Surd:
+        result = Surd({})
+        for monomial, factor in poly.terms.items():
+            part = self._number(factor)
+            for name in monomial:
+                part *= self._quantity(name)
+            result += part
+        return result
+
+    def _quantity(self, name: str) -> Surd:
+        if name not in self._values:
+            terms = self._linear.reduce(Poly.of(name)).terms.items()
+            self._values[name] = sum((_guess(f) * Surd.of(1, (1, 0, free)) for free, f in terms), Surd({}))
+        return self._values[name]
+
+    def _number(self, number: float) -> Surd:
+        if not isinstance(number, Real):
+            if (number * 2**BINARY_PLACES) % 1:
+                raise Unconfirmed
+            return Surd.of(Fraction(number))
+        if id(number) not in self._values:
+            self._values[id(number)] = self._evaluate(number)
+        return self._values[id(number)]
+
+    def _evaluate(self, number: Real) -> Surd:
+        match number.operation:
+            case "literal":
+                return Surd.of(Fraction(number.operands[0]))
+            case "π":
+                return Surd.of(1, (1, 1, ()))
+            case "ratio":
+                return _quotient(self.form(number.operands[0]), self.form(number.operands[1]), number)
+        first, *others = map(self._number, number.operands)
+        match number.operation:
+            case "+":
+                return first + others[0]
+            case "*":
+                return first * others[0]
+            case "/":
+                return _quotient(first, others[0], number)
+            case "√":
+                return _root(first, number)
+            case "sin":
+                return self._sine(first)
+        if self._sine(degrees := _guess(number)) != first:
+            raise Unconfirmed
+        return degrees
+
+    def _sine(self, degrees: Surd) -> Surd:
+        if (plain := degrees.fraction) is not None:
+            return _sine_of(plain)
+        # The addition formula takes off one arcsine at a time.
+        unit, factor = max(degrees.terms.items(), key=lambda term: term[0][2])
+        if len(unit[2]) != 1 or unit[2][0] not in self._arcsines or factor not in (1, -1, 2, -2):
+            raise Unconfirmed
+        (value,), sign = self._arcsines[unit[2][0]].operands, 1 if factor > 0 else -1
+        sine, rest = self._number(value) * Surd.of(sign), degrees + Surd.of(-sign, unit)
+        cosine = _root(Surd.of(1) + -sine * sine, abs(1 - value**2) ** 0.5)
+        return self._sine(rest) * cosine + self._sine(rest + Surd.of(90)) * sine
+
+
+def _sine_of(degrees: Fraction) -> Surd:
+    """One with no form in square roots is an unknown, which may yet cancel."""
+    sign, acute = (1 if degrees % 360 < 180 else -1), 90 - abs(90 - degrees % 180)
+    if acute.denominator > 1 or int(acute) not in _SINES:
+        return Surd.of(sign, (1, 0, (f"sin {acute}",)))
+    return Surd({(radicand, 0, ()): Fraction(sign * factor, 4) for radicand, factor in _SINES[int(acute)].items()})
+
+
+def _guess(value: float) -> Surd:
+    if (form := suggested(value)) is None:
+        raise Unconfirmed
+    return form
+
+
+def _quotient(top: Surd, bottom: Surd, value: float) -> Surd:
+    if inverse := bottom.inverse():
+        return top * inverse
+    if not bottom.terms or (form := _guess(value)) * bottom != top:
+        raise Unconfirmed
+    return form
+
+
+def _root(square: Surd, value: float) -> Surd:
+    if (form := _guess(value)) * form != square:
+        raise Unconfirmed
+    return form

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from derender.kinds.geometry.forms import Term
 from derender.kinds.geometry.structure import Shade
@@ -12,10 +12,13 @@ from derender.reason.geometry.layout import Corners, Layout, Ring, Unknown, corn
 SIDES = {
     "Triangle": 3,
     **dict.fromkeys(("Quadrilateral", "Parallelogram", "Rectangle", "Rhombus", "Square", "Kite", "Trapezoid"), 4),
-    **{"Pentagon": 5, "Hexagon": 6, "Heptagon": 7, "Octagon": 8, "Polygon": 0, "Shape": 0},
+    **{"Pentagon": 5, "Hexagon": 6, "Heptagon": 7, "Octagon": 8, "Nonagon": 9, "Decagon": 10, "Polygon": 0, "Shape": 0},
 }
-QUALITIES = ("Isosceles", "Equilateral", "Regular", "Right")
+QUALITIES = ("Isosceles", "Equilateral", "Regular", "Right", "Cyclic", "Big", "Small")
+_PARALLELOGRAMS = ("Parallelogram", "Rhombus", "Rectangle", "Square")
+LOOKS_EQUAL = 1.15  # the ratio of two sides that are drawn about equal
 LOOKS_SO_DEGREES = 7  # for telling which drawn figure is meant; no measure rests on it
+SET_SQUARE_DEGREES = 4
 MOST_SIDES = 12
 
 
@@ -29,32 +32,57 @@ def bare(figure: Term) -> Term:
     return figure
 
 
+def qualities(figure: Term) -> list[str]:
+    return [figure.head, *qualities(figure.args[0])] if figure.head in QUALITIES else []
+
+
 class Figures:
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
-        self.named: list[Corners] = []  # the polygons that the problem names, in order
+        self.named: dict[Corners, set[str]] = {}  # the polygons that the problem names, and what it calls each
 
     def segment(self, line: Term) -> tuple[str, str]:
         if line.head == "Line" and len(ends := points_of(line)) == 2:
             self.layout.require(*ends)
             return ends[0], ends[1]
+        if line.head == "Diagonal" and len(corners := self.polygon(line.args[0])) == 4:
+            first = int(str(line.args[1]))
+            return corners[first], corners[first + 2]
         name = str(line.args[0] if line.head == "Line" else line)
         if name not in self.layout.diagram.line_names:
             raise Unknown(f"the figure has no line {name}")
         return self.layout.diagram.line_names[name]
 
-    def parallels(self, first: Term, second: Term) -> tuple[Sequence[str], Sequence[str]]:
-        """Two lines said to be parallel. If their names were not read, they are the only two that are drawn so."""
-        unread = all(
-            not points_of(line) and str(line.args[0]) not in self.layout.diagram.line_names for line in (first, second)
-        )
-        pairs = [
-            two for two in combinations(self.layout.drawn, 2) if unread and self.layout.skew(*two) < LOOKS_SO_DEGREES
-        ]
-        return pairs[0] if len(pairs) == 1 else (self.segment(first), self.segment(second))
+    def parallels(self, *lines: Term) -> Sequence[Sequence[str]]:
+        """Lines said to be parallel. If a name was not read, they are the only family that is drawn so.
+
+        Lines that run on past the figure come before the sides of polygons, and long ones before short.
+        """
+        layout, names = self.layout, self.layout.diagram.line_names
+        known = [self.segment(line) for line in lines if points_of(line) or str(line.args[0]) in names]
+        if len(known) == len(lines):
+            return known
+        loose = [line for line in layout.drawn if any(len(layout.rays(line[k], drawn=True)) == 1 for k in (0, -1))]
+        longest = max((layout.pixels(line[0], line[-1]) for line in layout.drawn), default=0)
+        long = [line for line in layout.drawn if layout.pixels(line[0], line[-1]) > 0.6 * longest]
+        for drawn in (layout.drawn, loose, long):
+            families = {tuple(b for b in drawn if layout.skew(a, b) < LOOKS_SO_DEGREES) for a in drawn}
+            fitting = [
+                family
+                for family in families
+                if len(family) > 1 and all(any(set(ends) <= set(line) for line in family) for ends in known)
+            ]
+            if len(fitting) == 1 and len(fitting[0]) == len(lines):
+                return fitting[0]
+        raise Unknown("it is not clear which lines are parallel")
 
     def ring(self, circle: Term | None = None, through: Sequence[str] = ()) -> Ring:
         rings = [ring for ring in self.layout.rings if set(through) <= set(ring.points)]
+        if circle and rings and circle.head in ("Big", "Small"):
+            return (max if circle.head == "Big" else min)(rings, key=lambda ring: ring.size)
+        if circle and circle.head in ("Circle", "Semicircle", "Sector") and len(rings) > 1 and not points_of(circle):
+            arcs = {(one.center, one.radius) for one in self.layout.diagram.circles if one.arcs}
+            rings = [ring for ring in rings if ((ring.centre, ring.size) in arcs) != (circle.head == "Circle")] or rings
         if circle and (centre := points_of(circle)):
             rings = [ring for ring in rings if ring.centre == centre[0]] or [
                 ring
@@ -76,6 +104,7 @@ class Figures:
         a, b = points[0], points[-1]
         sweep = self.layout.sweep(a, ring.centre, b)
         onward = self.layout.sweep(a, ring.centre, points[1]) < sweep if len(points) == 3 else sweep <= 180
+        onward ^= arc.head == "MajorArc" and len(points) == 2
         return (ring, a, b) if onward else (ring, b, a)
 
     def corner(self, vertex: str) -> tuple[str, str, str]:
@@ -85,7 +114,7 @@ class Figures:
         rays = layout.rays(vertex, drawn=True)
         if len(rays) == 2 and not layout.collinear(rays[0], vertex, rays[1]):
             return rays[0], vertex, rays[1]
-        for polygons in (self.named, layout.loops[1], layout.loops[0]):
+        for polygons in (list(self.named), layout.loops[1], layout.loops[0]):
             found = {
                 frozenset(layout.ray(vertex, p) for p in (a, b))
                 for polygon in polygons
@@ -107,22 +136,75 @@ class Figures:
 
     def polygon(self, figure: Term) -> Corners:
         """Its corners, in the order of its name if it has one."""
-        figure = bare(figure)
-        if figure.head not in SIDES:
+        said, figure = qualities(figure), bare(figure)
+        if figure.head not in SIDES and figure.head != "Shaded":
             raise Unknown(f"{figure} is no polygon")
-        count = SIDES[figure.head]
-        if corners := points_of(figure):
+        count = SIDES.get(figure.head, 0)
+        if corners := points_of(figure) or self._shaded_corners(figure):
             self.layout.require(*corners)
             if len(corners) != (count or len(corners)) or not 3 <= len(corners) <= MOST_SIDES:
                 raise Unknown(f"{''.join(corners)} is no {figure.head.lower()}")
-            self.layout.clockwise(corners)
-            self.named += [corners] * (corners not in self.named)
+            self.layout.clockwise(corners := self._uncrossed(corners))
+            self.named.setdefault(corners, set()).add(figure.head)
             return corners
         named = [polygon for polygon in self.named if len(polygon) == (count or len(polygon))]
+        called = [polygon for polygon in named if figure.head in self.named[polygon]]
+        named = called or [polygon for polygon in named if self._looks_like(polygon, figure.head)]
         found = named or [polygon for polygon in self._drawn(count) if self._looks_like(polygon, figure.head)]
+        if figure.head == "Square":
+            found = [polygon for polygon in found if self._looks(polygon, "Equilateral")] or found
+        for quality in said:
+            found = [polygon for polygon in found if self._looks(polygon, quality)] or (
+                found if len(found) == 1 else []
+            )
         if not found or (not count and not named and len(found) > 1):
             raise Unknown(f"it is not clear which {figure.head.lower().replace('shape', 'figure')} is meant")
-        return max(found, key=lambda polygon: abs(self.layout.area(polygon)))
+        return (min if "Small" in said else max)(found, key=lambda polygon: abs(self.layout.area(polygon)))
+
+    def _shaded_corners(self, figure: Term) -> Corners:
+        """Of "the shaded triangle"; nothing if the figure is not said to be shaded."""
+        shaded = next((part for part in figure.walk() if part.head == "Shaded"), None)
+        if shaded is None:
+            return ()
+        first, *others = self.shades(shaded)
+        if others or first.holes or any(side.center for side in first.boundary):
+            raise Unknown("the shaded region is no polygon")
+        return self.layout.clockwise([side.start for side in first.boundary])
+
+    def _uncrossed(self, corners: Corners) -> Corners:
+        """A quadrilateral whose letters are not in order round it."""
+        if len(corners) != 4:
+            return corners
+        a, b, c, d = corners
+        crosses = self.layout.crosses
+        return (a, b, d, c) if crosses((b, c), (d, a)) else (a, c, b, d) if crosses((a, b), (c, d)) else corners
+
+    def _looks(self, corners: Corners, quality: str) -> bool:
+        sides = sorted(self.layout.pixels(*side) for side in sides_of(corners))
+        if quality in ("Equilateral", "Regular"):
+            return sides[-1] < LOOKS_EQUAL * sides[0]
+        if quality == "Right":
+            return any(abs(self.layout.spread(*corner) - 90) < LOOKS_SO_DEGREES for corner in corners_of(corners))
+        return quality != "Isosceles" or any(long < LOOKS_EQUAL * short for short, long in pairwise(sides))
+
+    def set_squares(self) -> list[tuple[tuple[str, str, str], int]]:
+        """The triangles of three whole lines that are drawn as one is: its sharpest corner, and that angle.
+
+        The corner is given as (right angle, vertex, third), and the angle is 30 or 45, as there are no others.
+        """
+        layout, found = self.layout, []
+        ends = {frozenset((line[0], line[-1])) for line in layout.drawn}
+        for triangle in layout.triangles:
+            sharp, _, square = sorted(corners_of(triangle), key=lambda corner: layout.spread(*corner))
+            whole = sum(frozenset(side) in ends for side in sides_of(triangle))
+            if whole > 1 and all(layout.is_drawn(*side) for side in sides_of(triangle)):
+                (third,) = set(triangle) - {sharp[1], square[1]}
+                found += [
+                    ((square[1], sharp[1], third), degrees)
+                    for degrees in (30, 45)
+                    if abs(layout.spread(*square) - 90) < SET_SQUARE_DEGREES > abs(layout.spread(*sharp) - degrees)
+                ]
+        return found
 
     def _drawn(self, count: int) -> list[Corners]:
         layout = self.layout
@@ -168,7 +250,7 @@ class Figures:
         return [pair for pair in (((a, b), (d, c)), ((a, d), (b, c))) if self.layout.skew(*pair) < LOOKS_SO_DEGREES]
 
     def _looks_like(self, corners: Corners, kind: str) -> bool:
-        if kind in ("Parallelogram", "Rhombus", "Rectangle", "Square", "Trapezoid"):
+        if kind in (*_PARALLELOGRAMS, "Trapezoid"):
             square = abs(self.layout.spread(*corners[:3]) - 90) < LOOKS_SO_DEGREES or kind not in (
                 "Rectangle",
                 "Square",

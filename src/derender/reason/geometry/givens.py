@@ -10,6 +10,7 @@ from derender.reason.geometry.figures import QUALITIES, SIDES, bare, points_of
 from derender.reason.geometry.layout import Corners, Unknown, corners_of, sides_of
 from derender.reason.geometry.polynomial import Poly
 from derender.reason.geometry.quantities import Quantities
+from derender.reason.geometry.real import literal
 from derender.reason.geometry.sheet import NONE
 from derender.reason.geometry.theorems.polygons import state_parallelogram
 from derender.reason.geometry.theorems.similarity import state_similar
@@ -39,13 +40,15 @@ class Givens:
             raise Unknown(f"{statement.head} is no statement that the solver knows")
         try:
             meaning(self, *statement.args) if meaning else self.figure(statement)
-        except (TypeError, AttributeError, IndexError):
+        except (TypeError, AttributeError, IndexError, ZeroDivisionError):
             raise Unknown(f"{statement.head} has the wrong arguments") from None
 
     def figures_within(self, statement: Term) -> None:
         """To speak of "parallelogram ABCD" is to say that it is one."""
         for arg in statement.args:
-            if (
+            if isinstance(arg, Term) and arg.head == "Semicircle":
+                self.equals(term("CentralAngleOf", arg), term("Num", "180"))
+            elif (
                 isinstance(arg, Term)
                 and bare(arg).head in SIDES
                 and (points_of(bare(arg)) or arg.head not in ("Shape", "Polygon", "Triangle"))
@@ -71,8 +74,16 @@ class Givens:
     def perpendicular(self, first: Term, second: Term) -> None:
         self.square_to(self.figures.segment(first), self.figures.segment(second))
 
-    def parallel(self, first: Term, second: Term) -> None:
-        self.sheet.make_parallel(*self.figures.parallels(first, second))
+    def parallel(self, *lines: Term) -> None:
+        for first, second in pairwise(self.figures.parallels(*lines)):
+            self.sheet.make_parallel(first, second)
+
+    def set_squares(self, _: Term) -> None:
+        if not (found := self.figures.set_squares()):
+            raise Unknown("no set square was found in the figure")
+        for (square, sharp, third), degrees in found:
+            self.sheet.state(self.angle(sharp, square, third), 90)
+            self.sheet.state(self.angle(square, sharp, third), degrees)
 
     def congruent(self, first: Term, second: Term) -> None:
         if bare(first).head in SIDES:
@@ -107,14 +118,22 @@ class Givens:
         self.figures.ring(circle, [point])
 
     def midpoint(self, point: str, whole: Term) -> None:
-        if whole.head == "Arc":
+        if whole.head in ("Arc", "MajorArc"):
             ring, start, stop = self.figures.arc(whole)
+            if self.layout.sweep(start, ring.centre, point) > self.layout.sweep(start, ring.centre, stop):
+                start, stop = stop, start  # the other arc between these ends
             self.sheet.state(self.sheet.arc(ring, start, point), self.sheet.arc(ring, point, stop))
         elif whole.head == "Line":
             self.on_line(point, whole)
             self.all_equal([self.length(end, point) for end in self.figures.segment(whole)])
         else:
             self.midpoint(point, term("Line", *self._side_with(point, self.figures.polygon(whole))))
+
+    def trisector(self, point: str, whole: Term) -> None:
+        """It is a third of the way from the end that it is drawn nearer to."""
+        self.on_line(point, whole)
+        near, far = sorted(self.figures.segment(whole), key=lambda end: self.layout.pixels(end, point))
+        self.sheet.state(self.length(near, point) * 3, self.length(near, far))
 
     def _side_with(self, point: str, corners: Corners) -> tuple[str, str]:
         for side in sides_of(corners):
@@ -127,8 +146,16 @@ class Givens:
         if whole is not None and whole.head == "Line":
             self.midpoint(self.layout.crossing(ends, self.figures.segment(whole)) or "?", whole)
             return
-        points = points_of(whole) if whole is not None and whole.head == "Angle" else ends[:1]
-        a, vertex, b = points if len(points) == 3 else self.figures.corner(points[0])
+        if whole is not None and whole.head in ("Arc", "MajorArc"):
+            ring, start, stop = self.figures.arc(whole)
+            met = [p for p in self.layout.join(*ends) if p in ring.points and p not in (start, stop)]
+            self.midpoint(sorted(met, key=lambda p: self.layout.sweep(start, ring.centre, p))[0], whole)
+            return
+        if whole is not None and bare(whole).head in SIDES:
+            (vertex, _), (a, b) = self._across(line, whole)
+        else:
+            points = points_of(whole) if whole is not None and whole.head == "Angle" else ends[:1]
+            a, vertex, b = points if len(points) == 3 else self.figures.corner(points[0])
         self.on_line(vertex, line)
         inner = ends[ends[0] == vertex]
         self.sheet.state(self.angle(a, vertex, inner), self.angle(inner, vertex, b))
@@ -140,6 +167,9 @@ class Givens:
     def _across(self, line: Term, figure: Term) -> tuple[tuple[str, str], tuple[str, str]]:
         """A line from a polygon's vertex as (vertex, other end), and the side whose line that end is on."""
         ends = self.figures.segment(line)
+        if figure.head == "Line":  # "the altitude on BC"
+            side = self.figures.segment(figure)
+            return (ends if ends[1] in self.layout.join(*side) else (ends[1], ends[0])), side
         unnamed = figure == term("Shape", UNNAMED)
         for corners in [*self.figures.named, *self.layout.loops[1]] if unnamed else [self.figures.polygon(figure)]:
             for (vertex, foot), side in product((ends, ends[::-1]), sides_of(corners)):
@@ -152,7 +182,8 @@ class Givens:
         self.square_to(*self._across(line, figure))
 
     def median(self, line: Term, figure: Term) -> None:
-        if figure != term("Shape", UNNAMED) and len(self.figures.polygon(figure)) == 4:
+        corners = () if figure.head == "Line" or figure == term("Shape", UNNAMED) else self.figures.polygon(figure)
+        if corners and not set(corners) & set(self.figures.segment(line)):
             self.midsegment(line, figure)
         else:
             (_, foot), side = self._across(line, figure)
@@ -168,6 +199,19 @@ class Givens:
 
     def circumcentre(self, point: str, figure: Term) -> None:
         self.all_equal([self.length(point, vertex) for vertex in self.figures.polygon(figure)])
+
+    def orthocentre(self, point: str, figure: Term) -> None:
+        for a, vertex, b in corners_of(self.figures.polygon(figure)):
+            self.sheet.state(self.angle(a, point, b) + self.angle(a, vertex, b), 180)
+            if self.layout.crossing((vertex, point), (a, b)):
+                self.square_to((vertex, point), (a, b))
+
+    def centre(self, point: str, figure: Term) -> None:
+        """Of a parallelogram or a regular polygon."""
+        corners = self.figures.polygon(figure)
+        half = len(corners) // 2
+        for a, b in zip(corners, corners[half:], strict=False) if len(corners) % 2 == 0 else sides_of(corners):
+            self.sheet.state(self.length(point, a), self.length(point, b))
 
     def centroid(self, point: str, figure: Term) -> None:
         for a, vertex, b in corners_of(self.figures.polygon(figure)):
@@ -188,7 +232,9 @@ class Givens:
         self.sheet.state(self.length(*self.figures.segment(line)), self.sheet.radius(self.figures.ring(circle)))
 
     def tangent(self, line: Term, circle: Term) -> None:
-        ends, ring = self.figures.segment(line), self.figures.ring(circle)
+        ends = self.figures.segment(line)
+        touched = [ring for ring in self.layout.rings if len(set(ring.points) & set(self.layout.join(*ends))) == 1]
+        ring = touched[0] if len(touched) == 1 else self.figures.ring(circle)
         on = [point for point in self.layout.join(*ends) if point in ring.points]
         if len(on) != 1:
             raise Unknown(f"{''.join(ends)} does not touch the circle at one point of the figure")
@@ -249,13 +295,24 @@ class Givens:
             self.all_equal(self.sheet.sides(corners))
         if quality == "Regular" or (quality == "Equilateral" and len(corners) == 3):
             for corner in corners_of(corners):
-                self.sheet.state(self.angle(*corner), 180 - 360 / len(corners))
+                self.sheet.state(self.angle(*corner), 180 - 360 / literal(len(corners)))
             if quality == "Regular" and (centre := self.figures.centre_of(corners)):
                 self._about_centre(centre, corners)
-        if quality == "Right" and len(corners) == 3:
-            square = [corner for corner in corners_of(corners) if abs(self.layout.spread(*corner) - 90) < 5]
-            if len(square) == 1:
-                self.sheet.state(self.angle(*square[0]), 90)
+        square = [corner for corner in corners_of(corners) if abs(self.layout.spread(*corner) - 90) < 5]
+        if quality == "Right" and len(square) == len(corners) - 2:
+            for corner in square:
+                self.sheet.state(self.angle(*corner), 90)
+        if quality == "Isosceles" and len(corners) == 3:
+            self._legs(corners)
+        if quality == "Cyclic" and len(corners) == 4:
+            self.sheet.state(self.angle(*corners[:3]) + self.angle(*corners[2:], corners[0]), 180)
+
+    def _legs(self, corners: Corners) -> None:
+        """They are the only two sides that are drawn about equal."""
+        pixels = self.layout.pixels
+        even = [(a, v, b) for a, v, b in corners_of(corners) if abs(pixels(a, v) / pixels(b, v) - 1) < 0.06]
+        for a, apex, b in even if len(even) == 1 else ():
+            self.sheet.state(self.length(apex, a), self.length(apex, b))
 
     def _about_centre(self, centre: str, corners: Corners) -> None:
         """The radii of a regular polygon are equal, and a line drawn square to a side is its apothem."""
@@ -282,6 +339,10 @@ MEANINGS: dict[str, Callable[..., None]] = {
     "IsMidsegmentOf": Givens.midsegment,
     "IsIncenterOf": Givens.incentre,
     "IsCircumcenterOf": Givens.circumcentre,
+    "IsOrthocenterOf": Givens.orthocentre,
+    "IsCenterOf": Givens.centre,
+    "IsTrisectorOf": Givens.trisector,
+    "SetSquare": Givens.set_squares,
     "IsCentroidOf": Givens.centroid,
     "IsDiameterOf": Givens.diameter,
     "IsRadiusOf": Givens.radius,

@@ -63,7 +63,7 @@ class Layout:
             for k, circle in enumerate(diagram.circles)
         ]
         added = [self._through(row) for row in mentioned if all(p in self.at for p in row) and self._in_line(row)]
-        self.lines = [self._ordered(line) for line in merged_lines([*self.drawn, *added])]
+        self.lines = [self.ordered(line) for line in merged_lines([*self.drawn, *added])]
         self._line_of = {frozenset(two): line for line in self.lines for two in combinations(line, 2)}
         for ring in self.rings:
             chords = combinations(ring.points, 2) if len(ring.points) <= MOST_CHORD_POINTS else ()
@@ -71,19 +71,19 @@ class Layout:
                 self.join(a, b)
 
     def _in_line(self, row: Sequence[str]) -> bool:
-        a, *middle, b = self._ordered(set(row)) if len(set(row)) > 1 else ("", "")
+        a, *middle, b = self.ordered(set(row)) if len(set(row)) > 1 else ("", "")
         return bool(a) and all(self.off_line(p, a, b) < 2 * ON_LINE_PX for p in middle)
 
     def _through(self, row: Sequence[str]) -> set[str]:
         """An undrawn line, with the points that it passes through."""
-        a, *_, b = self._ordered(set(row))
+        a, *_, b = self.ordered(set(row))
         if any({a, b} <= set(line) for line in self.drawn):
             return set(row)
         return set(row) | {
             p for p in self.at if p not in (a, b) and self.off_line(p, a, b) < ON_LINE_PX and self.spread(a, p, b) > 90
         }
 
-    def _ordered(self, line: set[str]) -> Corners:
+    def ordered(self, line: set[str]) -> Corners:
         end = max(combinations(sorted(line), 2), key=lambda two: self.pixels(*two))[0]
         return tuple(sorted(line, key=lambda p: (self.pixels(end, p), p)))
 

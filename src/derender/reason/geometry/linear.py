@@ -34,7 +34,7 @@ class Linear:
             for name in monomial[1:]:
                 product = product * self._value(name)
             for reduced, part in product.terms.items():
-                accumulate(terms, reduced, factor * part)
+                accumulate(terms, reduced, float(factor) * part)
         return Poly(terms)
 
     def _value(self, name: str) -> Poly:
@@ -50,7 +50,7 @@ class Linear:
         weights: Weights = {}
         for monomial, factor in poly.terms.items():
             if monomial and monomial[0] in self.solved:
-                _add_weights(weights, self.solved[monomial[0]][1], factor)
+                _add_weights(weights, self.solved[monomial[0]][1], float(factor))
         return weights
 
     def is_rounding(self, poly: Poly, reduced: Poly) -> bool:

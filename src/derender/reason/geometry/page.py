@@ -5,12 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from html import escape
+from itertools import pairwise
 
 from derender.kinds.geometry.structure import Geometry
+from derender.reason.geometry.coordinates import BY_COORDINATES, COORDINATES
 from derender.reason.geometry.layout import Layout
 from derender.reason.geometry.solution import TOKEN, ProofStep, Solution
 from derender.reason.geometry.theorems import THEOREMS
 
+Stretches = tuple[tuple[str, str], ...]
 STYLE = """
 :root { color-scheme: light dark; --lit: #d9480f; }
 body { font: 16px/1.5 system-ui, sans-serif; max-width: 52rem; margin: 2rem auto; padding: 0 1rem; }
@@ -30,11 +33,13 @@ def proof_page(solution: Solution, question: str) -> str:
     """It needs no script and no other file."""
     layout = Layout(solution.diagram or Geometry())
     says = {theorem.name: theorem.says for theorem in THEOREMS}
+    says[COORDINATES] = BY_COORDINATES
     steps = "".join(
-        _step(layout, number, step, says.get(step.theorem, "")) for number, step in enumerate(solution.steps, 1)
+        _step(layout, solution.constructed, number, step, says.get(step.theorem, ""))
+        for number, step in enumerate(solution.steps, 1)
     )
     notes = "".join(f'<p class="why">{escape(problem.message)}</p>' for problem in solution.problems)
-    heading = f"Answer: {solution.answer}" if solution.answer else "No answer"
+    heading = f"Answer: {solution.answer} {solution.unit}".strip() if solution.answer else "No answer"
     return (
         '<!doctype html>\n<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">'
         f"<title>{escape(question)}</title><style>{STYLE}</style>\n"
@@ -42,11 +47,11 @@ def proof_page(solution: Solution, question: str) -> str:
     )
 
 
-def _step(layout: Layout, number: int, step: ProofStep, says: str) -> str:
+def _step(layout: Layout, added: Stretches, number: int, step: ProofStep, says: str) -> str:
     text = TOKEN.sub(lambda token: f"<b>{token[0][1:-1]}</b>", escape(step.text, quote=False))
     rests = ", ".join(f'<a href="#step{k}">{k}</a>' for k in step.because)
     why = f"{escape(step.theorem)}{f', from {rests}' * bool(rests)}. {escape(says)}"
-    figure = _figure(layout, (part for token in step.elements for part in _lit(layout, token)))
+    figure = _figure(layout, added, (part for token in step.elements for part in _lit(layout, token)))
     return f'<li id="step{number}">{figure}<div><p>{number}. {text}</p><p class="why">{why}</p></div></li>\n'
 
 
@@ -60,12 +65,13 @@ def _size(layout: Layout) -> float:
     )
 
 
-def _figure(layout: Layout, lit: Iterable[str]) -> str:
+def _figure(layout: Layout, added: Stretches, lit: Iterable[str]) -> str:
     at, size = layout.at, _size(layout)
     reach = [*at.values(), *(at[r.centre] + r.size * way for r in layout.rings for way in (1 + 1j, -1 - 1j))] or [0j]
     x0, y0 = min(z.real for z in reach) - size / 12, min(z.imag for z in reach) - size / 12
     width, height = max(z.real for z in reach) - x0 + size / 12, max(z.imag for z in reach) - y0 + size / 12
-    parts = [_path((at[line[0]], at[line[-1]])) for line in layout.drawn]
+    stretches = (two for line in layout.drawn for two in pairwise(line))
+    parts = [_path((at[a], at[b]), ' stroke-dasharray="6 5"' if (a, b) in added else "") for a, b in stretches]
     for circle in layout.diagram.circles:
         centre = at[circle.center]
         parts += [_arc(centre, circle.radius, at[a], at[b], layout.sweep(a, circle.center, b)) for a, b in circle.arcs]
@@ -92,7 +98,7 @@ def _lit(layout: Layout, token: str) -> Iterator[str]:
     noun, _, name = token[1:-1].partition(" of ")[0].rpartition(" ")
     points = [point for point in re.findall(r"[A-Z][0-9]*'*", name) if point in layout.at]
     places, lit = [layout.at[point] for point in points], ' class="lit"'
-    if noun == "Segment":
+    if noun == "Segment" and places:
         yield _path(places, lit)
     elif noun == "Area":
         yield _path(places + places[:1], ' class="lit area"')

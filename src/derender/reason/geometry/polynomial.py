@@ -18,7 +18,13 @@ class Poly:
     def of(cls, value: Poly | float | str) -> Poly:
         if isinstance(value, Poly):
             return value
-        return cls({(value,): 1.0} if isinstance(value, str) else {(): float(value)} if value else {})
+        return cls(
+            {(value,): 1.0}
+            if isinstance(value, str)
+            else {(): value if isinstance(value, float) else float(value)}
+            if value
+            else {}
+        )
 
     def __add__(self, other: Poly | float) -> Poly:
         terms = dict(self.terms)
@@ -48,6 +54,12 @@ class Poly:
     @property
     def names(self) -> set[str]:
         return {name for monomial in self.terms for name in monomial}
+
+    @property
+    def name(self) -> str:
+        """Of a form that is one quantity."""
+        (name,) = self.names
+        return name
 
     @property
     def constant(self) -> float:

@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from functools import reduce
 
 from derender.kinds.geometry.forms import Term
-from derender.kinds.geometry.structure import Side
-from derender.reason.geometry.figures import Figures, bare, points_of
-from derender.reason.geometry.layout import Corners, Ring, Unknown, sides_of
+from derender.reason.geometry.dimensions import DIMENSIONS, distance, height_on
+from derender.reason.geometry.figures import Figures, points_of
+from derender.reason.geometry.layout import Corners, Ring, Unknown
 from derender.reason.geometry.polynomial import Poly, total
-from derender.reason.geometry.sheet import Sheet
-from derender.reason.geometry.theorems.triangles import cosine, sine
+from derender.reason.geometry.real import PI, arcsine, cosine, literal, root, sine
+from derender.reason.geometry.regions import Edge, region, with_next
+from derender.reason.geometry.sheet import ALGEBRA, Sheet
 
 ONE = Poly.of(1)
 HIGHEST_DEGREE, MOST_TERMS = 4, 200
@@ -53,11 +54,12 @@ class Ratio:
 
 
 class Quantities:
-    def __init__(self, sheet: Sheet, figures: Figures, pi: float = math.pi) -> None:
+    def __init__(self, sheet: Sheet, figures: Figures, pi: float = PI) -> None:
         self.sheet, self.figures, self.layout, self.pi = sheet, figures, sheet.layout, pi
         self.numbered: set[str] = set()  # the angles that the figure gives a name such as 1
         self.similar: list[tuple[Corners, Corners]] = []
         self.functions: dict[str, tuple[str, Poly]] = {}  # for each sine, cosine or tangent: which, and of what
+        self.sizes: dict[str, Poly] = {}  # for each absolute value: of what
         self.stand_ins: dict[str, Poly] = {}  # names that are written in place of a quantity
 
     def value(self, ratio: Ratio) -> float | None:
@@ -85,6 +87,8 @@ class Quantities:
                 if power.names or power.constant not in (1, 2, 3, 4):
                     raise Unknown("only powers from 1 to 4 are understood")
                 return reduce(Ratio.__mul__, [self.of(args[0])] * int(power.constant))
+            case "DifferenceOf":
+                return self._difference(*map(self.of, args))
             case "ScaleFactorOf":
                 if not self.similar:
                     raise Unknown("no figures are said to be similar")
@@ -95,7 +99,7 @@ class Quantities:
         sheet, args = self.sheet, term.args
         match term.head:
             case "Num":
-                return Poly.of(float(args[0]))
+                return Poly.of(literal(args[0]))
             case "Pi":
                 return Poly.of(self.pi)
             case "Var":
@@ -104,23 +108,39 @@ class Quantities:
                 return self._root(self.of(args[0]))
             case "MeasureOf":
                 return self._measure(args[0])
-            case "LengthOf" if args[0].head == "Arc":
+            case "LengthOf" if args[0].head in ("Arc", "MajorArc"):
                 ring, start, stop = self.figures.arc(args[0])
                 return sheet.arc(ring, start, stop) * sheet.radius(ring) * (self.pi / 180)
             case "LengthOf" | "Line":
                 return sheet.length(*self.figures.segment(args[0] if term.head == "LengthOf" else term))
             case "Angle" | "AngleName":
                 return self._angle(term)
-            case "Arc":
+            case "Arc" | "MajorArc":
                 return sheet.arc(*self.figures.arc(term))
+            case "PerimeterOf" | "CircumferenceOf" | "AreaOf" if args[0].head in ("CircleOn", "SemicircleOn"):
+                across, whole = self._measure(args[0].args[0]), args[0].head == "CircleOn"
+                if term.head == "AreaOf":
+                    return across * across * (self.pi / (4 if whole else 8))
+                return across * (self.pi if whole else self.pi / 2 + 1)
             case "RadiusOf" | "DiameterOf":
-                return sheet.radius(self.figures.ring(args[0])) * (1 + (term.head == "DiameterOf"))
+                named = args[0].head == "Sector"
+                ring = self._sector(args[0])[0] if named else self.figures.ring(args[0])
+                return sheet.radius(ring) * (2 if term.head == "DiameterOf" else 1)
+            case "CentralAngleOf":
+                return self._sector(args[0])[1]
+            case "ArcLengthOf":
+                ring, degrees = self._sector(args[0])
+                return degrees * sheet.radius(ring) * (self.pi / 180)
             case "PerimeterOf" | "CircumferenceOf":
                 return self._perimeter(args[0])
             case "AreaOf":
                 return self._area(args[0])
-            case "SideOf" | "HeightOf" | "BaseOf":
-                return self._dimension(term.head, self.figures.polygon(args[0]))
+            case "DistanceOf":
+                return distance(sheet, args[0], self.figures.segment(args[1]))
+            case "HeightOf" if len(args) == 2:
+                return height_on(sheet, self.figures.polygon(args[0]), self.figures.segment(args[1]))
+            case head if head in DIMENSIONS:
+                return DIMENSIONS[head](sheet, self.figures, self.figures.polygon(args[0]))
             case "AngleSumOf":
                 return total(sheet.inner_angles(self.layout.clockwise(self.figures.polygon(args[0]))))
             case "SinOf" | "CosOf" | "TanOf":
@@ -132,14 +152,21 @@ class Quantities:
         self.functions[name] = head, angle
         return Poly.of(name)
 
+    def _difference(self, first: Ratio, second: Ratio) -> Ratio:
+        """The larger less the smaller."""
+        signed = first + second * Ratio(ONE * -1)
+        name = f"[|{signed.top}|]"
+        self.sizes[name] = signed.top
+        return Ratio(Poly.of(name), signed.bottom)
+
     def _root(self, square: Ratio) -> Poly:
         if not square.top.names and not square.bottom.names:
             if square.top.constant < 0:
                 raise Unknown("an expression has the root of a negative number")
-            return Poly.of(math.sqrt(square.top.constant / square.bottom.constant))
-        root = Poly.of(f"[√({square.top})]")
-        self.sheet.state(root * root * square.bottom, square.top)
-        return root
+            return Poly.of(root(square.top.constant / square.bottom.constant))
+        unknown = Poly.of(f"[√({square.top})]")
+        self.sheet.state(unknown * unknown * square.bottom, square.top)
+        return unknown
 
     def _angle(self, angle: Term) -> Poly:
         points = points_of(angle) if angle.head == "Angle" else ()
@@ -149,48 +176,29 @@ class Quantities:
         name = str(angle.args[0])
         return Poly.of(f"[Angle {name}]" if name.isdigit() or name in self.numbered else name)
 
-    def _loops(self, figure: Term) -> list[tuple[Sequence[Side], int]] | None:
-        """A figure with curved sides as boundaries, each with 1, or -1 for a hole. None for a polygon."""
-        diagram = self.layout.diagram
-        if figure.head == "Circle" or (
-            figure.head == "Shape"
-            and diagram.circles
-            and not diagram.shaded
-            and not self.layout.loops[1]
-            and not diagram.circles[0].arcs
-        ):
-            return [([Side(center=self.figures.ring(figure).centre)], 1)]
-        if figure.head == "Sector" and len(points := points_of(figure)) == 3:
-            centre = next((ring.centre for ring in self.layout.rings if ring.centre in points), "")
-            _, start, stop = self.figures.arc(Term("Arc", tuple(point for point in points if point != centre)))
-            return [([Side(start=centre), Side(start=start, center=centre), Side(start=stop)], 1)]
-        if figure.head in ("Shaded", "Sector") or (
-            figure.head == "Shape" and not points_of(figure) and diagram.circles
-        ):
-            return [
-                (loop, 1 if loop is shade.boundary else -1)
-                for shade in self.figures.shades(figure)
-                for loop in (shade.boundary, *shade.holes)
-            ]
-        return None
-
-    def _curve(self, side: Side, stop: str) -> tuple[Ring, Poly]:
+    def _curve(self, side: Edge, stop: str) -> tuple[Ring, Poly]:
         """The circle of a curved side, and the degrees that it turns through."""
-        ends = {side.start, stop} - {""}
-        rings = [ring for ring in self.layout.rings if ring.centre == side.center and ends <= set(ring.points)]
-        if len(rings) != 1:
-            raise Unknown(f"it is not clear which circle about {side.center} bounds the region")
-        if len(ends) < 2:
-            return rings[0], Poly.of(360)
-        return rings[0], self.sheet.arc(rings[0], *((side.start, stop) if side.clockwise else (stop, side.start)))
+        assert side.ring
+        if len({side.start, stop} - {""}) < 2:
+            return side.ring, Poly.of(360)
+        return side.ring, self.sheet.arc(side.ring, *((side.start, stop) if side.clockwise else (stop, side.start)))
+
+    def _sector(self, figure: Term) -> tuple[Ring, Poly]:
+        found = region(self.figures, figure) or []
+        arcs = [(side, after) for loop, _ in found for side, after in with_next(loop) if side.ring]
+        if len(arcs) != 1:
+            raise Unknown("it is not clear which arc is meant")
+        return self._curve(arcs[0][0], arcs[0][1].start)
 
     def _perimeter(self, figure: Term) -> Poly:
-        loops = self._loops(bare(figure))
+        loops = region(self.figures, figure)
         if loops is None:
             return total(self.sheet.sides(self.figures.polygon(figure)))
+        if figure.head == "Unshaded":
+            raise Unknown("the outline of the unshaded region is not known")
         parts = []
-        for side, after in ((side, loop[(k + 1) % len(loop)]) for loop, _ in loops for k, side in enumerate(loop)):
-            if side.center:
+        for side, after in (pair for loop, _ in loops for pair in with_next(loop)):
+            if side.ring:
                 ring, degrees = self._curve(side, after.start)
                 parts.append(self.sheet.radius(ring) * degrees * (self.pi / 180))
             else:
@@ -198,20 +206,20 @@ class Quantities:
         return total(parts)
 
     def _area(self, figure: Term) -> Poly:
-        loops = self._loops(bare(figure))
+        loops = region(self.figures, figure)
         if loops is None:
             return self.sheet.area(self.figures.polygon(figure))
         return total(self._enclosed(loop) * sign for loop, sign in loops)
 
-    def _enclosed(self, loop: Sequence[Side]) -> Poly:
+    def _enclosed(self, loop: Sequence[Edge]) -> Poly:
         """The polygon of a boundary's corners, with the segment of a circle added or taken away along each arc."""
         corners = [side.start for side in loop if side.start]
         self.layout.require(*corners)
         flat = len(corners) < 3 or set(corners) <= set(self.layout.join(*corners[:2]))
         area = Poly({}) if flat else self.sheet.area(corners) * math.copysign(1, self.layout.area(corners))
-        for k, side in enumerate(loop):
-            if side.center:
-                ring, degrees = self._curve(side, loop[(k + 1) % len(loop)].start)
+        for side, after in with_next(loop):
+            if side.ring:
+                ring, degrees = self._curve(side, after.start)
                 radius = self.sheet.radius(ring)
                 chord = self.function("SinOf", degrees) if degrees.names else Poly({})
                 area = area + radius * radius * (degrees * (self.pi / 360) - chord * 0.5) * (
@@ -219,41 +227,18 @@ class Quantities:
                 )
         return area
 
-    def _dimension(self, head: str, corners: Corners) -> Poly:
-        """A polygon's side if all are equal, or the one height that is drawn and the base that it stands on."""
-        layout, sheet = self.layout, self.sheet
-        sides = sheet.sides(corners)
-        if head == "SideOf":
-            if any(sheet.equal(sides[0], side) is None for side in sides):
-                raise Unknown("it is not clear which side is meant")
-            return sides[0]
-        found = [
-            (sheet.length(top, foot), sheet.length(*base))
-            for base in sides_of(corners)
-            for foot in layout.line(*base)
-            for top in layout.joined_to(foot)
-            if top not in layout.line(*base) and layout.is_drawn(top, foot)
-            if top in corners
-            or (
-                len(corners) == 4
-                and any(top in layout.line(*side) for side in sides_of(corners) if not set(side) & set(base))
-            )
-            if not ({top, foot} <= set(corners)) or len(corners) == 4
-            if any(sheet.equal(sheet.angle(top, foot, end), 90) is not None for end in base if end != foot)
-        ]
-        tallest = {str(sheet.linear.reduce(pair[0])) for pair in found}
-        if not found or len({str(pair[1]) for pair in found} if head == "BaseOf" else tallest) > 1:
-            raise Unknown(f"it is not clear which {head[:-2].lower()} is meant")
-        return found[0][head == "BaseOf"]
-
     def evaluate_functions(self) -> None:
         """State each sine, cosine and tangent whose angle is known, and each angle whose function is."""
         sheet = self.sheet
+        for name, signed in self.sizes.items():
+            if (number := sheet.value(signed)) is not None:
+                sheet.state(Poly.of(name), signed * (1 if number > 0 else -1), sheet.why(signed), ALGEBRA)
         for name, (head, angle) in self.functions.items():
             degrees, value = sheet.value(angle), sheet.value(Poly.of(name))
             if degrees is not None and math.isfinite(found := TRIGONOMETRY[head](degrees)):
                 sheet.state(Poly.of(name), found, sheet.why(angle))
             elif value is not None and degrees is None and (head == "TanOf" or abs(value) <= 1):
                 # As in the schoolbooks, a given sine is that of an acute angle.
-                inverse = {"SinOf": math.asin, "CosOf": math.acos, "TanOf": math.atan}[head](value)
-                sheet.state(angle, math.degrees(inverse) % 180, sheet.why(Poly.of(name)))
+                inverse = arcsine(value / root(1 + value * value) if head == "TanOf" else value)
+                inverse = 90 - inverse if head == "CosOf" else inverse
+                sheet.state(angle, inverse + 180 if inverse < 0 else inverse, sheet.why(Poly.of(name)))

@@ -9,9 +9,10 @@ from derender.reason.geometry.layout import Corners, Layout, Ring, Unknown, corn
 from derender.reason.geometry.linear import Clash, Linear, Support
 from derender.reason.geometry.nonlinear import consequences, is_measure
 from derender.reason.geometry.polynomial import Poly, total
+from derender.reason.geometry.real import Real
 
 NONE: Support = frozenset()
-GIVEN, ALGEBRA = "given", "algebra"
+GIVEN, ALGEBRA, FORMULA, SIMILAR = "given", "algebra", "formula", "similar figures"
 MOST_STEPS = 6000
 
 
@@ -40,10 +41,18 @@ class Sheet:
         self.curved: dict[int, Poly] = {}  # the equations that are not linear, and not yet used up
         self.parallel: dict[frozenset[Corners], Support] = {}
         self.areas: dict[Corners, None] = {}  # the polygons whose areas are wanted
+        self.heights: dict[
+            str, tuple[tuple[str, str], str]
+        ] = {}  # those with no segment: the base, and a point at the top
         self.theorem = self.source = ""  # of the equations now being stated
         self.news = 0
         self._in_drawing: dict[str, bool] = {}  # of angles; one with an arm drawn in may truly open the other way
         self._stated: set[Hashable] = set()
+
+    @property
+    def effort(self) -> int:
+        """How many equations have been tried, new or not."""
+        return len(self._stated)
 
     def length(self, a: str, b: str) -> Poly:
         self.layout.join(a, b)
@@ -96,7 +105,7 @@ class Sheet:
 
     def value(self, poly: Poly) -> float | None:
         reduced = self.linear.reduce(poly)
-        return None if reduced.names else reduced.constant
+        return None if reduced.names else Real(reduced.constant, "ratio", poly, Poly.of(1))
 
     def why(self, *polys: Poly) -> Support:
         """The steps that give these forms their present values."""
@@ -115,7 +124,7 @@ class Sheet:
 
     def ratio(self, a: Poly, b: Poly) -> float | None:
         (first, top), (second, bottom) = self.shape_of(a), self.shape_of(b)
-        return top / bottom if first == second and first else None
+        return Real(top / bottom, "ratio", a, b) if first == second and first else None
 
     def state(self, left: Poly, right: Poly | float, because: Support = NONE, theorem: str = "") -> None:
         """Write down an equation, unless it is known. Raises Clash if it cannot hold."""

@@ -9,6 +9,7 @@ from typing import Literal
 from pydantic import Field
 
 from derender.kinds.geometry.structure import Geometry
+from derender.reason.geometry.coordinates import BY_COORDINATES, COORDINATES
 from derender.reason.geometry.exact import exact_form
 from derender.reason.geometry.polynomial import decimal
 from derender.reason.geometry.question import FROM_MODEL, Question
@@ -31,10 +32,17 @@ class Solution(Value):
     version: Literal[1] = 1
     id: str | int = ""
     value: float | None = Field(default=None, description="Unrounded; null where there is no proof.")
-    exact: str = Field(default="", description="Its closed form, where it has one.")
+    exact: str = Field(default="", description="Its closed form, where exact arithmetic confirms one.")
     answer: str = Field(default="", description="As the question asks for it.")
+    unit: str = Field(
+        default="", description="Of the value, such as cm² or rad; empty for degrees or if none is given."
+    )
+    method: Literal["", "theorems", "coordinates"] = Field(default="", description="How a geometry answer was found.")
     choice: str | None = Field(default=None, description="The one of the choices offered that matches.")
     steps: tuple[ProofStep, ...] = Field(default=(), description="The proof; with no value, the steps that clash.")
+    constructed: tuple[tuple[str, str], ...] = Field(
+        default=(), description="The ends of each stretch of line that the proof adds to the diagram."
+    )
     path: tuple[tuple[int, int], ...] = Field(default=(), description="Through a maze, as [row, column] from 0.")
     problems: tuple[Problem, ...] = ()
     diagram: Geometry | None = None
@@ -46,30 +54,46 @@ class Solution(Value):
         for number, step in enumerate(self.steps, 1):
             rests = f", from {', '.join(map(str, step.because))}" * bool(step.because)
             rows.append(f"{number}. {step.text}  ({step.theorem}{rests})")
-        rows += [f"Unit of length: {self.diagram.unit}"] if self.answer and self.diagram and self.diagram.unit else []
+        rows += [f"Unit: {self.unit}"] if self.unit else []
+        rows += [f"Method: {BY_COORDINATES}"] if self.method == "coordinates" else []
         rows += [f"Note: {problem.message}" for problem in self.problems]
         return "".join("".join(c if c.isprintable() else " " for c in row) + "\n" for row in rows)
 
 
-def solution_of(diagram: Geometry, question: Question, attempt: Attempt) -> Solution:
+def solution_of(question: Question, attempt: Attempt) -> Solution:
+    diagram = attempt.sheet.layout.diagram
     problems = tuple(_problems(diagram, question, attempt))
-    if attempt.value is None or len(_units(diagram, question)) > 1 or question.alters_figure:
+    if (
+        attempt.value is None
+        or attempt.target is None
+        or attempt.rival
+        or question.obstacles
+        or question.units.unconverted
+    ):
         steps = _steps(attempt, trace(attempt.sheet, attempt.clash.support)) if attempt.clash else []
         return Solution(steps=tuple(steps), problems=problems, diagram=diagram)
-    exact, needed = exact_form(attempt.value), trace(attempt.sheet, attempt.support)
+    needed = trace(attempt.sheet, attempt.support)
+    lines = [attempt.sheet.lines[step] for step in needed]
+    numeric = any(line.theorem == COORDINATES for line in lines)
+    exact = "" if numeric else exact_form(lines, attempt.target, attempt.value)
     value = float(f"{attempt.value:.13g}")
     last = f"{attempt.goal} = {exact or decimal(value)}"
     because = tuple(sorted(needed.index(step) + 1 for step in attempt.support))
-    steps = _steps(attempt, needed)
-    if steps and steps[-1].theorem == ALGEBRA and because == (len(steps),):
-        because = steps.pop().because  # it says the same, in decimals
-    steps.append(ProofStep(theorem=ALGEBRA, text=last, elements=_tokens(last), because=because))
-    answer = _shown(value, exact, _places(value, question))
-    return Solution(value=value, exact=exact, answer=answer, steps=tuple(steps), problems=problems, diagram=diagram)
-
-
-def _units(diagram: Geometry, question: Question) -> list[str]:
-    return sorted({*question.units, diagram.unit} - {""})
+    steps, theorem = _steps(attempt, needed), ALGEBRA
+    if steps and steps[-1].theorem in (ALGEBRA, COORDINATES) and because == (len(steps),):
+        theorem, because = steps[-1].theorem, steps.pop().because  # it says the same, in decimals
+    steps.append(ProofStep(theorem=theorem, text=last, elements=_tokens(last), because=because))
+    return Solution(
+        value=value,
+        exact=exact,
+        answer=_shown(value, exact, _places(value, question)),
+        unit=attempt.unit,
+        method="coordinates" if numeric else "theorems",
+        steps=tuple(steps),
+        constructed=attempt.constructed,
+        problems=problems,
+        diagram=diagram,
+    )
 
 
 def _tokens(text: str) -> tuple[str, ...]:
@@ -120,15 +144,19 @@ def _problems(diagram: Geometry, question: Question, attempt: Attempt) -> list[P
         problems.append(
             Problem(code="model_facts", message="The proof uses givens that a model took from the question.")
         )
-    if len(units := _units(diagram, question)) > 1:
-        message = f"The problem mixes {' and '.join(units)}. Give its measures in one unit."
-        message += f" The figure's is {diagram.unit}." * bool(diagram.unit)
+    for letter, point in attempt.naming.items():
+        message = f"The picture has no readable {letter}. It was taken to be the point that was read as {point}."
+        problems.append(Problem(code="named_point", message=message))
+    if question.units.unconverted:
+        message = f"An expression is in {question.units.unconverted[0]}. Give it in {question.units.working}."
         problems.append(Problem(code="mixed_units", message=message))
     if attempt.clash:
         problems.append(Problem(code="clash", message=f"Something was misread: of the steps listed, {attempt.clash}."))
     elif attempt.value is None:
         problems.append(Problem(code="not_proved", message=f"{attempt.missing[:1].upper()}{attempt.missing[1:]}."))
-    elif question.alters_figure:
-        message = "The question changes the figure or the answer, which is not followed."
+    elif attempt.rival:
+        problems.append(Problem(code="rival_reading", message=f"The answer is withheld: {attempt.rival}."))
+    elif question.obstacles:
+        message = f'"{question.obstacles[0]}" may change the figure or what is asked, and is not followed.'
         problems.append(Problem(code="not_proved", message=message))
     return problems

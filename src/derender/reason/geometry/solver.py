@@ -1,4 +1,4 @@
-"""Solving one problem: state the givens, apply theorems until nothing is new, and trace the answer's proof."""
+"""Working one reading of a problem: state the givens, apply theorems until nothing is new, and trace the proof."""
 
 from __future__ import annotations
 
@@ -6,23 +6,27 @@ import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from derender.kinds.geometry.forms import PI, Term, parse_form
+from derender.kinds.geometry.forms import PI, Term, parse_form, term
 from derender.kinds.geometry.structure import Geometry
-from derender.reason.geometry.figures import QUALITIES, SIDES, Figures
+from derender.reason.geometry.constructions import CONSTRUCTION, Construction
+from derender.reason.geometry.figures import QUALITIES, SIDES, Figures, bare, points_of
 from derender.reason.geometry.givens import Givens, mentioned_lines
 from derender.reason.geometry.layout import Layout, Unknown
 from derender.reason.geometry.linear import Clash, Support
+from derender.reason.geometry.motions import state_motion
+from derender.reason.geometry.nonlinear import is_measure
 from derender.reason.geometry.polynomial import Poly
 from derender.reason.geometry.quantities import Quantities, Ratio
 from derender.reason.geometry.question import Question
-from derender.reason.geometry.rereading import SET_ASIDE, Doubt, check_labels, runners_up
-from derender.reason.geometry.sheet import GIVEN, Exhausted, Sheet
+from derender.reason.geometry.radians import gives_radians, in_radians, is_angular
+from derender.reason.geometry.real import literal
+from derender.reason.geometry.rereading import check_labels
+from derender.reason.geometry.sheet import FORMULA, GIVEN, SIMILAR, Exhausted, Sheet
 from derender.reason.geometry.theorems import THEOREMS
 
 MOST_PASSES = 150  # over the table of theorems
 CHECKING_PASSES = 25  # after the answer is found, to meet any fact that clashes with it
-MOST_REREADINGS, MOST_REREAD_LABELS = 40, 2
-GOAL, FORMULA = "[Goal]", "formula"
+GOAL = "[Goal]"
 Statement = tuple[Term, str]  # with the id of its fact, or its clause
 
 
@@ -34,76 +38,75 @@ class Attempt:
     quantities: Quantities
     value: float | None = None
     goal: str = ""
+    target: Ratio | None = None  # the goal as a form, once it is understood
+    unit: str = ""  # of the value, if it is known and is not degrees
     support: Support = frozenset()
     clash: Clash | None = None
     unused: list[str] = field(default_factory=list)  # statements that could not be understood of this figure
     missing: str = ""
     reread: dict[str, str] = field(default_factory=dict)  # the runners-up that were taken, by the fact's id
+    naming: dict[str, str] = field(default_factory=dict)  # the question's letters that were given to points
+    constructed: tuple[tuple[str, str], ...] = ()  # the stretches of line that a construction added
+    rival: str = ""  # another reading that gives another answer, and so withholds this one
 
 
-def solve_problem(diagram: Geometry, question: Question) -> Attempt:
-    """If the facts clash, the labels in the clash are read in other ways, and at the last set aside, one at a time.
-
-    A rereading is taken only if every one of its rank that gives an answer gives the same.
-    """
-    waiting, tried = [attempt(diagram, question, {})], 0
-    first = waiting[0]
-    while waiting and waiting[0].clash and len(waiting[0].reread) < MOST_REREAD_LABELS:
-        failed = waiting.pop(0)
-        for swaps in _rereadings(diagram, failed):
-            others = [attempt(diagram, question, failed.reread | swap) for swap in swaps[: MOST_REREADINGS - tried]]
-            tried += len(others)
-            if values := [other.value for other in others if other.value is not None]:
-                agree = max(values) - min(values) < 1e-3 * abs(values[0]) + 1e-9 and len(others) == len(swaps)
-                return next(other for other in others if other.value is not None) if agree else first
-            waiting += [other for other in others if other.clash]
-    return first
-
-
-def _rereadings(diagram: Geometry, failed: Attempt) -> Iterator[list[dict[str, str]]]:
-    """The runners-up of the facts in a clash, rank by rank, and then each of those facts set aside."""
-    blamed = {
-        failed.sheet.lines[step].source
-        for step in trace(failed.sheet, failed.clash.support if failed.clash else frozenset())
-    }
-    facts = [fact for fact in diagram.facts if fact.id in blamed and fact.id not in failed.reread]
-    if isinstance(failed.clash, Doubt):
-        yield [{fact.id: form} for fact in facts for form in fact.alternatives[:1]]
-        return
-    if any(fact.alternatives for fact in facts):
-        yield [{fact.id: form} for fact in facts for form in fact.alternatives[:1]]
-        yield [{fact.id: form} for fact in facts for form in fact.alternatives[1:]]
-    else:
-        yield [{fact.id: form} for fact in facts for form in runners_up(fact, failed.sheet.layout)]
-    yield [{fact.id: SET_ASIDE} for fact in facts if fact.form.startswith("Equals")]
-    angles = [
-        fact.id for fact in diagram.facts if fact.form.startswith("Equals(MeasureOf(Angle") and fact.form[-2].isdigit()
-    ]
-    if not failed.reread and len(angles) > 1 and blamed & set(angles):
-        yield [dict.fromkeys(angles, SET_ASIDE)]
-
-
-def attempt(diagram: Geometry, question: Question, reread: dict[str, str]) -> Attempt:
+def attempt(
+    diagram: Geometry, question: Question, reread: dict[str, str], added: Construction | None = None
+) -> Attempt:
+    """With the facts read as `reread` says, by their ids, and with one construction if it is given."""
     unused: list[str] = []
     facts = list(_facts(diagram, reread, unused))
-    statements = [*facts, *question.statements]
-    terms = [term for term, _ in statements] + question.goals
-    sheet = Sheet(Layout(diagram, [row for term in terms for row in mentioned_lines(term)]))
+    statements, goals, unit = _in_units([*facts, *question.statements], question)
+    rows = [row for form in (*(form for form, _ in statements), *goals) for row in mentioned_lines(form)]
+    sheet = Sheet(Layout(added.drawn_on(diagram) if added else diagram, rows))
     quantities = Quantities(sheet, Figures(sheet.layout))
-    result = Attempt(sheet, quantities, unused=unused, reread=reread)
+    result = Attempt(sheet, quantities, unit=unit, unused=unused, reread=reread)
     try:
-        state_givens(quantities, statements, question.goals, unused)
-        if len(question.goals) != 1:
-            raise Unknown(
-                "the question asks for more than one thing" if question.goals else "it is not clear what is asked"
-            )
-        _pursue(quantities, quantities.of(question.goals[0]), result)
+        state_givens(quantities, statements, goals, unused)
+        if len(goals) != 1:
+            raise Unknown("the question asks for more than one thing" if goals else "it is not clear what is asked")
+        goal = quantities.of(goals[0])
+        drawing = _construct(quantities, added) if added else frozenset()
+        _pursue(quantities, goal, result)
+        result.support |= drawing
         check_labels(sheet, facts, bool(reread) and not any(f.alternatives for f in diagram.facts if f.id in reread))
     except Unknown as error:
         result.missing = str(error)
     except Clash as clash:
         result.value, result.clash = None, clash
+    except Exhausted:
+        result.missing = "the problem is too large"
     return result
+
+
+def _in_units(statements: list[Statement], question: Question) -> tuple[list[Statement], list[Term], str]:
+    """The statements in degrees, the goals in the unit that is asked for, and that unit if it is known."""
+    goals, units = question.goals, question.units
+    radians = any(gives_radians(form) for form, _ in statements)
+    if radians:
+        statements = [(in_radians(form), source) for form, source in statements]
+    if goals and all(map(is_angular, goals)):
+        if question.angles_in == "radians" or (radians and not question.angles_in):
+            return statements, [in_radians(goal) for goal in goals], "rad"
+        return statements, goals, ""
+    heads = {part.head for goal in goals for part in goal.walk()}
+    if heads & {"SinOf", "CosOf", "TanOf", "ScaleFactorOf", "Div"} and not units.asked:
+        return statements, goals, ""
+    square = "AreaOf" in heads or units.square
+    if (factor := units.factor(2 if square else 1)) != 1:
+        scale = term("Div", term("Num", str(factor.numerator)), term("Num", str(factor.denominator)))
+        goals = [term("Mul", goal, scale) for goal in goals]
+    measured = units.asked or (units.working if any(head.endswith("Of") for head in heads) else "")
+    return statements, goals, measured + ("²" if square and measured else "")
+
+
+def _construct(quantities: Quantities, added: Construction) -> Support:
+    sheet = quantities.sheet
+    sheet.theorem = CONSTRUCTION
+    step = sheet.note(added.text)
+    for statement in added.statements:
+        Givens(quantities).state(statement)
+    return step
 
 
 def _facts(diagram: Geometry, reread: dict[str, str], unused: list[str]) -> Iterator[Statement]:
@@ -119,33 +122,36 @@ def state_givens(
     quantities: Quantities, statements: Sequence[Statement], goals: Sequence[Term], unused: list[str]
 ) -> None:
     sheet, givens = quantities.sheet, Givens(quantities)
-    for term, _ in statements:
-        quantities.numbered |= {
-            part.args[0] for part in term.walk() if part.head == "AngleName" and term.args[0] != part
-        }
-        if (
-            term.head == "Equals"
-            and term.args[0] == PI
-            and isinstance(term.args[1], Term)
-            and term.args[1].head == "Num"
-        ):
-            quantities.pi = float(term.args[1].args[0])
+    for form, _ in statements:
+        quantities.numbered |= {p.args[0] for p in form.walk() if p.head == "AngleName" and form.args[0] != p}
+        if form.head == "Equals" and form.args[0] == PI and getattr(form.args[-1], "head", "") == "Num":
+            quantities.pi = literal(form.args[-1].args[0])
     sheet.theorem = GIVEN
-    # Marks tell which sides of a named figure are parallel, and a named figure which angle one letter means.
-    stages = {"Parallel": 0, **dict.fromkeys((*SIDES, *QUALITIES), 1), "IsBaseOf": 0, "Similar": 1, "Equals": 3}
+    moves = [(form, source) for form, source in statements if form.head == "Motion"]
     asked = [(Term("Find", (goal,)), "the question") for goal in goals]
-    for term, source in sorted([*statements, *asked], key=lambda item: stages.get(item[0].head, 2)):
+    ordered = sorted([*(one for one in statements if one not in moves[1:]), *asked], key=lambda one: _stage(one[0]))
+    for form, source in ordered:
         sheet.source = source
         try:
-            if term.head not in (*SIDES, *QUALITIES, "IsBaseOf"):
-                givens.figures_within(term)
-            if term.head != "Find":
-                givens.state(term)
+            if form.head == "Motion":
+                state_motion(quantities, [move.args[0] for move, _ in moves if isinstance(move.args[0], Term)])
+                continue
+            if form.head not in (*SIDES, *QUALITIES, "IsBaseOf"):
+                givens.figures_within(form)
+            if form.head != "Find":
+                givens.state(form)
         except Unknown as error:
-            unused.append(f"{term}: {error}")
+            unused.append(f"{source if form.head == 'Motion' else form}: {error}")
     sheet.source = ""
-    sheet.theorem = "similar figures"
+    sheet.theorem = SIMILAR
     givens.similar_areas()
+
+
+def _stage(form: Term) -> int:
+    """Marks tell which sides of a named figure are parallel, and a named figure which angle one letter means."""
+    if form.head in (*SIDES, *QUALITIES, "Similar"):
+        return 1 if points_of(bare(form)) or form.head == "Similar" else 2
+    return {"Parallel": 0, "IsBaseOf": 0, "Equals": 4}.get(form.head, 3)
 
 
 def _pursue(quantities: Quantities, goal: Ratio, result: Attempt) -> None:
@@ -154,7 +160,7 @@ def _pursue(quantities: Quantities, goal: Ratio, result: Attempt) -> None:
     if goal.top.degree > 1 and not goal.bottom.names:
         sheet.state(Poly.of(GOAL), goal.top, theorem=FORMULA)
         goal = Ratio(Poly.of(GOAL))
-    left = CHECKING_PASSES
+    result.target, left = goal, CHECKING_PASSES
     with contextlib.suppress(Exhausted):
         for _ in deduce(quantities):
             if result.value is None:
@@ -162,6 +168,13 @@ def _pursue(quantities: Quantities, goal: Ratio, result: Attempt) -> None:
                 result.support = sheet.why(goal.top - goal.bottom * (result.value or 0))
             elif not (left := left - 1):
                 break
+    if (
+        result.value is not None
+        and abs(result.value) < 1e-9
+        and any(map(is_measure, goal.top.names))
+        and len(goal.top.terms) == 1
+    ):
+        raise Clash(result.support, f"these make {result.goal} nothing")
     if result.value is None:
         result.missing = f"the facts do not fix {result.goal}"
 

@@ -16,8 +16,9 @@ from derender.reason.geometry.linear import Clash, Support
 from derender.reason.geometry.polynomial import Poly, decimal
 from derender.reason.geometry.quantities import Quantities, Ratio
 from derender.reason.geometry.question import read_question
+from derender.reason.geometry.search import solve_problem
 from derender.reason.geometry.sheet import ALGEBRA, Exhausted
-from derender.reason.geometry.solver import deduce, solve_problem, trace
+from derender.reason.geometry.solver import deduce, trace
 from derender.reason.steps.equations import ROUGHLY
 
 ROUNDED = 0.006  # of its terms; a step that gives three figures is right to this
@@ -46,7 +47,7 @@ class Logic:
         if check_diagram(self._diagram):
             return None
         with contextlib.suppress(ValueError):
-            attempt = solve_problem(self._diagram, read_question(self._question))
+            attempt = solve_problem(self._diagram, read_question(self._question, self._diagram.unit))
             return None if attempt.clash else attempt.quantities
         return None
 

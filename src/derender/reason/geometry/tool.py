@@ -24,7 +24,7 @@ def solve(board: Board, arguments: Solve) -> Result:
     diagram = board.structure(arguments.picture)
     if not isinstance(diagram, Geometry):
         raise ValueError("That picture was not read as a geometry diagram.")
-    solution = solve_diagram(diagram, arguments.question)
+    solution = solve_diagram(diagram, arguments.question, doubts=board.exhibit(arguments.picture).reading.problems)
     return Result(str(solution), numbers=() if solution.value is None else (solution.value,))
 
 
@@ -37,8 +37,10 @@ def proved_answer(exhibits: Sequence[Exhibit], question: str) -> Answer | None:
     from derender.reason.steps.chain import Chain
     from derender.reason.steps.checker import Checker
 
-    solution = solve_diagram(diagram, question) if len(question) <= LONGEST_QUESTION else None
-    if solution is None or solution.value is None or any(p.code == "unread_clause" for p in solution.problems):
+    if len(question) > LONGEST_QUESTION:
+        return None
+    solution = solve_diagram(diagram, question, doubts=exhibits[0].reading.problems)
+    if solution.value is None or any(p.code == "unread_clause" for p in solution.problems):
         return None
     steps, _ = Checker(Board(exhibits), question).check(Chain([step.text for step in solution.steps], ""))
     doubts = [problem.message for problem in (*solution.problems, *exhibits[0].reading.problems)]

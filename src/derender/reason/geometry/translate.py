@@ -11,7 +11,7 @@ from derender.kinds.geometry.logic import write_logic
 from derender.kinds.geometry.structure import Geometry
 from derender.reason.geometry.figures import QUALITIES, SIDES
 from derender.reason.geometry.givens import MEANINGS
-from derender.reason.geometry.question import FROM_MODEL, Question
+from derender.reason.geometry.question import FROM_MODEL, Question, alters_figure
 from derender.reason.models.base import user
 from derender.reason.models.settings import Model
 from derender.reason.models.turns import turn, without_thinking
@@ -41,7 +41,8 @@ def translated(asked: Question, text: str, diagram: Geometry, model: Model) -> Q
     forms = [form for row in reply.splitlines()[:MOST_FORMS] if (form := _valid(row, [*heads, "Find"], text))]
     goals = [form.args[0] for form in forms if form.head == "Find" and isinstance(form.args[0], Term)]
     statements = [(form, FROM_MODEL) for form in forms if form.head != "Find"]
-    return replace(asked, statements=asked.statements + statements, goals=asked.goals or goals)
+    obstacles = [clause for clause in asked.obstacles if asked.goals or alters_figure(clause)]
+    return replace(asked, statements=asked.statements + statements, goals=asked.goals or goals, obstacles=obstacles)
 
 
 def _valid(row: str, heads: list[str], text: str) -> Term | None:

@@ -7,7 +7,6 @@ import math
 import re
 from typing import Literal, NamedTuple
 
-import numpy as np
 from pydantic import Field
 
 from derender.kinds.reasoning import Item, Result
@@ -17,6 +16,7 @@ from derender.reason.tools.base import figure
 from derender.scene.base import Value
 from derender.scene.body import Body
 from derender.scene.compose import compose
+from derender.scene.gaps import gap, paint_of
 from derender.scene.meeting import meet
 from derender.scene.outline import outline
 from derender.scene.shapes import Line, Polygon, Shape
@@ -77,9 +77,9 @@ def measure(board: Board, arguments: Measure) -> Result:
         case "distance", [a, b]:
             _together(a.picture, b.picture)
             step = b.at - a.at
-            gap = f" The gap between their edges is {_px(_gap(a, b))} px." * bool(a.item or b.item)
+            apart = f" The gap between their edges is {_px(_gap(a, b))} px." * bool(a.item or b.item)
             return Result(
-                f"{_px(abs(step))} px, centre to centre: {_px(step.real)} in x and {_px(step.imag)} in y.{gap}"
+                f"{_px(abs(step))} px, centre to centre: {_px(step.real)} in x and {_px(step.imag)} in y.{apart}"
             )
         case "angle", [a, corner, b]:
             _together(a.picture, corner.picture, b.picture)
@@ -115,18 +115,7 @@ def _of_lines(first: Item, second: Item) -> str:
 
 
 def _gap(a: Place, b: Place) -> float:
-    import shapely
-
-    def paint(place: Place) -> tuple[shapely.Geometry, float]:
-        if place.item is None:
-            return shapely.Point(place.at.real, place.at.imag), 0
-        shape = _shape(place.item)
-        lines = shapely.MultiLineString([np.column_stack([z.real, z.imag]) for z in outline(shape)])
-        parts = [lines, shapely.build_area(lines)] if shape.fill else [lines]
-        return shapely.GeometryCollection(parts), shape.line_width / 2 * bool(shape.stroke)
-
-    (first, wide), (second, broad) = paint(a), paint(b)
-    return max(0.0, float(first.distance(second)) - wide - broad)
+    return gap(*(paint_of(_shape(place.item) if place.item else place.at) for place in (a, b)))
 
 
 class Relate(Value):

@@ -30,6 +30,14 @@ def _key(option: Option) -> tuple[object, ...]:
 
 
 def attach(labels: Sequence[Label], slots: Slots) -> list[Placing]:
+    """Twice, since a figure that numbers some of its angles does not use the same run of numbers for lengths."""
+    placings = _cheapest(labels, slots)
+    named = [label.text for label, option, _ in placings if option and option.naming and option.slot.type == "angle"]
+    slots.numbering = {int(text) for text in named if text.isdecimal()}
+    return _cheapest(labels, slots) if slots.numbering else placings
+
+
+def _cheapest(labels: Sequence[Label], slots: Slots) -> list[Placing]:
     """The cheapest way to give each label a slot of its own."""
     options = [[option for option in slots.options(label) if option.cost < UNPLACED] for label in labels]
     columns = {key: k for k, key in enumerate(dict.fromkeys(_key(option) for row in options for option in row))}

@@ -13,8 +13,10 @@ from derender.kinds.geometry.canvas import LETTER, Canvas, pixels_of, sample
 from derender.kinds.geometry.reader.labels import Label
 from derender.kinds.geometry.reader.strokes import Bow, Straight, Stroke, course, cover, distance, ends_of, usual_width
 from derender.scene.base import Array
+from derender.vision.pixels import bridged_runs
 
 TAIL_PX = 0.75 * LETTER  # from a label to the start of its leader
+HEAD_PX = 1.9  # an arrowhead is deeper than this, and the shaft of a leader is not
 LONGEST_BAR_PX = 4.5 * LETTER
 
 
@@ -46,6 +48,7 @@ def has_head(canvas: Canvas, stroke: Stroke, end: int, others: Array) -> bool:
 def part_guides(canvas: Canvas, strokes: Sequence[Stroke], labels: Sequence[Label]) -> tuple[list[Stroke], Guides]:
     """The strokes of the figure itself, and the rest."""
     guides, valued = Guides(), [label for label in labels if label.value and not label.is_name]
+    strokes = [part for stroke in strokes for part in _chained(canvas, stroke, strokes)]
     heads = {s: _heads(canvas, s, strokes) for s in strokes}
     figure = list(strokes)
     for line, parts, label in _measuring_lines(strokes, valued):
@@ -75,6 +78,24 @@ def part_guides(canvas: Canvas, strokes: Sequence[Stroke], labels: Sequence[Labe
     figure = [_trimmed(stroke, guides, figure) for stroke in figure]
     figure = [stroke for stroke in figure if stroke.length > LETTER / 2]
     return [stroke for stroke in figure if not _is_leader(stroke, heads.get(stroke, ()), figure, labels)], guides
+
+
+def _chained(canvas: Canvas, stroke: Stroke, strokes: Sequence[Stroke]) -> list[Stroke]:
+    """Dimension lines in a row are laid as one stroke. It is cut where two arrowheads meet."""
+    if not isinstance(stroke, Straight) or stroke.dashes or not any(_heads(canvas, stroke, strokes)):
+        return [stroke]
+    others = cover(canvas, [other for other in strokes if other is not stroke])
+    along = np.arange(1.2 * LETTER, stroke.length - 1.2 * LETTER)
+    barred = canvas.inked(stroke.place(along[:, None] + 1j * np.array([-8, -6, -3, 3, 6, 8]))).all(axis=1)
+    parts: list[Stroke] = []
+    rest = stroke
+    for first, stop in bridged_runs(np.asarray(barred)):
+        cut = complex(stroke.place(along[first:stop].mean()))
+        before, after = replace(rest, end=cut), replace(rest, start=cut)
+        if stop - first < 6 and has_head(canvas, before, 1, others) and has_head(canvas, after, 0, others):
+            parts.append(before)
+            rest = after
+    return [*parts, rest]
 
 
 def _heads(canvas: Canvas, stroke: Stroke, strokes: Sequence[Stroke]) -> tuple[bool, ...]:
@@ -154,12 +175,49 @@ def _is_leader(stroke: Stroke, heads: Sequence[bool], strokes: Sequence[Stroke],
     return False
 
 
+Tips = dict[Label, list[tuple[complex, complex]]]  # the tip and tail of each leader from a label
+
+
+def trace_arrows(
+    canvas: Canvas, pieces: Sequence[Array], strokes: Sequence[Stroke], labels: Sequence[Label]
+) -> tuple[Tips, list[Array]]:
+    """Follows thin ink back from each arrowhead, over any strokes in its way, to a value. Gives the pieces left."""
+    valued = [label for label in labels if label.value and not label.is_name]
+    found: Tips = {}
+    used: set[int] = set()
+    heads = {k: tip for k, piece in enumerate(pieces) if (tip := _arrow_tip(canvas, piece, strokes)) is not None}
+    for k, tip in heads.items() if valued else ():
+        chain, tail = _followed(pieces, k, tip, None, used | heads.keys(), strokes, valued)
+        label = min(valued, key=lambda one, end=tail: float(one.gap(end)))  # type: ignore[misc]
+        crossing = any(distance(stroke, tail) < stroke.width / 2 + 4.5 for stroke in strokes)
+        if label.gap(tail) < TAIL_PX * (1.7 if crossing else 1.2) and label.gap(tip) > label.gap(tail) + 0.3 * LETTER:
+            used |= set(chain)
+            found.setdefault(label, []).append((tip, tail))
+    return found, [piece for k, piece in enumerate(pieces) if k not in used]
+
+
+def _arrow_tip(canvas: Canvas, piece: Array, strokes: Sequence[Stroke]) -> complex | None:
+    """The point of a thin piece that swells once, just before one end, and clear of the figure's strokes."""
+    depths = sample(canvas.depth, piece)
+    head = complex(piece[depths > depths.max() - 0.3].mean())
+    if not HEAD_PX < depths.max() < 0.3 * LETTER or any(distance(s, head) < s.width / 2 + 2.5 for s in strokes):
+        return None
+    far = _farthest(piece, head)[0]
+    near = _farthest(piece, far)[0]
+    shaft = depths[np.abs(piece - head) > 0.45 * LETTER]
+    if len(shaft):
+        return near if abs(near - head) < 0.55 * LETTER and shaft.max() < 0.75 * depths.max() else None
+    # A stroke has cut the shaft off just behind the head.
+    cut, tip = sorted((near, far), key=lambda end: min((float(distance(s, end)) for s in strokes), default=0))
+    return tip if any(distance(s, cut) < s.width / 2 + 5 for s in strokes) and abs(tip - cut) > 3 else None
+
+
 def follow_leaders(
-    pieces: list[Array], strokes: Sequence[Stroke], labels: Sequence[Label], guides: Guides
+    pieces: list[Array], strokes: Sequence[Stroke], labels: Sequence[Label], guides: Guides, found: Tips
 ) -> list[Array]:
-    """Follows thin ink from beside each value, over any strokes in its way. Gives the pieces that are left."""
+    """Follows thin ink from beside each value, and adds those leaders and the `found` ones. Gives the pieces left."""
     valued = [x for x in labels if x.value and not x.is_name and x not in guides.spans]
-    found: dict[Label, list[tuple[complex, complex]]] = {}
+    found = {label: list(tips) for label, tips in found.items() if label in valued}
     starts = [(float(x.gap(p).min()), j, k) for j, x in enumerate(valued) for k, p in enumerate(pieces)]
     used: set[int] = set()
     for gap, j, k in sorted(starts):
@@ -218,11 +276,18 @@ def _farthest(piece: Array, start: complex) -> tuple[complex, complex]:
 
 
 def _followed(
-    pieces: Sequence[Array], first: int, tail: complex, label: Label, used: set[int], strokes: Sequence[Stroke]
+    pieces: Sequence[Array],
+    first: int,
+    tail: complex,
+    label: Label | None,
+    used: set[int],
+    strokes: Sequence[Stroke],
+    ends: Sequence[Label] = (),
 ) -> tuple[list[int], complex]:
+    """The pieces on the way from a label, or from an arrowhead to one of the `ends`, and the last place."""
     chain = [first]
     tip, heading = _farthest(pieces[first], tail)
-    if abs(tip - tail) < 6:
+    if label and abs(tip - tail) < 6:
         away = tip - label.centre
         away -= np.clip(away.real, -label.half.real, label.half.real)
         heading = away / abs(away) if away else heading
@@ -234,9 +299,11 @@ def _followed(
             local = (piece - tip) / heading
             within = (local.real > 0) & (local.real < (1.2 * LETTER if crossing else 6))
             within &= np.abs(local.imag) < 3 + np.where(local.real < 12, 1.0, 0.45) * local.real
+            # Back from an arrowhead the ink is known to be a leader, so it may bend under a stroke.
+            within |= (label is None and crossing) & (np.abs(local) < 0.5 * LETTER) & (local.real > -2)
             if k not in used and k not in chain and within.any():
                 ahead.append((float(local.real[within].min()), k))
-        if not ahead:
+        if not ahead or any(one.gap(tip) < 0.25 * LETTER for one in ends):
             break
         chain.append(min(ahead)[1])
         end, onward = _farthest(pieces[chain[-1]], tip)

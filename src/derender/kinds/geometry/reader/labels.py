@@ -86,6 +86,11 @@ def rejoined(labels: Sequence[Label], covered: Array, left: Array, reader: Rerea
     result: list[Label] = []
     for label in sorted(labels, key=lambda label: label.centre.real):
         start = next((other for other in reversed(result) if _runs_on(other, label, covered)), None)
+        if not start and (
+            summed := next(filter(None, (_summed(one, label, covered, left, reader) for one in result)), None)
+        ):
+            result.remove(summed[0])
+            label = summed[1]
         if start:
             whole = _boxed(start.text + label.text, np.r_[start.corners(), label.corners()])
             again = reader.read(np.concatenate(own)) if (own := _ink_of(whole, pieces_of(left, 3))) else None
@@ -94,6 +99,21 @@ def rejoined(labels: Sequence[Label], covered: Array, left: Array, reader: Rerea
             label = replace(whole, ink=start.ink + label.ink)
         result.append(label)
     return result
+
+
+def _summed(first: Label, second: Label, covered: Array, left: Array, reader: Rereader) -> tuple[Label, Label] | None:
+    """The first and their whole, if a sign between two values was passed over."""
+    step = second.centre - first.centre
+    gap = step.real - first.half.real - second.half.real
+    way = np.linspace(first.centre, second.centre, int(abs(step)) + 2)
+    if abs(step.imag) > 0.3 * LETTER or not 0.5 * LETTER < gap < 1.7 * LETTER or sample(covered, way).any():
+        return None
+    if not (first.value and second.value and first.value.is_bare and not second.is_name):
+        return None
+    whole = _boxed("", np.r_[first.corners(), second.corners()])
+    again = reader.read(np.concatenate(own)) if (own := _ink_of(whole, pieces_of(left, 3))) else None
+    signed = again and again.value and again.odds > 0.7 and re.search(r".[-−+].", again.text)
+    return (first, replace(again, ink=first.ink + second.ink)) if again and signed else None
 
 
 def _runs_on(first: Label, second: Label, covered: Array) -> bool:
@@ -163,12 +183,16 @@ def writing_mask(canvas: Canvas, labels: Sequence[Label]) -> Array:
 
 
 def without_strokes(labels: Sequence[Label], left: Array) -> list[Label]:
-    """Those that still have ink. A dash or a stretch of line can be read as a letter."""
+    """Those that still have ink. A stretch of line can be read as a letter, or as a tall 1."""
     along, across = np.meshgrid(np.linspace(-1, 1, 21), np.linspace(-1, 1, 21))
     shares = [
         sample(left, x.centre + (along * x.half.real + 1j * across * x.half.imag) * x.turn).mean() for x in labels
     ]
-    return [label for label, share in zip(labels, shares, strict=True) if share > 0.06]
+    return [
+        label
+        for label, share in zip(labels, shares, strict=True)
+        if share > 0.06 and not (label.text in "1Il" and min(label.half.real * 3, label.half.imag) > 0.75 * LETTER)
+    ]
 
 
 def with_fractions(labels: Sequence[Label], left: Array, reader: Rereader) -> list[Label]:
@@ -284,7 +308,11 @@ def missed_labels(pieces: Sequence[Array], reader: Rereader, least_odds: float =
         if 0.5 * LETTER < np.ptp(row.imag) < 1.9 * LETTER and np.ptp(row.real) > 3 and (label := reader.read(row)):
             readings = [replace(label, text=text) for text in (label.text, *label.others)]
             legible = next((reading for reading in readings if reading.is_legible), None)
-            if legible and label.odds > least_odds and not (legible.text in "1Il" and _is_bar(row)):
+            if (
+                legible
+                and label.odds > least_odds
+                and not (legible.text in "1Il" and (_is_bar(row) or np.ptp(row.imag) > 1.4 * LETTER))
+            ):
                 yield legible
 
 
@@ -301,7 +329,8 @@ def with_degrees(labels: Sequence[Label], left: Array) -> list[Label]:
         corner = complex(label.corners()[3])
         for ring in rings if label.value and label.value.is_bare and label in result else ():
             step = complex(ring.mean()) - corner
-            if 0 < step.real < 0.55 * LETTER and -0.5 * LETTER < step.imag < 0.35 * LETTER:
+            within = label.half.real > 0.35 * LETTER and label.text[-1] in "xyzXYZ" and step.real > -0.4 * LETTER
+            if (within or step.real > 0) and step.real < 0.55 * LETTER and -0.5 * LETTER < step.imag < 0.35 * LETTER:
                 signs = [other for other in result if other is not label and abs(other.centre - ring.mean()) < 3]
                 whole = replace(_boxed(label.text + "°", np.r_[label.corners(), ring]), ink=label.ink)
                 result = [whole if other is label else other for other in result if other not in signs]

@@ -139,7 +139,7 @@ def _sweep_of(plan: Plan, wedge: Wedge, piece: Array) -> Sweep | None:
     return Sweep(wedge, radius, len(bridged_runs(depths > max(7.5, 2.2 * np.percentile(depths, 30)))), piece)
 
 
-def find_notches(plan: Plan, pieces: Sequence[Array]) -> tuple[list[Notch], list[Array]]:
+def find_notches(plan: Plan, pieces: Sequence[Array], types: Sequence[str]) -> tuple[list[Notch], list[Array]]:
     """Pairs of pieces that face each other across a stroke, and the rest."""
     found: list[Notch] = []
     used: set[int] = set()
@@ -150,7 +150,8 @@ def find_notches(plan: Plan, pieces: Sequence[Array]) -> tuple[list[Notch], list
             if len(piece) < LETTER**2 and distance(stroke, piece).min() < stroke.width / 2 + TOUCH_PX
         }
         for n, m in _facing(touching):
-            if n not in used and m not in used and (notch := _notch(k, touching[n], touching[m], stroke.width)):
+            notch = None if {n, m} & used else _notch(k, touching[n], touching[m], stroke.width)
+            if notch and notch.type in types:
                 found.append(notch._replace(ink=np.concatenate([pieces[n], pieces[m]])))
                 used |= {n, m}
     return found, [piece for n, piece in enumerate(pieces) if n not in used]

@@ -52,6 +52,7 @@ class Slots:
             for x in lengths
         )
         self.late = any(label.text in "HJ" for label in labels)
+        self.numbering: set[int] = set()  # the numbers that are known to name angles
         self.measured = any(label.value and not point_name(label.text) for label in labels)
 
     def options(self, label: Label) -> list[Option]:
@@ -110,8 +111,9 @@ class Slots:
             yield from self._angles(label, value.number)
             yield from self._arcs(label, "arc", value.number)
             return
+        listed = value.is_bare and self._in_numbering(value.algebra)
         for option in self._lengths(label):
-            yield option._replace(cost=option.cost + capital)
+            yield option._replace(cost=option.cost + capital + 1.5 * listed)
             if re.fullmatch("[a-z]", label.text):
                 yield Option(option.cost + 1.5, option.slot, True)
         yield from (o._replace(cost=o.cost + capital + 0.9) for o in self._arcs(label, "arc length", None))
@@ -128,12 +130,23 @@ class Slots:
                 if run
                 else 1.3
             )
+            odd = min(odd, -0.3) if listed else odd
             odd -= 0.35 * odd * self.angular + 0.5 * (self.angular and len(self.numbers) == 1)
             yield from (Option(o.cost + odd, o.slot, True) for o in self._angles(label, None) if o.slot.type == "angle")
         elif value.number is None or value.number > 20:
             greek = bool(re.search("[α-ορ-ω]", value.algebra))
             odd = capital + (-0.3 if greek else 0.9 if value.number is None else 1.3)
             yield from (o._replace(cost=o.cost + odd) for o in self._angles(label, value.number))
+
+    def _in_numbering(self, text: str) -> bool:
+        """Whether a number is one of a run in which others name angles."""
+        if not text.isdecimal():
+            return False
+        run = {int(text)}
+        while more := {n + step for n in run for step in (-1, 1)} & self.numbers - run:
+            run |= more
+        named = len(run & self.numbering)
+        return len(run) > 1 and (2 * named >= len(run) or (1 in run and named > 0))
 
     def _blocked(self, start: complex, end: complex) -> int:
         """How many strokes lie across the way from one place to another."""

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from derender.kinds.geometry.canvas import LETTER, Canvas, canvas_of, pieces_of, sample
-from derender.kinds.geometry.reader.guides import Guides, follow_leaders, part_guides
+from derender.kinds.geometry.reader.guides import Guides, follow_leaders, part_guides, trace_arrows
 from derender.kinds.geometry.reader.labels import (
     Label,
     Rereader,
@@ -87,14 +87,18 @@ def _small_ink(found: Survey, reader: Rereader) -> Survey:
     labels += [x for x in missed_labels(free, reader, SURE_OF_LETTER) if x.text not in STROKE_LIKE]
     labels = rejoined(completed(labels, _unlabelled(free, labels), left, reader), covered, left, reader)
     guides.follow(labels)
-    pieces = follow_leaders(_unlabelled(pieces, labels), strokes, labels, guides)
+    arrows, pieces = trace_arrows(canvas, _unlabelled(pieces, labels), strokes, labels)
+    # The two halves of an arrow on a parallel would pass for a short leader, and two arcs for such an arrow.
+    arcs, pieces = find_sweeps(plan, pieces)
+    parallels, pieces = find_notches(plan, pieces, ("arrow",))
+    pieces = follow_leaders([*pieces, *(arc.ink for arc in arcs)], strokes, labels, guides, arrows)
     sweeps, pieces = find_sweeps(plan, pieces)
-    notches, pieces = find_notches(plan, pieces)
+    notches, pieces = find_notches(plan, pieces, ("arrow", "tick"))
     pieces = [piece for piece in pieces if not _is_fringe(piece, strokes, plan)]
     labels += missed_labels(pieces, reader)
     labels = with_degrees(rejoined(labels, covered, left, reader), left)
     guides.follow(labels)
-    return Survey(canvas, plan, labels, guides, boxes, notches, sweeps, _unlabelled(pieces, labels) + extra)
+    return Survey(canvas, plan, labels, guides, boxes, parallels + notches, sweeps, _unlabelled(pieces, labels) + extra)
 
 
 def _unlabelled(pieces: list[Array], labels: list[Label]) -> list[Array]:

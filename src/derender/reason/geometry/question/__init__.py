@@ -16,16 +16,23 @@ from lark.exceptions import LarkError
 
 from derender.kinds.geometry.forms import Term, check_size
 from derender.reason.geometry.question.meaning import Meaning
+from derender.reason.geometry.question.units import Units
 from derender.reason.geometry.question.words import read_words
 
 LONGEST_QUESTION = 2000  # characters
 LONGEST_CLAUSE, MOST_JOINED = 48, 7  # words; and stretches between commas that may make one clause
 MOST_PARSES = 12
 FROM_MODEL = "a model's reading of the question"  # stands for the clause of what a model made of one
+# Words that change the figure or the answer, or that make it a solid.
 _CHANGE = re.compile(
     r"\b(?:(?:doubl|tripl|halv|scal)ed|(?:[di][en]creas|reduc|enlarg|dilat|chang|becom)(?:e[ds]?|ing)|"
-    r"(?:lengthen|shorten|stretch)ed|instead|^(?:then )?(?:add|subtract|multiply|divide (?:it )?by))\b"
+    r"(?:lengthen|shorten|stretch)ed|instead|^(?:then )?(?:add|subtract|multiply|divide (?:it )?by)|"
+    r"cones?|conical|cylind\w+|cub(?:es?|ic|oid)|prisms?|pyramids?|spheres?|roll(?:ed)?|remaining|removed?)\b"
 )
+_ASKS = re.compile(r"^(?:find|how|what|which|why|prove|explain|is it)\b|\?$")
+SEPARATORS = (".", ",", "and", "if")
+_BEFORE_THROUGH = ("tangent", "parallel", "perpendicular")  # lines that "through" describes
+_EMPTY = (["is"], ["find"], ["to"], ["arc"], ["in"])  # what is left of a phrase that says nothing
 GRAMMAR = Path(__file__).with_name("grammar.lark")
 
 
@@ -36,12 +43,14 @@ class Question:
     unread: list[str] = field(default_factory=list)  # clauses that were not understood
     places: int | None = None
     significant: bool = False  # whether the places are significant figures
-    units: frozenset[str] = frozenset()
+    units: Units = field(default_factory=Units)
+    angles_in: str = ""  # "degrees" or "radians", if the answer is asked for so
+    # A given that is left out cannot make an answer wrong, but these unread clauses may bear on what is asked.
+    obstacles: list[str] = field(default_factory=list)
 
-    @property
-    def alters_figure(self) -> bool:
-        """A given that is left out cannot make an answer wrong, but a change to the figure or the answer does."""
-        return any(map(_CHANGE.search, self.unread))
+
+def alters_figure(clause: str) -> bool:
+    return bool(_CHANGE.search(clause))
 
 
 @cache
@@ -54,20 +63,22 @@ def _parser() -> tuple[Lark, frozenset[str]]:
     )
 
 
-def read_question(text: str) -> Question:
-    """Raises ValueError if it is past a limit."""
+def read_question(text: str, unit: str = "") -> Question:
+    """Lengths are brought to `unit`, the figure's. Raises ValueError if it is past a limit."""
     try:
         check_size(text, LONGEST_QUESTION)
     except ValueError as error:
         raise ValueError(f"the question cannot be read: {error}") from None
-    words = read_words(text, _parser()[1])
-    question, meaning = Question(places=words.places, significant=words.significant, units=words.units), Meaning()
-    stretches = _stretches(words.tokens)
+    words = read_words(text, _parser()[1], unit)
+    question = Question(
+        places=words.places, significant=words.significant, units=words.units, angles_in=words.angles_in
+    )
+    meaning, stretches = Meaning(), _stretches(words.tokens)
     start, asking = 0, False
     while start < len(stretches):
+        lead, goals = stretches[start][0], len(question.goals)
         # In "Find AB and AC", the second name is asked for too. Taken as a mention, it would be dropped in silence.
-        more = asking and stretches[start][0] == "and" and _understood(["find", *stretches[start][1:]], meaning)
-        goals = len(question.goals)
+        more = asking and lead in ("and", ",") and _understood(["find", *stretches[start][1:]], meaning)
         for stop in range(min(len(stretches), start + (1 if more else MOST_JOINED)), start, -1):
             clause = [word for stretch in stretches[start:stop] for word in stretch][1:]
             if (terms := more or _understood(clause, meaning)) is not None:
@@ -75,8 +86,11 @@ def read_question(text: str) -> Question:
                 question.statements += [(term, " ".join(clause)) for term in terms if term.head != "Find"]
                 break
         else:
-            question.unread.append(" ".join(clause))
+            question.unread.append(said := " ".join(clause))
+            if alters_figure(said) or _ASKS.search(said) or (asking and lead in ("and", ",")):
+                question.obstacles.append(said)
         start, asking = stop, len(question.goals) > goals
+    question.goals = list(dict.fromkeys(question.goals))
     return question
 
 
@@ -84,33 +98,43 @@ def _stretches(tokens: list[str]) -> list[list[str]]:
     """The runs of words between separators, each led by the separator before it."""
     stretches = [["."]]
     for k, token in enumerate(tokens):
-        asks = token == "?" and tokens[k - 1] != "is"
-        if token in (",", "and") and tokens[k + 1 : k + 2] == ["at"]:
+        last = stretches[-1]
+        asks = token == "?" and last[-1] != "is" and ("find" in tokens[:k] or len(last) == 1 or "is" in last)
+        if token in (",", "and") and tokens[k + 1 : k + 2] == ["at"] and "intersect" in last and "at" not in last:
             continue
-        if token in (".", ",", "and") or asks:
+        if token in SEPARATORS or asks:
             lead = "." if asks else token
-            if len(stretches[-1]) > 1:
+            if len(last) > 1:
                 stretches.append([lead])
-            elif stretches[-1][0] != ".":
-                stretches[-1][0] = lead
-        elif token == "find" and len(stretches[-1]) > 1:
+            elif last[0] != ".":
+                last[0] = lead
+        elif token == "find" and len(last) > 1:
             stretches.append([".", token])
+        elif (
+            token == "through"
+            and len(last) > 1
+            and last[1] not in _BEFORE_THROUGH
+            and tokens[k + 2 : k + 3] != ["intersect"]
+        ):
+            stretches.append([",", token])
         else:
-            stretches[-1].append(token)
-    return [stretch for stretch in stretches if len(stretch) > 1]
+            last.append(token)
+    return [stretch for stretch in stretches if len(stretch) > 1 and stretch[1:] not in _EMPTY]
 
 
 def _understood(clause: list[str], meaning: Meaning) -> list[Term] | None:
     parser, vocabulary = _parser()
     known = all(word in vocabulary or len(word) == 1 or not word.islower() for word in clause)
-    if not known or len(clause) > LONGEST_CLAUSE or "." in clause:
+    if not known or len(clause) > LONGEST_CLAUSE or "." in clause or "if" in clause:
         return None
     try:
         forest = parser.parse("".join(f"{word} " for word in clause))
     except LarkError:
         return None
     # "AD is an altitude of ABC" also parses as an equation of lengths, so equations come last.
-    for tree in sorted(islice(_parses(forest), MOST_PARSES), key=lambda tree: tree.data in ("equation", "has")):
+    for tree in sorted(
+        islice(_parses(forest), MOST_PARSES), key=lambda tree: tree.data in ("equation", "has", "within", "each_is")
+    ):
         with contextlib.suppress(ValueError):
             return meaning.of(tree)
     return None

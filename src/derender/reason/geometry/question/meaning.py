@@ -1,293 +1,279 @@
-"""From a clause's parse tree to logic forms. What earlier clauses named stands in for what a clause leaves out."""
+"""From a clause's parse tree to logic forms."""
 
 from __future__ import annotations
 
-import re
-from itertools import pairwise, product
+from itertools import pairwise
 from typing import Any
 
 from lark import Token, Tree
 
-from derender.kinds.geometry.forms import PI, UNNAMED, Term, term
-from derender.reason.geometry.figures import QUALITIES, SIDES, bare
+from derender.kinds.geometry.forms import UNNAMED, Term, term
+from derender.reason.geometry.figures import QUALITIES, SIDES
+from derender.reason.geometry.question.phrases import (
+    ANY_SHAPE,
+    DESCRIBED,
+    Phrases,
+    Thing,
+    head_of,
+    lies_on,
+    paired,
+    word,
+)
 
-Thing = Term | str
-_OPERATIONS = {"add": "Add", "sub": "Sub", "mul": "Mul", "div": "Div", "neg": "Neg", "pow": "Pow", "sqrt": "Sqrt"}
-_MEASURES = {"sidelength": "SideOf", "altitude": "HeightOf"}
 _VERBS = {"bisect": "BisectsAngle", "inscribed": "InscribedIn", "circumscribes": "CircumscribedTo"}
-_ROLES = {
-    "bisector": "BisectsAngle", "mediator": "IsPerpendicularBisectorOf", "tangent": "Tangent",
-    "circumcircle": "CircumscribedTo", "incircle": "InscribedIn",
-}  # fmt: skip
-_OF_A_CIRCLE = ("diameter", "radius", "chord", "tangent", "center", "circumference")
-_MERE_TITLES = ("diagonal", "leg", "hypotenuse", "center")  # the figure shows these, and nothing follows from them
+_VERBS |= {"mediates": "IsPerpendicularBisectorOf"}
+_MOTIONS = {"fold": "Folds", "rotate": "Rotates", "translate": "Translates"}
 
 
-def _word(token: Any) -> str:
-    return str(token).strip()
+def _is_statement(thing: Thing) -> bool:
+    """Whether to name it is to say something, if only that the figure has it."""
+    return head_of(thing) in (*SIDES, "Line", "Circle") and head_of(thing) != "Shape"
 
 
-def _points(name: Any) -> list[str]:
-    return re.findall(r"[A-Z][0-9]*'*", str(name))
-
-
-class Meaning:
+class Meaning(Phrases):
     def __init__(self) -> None:
-        self.polygon, self.circle = term("Shape", UNNAMED), term("Circle", UNNAMED)
-        self.subjects: list[Thing] = []
-        self.extra: list[Term] = []
+        super().__init__()
+        self.moved = False  # whether a fold, turn or slide has been spoken of
 
     def of(self, tree: Tree[Token]) -> list[Term]:
         """Raises ValueError if the clause parses but makes no sense."""
-        before, self.extra = (self.polygon, self.circle), []
+        before, self.extra = dict(vars(self)), []
         try:
             terms: list[Term] = getattr(self, f"_{tree.data}")(*tree.children)
         except ValueError:
-            self.polygon, self.circle = before
+            vars(self).update(before)
             raise
         return self.extra + terms
 
-    def _goal(self, value: Any, figure: Any = None) -> list[Term]:
-        where = [self._thing(figure)] if figure else []
-        return [*(f for f in where if isinstance(f, Term) and f.head != "Shape"), term("Find", self._value(value))]
+    def _where(self, children: tuple[Any, ...]) -> tuple[list[Term], list[Term]]:
+        """The figure that a clause ends with, as in "find x in rhombus ABCD", and its values."""
+        figures = [self.thing(child) for child in children if child.data in ("figure", "coloured", "sized")]
+        values = [self.value(child) for child in children if child.data not in ("figure", "coloured", "sized")]
+        return [one for one in figures if isinstance(one, Term) and _is_statement(one)], values
 
-    def _blank(self, *values: Any) -> list[Term]:
-        return [term("Find", self._value(values[-1]))]
+    def _goal(self, *children: Any) -> list[Term]:
+        figures, values = self._where(children)
+        return [*figures, *[term("Equals", *values)] * (len(values) > 1), term("Find", values[-1])]
+
+    _blank = _goal
+
+    def _equation(self, *sides: Any) -> list[Term]:
+        figures, values = self._where(sides)
+        return [*figures, term("Equals", *values)]
+
+    def _proportion(self, left: Any, right: Any) -> list[Term]:
+        pairs = zip(map(self.value, left.children), map(self.value, right.children), strict=True)
+        return [term("Equals", term("Div", a, c), term("Div", b, d)) for (a, b), (c, d) in pairwise(pairs)]
 
     def _differs(self, first: Any, comparison: Token, second: Any, by: Any) -> list[Term]:
-        less = _word(comparison) in ("shorter", "less", "smaller")
-        return [
-            term("Equals", self._value(first), term("Sub" if less else "Add", self._value(second), self._value(by)))
-        ]
+        less = word(comparison) in ("shorter", "less", "smaller")
+        return [term("Equals", self.value(first), term("Sub" if less else "Add", self.value(second), self.value(by)))]
 
     def _exceeds(self, first: Any, by: Any, comparison: Token, second: Any) -> list[Term]:
         return self._differs(first, comparison, second, by)
 
-    def _parallels(self, *lines: Any) -> list[Term]:
-        return [term("Parallel", *pair) for pair in pairwise(map(self._thing, lines))]
+    def _pairing(self, *children: Any) -> list[Term]:
+        angles = [self.value(child) for child in children if isinstance(child, Tree)]
+        if len(angles) != 2:
+            raise ValueError("it takes two angles")
+        whole = "90" if "complementary" in map(word, children) else "180"
+        return [term("Equals", term("Add", *angles), term("Num", whole))]
 
-    def _equation(self, *sides: Any) -> list[Term]:
-        figures = [self._thing(side) for side in sides if side.data in ("figure", "coloured")]
-        values = [self._value(side) for side in sides if side.data not in ("figure", "coloured")]
-        if any(side.data == "angle" for side in sides) and any(PI in value.walk() for value in values):
-            raise ValueError("angles are in degrees, and this one is in radians")
-        return [*(figure for figure in figures if isinstance(figure, Term)), term("Equals", *values)]
+    def _parallels(self, *lines: Any) -> list[Term]:
+        return [term("Parallel", *map(self.thing, lines))]
+
+    def _perpendiculars(self, *lines: Any) -> list[Term]:
+        return [term("Perpendicular", *pair) for pair in pairwise(map(self.segment, lines))]
 
     def _alike(self) -> list[Term]:
         return [term("Similar", term("Polygon", UNNAMED), term("Polygon", UNNAMED))]
 
+    def _tool(self, tool: Token) -> list[Term]:
+        unnamed = term("Line", UNNAMED)
+        return [term("Parallel", unnamed, unnamed) if word(tool) == "ruler" else term("SetSquare", UNNAMED)]
+
     def _mention(self, things: Any) -> list[Term]:
-        found = self._things(things)
-        if not all(
-            isinstance(thing, Term) and thing.head not in ("Angle", "Arc", "Bisector", "Mediator") for thing in found
-        ):
+        found = self.things(things)
+        if any(head_of(thing) in ("Point", "Angle", "AngleName") for thing in found):
             raise ValueError("a bare point or angle says nothing")
-        return [thing for thing in found if isinstance(thing, Term) and thing.head != "Shape"]
+        if len({head_of(thing) in ("Line", *DESCRIBED) for thing in found}) > 1:
+            raise ValueError("the lines belong to the next clause")
+        self.subjects = found
+        return [thing for thing in found if isinstance(thing, Term) and _is_statement(thing)]
+
+    def _within(self, inner: Any, outer: Any) -> list[Term]:
+        found = [*self.things(inner), *self.things(outer)]
+        if head_of(found[-1]) in ("Point", "Line"):
+            raise ValueError("that has no inside")
+        return [thing for thing in found if isinstance(thing, Term) and _is_statement(thing)]
 
     def _is_a(self, things: Any, figure: Any) -> list[Term]:
-        return [self._figure(figure.children, self._corners(thing)) for thing in self._things(things)]
+        self.subjects = self.things(things)
+        if figure.data != "figure":
+            raise ValueError("that is no kind of figure")
+        if head_of(self.subjects[0]) in ("Circle", "Sector", "Semicircle"):
+            return []
+        shaded = head_of(self.subjects[0]) == "Shaded"
+        found = [self.figure(figure.children, [one] if shaded else self.corners(one)) for one in self.subjects]
+        return [one for one in found if _is_statement(one)]
 
     def _is_so(self, things: Any, quality: Token) -> list[Term]:
-        head = _word(quality).title()
-        return [
-            term(head, thing) if head in QUALITIES else term("Polygon", *self._corners(thing))
-            for thing in self._things(things)
-        ]
+        head = word(quality).title()
+        found = self.things(things)
+        if any(head_of(thing) not in SIDES for thing in found):
+            raise ValueError("that is no polygon")
+        return [term(head, thing) for thing in found if head in QUALITIES]
+
+    def _is_right(self, things: Any) -> list[Term]:
+        if any(head_of(thing) not in ("Angle", "AngleName") for thing in self.things(things)):
+            raise ValueError("that is no angle")
+        return [term("Equals", self.value(angle), term("Num", "90")) for angle in things.children]
+
+    def _collinear(self, things: Any) -> list[Term]:
+        first, *middle, last = points = self.things(things)
+        if not all(isinstance(point, str) for point in points):
+            raise ValueError("only points are collinear")
+        return [term("PointLiesOnLine", point, term("Line", first, last)) for point in middle]
 
     def _has(self, *children: Any) -> list[Term]:
         *figure, measure, value = children
-        return [term("Equals", self._measure(measure, *figure), self._value(value))]
+        if value.data == "name":
+            raise ValueError("that names the measure, and gives it no value")
+        return [term("Equals", self.measure(measure, *figure), self.value(value))]
 
     def _each_has(self, measure: Token, things: Any, *values: Token) -> list[Term]:
         pairs = zip(things.children, values, strict=True)
-        return [term("Equals", self._measure(measure, thing), term("Num", _word(value))) for thing, value in pairs]
+        return [term("Equals", self.measure(measure, thing), term("Num", word(value))) for thing, value in pairs]
+
+    def _have_each(self, things: Any, measure: Token, *values: Token) -> list[Term]:
+        self.extra += self._mention(things)
+        return self._each_has(measure, things, *values)
+
+    def _each_is(self, things: Any, *values: Token) -> list[Term]:
+        pairs = zip(things.children, values, strict=True)
+        return [term("Equals", self.value(thing), term("Num", word(value))) for thing, value in pairs]
 
     def _relation(self, *children: Any) -> list[Term]:
         at = next(k for k, child in enumerate(children) if isinstance(child, Token))
-        subjects = self._things(children[0]) if at else self.subjects
-        return self._related(subjects, _word(children[at]), self._things(children[at + 1]), *children[at + 2 :])
+        verb, objects, place = word(children[at]), self.things(children[at + 1]), children[at + 2 :]
+        if not at and self.start and verb in ("parallel", "perpendicular") and not self.subjects:
+            self.subjects = [term("Through", self.start, verb.title(), objects[0])]  # "through A draw a parallel to BC"
+            verb = "intersect"
+            if not place:
+                return []
+        return self._related(self.things(children[0]) if at else self.subjects, verb, objects, *place)
 
     def _mutual(self, things: Any, verb: Token, *place: Any) -> list[Term]:
-        first, *others = self._things(things)
-        if place and isinstance(first, Term) and first.head in ("Bisector", "Mediator"):
-            return self._related([first, *others], _word(verb), [first], *place)
+        first, *others = self.things(things)
+        if head_of(first) == "Diagonals" and not others:
+            others = [term("Diagonal", first.args[0], term("Num", str(k))) for k in (0, 1)]  # type: ignore[union-attr]
+            return [] if word(verb) == "intersect" else [term(_VERBS.get(word(verb), word(verb).title()), *others)]
         if not others:
             raise ValueError("it takes two")
-        return self._related([first], _word(verb), others, *place)
+        if word(verb) == "bisect":
+            return [term("BisectsAngle", first, others[0]), term("BisectsAngle", others[0], first)]
+        return self._related([first], word(verb), others, *place)
+
+    def _placed(self, pairs: list[tuple[Thing, Thing]], place: Any) -> list[Term]:
+        """That each pair of lines meets at its point."""
+        places = self.things(place.children[0]) if place else []
+        if any(not isinstance(point, str) for point in places):
+            raise ValueError("the places are no points")
+        lines = self.things(place.children[1]) if place and place.children[1:] else []
+        facts = [fact for point, line in (paired(places, lines) if lines else ()) for fact in lies_on(point, line)]
+        for pair, point in paired(pairs, places) if places else ():
+            # A line meets a polygon on one of its sides, which the figure shows.
+            facts += [fact for thing in pair if head_of(thing) not in SIDES for fact in lies_on(point, thing)]
+        return facts
 
     def _related(self, subjects: list[Thing], verb: str, objects: list[Thing], place: Any = None) -> list[Term]:
-        pairs = _paired(subjects, objects)
-        places = self._things(place.children[0]) if place else []
-        if any(not isinstance(point, str) for point in places) or (len(places) > 1 and len(places) != len(pairs)):
-            raise ValueError("the places do not match")
+        pairs = paired(subjects, objects)
+        if len({head_of(thing) in SIDES for thing in subjects}) > 1:
+            raise ValueError("the figure belongs to the clause before")
         self.subjects = subjects
-        if any(isinstance(thing, Term) and thing.head in ("Bisector", "Mediator") for thing in subjects):
-            lines = [
-                subjects[0],
-                *(term("Bisector", s) if isinstance(s, Term) and s.head == "Angle" else s for s in subjects[1:]),
-            ]
-            return [_through(line, point) for point, line in _paired(places, lines)]
-        on = [_on(point, thing) for pair, point in (_paired(pairs, places) if places else ()) for thing in pair]
         if verb == "on":
-            return [_on(point, thing) for point, thing in pairs]
+            return [fact for point, thing in pairs if head_of(thing) not in SIDES for fact in lies_on(point, thing)]
         if any(isinstance(thing, str) for pair in pairs for thing in pair):
             raise ValueError("a point is no line")
-        return on + [term(_VERBS.get(verb, verb.title()), *pair) for pair in pairs if verb != "intersect"]
+        facts = self._placed(pairs, place)
+        if verb == "intersect":
+            return facts
+        if any(head_of(thing) in DESCRIBED for pair in pairs for thing in pair):
+            raise ValueError("that line has no name")
+        if verb == "tangent":
+            pairs = [pair if head_of(pair[0]) == "Line" else pair[::-1] for pair in pairs]
+        return facts + [term(_VERBS.get(verb, verb.title()), *pair) for pair in pairs]
 
-    def _role(self, things: Any, role: Token, *rest: Any) -> list[Term]:
-        objects = [thing for tree in rest if tree.data == "things" for thing in self._things(tree)]
-        return self._roles(self._things(things), _word(role), objects)
+    def _role(self, *children: Any) -> list[Term]:
+        at = next(k for k, child in enumerate(children) if isinstance(child, Token))
+        self.subjects = self.things(children[0]) if at else self.subjects
+        objects = [thing for tree in children[at + 1 :] if tree.data == "things" for thing in self.things(tree)]
+        return self.roles(self.subjects, word(children[at]), objects)
 
     def _role_first(self, role: Token, *things: Any) -> list[Term]:
-        return self._roles(self._things(things[-1]), _word(role), self._things(things[0]) if len(things) > 1 else [])
+        self.subjects = self.things(things[-1])
+        return self.roles(self.subjects, word(role), self.things(things[0]) if len(things) > 1 else [])
 
-    def _roles(self, subjects: list[Thing], role: str, objects: list[Thing]) -> list[Term]:
-        if any(
-            isinstance(subject, str) != (role in ("midpoint", "incenter", "centroid", "circumcenter", "center"))
-            for subject in subjects
-        ):
-            raise ValueError(f"that is no {role}")
-        self.subjects = subjects
-        if role in _MERE_TITLES:
-            return []
-        if role in ("incenter", "centroid", "circumcenter"):
-            objects = [term("Triangle", *self._corners(thing)) for thing in objects]
-        pairs = _paired(subjects, objects or [self.circle if role in _OF_A_CIRCLE else self.polygon])
-        return [term(_ROLES.get(role, f"Is{role.title()}Of"), *pair) for pair in pairs]
+    def _role_on(self, role: Token, name: Any, things: Any) -> list[Term]:
+        self.subjects = [self.thing(name)]
+        return self.roles(self.subjects, word(role), self.things(things))
 
-    def _things(self, tree: Any) -> list[Thing]:
-        found = [self._thing(child) for child in tree.children]
-        if tree.children[0].data == "titled":  # "bases AB and CD"
-            for child, thing in zip(tree.children[1:], found[1:], strict=True):
-                if child.data == "name":
-                    self.extra += self._roles([thing], _word(tree.children[0].children[0]), [])
-        return found
+    def _through(self, things: Any) -> list[Term]:
+        """It ends the clause before, or begins a construction. Either way the figure shows the incidence."""
+        points = self.things(things)
+        if not all(isinstance(point, str) for point in points):
+            raise ValueError("a line goes through points")
+        self.start, self.subjects = str(points[0]), []
+        return []
 
-    def _thing(self, tree: Any) -> Thing:
-        first = tree.children[0]
-        match tree.data:
-            case "name":
-                points = _points(first)
-                return (
-                    points[0]
-                    if len(points) == 1
-                    else term({2: "Line", 3: "Triangle"}.get(len(points), "Polygon"), *points)
-                )
-            case "figure":
-                return self._figure(tree.children)
-            case "angle":
-                return term("Angle", *_points(first)) if first.type == "NAME" else term("AngleName", _word(first))
-            case "arc":
-                return term("Arc", *_points(first))
-            case "bisector_of" | "mediator_of":
-                return term(tree.data.removesuffix("_of").title(), self._thing(first))
-            case "coloured":
-                return term("Shaded", term("Var", _word(first)))
-            case "line_name":
-                return term("Line", term("Var", _word(first)))
-        thing, subjects = self._thing(tree.children[1]), self.subjects
-        self.extra += self._roles([thing], _word(first), [])
-        self.subjects = subjects
-        return thing
+    def _extend(self, lines: Any, ends: Any = None) -> list[Term]:
+        self.subjects = self.things(lines)
+        pairs = paired(self.things(ends), self.subjects) if ends else []
+        return [fact for point, line in pairs for fact in lies_on(point, line)]
 
-    def _corners(self, thing: Thing) -> list[str]:
-        if isinstance(thing, str) or bare(thing).head not in (*SIDES, "Angle"):
-            raise ValueError("that is no polygon")
-        return [point for point in bare(thing).args if isinstance(point, str)]
+    def _extend_to_meet(self, lines: Any, *rest: Any) -> list[Term]:
+        if rest and rest[0].data == "things":
+            return self._related(self.things(lines), "intersect", self.things(rest[0]), *rest[1:])
+        return self._mutual(lines, Token("VERB", "intersect"), *rest)
 
-    def _figure(self, tokens: list[Token], corners: list[str] | None = None) -> Term:
-        words = [_word(token).title() for token in tokens if token.type != "NAME"]
-        points = corners or (_points(tokens[-1]) if tokens[-1].type == "NAME" else [])
-        figure = term(words[-1], *points) if points else term(words[-1], UNNAMED)
-        if figure.head == "Circle":
-            self.circle = figure if points else self.circle
-            return self.circle
-        for quality in (word for word in words[:-1] if word in QUALITIES):
-            figure = term(quality, figure)
-        if bare(figure).head in SIDES and (points or bare(figure).head != "Shape"):
-            self.polygon = figure
-        return figure
+    def _feet(self, things: Any) -> list[Term]:
+        if not all(isinstance(point, str) for point in self.things(things)):
+            raise ValueError("the places are no points")
+        return []
 
-    def _measure(self, measure: Token, figure: Any = None) -> Term:
-        word = _word(measure)
-        whole = self._thing(figure) if figure else self.circle if word in _OF_A_CIRCLE else self.polygon
-        if isinstance(whole, Term) and whole.head == "Line" and word not in ("area", "perimeter", "circumference"):
-            self.extra += self._roles([whole], word, []) if word != "sidelength" else []
-            return term("LengthOf", whole)
-        if isinstance(whole, Term) and whole.head == "Polygon" and bare(self.polygon).args == whole.args:
-            whole = self.polygon
-        if isinstance(whole, str) or (word in _OF_A_CIRCLE and bare(whole).head == "Shape"):
-            whole = term("Circle", whole) if isinstance(whole, str) else self.circle
-        return term(_MEASURES.get(word, f"{word.title()}Of"), whole)
+    def _compass(self, centre: Token, radius: Any) -> list[Term]:
+        self.subjects = [term("Compass", word(centre), self.value(radius))]
+        return []
 
-    def _value(self, tree: Any) -> Term:
-        children = tree.children
-        if tree.data in _OPERATIONS:
-            if (
-                tree.data == "mul"
-                and children[1].data == "name"
-                and children[0].data in ("name", "measure", "variable")
-            ):
-                raise ValueError("two names side by side are no product")
-            return term(_OPERATIONS[tree.data], *map(self._value, children))
-        match tree.data:
-            case "number" | "number_pow":
-                number = term("Num", _word(children[0]))
-                return term("Pow", number, self._value(children[1])) if children[1:] else number
-            case "variable":
-                return term("Var", _word(children[0]))
-            case "pi":
-                return PI
-            case "arc_length":
-                return term("LengthOf", term("Arc", *_points(children[0])))
-            case "distance":
-                return term("LengthOf", term("Line", *map(_word, children)))
-            case "function":
-                named = children[1].data == "name"
-                angle = term("Angle", *_points(children[1].children[0])) if named else self._value(children[1])
-                return term(f"{_word(children[0]).title()}Of", angle)
-            case "measure":
-                return self._measure(*children)
-            case "shaded":
-                return term("AreaOf", term("Shaded", UNNAMED))
-            case "angle_sum":
-                return term("AngleSumOf", self._thing(children[0]))
-            case "scale" if not children:
-                return term("ScaleFactorOf")
-            case "scale":
-                ends = [self._thing(child) for child in children]
-                self.extra.append(term("Similar", *ends))
-                return term("ScaleFactorOf")
-        thing = self._thing(tree)
-        if thing == "A":
-            return term("AreaOf", self.polygon)
-        if isinstance(thing, str) or thing.head in SIDES:
-            raise ValueError("that has no value")
-        return term("LengthOf" if thing.head == "Line" else "MeasureOf", thing)
+    def _motion(self, *parts: Any) -> list[Term]:
+        """One form for each thing that is said of it. The solver puts them together."""
+        head = next(_MOTIONS[word(part)] for part in parts if isinstance(part, Token))
+        trees = [part for part in parts if isinstance(part, Tree)]
+        self.moved, polygon = True, self.polygon
+        facts = [term("Motion", term(head, UNNAMED))]
+        for tree in trees:
+            last: Any = tree.children[-1]
+            if tree.data == "amount":
+                facts.append(term("Motion", term("By", term("Num" if last.type == "NUMBER" else "Var", word(last)))))
+            elif tree.data in ("about", "along"):
+                place = term("Line", term("Var", word(last))) if isinstance(last, Token) else self.thing(last)
+                facts.append(term("Motion", term("About", place)))
+        things = [self.thing(tree) for tree in trees if tree.data in ("figure", "name")]
+        named = [thing for thing in things if isinstance(thing, str) or UNNAMED not in thing.walk()]
+        if len(named) > 2:
+            raise ValueError("it is not clear what is moved")
+        self.polygon = polygon if polygon != ANY_SHAPE else self.polygon
+        facts += [term("Motion", term("Image", *named))] * (len(named) == 2)
+        return [thing for thing in things if isinstance(thing, Term) and _is_statement(thing)] + facts
 
-
-def _paired(first: list[Any], second: list[Any]) -> list[tuple[Any, Any]]:
-    """Each with each if one side is single, and else in order."""
-    if not first:
-        raise ValueError("the clause has no subject")
-    return list(product(first, second) if 1 in (len(first), len(second)) else zip(first, second, strict=True))
-
-
-def _through(line: Thing, point: str) -> Term:
-    """What it means for a bisector that is described, and not named, to pass through a point."""
-    whole = line.args[0] if isinstance(line, Term) and line.args else None
-    if not isinstance(whole, Term) or not all(isinstance(arg, str) for arg in whole.args):
-        raise ValueError("that is no bisector")
-    if whole.head == "Angle":
-        return term("BisectsAngle", term("Line", whole.args[len(whole.args) // 2], point), whole)
-    return term("Equals", *(term("LengthOf", term("Line", end, point)) for end in whole.args))
-
-
-def _on(point: Thing, thing: Thing) -> Term:
-    if not isinstance(point, str) or isinstance(thing, str) or thing.head not in ("Line", "Circle", "Arc"):
-        raise ValueError("only a point lies on a line or circle")
-    return (
-        term("PointLiesOnLine", point, thing)
-        if thing.head == "Line"
-        else term("PointLiesOnCircle", point, term("Circle", UNNAMED) if thing.head == "Arc" else thing)
-    )
+    def _falls(self, things: Any, images: Any, lines: Any = None) -> list[Term]:
+        if not self.moved:
+            raise ValueError("nothing is moved")
+        pairs = paired(self.things(things), self.things(images))
+        on = (
+            [fact for (_, image), line in paired(pairs, self.things(lines)) for fact in lies_on(image, line)]
+            if lines
+            else []
+        )
+        # Where a point is only said to fall on a line, the figure shows the place.
+        return on + [term("Motion", term("Image", *pair)) for pair in pairs if head_of(pair[0]) == head_of(pair[1])]

@@ -8,9 +8,9 @@ from itertools import combinations, product
 from derender.reason.geometry.layout import Corners, Layout, corners_of, sides_of
 from derender.reason.geometry.linear import Support
 from derender.reason.geometry.polynomial import Poly, total
+from derender.reason.geometry.real import sine
 from derender.reason.geometry.sheet import NONE, Sheet
 from derender.reason.geometry.theorems.polygons import steps_round
-from derender.reason.geometry.theorems.triangles import sine
 
 MOST_AREAS = 60
 
@@ -31,6 +31,11 @@ def heights(sheet: Sheet, base: tuple[str, str], top: str) -> Iterator[tuple[Pol
 
 
 def formulas(sheet: Sheet) -> None:
+    for name, (base, top) in sheet.heights.items():
+        for height, because in heights(sheet, base, top):
+            sheet.state(Poly.of(name), height, because)
+    for (name, (base, top)), polygon in product(sheet.heights.items(), list(sheet.areas)):
+        _between_parallels(sheet, Poly.of(name), base, top, polygon)
     for polygon in list(sheet.areas):
         area = sheet.area(polygon)
         if len(polygon) == 3:
@@ -42,6 +47,16 @@ def formulas(sheet: Sheet) -> None:
             for dx, dy in found[0]:
                 x, y, twice = x + dx, y + dy, twice + x * dy - y * dx
             sheet.state(area, twice * 0.5, found[1])
+
+
+def _between_parallels(sheet: Sheet, height: Poly, base: tuple[str, str], top: str, polygon: Corners) -> None:
+    """A polygon with its corners on two parallels has their distance for its height."""
+    low = sheet.layout.line(*base)
+    for high in (line for line in sheet.layout.lines if top in line):
+        sides = [[corner for corner in polygon if corner in line] for line in (low, high)]
+        if (because := sheet.why_parallel(low, high)) is not None and sum(map(len, sides)) == len(polygon):
+            across = total(sheet.length(*side) for side in sides if len(side) == 2)
+            sheet.state(sheet.area(polygon), across * height * 0.5, because)
 
 
 def _triangle(sheet: Sheet, triangle: Corners, area: Poly) -> None:

@@ -8,8 +8,9 @@ from itertools import product
 from derender.reason.geometry.layout import Corners
 from derender.reason.geometry.linear import Support
 from derender.reason.geometry.polynomial import Poly, total
+from derender.reason.geometry.real import cosine, sine
 from derender.reason.geometry.sheet import Sheet
-from derender.reason.geometry.theorems.triangles import angle_between, cosine, sine
+from derender.reason.geometry.theorems.triangles import angle_between
 
 
 def _polygons(sheet: Sheet) -> list[Corners]:

@@ -2,24 +2,16 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 from itertools import combinations
 
 from derender.reason.geometry.layout import corners_of
 from derender.reason.geometry.linear import LABEL_ROUNDING, Clash
 from derender.reason.geometry.polynomial import Poly, decimal, total
+from derender.reason.geometry.real import arcsine, cosine, sine
 from derender.reason.geometry.sheet import Sheet
 
 PLAINLY_DEGREES = 5  # an angle drawn this far from square is plainly acute or obtuse
-
-
-def sine(degrees: float) -> float:
-    return round(math.sin(math.radians(degrees % 360)), 15)
-
-
-def cosine(degrees: float) -> float:
-    return sine(90 - degrees)
 
 
 def each_corner(sheet: Sheet) -> Iterator[tuple[str, str, str]]:
@@ -117,7 +109,7 @@ def facing_angles(sheet: Sheet) -> None:
                 and 0 < ratio * sine(degrees) < 1
                 and abs(drawn - 90) > PLAINLY_DEGREES
             ):
-                acute = math.degrees(math.asin(ratio * sine(degrees)))
+                acute = arcsine(ratio * sine(degrees))
                 obtuse = drawn > 90 and ratio > 1
                 sheet.state(wanted, 180 - acute if obtuse else acute, sheet.why(known, sides[0] - sides[1] * ratio))
 
@@ -137,4 +129,4 @@ def angle_between(sheet: Sheet, sides: tuple[Poly, Poly, Poly], p: float, q: flo
     value = (p * p + q * q - 1) / (2 * p * q)
     if abs(value) > 1 + LABEL_ROUNDING or min(p, q) < 0:
         raise Clash(sheet.why(*sides), f"no triangle has sides in the ratio {decimal(p)} : {decimal(q)} : 1")
-    return math.degrees(math.acos(max(-1, min(1, value))))
+    return 90 - arcsine(value)

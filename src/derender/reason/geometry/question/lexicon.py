@@ -1,0 +1,220 @@
+"""The many ways of saying a thing, and the one word that the grammar knows it by. Patterns apply in order."""
+# ruff: noqa: E501
+
+from __future__ import annotations
+
+NAME = r"(?-i:(?:[A-Z][0-9]*'*)+(?![a-z]))"
+POINT = r"(?-i:[A-Z][0-9]*'*(?![A-Za-z]))"
+
+SIGNS = {
+    r"(\d+(?:\.0)?) ?(?:°|\^\{?\\circ\}?) ?(\d\d?(?:\.0)?) ?['′]": r"(\1+\2/60)",
+    r"\bS ?(?:_ ?\{|~|_)? ?(?=[△Δ∆▱⊙]|\\triangle|triangle|quadrilateral|parallelogram|shad)([^{}~=:+]*?[A-Z]{3,}'*)[}~]?": r" area \1 ",
+    r"\\(?:measured)?angle|[∠∡]": " angle ",
+    r"\\(?:big)?triangle(?:up)?|[△Δ∆]": " triangle ",
+    r"\\(?:big)?odot|⊙": " circle ",
+    r"\\parallelogram|[▱□]": " parallelogram ",
+    r"\\(?:widehat|overarc|overset\s*\{\s*\\frown\s*\}|overparen|arc)\s*\{([^{}]*)\}": r" arc \1 ",
+    r"[⌒⁀⌢]": " arc ",
+    r"\\(?:overline|overrightarrow|overleftrightarrow|mathrm|text|mathit)\s*\{([^{}]*)\}": r" \1 ",
+    r"(?<=[A-Z])(?:_ ?\{ ?(\d) ?\}|_(\d)|~(\d)~)": r"\1\2\3",
+    r"\^ ?\{? ?\\prime ?\}?": "'",
+    r"\\perp|\\bot|[⊥⟂]": " perpendicular ",
+    r"\\parallel|[∥‖]|\|\||//": " parallel ",
+    r"\\ell|ℓ": " l ",
+    r"\\cong|[≅≌]": " congruent ",
+    r"\\sim|[∼∽~]": " similar ",
+    r"\\(sin|cos|tan)|\b(sin|cos|tan)(?=angle|[A-Z])": r" \1\2 ",
+    r"\bRt(?![a-su-z])|\bRT(?=triangle| triangle [A-Z])": " right ",
+    r"\\[()\[\]]|\$": " ",
+    r"[(（]\s*[)）]|_{2,}": " ? ",
+    r"[，、]": ",",
+    r"。": ".",
+}
+
+_POLYGONS = "(?:triangle|polygon|quadrilateral|pentagon|hexagon|figure)s"
+_PARTS = "region|part|area|sector|segment|portion|section|figure|shape"
+_PICTURE = "(the |this )?(following |accompanying |right |left |given )?(figure|diagram|picture|image|graph)"
+_SHAPED = {
+    "rectangular": "rectangle", "circular": "circle", "round": "circle", "triangular": "triangle",
+    "trapezoidal": "trapezoid", "semicircular": "semicircle", "semi-circular": "semicircle", "hexagonal": "hexagon",
+    "fan-shaped": "sector", "sector-shaped": "sector", "diamond-shaped": "rhombus", "ring-shaped": "ring",
+    **{word: word for word in ("rectangle", "square", "triangle", "parallelogram", "trapezoid", "sector", "rhombus")},
+}  # fmt: skip
+# Things of the world that a plane figure or a segment stands for. A solid is never one.
+_FLAT = (
+    "paper|sheet|card(?:board)?|board|plate|piece|tile|frame|cloth|carpet|rug|mat|table(?:top)?|mirror|window|sign|"
+    "cake|pizza|garden|lawn|field|plot|land|park|playground|pond|pool|flower ?bed|bed|track|wheel|disc|disk|clock|"
+    "coin|iron|glass|area|vegetable|grass(?:land)?|yard|courtyard|room|floor|wire|photo"
+)
+_LONG = (
+    "flag ?pole|pole|tree|tower|building|ladder|wall|river|road|bridge|rope|wire|cable|shadow|slope|ramp|escalator|"
+    "stick|rod|mast|lamp ?post|street ?(?:light|lamp)|post|pillar|beam|fence|dam|hill|mountain|benchmark|crease|"
+    "water surface|path|span|track|pipe|tunnel|ground|waist"
+)
+
+# Phrases that say nothing of the figure, or what the solver does in any case.
+IDLE = (
+    rf"((is|are) )?(as )?(is )?(shown|illustrated|indicated|marked|depicted)( (in|on) {_PICTURE}( \d\b)?)?(?! (by|with))",
+    rf"(in|from|use|using|refer to|according to|based on|observe|look at) {_PICTURE}( (at|on) the (right|left))?",
+    r"(assume )?(that )?(any |all )?(segment|line)s? that appears? (to be )?tangent (is|are) tangent",
+    r"the segments? (is|are) tangent to the circle",
+    r"(if|where|when|as) (necessary|needed)|unless otherwise stated|for the given information|respectively",
+    r"(it is |we )?(known?|measured(?= that))( that)?|as follows|there (is|are)|below|above|(unknown |missing )?variable",
+    r"(express (your|the) answer )?(as|in) (an? )?(decimal|fraction|simplest( radical)? form|terms of π)",
+    r"(the result |and )?(keeps?|retains?|reserves?) (the )?(π|root( sign)?)",
+    r"use (the given areas|an? pythagorean triple|the pythagorean theorem|the law of (co)?sines|a calculator)",
+    r"of the legs|(in turn|in order|in sequence|successively)(?! to)|at this (time|point)|in the same plane",
+    rf"minor arc(?= arc)|(?<=major )arc(?= arc)|(the )?diagonals of (the )?\w+ {NAME}(?= {NAME})",
+    r"(reverse )?(extended line|extension( line)?)s? of|straight line|line segment",
+    r"(counter-?|anti-?)?clockwise|(to the |towards? the )?(left|right)(wards?)?(?= (by|to|along|\d)| ?[,.])|(up|down)wards?",
+    rf"\(? ?(does |do )?not coincid\w+ with (the )?(end ?)?(points? )?{POINT}((,| and| or) (point )?{POINT})* ?\)?",
+    r"(after|by|through) measur\w+|is measured(?= ?[,.])|(one of )?(its |an )?(exterior|external|outer) angles?(?= angle)",
+    rf"(exterior|external|outer|interior|central|inscribed)(?= angle {NAME})",
+    r"(central|inscribed|circumferential|circle|interior|acute|obtuse|vertex|base) angle(?= angle)",
+    r"concentric|convex|identical(?= circles)|that is",
+)
+
+PHRASES = {
+    r"(assume that )?(the|all) (inscribed )?polygons?( that appear to be \w+)? (is|are) regular": ". regular polygon .",
+    rf"(shaded )?({_PARTS}) (formed by|between) the circle and (the )?regular polygon": " gap , regular polygon ",
+    rf"({_PARTS}) between the (circle and the \w+|\w+ and the circle)": " gap ",
+    rf"({_PARTS}) between the (two )?circles|annulus|circular ring": " ring ",
+    rf"(each|for the|the) pair of (similar {_POLYGONS}|{_POLYGONS} (is|are) similar)": " alike ",
+    rf"(?<![A-Z] )(the )?(two )?{_POLYGONS} are similar": " alike ",
+    rf"similar( regular)? {_POLYGONS}(?! {NAME})": " similar ",
+    r"what (is|are|it|will be)|solve for|calculate|compute|determine|work out|how (long|large|big|wide) is": " find ",
+    r"how (many degrees|much) (is|are)": " find ",
+    r"how far is( point)?(?= \w+ from)": " find distance ",
+    r"(?<=find distance )(\w+) from": r"\1 to ",
+    r"(is|are|equals?) (how (many|much)( degrees)?|what)": " is ? ",
+    r"(express|write) (the ratio of)?(?= *(sin|cos|tan))": " find ",
+    r"to,? +(?=find)": " , ",
+    r"(should|must|will|would) be|(is|are) (measured (as|to be)|equal to|equivalent to|exactly)|equals to": " is ",
+    r"(?<=[A-Z\d]) measures(?= \d)|being": " is ",
+    # Circles.
+    rf"(?:with |taking |take |using )?(?:the )?(?:point )?({POINT}) as (?:the |its )?center(?: of the circle)?,? (?:and )?(?:with )?(?:the length of )?([\w.']+)(?: length)? as (?:the |its )?radius": r" . compass \1 by \2 , ",
+    r"(?<=π )as|(?<=π )(is )?(taken as|takes?)": " is ",
+    r"as (long|large|big|great|wide) as|as much as|that of": " ",
+    rf"(with|taking|take|using) (the )?(line |side |segment |hypotenuse |leg )*({NAME}) as (the |its |a )?diameter": r" diameter \4 ",
+    r"(with|whose) (a |the )?diameter( is)?(?= (?-i:[A-Z]{2}))": " diameter ",
+    r"(is|are) at (?=circle)": " on ",
+    r"on the circumference( of)?(?= (the )?circle)": " on ",
+    r"(tangent|cut|contact) points?|points? of (tangency|contact)": " contact ",
+    r"circumscribed circle": " circumcircle ",
+    r"(cent(er|re) of (the |its )?(inscribed circle|incircle)|inner (center|heart))": " incenter ",
+    r"(cent(er|re) of (the |its )?circumcircle|outer (center|heart))": " circumcenter ",
+    r"cent(er|re) of gravity|barycenter": " centroid ",
+    r"inscribed circle": " incircle ",
+    r"inscribed (in|within)": " inscribed ",
+    r"(?<=is )(an |the )?inscribed (triangle|quadrilateral|polygon) of": " inscribed ",
+    rf"(is |are )?(an |the )?inscribed ((?:regular |equilateral )?\w+) of (the )?circle ({POINT})": r" is \3 , is inscribed circle \5 ",
+    rf"(?:circle |circle's )?inscribed quadrilateral( {NAME})?(?: of the circle(?! {POINT}))?": r" cyclic quadrilateral \1 ",
+    r"circumscribed (about|around)": " circumscribes ",
+    r"(lengths? of (the |its )?(minor )?arc|arc length)( (corresponding to|of))?": " arclength ",
+    r"lengths? of (the )?major arc": " arclength major ",
+    r"(central|center) angle": " centralangle ",
+    rf"(the )?cent(er|re)( of (the )?circle)?(?= {POINT} to| to)": " ",
+    r"(great|large|larger|bigger|outer)(?= (circle|square|semicircle|rectangle|triangle))": " big ",
+    r"(smaller|little|inner)(?= (circle|square|semicircle|rectangle|triangle))": " small ",
+    r"half[- ]circle|semi-circle": " semicircle ",
+    # Constructions.
+    rf"(pass(ing|es)?( through)?|cross(ing)?|through|over|from) (the )?(point |vertex |center )?({POINT})( point)?(?: on (?:the )?(?:circle |side )?{NAME})?,? (to )?(draw|make|construct)": r" , through \7 , ",
+    r"(which |that )?(pass(ing|es)?|go(es|ing)) through": " through ",
+    r"(the )?(vertical |perpendicular )(foot|feet)( points?)? (is|are)|(the )?(foot|feet) of (the )?perpendiculars? (is|are)": " at ",
+    r"(perpendicular|vertical)(ly)? bisectors?|mid-?perpendicular( line)?": " mediator ",
+    rf"bisects ({NAME}) (perpendicularly|vertically)": r" mediates \1 ",
+    r"(perpendicularly|vertically) bisects?": " mediates ",
+    r"(angle|angular) bisectors?": " bisector ",
+    r"(perpendicular|parallel|tangent) lines?(?= (of|to|through|at))": r" \1 ",
+    r"intersection( points?)?|points? of intersection": " intersection ",
+    r"(trisection|trisecting) points?": " trisector ",
+    r"(on|in) (the same|one|a)( line)?(?= ?[,.]| and)": " collinear ",
+    r"(which|that)(?= (intersects|meets|cuts))": " , ",
+    r"(is|are) (intercepted|intersected|cut|crossed) by": " intersect ",
+    r"with each other|to each other|each other": " ",
+    # Motions.
+    r"(is|are) (the (figure|shape|graph|image) )?(obtained|formed) (by|from|after)": " is ",
+    r"(to|and|,)? ?(then )?(gets?|obtains?|forms?|gives?|produces?|becomes?|reach(es)?)( (a|an|the))?( new)?(?= (right )?(triangle|rectangle|square|quadrilateral|parallelogram|segment) (?-i:[A-Z]))": " to ",
+    r"(to|at|in) the positions? of": " to ",
+    r"(happens to )?(falls?|lands?|falling) (exactly |just )?(on|at|to|onto)|coincides? with|is mapped to|maps to": " falls ",
+    rf"(the )?(corresponding|symmetric(al)?) points? of (point )?({POINT}) is": r" \5 falls ",
+    r"(is|are) (symmetric(al)?|reflected) (about|with respect to|in|across|over)( the axis)?": " fold along ",
+    r"(about|around)(?= (the )?(point|vertex|center|(?-i:[A-Z])\b))": " around ",
+    r"(along|in) the direction of|along( the line where)?|(?<=[A-Z] )(direction|is located)": " along ",
+    r"(and )?(the )?(crease|fold line) is": " fold along ",
+    r"in half|(the )?axis": " ",
+    # Measures.
+    r"(total|combined) (length|measure) of(?= (angle )?(?-i:[A-Z]+) and)": " sum ",
+    **{rf"{word}(?= (times|[xyz])\b)": f" {count} " for count, word in enumerate(("two", "three", "four", "five"), 2)},
+    **{rf"(one|a)[- ]{word} of": f" (1/{count}) " for word, count in (("third", 3), ("quarter", 4), ("fourth", 4))},
+    r"two[- ]thirds of": " (2/3) ",
+    r"one[- ]half": " half ",
+    r"sum of (the |its |all )*(measures of the )?(interior|internal|inner) angles|interior angle sum": " anglesum ",
+    r"(each|an|one) (interior|internal|inner) angle": " interiorangle ",
+    r"(each|an|one) (exterior|external|outer) angle": " exteriorangle ",
+    r"(complementary|remaining) angle(?= of)": " complement ",
+    r"supplementary angle(?= of)": " supplement ",
+    r"(complementary|supplementary) angles": r" \1 ",
+    rf"(side|edge) lengths?|length of (the|each|a|one|its) side(?! {NAME})|(each|one) side(?= (of|is))": " sidelength ",
+    r"length(?= of (the|this|a) rectangle(?! (?-i:[A-Z]{2})\b))|(?<=its )length(?= is \d)": " longside ",
+    r"(?<=rectangle with )(a )?length|(?<=rectangle has )(a )?length": " longside ",
+    r"(upper|top) (base|bottom)": " upperbase ",
+    r"(lower|bottom) (base|bottom)": " lowerbase ",
+    rf"(un-?shaded|non-?shaded|blank|white|uncolou?red)( ({_PARTS})s?)?": " unshaded ",
+    rf"(shaded|shadow(ed)?|colou?red) ({_PARTS})s?( (of|in) the \w+)?": " shaded ",
+    r"(whole|entire|composite|combined|plane) (figure|shape)": " shape ",
+    r"right[- ]angled?(?= (triangle|trapez))": " right ",
+    r"scale factor( of similarity)?|(ratio|scale) of similarity|similar(ity)? ratio": " scale ",
+    r"(median|middle|mid) line": " median ",
+    r"(?<=[A-Z]) as (the |its )?(?=diameter)": " is ",
+    r"(so|such|given) that|to make": " if ",
+}
+
+
+def scenery(adjective: str) -> str:
+    return _SHAPED[adjective.lower()]
+
+
+# "A rectangular sheet of paper" is a rectangle, and so is "the paper" from then on.
+SHAPED_THING = rf"\b({'|'.join(_SHAPED)})(?:[- ]shaped)?((?: (?:{_FLAT})s?\b(?: of(?= (?:{_FLAT})))?)+)"
+SHAPE_ADJECTIVE = rf"\b({'|'.join(word for word, noun in _SHAPED.items() if word not in (noun, 'round'))})\b"
+# "The height of the tower AB" is the length of AB.
+LONG_THING = rf"\b(?:(?:height|width|depth|length)(?: of)? (?:the |a )?)?(?:(?:{_LONG}) )+(?:height |width )?(?={NAME})"
+# Drawing instruments, which may be spoken of in any words.
+TOOLS = {
+    "setsquare": r"\btriang(?:le|ular) (?:plate|board|ruler)s?\b|\bset squares?\b",
+    "ruler": r"(?<!triangle )(?<!triangular )\b(?:ruler|straightedge)\b|\btwo parallel (?:straight )?lines\b",
+}
+
+# fmt: off
+FILLERS = {
+    "the", "an", "of", "its", "it", "they", "their", "that", "this", "these", "both", "two", "three", "four", "all",
+    "each", "line", "segment", "ray", "side", "edge", "point", "measure", "value", "size", "degree", "length", "exact",
+    "total", "minor", "straight", "given", "moving", "about", "approximately", "also", "lie", "located", "between",
+    "so", "numbered", "indicated", "labeled", "labelled", "vertex", "vertices", "any", "just", "exactly", "now",
+    "five", "piece", "drawn", "measurement", "please", "arbitrary", "other", "another", "one", "mutually", "again",
+}
+SYNONYMS = {
+    "!": ".", ";": ".", "then": ",", "suppose": "if", "assume": "if", "assuming": "if", "let": "if", "where": "if",
+    "when": "if", "if": "if", "with": "if", "use": "if", "using": "if", "for": "if", "since": "if", "because": "if",
+    "connect": ",", "connecting": ",", "join": ",", "draw": ",", "make": ",", "making": ",", "take": ",",
+    "taking": ",", "construct": ",", "therefore": ",", "thus": ",", "but": ",", "satisfy": ",", "satisfies": ",",
+    "are": "is", "equals": "is", "=": "is", "be": "is", "equal": "is", "have": "has", ":": "to", "≈": "is",
+    "diamond": "rhombus", "trapezium": "trapezoid", "figure": "shape", "region": "shape", "radii": "radius",
+    "grey": "gray", "centre": "center", "incentre": "incenter", "circumcentre": "circumcenter", "height": "altitude",
+    "orthocentre": "orthocenter", "midline": "median", "meet": "intersect", "cross": "intersect", "breadth": "width",
+    "meeting": "intersect", "crossing": "intersect", "cutting": "intersect",
+    "crosses": "intersect", "cut": "intersect", "intersecting": "intersect", "bisecting": "bisect", "inside": "in",
+    "within": "in", "touch": "tangent", "touches": "tangent", "sine": "sin", "cosine": "cos", "extended": "extend",
+    "produce": "extend", "produced": "extend", "prolong": "extend", "folded": "fold", "folding": "fold",
+    "flip": "fold", "flipped": "fold", "reflect": "fold", "rotated": "rotate", "rotating": "rotate",
+    "translated": "translate", "translating": "translate", "shift": "translate", "shifted": "translate",
+    "twice": "2", "times": "*", "plus": "+", "minus": "-", "half": "0.5", "pi": "π",
+}
+# Before one of these, "a" is a length's name and "A" a point's. Before any other word they are articles.
+AFTER_A_NAME = {
+    "and", "are", "is", "if", "in", "to", "on", "at", "parallel", "perpendicular", "lies", "then", "when", "where",
+    "equals", "given", "with", "so", "be", "has", "for", "as", "by", "or", "falls", "intersects", "fold",
+    "intersect", "along", "rotate", "from",
+}
+# fmt: on
