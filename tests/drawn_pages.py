@@ -9,6 +9,8 @@ from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 
 from derender.lab.documents.plots import prose
+from derender.pipeline.figures import open_figures
+from derender.pipeline.reader import Options
 
 FRUIT = {"Apples": 45.512, "Pears": 27.348, "Plums": 70.071}
 
@@ -49,3 +51,7 @@ def pdf(*sheets):
 
 def values(reading):
     return {point.x: point.y for point in reading.structure.series[0].points}
+
+
+def figures_in(source, **options):
+    return open_figures(source, Options(**options))

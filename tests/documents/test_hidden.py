@@ -11,7 +11,7 @@ from docling_core.types.doc import DoclingDocument, DocumentOrigin, ImageRef
 from docx.enum.style import WD_STYLE_TYPE
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
-from drawn_pages import fruit, plotted, saved
+from drawn_pages import figures_in, fruit, plotted, saved
 from markitdown import MarkItDown
 from matplotlib.patches import Rectangle
 from PIL import Image, ImageDraw
@@ -73,7 +73,7 @@ def test_a_layer_that_is_on_is_read():
 
 def test_a_hidden_caption_is_none():
     caption = "BT /F 10 Tf 60 40 Td (Figure 1: Draft.) Tj ET"
-    captions = [next(open_source(pdf_with(f"{SHOWN} /OC /{on} BDC {caption} EMC"))).caption for on in ("On", "Off")]
+    captions = [next(figures_in(pdf_with(f"{SHOWN} /OC /{on} BDC {caption} EMC"))).caption for on in ("On", "Off")]
     assert captions == ["Figure 1: Draft.", ""]
 
 
@@ -314,7 +314,7 @@ def test_a_pdfs_mark_under_a_white_box_is_left_out():
 @pytest.mark.parametrize("grey", [0, 1])
 def test_a_covered_word_is_not_in_a_caption(grey):
     page = f"{SHOWN} BT /F 10 Tf 60 30 Td (Figure 1: Pay at ACME in May) Tj ET"
-    captions = [next(open_source(pdf_with(page + cover))).caption for cover in ("", f" {grey} g 131 27 32 13 re f")]
+    captions = [next(figures_in(pdf_with(page + cover))).caption for cover in ("", f" {grey} g 131 27 32 13 re f")]
     assert captions == ["Figure 1: Pay at ACME in May", "Figure 1: Pay at in May"]
 
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 import pypdfium2
 import pytest
-from drawn_pages import FRUIT, fruit, page, pdf, plotted, saved, values
+from drawn_pages import FRUIT, figures_in, fruit, page, pdf, plotted, saved, values
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle, Rectangle
 from PIL import Image
@@ -13,7 +13,6 @@ from PIL import Image
 import derender
 from derender import InputError
 from derender.pipeline.crop import cut
-from derender.sources.inputs import open_source
 from derender.sources.pages import Pages
 
 
@@ -25,7 +24,7 @@ def paper():
 
 
 def test_figures_are_found_with_their_place_and_caption_and_a_logo_is_listed(paper):
-    logo, first, second = pictures = list(open_source(paper))
+    logo, first, second = pictures = list(figures_in(paper))
     assert [(one.page, one.figure) for one in pictures] == [(1, 1), (1, 2), (3, 1)]
     assert (logo.refusal.code, first.caption, second.caption) == (
         "logo",
@@ -58,7 +57,7 @@ def test_a_turned_and_cropped_page_gives_its_outlines_where_they_are_drawn(paper
     document[2].set_rotation(rotation)
     document[2].set_cropbox(40, 60, 560, 800)
     document.save(turned := io.BytesIO())
-    picture = max(open_source(turned.getvalue(), Pages.of(3)), key=lambda one: len(one.vector.outlines))
+    picture = max(figures_in(turned.getvalue(), pages=Pages.of(3)), key=lambda one: len(one.vector.outlines))
     bars = [outline for outline in picture.vector.outlines if outline.paint.fill == (31, 119, 180)]
     middles = [complex(outline.corners.mean()) for outline in bars]
     assert [tuple(picture.pixels[int(at.imag), int(at.real)]) for at in middles] == [(31, 119, 180)] * 3
@@ -67,7 +66,7 @@ def test_a_turned_and_cropped_page_gives_its_outlines_where_they_are_drawn(paper
 def test_an_embedded_picture_keeps_its_own_pixels():
     image = np.asarray(Image.open(io.BytesIO(saved(plotted(fruit), "png"))).convert("RGB"))
     sheet = page(lambda axes: (axes.imshow(image, interpolation="none"), axes.set_axis_off()))
-    (picture,) = open_source(pdf(sheet))
+    (picture,) = figures_in(pdf(sheet))
     pixels = cut(picture, None)[0].pixels
     inked = [one[np.ix_((one < 200).any(axis=(1, 2)), (one < 200).any(axis=(0, 2)))] for one in (image, pixels)]
     assert np.array_equal(*inked)
@@ -95,7 +94,7 @@ def test_garbled_text_is_recognised_and_not_believed():
     start, stop = data.index(b"beginbfrange"), data.index(b"endbfrange")
     shifted = re.sub(rb"\[[^]]*]", lambda found: re.sub(rb"<00[3-7]", b"<00c", found[0]), data[start:stop])
     garbled = data[:start] + shifted + data[stop:]
-    assert "Apples" not in [text.text for text in next(open_source(garbled)).vector.texts]
+    assert "Apples" not in [text.text for text in next(figures_in(garbled)).vector.texts]
     assert values(derender.read(garbled)) == pytest.approx(FRUIT, abs=0.007)
 
 
@@ -131,15 +130,14 @@ def test_a_band_behind_text_is_no_figure():
     sheet = page()
     sheet.add_artist(Rectangle((0.09, 0.6), 0.8, 0.04, facecolor="lightblue"))
     sheet.text(0.1, 0.615, "index=setting")
-    assert list(open_source(pdf(sheet))) == []
+    assert list(figures_in(pdf(sheet))) == []
 
 
-@pytest.mark.parametrize(("shape", "shared", "count"), [((1, 3), True, 1), ((2, 1), True, 1), ((1, 2), False, 2)])
-def test_panels_with_no_caption_are_one_figure_if_they_share_an_axis(shape, shared, count):
+def test_a_plotting_programs_own_file_is_one_figure():
     figure = Figure(figsize=(9, 6))
-    for axes in figure.subplots(*shape, sharex=shared, sharey=shared, gridspec_kw={"wspace": 0.4, "hspace": 0.3}):
+    for axes in figure.subplots(1, 2, gridspec_kw={"wspace": 0.4}):
         fruit(axes)
-    assert len(list(open_source(pdf(figure)))) == count
+    assert [(one.figure, one.panel) for one in derender.read_all(pdf(figure))] == [(1, "1"), (1, "2")]
 
 
 def test_figures_in_two_columns_come_by_number_and_a_captions_line_may_begin_with_the_word_table():
@@ -151,7 +149,7 @@ def test_figures_in_two_columns_come_by_number_and_a_captions_line_may_begin_wit
         fruit(sheet.add_axes((left, bottom, 0.3, 0.2)))
         for k, line in enumerate(lines):
             sheet.text(left, bottom - 0.07 - 0.016 * k, line)
-    captions = [picture.caption for picture in open_source(pdf(sheet))]
+    captions = [picture.caption for picture in figures_in(pdf(sheet))]
     assert captions == ["Figure 1: As the table in the text.", "Figure 2: More."]
 
 
@@ -186,5 +184,5 @@ def test_a_caption_that_breaks_off_goes_on_in_the_next_column(end, joined):
     for left, lines in columns.items():
         for k, line in enumerate(lines):
             sheet.text(left, 0.53 - 0.014 * k, line, size=8.5, family="monospace")
-    (picture,) = open_source(pdf(sheet))
+    (picture,) = figures_in(pdf(sheet))
     assert picture.caption.endswith("mean and SD.") == joined

@@ -224,7 +224,7 @@ def with_corrections(readings: Sequence[Reading], picture: Picture, options: Opt
     """All the readings of one picture, each under the corrections that are for it."""
     place = picture.page or 1, picture.figure or 1
     own = [one for one in options.hints.corrections if (one.page or place[0], one.figure or place[1]) == place]
-    panels = {None, options.panel, *(reading.panel for reading in readings)}
+    panels = {None, options.panel, *(reading.panel_name for reading in readings)}
     lost = [
         Problem(code="unused_hint", message=f"There are corrections for a panel {one.panel}, which was not found.")
         for one in own
@@ -232,7 +232,7 @@ def with_corrections(readings: Sequence[Reading], picture: Picture, options: Opt
     ]
     results = []
     for reading in readings:
-        if mine := [one for one in own if one.panel in (None, reading.panel)]:
+        if mine := [one for one in own if one.panel in (None, reading.panel_name)]:
             edits = tuple(edit for one in mine for edit in one.edits)
             reading = Corrector(reading, picture, options.ocr_model).corrected(changed(mine[-1], edits=edits)).reading
         if lost:

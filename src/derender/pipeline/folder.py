@@ -47,7 +47,8 @@ class OutputFolder:
             write_file(path, data)
 
     def _entry(self, reading: Reading) -> Entry:
-        facts = {name: getattr(reading, name) for name in ("source", "page", "figure", "panel", "kind", "status")}
+        facts = {name: getattr(reading, name) for name in ("source", "page", "figure", "kind", "status")}
+        facts["panel"] = reading.panel_name
         problem = reading.problems[0].message if reading.problems else ""
         origin = self._ledger.origin_of(reading.source)
         return Entry(**facts, origin=origin, source_sha256=reading.sha256, problem=problem)

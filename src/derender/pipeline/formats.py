@@ -160,7 +160,7 @@ def figure_of(
 ) -> Figure[Any]:
     if reading.structure is None:
         raise ValueError(f"A {reading.status} reading holds no figure.")
-    facts = reading.figure, reading.panel, reading.problems, caption_label(reading.caption), reading.reviewed
+    facts = reading.figure, reading.panel_name, reading.problems, caption_label(reading.caption), reading.reviewed
     export = Export(reading.source, reading.page, reading.status, picture, resample, *facts)
     return Figure(reading.structure, reading.scene, reading.size, export)
 
@@ -211,7 +211,7 @@ def tell_doubt(reading: Reading) -> str:
 
 
 def title(reading: Reading) -> str:
-    places = {"page": reading.page, "figure": reading.figure, "panel": reading.panel}
+    places = {"page": reading.page, "figure": reading.figure, "panel": reading.panel_name}
     return printable(reading.source or "picture") + printable("".join(f", {k} {v}" for k, v in places.items() if v))
 
 

@@ -36,6 +36,7 @@ def _safe(part: str, otherwise: str) -> str:
 def place_name(reading: Reading) -> str:
     """Such as page-2-figure-1-b, or "" for the only figure of its source."""
     places = {"page-": reading.page, "figure-": reading.figure, "": re.sub(r"\W", "", reading.panel or "")[:8]}
+    places["part-"] = reading.part
     return "-".join(f"{word}{place}" for word, place in places.items() if place)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -33,6 +33,12 @@ if TYPE_CHECKING:
 
 # Why a part of a document is passed over. Any other reason is a fault of the file, and the part has `failed`.
 DECLINED = ("logo", "hidden", "covered", "native_chart", "linked_picture", "metafile")
+# These need no flat colours, so where one is named or seen, shading or texture does not stop it.
+UNSHADED = ("chart", "graph", "table")
+OTHER = Problem(
+    code="other",
+    message="This looks like a micrograph, a blot or an illustration. To read it all the same, name its kind.",
+)
 
 
 @dataclass(frozen=True)
@@ -48,11 +54,12 @@ class Options:
     figure: int | None = None  # only the one with this number, on each page
     panel: str | None = None
 
-    def picks(self, figure: int | None, panel: str | None) -> bool:
-        return self.figure in (None, figure or 1) and self.picks_panel(panel)
+    def picks(self, figure: int | None, panel: str | None, part: int | None = None) -> bool:
+        return self.figure in (None, figure or 1) and self.picks_panel(panel, part)
 
-    def picks_panel(self, panel: str | None) -> bool:
-        return self.panel is None or self.panel.casefold() == (panel or "").casefold()
+    def picks_panel(self, panel: str | None, part: int | None = None) -> bool:
+        """A letter picks all its parts, and "b.2" the second."""
+        return self.panel is None or self.panel.casefold() in ((panel or "").casefold(), f"{panel}.{part}".casefold())
 
 
 def is_incidental(problem: Problem | None) -> bool:
@@ -72,6 +79,7 @@ def listed(picture: Picture) -> Reading:
 def _facts(picture: Picture, box: Box | None = None) -> dict[str, Any]:
     facts = {name: getattr(picture, name) for name in ("sha256", "page", "figure", "caption", "size", "dpi", "turn")}
     box = box or picture.box or (0, 0, *picture.size)
+    facts["seen_as"] = next(iter(_classes(picture)), None)
     return facts | {"source": picture.name, "box": box, "transparent": picture.ground is not None}
 
 
@@ -117,9 +125,10 @@ class Attempt:
             return self._read_level(hints)
         if (not hints.kind or load_kind(hints.kind).upright) and (level := levelled(picture)):
             self._look_at_level(level, hints)
-            if _candidates(self._evidence, hints)[0].upright:
+            if any(kind.upright for kind in _candidates(self._evidence, hints)[:1]):
                 return self._read_level(hints)
-        self._look_at(picture, hints)
+        if picture is not self.picture:
+            self._look_at(picture, hints)
         return self._read(hints)
 
     def _look_at_level(self, level: Picture, given: Hints) -> None:
@@ -197,15 +206,18 @@ def _read_likeliest(
 ) -> tuple[AnyKind, Finding[Any]] | Problem:
     """Try the kinds from the likeliest down to the fallback. Each that gives up leaves a problem that names it."""
     doubts: list[Problem] = []
-    for kind in _candidates(evidence, hints):
-        if evidence.refusal and not kind.photographed:
+    if not (candidates := _candidates(evidence, hints)):
+        return evidence.refusal or OTHER
+    for kind in candidates:
+        expected = kind.name in (*_classes(evidence.picture)[:1], hints.kind) and kind.name in UNSHADED
+        if not (kind.photographed or expected) and evidence.refusal:
             return evidence.refusal
         own = getattr(hints, kind.name, None)
         own = own and own.moved((-corner[0], -corner[1]))
         found = kind.read(evidence, own)
         if isinstance(found, Finding):
             return kind, replace(found, problems=(*doubts, *found.problems))
-        if found.code == UNKNOWN_CHART:
+        if found.code == UNKNOWN_CHART or kind is candidates[-1]:
             return found
         message = f"The likelier kind, {kind.name}, could not be read: {found.message}"
         doubts.append(Problem(code="fell_back", message=message, box=found.box))
@@ -216,16 +228,28 @@ def _candidates(evidence: Evidence, hints: Hints) -> list[AnyKind]:
     fallback = load_kind(FALLBACK)
     # Axes are hinted when the picture hides them, which is just when it looks least like a chart.
     if named := hints.kind or ("chart" if hints.chart and (hints.chart.axes or hints.chart.draft) else None):
-        ranked = [load_kind(named), fallback]
-    else:
-        ranked = _ranked(evidence)
-    return ranked[: ranked.index(fallback) + 1]
+        return list(dict.fromkeys([load_kind(named), fallback]))
+    classes = _classes(evidence.picture)
+    if not classes or "drawing" in classes:
+        ranked = _ranked(evidence, KINDS)
+        return ranked[: ranked.index(fallback) + 1] if classes[:1] != ("other",) else ranked[: ranked.index(fallback)]
+    # A segmented panel is not read as shapes, which would only mislead. Readers are asked only if it is in doubt.
+    named_kinds = [name for name in classes if name in KINDS]
+    if len(classes) == 1:
+        return [load_kind(name) for name in named_kinds]
+    likely = _ranked(evidence, [FALLBACK, *named_kinds])
+    return likely[: likely.index(fallback)] or [load_kind(name) for name in classes[:1] if name in KINDS]
 
 
-def _ranked(evidence: Evidence) -> list[AnyKind]:
+def _classes(picture: Picture) -> tuple[str, ...]:
+    """What segmentation says that the picture may be."""
+    return picture.panels[0].classes if len(picture.panels) == 1 else ()
+
+
+def _ranked(evidence: Evidence, names: Sequence[str]) -> list[AnyKind]:
     """The likeliest first. Once a kind is certain, the dearer ones after it in the table are not asked."""
     likelihoods: dict[str, float] = {}
-    for name in KINDS:
+    for name in names:
         kind = load_kind(name)
         asked = name == FALLBACK or kind.photographed or not evidence.refusal
         likelihoods[name] = kind.likelihood(evidence) if asked else 0.0

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from derender.sources.inputs import Source
 
 Status = Literal["checked", "partial", "declined", "failed"]
+SeenAs = Literal["chart", "graph", "table", "drawing", "other"]
 Extent = Annotated[int, Field(ge=0)]
 
 
@@ -39,6 +40,7 @@ class Reading(Value):
     page: int | None = Field(default=None, ge=1, description="From 1, where the source has pages or slides.")
     figure: int | None = Field(default=None, ge=1, description="From 1, on its page or else in its document.")
     panel: str | None = Field(default=None, description="The figure's letter, where it is one panel of several.")
+    part: int | None = Field(default=None, ge=1, description="From 1, where several panels have that letter.")
     caption: str = ""
     box: Box = Field(default=(0, 0, 0, 0), description="The part of the picture that was read.")
     size: tuple[Extent, Extent] = Field(default=(0, 0), description="The whole picture's width and height.")
@@ -57,6 +59,9 @@ class Reading(Value):
     )
     kind: Annotated[str, AfterValidator(known_kind)] | None = Field(
         default=None, description="Null if nothing was read."
+    )
+    seen_as: SeenAs | None = Field(
+        default=None, description="What it looked like as its page or figure was cut into panels, read or not."
     )
     status: Status
     reviewed: bool = Field(default=False, description="Whether a person says that they have looked it over.")
@@ -81,6 +86,11 @@ class Reading(Value):
     def _migrated(self) -> Reading:
         """Version 1 had the coordinates of the picture after its turn."""
         return in_file_coordinates(self.model_copy(update={"version": 2})) if self.version == 1 else self
+
+    @property
+    def panel_name(self) -> str | None:
+        """What picks it among its figure's panels: "b", or "b.2" for the second that has that letter."""
+        return f"{self.panel}.{self.part}" if self.panel and self.part else self.panel
 
     @staticmethod
     def load(path: str | os.PathLike[str]) -> Reading:

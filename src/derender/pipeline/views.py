@@ -16,7 +16,7 @@ from derender.pipeline.outputs import to_png
 from derender.pipeline.reader import Options
 from derender.pipeline.reading import Reading
 from derender.scene.base import Array
-from derender.scene.boxes import common
+from derender.scene.boxes import area, common
 from derender.sources.inputs import Source, name_of, open_source
 from derender.sources.limits import InputError, check_size
 from derender.sources.pages import POINTS_PER_INCH, PageCrop, Pages
@@ -82,15 +82,17 @@ class Originals:
         picture, self._last = self._last if path == self._path else None, None
         source = path if self._named is None else self._named
         if reading.page and reading.dpi and not reading.figure:  # A crop in points, which is no figure of the page.
-            x0, y0, x1, y1 = (edge * POINTS_PER_INCH / reading.dpi for edge in reading.box)
-            crop, picture = PageCrop((x0, y0, x1, y1), reading.dpi), None
-            self._rest = open_source(source, Pages.of(reading.page), crop=crop)
+            picture, self._rest = None, _cropped(source, reading, reading.dpi)
         elif picture is None or place < _place(picture) or bool(picture.figure) != bool(reading.figure):
             # A crop keeps a scan whole, as it was if its reading is no figure within it.
             hints = Hints() if reading.figure else Hints(crop=(0, 0, 1, 1))
             picture, self._rest = None, open_figures(source, Options(hints, pages=Pages.of(f"{place[0]}-")))
         if picture is None or place != _place(picture):
             picture = next((one for one in self._rest if _place(one) >= place), None)
+        if reading.page and reading.dpi and reading.figure and not _holds(picture, reading):
+            # Another release found the page's figures otherwise.
+            picture = replace(next(_cropped(source, reading, reading.dpi)), figure=reading.figure)
+            self._rest = open_figures(source, Options(pages=Pages.of(f"{place[0]}-")))
         if picture is None or _place(picture) != place or (reading.sha256 and picture.size != reading.size):
             raise InputError("other_picture", "This is not the picture that was read: its size differs.", str(path))
         if self._named is None and picture.sha256 != reading.sha256:
@@ -102,6 +104,17 @@ class Originals:
     def png(self, reading: Reading) -> bytes:
         """Level and opaque, as it was read."""
         return to_png(turned_to(self.open(reading), reading.turn).pixels)
+
+
+def _cropped(source: Source, reading: Reading, dpi: float) -> Iterator[Picture]:
+    x0, y0, x1, y1 = (edge * POINTS_PER_INCH / dpi for edge in reading.box)
+    return open_source(source, Pages.of(reading.page), part=PageCrop((x0, y0, x1, y1), dpi))
+
+
+def _holds(picture: Picture | None, reading: Reading) -> bool:
+    if picture is None or (_place(picture), picture.size) != (_place(reading), reading.size):
+        return False
+    return area(common(picture.box or reading.box, reading.box)) > 0.98 * area(reading.box)
 
 
 def _place(part: Reading | Picture) -> tuple[int, int]:

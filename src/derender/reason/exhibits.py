@@ -40,7 +40,9 @@ def exhibits_of(subject: Subject, options: Options, unread: bool = False) -> Ite
     elif isinstance(subject, str | os.PathLike) and is_saved(subject):
         readings = Reading.load_all(subject)
         chosen = options.pages.among(max((reading.page or 1 for reading in readings), default=1))
-        wanted = [one for one in readings if (one.page or 1) in chosen and options.picks(one.figure, one.panel)]
+        wanted = [
+            one for one in readings if (one.page or 1) in chosen and options.picks(one.figure, one.panel, one.part)
+        ]
         if readings and not wanted:
             raise none_found(subject, options)
         yield from (_saved(reading, Path(subject).parent) for reading in wanted)
@@ -59,7 +61,7 @@ def read_again(exhibit: Exhibit, options: Options) -> Exhibit:
     picture, panel = exhibit.picture, exhibit.reading.panel
     part = replace(picture, box=exhibit.reading.box) if panel else picture
     reading = read_embedded(part, options) or read_picture(part, options)
-    return _opened(_usable(reading).model_copy(update={"panel": panel}), picture)
+    return _opened(_usable(reading).model_copy(update={"panel": panel, "part": exhibit.reading.part}), picture)
 
 
 def _opened(reading: Reading, picture: Picture) -> Exhibit:

@@ -51,6 +51,10 @@ def moved(box: Box, by: complex) -> Box:
     return box[0] + by.real, box[1] + by.imag, box[2] + by.real, box[3] + by.imag
 
 
+def scaled_box(box: Box, by: float) -> Box:
+    return box[0] * by, box[1] * by, box[2] * by, box[3] * by
+
+
 def centre(box: Box) -> complex:
     return complex(box[0] + box[2], box[1] + box[3]) / 2
 

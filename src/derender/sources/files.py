@@ -6,13 +6,16 @@ import hashlib
 import io
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from derender.sources import raster
 from derender.sources.embedded.model import Application
 from derender.sources.limits import InputError, check_length
 from derender.sources.pages import ALL_PAGES, PageCrop, Pages
 from derender.sources.picture import Picture
+
+if TYPE_CHECKING:
+    from derender.sources.layout import FigureFinder
 
 HEAD_BYTES = 4096
 # Only XML's own preamble may come before an SVG's first tag. Its bytes may be UTF-16's, so zeros are dropped first.
@@ -84,7 +87,7 @@ def digest(file: BinaryIO) -> str:
 
 
 def decode(
-    file: BinaryIO, pages: Pages = ALL_PAGES, sha256: str = "", crop: PageCrop | None = None
+    file: BinaryIO, pages: Pages = ALL_PAGES, sha256: str = "", part: PageCrop | FigureFinder | None = None
 ) -> Iterator[Picture]:
     """Each picture of a seekable file, decoded when it is asked for. `sha256` is the file's, if that is known."""
     name = identify(file)
@@ -92,8 +95,8 @@ def decode(
     if name == "PDF":
         from derender.sources.pdf import document
 
-        pictures = document.decode(file, pages, crop)
-    elif crop:
+        pictures = document.decode(file, pages, part)
+    elif isinstance(part, PageCrop):
         raise no_points()
     elif name == "ZIP":
         from derender.sources.office import figures as office

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import BinaryIO, TypeAlias
+from typing import TYPE_CHECKING, BinaryIO, TypeAlias
 
 import numpy as np
 from PIL import Image
@@ -22,6 +22,9 @@ from derender.sources.limits import MOST_BYTES, InputError, blaming, check_size
 from derender.sources.pages import ALL_PAGES, PageCrop, Pages
 from derender.sources.picture import Picture
 from derender.sources.raster import decoding
+
+if TYPE_CHECKING:
+    from derender.sources.layout import FigureFinder
 
 Source: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | BinaryIO | Image.Image | Array
 
@@ -49,7 +52,7 @@ class NamedBytes(io.BytesIO):
 
 
 def open_source(
-    source: Source, pages: Pages = ALL_PAGES, sha256: str = "", crop: PageCrop | None = None
+    source: Source, pages: Pages = ALL_PAGES, sha256: str = "", part: PageCrop | FigureFinder | None = None
 ) -> Iterator[Picture]:
     """The pictures in one source: one, or one for each page or figure. Raises InputError.
 
@@ -57,7 +60,7 @@ def open_source(
     """
     name = name_of(source)
     with blaming(name):
-        for picture in _pictures(source, pages, sha256, crop):
+        for picture in _pictures(source, pages, sha256, part):
             yield replace(picture, name=name)
 
 
@@ -94,20 +97,20 @@ def _is_meant_as_picture(path: Path) -> bool:
         return False
 
 
-def _pictures(source: Source, pages: Pages, sha256: str, crop: PageCrop | None) -> Iterator[Picture]:
+def _pictures(source: Source, pages: Pages, sha256: str, part: PageCrop | FigureFinder | None) -> Iterator[Picture]:
     if isinstance(source, str | os.PathLike):
         with open_file(os.fspath(source)) as file:
-            yield from decode(file, pages, sha256, crop)
+            yield from decode(file, pages, sha256, part)
     elif isinstance(source, bytes | bytearray | memoryview):
-        yield from decode(io.BytesIO(source), pages, sha256, crop)
-    elif crop and (isinstance(source, Image.Image) or hasattr(source, "__array__")):
+        yield from decode(io.BytesIO(source), pages, sha256, part)
+    elif isinstance(part, PageCrop) and (isinstance(source, Image.Image) or hasattr(source, "__array__")):
         raise no_points()
     elif isinstance(source, Image.Image):
         yield _from_image(source)
     elif hasattr(source, "__array__"):
         yield _from_image(array_to_image(np.asarray(source)))
     elif hasattr(source, "read") and not isinstance(source, io.TextIOBase):
-        yield from decode(io.BytesIO(drain(source)), pages, sha256, crop)
+        yield from decode(io.BytesIO(drain(source)), pages, sha256, part)
     else:
         given = type(source).__name__
         raise TypeError(f"Give a path, bytes, a binary file, a Pillow image or an array, not {given}.")

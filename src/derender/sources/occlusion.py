@@ -106,7 +106,7 @@ class _Canvas:
             return
         corner = self._origin + complex(columns.start + 0.5, rows.start + 0.5)
         places = (one.course - corner for one in path)
-        lines = [(np.c_[z.real, z.imag].clip(-3e4, 3e4) * 2**_SHIFT).round().astype(np.int32) for z in places]
+        lines = [np.rint(z.view(float).reshape(-1, 2).clip(-3e4, 3e4) * 2**_SHIFT).astype(np.int32) for z in places]
         if paint.fill:
             cv2.fillPoly(sheet, lines, (index,), shift=_SHIFT)
         if paint.stroke and paint.width >= THINNEST_COVER_PX:

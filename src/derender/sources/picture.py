@@ -8,6 +8,7 @@ import numpy as np
 
 from derender.scene.base import Array, Box, Colour, Problem
 from derender.sources.embedded.model import Embedded
+from derender.sources.panels import Panel
 from derender.sources.vector import Vector
 
 
@@ -25,6 +26,7 @@ class Picture:
     figure: int | None = None  # from 1, on its page or else in its file
     box: Box | None = None
     caption: str = ""
+    panels: tuple[Panel, ...] = ()  # none if it is yet to be segmented
     dpi: float | None = None
     tilt: float = 0  # degrees by which a scanned page is yet to be turned clockwise, about its middle
     turn: float = 0  # those by which these pixels have been turned

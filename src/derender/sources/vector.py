@@ -16,6 +16,7 @@ from derender.scene.transform import shifted
 
 # A drawing with more steps than this is read from its pixels alone.
 MOST_STEPS = 400_000
+TINY_PX = 1e-3
 EVERYWHERE: Box = (-1e9, -1e9, 1e9, 1e9)
 # Text of this size is read surely, and leaves thin lines about a pixel wide.
 EM_PX = 22.0
@@ -64,6 +65,10 @@ class Outline:
     @cached_property
     def course(self) -> Array:
         """Points along it, from end to end."""
+        if all(len(step) == 3 for step in self.steps):  # as each of thousands of round markers is
+            starts = self.start, *(step[-1] for step in self.steps)
+            controls = np.array([(start, *step) for start, step in zip(starts, self.steps, strict=False)])
+            return np.append(self.start, controls.reshape(-1, 4) @ _BEZIER.T)
         places = [self.start]
         for step in self.steps:
             places += (_BEZIER @ np.array([places[-1], *step])).tolist() if len(step) == 3 else step
@@ -71,6 +76,12 @@ class Outline:
 
     @cached_property
     def box(self) -> Box:
+        ends = [self.start, *(step[-1] for step in self.steps)]
+        xs, ys = [at.real for at in ends], [at.imag for at in ends]
+        x0, y0, x1, y1 = min(xs) - TINY_PX, min(ys) - TINY_PX, max(xs) + TINY_PX, max(ys) + TINY_PX
+        # A curve keeps within its handles.
+        if all(x0 <= at.real <= x1 and y0 <= at.imag <= y1 for step in self.steps for at in step[:-1]):
+            return min(xs), min(ys), max(xs), max(ys)
         return boxes.around(self.course)
 
     @property
@@ -95,6 +106,15 @@ class Vector:
         outlines = [o for o in self.outlines if not boxes.gap_to(box, boxes.centre(boxes.common(o.box, o.paint.clip)))]
         texts = tuple(text for text in self.texts if not boxes.gap_to(box, complex(*text.center)))
         return replace(self, outlines=tuple(outlines), texts=texts).moved(by)
+
+    def without(self, erased: Sequence[Box]) -> Self:
+        """Without what lies within any of the boxes."""
+
+        def is_kept(box: Box) -> bool:
+            return all(boxes.common(box, boxes.grown(one, 2)) != box for one in erased)
+
+        outlines = tuple(one for one in self.outlines if is_kept(one.box))
+        return replace(self, outlines=outlines, texts=tuple(text for text in self.texts if is_kept(text.box)))
 
     def clipped(self, box: Box) -> Self:
         """Without what lies outside the box. A text that is cut is left to recognition."""

@@ -26,7 +26,7 @@ def notice(reading: Reading) -> str:
 
 def passage(reading: Reading) -> str:
     """A table, a Mermaid block, or the figure in words. Only for a reading that has a kind."""
-    lead = f"Panel {plain(reading.panel)}." if reading.panel else ""
+    lead = f"Panel {plain(reading.panel_name)}." if reading.panel_name else ""
     return "\n\n".join(filter(None, (" ".join(filter(None, (lead, notice(reading)))), _body(reading))))
 
 

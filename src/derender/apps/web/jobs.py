@@ -61,7 +61,7 @@ def page(path: Path, asked: messages.PageRequest) -> Iterator[tuple[bytes, float
     """A PNG, and if it is of a PDF its pixels to an inch."""
     with path.open("rb") as file:
         crop = PageCrop(WHOLE_PAGE, PAGE_DPI) if identify(file) == "PDF" else None
-    pictures = open_source(path, Pages.of(asked.page), crop=crop)
+    pictures = open_source(path, Pages.of(asked.page), part=crop)
     if (picture := next((one for one in pictures if asked.figure in (None, one.figure)), None)) is None:
         raise ValueError("The file has no such picture.")
     yield to_png(picture.pixels), picture.dpi if crop else None

@@ -49,7 +49,7 @@ def _mark(
         piles[key] = start + value
 
     def at(level: float) -> complex:
-        return place_at(position, float(np.clip(_pixel(y, level), -1e5, 1e5)), upright)
+        return place_at(position, min(max(_pixel(y, level), -1e5), 1e5), upright)
 
     if point.start is not None and point.end is not None and point.box:
         ends = (place_at(position, y.pixel_of(end), upright) for end in (point.end, point.start))

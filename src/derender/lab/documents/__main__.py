@@ -17,7 +17,8 @@ from PIL import Image
 from derender.lab.documents.plots import make_plots, prose, worst_error
 from derender.lab.documents.producers import PRODUCERS, typeset
 from derender.pipeline.api import read_all
-from derender.sources.inputs import open_source
+from derender.pipeline.figures import open_figures
+from derender.pipeline.reader import Options
 
 FIGURES, SEED = 12, 500
 EXACT = 1e-4  # of an axis
@@ -53,7 +54,7 @@ def empty_pages(folder: Path) -> str:
     import pypdfium2
 
     data = typeset([f"{prose(Random(k), 120)}\n" for k in range(300)], folder).read_bytes()
-    ours = min(_cpu(lambda: list(open_source(data))) for _ in range(3))
+    ours = min(_cpu(lambda: list(open_figures(data, Options()))) for _ in range(3))
     theirs = min(_cpu(lambda: [page.render() for page in pypdfium2.PdfDocument(data)]) for _ in range(3))
     return f"A page without figures: {ours / theirs:.2f} times pdfium's render of it at 72 dpi."
 

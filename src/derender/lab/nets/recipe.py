@@ -18,6 +18,7 @@ NETWORKS = {
     "layout": "derender.lab.chart.network",
     "markers": "derender.lab.chart.marker_network",
     "columns": "derender.lab.chart.column_network",
+    "panels": "derender.lab.pages.network",
 }
 
 

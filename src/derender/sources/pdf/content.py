@@ -86,15 +86,16 @@ def _objects_of(page: PdfPage, text: bool) -> list[Graphic]:
     found: list[Graphic] = []
 
     def gather(handles: Iterator[Any], outer: PdfMatrix, clip: Box, forms: tuple[Any, ...]) -> None:
+        known: dict[int, Box] = {}
         for handle in handles:
             type = raw.FPDFPageObj_GetType(handle)
             if type == raw.FPDF_PAGEOBJ_FORM and len(forms) < DEEPEST_FORM:
                 count = raw.FPDFFormObj_CountObjects(handle)
                 inner = (raw.FPDFFormObj_GetObject(form, k) for form in [handle] for k in range(count))
-                own = common(clip, _clip(handle, outer, clip))
+                own = _clip(handle, outer, clip, known)
                 gather(inner, _matrix(handle).multiply(outer), own, (*forms, handle))
             elif type != raw.FPDF_PAGEOBJ_FORM and (type == raw.FPDF_PAGEOBJ_TEXT) == text:
-                own = common(clip, _clip(handle, outer, clip))
+                own = _clip(handle, outer, clip, known)
                 box = common(box_of(handle, outer), own)
                 if box[0] <= box[2] and box[1] <= box[3]:
                     found.append(Graphic(handle, type, box, outer, own, forms))
@@ -123,19 +124,24 @@ def _matrix(handle: Any) -> PdfMatrix:
     return PdfMatrix.from_raw(matrix)
 
 
-def _clip(handle: Any, outer: PdfMatrix, box: Box) -> Box:
+def _clip(handle: Any, outer: PdfMatrix, box: Box, known: dict[int, Box]) -> Box:
+    """Objects share their clips' paths, which are `known` by their addresses."""
     clip = raw.FPDFPageObj_GetClipPath(handle)
     for path in range(raw.FPDFClipPath_CountPaths(clip) if clip else 0):
-        count = raw.FPDFClipPath_CountPathSegments(clip, path)
-        places = [_place(raw.FPDFClipPath_GetPathSegment(clip, path, k), outer) for k in range(count)]
-        box = common(box, bounds((z.real, z.imag, z.real, z.imag) for z in places)) if places else box
+        if (count := raw.FPDFClipPath_CountPathSegments(clip, path)) > 0:
+            if (key := address_of(raw.FPDFClipPath_GetPathSegment(clip, path, 0))) not in known:
+                segments = [raw.FPDFClipPath_GetPathSegment(clip, path, k) for k in range(count)]
+                known[key] = bounds((z.real, z.imag, z.real, z.imag) for z in _places(segments, outer))
+            box = common(box, known[key])
     return box
 
 
-def _place(segment: Any, matrix: PdfMatrix) -> complex:
-    x, y = ctypes.c_float(), ctypes.c_float()
-    raw.FPDFPathSegment_GetPoint(segment, x, y)
-    return complex(*matrix.on_point(x.value, y.value))
+def _places(segments: Sequence[Any], matrix: PdfMatrix) -> Iterator[complex]:
+    x, y, (a, b, c, d, e, f) = ctypes.c_float(), ctypes.c_float(), matrix.get()
+    across, down, origin, to_x, to_y = complex(a, b), complex(c, d), complex(e, f), ctypes.byref(x), ctypes.byref(y)
+    for segment in segments:
+        raw.FPDFPathSegment_GetPoint(segment, to_x, to_y)
+        yield origin + x.value * across + y.value * down
 
 
 def _colour(get: Any, *of: Any) -> Colour | None:
@@ -195,14 +201,16 @@ def _paint(path: Graphic, matrix: PdfMatrix, to_pixels: PdfMatrix) -> Paint:
 
 def _outlines(path: Graphic, to_pixels: PdfMatrix) -> Iterator[Outline]:
     matrix = path.matrix.multiply(to_pixels)
-    paint, start, closed = _paint(path, matrix, to_pixels), 0j, False
+    paint, start = _paint(path, matrix, to_pixels), 0j
+    count = raw.FPDFPath_CountSegments(path.handle) if paint.fill or paint.stroke else 0
+    segments = [raw.FPDFPath_GetPathSegment(path.handle, k) for k in range(count)]
     steps: list[Step] = []
     handles: list[complex] = []
-    for k in range(raw.FPDFPath_CountSegments(path.handle) if paint.fill or paint.stroke else 0):
-        segment = raw.FPDFPath_GetPathSegment(path.handle, k)
-        type, place = raw.FPDFPathSegment_GetType(segment), _place(segment, matrix)
+    for k, place in enumerate(_places(segments, matrix)):
+        type = raw.FPDF_SEGMENT_BEZIERTO if handles else raw.FPDFPathSegment_GetType(segments[k])
         if type == raw.FPDF_SEGMENT_MOVETO:
-            yield from [Outline(start, tuple(steps), closed, paint)] * bool(steps)
+            if steps:
+                yield Outline(start, tuple(steps), bool(raw.FPDFPathSegment_GetClose(segments[k - 1])), paint)
             start, steps, handles = place, [], []
         elif type == raw.FPDF_SEGMENT_LINETO:
             steps.append((place,))
@@ -211,8 +219,8 @@ def _outlines(path: Graphic, to_pixels: PdfMatrix) -> Iterator[Outline]:
         else:
             steps.append((handles[0], handles[1], place))
             handles = []
-        closed = bool(raw.FPDFPathSegment_GetClose(segment))
-    yield from [Outline(start, tuple(steps), closed, paint)] * bool(steps)
+    if steps:
+        yield Outline(start, tuple(steps), bool(raw.FPDFPathSegment_GetClose(segments[-1])), paint)
 
 
 def address_of(handle: Any) -> int:

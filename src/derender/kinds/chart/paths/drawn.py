@@ -168,6 +168,8 @@ def _rules_of(outline: Outline, upright: bool) -> list[tuple[float, float, float
         return [(middle(outline.box, upright), low + width / 2, high - width / 2)] if thin else []
     if not stroked and len(outline.steps) > MOST_OUTLINED_CORNERS:
         return []
+    if all(len(step) == 3 for step in outline.steps):
+        return []
     ends = [outline.start, *(step[-1] for step in outline.steps)]
     sides = [pair for pair, step in zip(pairwise(ends), outline.steps, strict=True) if len(step) == 1]
     sides += [(ends[-1], ends[0])] if outline.is_loop else []

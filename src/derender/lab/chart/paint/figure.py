@@ -79,7 +79,7 @@ def paint_sheet(
     if not name and rng.random() < NEGATIVES:
         paint_negative(sheet, rng, theme)
     else:
-        _paint_chart(sheet, rng, theme, sort)
+        paint_chart(sheet, rng, theme, sort)
     return sheet, theme
 
 
@@ -159,9 +159,10 @@ def _paint_surround(sheet: Sheet, rng: Random, theme: Theme) -> Box:
     return 0, top, x1, y1
 
 
-def _paint_chart(sheet: Sheet, rng: Random, theme: Theme, sort: Sort) -> None:
+def paint_chart(sheet: Sheet, rng: Random, theme: Theme, sort: Sort, room: Box | None = None) -> None:
+    """In `room`, or else on the whole sheet with a heading and notes round it."""
     em, count, level = theme.em, rng.choice(sort.series), rng.random() < sort.level
-    x0, y0, x1, y1 = outer = _paint_surround(sheet, rng, theme)
+    x0, y0, x1, y1 = outer = room or _paint_surround(sheet, rng, theme)
     round_, forest = sort.painter is fields.paint_pie, sort.painter is summaries.paint_forest
     axes = [] if round_ else _plan_axes(rng, theme, sort, complex(x1 - x0, y1 - y0), level, count)
     margins: dict[complex, float] = {side: em * rng.uniform(0.3, 1.6) for side in (1, -1, 1j, -1j)}

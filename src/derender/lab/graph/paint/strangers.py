@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -248,9 +249,9 @@ def _circuit(canvas: Canvas, look: Look, room: Rect) -> None:
         _say(canvas, look, rng.choice(["R1", "10 V", "C2", "4.7k", "L", "2 A"]), middle - 1.5j * half)
 
 
-def _board(canvas: Canvas, look: Look, room: Rect) -> None:
+def _board(canvas: Canvas, look: Look, room: Rect, tables: bool = True) -> None:
     """A table, a maze, a chessboard or a grid of colours."""
-    rng, sort = look.rng, look.rng.randrange(4)
+    rng, sort = look.rng, look.rng.randrange(0 if tables else 1, 4)
     columns, rows = (rng.randint(2, 6), rng.randint(3, 10)) if sort == 0 else (rng.randint(4, 14),) * 2
     size, colours = complex(room.size.real / columns, room.size.imag / rows), [look.tint(0.1, 0.9) for _ in range(4)]
     for x, y in np.ndindex(columns, rows):
@@ -303,6 +304,8 @@ PAINTERS: tuple[Callable[[Canvas, Look, Rect], None], ...] = (
     _bars, _bars, _curves, _curves, _pie, _construction, _molecule, _circuit, _board, _shapes,
     _bars, _construction, _circuit, _blobs,
 )  # fmt: skip
+SCHEMATICS = (_molecule, _circuit)
+DRAWINGS = (_construction, _construction, partial(_board, tables=False), partial(_board, tables=False), _shapes)
 
 
 def paint_stranger(look: Look) -> Sheet:

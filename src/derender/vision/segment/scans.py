@@ -10,12 +10,14 @@ import cv2
 import numpy as np
 
 from derender.scene.base import Array, Box
-from derender.scene.boxes import centre, extent, gap_between, gap_to, grown, overlap, span
+from derender.scene.boxes import centre, extent, gap_between, gap_to, grown, overlap, scaled_box, span
 from derender.scene.deskew import Deskew
-from derender.sources.layout import Line, drawings, find_regions
+from derender.sources.layout import VIEW_SCALE, Line, PageView, drawings
 from derender.sources.picture import Picture
+from derender.vision.diagram.glance import scaled
 from derender.vision.documents.tilt import find_tilt, turned
 from derender.vision.pixels import Window, components
+from derender.vision.segment.page import find_figures
 from derender.vision.text.boxes import recognise_box
 
 LEAST_LINES = 5  # long ones, for a picture to be a page of text
@@ -34,18 +36,30 @@ def figures_in_scan(picture: Picture, ocr_model: Path | None) -> list[Picture]:
     em = 1.8 * float(np.median(heights[heights >= 5]))  # most letters are as high as an x
     scale, tilted = em / BODY_EM_PT, replace(picture, tilt=turn)
     large = (heights > 1.6 * em) | ((pieces[:, 2] - pieces[:, 0] > 2.5 * em) & (heights < 0.3 * em))
-    lines = [Line(_scaled(box, 1 / scale), BODY_EM_PT, "") for box in _rows(pieces[~large], em, pixels.shape[:2])]
+    lines = [Line(scaled_box(box, 1 / scale), BODY_EM_PT, "") for box in _rows(pieces[~large], em, pixels.shape[:2])]
     if sum(line.is_long for line in lines) < LEAST_LINES:
         return [tilted if picture.dpi else picture]
     page: Box = (0, 0, picture.size[0] / scale, picture.size[1] / scale)
     # What touches the scan's edge is the shadow of the paper's.
     graphics = [box for box in map(tuple, (pieces[large] / scale).tolist()) if not _is_at_edge(box, page)]
-    found = drawings(graphics, page)
-    lines = _with_captions(lines, found, pixels, scale, ocr_model)
-    regions = [region for region in find_regions(found, graphics, lines, page) if not region.is_logo]
+    shrink = min(1.0, VIEW_SCALE / scale)
+    view = PageView(
+        scaled(pixels, shrink),
+        scale * shrink,
+        graphics,
+        drawings(graphics, page),
+        lambda boxes: _with_captions(lines, boxes, pixels, scale, ocr_model),
+    )
+    regions = [region for region in find_figures(view, ocr_model) if not region.is_logo]
     to_file = Deskew(turn, picture.size, undo=True)
     return [
-        replace(tilted, figure=number, box=to_file.box(_scaled(region.box, scale)), caption=region.caption)
+        replace(
+            tilted,
+            figure=number,
+            box=to_file.box(scaled_box(region.box, scale)),
+            caption=region.caption,
+            panels=tuple(one.mapped(lambda box: to_file.box(scaled_box(box, scale))) for one in region.panels),
+        )
         for number, region in enumerate(regions, 1)
     ]
 
@@ -53,10 +67,6 @@ def figures_in_scan(picture: Picture, ocr_model: Path | None) -> list[Picture]:
 def _ink(pixels: Array) -> Array:
     darkest = cv2.min(cv2.min(pixels[..., 0], pixels[..., 1]), pixels[..., 2])
     return np.asarray(darkest < 0.72 * np.quantile(darkest[::8, ::8], 0.8))
-
-
-def _scaled(box: Box, by: float) -> Box:
-    return box[0] * by, box[1] * by, box[2] * by, box[3] * by
 
 
 def _is_at_edge(box: Box, page: Box) -> bool:
@@ -85,7 +95,7 @@ def _with_captions(
         wanted |= {line for line in near[:MOST_CAPTION_LINES] if gap_between(line.box, box) < 10 * line.em}
 
     def read(line: Line) -> Line:
-        x0, y0, x1, y1 = grown(_scaled(line.box, scale), 1)
+        x0, y0, x1, y1 = grown(scaled_box(line.box, scale), 1)
         box = x0, y0, x1 + 0.5 * line.em * scale, y1  # with its full stop, which is as small as a speck
         at = centre(box)
         readings = recognise_box(pixels, (at.real, at.imag), extent(box, True), extent(box, False), 0, ocr_model)

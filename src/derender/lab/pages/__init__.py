@@ -1,0 +1,1 @@
+"""Generated pages and compound figures, and the network that learns their panels from them."""

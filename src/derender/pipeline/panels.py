@@ -1,0 +1,75 @@
+"""A figure to a reading for each of its panels. It is segmented once, before any reader runs."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from derender.kinds.registry import load_kind
+from derender.pipeline.crop import cut
+from derender.pipeline.findings import finding_of, with_finding
+from derender.pipeline.reader import Attempt, Options
+from derender.pipeline.reading import Reading
+from derender.scene.boxes import bounds, moved
+from derender.sources.panels import Panel
+from derender.sources.picture import Picture
+
+PLOTTED = "chart"  # the kind that a user may name without meaning that the figure is one
+
+
+def read_panels(picture: Picture, options: Options) -> list[Reading]:
+    """Those that are wanted. Others are read only if one of those lacks the names that they may have."""
+    panels = _panels_of(picture, options)
+    if len(panels) < 2:
+        whole = replace(picture, panels=panels)
+        return [Attempt(whole, options).finished()] if options.picks_panel(None) else []
+    names = _names(panels)
+    wanted = [k for k, name in enumerate(names) if options.picks_panel(*name)]
+    attempts = {k: _attempt(picture, panels[k], k + 1, options) for k in wanted}
+    if any(problem.code == "unnamed_series" for one in attempts.values() for problem in one.reading.problems):
+        others = (k for k, panel in enumerate(panels) if k not in attempts and PLOTTED in panel.classes)
+        attempts |= {k: _attempt(picture, panels[k], k + 1, options) for k in others}
+    _share(list(attempts.values()))
+    places = ({"panel": names[k][0], "part": names[k][1], "box": tuple(map(round, panels[k].box))} for k in wanted)
+    return [attempts[k].finished().model_copy(update=place) for k, place in zip(wanted, places, strict=True)]
+
+
+def _panels_of(picture: Picture, options: Options) -> tuple[Panel, ...]:
+    """A crop, an axis or another kind among the hints says that the user means one figure."""
+    hints = options.hints
+    if picture.refusal or hints.crops or hints.kind not in (None, PLOTTED) or (hints.chart and hints.chart.axes):
+        return ()
+    if picture.panels:
+        return picture.panels
+    from derender.vision.segment.panels import split_figure
+
+    part, (x, y, _, _) = cut(replace(picture, vector=picture.vector and replace(picture.vector, outlines=())), None)
+    panels = split_figure(part.pixels, part.vector.texts if part.vector else (), options.ocr_model)
+    return tuple(one.mapped(lambda box: moved(box, complex(x, y))) for one in panels)
+
+
+def _names(panels: Sequence[Panel]) -> list[tuple[str, int | None]]:
+    """The letter of each, or else its number, and its place among those that have the same letter."""
+    taken = {one.letter for one in panels}
+    numbers = (str(number) for number in range(1, 2 * len(panels) + 1) if str(number) not in taken)
+    names = [one.letter or next(numbers) for one in panels]
+    counts = Counter(names)
+    return [(name, names[: k + 1].count(name) if counts[name] > 1 else None) for k, name in enumerate(names)]
+
+
+def _attempt(picture: Picture, panel: Panel, number: int, options: Options) -> Attempt:
+    from derender.vision.segment.sharing import picture_of
+
+    own = bounds(moved(box, by) for box, by in panel.moves)
+    hints = options.hints.model_copy(update={"chart": options.hints.chart and options.hints.chart.within(own)})
+    options = replace(options, hints=hints, debug=options.debug and options.debug / f"panel-{number}")
+    return Attempt(picture_of(panel, picture), options)
+
+
+def _share(attempts: Sequence[Attempt]) -> None:
+    for kind in {attempt.reading.kind for attempt in attempts if attempt.reading.kind}:
+        own = [attempt for attempt in attempts if attempt.reading.kind == kind]
+        findings = [finding_of(attempt.reading) for attempt in own]
+        for attempt, found in zip(own, load_kind(kind).together(findings), strict=True):
+            attempt.reading = with_finding(attempt.reading, found)
