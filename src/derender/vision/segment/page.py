@@ -86,6 +86,9 @@ def _figures(found: Segmentation, page: PageView, captions: Sequence[Caption], p
             continue
         if caption and caption.is_table and len(panels) == 1:
             panels = [replace(panels[0], classes=tuple(dict.fromkeys(("table", *panels[0].classes))))]
+        elif caption and not caption.is_table:
+            # A forest plot and a heat map are set in rows and columns too.
+            panels = [replace(one, classes=("table", "chart")) if one.classes == ("table",) else one for one in panels]
         clear = min((gap_between(line.box, box) for line in prose), default=np.inf)
         box = common(grown(box, max(0.0, min(MARGIN_PT, clear - 1))), page.box)
         yield Region(box, caption.text if caption else "", panels=tuple(panels))

@@ -11,15 +11,15 @@ from pathlib import Path
 import numpy as np
 
 from derender.scene.base import Array, Box
-from derender.scene.boxes import area, bounds, common, extent, grown, overlap, scaled_box, span
+from derender.scene.boxes import area, bounds, common, extent, gap_between, grown, overlap, scaled_box, span
 from derender.scene.model import Text
 from derender.sources.panels import Panel
 from derender.vision.diagram.glance import scaled
 from derender.vision.pixels import frame_of
 from derender.vision.segment.detect import Detection, Look, look_at
 from derender.vision.segment.letters import Letter, find_letters, lettered
-from derender.vision.segment.pieces import EDGE_LEVELS, Pieces, share_out, window_of
-from derender.vision.segment.sharing import with_shared
+from derender.vision.segment.pieces import EDGE_LEVELS, SPANNING, Pieces, share_out, window_of
+from derender.vision.segment.sharing import shared_rows, with_shared
 
 LONGEST_PX = 1500  # of a picture, as its ink is shared out
 LOOK_SIDES_PX = 330, 440  # the square roots of the areas at which the network sees a figure
@@ -45,6 +45,15 @@ class Segmentation:
         self._found, self._owners, self.boxes = list[Detection](), np.zeros(0, int), list[Box]()
         if look.detections and len(pieces.boxes):
             self._fit(look.detections)
+            self._part_shared_rows()
+
+    def _part_shared_rows(self) -> None:
+        """The network often counts a legend that is set close under two plots as theirs."""
+        bodies = [self.body(k) for k, one in enumerate(self._found) if one.name == "chart"]
+        taken = [one.box for one in self._found if one.name != "chart"]
+        rows = [row for row in shared_rows(self._pieces, bodies, self.em) if all(gap_between(row, b) for b in taken)]
+        if rows:
+            self._fit([*(Detection(row, {"legend": 1.0}, 1.0) for row in rows), *self._found])
 
     def _fit(self, found: Sequence[Detection]) -> None:
         """Panels that turn out to have next to no ink give it up to the others."""
@@ -96,15 +105,12 @@ class Segmentation:
         return sorted(panels, key=lambda one: one.letter or "~")
 
     def _erased(self, k: int, letters: Sequence[Box]) -> tuple[Box, ...]:
-        """Letters, and the corners of its neighbours' labels."""
+        """Letters, and what reaches into its box of its neighbours."""
         box, pieces = self.boxes[k], self._pieces
         foreign = pieces.boxes[(self._owners >= 0) & (self._owners != k) & (pieces.shares_in(box) > 0)]
         parts = [common(tuple(one), box) for one in foreign[:200].tolist()]
-        parts = [
-            one
-            for one in parts
-            if not (pieces.shares_in(one)[self._owners == k] > 0.3).any() and area(one) < 0.05 * area(box)
-        ]
+        own = np.r_[False, (self._owners == k) | (self._owners == SPANNING)]
+        parts = [one for one in parts if not own[pieces.labels[window_of(one, pieces.labels).slices]].any()]
         return (*parts, *(one for one in letters if area(common(one, box))))
 
 

@@ -8,19 +8,58 @@ from functools import reduce
 
 import numpy as np
 
-from derender.scene.base import Box
-from derender.scene.boxes import area, bounds, gap_between, grown, moved, span
+from derender.scene.base import Array, Box
+from derender.scene.boxes import area, bounds, extent, gap_between, grown, middle, moved, overlap, span
 from derender.sources.panels import Panel
 from derender.sources.picture import Picture
 from derender.sources.vector import Vector
 from derender.vision.pixels import Window, frame_of
 from derender.vision.plotted.tints import commonest
-from derender.vision.segment.pieces import window_of
+from derender.vision.segment.pieces import Pieces, hull, window_of
 
 BARE_EMS = 0.7  # a panel that reaches no further beyond its plot has no labels on that side
 IN_LINE_EMS = 0.8
 LEGEND_EMS = 12  # the farthest that one stands from a chart
 MOST_GROWTH = 3.5  # of a chart's area by a legend; one that is further away has its series named by its neighbours
+CLEAR_EMS = 1.2  # from a plot to what is neither its tick labels nor its own title
+ROW_GAP_EMS, ROW_EMS = 3, 5  # between the entries of a level legend; the greatest height of its frame
+CENTRED_EMS = 3
+
+
+def shared_rows(pieces: Pieces, bodies: Sequence[Box], em: float) -> list[Box]:
+    """The legends and titles that are centred above or below a row of plots, and so belong to no one of them.
+
+    The plots' own labels may also run together across a gutter, but they are then about as long as the row.
+    """
+    found: list[Box] = []
+    rows = {tuple(one for one in bodies if _in_line(one, body, False, em)) for body in bodies}
+    for row in sorted(one for one in rows if len(one) > 1):
+        whole = bounds(row)
+        free = (pieces.sides[:, 1] < ROW_EMS * em) & (pieces.gaps_to(whole) < LEGEND_EMS * em)
+        for body in bodies:
+            free &= pieces.gaps_to(body) > CLEAR_EMS * em
+        for line in _lines(pieces.boxes[free], ROW_GAP_EMS * em):
+            straddled = sum(overlap(span(line, True), span(body, True)) > 0 for body in row)
+            centred = abs(middle(line, True) - middle(whole, True)) < CENTRED_EMS * em
+            if centred and straddled > 1 and extent(line, True) < 0.6 * extent(whole, True):
+                found.append(line)
+    return list(dict.fromkeys(found))
+
+
+def _lines(boxes: Array, gap: float) -> Iterator[Box]:
+    """The boxes of those that follow each other on one level."""
+    for level in _runs(boxes, 1, 0):
+        yield from map(hull, _runs(level, 0, gap))
+
+
+def _runs(boxes: Array, axis: int, gap: float) -> list[Array]:
+    boxes = boxes[boxes[:, axis].argsort()]
+    breaks = boxes[1:, axis] - np.maximum.accumulate(boxes[:-1, axis + 2]) > gap
+    return np.split(boxes, np.flatnonzero(breaks) + 1) if len(boxes) else []
+
+
+def _in_line(one: Box, other: Box, horizontal: bool, em: float) -> bool:
+    return bool(np.abs(np.subtract(span(one, horizontal), span(other, horizontal))).max() < IN_LINE_EMS * em)
 
 
 def with_shared(panels: Sequence[Panel], bodies: Sequence[Box], legends: Sequence[Box], em: float) -> list[Panel]:
@@ -43,7 +82,7 @@ def _axes_lent(panel: Panel, body: Box, charts: Sequence[tuple[Panel, Box]], em:
         lenders = [
             (other.box, own)
             for other, own in charts
-            if np.abs(np.subtract(span(own, horizontal), span(body, horizontal))).max() < IN_LINE_EMS * em
+            if _in_line(own, body, horizontal, em)
             and way * (own[edge] - body[edge]) > 0
             and way * (other.box[edge] - own[edge]) > BARE_EMS * em
         ]
