@@ -81,8 +81,8 @@ export function showFile(file, whole = false) {
   return showSheet(sheets.length === 1 && file.panels.length ? sheets[0] : { file, all: true });
 }
 
-export function placeOf({ page, figure, panel }) {
-  return [page && `page ${page}`, figure && `figure ${figure}`, panel && `panel ${panel}`].filter(Boolean).join(", ");
+export function placeOf({ page, figure, panel, part }) {
+  return [page && `page ${page}`, figure && `figure ${figure}`, panel && `panel ${panel}${part ? `.${part}` : ""}`].filter(Boolean).join(", ");
 }
 
 export const titleOf = ({ figure: { reading }, hints }) => capitalised(placeOf(reading)) || (hints.crop ? "A part" : "The picture");
