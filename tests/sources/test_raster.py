@@ -243,3 +243,11 @@ def test_a_transparent_chart_is_laid_on_what_its_lettering_shows_on(text, grid, 
     figure.savefig(data := io.BytesIO(), format=format, transparent=True)
     picture = opened(data.getvalue())
     assert (tuple(picture.pixels[0, 0]), picture.problems) == (BLACK if dark else WHITE, ())
+
+
+def test_a_transparent_drawing_with_a_pale_rim_is_no_dark_theme():
+    pixels = np.zeros((128, 128, 4), np.uint8)
+    for centre in ((34, 34), (94, 34), (34, 94), (94, 94)):
+        cv2.circle(pixels, centre, 26, (225, 225, 225, 255), -1)
+        cv2.circle(pixels, centre, 10, (*RED, 255), -1)
+    assert tuple(opened(saved(Image.fromarray(pixels))).pixels[0, 0]) == WHITE

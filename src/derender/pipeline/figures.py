@@ -17,7 +17,7 @@ from derender.pipeline.reading import Reading
 from derender.pipeline.stray_hints import reporting, without_strays
 from derender.sources.inputs import Source, name_of, open_source
 from derender.sources.limits import InputError
-from derender.sources.pages import PageCrop
+from derender.sources.pages import ALL_PAGES, PageCrop
 from derender.sources.picture import Picture
 
 if TYPE_CHECKING:
@@ -72,7 +72,8 @@ def read_source(source: Source, options: Options, sha256: str = "") -> Iterator[
 
 def none_found(source: Source, options: Options) -> InputError:
     wanted = ", ".join(f"{name} {value}" for name in ("figure", "panel") if (value := getattr(options, name)))
-    reason = f"There is no {wanted}." if wanted else "No figure was found in the document."
+    where = "in the document" if options.pages == ALL_PAGES else "on the pages that were read. Others may have one"
+    reason = f"There is no {wanted}." if wanted else f"No figure was found {where}."
     if options.panel and not options.figure:
         reason += " Drawings that stand far apart with no common caption are figures, and are picked by number."
     return InputError("no_figures", reason, name_of(source))

@@ -25,6 +25,7 @@ STRAY_SHARE = 0.002
 LOST_RIM_SHARE = 0.1
 # The upright strokes of letters. A longer one is a rule or a bar's side, even if it is dashed.
 SHORTEST_STEM_PX, LONGEST_STEM_PX, DASH_GAP_PX = 3, 61, 5
+BROADEST_STEM_PX = 5  # the rim of anything broader is that of a shape
 FINE_SIDE_PX = 550  # In a picture whose shorter side is longer, strokes and dashes are taken to be twice as large.
 LEAST_STEM_PIXELS = 30  # three or four letters
 PALE_MAJORITY = 3  # times as much pale lettering as dark makes a dark theme
@@ -40,7 +41,7 @@ def choose_background(colour: Image.Image, alpha: Image.Image) -> tuple[Colour, 
     low, high = np.asarray(darkest)[:, 1:], np.asarray(lightest)[:, 1:]
     if not (low[rim] >= PALE_LEVEL).any():
         return WHITE, ()
-    stems = _stems(rim)
+    stems = _stems(rim, inked[:, 1:])
     pale, dark = np.count_nonzero(low[stems] >= PALE_LEVEL), np.count_nonzero(high[stems] <= DARK_LEVEL)
     if pale > LEAST_STEM_PIXELS and pale > PALE_MAJORITY * dark and pale > np.count_nonzero(high[rim] <= BLACK_LEVEL):
         return BLACK, ()
@@ -57,8 +58,8 @@ def _is_all_pale(darkest: Image.Image, alpha: Image.Image) -> bool:
     return sum(counts[:PALE_LEVEL]) < STRAY_SHARE * sum(counts)
 
 
-def _stems(rim: Array) -> Array:
-    """The rim's short upright runs. They tell the colour of the lettering, whatever that of the grid lines is."""
+def _stems(rim: Array, inked: Array) -> Array:
+    """The rim's short upright runs along thin strokes. They tell the lettering's colour, whatever the grid's is."""
     import cv2
 
     def upright(mask: Array, operation: int, length: int) -> Array:
@@ -67,4 +68,5 @@ def _stems(rim: Array) -> Array:
 
     edges = rim.view(np.uint8)
     rules = upright(upright(edges, cv2.MORPH_CLOSE, DASH_GAP_PX), cv2.MORPH_OPEN, LONGEST_STEM_PX)
-    return np.asarray(upright(edges, cv2.MORPH_OPEN, SHORTEST_STEM_PX) > rules)
+    broad = upright(cv2.transpose(inked.view(np.uint8)), cv2.MORPH_OPEN, BROADEST_STEM_PX + 2).T
+    return np.asarray(upright(edges, cv2.MORPH_OPEN, SHORTEST_STEM_PX) > (rules | broad))

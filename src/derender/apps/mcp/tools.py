@@ -7,6 +7,7 @@ from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from pydantic import Field, create_model
@@ -15,7 +16,6 @@ from derender.apps.mcp.folders import Folders
 from derender.kinds.registry import READ_KINDS
 from derender.pipeline.api import options_from, picking
 from derender.pipeline.formats import tell_problem, write
-from derender.pipeline.naming import place_name
 from derender.reason import claims
 from derender.reason.board import Board, Exhibit
 from derender.reason.briefing import LEAST_BUDGET, brief, known_form
@@ -136,7 +136,11 @@ class Desk:
             options = picking(
                 options_from(kind or None, None, None, draft=draft.encode() or None), at.page, at.figure, at.panel
             )
-            exhibit = next(exhibits_of(NamedBytes(data, at.path), options))
+            found = exhibits_of(NamedBytes(data, at.path), options)
+            exhibit = next(found)
+            if not exhibit.reading.kind and exhibit.reading.panel:  # a micrograph may come before the charts
+                siblings = takewhile(lambda one: one.reading.figure == exhibit.reading.figure, found)
+                exhibit = next((one for one in siblings if one.reading.kind), exhibit)
             if (exhibit.reading.page or 1) != at.page:
                 raise ValueError(f"The file has no page {at.page}.")
             self._kept[key] = Board([exhibit])
@@ -154,7 +158,8 @@ class Desk:
         if reading.kind and form not in ("text", "code") and not _has_form(board, form):
             lead, form = f"This was read as {reading.kind}, which has no {form} form, so here is its text.\n", "text"
         else:
-            place = place_name(reading).replace("-", " ")
+            places = {"page": reading.page, "figure": reading.figure, "panel": reading.panel_name}
+            place = ", ".join(f"{word} {one}" for word, one in places.items() if one)
             lead = f"This is {place}. Give `page`, `figure` or `panel` for another.\n" if place else ""
         tables = f"\nTables for `query`: {outline(board.tables)}." * bool(board.items)
         return Output(lead + marked(brief(board, 1, form, arguments.budget).text) + tables)

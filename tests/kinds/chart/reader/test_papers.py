@@ -228,3 +228,34 @@ def test_dots_on_a_fitted_curve_of_another_colour_are_all_found(drawn):
 
     data, fit = read(drawn(plot)).structure.series
     assert (column(data, "x"), fit.role) == (pytest.approx(XS, abs=0.15), "fit")
+
+
+def test_a_pale_grid_line_above_a_bar_is_no_error_bar(drawn):
+    def plot(axes):
+        axes.bar(GROUPS, [31, 52, 18, 44], 0.9, color="#595959")
+        axes.set(ylim=(-3, 55), frame_on=False, axisbelow=True)
+        axes.grid(c="#ebebeb", lw=1.6)
+
+    assert column(read(drawn(plot)).structure.series[0], "high") == [None] * 4
+
+
+def test_a_dashed_survival_curve_with_censor_marks_never_rises(drawn):
+    def plot(axes):
+        axes.step([0, 2, 5, 9, 13, 20], [100, 88, 70, 52, 30, 30], "b--", where="post", label="Vehicle")
+        axes.step([0, 4, 8, 14, 17, 20], [100, 92, 80, 66, 55, 55], "r", where="post", label="Treated")
+        axes.plot([3.5, 7, 11, 16], [88, 70, 52, 30], "b|")
+        axes.set(xlim=(0, 21), ylim=(0, 105))
+        axes.legend(loc="lower left")
+
+    curves = {one.name: one for one in read(drawn(plot)).structure.series}
+    assert max(np.diff(column(curves["Vehicle"]))) <= 0
+    heights = np.interp([1, 3, 6, 10, 18], column(curves["Vehicle"], "x"), column(curves["Vehicle"]))
+    assert heights == pytest.approx([100, 88, 70, 52, 30], abs=1)
+
+
+def test_markers_that_overlap_are_parted(drawn):
+    xs, ys = np.r_[XS[::2], XS[::2] + 0.22], np.r_[YS[::2], YS[::2] + 0.1]
+    reading = read(drawn(lambda axes: axes.plot(xs, ys, "ko", ms=8)))
+    found = np.array(column(reading.structure.series[0], "x"))
+    assert np.abs(found - xs[:, None]).min(axis=1).max() < 0.1
+    assert len(found) == len(xs) or reading.status == "partial"
