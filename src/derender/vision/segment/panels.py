@@ -60,7 +60,8 @@ class Segmentation:
         barred = np.zeros(len(self._pieces.boxes), bool)
         for one in (one for one in self._letters if one.alone and one.odds > 0.4):
             barred |= self._pieces.shares_in(grown(one.box, 2)) > 0.8
-        owners, boxes = share_out(self._pieces, [one.box for one in found], self.em, barred)
+        charts = [one.name == "chart" for one in found]
+        owners, boxes = share_out(self._pieces, [one.box for one in found], charts, self.em, barred)
         kept = [one for one, box in zip(found, boxes, strict=True) if box and _is_sizeable(one, box, self.em)]
         if len(kept) == len(found) and (fewer := _merged(found, [box for box in boxes if box])):
             self._fit(fewer)

@@ -15,6 +15,7 @@ from derender.vision.pixels import Window, contrast, frame_of
 EDGE_LEVELS = 18  # the contrast of a pale panel behind a plot is more, and JPEG's ringing mostly less
 HELD_SHARE = 0.55  # of a piece's box that lies in a rough box, for it to be that panel's
 SLACK_EMS, REACH_EMS = 0.6, 1.3  # by which a rough box errs; from a panel to a label or a title of its own
+LEGEND_REACH_EMS = 3  # from a chart to a legend at its side that the network missed
 ROUNDS = 4  # tick labels, then an axis title, and then a legend's keys and names
 FRAME_PX = 12  # the most that a frame and its rounded corners reach inward
 FREE, SPANNING = -1, -2
@@ -77,7 +78,9 @@ def hull(boxes: Array) -> Box:
     return x0, y0, x1, y1
 
 
-def share_out(pieces: Pieces, rough: Sequence[Box], em: float, barred: Array) -> tuple[Array, list[Box | None]]:
+def share_out(
+    pieces: Pieces, rough: Sequence[Box], charts: Sequence[bool], em: float, barred: Array
+) -> tuple[Array, list[Box | None]]:
     """The owner of each piece, and the box of each panel that has any ink. The `barred` pieces are nobody's."""
     exact, loose = (np.array([pieces.shares_in(grown(box, by)) for box in rough]) for by in (0, SLACK_EMS * em))
     gaps = np.array([pieces.gaps_to(box) for box in rough])
@@ -99,7 +102,23 @@ def share_out(pieces: Pieces, rough: Sequence[Box], em: float, barred: Array) ->
         nearest = gaps.argmin(axis=0)
         taken = (owners == FREE) & (gaps.min(axis=0) < REACH_EMS * em) & (pieces.sides <= longest[nearest]).all(axis=1)
         owners[taken] = nearest[taken]
+    for k, box in enumerate(boxes()):
+        if box and charts[k]:
+            legend = _side_legend(pieces, owners == FREE, box, em)
+            others = (one for other, one in enumerate(rough) if other != k)
+            if not any((pieces.gaps_to(one)[legend] < LEGEND_REACH_EMS * em).any() for one in others):
+                owners[legend] = k
     return owners, boxes()
+
+
+def _side_legend(pieces: Pieces, free: Array, box: Box, em: float) -> Array:
+    """The free pieces beside a chart, if they are a small block that stands alone, as a legend does."""
+    level = free & (pieces.boxes[:, 1] > box[1] - em) & (pieces.boxes[:, 3] < box[3] + em)
+    block = level & (pieces.gaps_to(box) < LEGEND_REACH_EMS * em)
+    while block.any() and (more := free & ~block & (pieces.gaps_to(hull(pieces.boxes[block])) < REACH_EMS * em)).any():
+        block |= more
+    small = block.any() and extent(hull(pieces.boxes[block]), True) < 0.4 * extent(box, True)
+    return np.asarray(block & small & ~(block & ~level).any())
 
 
 def _spanning_part(pieces: Pieces, spanning: Array, box: Box) -> Array:

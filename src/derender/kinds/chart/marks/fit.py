@@ -28,7 +28,7 @@ from derender.kinds.chart.plot import Plot
 from derender.kinds.chart.positions import lattices_of
 from derender.kinds.chart.structure import Mark as Sort
 from derender.scene.boxes import area, gap_to, span
-from derender.vision.pixels import components, frame_of, grow
+from derender.vision.pixels import components, frame_of, grow, lookup
 
 LEAST_AREA = 0.03  # the share of a plot that areas fill
 LEAST_SOLID = 25  # cells of the network's maps, for there to be bars or boxes
@@ -44,7 +44,7 @@ def fit_marks(plot: Plot, axes: Axes, only: Sort | None = None) -> Marks:
     else:
         found = _fit_to_pixels(view, axes, only)
     if found and not only:
-        found += _off_the_grid(list(reference_lines(plot, view.upright, bool(axes.ruler(view.upright)))), axes)
+        found += _off_the_grid(list(reference_lines(plot, view.upright, bool(axes.ruler(view.upright)))), plot, axes)
     return Marks(tuple(sorted(found, key=lambda trace: _rank(plot, trace))), view.upright)
 
 
@@ -95,16 +95,25 @@ def _off_the_ticks(spots: list[Spot], axes: Axes) -> list[Spot]:
     return spots
 
 
-def _off_the_grid(lines: list[Trace], axes: Axes) -> list[Trace]:
-    """Several lines at an axis's ticks are its grid, however dark."""
+def _off_the_grid(lines: list[Trace], plot: Plot, axes: Axes) -> list[Trace]:
+    """Lines at an axis's ticks are its grid, however dark, if there are several or other ticks have their like."""
 
     def is_at_tick(line: Trace) -> bool:
         first, last = line.marks[0].at, line.marks[-1].at
         ruler = axes.ruler(first.real == last.real)
         return bool(ruler and any(abs(stop.at - along(first, ruler.horizontal)) < 2 for stop in ruler.stops))
 
+    def has_fellows(line: Trace) -> bool:
+        first, last = line.marks[0].at, line.marks[-1].at
+        upright = first.real == last.real
+        ruler, way = axes.ruler(upright), 1 if upright else 1j
+        shifts = np.array([0, *(stop.at - along(first, upright) for stop in (ruler.stops if ruler else ()))])
+        places = np.linspace(first, last, 97) + way * (shifts[:, None, None] + np.arange(-1, 2)[:, None])
+        own, *others = lookup(plot.strength, places, 0).max(axis=1).mean(axis=1)
+        return sum(0.7 * own < one < 1.4 * own for one in others) > 2
+
     ticked = [line for line in lines if is_at_tick(line)]
-    return [line for line in lines if line not in ticked] if len(ticked) > 1 else lines
+    return [line for line in lines if line not in ticked or (len(ticked) == 1 and not has_fellows(line))]
 
 
 def _share(plot: Plot, name: str) -> float:
