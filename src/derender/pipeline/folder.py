@@ -14,7 +14,7 @@ from derender.sources.sheets import write_rows
 # No format has this ending, so the index is never among the files that a pattern such as *.csv picks.
 INDEX = "derender-index.tsv"
 COLUMNS = ("file", "source", "page", "figure", "panel", "kind", "status", "problem")
-PART_THEM = "--full-names gives each source names of its own."
+FULL_NAMES_ADVICE = "--full-names gives each source names of its own."
 
 
 class OutputFolder:
@@ -57,7 +57,7 @@ class OutputFolder:
     def _check_room(self, file: str, entry: Entry, sha256: str, before: str) -> None:
         path = self._path / file
         if self._written.get(file.casefold(), sha256) != sha256:
-            raise ValueError(f"{path} has just been written for another figure, and was kept. {PART_THEM}")
+            raise ValueError(f"{path} has just been written for another figure, and was kept. {FULL_NAMES_ADVICE}")
         if before == sha256 and not self._guard.holds(path):
             return
         self._guard.check_writable(path)
@@ -67,7 +67,7 @@ class OutputFolder:
             raise ValueError(f"{path} is not as derender wrote it, and was kept. --overwrite replaces it.")
         if old.origin != entry.origin and not (old.source_sha256 and old.source_sha256 == entry.source_sha256):
             reason = f"{path} is the output of {old.source}, and was kept. --overwrite replaces it."
-            raise ValueError(f"{reason} {PART_THEM}")
+            raise ValueError(f"{reason} {FULL_NAMES_ADVICE}")
 
     def write_index(self) -> None:
         """A row for each output that is there, of this run or an earlier one, and for each reading that has none."""

@@ -25,7 +25,7 @@ STRAY_SHARE = 0.002
 LOST_RIM_SHARE = 0.1
 # The upright strokes of letters. A longer one is a rule or a bar's side, even if it is dashed.
 SHORTEST_STEM_PX, LONGEST_STEM_PX, DASH_GAP_PX = 3, 61, 5
-BROADEST_STEM_PX = 5  # the rim of anything broader is that of a shape
+SHAPE_PX = 7  # ink that is this broad is a shape, and no stroke
 FINE_SIDE_PX = 550  # In a picture whose shorter side is longer, strokes and dashes are taken to be twice as large.
 LEAST_STEM_PIXELS = 30  # three or four letters
 PALE_MAJORITY = 3  # times as much pale lettering as dark makes a dark theme
@@ -68,5 +68,5 @@ def _stems(rim: Array, inked: Array) -> Array:
 
     edges = rim.view(np.uint8)
     rules = upright(upright(edges, cv2.MORPH_CLOSE, DASH_GAP_PX), cv2.MORPH_OPEN, LONGEST_STEM_PX)
-    broad = upright(cv2.transpose(inked.view(np.uint8)), cv2.MORPH_OPEN, BROADEST_STEM_PX + 2).T
+    broad = upright(cv2.transpose(inked.view(np.uint8)), cv2.MORPH_OPEN, SHAPE_PX).T
     return np.asarray(upright(edges, cv2.MORPH_OPEN, SHORTEST_STEM_PX) > (rules | broad))

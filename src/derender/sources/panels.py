@@ -27,11 +27,6 @@ class Panel:
         """Each part of the figure that it is made of, and how far that is moved."""
         return [(self.box, 0j), *((source, centre(target) - centre(source)) for source, target in self.borrowed)]
 
-    @property
-    def is_other(self) -> bool:
-        """Whether it is surely a photograph, a blot, a micrograph or an illustration."""
-        return self.classes == ("other",)
-
 
 @dataclass(frozen=True)
 class Region:
