@@ -259,3 +259,15 @@ def test_markers_that_overlap_are_parted(drawn):
     found = np.array(column(reading.structure.series[0], "x"))
     assert np.abs(found - xs[:, None]).min(axis=1).max() < 0.1
     assert len(found) == len(xs) or reading.status == "partial"
+
+
+@pytest.mark.parametrize("look", [{"c": "r", "ls": "--"}, {"c": "k", "ls": ":"}])
+def test_a_threshold_on_a_tick_is_kept_among_grid_lines_of_another_look(drawn, look):
+    def plot(axes):
+        axes.plot(XS, YS, "bo")
+        axes.set(ylim=(0, 16), yticks=range(0, 17, 2))
+        axes.grid(axis="y", c="0.85", lw=0.8)
+        axes.axhline(14, lw=1.5, **look)
+
+    _, threshold = read(drawn(plot)).structure.series
+    assert (threshold.role, column(threshold)) == ("reference", pytest.approx([14, 14], abs=0.08))

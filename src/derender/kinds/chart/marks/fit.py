@@ -14,6 +14,7 @@ from derender.kinds.chart.marks.bars import bar_traces
 from derender.kinds.chart.marks.blocks import Block, Upright, find_blocks, find_boxes
 from derender.kinds.chart.marks.boxes import box_traces, float_between_whiskers, mean_lines
 from derender.kinds.chart.marks.curves import find_courses
+from derender.kinds.chart.marks.grid import without_grid_lines
 from derender.kinds.chart.marks.lines import lines_and_points
 from derender.kinds.chart.marks.loops import find_loops
 from derender.kinds.chart.marks.markers import Spot, find_spots, group_spots, marker_style, scatter_trace
@@ -28,7 +29,7 @@ from derender.kinds.chart.plot import Plot
 from derender.kinds.chart.positions import lattices_of
 from derender.kinds.chart.structure import Mark as Sort
 from derender.scene.boxes import area, gap_to, span
-from derender.vision.pixels import components, frame_of, grow, lookup
+from derender.vision.pixels import components, frame_of, grow
 
 LEAST_AREA = 0.03  # the share of a plot that areas fill
 LEAST_SOLID = 25  # cells of the network's maps, for there to be bars or boxes
@@ -44,7 +45,9 @@ def fit_marks(plot: Plot, axes: Axes, only: Sort | None = None) -> Marks:
     else:
         found = _fit_to_pixels(view, axes, only)
     if found and not only:
-        found += _off_the_grid(list(reference_lines(plot, view.upright, bool(axes.ruler(view.upright)))), plot, axes)
+        found += without_grid_lines(
+            list(reference_lines(plot, view.upright, bool(axes.ruler(view.upright)))), plot, axes
+        )
     return Marks(tuple(sorted(found, key=lambda trace: _rank(plot, trace))), view.upright)
 
 
@@ -93,27 +96,6 @@ def _off_the_ticks(spots: list[Spot], axes: Axes) -> list[Spot]:
         if len(crosses) > max(2, 0.4 * len(ruler.stops)):
             spots = [spot for spot in spots if spot not in crosses]
     return spots
-
-
-def _off_the_grid(lines: list[Trace], plot: Plot, axes: Axes) -> list[Trace]:
-    """Lines at an axis's ticks are its grid, however dark, if there are several or other ticks have their like."""
-
-    def is_at_tick(line: Trace) -> bool:
-        first, last = line.marks[0].at, line.marks[-1].at
-        ruler = axes.ruler(first.real == last.real)
-        return bool(ruler and any(abs(stop.at - along(first, ruler.horizontal)) < 2 for stop in ruler.stops))
-
-    def has_fellows(line: Trace) -> bool:
-        first, last = line.marks[0].at, line.marks[-1].at
-        upright = first.real == last.real
-        ruler, way = axes.ruler(upright), 1 if upright else 1j
-        shifts = np.array([0, *(stop.at - along(first, upright) for stop in (ruler.stops if ruler else ()))])
-        places = np.linspace(first, last, 97) + way * (shifts[:, None, None] + np.arange(-1, 2)[:, None])
-        own, *others = lookup(plot.strength, places, 0).max(axis=1).mean(axis=1)
-        return sum(0.7 * own < one < 1.4 * own for one in others) > 2
-
-    ticked = [line for line in lines if is_at_tick(line)]
-    return [line for line in lines if line not in ticked or (len(ticked) == 1 and not has_fellows(line))]
 
 
 def _share(plot: Plot, name: str) -> float:
