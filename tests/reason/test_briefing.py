@@ -20,9 +20,9 @@ def rectangle(x0, y0, x1, y1, **look):
 
 
 def test_a_chart_gives_each_value_once_and_no_button():
-    scene = compose((255, 255, 255), (), [words("Show source", 500, 400), words("Provisional", 300, 20)])
+    scene = compose((255, 255, 255), (), [words("Show source", 500, 400), words("Export", 300, 20)])
     text = told(bars({"North": (41, 57, 63)}).model_copy(update={"scene": scene}))
-    assert [text.count(part) for part in ("57", "Provisional", "Show source")] == [1, 1, 0]
+    assert [text.count(part) for part in ("57", "Export", "Show source")] == [1, 1, 0]
 
 
 def test_a_shape_is_said_to_be_in_its_box():

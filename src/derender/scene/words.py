@@ -7,8 +7,8 @@ from collections.abc import Iterable
 
 _CHROME = re.compile(
     r"(?i)^\W*$|©|\bcopyright\b|all rights reserved|https?://|\bwww\.|\w\.(?:com|org|net|gov)\b|\bCC[- ]BY\b"
-    r"|^\W*(?:(?:show|view|hide) \w+|additional information|details|(?:expand|collapse) \w+|share|download|export"
-    r"|embed|print|zoom|menu|close|full ?screen)(?: \w)?\W*$"
+    # A button of one word is kept, since "Export", "Share" or "Close" may as well name a curve.
+    r"|^\W*(?:(?:show|view|hide|expand|collapse) \w+|additional information|full ?screen)(?: \w)?\W*$"
 )
 
 
