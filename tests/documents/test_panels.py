@@ -4,6 +4,8 @@ from drawn_pages import saved
 from matplotlib.figure import Figure
 
 import derender
+from derender.apps.mcp.folders import Folders
+from derender.apps.mcp.tools import Desk
 
 DATA = np.array([[[12.5, 30.2, 22.9], [8.1, 14.2, 39.6]], [[41.5, 35.1, 18.7], [17.3, 21.8, 6.5]]])
 
@@ -68,3 +70,16 @@ def test_a_plot_in_a_pdf_does_not_take_its_neighbours_tick_labels():
         axes.bar(list("ABC"), values)
     readings = derender.read_all(saved(figure, "pdf"))
     assert [(one.panel, one.status, len(one.structure.axes)) for one in readings] == [(k, "checked", 2) for k in "12"]
+
+
+def test_an_agent_that_names_no_panel_gets_the_chart_and_not_the_photograph_before_it(tmp_path):
+    figure = two_plots(legend="below")
+    figure.legends.clear()
+    photograph = figure.axes[0]
+    photograph.clear()
+    photograph.imshow(np.random.default_rng(0).random((30, 40, 3)), interpolation="bicubic")
+    photograph.set_axis_off()
+    photograph.set_title("(a)", loc="left")
+    (tmp_path / "a.png").write_bytes(saved(figure, "png"))
+    assert [one.kind for one in derender.read_all(tmp_path / "a.png")] == [None, "chart"]
+    assert "This is panel b." in Desk(Folders([tmp_path])).call("read", {"path": "a.png"}).text
