@@ -107,7 +107,7 @@ def category_axis(rng: Random, theme: Theme, horizontal: bool, length: float, co
         if room > 4.5 * font.em and rng.random() < 0.6:
             labels = ["\n".join(textwrap.wrap(label, int(room / font.em / 0.62))[:3]) for label in labels]
         elif rng.random() < 0.8 or max(map(len, labels)) > 8:
-            angle = rng.choice((-45, -45, -45, -45, -90, -90, -90, -30, -60, 45, 90))
+            angle = rng.choice((-45, -45, -45, -45, -90, -90, -90, -30, -60, -65, -20, 45, 90))
             labels = [label[:letters] for label in labels]
             if room > 4 * font.em and rng.random() < 0.25:
                 labels = [f"{label}\n{words.phrase(rng, 1, 1)}" for label in labels]
@@ -177,6 +177,8 @@ def paint_axes(sheet: Sheet, rng: Random, theme: Theme, box: Box, axes: list[Axi
         if lined and axis.places:
             ends = (axis.places[0], axis.places[-1]) if apart else (0, 1)
             sheet.stroke([axis.at(box, end) + shift for end in ends], pen, "grid")
+        if lined and not axis.categorical and rng.random() < 0.04:
+            _paint_break(sheet, rng, theme, axis.at(box, rng.uniform(0.05, 0.95)) + shift, axis.outward)
         between = axis.categorical and rng.random() < 0.25
         ticks = [(a + b) / 2 for a, b in pairwise(axis.places)] if between else axis.places
         for places, reach in ((ticks, length), (axis.minor, 0.55 * length)) if lined and (outer or inner) else ():
@@ -192,10 +194,19 @@ def paint_axes(sheet: Sheet, rng: Random, theme: Theme, box: Box, axes: list[Axi
         _paint_captions(sheet, rng, theme, box, axis)
 
 
+def _paint_break(sheet: Sheet, rng: Random, theme: Theme, at: complex, outward: complex) -> None:
+    """Two short strokes across an axis, with a gap between them."""
+    step, slash = 0.2j * theme.em * outward, 0.45 * theme.em * outward * rng.choice((1, 1 + 0.6j))
+    sheet.stroke([at - step, at + step], Pen(theme.page, 2 * theme.rule + 1))
+    for end in (at - step, at + step):
+        sheet.stroke([end - slash, end + slash], Pen(theme.ink, theme.rule), "grid")
+
+
 def _paint_labels(sheet: Sheet, rng: Random, box: Box, axis: Axis) -> None:
     font, out = axis.font, axis.outward
     role: TextRole = "x_label" if axis.horizontal else "y_label"
     depth, centred = axis.label_depth, rng.random() < 0.2
+    hanging = axis.horizontal and not axis.categorical and abs(axis.angle) < 35 and rng.random() < 0.7
     lift = -0.6j * font.em if not axis.horizontal and not axis.categorical and rng.random() < 0.02 else 0
     for place, label in zip(axis.places, axis.labels, strict=True):
         if not label:
@@ -206,7 +217,7 @@ def _paint_labels(sheet: Sheet, rng: Random, box: Box, axis: Axis) -> None:
         for row, line in enumerate(lines):
             if axis.horizontal and axis.angle and row:
                 at += 1j * cmath.rect(LEADING * font.em, math.radians(axis.angle))
-            if axis.horizontal and axis.angle and (centred or abs(axis.angle) < 20) and abs(axis.angle) < 90:
+            if axis.horizontal and axis.angle and (centred or hanging or abs(axis.angle) < 20) and abs(axis.angle) < 90:
                 sheet.write(line, at + out * (depth - axis.gap * font.em) / 2, font, role, 0.5, axis.angle)
             elif axis.horizontal and axis.angle:
                 sheet.write(

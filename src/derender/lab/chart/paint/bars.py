@@ -8,13 +8,15 @@ import numpy as np
 
 from derender.lab.chart.paint import words
 from derender.lab.chart.paint.plot import Plot
-from derender.lab.chart.paint.sheet import Pen, Summary
+from derender.lab.chart.paint.sheet import Brush, Pen, Summary
 from derender.lab.chart.paint.styles import Look, log_uniform, pick_looks
 from derender.scene.boxes import bounds
 
 
 def _bar(plot: Plot, outline: list[complex], look: Look, parted: bool = False, inset: bool = False) -> None:
     """An `inset` outline lies wholly inside the bar."""
+    if plot.habit[0] > 0.96:  # a shadow, as spreadsheets draw
+        plot.sheet.fill([at + 0.2 * plot.theme.em * (1 + 0.3j) for at in outline], Brush(plot.theme.ink, 0.25))
     plot.sheet.fill(outline, look.brush, "bar")
     if look.outline and inset:
         with plot.sheet.clipped(bounds([(z.real, z.imag) * 2 for z in outline])):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -115,6 +116,33 @@ def paint_scatter(plot: Plot) -> None:
             plot.points(part, symbol)
     for vs, pen in fits if over else ():
         plot.curve(plot.path(grid, vs), pen, fitted=True)
+    if rng.random() < 0.05:  # the line of identity
+        pen = Pen(plot.theme.ink, plot.theme.rule, rng.choice(((), *DASHES)))
+        plot.curve(plot.path(np.array([0, 1]), np.array([0, rng.uniform(0.85, 1)])), pen, fitted=True)
+    if total < 50 and rng.random() < 0.13:
+        _name_points(plot, np.concatenate([part for part, _ in points]), plot.looks[0].symbol.size)
+
+
+def _name_points(plot: Plot, centres: Array, size: float) -> None:
+    """A word, a code or a number beside each of some points."""
+    rng, font = plot.rng, replace(plot.theme.font, em=max(6.5, plot.theme.em * plot.rng.uniform(0.6, 1)))
+    side, share, numbered = rng.choice((1, 1, -1, -1j)), rng.choice((0.2, 1)), rng.random() < 0.3
+    for at in centres.tolist():
+        if rng.random() < share:
+            name = str(rng.randrange(1, 40)) if numbered else rng.choice((words.code(rng), words.phrase(rng, 1, 1)))
+            gap = size / 2 + font.em * (0.7 if side == -1j else 0.2)
+            plot.sheet.write(name, at + side * gap, font, "note", (1 - side.real) / 2)
+
+
+def _polyline(plot: Plot, path: Array, pen: Pen, gap: float) -> None:
+    """Each segment stops `gap` short of its vertices, as R draws them."""
+    if not gap:
+        plot.curve(path, pen)
+        return
+    for start, end in pairwise(path.tolist()):
+        if abs(end - start) > 2.5 * gap:
+            inset = gap * (end - start) / abs(end - start)
+            plot.curve(np.array([start + inset, end - inset]), pen)
 
 
 def paint_lines(plot: Plot) -> None:
@@ -129,7 +157,7 @@ def paint_lines(plot: Plot) -> None:
     marked, step = rng.random() < (0.55 if web else 0.75), abs(plot.along) / count
     whiskers, modelled = (
         not web and count < 20 and rng.random() < (0.65 if marked else 0.3),
-        marked and not web and rng.random() < 0.2,
+        marked and not web and rng.random() < 0.28,
     )
     cap, ways = rng.choice((0, 0.25, 0.35, 0.5)) * plot.theme.em, rng.choice(([1j, -1j], [1j, -1j], [1j, -1j], [-1j]))
     font, plot.key, sort = plot.value_font(), "both" if marked else "line", rng.choice((1, 1, 2, 3, 5))
@@ -146,12 +174,17 @@ def paint_lines(plot: Plot) -> None:
             if modelled or smooth or fanned
             else _walk(plot, count)
         )
+        if rng.random() < 0.1:  # next to nothing, all along or for a time
+            vs = vs * np.where(us < rng.choice((0.4, 0.7, 2)), rng.choice((0.0, 0.03, 0.08)), 1)
         first = rng.randrange(count - 2) if count > 4 and rng.random() < 0.12 else 0
         path = plot.path(us, vs.clip(0, 1))[first:]
         if not web and not whiskers and rng.random() < 0.1:
             _band(plot, us[first:], vs[first:], look)
-        plot.curve(plot.path(grid, trend) if modelled else path, look.pen, fitted=modelled)
         size = max(min(look.symbol.size * (not small), 1.2 * step), 1.7 * look.pen.width + 1.5) * marked
+        if modelled:
+            plot.curve(plot.path(grid, trend), look.pen, fitted=True)
+        else:
+            _polyline(plot, path, look.pen, size * (plot.habit[0] > 0.93))
         look, over = replace(look, symbol=replace(look.symbol, size=size)), plot.habit[1] < 0.25
         if whiskers and not over:
             _whiskers(plot, path, look, cap, ways, reach)
@@ -186,7 +219,7 @@ def paint_curves(plot: Plot) -> None:
             vs = vs + plot.random.normal(0, log_uniform(rng, 0.003, 0.03), len(us))
         elif texture < 0.27:
             vs = _walk(plot, len(us))
-        elif texture < 0.35:
+        elif texture < 0.38:
             vs = vs * 0.15 + (plot.random.uniform(size=len(us)) < 0.06) * plot.random.uniform(0, 0.8, len(us))
         if rng.random() < 0.12:
             _band(plot, us, vs, look)

@@ -48,7 +48,7 @@ def plan_legend(rng: Random, theme: Theme, count: int, width: float, lines: bool
     weights = (0.5, 2, 3, 5, 4 * lines) if theme.web else (9, 3, 2.5, 3, 0.9 * lines)
     place = rng.choices(("inside", "right", "top", "bottom", "ends"), weights)[0]
     font = replace(theme.font, em=max(6.5, theme.em * rng.uniform(0.7, 1.15)), bold=rng.random() < 0.2)
-    lines_each = rng.choice((2, 2, 3)) if place in ("inside", "right") and count < 4 and rng.random() < 0.2 else 1
+    lines_each = rng.choice((2, 2, 3, 4)) if place != "ends" and count < 4 and rng.random() < 0.2 else 1
     letters = max(4, int(width / font.em / 2)) if lines_each == 1 else rng.randint(9, 16)
     names = ["\n".join(textwrap.wrap(name, letters)[:lines_each]) for name in words.names(rng, count)]
     if rng.random() < 0.15:
@@ -82,14 +82,14 @@ def paint_legend(plot: Plot, legend: Legend, corner: complex) -> None:
             if not sheet.crowding((end.real + 14, end.imag, end.real + 24, end.imag)):
                 sheet.write(name.partition("\n")[0], end + 0.6 * font.em, replace(font, colour=look.colour), "name", 0)
         return
-    if rng.random() < (0.1 if theme.web else 0.4):
+    if rng.random() < (0.1 if theme.web else 0.45):
         frame = corners((corner.real, corner.imag, (corner + legend.size).real, (corner + legend.size).imag))
-        sheet.fill(frame, Brush(rng.choice((theme.page, theme.panel))))
+        sheet.fill(frame, Brush(rng.choice((theme.page, theme.panel)), rng.choice((1, 1, 1, 0.8))))
         sheet.erase(frame)
-        sheet.stroke(
-            frame, Pen(mix(theme.ink, theme.page, rng.choice((0, 0, 0.75))), min(theme.rule, 1.2)), closed=True
-        )
-        sheet.labels.line("annotation", frame, closed=True, width=4)
+        if rng.random() < 0.85:
+            pen = Pen(mix(theme.ink, theme.page, rng.choice((0, 0, 0.75))), min(theme.rule, rng.choice((1.2, 2.5))))
+            sheet.stroke(frame, pen, closed=True)
+            sheet.labels.line("annotation", frame, closed=True, width=4)
     corner += complex(0.4 * font.em, 0.25 * font.em + legend.leading / 2)
     if legend.title:
         sheet.write(legend.title, corner, replace(font, bold=rng.random() < 0.5), "note", 0)

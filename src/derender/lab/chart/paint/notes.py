@@ -73,7 +73,7 @@ def paint_remarks(plot: Plot) -> None:
         sheet.write(rng.choice(("{}", "{}", "({})", "{})")).format(rng.choice("abcdeABCDEF")), at, font, "note")
         if rng.random() < 0.06:
             sheet.stroke(at + 0.8 * font.em * ring(20), Pen(theme.ink, theme.rule * 0.7), closed=True)
-    if not theme.web and rng.random() < 0.04:
+    if not theme.web and rng.random() < 0.06:
         _paint_inset(plot)
 
 
@@ -84,8 +84,7 @@ def _paint_inset(plot: Plot) -> None:
     corner = clear_corner(plot, size)
     frame = corners((corner.real, corner.imag, (corner + size).real, (corner + size).imag))
     if rng.random() < 0.5:
-        blot = ring(24) * plot.random.uniform(0.1, 0.4, 24) * min(size.real, size.imag)
-        sheet.fill(corner + size / 2 + blot, Brush(theme.ink), "annotation")
+        _paint_pictogram(plot, corner + size / 2, 0.45 * min(size.real, size.imag))
         return
     sheet.fill(frame, Brush(theme.page))
     sheet.erase(frame)
@@ -94,6 +93,19 @@ def _paint_inset(plot: Plot) -> None:
     path = corner + np.linspace(0.1, 0.9, 8) * size.real + 1j * size.imag * np.sort(plot.random.uniform(0.1, 0.9, 8))
     sheet.stroke(path, plot.looks[0].pen)
     sheet.markers(path, replace(plot.looks[0].symbol, size=3), None)
+
+
+def _paint_pictogram(plot: Plot, middle: complex, reach: float) -> None:
+    """A body of a few blobs, with limbs."""
+    rng, colour = plot.rng, plot.rng.choice((plot.theme.ink, plot.theme.ink, any_colour(plot.rng)))
+    for _ in range(rng.randint(1, 4)):
+        blob = ring(16).real * rng.uniform(0.15, 0.6) + 1j * ring(16).imag * rng.uniform(0.1, 0.3)
+        blob = blob * cmath.rect(1, rng.uniform(0, 3)) + 0.4 * complex(rng.uniform(-1, 1), rng.uniform(-1, 1))
+        plot.sheet.fill(middle + reach * blob, Brush(mix(colour, plot.theme.page, rng.choice((0, 0, 0.5)))))
+    for _ in range(rng.choice((0, 2, 4, 8))):
+        limb = np.cumsum(0.35 * np.exp(1j * (rng.uniform(0, 6.3) + plot.random.normal(0, 0.5, 3))))
+        plot.sheet.stroke(middle + reach * np.r_[0, limb], Pen(colour, reach * rng.uniform(0.02, 0.1), rounded=True))
+    plot.sheet.labels.region("annotation", middle + reach * ring(12))
 
 
 def paint_paragraph(sheet: Sheet, rng: Random, font: Font, box: Box, lead: str = "") -> None:

@@ -126,10 +126,10 @@ def _spokes(count: int, start: float) -> Array:
 
 # Forms that have no class of their own, and are named as the likest that has.
 _VARIANTS: dict[Marker, tuple[Array, ...]] = {
-    "circle": (ring(5, -90), ring(6, 30), np.r_[ring(20), 1, -1, 0, 1j, -1j, 0]),
+    "circle": (ring(5, -90), ring(6, 30), np.r_[ring(20), 1, -1, 0, 1j, -1j, 0], np.r_[ring(20), 1, -1, 0]),
     "square": (np.r_[ring(4, 45), ring(4, 45)[[0, 2, 1, 3]]] * 1.3, np.array(corners((-1.2, -0.4, 1.2, 0.4)))),
     "diamond": (np.array([0.65, 1.15j, -0.65, -1.15j]),),
-    "plus": (*(_spokes(3, start) for start in (0, 90, 180, 270)), ring(2, 90)),
+    "plus": (_spokes(3, 0), _spokes(3, 90), _spokes(3, 270), ring(2, 90), ring(2)),
     "cross": (_spokes(6, 30), _spokes(8, 0)),
     "triangle": (ring(3, -90) * 1.2,),
 }

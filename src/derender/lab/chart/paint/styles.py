@@ -15,7 +15,7 @@ from derender.lab.chart.paint.sheet import HATCHES, Brush, Font, Pen, Symbol
 from derender.scene.base import Colour
 
 DASHES = ((4.0, 2.0), (1.0, 1.6), (6.0, 2.0, 1.0, 2.0), (3.0, 3.0), (7.0, 3.5), (1.0, 3.0), (0.1, 2.2))
-SHAPE_WEIGHTS = (30, 18, 10, 8, 4, 1, 1, 6, 4, 2)
+SHAPE_WEIGHTS = (30, 18, 10, 8, 4, 1.5, 1.5, 8, 4, 2)
 
 
 def log_uniform(rng: Random, low: float, high: float) -> float:
@@ -165,6 +165,6 @@ def _symbols(rng: Random, theme: Theme, colours: list[Colour], plain: bool) -> l
         else:
             symbols.append(Symbol(shape, size, Brush(colour, alpha), None))
     return [
-        replace(one, variant=rng.randint(1, 5)) if rng.random() < (0.4 if one.shape == "plus" else 0.12) else one
+        replace(one, variant=rng.randint(1, 5)) if rng.random() < (0.5 if one.shape == "plus" else 0.12) else one
         for one in symbols
     ]

@@ -16,10 +16,10 @@ def paint_boxes(plot: Plot) -> None:
     rng, sheet, theme = plot.rng, plot.sheet, plot.theme
     offsets, width = plot.lanes(len(plot.looks), rng.uniform(0.35, 0.85), 0.15 * (len(plot.looks) > 1))
     tops = []
-    violin, dotted, black, means = (rng.random() < share for share in (0.1, 0.45, 0.4, 0.15))
+    violin, dotted, black, means, notched = (rng.random() < share for share in (0.1, 0.4, 0.4, 0.15, 0.05))
     plot.key = rng.choice(("patch", "patch", "patch", "marker"))
     cap, dash = rng.choice((0, 0.25, 0.25, 0.5)), DASHES[3] if rng.random() < 0.25 else ()
-    heavy, own_edge, empty = rng.choice((1, 1, 2, 3)), rng.random() < 0.35, rng.random() < 0.35
+    heavy, own_edge, empty = rng.choice((1, 1, 2, 3)), rng.random() < 0.3, rng.random() < 0.35
     for _, _, u, look in plot.places(offsets):
         v, spread = rng.uniform(0.05, 0.8), log_uniform(rng, 0.012, 0.19)
         below, above, down, up = spread * np.where(
@@ -45,12 +45,17 @@ def paint_boxes(plot: Plot) -> None:
             sheet.stroke(outline, pen, closed=True)
             half /= 4
         box = plot.rectangle(u - half, u + half, q1, q3)
+        waist = half / 2 if notched and not violin else half
+        if waist < half:
+            vs = np.array([q1, (q1 + v) / 2, v, (v + q3) / 2, q3])
+            halves = np.array([half, half, waist, half, half])
+            box = np.r_[plot.path(u - halves, vs), plot.path(u + halves, vs)[::-1]].tolist()
         sheet.fill(box, brush, "box")
         sheet.stroke(box, pen, "edge", closed=True)
         sheet.take(box)
         hinges = plot.at(u, q1), plot.at(u, q3)
         sheet.summaries.append(Summary("box", plot.at(u, v), plot.up, 2 * half * abs(plot.along), hinges))
-        sheet.stroke([plot.at(u - half, v), plot.at(u + half, v)], replace(pen, width=pen.width * heavy), "median")
+        sheet.stroke([plot.at(u - waist, v), plot.at(u + waist, v)], replace(pen, width=pen.width * heavy), "median")
         for hinge, end in ((q1, low), (q3, high)):
             plot.whisker(
                 plot.at(u, hinge), [plot.at(u, end)], replace(pen, dash=dash), 2 * cap * half * abs(plot.along)

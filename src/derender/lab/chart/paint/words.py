@@ -37,7 +37,8 @@ def axis_title(rng: Random) -> str:
 def names(rng: Random, count: int) -> list[str]:
     sort, first = rng.random(), rng.randint(1950, 2020)
     if sort < 0.25:
-        return [code(rng) for _ in range(count)]
+        prefix = rng.choice(("",) * 9 + ("Δ", "α-", "si", "+ "))
+        return [prefix * (rng.random() < 0.7) + code(rng) for _ in range(count)]
     if sort < 0.42:
         form = rng.choice(("{0}", "{0}", "{0}", "{0}", "{0}/{1:02}", "'{1:02}", "Q{2} '{1:02}", "{3} {0}", "{0}*"))
         return [form.format(first + k, (first + k) % 100, k % 4 + 1, MONTHS[k % 12]) for k in range(count)]
@@ -48,7 +49,11 @@ def names(rng: Random, count: int) -> list[str]:
         )
         return [form.format(step * k, step * k + step - 1) for k in range(count)]
     if sort < 0.64:
-        return [MONTHS[k % 12] for k in range(count)] if sort < 0.59 else [chr(65 + k % 26) for k in range(count)]
+        return (
+            [MONTHS[k % 12] for k in range(count)]
+            if sort < 0.59
+            else [chr(65 + (first + k) % 26) for k in range(count)]
+        )
     most = rng.choice((1, 1, 1, 2, 2, 3, 4, 6))
     return [phrase(rng, 1, most) for _ in range(count)]
 
