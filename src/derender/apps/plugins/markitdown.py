@@ -1,14 +1,15 @@
-"""A markitdown plug-in. Its own converters still write the text, and each figure's reading is put in its place."""
+"""A markitdown plug-in. Its own converters write the text that shows, and each figure's reading is put in its place."""
 
 from __future__ import annotations
 
 import base64
 import io
 import re
+from abc import abstractmethod
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from markitdown import DocumentConverter, DocumentConverterResult, MarkItDown, StreamInfo
+from markitdown import DocumentConverter, DocumentConverterResult, MarkItDown, MissingDependencyException, StreamInfo
 from markitdown.converters import DocxConverter, PdfConverter, PptxConverter
 
 import derender
@@ -62,16 +63,37 @@ class Pictures(_Reader):
         return DocumentConverterResult(_passages(readings))
 
 
-class Pdf(_Reader):
+class _Document(_Reader):
+    def convert(self, file_stream: BinaryIO, stream_info: StreamInfo, **options: Any) -> DocumentConverterResult:
+        """Raising would hand the file on to markitdown's own converter, which gives hidden text too."""
+        from derender.kinds.chart.formats.text import plain
+        from derender.sources.limits import InputError
+
+        try:
+            return self._converted(file_stream.read(), stream_info, options)
+        except InputError as error:
+            reason = error.reason
+        except MissingDependencyException:  # Its own converter lacks the same.
+            raise
+        except Exception as error:  # Parsers of damaged files raise errors of any type.
+            reason = f"{type(error).__name__}: {error}"
+        return DocumentConverterResult(f"**Not converted:** {plain(reason)}")
+
+    @abstractmethod
+    def _converted(self, data: bytes, stream_info: StreamInfo, options: dict[str, Any]) -> DocumentConverterResult: ...
+
+
+class Pdf(_Document):
     """A word is written over each figure, in a copy, and is found again in what markitdown makes of that."""
 
     def accepts(self, file_stream: BinaryIO, stream_info: StreamInfo, **options: Any) -> bool:
         return PdfConverter().accepts(file_stream, stream_info, **options)
 
-    def convert(self, file_stream: BinaryIO, stream_info: StreamInfo, **options: Any) -> DocumentConverterResult:
+    def _converted(self, data: bytes, stream_info: StreamInfo, options: dict[str, Any]) -> DocumentConverterResult:
+        from derender.sources.pdf.redaction import without_hidden_text
         from derender.sources.pdf.stamps import Stamp, stamped
 
-        data, figures = file_stream.read(), dict[str, list["Reading"]]()
+        shown, figures = without_hidden_text(data), dict[str, list["Reading"]]()
         for reading in self._readings(data):
             word = f"derender{reading.sha256[:8]}p{reading.page}f{reading.figure}x"
             figures.setdefault(word, []).append(reading)
@@ -79,15 +101,15 @@ class Pdf(_Reader):
             Stamp(word, one.page or 1, *((one.box[k] + one.box[k + 2]) / 2 / one.size[k] for k in (0, 1)))
             for word, (one, *_) in figures.items()
         ]
-        result = PdfConverter().convert(io.BytesIO(stamped(data, stamps) if stamps else data), stream_info, **options)
+        result = PdfConverter().convert(io.BytesIO(stamped(shown, stamps)), stream_info, **options)
         if not all(word in result.markdown for word in figures):  # A word was broken up, and its pieces would stay.
             whole = [stamp for stamp in stamps if stamp.word in result.markdown]
-            result = PdfConverter().convert(io.BytesIO(stamped(data, whole) if whole else data), stream_info, **options)
+            result = PdfConverter().convert(io.BytesIO(stamped(shown, whole)), stream_info, **options)
         result.markdown = _placed(result.markdown, {word: _passages(own) for word, own in figures.items()})
         return result
 
 
-class Office(_Reader):
+class Office(_Document):
     def __init__(self, partial: bool, converter: type[DocumentConverter]) -> None:
         super().__init__(partial)
         self._converter = converter()
@@ -95,16 +117,25 @@ class Office(_Reader):
     def accepts(self, file_stream: BinaryIO, stream_info: StreamInfo, **options: Any) -> bool:
         return self._converter.accepts(file_stream, stream_info, **options)
 
-    def convert(self, file_stream: BinaryIO, stream_info: StreamInfo, **options: Any) -> DocumentConverterResult:
+    def _converted(self, data: bytes, stream_info: StreamInfo, options: dict[str, Any]) -> DocumentConverterResult:
         from derender.apps.plugins.office import OfficeFigures, file_digest
+        from derender.sources.office.redaction import without_hidden
 
-        data, passages = file_stream.read(), dict[str, str]()
-        result = self._converter.convert(io.BytesIO(data), stream_info, **options | {"keep_data_uris": True})
-        # markitdown has written a document's own tables, and those of a slide's charts that it knows.
-        known = isinstance(self._converter, PptxConverter) and "[unsupported chart]" not in result.markdown
-        written = ("table", "chart") if known else ("table",)
-        readings = (one for one in self._readings(data) if one.embedded != "office" or one.kind not in written)
-        figures = OfficeFigures(data, readings)
+        marked: dict[str, tuple[int | None, int]] = {}
+        start = f"derender{file_digest(data).hex()[:8]}"
+
+        def marker(page: int | None, figure: int) -> str:
+            marked[word := f"{start}p{page}f{figure}x"] = page, figure
+            return word
+
+        def is_written(one: Reading) -> bool:
+            """markitdown writes the tables that are left in the document."""
+            return one.embedded == "office" and one.kind == "table" and (one.page, one.figure) not in marked.values()
+
+        shown = io.BytesIO(without_hidden(data, marker))
+        result = self._converter.convert(shown, stream_info, **options | {"keep_data_uris": True})
+        figures = OfficeFigures(data, (one for one in self._readings(data) if not is_written(one)))
+        passages = {word: _passages(figures.take_numbered(*place)) for word, place in marked.items()}
 
         def shortened(found: re.Match[str]) -> str:
             readings, word = figures.take(file_digest(base64.b64decode(found["data"]))), f"\0{len(passages)}\0"

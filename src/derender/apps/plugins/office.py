@@ -35,6 +35,9 @@ class OfficeFigures:
         """Those of the next use of the picture with this key."""
         return self._readings.pop(self._uses[key].popleft(), []) if self._uses[key] else []
 
+    def take_numbered(self, page: int | None, figure: int) -> list[Reading]:
+        return self._readings.pop((page, figure), [])
+
     def rest(self) -> list[Reading]:
         """Those of the pictures that were not asked for."""
         return [reading for readings in self._readings.values() for reading in readings]

@@ -74,6 +74,11 @@ def embedded_files(file: BinaryIO) -> Iterator[tuple[int | None, int, bytes]]:
                 yield sheet.page, figure, package.read(placed.parts[-1])
 
 
+def numbered_holders(sheet: Sheet) -> list[tuple[int, Element]]:
+    """The element that holds each picture, chart and table, with the number that `decode` gives it."""
+    return [(number, placed.holder) for number, placed in enumerate(_placed_in(sheet), 1)]
+
+
 def _placed_in(sheet: Sheet) -> Iterator[Placement]:
     for number, (holder, caption) in enumerate([*_holders(sheet), *_tables(sheet)], 1):
         if number > MOST_FIGURES:
@@ -134,7 +139,7 @@ def _figure(package: Package, placed: Placement, stack: Stack, opener: Opener) -
     holder, sheet = placed.holder, placed.sheet
     if not sheet.hidden.isdisjoint([holder, *children(holder, ".//blip")]):
         return _hidden()
-    shown, size = _shown(placed, stack)
+    shown, size = shown_of(sheet, holder, stack)
     if shown.region.area < NOTHING or area(common(crop_of(holder), WHOLE)) <= 0:
         return _hidden()
     if child(holder, ".//chart") is not None:
@@ -148,9 +153,8 @@ def _figure(package: Package, placed: Placement, stack: Stack, opener: Opener) -
     return _picture(package, placed, shown, opener)
 
 
-def _shown(placed: Placement, stack: Stack) -> tuple[Shown, tuple[float, float]]:
-    """With its width and height in EMU, or nought where its place is not known."""
-    sheet, holder = placed.sheet, placed.holder
+def shown_of(sheet: Sheet, holder: Element, stack: Stack) -> tuple[Shown, tuple[float, float]]:
+    """What shows of a figure, with its width and height in EMU, or nought where its place is not known."""
     shapes = [part for part in holder.iter() if part in sheet.layers]
     # A Word drawing may be a group of shapes with one picture among them.
     own = next((one for one in shapes if len(shapes) == 1 or child(one, ".//blip") is not None), None)

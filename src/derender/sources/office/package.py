@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import posixpath
 import re
 import zipfile
@@ -37,15 +38,26 @@ class Package:
         if (member := self._members.get(name.casefold())) is None:
             raise InputError("damaged", f"The document lacks its part {name}.")
         self._left -= member.file_size
-        if member.flag_bits & 1:
-            raise InputError("encrypted", "The document needs a password. Save a copy without one.")
         if member.file_size > MOST_XML_BYTES or self._left < 0:
             raise InputError("too_large", f"The part {name} is past the limit of {MOST_XML_BYTES // 10**6} MB.")
+        return self._unpacked(member)
+
+    def _unpacked(self, member: zipfile.ZipInfo) -> bytes:
+        if member.flag_bits & 1:
+            raise InputError("encrypted", "The document needs a password. Save a copy without one.")
         try:
             with self._zip.open(member) as part:
                 return part.read(member.file_size)
         except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError):
-            raise InputError("damaged", f"The document's part {name} is damaged.") from None
+            raise InputError("damaged", f"The document's part {member.filename} is damaged.") from None
+
+    def with_parts(self, parts: Mapping[str, bytes]) -> bytes:
+        """A copy of the archive in which those parts are replaced."""
+        replaced = {name.casefold(): data for name, data in parts.items()}
+        with zipfile.ZipFile(copy := io.BytesIO(), "w") as archive:
+            for name, member in self._members.items():
+                archive.writestr(member.filename, replaced.get(name) or self._unpacked(member))
+        return copy.getvalue()
 
     def xml(self, name: str) -> Element:
         return parse_xml(self.read(name), "document")

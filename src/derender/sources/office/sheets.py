@@ -33,6 +33,7 @@ class Sheet:
     edge: Region | None = None
     book: Workbook | None = None
     entry: Element | None = None  # in its workbook's list of sheets
+    part: str = ""  # the name in the archive of a Word file's body or a slide
 
 
 def sheets_in(package: Package, pages: Pages) -> Iterator[Sheet]:
@@ -52,7 +53,7 @@ def sheets_in(package: Package, pages: Pages) -> Iterator[Sheet]:
         styles = package.linked(links, "styles")
         hidden = hidden_in(_chosen(root), styles)
         layers = {layer.shape: (layer, above, 0) for layer, above in overlaps_in(root, styles)}
-        yield Sheet(None, root, links, hidden, theme, layers)
+        yield Sheet(None, root, links, hidden, theme, layers, part=name)
 
 
 def _chosen(root: Element) -> Element:
@@ -73,7 +74,7 @@ def _slide(package: Package, name: str, page: int, theme: Element, edge: Region 
     for picture in unplaced:
         _inherit_frame(picture, package.linked(links, "slideLayout"))
     layers = _stacked(Layer(*one) for one in members(tree, upright(0, 0, 1, 1)))
-    return Sheet(page, root, links, hidden_in(root, Element("")), theme, layers, edge)
+    return Sheet(page, root, links, hidden_in(root, Element("")), theme, layers, edge, part=name)
 
 
 def _inherit_frame(picture: Element, layout: Element) -> None:

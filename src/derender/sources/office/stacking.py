@@ -35,6 +35,10 @@ class Layer(NamedTuple):
     # By how much it may lie elsewhere, as a box about nought. Word places a shape only as it lays the text out.
     doubt: Box = (0, 0, 0, 0)
 
+    @property
+    def has_area(self) -> bool:
+        return bool(1 < abs(np.linalg.det(self.placed)) < 1e30)
+
 
 class Shown(NamedTuple):
     """In shares of a figure's frame."""
@@ -58,7 +62,7 @@ class Stack:
         self._pairs += len(above)
         if self._pairs > MOST_PAIRS:
             raise InputError("too_large", f"A sheet is past the limit of {MOST_PAIRS:,} pairs of a figure and a shape.")
-        if not 1 < abs(np.linalg.det(figure.placed)) < 1e30:
+        if not figure.has_area:
             return Shown(NOTHING)
         back, outline = np.linalg.inv(figure.placed), outline_of(figure.shape, _aspect(figure.placed))
         if sheet is not None:

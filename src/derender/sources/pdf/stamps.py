@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import io
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import pypdfium2.raw as raw
@@ -22,8 +22,10 @@ class Stamp(NamedTuple):
     down: float
 
 
-def stamped(data: bytes, stamps: Iterable[Stamp]) -> bytes:
+def stamped(data: bytes, stamps: Sequence[Stamp]) -> bytes:
     """The pages' own content is left as it is."""
+    if not stamps:
+        return data
     with opened(io.BytesIO(data)) as document, PDFIUM:
         for stamp in stamps:
             page, x, y = document[stamp.page - 1], ctypes.c_double(), ctypes.c_double()
