@@ -1,10 +1,12 @@
 """Under default settings no output changes hands, and no file but our own is replaced."""
 
 import csv
+import io
 import shutil
 from pathlib import Path
 
 import pytest
+from drawn_pages import fruit, page, pdf, plotted, saved
 from PIL import Image
 
 import derender
@@ -184,3 +186,28 @@ def test_pictures_in_formats_that_are_not_read_are_listed(cli):
     Path("x/qoi.qoi").write_bytes(b"qoif" + bytes(30))
     cli(f"{READ} x -o out/")
     assert index("out", "status") == [("failed",)] * 6
+
+
+@pytest.mark.parametrize("sources", ["fig.png fig-1.png", "fig-1.png fig.png"])
+def test_a_panel_and_a_file_that_is_called_after_it_both_have_an_output(cli, sources):
+    one = Image.open(io.BytesIO(saved(plotted(fruit), "png")))
+    both = Image.new("RGB", (2 * one.width + 40, one.height), "white")
+    for left in (0, one.width + 40):
+        both.paste(one, (left, 0))
+    both.save("fig.png")
+    shutil.copy("a.png", "fig-1.png")
+    assert cli(f"read -j 1 {sources} -o out/").exit_code == 0
+    names = {"fig-1.txt": "fig-1.png", "fig.png-1.txt": "fig.png", "fig.png-2.txt": "fig.png"}
+    assert dict(index("out", "file", "source")) == names
+
+
+def test_a_pdf_that_is_one_figure_is_named_as_a_picture_is(cli):
+    place(x__plot="a.png")
+    Path("x/plot.pdf").write_bytes(saved(plotted(fruit), "pdf"))
+    Path("paper.pdf").write_bytes(pdf(page(fruit), page(fruit)))
+    cli(f"{READ} x/plot.pdf paper.pdf --pages 1 -f json -o named/")
+    assert sorted(outputs("named", "*.json")) == ["paper-page-1-figure-1.json", "plot.json"]
+    cli("draw named/plot.json -f text -o drawn/")
+    cli(f"{READ} x -o found/")
+    assert ([*outputs("drawn")], sorted(outputs("found"))) == (["plot.txt"], ["plot-page-1-figure-1.txt", "plot.txt"])
+    assert cli(f"{READ} x/plot.pdf x/plot.png -o both/").exit_code == 2

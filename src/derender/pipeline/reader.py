@@ -77,7 +77,8 @@ def listed(picture: Picture) -> Reading:
 
 
 def _facts(picture: Picture, box: Box | None = None) -> dict[str, Any]:
-    facts = {name: getattr(picture, name) for name in ("sha256", "page", "figure", "caption", "size", "dpi", "turn")}
+    names = "sha256", "page", "figure", "sole", "caption", "size", "dpi", "turn"
+    facts = {name: getattr(picture, name) for name in names}
     box = box or picture.box or (0, 0, *picture.size)
     facts["seen_as"] = next(iter(_classes(picture)), None)
     return facts | {"source": picture.name, "box": box, "transparent": picture.ground is not None}

@@ -41,6 +41,7 @@ class Reading(Value):
     figure: int | None = Field(default=None, ge=1, description="From 1, on its page or else in its document.")
     panel: str | None = Field(default=None, description="The figure's letter, where it is one panel of several.")
     part: int | None = Field(default=None, ge=1, description="From 1, where several panels have that letter.")
+    sole: bool = Field(default=False, description="Whether the figure is the only one of a PDF that has one page.")
     caption: str = ""
     box: Box = Field(default=(0, 0, 0, 0), description="The part of the picture that was read.")
     size: tuple[Extent, Extent] = Field(default=(0, 0), description="The whole picture's width and height.")

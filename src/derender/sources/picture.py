@@ -24,6 +24,7 @@ class Picture:
     problems: tuple[Problem, ...] = ()  # what the file holds that these pixels do not show
     # In a document, where the pixels are those of the page and only the figure is drawn:
     figure: int | None = None  # from 1, on its page or else in its file
+    sole: bool = False  # whether it is the only figure of a PDF that has one page
     box: Box | None = None
     caption: str = ""
     panels: tuple[Panel, ...] = ()  # none if it is yet to be segmented

@@ -17,6 +17,7 @@ from derender.apps.cli.console import UNOPENED, complain, progress, resumable
 if TYPE_CHECKING:
     from derender.apps.cli.destination import Destination, Entry
     from derender.pipeline.journal import Journal
+    from derender.pipeline.naming import Namer
     from derender.pipeline.reader import Options
     from derender.pipeline.reading import Reading
     from derender.sources.inputs import Source
@@ -45,7 +46,7 @@ def _needing_scheduler() -> Iterator[None]:
 @dataclass(frozen=True)
 class Batch:
     sources: "list[Source]"
-    names: list[str]  # of each source's outputs
+    namers: "list[Namer]"  # one for each source
     options: "Options"
     destination: "Destination"
     statuses: Counter[str]
@@ -67,7 +68,7 @@ class Batch:
             )
         seconds = time_limit or (None if options.model else TIME_LIMIT_S)  # a model has its own --timeout
         guarded = bool(time_limit) or not (lone or options.model)
-        each = (replace(options, debug=options.debug and options.debug / name) for name in self.names)
+        each = (replace(options, debug=options.debug and options.debug / namer.stem) for namer in self.namers)
         with _needing_scheduler(), ExitStack() as stack:
             pool = stack.enter_context(closing(pool_for(1 if lone else jobs or cores(), guarded, seconds, scheduler)))
             journal = stack.enter_context(self._journal(resume, lone))
@@ -99,14 +100,12 @@ class Batch:
             journal.close(finished)
 
     def _entries(self, results: "Iterator[tuple[int, Reading]]") -> "Iterator[Entry]":
-        from derender.pipeline.naming import name_for
-
         files = groupby(results, key=lambda result: result[0])
         quiet = self.destination.path is None and sys.stdout.isatty()  # The readings themselves show the progress.
-        for number, own in files if quiet else progress(files, len(self.names)):
+        for number, own in files if quiet else progress(files, len(self.namers)):
             for _, reading in own:
                 self._note(reading)
-                yield name_for(self.names[number], reading), reading
+                yield self.namers[number].name(reading), reading
 
     def _note(self, reading: "Reading") -> None:
         from derender.pipeline.reader import is_incidental

@@ -43,7 +43,7 @@ def draw(
     """Draw a saved reading, write it in another format, or lay it over its picture."""
     from derender.apps.cli.destination import Destination
     from derender.pipeline.formats import check_resample
-    from derender.pipeline.naming import base_name, check_distinct, name_for
+    from derender.pipeline.naming import Namer, check_distinct
     from derender.pipeline.views import Originals
 
     if overlay and difference:
@@ -60,7 +60,7 @@ def draw(
         check_resample(resample, format)
         destination.check_room(len(readings), format)
         sources = [reading.source or f"picture-{reading.sha256[:8]}" for reading in readings]
-        names = [name_for(base_name(s, full=full_names), one) for s, one in zip(sources, readings, strict=True)]
+        names = [Namer(s, full=full_names).name(one) for s, one in zip(sources, readings, strict=True)]
         if destination.is_folder:
             check_distinct(zip(sources, names, strict=True))
         render = partial(_render, format=format, resample=resample, view=view, originals=originals, faults=faults)

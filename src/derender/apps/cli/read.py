@@ -34,6 +34,7 @@ from derender.kinds.registry import BY_MODEL
 
 if TYPE_CHECKING:
     from derender.pipeline.inputs import Input
+    from derender.pipeline.naming import Namer
     from derender.pipeline.reading import Reading
     from derender.pipeline.views import Originals
     from derender.sources.inputs import Source
@@ -103,7 +104,7 @@ def read(
         destination = Destination(output, overwrite)
         inputs = list(gather(sources_of(paths), [path for path in (destination.path, debug) if path]))
         sources = [one.source for one in inputs]
-        bases = _base_names(inputs, full_names, used=destination.is_folder or bool(debug))
+        namers = _namers(inputs, full_names, used=destination.is_folder or bool(debug))
         format = known_format(format) if format else format_for(destination.file) if destination.file else "text"
         destination.protect(
             [path for path in (*sources, hints, draft, ocr_model) if isinstance(path, str | Path)], format
@@ -113,7 +114,7 @@ def read(
         piped = next((source for source in sources if not isinstance(source, str | Path)), None)
         files = Originals(None, Path())  # one for the run, so that a page is not drawn again for each of its panels
         render = partial(_render, format=format, resample=resample, piped=piped, files=files, statuses=statuses)
-        batch = Batch(sources, bases, options, destination, statuses)
+        batch = Batch(sources, namers, options, destination, statuses)
         with batch.running(jobs, time_limit, resume, scheduler) as entries:
             destination.write(entries, render, format)
     if statuses["failed"] or destination.blocked:
@@ -124,16 +125,15 @@ def read(
         raise typer.Exit(NOT_CHECKED)
 
 
-def _base_names(inputs: "list[Input]", full: bool, used: bool) -> list[str]:
-    """Raises ValueError if they are to be `used`, and two are the same."""
-    from derender.pipeline.naming import base_name, check_distinct, likely_name
+def _namers(inputs: "list[Input]", full: bool, used: bool) -> "list[Namer]":
+    """Raises ValueError if their names are to be `used`, and two may be the same."""
+    from derender.pipeline.naming import Namer, check_distinct
     from derender.sources.inputs import name_of
 
-    sources = [name_of(one.source) for one in inputs]
-    names = [base_name(source, one.below, full) for source, one in zip(sources, inputs, strict=True)]
-    if used:
-        check_distinct((source, likely_name(source, name)) for source, name in zip(sources, names, strict=True))
-    return names
+    namers = [Namer(name_of(one.source), one.below, full) for one in inputs]
+    if used and len(namers) > 1:
+        check_distinct((namer.source, pattern) for namer in namers for pattern in namer.patterns())
+    return namers
 
 
 def _render(

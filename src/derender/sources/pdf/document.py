@@ -63,10 +63,13 @@ def _pictures(document: PdfDocument, number: int, part: PageCrop | FigureFinder 
         page = document[number - 1]
         if callable(part):
             sheet = Sheet(page)
-            for figure, region in enumerate(sheet.regions(part), 1):
-                yield replace(sheet.picture(region), figure=figure, caption=region.caption)
+            regions = sheet.regions(part)
+            figures = [region for region in regions if not region.is_logo]
+            for figure, region in enumerate(regions, 1):
+                sole = len(document) == 1 and figures == [region]
+                yield replace(sheet.picture(region), figure=figure, sole=sole, caption=region.caption)
         else:
-            yield _cropped(page, part or PageCrop(box_of_page(page)))
+            yield replace(_cropped(page, part or PageCrop(box_of_page(page))), sole=len(document) == 1)
         page.close()
     except PdfiumError:
         yield passed_over("damaged", "The page is damaged.")

@@ -56,6 +56,7 @@ def figures_in_scan(picture: Picture, ocr_model: Path | None) -> list[Picture]:
         replace(
             tilted,
             figure=number,
+            sole=picture.sole and len(regions) == 1,
             box=to_file.box(scaled_box(region.box, scale)),
             caption=region.caption,
             panels=tuple(one.mapped(lambda box: to_file.box(scaled_box(box, scale))) for one in region.panels),
