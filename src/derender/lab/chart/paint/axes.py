@@ -14,7 +14,7 @@ import numpy as np
 from derender.kinds.chart.detect.channels import TextRole
 from derender.lab.chart.paint import words
 from derender.lab.chart.paint.sheet import Brush, Font, Pen, Sheet, corners
-from derender.lab.chart.paint.styles import DASHES, Theme, mix
+from derender.lab.chart.paint.styles import DASHES, Theme, log_uniform, mix
 from derender.scene.base import Box
 
 LEADING = 1.18  # ems
@@ -130,6 +130,9 @@ def category_axis(rng: Random, theme: Theme, horizontal: bool, length: float, co
         angle=angle,
     )
     axis.flush_left = not horizontal and rng.random() < 0.15
+    if not horizontal and theme.web and count > 3 and rng.random() < 0.25:  # rows in groups, with room between
+        steps = np.cumsum([margin, 1, *rng.choices((1, 2), (5, 2), k=count - 2)])
+        axis.places = (steps / (steps[-1] + margin)).tolist()
     if horizontal and not theme.web and count > 3 and rng.random() < 0.2:
         parts = next((parts for parts in (3, 2) if count % parts == 0 and count > parts), 0)
         axis.groups = [name[: int(length / parts / font.em / 0.6)] for name in words.names(rng, parts)]
@@ -165,9 +168,11 @@ def paint_grid(sheet: Sheet, rng: Random, theme: Theme, box: Box, axes: list[Axi
 
 def paint_axes(sheet: Sheet, rng: Random, theme: Theme, box: Box, axes: list[Axis]) -> None:
     pen = Pen(mix(theme.ink, theme.page, rng.choice((0, 0.6, 0.7) if theme.web else (0, 0, 0, 0, 0.4))), theme.rule)
-    framed, bare = not theme.web and rng.random() < 0.45, rng.random() < 0.07
+    framed, bare = not theme.web and rng.random() < 0.45, rng.random() < 0.12
+    loose = bare and rng.random() < 0.6  # whether there are ticks with no line to stand on
     outer, inner = rng.choice(((1, 0), (1, 0), (1, 0), (1, 0), (0, 1), (0, 1), (1, 1), (0, 0)))
-    length, mirrored = theme.em * rng.uniform(0.2, 0.55), framed and not outer and rng.random() < 0.6
+    length, mirrored = theme.em * log_uniform(rng, 0.12, 0.7), (framed or loose) and not outer and rng.random() < 0.6
+    tick = replace(pen, width=pen.width * rng.choice((1, 1, 1, 0.6, 1.8)))
     apart = 0.0 if framed or theme.web or rng.random() < 0.85 else theme.em * 0.5
     if framed and not bare:
         sheet.stroke(corners(box), pen, "grid", closed=True)
@@ -181,14 +186,17 @@ def paint_axes(sheet: Sheet, rng: Random, theme: Theme, box: Box, axes: list[Axi
             _paint_break(sheet, rng, theme, axis.at(box, rng.uniform(0.05, 0.95)) + shift, axis.outward)
         between = axis.categorical and rng.random() < 0.25
         ticks = [(a + b) / 2 for a, b in pairwise(axis.places)] if between else axis.places
-        for places, reach in ((ticks, length), (axis.minor, 0.55 * length)) if lined and (outer or inner) else ():
+        ticked = (lined or loose) and (outer or inner)
+        for places, reach in ((ticks, length), (axis.minor, 0.55 * length)) if ticked else ():
             for place in places:
                 at = axis.at(box, place) + shift
-                sheet.stroke([at + outer * reach * axis.outward, at - inner * reach * axis.outward], pen, "grid")
+                sheet.stroke([at + outer * reach * axis.outward, at - inner * reach * axis.outward], tick, "grid")
                 if mirrored:
                     at = axis.at(box, place, 1 - axis.line)
-                    sheet.stroke([at, at + reach * axis.outward], pen, "grid")
-        axis.gap = (outer * length * lined + apart) / theme.em + rng.uniform(0.05, 0.6) + 0.4 * theme.web * rng.random()
+                    sheet.stroke([at, at + reach * axis.outward], tick, "grid")
+        axis.gap = (
+            (outer * length * bool(ticked) + apart) / theme.em + rng.uniform(0.05, 0.6) + 0.4 * theme.web * rng.random()
+        )
         axis.gap += rng.uniform(0.3, 1.2) * (rng.random() < 0.06)
         _paint_labels(sheet, rng, box, axis)
         _paint_captions(sheet, rng, theme, box, axis)

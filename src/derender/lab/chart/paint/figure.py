@@ -99,13 +99,13 @@ def _plan_axes(rng: Random, theme: Theme, sort: Sort, extent: complex, level: bo
     if rng.random() < sort.categorical:
         lanes = 2.2 if sort.painter in (bars.paint_stacks, curves.paint_lines, curves.paint_areas) else series
         most = min(max(0.65 * along / (theme.em * max(sort.slot * lanes, 1.15)), 2.5), 32)
-        crowded = theme.web or sort.painter is summaries.paint_forest or rng.random() < 0.15
+        crowded = sort.painter is summaries.paint_forest or rng.random() < (0.8 if theme.web else 0.15)
         least = 0.4 * most if crowded else 2
         count = max(round(log_uniform(rng, least, most)), 3 if sort.painter is curves.paint_lines else 2)
         first = category_axis(rng, theme, not level, 0.72 * along, count, 0.27 * up)
     else:
         first = number_axis(rng, theme, not level, 0.72 * along)
-    shifted = rng.random() < (0.25 if sort.painter is curves.paint_scatter else 0.03)
+    shifted = rng.random() < (0.3 if sort.painter is curves.paint_scatter else 0.03)
     axes = [first, number_axis(rng, theme, level, (0.25 if sort.painter is summaries.paint_forest else 0.62) * up)]
     for axis in axes:
         if not axis.categorical and rng.random() < (0.4 if shifted else 0.06):
@@ -119,7 +119,7 @@ def _plan_axes(rng: Random, theme: Theme, sort: Sort, extent: complex, level: bo
         first.flush_left, first.title, first.gutter = True, "", rng.choice((0, 0, 3.4, 6.6, 9)) * theme.em
     elif sort.painter is curves.paint_steps and first.line == 1 and not first.angle and rng.random() < 0.4:
         first.table = min(series, 2)
-    elif theme.web and first.categorical and rng.random() < 0.2:
+    elif theme.web and first.categorical and rng.random() < (0.45 if level else 0.15):
         axes[1] = replace(axes[1], places=[], labels=[], minor=[], title="")
     elif not level and axes[1].line == 0 and rng.random() < 0.05:
         font = replace(theme.font, colour=rng.choice((theme.ink, any_colour(rng))))
@@ -148,10 +148,10 @@ def _paint_surround(sheet: Sheet, rng: Random, theme: Theme) -> Box:
             corners((1.5, 1.5, x1 - 1.5, y1 - 1.5)), Pen(mix(theme.ink, theme.page, rng.random())), closed=True
         )
     if rng.random() < (0.45 if theme.web else 0.25):
-        top = em * (rng.uniform(1.8, 5) if theme.web and roomy else rng.choice((1.9, 1.9, 3)))
+        top = em * (rng.uniform(1.8, 7) if theme.web and roomy else rng.choice((1.9, 1.9, 3)))
         notes.paint_heading(sheet, rng, theme, (0, 0, x1, top))
     if roomy and rng.random() < (0.5 if theme.web else 0.2):
-        y1 -= em * rng.uniform(1.5, 4)
+        y1 -= em * rng.uniform(1.5, 6 if theme.web else 4)
         notes.paint_footer(sheet, rng, theme, (0, y1, x1, sheet.extent.imag))
     if x1 > 25 * em and rng.random() < (0.25 if theme.web else 0.07):
         x1 -= em * (3.5 if theme.web else 2)
