@@ -113,7 +113,7 @@ def guesses(text: Text) -> list[Number]:
         return []
     bare = re.sub(r"^[^\w$€£¥(]+(?=-)|^[^-\w$€£¥(]+|[^\w%‰°)]+$", "", plain)
     forms = [(plain, 0.0), (bare, STRAY_MARK), (bare.replace(" ", ""), STRAY_MARK)]
-    if any(character.isdigit() for character in bare) or len(bare) == 1:
+    if any(character.isdigit() for character in bare) or len(bare) == 1 or re.fullmatch("[SIl][oO]{2,}", bare):
         forms += [(bare.translate(_LOOKALIKES), MISREAD), (bare[:-1].translate(_LOOKALIKES) + bare[-1:], MISREAD)]
     forms += [("10⁰", MISREAD)] * (bare == "10")
     forms += [(other, MISREAD) for other in text.alternatives if other.isascii() == text.text.isascii()]

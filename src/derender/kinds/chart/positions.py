@@ -10,7 +10,15 @@ from itertools import pairwise
 import numpy as np
 
 from derender.kinds.chart.axes.calibrate import Axes
-from derender.kinds.chart.axes.categories import Category, even_places, find_categories, outer_level, parted, row_beside
+from derender.kinds.chart.axes.categories import (
+    Category,
+    even_places,
+    find_categories,
+    outer_level,
+    parted,
+    row_beside,
+    with_missed_labels,
+)
 from derender.kinds.chart.axes.gauges import Gauge, category_gauge, number_gauge
 from derender.kinds.chart.axes.rulers import Ruler, dated_ruler
 from derender.kinds.chart.detect.layout import Row, foot_of
@@ -79,7 +87,7 @@ def position_gauge(ledger: Ledger, axes: Axes, marks: Marks, scale: str | None) 
         even = even_places(page, row) if row else None
         places = [] if row is None else row.feet if even is None else even.tolist()
         places = places or sorted(along(mark.at, horizontal) for trace in data.traces[:1] for mark in trace.marks)
-    categories = find_categories(row, places)
+    categories = with_missed_labels(page, find_categories(row, places), horizontal)
     traces = [
         _taken_at(one, np.array(places)) if one.sort in ("line", "area") and horizontal else one for one in marks.traces
     ]

@@ -11,7 +11,7 @@ from derender.kinds.chart.page import HINTED
 from derender.scene.model import Text
 
 AS_DIGIT = dict(zip("OoIlSBZ", "0011582", strict=True))
-AS_CAPITAL = dict(zip("01l582cosuvwxz", "OIISBZCOSUVWXZ", strict=True))
+AS_CAPITAL = dict(zip("01l|582cosuvwxz", "OIIISBZCOSUVWXZ", strict=True))
 MAJORITY = 0.6
 SUMMARIES = ("Avg", "AVG", "Max", "MAX", "Min", "MIN", "Sum", "SUM")  # each is a letter off a month or a day
 CALENDAR = [name[:3].title() for name in MONTHS], ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]

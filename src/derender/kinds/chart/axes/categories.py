@@ -13,9 +13,10 @@ from derender.kinds.chart.detect.layout import Row, cut_at, foot_of
 from derender.kinds.chart.page import Page, joined
 from derender.kinds.chart.spelling import respelt
 from derender.scene.base import Array
-from derender.scene.boxes import bounds, gap_between, midpoint
+from derender.scene.boxes import bounds, gap_between, gap_to, midpoint
 from derender.scene.model import Text
 from derender.scene.outline import heading
+from derender.vision.text.detected import LineBox, read_line
 
 LINE_PITCH = 2.0  # text heights from one line of a label to the next, at most
 
@@ -104,8 +105,28 @@ def find_categories(row: Row | None, places: Sequence[float]) -> list[Category]:
         labelled = [one for one in lines if one]
         min(labelled, key=lambda one: abs(one[0].center[0] - text.center[0])).append(text)
     found = sorted((Category(at, _in_order(own)) for at, own in zip(spots, lines, strict=True)), key=lambda one: one.at)
-    firsts = iter(respelt([category.texts[0] for category in found if category.texts]))
-    return [replace(one, texts=(next(firsts), *one.texts[1:])) if one.texts else one for one in found]
+    return _respelt(found)
+
+
+def with_missed_labels(page: Page, categories: Sequence[Category], horizontal: bool) -> list[Category]:
+    """Where most categories have a label, each that lacks one is read at the place that its neighbour's suggests."""
+    named = [one for one in categories if len(one.texts) == 1]
+    if len(named) < max(3, 0.7 * len(categories)):
+        return list(categories)
+    found = []
+    for category in categories:
+        near = min(named, key=lambda one: abs(one.at - category.at))
+        like, step = near.texts[0], (category.at - near.at) * (1 if horizontal else 1j)
+        box = LineBox(complex(*like.center) + step, like.width, 1.35 * like.height, like.angle)
+        free = not category.texts and not any(gap_to(text.box, box.centre) == 0 for text in page.texts)
+        text = read_line(page.pixels, box, page.ocr_model) if free else None
+        found.append(replace(category, texts=(text,)) if text and text.text.replace("|", "l").isalnum() else category)
+    return _respelt(found) if found != list(categories) else found
+
+
+def _respelt(categories: Sequence[Category]) -> list[Category]:
+    firsts = iter(respelt([category.texts[0] for category in categories if category.texts]))
+    return [replace(one, texts=(next(firsts), *one.texts[1:])) if one.texts else one for one in categories]
 
 
 def _anchors(row: Row, places: Array) -> Array:

@@ -220,10 +220,11 @@ def _ticks(page: Page, fit: Fit, gutter: Box, horizontal: bool, size: float) -> 
     places = np.array([fit.line.pixel(vote.value) for vote in fit.votes])
     used = np.array([vote.label.at for vote in fit.votes])
     shifts = [float(np.median(other - used)) for other in anchors_of([v.label.text for v in fit.votes], horizontal)]
-    found = [(find_ticks(page, (places + shift).tolist(), gutter, horizontal, size), shift) for shift in shifts]
-    near = [(np.nanmean(np.abs(ticks - places - shift)), ticks.tolist()) for ticks, shift in found if ticks is not None]
-    if near:
-        return list(min(near, key=lambda pair: pair[0])[1])
+    for minors in (False, True)[len(shifts) == 1 :]:
+        found = [(find_ticks(page, (places + one).tolist(), gutter, horizontal, size, minors), one) for one in shifts]
+        near = [(np.nanmean(np.abs(ticks - places - one)), ticks.tolist()) for ticks, one in found if ticks is not None]
+        if near:
+            return list(min(near, key=lambda pair: pair[0])[1])
     flush = (
         find_ticks(page, own, gutter, horizontal, size)
         for own in flush_anchors([v.label.text for v in fit.votes], horizontal)
@@ -237,13 +238,14 @@ def _is_in_line(text: Text, agreed: Sequence[Label], horizontal: bool, size: flo
 
 
 def _believed(label: Label, expected: float) -> float | None:
-    """The value of a label that is off the scale, unless it is unclear or only a part of what was expected there."""
+    """The value of a label that is off the scale, unless it is unclear, or may be what was expected there."""
     plain = label.meanings[0]
     digits = [
         re.sub(r"\D", "", text) for text in (label.text.text, f"{expected:.2g}", f"{float(f'{expected:.2g}'):.0f}")
     ]
     cut = len(digits[0]) < len(digits[2]) and digits[0] != "0" and any(digits[0] in whole for whole in digits[1:])
-    return plain.value if label.text.confidence >= SURE and not plain.doubt and not cut else None
+    meant = any(math.isclose(number.value, expected, rel_tol=0.05) for number in label.meanings[1:])
+    return plain.value if label.text.confidence >= SURE and not (plain.doubt or cut or meant) else None
 
 
 def _in_order(stops: Sequence[Stop]) -> bool:

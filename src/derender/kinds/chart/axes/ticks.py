@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 import numpy as np
 
@@ -14,29 +15,37 @@ from derender.vision.plotted.tints import distance
 
 TICK_REACH = 3.0  # text heights from the labels, within which their ticks lie
 OFFSET_REACH = 1.3  # text heights; some programs set a label above its grid line
+MINOR_COUNT, MINOR_REACH = 2.5, 0.3  # ticks to a label from which they are minor ones, and their reach in text heights
 SEEN_BONUS = 0.2  # the most that marks gain by lying at the network's ticks, where the labels do not
 LEAST_FOUND = 0.55  # of the ticks; bars and lines hide the rest
 CRISP_PX = 0.42
 MOST_STRAY_PX = 1.1  # from a straight fit; programs round a tick to a whole pixel
 
 
-def find_ticks(page: Page, places: Sequence[float], gutter: Box, horizontal: bool, size: float) -> Array | None:
+def find_ticks(
+    page: Page, places: Sequence[float], gutter: Box, horizontal: bool, size: float, minors: bool = True
+) -> Array | None:
     """The pixel of the tick at each of `places`, NaN where it does not show. None if there are no ticks.
 
     `places` come from a scale through the labels, so the ticks are on a straight line against them.
+    Without `minors`, only major ticks and grid lines count.
     """
     wanted = np.array(places)
     pitch = float(np.abs(np.diff(wanted)).min()) if len(wanted) > 1 else 4 * size
     best, most, seen = None, 0.0, _tick_odds(page, gutter, horizontal, size)
     places_seen = np.arange(len(seen)) + 0.5
     labelled = float(np.interp(wanted, places_seen, seen).mean())
-    for found in _candidates(page, wanted, gutter, horizontal, size):
+    for found, short in _candidates(page, wanted, gutter, horizontal, size):
         gaps = found[None, :] - wanted[:, None]
-        offsets = gaps[np.abs(gaps) <= min(OFFSET_REACH * size, 0.48 * pitch)]
+        # Among minor ticks there is one near any place, so they can only refine the labels' own.
+        minor = np.count_nonzero((found > wanted.min()) & (found < wanted.max())) > MINOR_COUNT * (len(wanted) - 1)
+        if (minor and not minors) or (short and best is not None):
+            continue
+        offsets = gaps[np.abs(gaps) <= min((MINOR_REACH if minor or short else OFFSET_REACH) * size, 0.48 * pitch)]
         for offset in np.unique(np.rint(offsets)).tolist():
             matched = _matched(wanted, found, offset, min(1.5 + 0.2 * size, 0.3 * pitch), size)
             held = ~np.isnan(matched)
-            if held.sum() < max(2, LEAST_FOUND * len(wanted)):
+            if held.sum() < max(2 + short, (0.8 if short else LEAST_FOUND) * len(wanted)):
                 continue
             stray = float(np.std(_off_line(wanted, matched, held)[held]))
             drift = float(np.mean(np.abs(matched[held] - wanted[held])))
@@ -74,8 +83,11 @@ def _matched(wanted: Array, found: Array, offset: float, slack: float, size: flo
     return np.where(held, nearest, np.nan)
 
 
-def _candidates(page: Page, wanted: Array, gutter: Box, horizontal: bool, size: float) -> Iterator[Array]:
-    """Sets of places along the axis: of grid lines on either side of the labels, and of ticks at each distance."""
+def _candidates(page: Page, wanted: Array, gutter: Box, horizontal: bool, size: float) -> Iterator[tuple[Array, bool]]:
+    """Sets of places along the axis: of grid lines on either side of the labels, and of ticks at each distance.
+
+    With each, whether its ticks are one pixel long. Those come last, since the edges of letters look the same.
+    """
     ridges = page.ridges(horizontal)
     start, end = max(0, int(wanted.min() - 2 * size)), int(wanted.max() + 2 * size) + 1
     band = ridges[start:end].copy()
@@ -92,17 +104,15 @@ def _candidates(page: Page, wanted: Array, gutter: Box, horizontal: bool, size: 
             shown = (side >= least).mean(axis=1)
             profile = np.where(shown > 0.12, np.minimum(side, 60).mean(axis=1), 0)
             if len(found := peaks(profile, 0.3) + start) > 1:
-                yield found
+                yield found, False
     reach = int(TICK_REACH * size)
-    for column in (
-        *range(max(0, low - reach), low + 3),
-        *range(max(0, high - 4), min(high + reach, band.shape[1] - 1)),
-    ):
-        profile = band[:, column : column + 2].min(axis=1)
+    columns = (*range(max(0, low - reach), low + 3), *range(max(0, high - 4), min(high + reach, band.shape[1] - 1)))
+    for length, column in (*product([2], columns), *((1, one) for one in columns if not low - 3 <= one < high + 3)):
+        profile = band[:, column : column + length].min(axis=1)
         key = (profile > 3 * least).tobytes()
         if key not in seen and 1 < len(found := peaks(profile, 3 * least) + start) <= 12 * len(wanted):
             seen.add(key)
-            yield found
+            yield found, length == 1
 
 
 def crispness(places: Sequence[float]) -> float:

@@ -205,9 +205,10 @@ def _further_lines(page: Page, firsts: Sequence[Text], texts: Sequence[Text]) ->
             one is not text and abs(one.center[1] - text.center[1]) < 0.5 * size and is_under(one) for one in texts
         )
         centred = abs(text.center[0] - middle(bounds(one.box for one in firsts), True)) < 0.5 * size and len(firsts) > 1
-        labelled, other = page.odds(text, "x_label"), page.odds(text, "axis_title", "group", "note")
+        labelled, other = page.odds(text, "x_label"), page.odds(text, "axis_title", "group", "note") + 1e-6
         wrapped = any(is_wrapped(line, text) for line in lines)
-        least = (0.15 if wrapped else 20) if centred else 0.5
+        apart = text.box[1] - max(line.box[3] for line in lines) > 0.9 * size
+        least = (0.15 if wrapped else np.inf if apart else 20) if centred else 0.5
         if (company and page.odds(text, "note", "value") < 0.6) or labelled > least * other or continues(text):
             lines.append(text)
             found.append(text)

@@ -18,7 +18,7 @@ from derender.kinds.chart.detect.samples import (
 )
 from derender.kinds.chart.looks import Look, Symbol, look_of, symbol_of
 from derender.kinds.chart.numbers import is_bare_number
-from derender.kinds.chart.page import HINTED, Page, joined
+from derender.kinds.chart.page import HINTED, Page, box_window, joined
 from derender.scene.base import Array, Box
 from derender.scene.boxes import area, bounds, centre, common, extent, gap_between, gap_to, middle
 from derender.scene.model import Text
@@ -114,9 +114,13 @@ def _keys(page: Page, samples: Sequence[Sample]) -> list[Sample]:
         )
 
     found: list[Sample] = []
-    for one in sorted(filter(is_key, samples), key=lambda one: one.text.box[1]):
+    keys = [one for one in samples if is_key(one)]
+    for one in sorted((one for one in keys if not _is_dash(one, keys)), key=lambda one: one.text.box[1]):
         # A key that is found twice is beside the two lines of one name.
-        if not any(area(common(one.window, other.window)) > 0.3 * area(one.window) for other in found):
+        twin = next((other for other in found if area(common(one.window, other.window))), None)
+        if twin and twin.odds < 0.5 * one.odds:
+            found[found.index(twin)] = one
+        elif not twin or area(common(one.window, twin.window)) < 0.3 * area(one.window):
             found.append(one)
     # A sign before a link or a note looks like a key, but it is far from any other.
     groups: list[list[Sample]] = []
@@ -155,6 +159,13 @@ def _keys(page: Page, samples: Sequence[Sample]) -> list[Sample]:
     ]
 
 
+def _is_dash(one: Sample, keys: Sequence[Sample]) -> bool:
+    """Whether a sample is only a dash in the name before it: short and thin, where the other keys are not."""
+    size = one.text.height
+    before = [other for other in keys if one.is_in_line(other) and 0 <= one.window.x0 - other.text.box[2] < 0.8 * size]
+    return one.window.shape[1] < size and any(other.window.shape[0] > 3 * one.window.shape[0] for other in before)
+
+
 def _is_near_plot(page: Page, sample: Sample) -> bool:
     places = centre(bounds([sample.window, sample.text.box])) + LONE_REACH * page.type_size * np.outer(
         [0, 0.5, 1], [1, -1, 1j, -1j]
@@ -174,14 +185,9 @@ def _wrapped(page: Page, first: Text, named: Sequence[Text], before: bool) -> tu
     for text in sorted(page.having("name", "note", least=0.25), key=lambda text: text.box[0]):
         beside = (
             abs(text.center[1] - first.center[1]) < 0.4 * first.height
-            and 0 <= text.box[0] - lines[-1].box[2] < first.height
+            and 0 <= text.box[0] - lines[-1].box[2] < 2 * first.height
         )
-        if (
-            before
-            and beside
-            and not any(text is other for other in named)
-            and (text.text[0].islower() or text.box[0] - lines[-1].box[2] < 0.6 * first.height)
-        ):
+        if before and beside and not any(text is other for other in named) and _goes_on(page, lines[-1], text):
             lines.append(text)
     for text in page.having("name", least=0.25):
         under = 0.7 < (text.center[1] - lines[-1].center[1]) / max(text.height, lines[-1].height) < 1.9
@@ -190,6 +196,14 @@ def _wrapped(page: Page, first: Text, named: Sequence[Text], before: bool) -> tu
                 break
             lines.append(text)
     return tuple(lines)
+
+
+def _goes_on(page: Page, name: Text, text: Text) -> bool:
+    """Whether the next words on a line belong to a name: they are a space away, or a dash lies between."""
+    gap = (text.box[0] - name.box[2]) / name.height
+    between = box_window((name.box[2], name.box[1], text.box[0], name.box[3]), -1).within(page.window)
+    rows = (distance(page.pixels[between.slices], page.ground) > 3 * page.faintest).any(axis=1)
+    return gap < (1 if text.text[0].islower() else 0.6) or 0 < rows.sum() < 0.3 * len(rows)
 
 
 def _with_lines_above(lines: tuple[Text, ...], free: Sequence[Text]) -> tuple[Text, ...]:

@@ -74,6 +74,8 @@ def solid_traces(sort: Sort, stacks: Sequence[Sequence[Mark]], view: Upright, fe
     legend = [entry for entry in view.plot.legend if not entry.line or sort == "box"]
     stacked = len(marks) > len(stacks) or len(set(np.rint(places / 3).tolist())) < 0.75 * len(marks)
     labels = None if stacked else _by_rank(places, feet, len(legend), features)
+    if labels is None and not stacked:
+        labels = _by_lane(places, feet, len(legend), features)
     if labels is None:
         labels = _by_look(features, legend, marks, view.plot.noise)
     if not stacked and len(legend) < 2 and _is_one_series(places, labels, feet, marks):
@@ -101,7 +103,22 @@ def _by_rank(places: Array, feet: Sequence[float], keys: int, features: Array) -
     owners = np.abs(places[:, None] - np.array(feet)).argmin(axis=1)
     if (np.bincount(owners, minlength=len(feet)) != count).any():
         return None
-    ranks = np.argsort(np.argsort(places)) % count
+    return _if_alike(np.argsort(np.argsort(places)) % count, count, features)
+
+
+def _by_lane(places: Array, feet: Sequence[float], keys: int, features: Array) -> Array | None:
+    """Each bar's lane under its label, where some groups lack a bar: the lanes are even, and centred on the label."""
+    if keys < 2 or len(feet) < 2 or len(places) <= keys:
+        return None
+    owners = np.abs(places[:, None] - np.array(feet)).argmin(axis=1)
+    lanes = (places - np.array(feet)[owners]) / np.quantile(np.diff(np.sort(places)), 0.3).clip(1) + (keys - 1) / 2
+    ranks = np.rint(lanes).astype(int)
+    apart = len(set(zip(owners, ranks, strict=True))) == len(ranks)
+    fitting = np.abs(lanes - ranks).max() < 0.3 and set(ranks.tolist()) == set(range(keys))
+    return _if_alike(ranks, keys, features) if apart and fitting else None
+
+
+def _if_alike(ranks: Array, count: int, features: Array) -> Array | None:
     centres = np.array([np.median(features[ranks == rank], axis=0) for rank in range(count)])
     gaps = distances(features, centres)
     return ranks if np.mean(gaps[np.arange(len(ranks)), ranks] > gaps.min(axis=1) + SAME_LOOK) < 0.2 else None

@@ -17,18 +17,18 @@ from derender.kinds.chart.marks.curves import find_courses
 from derender.kinds.chart.marks.grid import without_grid_lines
 from derender.kinds.chart.marks.lines import lines_and_points
 from derender.kinds.chart.marks.loops import find_loops
-from derender.kinds.chart.marks.markers import Spot, find_spots, group_spots, marker_style, scatter_trace
+from derender.kinds.chart.marks.markers import Spot, find_spots, group_spots, scatter_trace
 from derender.kinds.chart.marks.model import Mark, Marks, Trace, along, place_at
 from derender.kinds.chart.marks.roles import reference_lines, with_bands, with_roles
 from derender.kinds.chart.marks.stacks import find_stacks, shared_end, shared_seam
-from derender.kinds.chart.marks.strays import without_crossings
+from derender.kinds.chart.marks.strays import without_crossings, without_ticks
 from derender.kinds.chart.marks.survival import with_staircases
 from derender.kinds.chart.marks.whiskers import with_whiskers
 from derender.kinds.chart.page import box_window
 from derender.kinds.chart.plot import Plot
 from derender.kinds.chart.positions import lattices_of
 from derender.kinds.chart.structure import Mark as Sort
-from derender.scene.boxes import area, gap_to, span
+from derender.scene.boxes import area, span
 from derender.vision.pixels import components, frame_of, grow
 
 LEAST_AREA = 0.03  # the share of a plot that areas fill
@@ -58,7 +58,8 @@ def _fit_to_pixels(view: Upright, axes: Axes, only: Sort | None) -> list[Trace]:
     solid = _solids(view, axes, feet, only)
     if only == "area" or (not only and not solid and _share(plot, "area") > LEAST_AREA):
         solid = area_traces(plot, _baseline(view, axes, []), lattices)
-    spots = _off_the_ticks(without_crossings(plot, find_spots(plot)), axes) if only in (None, "line", "scatter") else []
+    spots = find_spots(plot, all(axes.rulers.values())) if only in (None, "line", "scatter") else []
+    spots = without_ticks(plot, without_crossings(plot, spots), axes)
     if only in (None, "scatter") and not any(trace.sort in ("bar", "area") for trace in solid):
         solid = _means(view, axes, solid, feet, spots)
     individuals = [] if only else _individuals(view, spots, solid, not axes.ruler(view.upright))
@@ -81,21 +82,6 @@ def _origin(axes: Axes) -> float:
     ruler, (left, _, right, _) = axes.ruler(True), axes.frame
     zero = ruler.line.pixel(0) if ruler else left
     return zero if abs(zero - left) < 0.12 * (right - left) else left
-
-
-def _off_the_ticks(spots: list[Spot], axes: Axes) -> list[Spot]:
-    """Where an axis runs through the plot, its ticks make crosses with it."""
-    for ruler in (ruler for some in axes.rulers.values() for ruler in some):
-        crosses = [
-            spot
-            for spot in spots
-            if min(abs(stop.at - along(spot.at, ruler.horizontal)) for stop in ruler.stops) < 2
-            and gap_to(ruler.gutter, spot.at) < 2 * ruler.size
-            and (spot.odds < 0.5 or marker_style([spot]).marker == "plus")
-        ]
-        if len(crosses) > max(2, 0.4 * len(ruler.stops)):
-            spots = [spot for spot in spots if spot not in crosses]
-    return spots
 
 
 def _share(plot: Plot, name: str) -> float:

@@ -15,6 +15,7 @@ from derender.kinds.chart.detect.legend import Entry
 from derender.kinds.chart.looks import Symbol, symbol_of
 from derender.kinds.chart.marks.centring import centre_on_ink
 from derender.kinds.chart.marks.model import Mark, Trace
+from derender.kinds.chart.marks.repeats import settled_by_repeats
 from derender.kinds.chart.marks.series import SAMPLE, by_keys, cluster, distances
 from derender.kinds.chart.numbers import parse
 from derender.kinds.chart.plot import Plot
@@ -25,11 +26,12 @@ from derender.vision.pixels import Window, lookup
 
 FAINT_ODDS, SURE_ODDS = 0.03, 0.4  # of the layout network
 SURE_MASS = 0.7
+LEAST_SHARE = 0.001  # of a picture, from which the network has seen a sort of mark
 # At these odds of the layout network, the mass that the close look must give a marker: one like the sure ones, or not.
 VOTING_ODDS, LEAST_MASSES, LEAST_ODD_MASSES = (0.003, 0.03, 0.1, 0.5), (0.9, 0.55, 0.45, 0.35), (3, 1.5, 0.7, 0.35)
 REZOOM = 1.35  # how far from their best size markers may be, with no second look
 SAME_SYMBOL = 1.5  # the distance between looks within which markers with no legend are one series
-CROWDED = 0.55  # of a marker's size; nearer to another than this, its place and even its being there are guesses
+CROWDED = 0.55  # of a marker's size; nearer to another than this, it does not show its own look
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,12 +46,15 @@ class Spot:
 
     @property
     def mark(self) -> Mark:
-        return Mark(self.at, breadth=self.symbol.size, error=0.4 if self.fitted else 1.0, hidden=self.crowded)
+        return Mark(self.at, breadth=self.symbol.size, error=0.4 if self.fitted else 1.0)
 
 
-def find_spots(plot: Plot) -> list[Spot]:
-    """From the left."""
-    if not (found := _sighted(plot)):
+def find_spots(plot: Plot, scaled: bool = False) -> list[Spot]:
+    """From the left. `scaled` says that both axes are numbers."""
+    found = _sighted(plot)
+    if max(plot.maps.share(name) for name in ("bar", "box", "area")) < LEAST_SHARE:  # hatching repeats too
+        found = settled_by_repeats(plot, found, scaled and plot.maps.share("line") < LEAST_SHARE)
+    if not found:
         return []
     places = np.array([one.at for one in found])
     roles, odds = plot.maps.attribute("marker_role", places).tolist(), plot.maps.at("marker", places).tolist()
@@ -108,7 +113,7 @@ def _sighted(plot: Plot) -> list[Sighting]:
 
 
 def _has_other_marks(plot: Plot) -> bool:
-    return max(plot.maps.share(name) for name in ("bar", "line", "box", "area", "median")) > 0.001
+    return max(plot.maps.share(name) for name in ("bar", "line", "box", "area", "median")) > LEAST_SHARE
 
 
 def _is_other_ink(plot: Plot, places: Array, odds: Array) -> Array:

@@ -1,11 +1,14 @@
-"""What passes for a marker among lines, and is only a part of one, of its error bar or of an arrow."""
+"""What passes for a marker, and is only a tick, or a part of a line, of its error bar or of an arrow."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
+from derender.kinds.chart.axes.calibrate import Axes
+from derender.kinds.chart.axes.rulers import Ruler
 from derender.kinds.chart.detect.legend import Entry
 from derender.kinds.chart.looks import colour_gap
 from derender.kinds.chart.marks.curves import Course
@@ -16,11 +19,16 @@ from derender.kinds.chart.marks.joins import (
     on_course,
 )
 from derender.kinds.chart.marks.markers import Spot, marker_style
+from derender.kinds.chart.marks.model import along, place_at
 from derender.kinds.chart.marks.steps import step_corners
 from derender.kinds.chart.plot import Plot
 from derender.scene.base import Array
+from derender.scene.boxes import gap_to, span
+from derender.vision.pixels import interpolate, lookup
 
 SURE_MARKER = 0.4
+THICKEST_TICK = 0.3  # text heights
+_NEAR = np.outer([1, 1j], np.arange(-3, 4))
 
 
 def without_strays(plot: Plot, spots: Sequence[Spot], courses: Sequence[Course]) -> list[Spot]:
@@ -52,6 +60,31 @@ def without_crossings(plot: Plot, spots: list[Spot]) -> list[Spot]:
     apart = [spot for spot, odds in zip(spots, plot.maps.at("line", ring).max(axis=1), strict=True) if odds < 0.3]
     off_centre = np.count_nonzero(plot.maps.at("line", ring[:, 0]) < 0.3)
     return spots if off_centre > max(3, 0.25 * len(spots)) else apart  # points that the lines were fitted to
+
+
+def without_ticks(plot: Plot, spots: list[Spot], axes: Axes) -> list[Spot]:
+    """Ticks pass for markers where they have no spine, and where an axis through the plot makes crosses with them."""
+    for ruler in (ruler for some in axes.rulers.values() for ruler in some):
+        ticks = [spot for spot in spots if _is_like_tick(plot, spot, ruler)]
+        across = np.array([along(spot.at, not ruler.horizontal) for spot in ticks])
+        in_line = (np.abs(across[:, None] - across) < ruler.size).sum(axis=1) > max(2, 0.4 * len(ruler.stops))
+        spots = [spot for spot in spots if spot not in compress(ticks, in_line)]
+    return spots
+
+
+def _is_like_tick(plot: Plot, spot: Spot, ruler: Ruler) -> bool:
+    """Whether it is at a label's place, by the labels or on a side of the frame, and is thin, tiny or a cross."""
+    if min(abs(stop.at - along(spot.at, ruler.horizontal)) for stop in ruler.stops) > 2:
+        return False
+    if gap_to(ruler.gutter, spot.at) < 2 * ruler.size and (spot.odds < 0.5 or marker_style([spot]).marker == "plus"):
+        return True
+    rim = np.abs(np.subtract(span(plot.frame, not ruler.horizontal), along(spot.at, not ruler.horizontal))).min()
+    reach = round(ruler.size)
+    inks = interpolate(plot.strength, spot.at + place_at(1, 0, ruler.horizontal) * np.arange(-reach, reach + 1))
+    thin = np.count_nonzero(inks > 0.5 * inks.max()) <= min(THICKEST_TICK * ruler.size + 1, 0.7 * spot.symbol.size)
+    if max(rim, spot.symbol.size) < 0.6 * ruler.size and not lookup(plot.spines, spot.at + _NEAR, 0).any():
+        return True
+    return bool(thin and min(rim, gap_to(ruler.gutter, spot.at) / 2) < 1.5 * ruler.size)
 
 
 def _are_convincing(plot: Plot, spots: Sequence[Spot], courses: Sequence[Course]) -> bool:

@@ -34,6 +34,7 @@ def with_whiskers(plot: Plot, trace: Trace, ways: Sequence[complex], covered: bo
         return trace
     sort: Sort = "bar" if trace.sort == "bar" else "marker" if trace.style.marker or trace.sort == "line" else "mean"
     marks = list(trace.marks)
+    own_reach = 0.6 * trace.style.marker_size * (trace.style.marker == "plus")  # its arms are no error bars
     for way in ways:
         columns = [column_of(plot, sort, mark, way, trace.style.marker_size) for mark in marks]
         step = len(columns) // TRIED_MARKS
@@ -45,7 +46,8 @@ def with_whiskers(plot: Plot, trace: Trace, ways: Sequence[complex], covered: bo
         for index, (mark, column, parts) in enumerate(zip(marks, columns, found, strict=True)):
             if sort != "marker" and (whiskered or covered) and not trace.stacked and is_astray(column, parts["value"]):
                 mark = replace(mark, at=parts["value"].at, error=max(parts["value"].doubt, plot.maps.px))
-            marks[index] = replace(mark, whiskers=(*mark.whiskers, *whiskered * whisker_ends(plot, column, parts)))
+            ends = [end for end in whiskered * whisker_ends(plot, column, parts) if abs(end - mark.at) > own_reach]
+            marks[index] = replace(mark, whiskers=(*mark.whiskers, *ends))
     return replace(trace, marks=tuple(marks))
 
 

@@ -136,7 +136,7 @@ def _patches(missed: Array, covered: Array, drawn: Sequence[Drawn], sight: Sight
         own = missed[window.slices] & (labels[window.slices] == index + 1)
         ys, xs = np.nonzero(own)
         places = (window.origin + xs + 1j * ys + (0.5 + 0.5j))[:: 1 + len(xs) // 400]
-        odds = {name: sight.maps.at(name, places) for name in (*NOUNS, "text", "median", "edge", "band")}
+        odds = {name: sight.maps.at(name, places) for name in (*NOUNS, "text", "median", "edge", "band", "rule")}
         shares = {
             name: float(some.max() if name == "marker" else np.quantile(some, 0.7)) for name, some in odds.items()
         }
@@ -153,7 +153,7 @@ def _patches(missed: Array, covered: Array, drawn: Sequence[Drawn], sight: Sight
         if areas[index] >= least and shares[noun] > max(0.25, shares["text"]):
             if not capped if noun == "whisker" else thick or long or noun == "marker":
                 yield noun, _box(window)
-        elif max(shares["text"], shares["band"], shares["line"], shares["whisker"]) < 0.1 and any(
+        elif max(shares[name] for name in ("text", "band", "line", "whisker", "rule")) < 0.1 and any(
             max(window.shape) < 2.5 * style.marker_size + 3
             and (coloured or (areas[index] >= least and sight.tinted(places, style.color).mean() > 0.5))
             for style in markers

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -18,16 +17,11 @@ from derender.kinds.chart.verify.marks import Drawn
 from derender.kinds.chart.verify.sight import Sight, called
 from derender.kinds.chart.verify.words import Words
 from derender.scene.base import Problem
-from derender.scene.boxes import around, gap_between, grown, span
+from derender.scene.boxes import gap_between, span
 from derender.vision.pixels import runs
 
 ROUGH_LINE, ROUGH_BAR = 0.01, 0.02  # the error from which a value is rough: of the axis, and of the bars' reach
-# Within each share of a marker's size, its middle and its fringe, so many points may lie by another.
-SAME_MARKER = (0.2, 0), (0.7, 2)
-EXACT_PX = 0.25  # a finer error is that of a vector file's own marker, which is there whatever covers it
-OVER_CHANCE = 8  # times as many such pairs as points strewn evenly would have. Data cluster
 STRAIGHT_PX = 2.0
-FEW_POINTS = 150
 MOST_ROUGH = 0.1  # of a series' points
 
 
@@ -39,10 +33,9 @@ def odd_marks(chart: Chart, drawn: Sequence[Drawn], sight: Sight, words: Words) 
     if chart.type == "gantt":
         return
     for one in data:
-        yield from _series_faults(one, chart.data)
+        yield from _series_faults(one, chart.data, sight)
         yield from idle_vertices(one.series)
     yield from _covered_summaries(data, [one for one in drawn if one.series.role == "individual"])
-    yield from _doubled_points(data)
     yield from _parted_groups(chart.data)
     yield from _stack_faults(chart.data, sight)
     count, lone = sum(len(one.points) for one in data), all(one.trace.sort == "scatter" for one in data)
@@ -50,12 +43,12 @@ def odd_marks(chart: Chart, drawn: Sequence[Drawn], sight: Sight, words: Words) 
         yield Problem(code="doubtful_chart", message="There are few marks and many words, so this may be no chart.")
 
 
-def _series_faults(drawn: Drawn, chart: Chart) -> Iterator[Problem]:
+def _series_faults(drawn: Drawn, chart: Chart, sight: Sight) -> Iterator[Problem]:
     """A mark that is unlike the rest of its series was likely misread, although it redraws."""
     series, points = drawn.series, drawn.points
     arms = [(point.low is not None) + (point.high is not None) for point in points]
     usual = min(1, median_high(arms)) if series.mark == "bar" else median_high(arms)  # a dark bar hides one arm
-    bare = [k for k, count in enumerate(arms) if count < usual and not series.band]
+    bare = [k for k, count in enumerate(arms) if count < usual and not series.band and _may_have_arm(drawn, k, sight)]
     yield from drawn.problem("unread_error_bar", "{} lack an error bar, or half of one. It may be hidden.", bare)
     places = np.array([along(mark.at, drawn.upright) for mark in drawn.trace.marks])
     breadths = np.array([mark.breadth for mark in drawn.trace.marks])
@@ -74,11 +67,24 @@ def _series_faults(drawn: Drawn, chart: Chart) -> Iterator[Problem]:
         yield from drawn.problem("rough_values", "{} are too small, steep or crowded to be measured well.", rough)
 
 
+def _may_have_arm(drawn: Drawn, index: int, sight: Sight) -> bool:
+    """Whether there is ink just beyond a mark on a side that has no error bar. With none, it has no arm to be read."""
+    mark, reach = drawn.trace.marks[index], drawn.trace.style.marker_size / 2 + sight.slack
+    ways = [way for way in (drawn.up, -drawn.up) if not any(((end - mark.at) / way).real > 0 for end in mark.whiskers)]
+    if drawn.trace.sort == "bar":
+        ways = [way for way in ways if ((mark.at - (mark.base or 0)) / way).real >= 0]
+    beyond = mark.at + np.outer(ways, reach + np.arange(2))
+    return bool(sight.inked(beyond).all(axis=1).any())
+
+
 def _covered_summaries(data: Sequence[Drawn], individuals: Sequence[Drawn]) -> Iterator[Problem]:
-    """Dots redraw just as well whatever lies under them, so a whisker's end among them is unproved."""
+    """Dots redraw just as well whatever lies under them, so a whisker's end among them is unproved.
+
+    That of a box ends at an observation, so it has a dot there by right.
+    """
     dots = np.concatenate([np.zeros(0), *(one.places for one in individuals)])
     reach = max((one.trace.style.marker_size for one in individuals), default=0) * 0.7
-    for one in data if len(dots) else ():
+    for one in (one for one in data if len(dots) and one.trace.sort != "box"):
         ends = [np.array(mark.whiskers) for mark in one.trace.marks]
         covered = [k for k, own in enumerate(ends) if np.abs(dots - own[:, None]).min(initial=np.inf) < reach]
         yield from one.problem("doubtful_error_bar", "Dots lie on the ends of the error bars of {}.", covered)
@@ -93,29 +99,6 @@ def idle_vertices(series: Series) -> Iterator[Problem]:
         if np.abs(np.interp(inner[:, 0], *named.T) - inner[:, 1]).max(initial=0) < STRAIGHT_PX:
             message = f"The points of {called(series)} that have no label may be none: it runs straight through them."
             yield Problem(code="missing_labels", message=message)
-
-
-def _doubled_points(data: Sequence[Drawn]) -> Iterator[Problem]:
-    """Fringes of a marker, or one whose series is in doubt, are read as more points in the same place."""
-    own = [one for one in data if one.trace.sort == "scatter"]
-    rough = [
-        (p.id, m.at)
-        for one in own
-        for p, m in zip(one.points, one.trace.marks, strict=True)
-        if not 0 < m.error < EXACT_PX
-    ]
-    if not 1 < len(rough) <= FEW_POINTS:
-        return
-    ids, places = (np.array(column) for column in zip(*rough, strict=True))
-    gaps, area = np.abs(places[:, None] - places), max(1.0, np.ptp(places.real) * np.ptp(places.imag))
-    for share, most in SAME_MARKER:
-        reach = share * max(one.trace.style.marker_size for one in own)
-        doubled = np.tril(gaps < reach, -1).any(axis=1)
-        if doubled.sum() > (most and max(most, OVER_CHANCE * len(places) ** 2 / 2 * math.pi * reach**2 / area)):
-            message = "Some points lie all but on others, and may be the same markers twice."
-            box = grown(around(places[doubled]), reach)
-            yield Problem(code="hidden_marks", message=message, box=box, elements=tuple(ids[doubled].tolist()))
-            return
 
 
 def _parted_groups(chart: Chart) -> Iterator[Problem]:

@@ -10,7 +10,8 @@ import numpy as np
 from derender.kinds.chart.verify.marks import Drawn
 from derender.kinds.chart.verify.sight import Sight
 from derender.scene.base import Array, Problem
-from derender.vision.pixels import interpolate
+from derender.vision.pixels import grow, interpolate
+from derender.vision.plotted.markers import stamp_of
 from derender.vision.plotted.tints import distance
 
 LIKER = 0.55  # a marker is another series' if its misfit to that one's usual look is this share of its own
@@ -18,6 +19,11 @@ LEAST_MISFIT = 25.0  # RGB levels, RMS; anti-aliasing makes like markers differ 
 SWOLLEN = 0.16  # of a marker's area: what a second one adds, if it is an eighth of their width aside
 _STEPS = np.linspace(-0.6, 0.6, 9)
 PATCH = (_STEPS + 1j * _STEPS[:, None]).ravel()  # places about a marker's middle, in its widths
+FINE_STEP = 0.06
+FINE = FINE_STEP * (np.arange(-12, 13) + 1j * np.arange(-12, 13)[:, None])  # as PATCH, on a finer grid
+LEAST_OWN, MOST_SPARE = 0.13, 0.08  # of a marker's area: what no other covers, and the ink beside it that none does
+MOST_CROWDED = 300  # in a series with more, some are surely hidden
+EXACT_PX = 0.25  # a finer error is that of a vector file's own marker, which is there whatever covers it
 
 
 def symbol_faults(drawn: Sequence[Drawn], sight: Sight) -> Iterator[Problem]:
@@ -34,6 +40,8 @@ def symbol_faults(drawn: Sequence[Drawn], sight: Sight) -> Iterator[Problem]:
         yield from one.problem(
             "hidden_marks", "{} are too large to be one each.", _swollen(one, alone[k] & plain, sight)
         )
+        message = "{} lie among others, and the ink does not show how many there are."
+        yield from one.problem("hidden_marks", message, _unproved(one, alone[k], marked, sight))
         if not any(other.series.name for other in marked):  # with no names, none can be mistaken
             continue
         others = [look for j, look in enumerate(usual) if j != k and look is not None]
@@ -64,6 +72,52 @@ def _swollen(drawn: Drawn, lone: Array, sight: Sight) -> Array:
     spread = np.quantile(np.abs(areas - usual), 0.75)
     whole = max(usual, np.pi * (style.marker_size / 2 / (steps[1] - steps[0])) ** 2)  # little is left of a triangle
     return np.extract((areas > usual + max(SWOLLEN * whole, 4 * spread)) & (usual > 0), np.flatnonzero(lone))
+
+
+def _unproved(drawn: Drawn, lone: Array, marked: Sequence[Drawn], sight: Sight) -> Array:
+    """The indices of the overlapping markers that have too little ink of their own, or that leave ink for one more.
+
+    Each series' silhouette is that of its lone markers, and is stamped at all of its places.
+    """
+    size = drawn.trace.style.marker_size
+    exact = np.array([0 < mark.error < EXACT_PX for mark in drawn.trace.marks])
+    crowded = np.flatnonzero(~lone & ~exact) if drawn.trace.sort == "scatter" else np.zeros(0, int)
+    if not len(crowded) or len(crowded) > MOST_CROWDED:
+        return crowded
+    silhouettes, wrong = {one: _silhouette(one, marked, sight) for one in marked}, []
+    full = 0.4 * min(distance(np.array(one.trace.style.color), sight.ground) for one in marked)
+    for index in crowded.tolist():
+        places = drawn.places[index] + size * FINE
+        own, others = silhouettes[drawn] > 0.6, np.zeros(FINE.shape, np.float32)
+        for one, silhouette in silhouettes.items():
+            width = one.trace.style.marker_size
+            for k in np.flatnonzero(np.abs(one.places - drawn.places[index]) < size + width).tolist():
+                if one is not drawn or k != index:
+                    others = np.maximum(others, _stamped(silhouette, (places - one.places[k]) / width))
+        inked = interpolate(sight.strength, places) > max(full, sight.page.faintest)
+        alone = own & (others < 0.4)
+        spare = inked & ~grow(np.maximum(others, silhouettes[drawn]) > 0.2, max(1, round(0.7 / size / FINE_STEP)))
+        spare &= sight.maps.at("line", places) + sight.maps.at("grid", places) + sight.maps.at("whisker", places) < 0.2
+        shown = alone.sum() > LEAST_OWN * own.sum() and inked[alone].mean() > 0.7
+        wrong += [index] if not shown or spare.sum() > MOST_SPARE * own.sum() else []
+    return np.array(wrong, int)
+
+
+def _silhouette(drawn: Drawn, marked: Sequence[Drawn], sight: Sight) -> Array:
+    """The share of a series' lone markers that are inked at each place of FINE. With none, that of its style."""
+    style, every = drawn.trace.style, np.concatenate([one.places for one in marked])
+    lone = drawn.places[:: 1 + len(drawn.places) // MOST_CROWDED]
+    lone = lone[_gaps(lone, every) > 1.3 * style.marker_size]
+    if len(lone) < 2:
+        width = 1 / FINE_STEP
+        return stamp_of(style.marker or "circle", width, len(FINE), 0.15 * width * style.hollow)
+    inks = interpolate(sight.strength, lone[:, None, None] + style.marker_size * FINE)
+    usual = np.median(inks, axis=0)
+    return np.asarray(np.clip(usual / max(0.8 * usual.max(), 1), 0, 1), np.float32)
+
+
+def _stamped(silhouette: Array, offsets: Array) -> Array:
+    return interpolate(silhouette, offsets / FINE_STEP + len(FINE) / 2 * (1 + 1j))
 
 
 def _gaps(places: Array, every: Array) -> Array:

@@ -21,6 +21,7 @@ from derender.vision.plotted.tints import distance, mixture
 from derender.vision.text.detected import LineBox, read_line
 
 VALUE_REACH, KEY_REACH = 4.0, 3.5  # text heights from a mark to its value, and from a key to its name
+GUTTER = 0.9, 3.0  # text heights from the frame, between which an axis's labels have some of their ink
 MOST_LOOKS = 40  # lines that are recognised again
 _LOOKALIKES = str.maketrans("oil|sbz", "0111582")
 _CALENDAR = {*(month[:3] for month in MONTHS), "mon", "tue", "wed", "thu", "fri", "sat", "sun"}
@@ -107,7 +108,9 @@ def label_faults(axis: Axis, chart: Chart, words: Words) -> Iterator[Problem]:
         near = any(overlap(foot, (tick.at, tick.at)) > -0.5 * max(pitch, words.page.type_size) for foot in feet)
         if not (near and words.quotes(tick, tick.label)):
             yield _problem("wrong_label", f'The picture does not have the label "{tick.label}" there.', [tick])
-    if (blank := [point for point in points if point.x == ""]) and not _is_thinned(axis):
+    if (blank := [point for point in points if point.x == ""]) and not (
+        _is_thinned(axis) or _is_bare(axis, chart, words.page)
+    ):
         message = f"{len(blank)} of the marks have no label. Give them by a text hint, or in a draft."
         yield _problem("missing_labels", message, blank)
     counts, marked = Counter(tick.label for tick in axis.ticks), {point.x for point in points}
@@ -137,6 +140,16 @@ def _odd_labels(axis: Axis, chart: Chart, words: Words) -> Iterator[Problem]:
     for tick in odd:
         message = f'The label "{tick.label}" is unlike the others, and may be misread. A text hint would settle it.'
         yield _problem("doubtful_text", message, [tick], words.of(tick)[-1].box)
+
+
+def _is_bare(axis: Axis, chart: Chart, page: Page) -> bool:
+    """Whether an axis has no labels to be read: nothing is drawn beyond its ticks, as when a panel was cut out."""
+    x0, y0, x1, y1 = chart.frame
+    near, far = page.type_size * np.array(GUTTER)
+    gutter = (x0, y1 + near, x1, y1 + far) if axis.horizontal else (x0 - far, y0, x0 - near, y1)
+    strip = page.pixels[box_window(gutter).within(page.window).slices]
+    inked = (distance(strip, page.ground) > 2 * page.faintest).sum() if strip.size else 0
+    return bool(inked < page.type_size and not any(tick.label for tick in axis.ticks) and len(chart.data.series) == 1)
 
 
 def _is_thinned(axis: Axis) -> bool:
