@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import permutations, product
 from statistics import fmean
 
 import numpy as np
@@ -16,11 +16,11 @@ from derender.kinds.chart.detect.layout import Layout, Row, beside, label_odds
 from derender.kinds.chart.hints import AxisHint, ChartHints
 from derender.kinds.chart.page import HINTED, Page
 from derender.scene.base import Box
-from derender.scene.boxes import bounds, middle, overlap, span
+from derender.scene.boxes import bounds, gap_to, middle, overlap, span
 from derender.vision.pixels import bridged_runs
 
 AXIS_ODDS = 0.3  # the mean probability of labels, from which they need no ticks
-SURELY_VALUE = 0.97
+SURELY_VALUE, SURE_MARKER = 0.97, 0.3
 MOST_BEYOND = 1.1  # steps by which a frame is grown past its last label
 GIVEN_SCORE = 1000.0  # beyond that of any axis that is found
 EVEN_PX = 1.5  # how far given ticks may lie from one scale
@@ -67,7 +67,22 @@ def calibrate_axes(page: Page, layout: Layout, hints: ChartHints) -> Axes:
 
         found = {way: [on_paths(ruler, drawn, layout.frame) for ruler in some] for way, some in found.items()}
     rulers = [*found[False], *found[True]]
-    return Axes(_holding(_joined(_ruled(page, layout), layout.other_frames, rulers), rulers), found, layout.rows)
+    frame = _holding(_joined(_ruled(page, layout), layout.other_frames, rulers), rulers)
+    return Axes(_past_inner_axes(page, frame, rulers), found, layout.rows)
+
+
+def _past_inner_axes(page: Page, frame: Box, rulers: Sequence[Ruler]) -> Box:
+    """Where an axis runs through the plot, the other's scale goes on behind its labels. So does the frame, to markers."""
+    peaks = page.maps.peaks("marker", SURE_MARKER)[0].tolist()
+    for inner, other in permutations(rulers, 2):
+        if (
+            inner.horizontal != other.horizontal
+            and other.reach[0] < middle(inner.gutter, other.horizontal) < other.reach[1]
+        ):
+            reach = MOST_BEYOND * other.step * np.array([other.horizontal, inner.horizontal] * 2) * [-1, -1, 1, 1]
+            near = [at for at in peaks if not gap_to(tuple(np.add(frame, reach).tolist()), at)]
+            frame = bounds([frame, *((at.real, at.imag) * 2 for at in near)])
+    return frame
 
 
 def _joined(frame: Box, others: Sequence[Box], rulers: Sequence[Ruler]) -> Box:
@@ -106,9 +121,11 @@ def _one_a_side(rulers: Sequence[Ruler], frame: Box) -> list[Ruler]:
 
 
 def _ruled(page: Page, layout: Layout) -> Box:
-    """The frame, taken to where its spines or grid lines end, if they run along all of an axis's labels."""
+    """The frame, taken to where its spines or grid lines end if they run along all labels, but past all its marks."""
     assert layout.frame
     edges, cell = list(layout.frame), page.maps.cell("grid")
+    peaks = page.maps.peaks("marker", SURE_MARKER)[0]
+    peaks = peaks[[not gap_to(layout.frame, at) for at in peaks.tolist()]]
     for horizontal, row in layout.rows.items():
         low, high = span(layout.frame, not horizontal)
         lined = page.maps.grid("grid") > 0.3
@@ -125,7 +142,13 @@ def _ruled(page: Page, layout: Layout) -> Box:
             stretches = bridged_runs((rows.mean(axis=0) > 0.25) | marked.any(axis=0), 3)
             start, end = max(stretches, key=lambda run: min(run[1], last) - max(run[0], first))
             low, high = (max(0, round(edge / cell)) for edge in span(layout.frame, horizontal))
-            held = [start, end, *(low + np.flatnonzero(marked[:, low:high].sum(axis=0) > 3)).tolist()]
+            markers = (peaks.real if horizontal else peaks.imag) / cell
+            held = [
+                start,
+                end,
+                *markers.tolist(),
+                *(low + np.flatnonzero(marked[:, low:high].sum(axis=0) > 3)).tolist(),
+            ]
             start, end = min(held), max(held)
             reach = max(MOST_BEYOND * (last - first) / (len(row.feet) - 1), 6)  # a rule may go on under other things
             for side, at, limit in ((0, min(start, first), first - reach), (2, max(end, last), last + reach)):
