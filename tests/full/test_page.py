@@ -351,8 +351,8 @@ def test_a_paper_is_reviewed_and_its_results_open_in_other_programs(page, tmp_pa
     field(page, "Format").select_option("wpd")
     with tarfile.open(fileobj=io.BytesIO(downloaded(page, "Download")[1])) as project:
         assert any(name.endswith("wpd.json") for name in project.getnames())
-    press(page, "Next")
-    press(page, "Next")
+    page.get_by_role("button", name="paper.pdf").first.click()
+    press(page, "Review the panels")
     press(page, "Dismiss")
     expect(page.locator("#problems .dismissed")).to_have_count(1)
     settled(page, "Partial")

@@ -13,6 +13,7 @@ _ADVICE = re.compile(r"(?i)\bhints?\b|\bdraft\b|(^|\s)--[a-z]|`")
 _SENTENCE = re.compile(r'(?:"[^"]*"|[^"])+?(?:[.!?](?=\s|$)|$)')
 _QUOTED = re.compile(r'"[^"]*"')
 _FORM = re.compile(r"\b[A-Z][A-Za-z]+\(.*\)")
+_CELL = re.compile(r'"[^"]*"|(in row )(\d+)(, column )(\d+)|^(Column )(\d+)')
 _MODEL_TROUBLES = {
     "not_found": "The model's server does not know a model of that name.",
     "unreachable": "The model's server cannot be reached.",
@@ -26,7 +27,13 @@ def for_people(message: str) -> str:
     kept = [sentence for sentence in rest if not _ADVICE.search(_QUOTED.sub("", sentence))]
     first = re.sub(r"^A hint( in `[\w.]+`)?", "A correction", first).replace("so the hints", "so the corrections")
     words = " ".join([first, *kept]) if "".join([first, *rest]).count('"') == message.count('"') else message
+    words = _CELL.sub(_from_one, words)
     return words if '"' in words else _FORM.sub(lambda form: fact_in_words(form[0]), words)
+
+
+def _from_one(place: re.Match[str]) -> str:
+    """A reading counts a table's rows and columns from 0, and the page from 1. Quoted text stays as it is."""
+    return "".join(str(int(part) + 1) if part.isdigit() else part for part in place.groups("")) or place[0]
 
 
 def model_trouble(code: str) -> str:

@@ -12,7 +12,7 @@ import { action, checkbox, choice, choose, field, labelled, more, remover, row, 
 
 const NOTATIONS = ["flowchart", "state", "network", "neural", "knowledge", "bpmn", "class", "sequence", "er", "mindmap", "tree"];
 const SHAPES = ("rectangle rounded stadium ellipse circle double_circle thick_circle diamond parallelogram trapezoid hexagon cylinder " +
-  "page subroutine text dot bullseye table bracket actor point").split(" ");
+  "page subroutine text dot bullseye table bracket actor icon point").split(" ");
 const ENDS = "none arrow open_arrow triangle diamond filled_diamond circle dot circle_plus cross one zero_or_one one_or_many zero_or_many".split(" ");
 const REACH_PX = 12; // on the screen, from a click to its node
 
@@ -59,7 +59,7 @@ function result(panel) {
   const edgeRow = (edge) => {
     const words = `${names.get(edge.from)} ${edge.head === "none" ? "—" : edge.head === edge.tail ? "↔" : "→"} ${names.get(edge.to)}`;
     const setEdge = (fields) => edit(panel, { do: "set_edge", id: edge.id, ...fields });
-    return row(edge.id, yours(edge), h("span", {}, words), field(`Label of ${words}`, edge.text, (text) => setEdge({ text })),
+    return row(edge.id, yours(edge), h("span", {}, words), field(`Label of ${words}`, edge.text, (text) => setEdge({ text }), { placeholder: "No label" }),
       [action("Flip", `Flip ${words}`, () => setEdge({ flip: true })), more(edge.id, `More on ${words}`), remove(edge, words)]);
   };
   const nodeRow = (node, k) => row(node.id, yours(node),

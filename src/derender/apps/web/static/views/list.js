@@ -6,8 +6,10 @@ import { removeFiles } from "../work/reading.js";
 import { files, isReading, panelsOf, showFile, showPanel, state, titleOf } from "../work/state.js";
 import { progress, standing } from "./status.js";
 
+const scrollTo = (node) => node?.scrollIntoView({ block: "nearest", inline: "nearest" });
+
 const entry = (title, words, current, show) =>
-  button([h("span", { title }, title), words], show, { class: "entry", "aria-current": current });
+  button([h("span", { title }, title), words], show, { class: "entry", "aria-current": current, ref: current ? scrollTo : null });
 
 function fileRows(file) {
   const panels = panelsOf(file);

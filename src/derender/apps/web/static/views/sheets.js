@@ -53,6 +53,7 @@ function panelRow(sheet, panel) {
 export function sheetSide(sheet) {
   const { file, all } = sheet;
   const [panels, sheets] = [all ? panelsOf(file) : panelsOn(sheet), sheetsOf(file)];
+  const first = panels.find((panel) => !panel.reviewed && urgency(panel));
   const turn = (by) => sheets[sheets.findIndex(({ page, figure }) => page === sheet.page && figure === sheet.figure) + by];
   const pager = !all && sheets.length > 1 && bar(
     button("All pages", () => showSheet({ file, all: true })),
@@ -62,7 +63,9 @@ export function sheetSide(sheet) {
     failures(file),
     pager,
     h("div", { id: "panel" },
-      !all && bar(button("Draw a panel", () => drawBox(sheet), { class: "primary" })),
+      bar(
+        first && button("Review the panels", () => showPanel(first), { class: "primary", title: "From the most doubtful one" }),
+        !all && button("Draw a panel", () => drawBox(sheet), { class: first ? "" : "primary" })),
       h("ul", {}, panels.map((panel) => panelRow(sheet, panel))),
       all && file.pages.length > 0 && note("If a figure was missed, or its box is wrong, open its page and draw it.")),
     h("div", { class: "foot" }, failureNotice()));

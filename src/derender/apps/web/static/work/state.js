@@ -85,7 +85,10 @@ export function placeOf({ page, figure, panel, part }) {
   return [page && `page ${page}`, figure && `figure ${figure}`, panel && `panel ${panel}${part ? `.${part}` : ""}`].filter(Boolean).join(", ");
 }
 
-export const titleOf = ({ figure: { reading }, hints }) => capitalised(placeOf(reading)) || (hints.crop ? "A part" : "The picture");
+/** The page is named only in a file that has several. */
+export function titleOf({ figure: { reading }, hints, file }) {
+  return capitalised(placeOf({ ...reading, page: file.pages.length !== 1 && reading.page })) || (hints.crop || hints.crop_points ? "A part" : "The picture");
+}
 
 /** For the name of a file that holds it. */
 export function stemOf({ file, figure }) {
