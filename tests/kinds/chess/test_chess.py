@@ -6,10 +6,12 @@ import derender
 from derender.draw.render import render_svg
 from derender.kinds.chess.network import CLASSES, WEIGHTS
 from derender.kinds.chess.rules import faults
-from derender.kinds.chess.squares import Squares, look_at, upright
+from derender.kinds.chess.squares import Squares, by_the_rules, look_at, upright
 from derender.kinds.chess.structure import expanded
 from derender.kinds.chess.verify import check_board
 from derender.lab.chess import draw_board, generate
+from derender.lab.chess.boards import cast_shadows, draw_arrow, put_pieces, squares
+from derender.lab.chess.pieces import shipped_set
 
 FEN = "r1bqk2r/pppp1ppp/2n2n2/2b1p3/2B1P3/3P1N2/PPP2PPP/RNBQ1RK1"
 
@@ -29,6 +31,25 @@ def test_generated_boards_are_told_and_read_in_every_setting(style, seed):
     picture, truth = generate(seed, style)
     reading = derender.read(picture)
     assert (reading.kind, reading.structure.fen) == ("chess", truth.fen)
+
+
+def test_pieces_with_shadows_and_under_arrows():
+    rng, rows = np.random.default_rng(1), [expanded(FEN)[k : k + 8] for k in range(0, 64, 8)]
+    pixels = squares("plain", 56, rng)
+    cast_shadows(pixels, rows, shipped_set(), rng)
+    put_pieces(pixels, rows, shipped_set(), 0)
+    for start, end in ((2 + 7j, 7 + 2j), (3 + 7j, 3), (5 + 5j, 4 + 3j)):
+        draw_arrow(pixels, start, end, rng)
+    assert derender.read(pixels.astype(np.uint8)).structure.fen == FEN
+
+
+def test_a_third_rook_needs_more_evidence_than_a_second():
+    def read(fen):
+        odds = np.log([[0.98 if one == letter else 0.001 for one in CLASSES] for letter in expanded(fen)])
+        odds[0, [CLASSES.index("R"), CLASSES.index("r")]] = np.log([0.6, 0.39])
+        return CLASSES[by_the_rules(odds)[0].argmax()]
+
+    assert (read("R3k3/8/8/8/8/8/8/R3K3"), read("R3k3/8/8/8/8/8/8/R3K2R")) == ("R", "r")
 
 
 def test_the_network_is_small():
@@ -82,7 +103,7 @@ def test_a_covered_piece_can_be_hinted():
     ("old", "new", "squares"), [("RNBQ", "RBNQ", ["b1", "c1"]), ("2n2n2", "2n5", ["f6"]), ("3P1N2", "3p1N2", ["d3"])]
 )
 def test_swapped_dropped_and_recoloured_pieces_fail_the_check(reading, old, new, squares):
-    seen = look_at(upright(np.array(board().convert("L")), np.array(reading.structure.corners)))
+    seen = look_at(upright(np.array(board()), np.array(reading.structure.corners)))
     assert check_board(reading.structure, seen) == ([], [])
     doubts, _ = check_board(reading.structure.model_copy(update={"fen": FEN.replace(old, new)}), seen)
     assert set(squares) <= {doubt.square for doubt in doubts}
@@ -90,7 +111,7 @@ def test_swapped_dropped_and_recoloured_pieces_fail_the_check(reading, old, new,
 
 def test_a_piece_in_the_other_sides_tone_is_doubted_though_the_network_is_sure(reading):
     wrong = reading.structure.model_copy(update={"fen": FEN.replace("1ppp", "1pPp")})
-    tones = look_at(upright(np.array(board().convert("L")), np.array(wrong.corners))).tones
+    tones = look_at(upright(np.array(board()), np.array(wrong.corners))).tones
     sure = np.where(np.array(list(wrong.letters))[:, None] == list(CLASSES), 0.0, -20)
     doubts, _ = check_board(wrong, Squares(sure, np.eye(64), tones))
     assert [(doubt.square, doubt.alternative) for doubt in doubts] == [("g7", "p")]

@@ -35,7 +35,7 @@ class ChessKind(LatticeKind[Chess, ChessHints]):
     def verify(self, figure: Figure[Chess], evidence: Evidence, hints: ChessHints | None = None) -> Verdict:
         from derender.kinds.chess.verify import verify_board
 
-        return verify_board(figure.structure, evidence.lattices.grey)
+        return verify_board(figure.structure, evidence.picture.pixels)
 
     def describe(self, figure: Figure[Chess]) -> str:
         return describe(figure)

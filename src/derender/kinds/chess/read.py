@@ -31,7 +31,7 @@ def read_board(evidence: Evidence, hints: ChessHints, named: bool) -> Finding[Ch
     if frame is None:
         return Problem(code="no_board", message="No board of 8 by 8 light and dark squares was found.")
     place = Placed(corners=quad_of(frame.corners))
-    seen = look_at(upright(lattices.grey, frame.corners))
+    seen = look_at(upright(lattices.pixels, frame.corners))
     odds, hinted = _with_hints(by_the_rules(seen.odds), place, hints)
     if not named and (not odds.argmax(axis=1).any() or np.sum(odds.max(axis=1) < np.log(SURE)) > MOST_DOUBTS):
         return Problem(code="no_board", message="The board has no chess pieces on it.")

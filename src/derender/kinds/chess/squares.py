@@ -15,10 +15,13 @@ SIDE_PX = 8 * SQUARE_PX
 SURE = 0.985  # a square under this is looked at again, from a pixel aside
 NUDGES_PX = ((1.2, 0.6), (-1.2, -0.6), (0.6, -1.2), (-0.6, 1.2))
 MOST_LOOKED_AGAIN = 16
+MARK_CHROMA = 30  # levels
 MOST_KINGS = 3  # of one side; with more, the picture is of no game
 TWIN = 0.93  # the correlation from which two squares show the same piece
 BODY = slice(11, 25), slice(13, 19)  # the rows and columns of a square that any piece covers
-BACK_RANK_PAWN, ODD_KING = 3.0, 3.5  # nats: what the picture must say against the rules to be believed
+# In nats, what the picture must say against the rules to be believed:
+BACK_RANK_PAWN, ODD_KING, PROMOTED = 3.0, 3.5, 2.0
+MEN = {"Q": 1, "R": 2, "B": 2, "N": 2, "P": 8}  # that a side starts with
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +39,9 @@ def upright(image: Array, corners: Array, side: int = SIDE_PX) -> Array:
     return cv2.resize(board, (side, side), interpolation=cv2.INTER_AREA)
 
 
-def look_at(board: Array) -> Squares:
+def look_at(coloured: Array) -> Squares:
+    """Of an upright board in RGB."""
+    board = cv2.cvtColor(coloured, cv2.COLOR_RGB2GRAY)
     tiles = tiles_of(board)
     odds = log_odds(tiles)
     unsure = np.argsort(odds.max(axis=1), kind="stable")[:MOST_LOOKED_AGAIN]
@@ -44,14 +49,23 @@ def look_at(board: Array) -> Squares:
         nudged = [tiles_of(resampled(board, shift(*nudge), (SIDE_PX, SIDE_PX)))[unsure] for nudge in NUDGES_PX]
         views = log_odds(np.concatenate(nudged)).reshape(len(NUDGES_PX), len(unsure), -1)
         odds[unsure] = (odds[unsure] + views.sum(axis=0)) / (1 + len(views))
+    if len(marked := _marked(coloured)):  # A coloured arrow hides least in the channel in which it is brightest.
+        odds[marked] = np.logaddexp(odds[marked], log_odds(tiles_of(coloured.max(axis=2))[marked])) - np.log(2)
     likeness = _likeness(board)
     twins = (likeness > TWIN) & (odds.argmax(axis=1) > 0) & (odds.argmax(axis=1) > 0)[:, None] | np.eye(64, dtype=bool)
     tones = tiles[:, 0, BODY[0], BODY[1]].mean(axis=(1, 2))
     return Squares(_normal(twins @ odds / twins.sum(axis=1, keepdims=True)), likeness, tones)
 
 
+def _marked(coloured: Array) -> Array:
+    """The squares in whose middle something is far more saturated than the board is, as an arrow over a piece."""
+    chroma = np.ptp(coloured, axis=2)
+    vivid = (chroma > np.quantile(chroma, 0.85) + MARK_CHROMA).reshape(8, SQUARE_PX, 8, SQUARE_PX).swapaxes(1, 2)
+    return np.flatnonzero(vivid[:, :, BODY[0], BODY[1]].mean(axis=(2, 3)) > 0.1)
+
+
 def by_the_rules(odds: Array) -> Array:
-    """The odds once it is known that pawns avoid the back ranks, and that a side has one king."""
+    """The odds, given that pawns avoid the back ranks, that a side has one king, and that promotion is rare."""
     odds = odds.copy()
     odds[np.ix_([*range(8), *range(56, 64)], [CLASSES.index("P"), CLASSES.index("p")])] -= BACK_RANK_PAWN
     for king in map(CLASSES.index, "Kk"):
@@ -61,6 +75,11 @@ def by_the_rules(odds: Array) -> Array:
         first, second = np.argsort(-lead, kind="stable")[:2]
         odds[:, king] -= np.clip(lead[first], 0, ODD_KING) * (np.arange(64) != first)
         odds[first, king] += np.clip(-lead[second], 0, ODD_KING)
+    for piece, usual in MEN.items():
+        for own in map(CLASSES.index, (piece, piece.lower())):
+            lead = odds[:, own] - np.delete(odds, own, axis=1).max(axis=1)
+            surplus = np.argsort(-lead, kind="stable")[usual:]
+            odds[surplus[(lead[surplus] > 0) & (lead[surplus] < PROMOTED)], own] -= PROMOTED
     return _normal(odds)
 
 

@@ -19,8 +19,8 @@ OTHER_TONE = 0.25  # of 2: by how much a piece may be nearer in tone to the othe
 REVERSED_ROWS = 0.8  # by how much White's men must stand above Black's, on average, to suggest Black's view
 
 
-def verify_board(board: Chess, grey: Array) -> Verdict:
-    seen = look_at(upright(grey, np.array(board.corners)))
+def verify_board(board: Chess, pixels: Array) -> Verdict:
+    seen = look_at(upright(pixels, np.array(board.corners)))
     doubts, problems = check_board(board, replace(seen, odds=by_the_rules(seen.odds)))
     return Verdict(1 - len(doubts) / 64, tuple(problems))
 

@@ -21,7 +21,7 @@ Mark = Literal[
 NodeShape = Literal[
     "rectangle", "rounded", "stadium", "ellipse", "circle", "double_circle", "thick_circle", "diamond",
     "parallelogram", "trapezoid", "hexagon", "cylinder", "page", "subroutine", "text", "dot", "bullseye", "table",
-    "bracket", "actor", "point",
+    "bracket", "actor", "icon", "point",
 ]  # fmt: skip
 ARROWS = ("arrow", "open_arrow", "triangle")
 RINGS = ("circle", "circle_plus")

@@ -77,6 +77,35 @@ def put_pieces(board: Array, rows: list[str], pieces: PieceSet, halo: int, tints
             patch += paint
 
 
+def cast_shadows(board: Array, rows: list[str], pieces: PieceSet, rng: Generator) -> None:
+    """Under the pieces that are yet to be put there: drop shadows, or glows such as mark a check."""
+    side = len(board) // 8
+    shift = np.array([[1, 0, rng.uniform(-0.05, 0.11) * side], [0, 1, rng.uniform(0, 0.09) * side]])
+    blur, strength = rng.uniform(0.01, 0.07) * side, rng.uniform(0.4, 1.6)
+    colours = [np.zeros(3), *rng.uniform(0, 255, (int(rng.choice([0, 0, 2])), 3))]
+    for (row, column), piece in np.ndenumerate(np.array([list(row) for row in rows])):
+        if piece != ".":
+            cover = cv2.warpAffine(cv2.resize(pieces[piece][..., 1], (side, side)), shift, (side, side))
+            shade = (strength * cv2.GaussianBlur(cover, (0, 0), blur)).clip(0, 1)[..., None]
+            patch = board[row * side : (row + 1) * side, column * side : (column + 1) * side]
+            patch += shade * (colours[rng.integers(len(colours))] - patch)
+
+
+def draw_arrow(board: Array, start: complex, end: complex, rng: Generator) -> None:
+    """A broad, translucent one over the pieces, as analysis boards have. Its ends are a column and a row."""
+    if start == end:
+        return
+    side, way = len(board) / 8, (end - start) / abs(end - start)
+    half = rng.uniform(0.05, 0.12)
+    length, wing = half * rng.uniform(3.5, 6), half * rng.uniform(2, 3.2)
+    tail = start + way * rng.choice([0, 0.3])
+    left = np.array([tail + 1j * way * half, end + way * (1j * half - length), end + way * (1j * wing - length)])
+    outline = np.concatenate([left, [end], start + ((left[::-1] - start) / way).conj() * way])
+    corners = np.column_stack([outline.real, outline.imag]) * side + side / 2
+    inside = cv2.fillPoly(np.zeros(board.shape[:2], np.uint8), [corners.round().astype(np.int32)], (1,)).view(bool)
+    board[inside] += rng.uniform(0.45, 0.9) * (rng.uniform(0, 255 * rng.uniform(0.4, 1), 3) - board[inside])
+
+
 def varied(sprite: Array, black: bool, rng: Generator) -> Array:
     """The piece as another designer might have drawn it: other proportions, weight, detail and shading."""
     ys, xs = np.indices((SPRITE_PX, SPRITE_PX), np.float32) / SPRITE_PX - 0.5

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import os
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -20,8 +21,7 @@ PieceSet = dict[str, Array]  # (96, 96, 2) float32: brightness times cover, and 
 
 # The characters that stand for PIECES in each family of fonts.
 UNICODE, MARROQUIN, CHEQ = "♔♕♖♗♘♙♚♛♜♝♞♟", "kqrbnplwtvmo", "kqrbhplwtnjo"
-# Debian's packages that hold the sets of the shipped network, and where they put them under /usr/share.
-PACKAGES = ("pychess", "xboard", "scid-data", "texlive-games", "fonts-freefont-ttf", "fonts-symbola", "fonts-noto-core")
+# Where Debian's packages put their chess fonts, under /usr/share.
 FONTS = {
     "pychess/pieces/ttf/cheq.ttf": CHEQ,
     **{
@@ -52,20 +52,25 @@ def shipped_set() -> PieceSet:
     return font_set(REGULAR, UNICODE)
 
 
-def installed_sets(share: Path) -> Iterator[tuple[str, PieceSet]]:
-    """Those of `PACKAGES`, by name. Raises OSError if one is missing."""
+@cache
+def installed_sets() -> dict[str, PieceSet]:
+    """The shipped font's set, and those of the packages that the system has, by name."""
+    shares = os.environ.get("XDG_DATA_DIRS", "/usr/share").split(os.pathsep)
+    return {"shipped": shipped_set()} | {name: one for share in shares for name, one in _sets_in(Path(share))}
+
+
+def _sets_in(share: Path) -> Iterator[tuple[str, PieceSet]]:
     for name, keys in FONTS.items():
-        yield Path(name).stem, font_set(share / name, keys)
+        if (share / name).is_file():
+            yield Path(name).stem, font_set(share / name, keys)
     short = {piece: "wb"[piece.islower()] + piece.lower() for piece in PIECES}
-    for folder in sorted((share / "pychess/pieces").iterdir()):
-        if folder.name not in UNLIKE and (folder / "wk.svg").is_file():
+    for folder in sorted(path.parent for path in share.glob("pychess/pieces/*/wk.svg")):
+        if folder.name not in UNLIKE:
             yield f"pychess-{folder.name}", {piece: _from_svg(folder / f"{short[piece]}.svg") for piece in PIECES}
-    folder = share / "games/xboard/themes/default"
-    yield (
-        "xboard",
-        {p: _from_svg(folder / f"{'Black' if p.islower() else 'White'}{NAMES[p.lower()]}.svg") for p in PIECES},
-    )
-    for folder in sorted((share / "scid/img/pieces").iterdir()):
+    if (folder := share / "games/xboard/themes/default").is_dir():
+        files = {piece: f"{'Black' if piece.islower() else 'White'}{NAMES[piece.lower()]}.svg" for piece in PIECES}
+        yield "xboard", {piece: _from_svg(folder / file) for piece, file in files.items()}
+    for folder in sorted(share.glob("scid/img/pieces/*")):
         strips = [Image.open(path) for path in sorted(folder.glob("*.png"))]
         if strips and folder.name not in UNLIKE:
             yield f"scid-{folder.name}", _from_strip(max(strips, key=lambda strip: strip.height))

@@ -11,6 +11,11 @@ def convolution(before: int, after: int, stride: int = 1, kernel: int = 3) -> nn
     return nn.Sequential(convolution, nn.BatchNorm2d(after), nn.ReLU(inplace=True))
 
 
+def plain_convolution(before: int, after: int, stride: int = 1, kernel: int = 3) -> nn.Sequential:
+    """With no batch norm, for batches of so few pictures that their statistics would swing with each background."""
+    return nn.Sequential(nn.Conv2d(before, after, kernel, stride, (kernel - 1) // 2), nn.ReLU(inplace=True))
+
+
 class Residual(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()

@@ -19,6 +19,9 @@ NETWORKS = {
     "markers": "derender.lab.chart.marker_network",
     "columns": "derender.lab.chart.column_network",
     "panels": "derender.lab.pages.network",
+    "diagram": "derender.lab.graph.network",
+    "glance": "derender.lab.graph.glance_network",
+    "chess": "derender.lab.chess.network",
 }
 
 

@@ -12,7 +12,7 @@ POINTED = ("arrow", "open_arrow", "triangle")
 SHAPES = (
     "rectangle", "rounded", "stadium", "ellipse", "circle", "double_circle", "thick_circle", "diamond",
     "parallelogram", "trapezoid", "hexagon", "cylinder", "page", "subroutine", "text", "dot", "bullseye", "table",
-    "bracket", "actor",
+    "bracket", "actor", "icon",
 )  # fmt: skip
 SYMBOLS = ("none", "cross", "plus", "ring", "envelope", "clock", "pentagon", "bolt", "triangle", "rewind", "other")
 ROLES = ("node", "caption", "edge", "group", "other")

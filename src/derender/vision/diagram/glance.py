@@ -13,6 +13,7 @@ import numpy as np
 from derender.scene.base import Array
 from derender.vision.diagram.classes import GLANCE_SIDE_PX
 
+WEIGHTS = Path(__file__).with_name("glance.onnx")
 SMALLEST_PX = 16  # a picture with a shorter side holds no node
 
 
@@ -46,7 +47,7 @@ def as_input(pixels: Array) -> Array:
 @cache
 def _network() -> Any:
     # OpenCV runs it, since importing onnxruntime costs more than reading a picture that has no text.
-    return cv2.dnn.readNetFromONNX(np.frombuffer((Path(__file__).parent / "glance.onnx").read_bytes(), np.uint8))
+    return cv2.dnn.readNetFromONNX(np.frombuffer(WEIGHTS.read_bytes(), np.uint8))
 
 
 def glance(pixels: Array) -> Glance:

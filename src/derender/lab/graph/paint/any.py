@@ -6,12 +6,13 @@ from random import Random
 
 from derender.lab.graph.paint.boxes import paint_boxes
 from derender.lab.graph.paint.casts import CASTS
+from derender.lab.graph.paint.drawn.diagram import paint_drawn
 from derender.lab.graph.paint.look import Look
 from derender.lab.graph.paint.sheet import Sheet
 from derender.lab.graph.paint.special import paint_mindmap, paint_sequence, paint_tree
 from derender.lab.graph.paint.strangers import paint_stranger
 
-STRANGER = "stranger"
+STRANGER, DRAWN = "stranger", "drawn"
 OWN_LAYOUT = {"sequence": paint_sequence, "mindmap": paint_mindmap, "tree": paint_tree}
 NOTATIONS = (*CASTS, *OWN_LAYOUT)
 
@@ -20,4 +21,6 @@ def paint(notation: str, seed: int, wild: bool = False) -> Sheet:
     look = Look(Random(f"{notation} {seed} {wild}"), wild)
     if notation == STRANGER:
         return paint_stranger(look)
+    if notation == DRAWN:
+        return paint_drawn(look)
     return OWN_LAYOUT[notation](look) if notation in OWN_LAYOUT else paint_boxes(notation, look)

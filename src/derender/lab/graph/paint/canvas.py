@@ -115,6 +115,12 @@ class Canvas:
         red, green, blue = self.fine[int(at.imag * FINE), int(at.real * FINE)].tolist()
         return red, green, blue
 
+    def usual_colour(self, rect: Rect) -> Colour:
+        low, high = rect.low * FINE, rect.high * FINE
+        part = self.fine[int(low.imag) : int(high.imag) + 1 : 5, int(low.real) : int(high.real) + 1 : 5]
+        red, green, blue = np.median(part, axis=(0, 1)).astype(int).tolist()
+        return red, green, blue
+
     def is_free(self, rect: Rect) -> bool:
         inside = min(rect.low.real, rect.low.imag, self.width - rect.high.real, self.height - rect.high.imag) >= 0
         return inside and not any(rect.meets(other) for other in self.taken)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 
 import cv2
-import numpy as np
 
+from derender.lab.degrade import degrade
 from derender.lab.graph.paint.canvas import Array, Canvas, Rect
 from derender.lab.graph.paint.edges import Link
 from derender.lab.graph.paint.icons import draw_litter
@@ -28,13 +28,9 @@ class Sheet:
         """A wild look may be jagged, blurred, sharpened or badly compressed."""
         look, rng = self.look, self.look.rng
         pixels = self.canvas.picture(aliased=look.em > 11 and look.odd(0.12))
-        if look.odd(0.4):
-            soft = cv2.GaussianBlur(pixels, (0, 0), rng.uniform(0.4, 0.8))
-            pixels = soft if look.chance(0.4) else cv2.addWeighted(pixels, 2, soft, -1, 0)
-        if look.odd(0.35):
-            saved = cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, rng.randint(35, 92)])[1]
-            pixels = np.asarray(cv2.imdecode(saved, cv2.IMREAD_COLOR))
-        return pixels
+        if look.odd(0.15):
+            pixels = cv2.addWeighted(pixels, 2, cv2.GaussianBlur(pixels, (0, 0), rng.uniform(0.4, 0.8)), -1, 0)
+        return degrade(pixels, rng, look.em) if look.odd(0.8) else pixels
 
 
 def paper(size: complex, look: Look) -> Canvas:

@@ -1,28 +1,26 @@
-"""Train the network that names a board's squares: `python -m derender.lab.chess.train OUTPUT.onnx`.
-
-It sees only boards that are drawn here, with the piece sets of the Debian packages in `pieces.PACKAGES`.
-"""
+"""Worn boards as batches of squares for the chess network."""
 
 from __future__ import annotations
 
-import argparse
-import sys
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
+from random import Random
 
 import cv2
 import numpy as np
 from numpy.random import Generator
 
 from derender.kinds.chess.network import CLASSES, SQUARE_PX, tiles_of
-from derender.lab.chess.boards import GROUNDS, highlight, put_pieces, squares, varied
-from derender.lab.chess.pieces import PACKAGES, PIECES, PieceSet, installed_sets, shipped_set
+from derender.lab.chess.boards import GROUNDS, cast_shadows, draw_arrow, highlight, put_pieces, squares, varied
+from derender.lab.chess.pieces import PIECES, PieceSet, installed_sets
 from derender.scene.base import Array
 
-DRAWN_PX = 48  # a square's side before wear
-BATCH, BOARDS_MIXED = 128, 64
-WIDTHS = (24, 32, 48, 64, 96)
+DRAWN_PX = 48  # a square's side before degradation
+
+
+def batch(seed: str, count: int) -> list[Array]:
+    """The squares of so many boards, (64 N, 1, 32, 32), and their classes."""
+    rng, sets = np.random.default_rng(Random(seed).getrandbits(64)), list(installed_sets().values())
+    return [np.concatenate(part) for part in zip(*(labelled_tiles(sets, rng) for _ in range(count)), strict=True)]
 
 
 def labelled_tiles(sets: Sequence[PieceSet], rng: Generator) -> tuple[Array, Array]:
@@ -42,8 +40,13 @@ def labelled_tiles(sets: Sequence[PieceSet], rng: Generator) -> tuple[Array, Arr
     }
     tints = np.array([[rng.uniform(0, 45)] * 3, [rng.uniform(205, 255)] * 3], np.float32)
     rows = ["".join(CLASSES[k] for k in row) for row in labels.reshape(8, 8)]
+    if not printed and rng.random() < 0.3:
+        cast_shadows(board, rows, pieces, rng)
     put_pieces(board, rows, pieces, int(rng.integers(0, 4)) * printed, None if printed or rng.random() < 0.5 else tints)
     _scribble(board, rng, int(rng.integers(0, 3)))
+    for _ in range(rng.integers(3, 10) if not printed and rng.random() < 0.5 else 0):
+        start, end = rng.integers(0, 8, (2, 2)) @ np.array([1, 1j])
+        draw_arrow(board, start, end, rng)
     grey = cv2.cvtColor(board, cv2.COLOR_RGB2GRAY)
     if rng.random() < 0.5:
         cv2.rectangle(grey, (0, 0), (len(grey) - 1,) * 2, (rng.uniform(0, 90),), int(rng.integers(1, 6)))
@@ -61,16 +64,24 @@ def _scribble(board: Array, rng: Generator, count: int) -> None:
         elif sort < 0.7:
             end = np.add((x, y), rng.integers(-3, 4, 2) * DRAWN_PX).tolist()
             cv2.arrowedLine(marks, (x, y), end, (170,), int(rng.integers(1, 8)), tipLength=0.15)
-        elif sort < 0.85:
+        elif sort < 0.78:  # a dashed line, as shows a move in old books
+            for at in np.linspace((x, y), np.add((x, y), rng.integers(-2, 3, 2) * DRAWN_PX), 12).astype(int).tolist():
+                cv2.circle(marks, at, int(rng.integers(1, 3)), ink, cv2.FILLED)
+        elif sort < 0.87:
             cv2.circle(marks, (x, y), int(rng.integers(3, 8)), (170,), cv2.FILLED)
         else:
-            cv2.drawMarker(marks, (x, y), ink, int(rng.integers(0, 3)), int(rng.integers(8, 20)), 2)
+            cv2.drawMarker(
+                marks, (x, y), ink, int(rng.integers(0, 3)), int(rng.integers(8, 20)), int(rng.integers(2, 5))
+            )
     drawn = np.nonzero(marks)
     board[drawn] += marks[drawn][:, None] / 255 * (rng.uniform(0, 255 * rng.random(), 3) - board[drawn])
 
 
 def _worn(grey: Array, printed: bool, rng: Generator) -> Array:
     """Scanned, shrunk, photographed from a screen, or compressed."""
+    if printed and rng.random() < 0.25:  # The press has left specks of the solid ink bare.
+        grain = cv2.resize(rng.standard_normal((int(rng.integers(100, 260)),) * 2, np.float32), grey.shape)
+        grey = np.maximum(grey, 255 * (2 * (grain - rng.uniform(0.3, 1.3))).clip(0, 1))
     if printed and rng.random() < 0.4:
         rough = cv2.GaussianBlur(
             grey + rng.standard_normal(grey.shape, np.float32) * rng.uniform(0, 45), (0, 0), rng.uniform(0.4, 0.9)
@@ -101,63 +112,3 @@ def _misplaced(grey: Array, rng: Generator) -> Array:
     return cv2.warpPerspective(
         grey, cv2.getPerspectiveTransform(corners, moved), (side, side), borderMode=cv2.BORDER_REPLICATE
     )
-
-
-def build_network() -> Any:
-    from torch import nn
-
-    def layer(before: int, after: int, stride: int, size: int = 3) -> list[nn.Module]:
-        return [nn.Conv2d(before, after, size, stride, size // 2, bias=False), nn.BatchNorm2d(after), nn.ReLU()]
-
-    a, b, c, d, e = WIDTHS
-    body = [*layer(1, a, 2, 5), *layer(a, b, 1), *layer(b, c, 2), *layer(c, d, 1), *layer(d, e, 2)]
-    head = [nn.Flatten(), nn.Linear(e * (SQUARE_PX // 8) ** 2, 128), nn.ReLU(), nn.Linear(128, len(CLASSES))]
-    return nn.Sequential(*body, *head)
-
-
-def train(sets: Sequence[PieceSet], boards: int, seed: int) -> Any:
-    """Every board is new, so the accuracy that is printed is on squares that the network has not seen."""
-    import torch
-
-    torch.manual_seed(seed)
-    torch.set_num_threads(1)
-    rng, rounds = np.random.default_rng(seed), max(1, boards // BOARDS_MIXED)
-    network = build_network().to(memory_format=torch.channels_last)
-    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, rounds * BOARDS_MIXED * 64 // BATCH, pct_start=0.15)
-    for done in range(1, rounds + 1):
-        drawn = [labelled_tiles(sets, rng) for _ in range(BOARDS_MIXED)]
-        tiles, labels = (torch.from_numpy(np.concatenate(part)) for part in zip(*drawn, strict=True))
-        right = 0
-        for batch in torch.randperm(len(tiles)).split(BATCH):
-            scores = network(tiles[batch].contiguous(memory_format=torch.channels_last))
-            optimiser.zero_grad()
-            torch.nn.functional.cross_entropy(scores, labels[batch], label_smoothing=0.01).backward()
-            optimiser.step()
-            schedule.step()
-            right += int((scores.argmax(1) == labels[batch]).sum())
-        print(f"{done * BOARDS_MIXED} boards: {right / len(tiles):.3f} of the squares right", file=sys.stderr)
-    return network.eval().to(memory_format=torch.contiguous_format)
-
-
-def main(words: list[str] | None = None) -> None:
-    parser = argparse.ArgumentParser(description=f"Train the chess network. It needs: apt install {' '.join(PACKAGES)}")
-    parser.add_argument("output", type=Path, help="the ONNX file to write")
-    parser.add_argument("--share", type=Path, default=Path("/usr/share"), help="where those packages' files are")
-    parser.add_argument("--boards", type=int, default=8000)
-    parser.add_argument("--seed", type=int, default=0)
-    options = parser.parse_args(words)
-    try:
-        sets = [shipped_set(), *(pieces for _, pieces in installed_sets(options.share))]
-    except OSError as error:
-        parser.error(f"a piece set is missing under {options.share} ({error}). Install: {' '.join(PACKAGES)}")
-    import torch
-
-    cv2.setNumThreads(1)
-    network, example = train(sets, options.boards, options.seed), torch.zeros(64, 1, SQUARE_PX, SQUARE_PX)
-    names: dict[str, Any] = {"input_names": ["tiles"], "output_names": ["scores"], "dynamic_axes": {"tiles": {0: "n"}}}
-    torch.onnx.export(network, (example,), options.output, dynamo=False, **names)
-
-
-if __name__ == "__main__":
-    main()
