@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFilter
 
+import derender
 from derender.draw.font import load_font
 from derender.sources.picture import Picture
 from derender.vision.evidence import Evidence
@@ -90,3 +91,12 @@ def test_a_foreign_letter_read_as_a_heap_of_shapes_is_doubted():
     image, draw = canvas()
     draw.text((20, 50), "Да", "black", font=load_font(22, False))
     assert "unread_text" in read(image)[1]
+
+
+def test_a_solid_square_with_a_hole_is_no_letter():
+    image = Image.new("RGB", (800, 800), "white")
+    pen = ImageDraw.Draw(image)
+    pen.rectangle((120, 160, 560, 640), "black")
+    pen.ellipse((220, 280, 460, 520), "white")
+    reading = derender.read(image.reduce(4))
+    assert (reading.kind, reading.scene.texts) == ("shapes", ())

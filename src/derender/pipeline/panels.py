@@ -9,9 +9,10 @@ from dataclasses import replace
 from derender.kinds.registry import load_kind
 from derender.pipeline.crop import cut
 from derender.pipeline.findings import finding_of, with_finding
-from derender.pipeline.reader import Attempt, Options
+from derender.pipeline.reader import TABLE, Attempt, Options
 from derender.pipeline.reading import Reading
-from derender.scene.boxes import bounds, moved
+from derender.scene.boxes import bounds, centre, gap_to, moved
+from derender.scene.lattice import Placed
 from derender.sources.panels import Panel
 from derender.sources.picture import Picture
 
@@ -27,6 +28,10 @@ def read_panels(picture: Picture, options: Options) -> list[Reading]:
     names = _names(panels)
     wanted = [k for k, name in enumerate(names) if options.picks_panel(*name)]
     attempts = {k: _attempt(picture, panels[k], k + 1, options) for k in wanted}
+    if any(one.reading.kind == TABLE for one in attempts.values()) and (
+        table := _as_one_table(picture, panels, options)
+    ):
+        return [table.finished()] if options.picks_panel(None) else []
     if any(problem.code == "unnamed_series" for one in attempts.values() for problem in one.reading.problems):
         others = (k for k, panel in enumerate(panels) if k not in attempts and PLOTTED in panel.classes)
         attempts |= {k: _attempt(picture, panels[k], k + 1, options) for k in others}
@@ -47,6 +52,16 @@ def _panels_of(picture: Picture, options: Options) -> tuple[Panel, ...]:
     part, (x, y, _, _) = cut(replace(picture, vector=picture.vector and replace(picture.vector, outlines=())), None)
     panels = split_figure(part.pixels, part.vector.texts if part.vector else (), options.ocr_model)
     return tuple(one.mapped(lambda box: moved(box, complex(x, y))) for one in panels)
+
+
+def _as_one_table(picture: Picture, panels: Sequence[Panel], options: Options) -> Attempt | None:
+    """Groups of columns can pass for panels. They are none if the whole is a checked table that takes them all in."""
+    if max(one.box[1] for one in panels) > min(one.box[3] for one in panels):
+        return None
+    whole = Attempt(replace(picture, panels=(Panel(picture.box or (0, 0, *picture.size), (TABLE,)),)), options)
+    table = whole.reading.structure if whole.reading.status == "checked" else None
+    spanning = isinstance(table, Placed) and not any(gap_to(table.box_of(), centre(one.box)) for one in panels)
+    return whole if spanning else None
 
 
 def _names(panels: Sequence[Panel]) -> list[tuple[str, int | None]]:

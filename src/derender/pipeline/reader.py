@@ -35,6 +35,7 @@ if TYPE_CHECKING:
 DECLINED = ("logo", "hidden", "covered", "native_chart", "linked_picture", "metafile")
 # These need no flat colours, so where one is named or seen, shading or texture does not stop it.
 UNSHADED = ("chart", "graph", "table")
+TABLE = "table"
 OTHER = Problem(
     code="other",
     message="This looks like a micrograph, a blot or an illustration. To read it all the same, name its kind.",
@@ -180,6 +181,8 @@ class Attempt:
 def _outcome(evidence: Evidence, hints: Hints, corner: tuple[float, float]) -> dict[str, Any]:
     """The fields of the reading that say what was found. `corner` is where the evidence lies in the picture."""
     found = _read_likeliest(evidence, hints, corner)
+    if isinstance(found, Problem) and _is_overlooked_table(evidence, hints):
+        found = _read_likeliest(evidence, hints.model_copy(update={"kind": TABLE}), corner)
     if isinstance(found, Problem):
         return {"status": "declined", "problems": (placed(found, corner),)}
     kind, finding = found
@@ -192,6 +195,14 @@ def _outcome(evidence: Evidence, hints: Hints, corner: tuple[float, float]) -> d
         "scene": shifted(finding.figure.scene, *corner) if any(corner) else finding.figure.scene,
         "structure": finding.figure.structure.moved(corner),
     }
+
+
+def _is_overlooked_table(evidence: Evidence, hints: Hints) -> bool:
+    """In a thumbnail, a table with few rules can pass for a chart or a blot. Its own reader can tell."""
+    classes = _classes(evidence.picture)
+    return (
+        bool(classes) and not hints.kind and TABLE not in classes and load_kind(TABLE).likelihood(evidence) >= CERTAIN
+    )
 
 
 def located(kind: AnyKind, finding: Finding[Any]) -> list[Problem]:
@@ -236,6 +247,8 @@ def _candidates(evidence: Evidence, hints: Hints) -> list[AnyKind]:
         return ranked[: ranked.index(fallback) + 1] if classes[:1] != ("other",) else ranked[: ranked.index(fallback)]
     # A segmented panel is not read as shapes, which would only mislead. Readers are asked only if it is in doubt.
     named_kinds = [name for name in classes if name in KINDS]
+    if classes[0] == "graph" and _is_overlooked_table(evidence, hints):
+        return [load_kind(TABLE)]
     if len(classes) == 1:
         return [load_kind(name) for name in named_kinds]
     likely = _ranked(evidence, [FALLBACK, *named_kinds])

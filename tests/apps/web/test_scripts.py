@@ -32,7 +32,10 @@ def test_the_page_has_words_for_every_edit_and_offers_all_that_a_graph_can_have(
         ("Some writing in row 2 could not be read. Hint `table.texts`.", "Some writing in row 2 could not be read."),
         ("The axis is unread. Give two of its ticks with --tick.", "The axis is unread."),
         ('The text "A. hint" is doubtful.', 'The text "A. hint" is doubtful.'),
-        ('The text "in row 1, column 1" in row 0, column 9 is odd.', 'The text "in row 1, column 1" in row 1, column 10 is odd.'),
+        (
+            'The text "in row 1, column 1" in row 0, column 9 is odd.',
+            'The text "in row 1, column 1" in row 1, column 10 is odd.',
+        ),
         ("Nothing gives LengthOf(Line(A, B)).", "Nothing gives AB."),
     ],
 )

@@ -154,3 +154,14 @@ def test_a_lone_cell_and_its_margin_are_no_lattice():
 @pytest.mark.parametrize("width", [1, 2, 3])
 def test_rules_are_redrawn_at_their_width(width):
     assert derender.read(ruled(5, width)).scene.shapes[1].line_width == pytest.approx(width, abs=0.1)
+
+
+def test_a_small_grid_whose_lines_lie_between_its_colours_is_no_table():
+    colours = {0: (0, 0, 0), 2: (255, 65, 54), 5: (170, 170, 170), 6: (240, 18, 190), 8: (127, 219, 255)}
+    cells, image = ((0, 5, 8), (8, 2, 6)), Image.new("RGB", (91, 61))
+    for (row, column), number in np.ndenumerate(cells):
+        ImageDraw.Draw(image).rectangle(
+            (30 * column, 30 * row, 30 * column + 30, 30 * row + 30), colours[number], "#555"
+        )
+    reading = derender.read(image)
+    assert (reading.kind, reading.structure.cells) == ("grid", cells)

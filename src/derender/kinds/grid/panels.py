@@ -155,7 +155,7 @@ def _trimmed(cells: Cells) -> Cells:
 
 def _lines(cells: Cells) -> tuple[bool | None, Array | None]:
     """Whether cells of one colour have lines between them, and their colour. None if only some have, as in a maze."""
-    strengths, colours, gaps = [], [], False
+    strengths, colours, profiles, gaps = [], [], [], False
     least = LINE_LEVELS + cells.view.grain.noise
     for axis, own in enumerate((cells.colours, cells.colours.swapaxes(0, 1))):
         cuts = cells.between(cells.view.pixels, axis)[:, 1:-1, 1:4].mean(axis=2, dtype=np.float32)
@@ -168,6 +168,7 @@ def _lines(cells: Cells) -> tuple[bool | None, Array | None]:
         strength = beyond.max(axis=2, initial=0)
         strengths.append(strength[alike])
         colours.append(np.take_along_axis(cuts, beyond.argmax(axis=2)[..., None, None], axis=2)[:, :, 0][alike])
+        profiles.append(cuts[alike] if few else colours[-1][:, None])
         gaps |= not few and bool(
             ((alike.sum(axis=0) >= max(2, len(own) / 2)) & ~((strength > least) & alike).any(axis=0)).any()
         )
@@ -176,8 +177,8 @@ def _lines(cells: Cells) -> tuple[bool | None, Array | None]:
         thick = max(one.reach - 0.06 * one.pitch for one in (cells.across, cells.down)) > 2.5 + is_rough(cells)
         return None if thick else False, None
     line = np.median(shades[drawn], axis=0)
-    # A line cannot be seen on a cell of its own colour.
-    visible = drawn | (np.abs(shades - line).max(axis=1) < 3 * least)
+    # A line does not stand out on a cell of its own colour, or between a darker and a lighter one.
+    visible = drawn | (np.concatenate([np.abs(one - line).max(axis=2).min(axis=1) for one in profiles]) < 3 * least)
     if gaps and not visible.all() and not is_rough(cells):
         return None, None
     return (True, line) if visible.mean() > (0.45 if is_rough(cells) else 0.8) else (None, None)

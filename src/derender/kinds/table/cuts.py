@@ -156,16 +156,23 @@ def _between(found: list[list[float]]) -> list[Cut]:
 
 
 def column_cuts(region: Region, height: float) -> list[Cut]:
-    """Among upright rules, a gap counts only if most rows have writing on both sides of it."""
+    """Among upright rules, a gap counts only if most rows have writing on both sides, or it is open all the way."""
     cuts, lines = ruled_cuts(region, 0, height), text_lines(region.phrases)
     spans, gaps = [reach(line, cuts, 0, height) for line in lines], []
     for band in range(len(cuts) - 1):
         groups = [line[(own == band).all(axis=1)][:, [0, 2]] for line, own in zip(lines, spans, strict=True)]
-        if len(cuts) == 2 or sum(len(group) > 1 for group in groups) > max(
-            1, 0.5 * sum(len(group) > 0 for group in groups)
-        ):
-            gaps += _between([part for track in tracks(groups) for part in _parted(track, groups)])
+        found = [part for track in tracks(groups) for part in _parted(track, groups)]
+        usual = sum(len(group) > 1 for group in groups) > max(1, 0.5 * sum(len(group) > 0 for group in groups))
+        if len(cuts) == 2 or usual or (not region.closed and _are_columns(found, groups, height)):
+            gaps += _between(found)
     return sorted(cuts + gaps, key=lambda cut: cut.at)
+
+
+def _are_columns(found: list[list[float]], groups: Sequence[Array], height: float) -> bool:
+    """Whether each track has several phrases, and is further from the next than a word is."""
+    starts = np.concatenate(groups)[:, 0] if found else np.zeros(0)
+    filled = all(np.count_nonzero((starts >= low) & (starts < high)) > 1 for low, high in found)
+    return filled and all(after[0] - before[1] > height for before, after in pairwise(found))
 
 
 def row_cuts(region: Region, columns: Sequence[Cut], height: float) -> list[Cut]:

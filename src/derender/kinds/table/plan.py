@@ -15,7 +15,7 @@ from derender.kinds.table.regions import Region, centres, hull, text_lines
 from derender.kinds.table.structure import Span
 from derender.scene.base import Array
 from derender.scene.lattice import Cell
-from derender.vision.lattice.layout import Layout
+from derender.vision.lattice.layout import Layout, is_upright_line
 from derender.vision.pixels import runs
 
 MOST_CELLS = 5000
@@ -60,8 +60,15 @@ def plan_of(region: Region, height: float) -> Plan | None:
     owners, held = {cell: span.cells[0] for span in spans for cell in span.cells}, defaultdict(list)
     for box, (row, _, column, _) in zip(region.phrases, places.tolist(), strict=True):
         held[owners.get((row, column), (row, column))].append(box)
-    lines = {cell: [hull(one) for one in text_lines(np.array(held[cell]))] for cell in sorted(held)}
+    lines = {cell: _lines_of(held[cell], height) for cell in sorted(held)}
     return Plan(region, columns, rows, covers, spans, lines, region.phrases[np.array(crossed, bool)])
+
+
+def _lines_of(phrases: list[Array], height: float) -> list[Array]:
+    """From the top; or from the left, if they are written upwards."""
+    if any(is_upright_line(box, height) for box in phrases):
+        return [hull(one)[[1, 0, 3, 2]] for one in text_lines(np.array(phrases)[:, [1, 0, 3, 2]])]
+    return [hull(one) for one in text_lines(np.array(phrases))]
 
 
 def _without_crumbs(region: Region, height: float) -> Region:

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from derender.kinds.base import Figure, Finding, judged
+from derender.kinds.table.draft import Draft
+from derender.kinds.table.headers import with_spanners
 from derender.kinds.table.plan import DRAWN, Plan, outer_labels, plan_of
 from derender.kinds.table.regions import find_regions, with_spaces, within
-from derender.kinds.table.structure import Span, Table, TableHints, Writing
+from derender.kinds.table.rows import join_wrapped, split_stacked_values, with_row_groups
+from derender.kinds.table.structure import Table, TableHints, Writing
 from derender.kinds.table.verify import verify_table
+from derender.kinds.table.views import has_rules, views_of, without_watermark
 from derender.kinds.table.words import Line, read_cells, read_line
 from derender.kinds.table.worth import could_be_table, is_table
 from derender.scene.base import Array, Point, Problem
@@ -21,27 +25,23 @@ from derender.scene.lattice import Cell, bounds
 from derender.scene.model import Scene, Text
 from derender.scene.shapes import Shape
 from derender.vision.evidence import Evidence
-from derender.vision.lattice.finder import Lattices
 from derender.vision.lattice.frames import View
-from derender.vision.lattice.layout import Layout, find_layout, levelled
-
-LEAST_FRAME = 0.1  # of the picture, for a frame to show how the page is turned
-LABEL_ROOM_PX = 120  # round a frame, and a tenth of its size more
-
-
-@dataclass(frozen=True, eq=False)
-class Draft:
-    """A table in its view's pixels."""
-
-    xs: list[float]
-    ys: list[float]
-    cells: dict[Cell, list[Line]]
-    spans: list[Span]
+from derender.vision.lattice.layout import Layout, find_layout
 
 
 def read_table(evidence: Evidence, hints: TableHints, named: bool) -> Finding[Table] | Problem:
+    views = list(views_of(evidence))
+    found = _read_in(views, evidence, hints, named)
+    if (isinstance(found, Finding) or named or has_rules(views[-1])) and (cleared := without_watermark(views[-1])):
+        again = _read_in([cleared], evidence, hints, named)
+        if isinstance(again, Finding) and (isinstance(found, Problem) or len(again.problems) <= len(found.problems)):
+            return again
+    return found
+
+
+def _read_in(views: Sequence[View], evidence: Evidence, hints: TableHints, named: bool) -> Finding[Table] | Problem:
     tried = []
-    for layout in filter(None, map(find_layout, _views(evidence.lattices))):
+    for layout in filter(None, map(find_layout, views)):
         for region in find_regions(layout):
             likely = could_be_table(region, layout)
             if plan := plan_of(with_spaces(region, layout.height), layout.height) if likely or named else None:
@@ -56,15 +56,6 @@ def read_table(evidence: Evidence, hints: TableHints, named: bool) -> Finding[Ta
     return _finding(evidence, layout, plan, read_cells(layout, plan.lines, evidence, True) or {}, hints, (doubt,))
 
 
-def _views(lattices: Lattices) -> Iterator[View]:
-    """The page as its largest frame shows it to lie, or else as its lines of writing do."""
-    frames = [one for one in lattices.main_frames if one.framed and one.area > LEAST_FRAME * lattices.grey.size]
-    for frame in [one for one in frames if not one.upright][:2]:
-        view = lattices.view(frame)
-        yield view.widened(lattices.pixels, LABEL_ROOM_PX + min(view.pixels.shape[:2]) // 10)
-    yield levelled(lattices.whole)
-
-
 def _finding(
     evidence: Evidence,
     layout: Layout,
@@ -73,7 +64,9 @@ def _finding(
     hints: TableHints,
     doubts: tuple[Problem, ...],
 ) -> Finding[Table]:
-    draft = _unwrapped(Draft([cut.at for cut in plan.columns], [cut.at for cut in plan.rows], cells, plan.spans), plan)
+    draft = Draft([cut.at for cut in plan.columns], [cut.at for cut in plan.rows], cells, plan.spans)
+    draft = split_stacked_values(join_wrapped(draft, plan, layout.height), layout.height)
+    draft = with_spanners(with_row_groups(draft, plan), plan, layout.height)
     draft = _labelled(draft, layout, plan, evidence) if plan.region.closed and cells else draft
     table, texts = _table(draft, layout.view)
     table = _with_hints(table, hints)
@@ -98,40 +91,13 @@ def _placed(view: View, box: Array) -> tuple[float, float, float, float]:
     return bounds(np.array(view.quad(tuple(box.tolist()))))
 
 
-def _unwrapped(draft: Draft, plan: Plan) -> Draft:
-    """Where rows are as close as lines, a row that only goes on with the sentences above it is part of that row."""
-    cells, ys, numbers = dict[Cell, list[Line]](), [draft.ys[0]], []
-    merged = {cell[0] for span in draft.spans for cell in span.cells}
-    for row in range(plan.shape[0]):
-        own = {column: lines for (r, column), lines in draft.cells.items() if r == row}
-        above = [cells.get((len(ys) - 2, column)) for column in own]
-        goes_on = all(
-            before and " " in before[-1].text and lines[0].text[:1].islower()
-            for before, lines in zip(above, own.values(), strict=True)
-        )
-        if (
-            own
-            and goes_on
-            and 0 not in own
-            and len(own) <= plan.shape[1] / 2
-            and plan.rows[row].drawn is None
-            and not merged & {row, row - 1}
-        ):
-            ys.pop()
-        ys.append(draft.ys[row + 1])
-        numbers.append(len(ys) - 2)
-        for column, lines in own.items():
-            cells[numbers[-1], column] = cells.get((numbers[-1], column), []) + lines
-    return Draft(draft.xs, ys, cells, [span.model_copy(update={"row": numbers[span.row]}) for span in draft.spans])
-
-
 def _labelled(draft: Draft, layout: Layout, plan: Plan, evidence: Evidence) -> Draft:
     """With a heat map's labels as a first column, and as a first or last row, where the picture has them."""
     for axis, side in ((1, 0), (1, 1), (0, 0)):
         if len(draft.ys) < len(plan.rows) or not (boxes := outer_labels(layout, plan, axis, side)):
             continue
         down = int(axis == 0 and draft.ys[0] < plan.rows[0].at)
-        lines = [read_line(layout, box, evidence, box[3] - box[1] > 1.7 * layout.height) for box in boxes]
+        lines = [read_line(layout, box, evidence) for box in boxes]
         step = (0, 0) if side else (axis, 1 - axis)
         cells = {(row + step[0], column + step[1]): own for (row, column), own in draft.cells.items()}
         cells |= {((len(draft.ys) - 1) * side, k) if axis else (k + down, 0): [line] for k, line in enumerate(lines)}
@@ -164,7 +130,7 @@ def _table(draft: Draft, view: View) -> tuple[Table, list[Text]]:
     return Table(
         corners=corners,
         rows=tuple(map(tuple, rows)),
-        spans=tuple(draft.spans),
+        spans=tuple(sorted(draft.spans, key=lambda span: span.cells[0])),
         row_lines=down,
         column_lines=across,
         writing=tuple(writing),

@@ -12,10 +12,12 @@ from statistics import median
 import numpy as np
 
 from derender.kinds.table.structure import Span, Table, cell_id
+from derender.kinds.table.values import are_stacked_values
 from derender.scene.base import Array, Problem
 from derender.scene.boxes import bounds, gap_between, gap_to
 from derender.scene.lattice import Cell
 from derender.scene.model import Scene, Text
+from derender.scene.outline import heading
 from derender.vision.check import Verdict
 from derender.vision.lattice.probes import colours_on
 from derender.vision.pixels import components
@@ -48,6 +50,9 @@ def verify_table(
                 "message": f"The digits in {where} can be read otherwise. Hint `table.texts`.",
             }
             problems.append(Problem.model_validate(facts | place | {"affects": "values"}))
+        if are_stacked_values([text.text for text in own]):
+            message = f"The cell in {where} holds one value over another, and seems to be several rows."
+            problems.append(Problem.model_validate({"code": "doubtful_layout", "message": message} | place))
         if _has_more(table, span, own, pixels, height):
             facts = {
                 "code": "unread_text",
@@ -102,7 +107,7 @@ def _merged_columns(table: Table, held: dict[Cell, list[Text]], pixels: Array, h
             for (row, k), own in held.items()
             if k == column and (row, k) not in merged
             for text in own
-            if abs(text.angle) < 20 and (middle := table.to_shares(text.center)[0])
+            if _is_level(text, table) and (middle := table.to_shares(text.center)[0])
         )
         # A long heading may reach over the lane, so the body is tried alone too.
         for spans, k in ((own, k) for own in (every, [one for one in every if one[2]]) for k in range(1, len(own))):
@@ -114,6 +119,11 @@ def _merged_columns(table: Table, held: dict[Cell, list[Text]], pixels: Array, h
                 box = table.box_of(table.shares_of(Span(row=0, column=column, rows=table.shape[0])))
                 yield Problem(code="doubtful_layout", message=f"Column {column} seems to be two columns.", box=box)
                 break
+
+
+def _is_level(text: Text, table: Table) -> bool:
+    along = complex(*table.corners[1]) - complex(*table.corners[0])
+    return (heading(text.angle) / along).real * abs(along) > 0.9
 
 
 def _split_columns(table: Table, held: dict[Cell, list[Text]], height: float) -> Iterator[Problem]:

@@ -8,21 +8,24 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from derender.kinds.table.signs import sign_in
+from derender.kinds.table.values import CROSS, TICK
 from derender.kinds.table.verify import SURE
 from derender.scene.base import Array, Colour
 from derender.scene.colours import as_colour
 from derender.scene.lattice import Cell
 from derender.vision.evidence import Evidence
-from derender.vision.lattice.layout import Layout
+from derender.vision.lattice.layout import Layout, is_upright_line
 from derender.vision.pixels import runs
 from derender.vision.text.boxes import Candidate, recognise_box
 
 NUMBER = re.compile(r"[-−+(]?[$€£¥]?\d[\d.,]*[%)]?")
+DATE = re.compile(r"\d{4}-\d\d-\d\d")
 LOOKALIKES = str.maketrans("OoIl|!", "001111")
 LEVEL = str.maketrans("°⁰¹²³⁴⁵⁶⁷⁸⁹", "00123456789")  # old-style digits stand high and low
 MOSTLY = 0.6  # of a column's cells, or of the table's
 TRIAL_LINES, LEAST_READABLE = 6, 0.5  # so many lines show whether the marks are writing at all
-READABLE = 0.5
+READABLE, CLEARLY_READ = 0.5, 0.95
 MOST_STROKES = 0.7  # of the lines: the dashes of a chart's grid read as ones
 MOST_DOUBTFUL = 0.65  # and its markers as anything
 NARROW_SPACE = 0.55  # of the usual one
@@ -42,22 +45,41 @@ class Line:
         tuple[float, float], ...
     ] = ()  # between letters, the widest first: pixels, and a share of the way along
     own: bool = False  # whether a vector file spells it
+    sign: str | None = None  # the tick or the cross that it has the shape of
 
     @property
     def text(self) -> str:
         return self.readings[0].text if self.readings else ""
 
     @property
+    def middle(self) -> float:
+        """Its height in the view."""
+        return float(self.box[1] + self.box[3]) / 2
+
+    @property
     def confidence(self) -> float:
         return self.readings[0].probability if self.readings else 0.0
 
 
-def read_line(layout: Layout, box: Array, evidence: Evidence, upward: bool = False) -> Line:
-    (x0, y0, x1, y1), pixels = box.tolist(), layout.view.pixels
+def read_line(layout: Layout, box: Array, evidence: Evidence) -> Line:
+    """A tall and narrow line is read upwards, unless it reads better another way."""
+    lines = []
+    for angle in (-90, 90, 0) if is_upright_line(box, layout.height) else (0,):
+        lines.append(_read_turned(layout, box, evidence, angle))
+        if lines[-1].confidence > CLEARLY_READ and len(lines[-1].text) > 1:
+            break
+    line = max(lines, key=lambda one: one.confidence * min(len(one.text), 3))
+    x0, y0, x1, y1 = map(round, box.tolist())
+    patch = layout.view.pixels[max(y0 - 2, 0) : y1 + 3, max(x0 - 2, 0) : x1 + 3]
+    return replace(line, sign=sign_in(patch, layout.height)) if len(line.text) < 3 and patch.size else line
+
+
+def _read_turned(layout: Layout, box: Array, evidence: Evidence, angle: float) -> Line:
+    (x0, y0, x1, y1), pixels, upward = box.tolist(), layout.view.pixels, bool(angle)
     patch = pixels[max(int(y0) - 1, 0) : int(y1) + 2, max(int(x0) - 1, 0) : int(x1) + 2].reshape(-1, 3).astype(int)
     colour = as_colour(patch[np.abs(patch - patch[0]).sum(axis=1).argmax()])
-    if evidence.lettering.texts and (words := _spelling(layout, box, evidence, upward)):
-        return Line(box, (Candidate(words, 1.0),), colour, -90 * upward, own=True)
+    if evidence.lettering.texts and (words := _spelling(layout, box, evidence, angle)):
+        return Line(box, (Candidate(words, 1.0),), colour, angle, own=True)
     if y1 - y0 < 0.35 * layout.height:  # a recogniser is given a line at full height, which makes a bar of a dash
         return Line(
             box,
@@ -65,7 +87,7 @@ def read_line(layout: Layout, box: Array, evidence: Evidence, upward: bool = Fal
             colour,
         )
     (left, right), (top, bottom) = (_off_rules(box, rules, axis) for axis, rules in enumerate(layout.rules))
-    sides, angle = (right - left, bottom - top), -90 * upward
+    sides = right - left, bottom - top
     width, height = sides[:: -1 if upward else 1]
     readings = recognise_box(pixels, ((left + right) / 2, (top + bottom) / 2), width, height, angle, evidence.ocr_model)
     if readings:  # I and l are one shape in many fonts, so the recogniser's choice by the word stands
@@ -84,8 +106,8 @@ def read_line(layout: Layout, box: Array, evidence: Evidence, upward: bool = Fal
     return Line(box, readings, colour, angle, gaps)
 
 
-def _spelling(layout: Layout, box: Array, evidence: Evidence, upward: bool) -> str:
-    corners = np.roll(np.array(layout.view.quad(tuple(box.tolist()))) @ np.array([1, 1j]), int(upward))
+def _spelling(layout: Layout, box: Array, evidence: Evidence, angle: float) -> str:
+    corners = np.roll(np.array(layout.view.quad(tuple(box.tolist()))) @ np.array([1, 1j]), round(-angle / 90))
     along, across = complex(corners[1] - corners[0]), abs(corners[3] - corners[0])
     return evidence.lettering.spelling(complex(corners.mean()), complex(abs(along), across), along / abs(along))
 
@@ -122,6 +144,8 @@ def _with_true_spaces(cells: dict[Cell, list[Line]], height: float) -> dict[Cell
 
 def _respaced(text: str, gaps: Sequence[float]) -> str:
     """Without the spaces for which there is no room: those that are furthest from any gap."""
+    if DATE.fullmatch(bare := text.replace(" ", "")):
+        return bare
     spaces = [k for k, letter in enumerate(text) if letter == " "]
     spaces.sort(key=lambda k: min((abs((k + 0.5) / len(text) - at) for at in gaps), default=0))
     return "".join(letter for k, letter in enumerate(text) if k not in spaces[len(gaps) :])
@@ -142,15 +166,27 @@ def read_cells(
     trial = [] if sure else [read_line(layout, box, evidence) for box in every[:: 1 + len(every) // TRIAL_LINES]]
     if (
         trial
-        and np.mean([one.confidence > READABLE and bool(re.search(r"\w", one.text)) for one in trial]) < LEAST_READABLE
+        and np.mean([bool(one.sign or (one.confidence > READABLE and re.search(r"\w", one.text))) for one in trial])
+        < LEAST_READABLE
     ):
         return None
-    cells = {cell: [read_line(layout, box, evidence) for box in own] for cell, own in boxes.items()}
+    cells = _with_signs({cell: [read_line(layout, box, evidence) for box in own] for cell, own in boxes.items()})
     strokes = sum(bool(re.fullmatch(r"[-−–1Il| ]+", line.text)) for own in cells.values() for line in own)
     doubtful = sum(line.confidence < SURE for own in cells.values() for line in own)
     if not sure and max(strokes / MOST_STROKES, doubtful / MOST_DOUBTFUL) > len(every):
         return None
     return _as_numbers(_with_true_spaces(cells, layout.height))
+
+
+def _with_signs(cells: dict[Cell, list[Line]]) -> dict[Cell, list[Line]]:
+    """A cross is the letter X, unless the table has ticks too or it reads as no such letter."""
+    ticked = any(line.sign == TICK for own in cells.values() for line in own)
+
+    def mended(line: Line) -> Line:
+        lettered = line.sign == CROSS and not ticked and line.text in ("x", "X", "×") and line.confidence > SURE
+        return replace(line, readings=(Candidate(line.sign, 1.0),)) if line.sign and not lettered else line
+
+    return {cell: list(map(mended, own)) for cell, own in cells.items()}
 
 
 def _as_numbers(cells: dict[Cell, list[Line]]) -> dict[Cell, list[Line]]:

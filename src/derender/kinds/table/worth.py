@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 import numpy as np
 
 from derender.kinds.table.cuts import CRUMB, SAME_RULE
@@ -20,6 +22,7 @@ MOST_PARTLY_RULED = 0.1  # of cells' sides: a rule ends where cells do, and a ba
 LEAST_FILLED_BARE, LEAST_FILLED, LEAST_FILLED_RULED = 0.8, 0.55, 0.15  # of the cells
 LEAST_ALIGNED = 0.7  # of a column's cells, which all reach over some one x
 FILL_LEVELS = 20  # between two fills that are meant to differ
+MOST_BLANK_FILLS = 2  # of a table with no text: a header's and a body's. With more, the colours are what it says
 SAME_EDGE_PX = 1.5
 MOST_OUTSIDE = 0.7  # the length of the rules outside a table, over its perimeter
 
@@ -69,6 +72,7 @@ def is_table(plan: Plan, layout: Layout) -> bool:
             and rows * columns >= 6
             and not len(layout.phrases)
             and not len(layout.clutter)
+            and _count_fills(plan, layout) <= MOST_BLANK_FILLS
         )
     if gridded and plan.region.closed:
         spread = min(filled.any(axis=0).mean(), filled.any(axis=1).mean()) > 0.6 or filled[0].mean() > 0.6
@@ -77,6 +81,11 @@ def is_table(plan: Plan, layout: Layout) -> bool:
     # With no rule and few rows, labels that happen to line up are as likely, as the atoms of a molecule do.
     bare = not any(map(len, plan.region.rules)) and rows < 5
     return bool(enough and filled.mean() >= (LEAST_FILLED_BARE if bare else LEAST_FILLED) and _aligned(plan))
+
+
+def _count_fills(plan: Plan, layout: Layout) -> int:
+    ys, xs = ([int(a.at + b.at) // 2 for a, b in pairwise(cuts)] for cuts in (plan.rows, plan.columns))
+    return len(np.unique(layout.view.pixels[np.ix_(ys, xs)].reshape(-1, 3) // (2 * FILL_LEVELS), axis=0))
 
 
 def _ruled_well(plan: Plan) -> bool:
@@ -108,7 +117,7 @@ def _has_stacked_bars(plan: Plan, layout: Layout) -> bool:
 
 
 def _aligned(plan: Plan) -> bool:
-    merged = {span.cells[0] for span in plan.spans}
+    merged = {span.cells[0] for span in plan.spans if span.columns > 1}
     for column in range(plan.shape[1]):
         ends = np.array(
             [lines[0][[0, 2]] for cell, lines in plan.lines.items() if cell[1] == column and cell not in merged]

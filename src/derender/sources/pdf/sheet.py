@@ -90,14 +90,16 @@ class Sheet:
     def regions(self, find: FigureFinder) -> Sequence[Region]:
         if self.is_scan:
             return [Region(self.box)]
-        if self._is_plain_text():
+        is_small_page = max(self.box) < SMALLEST_PAGE_PT
+        if not (is_small_page and self._listed_drawings[0]) and self._is_plain_text():
             return [Region(box, is_logo=True) for box in self._logos()]
         all_show = len(self.graphics) == len(self._listed)
         seen, found = self._listed_drawings if all_show else _drawings(self.graphics, self.box)
-        if not (found and self._is_bare(found)):
+        # A table of a few rules makes no drawing, and may have a small page to itself all the same.
+        if not (drawn := found or (seen if is_small_page else [])) or not self._is_bare(drawn):
             return find(self._view(seen, found)) if seen else []
         whole = Region(common(grown(bounds([*seen, *(line.box for line in self.lines)]), 6), self.box))
-        if max(self.box) < SMALLEST_PAGE_PT:
+        if is_small_page:
             return [whole]
         # It is a figure's own file, unless it is a sheet of charts and tables.
         regions = find(self._view(seen, found))
@@ -107,7 +109,11 @@ class Sheet:
     def _is_plain_text(self) -> bool:
         """Such a page need not be probed, and its characters' places, which are dear, are not needed."""
         seen, found = self._listed_drawings
-        rules = [box for box in seen if extent(box, True) > 20 and extent(box, False) < 5 * RULE_PT]
+        rules = [
+            box
+            for box in seen
+            if any(extent(box, way) > 20 and extent(box, not way) < 5 * RULE_PT for way in (True, False))
+        ]
         inner = [box for box in found if not in_margin(box, self.box)]
         if sum(not in_margin(box, self.box) for box in rules) > 1:
             return False

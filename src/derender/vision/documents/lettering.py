@@ -27,6 +27,7 @@ ALIKE = 50  # of 100; a garbled font has next to nothing in common with what it 
 MOST_TRIALS, TRIAL_LETTERS = 5, 8  # fonts of which a line is recognised, and the length of line that does best
 # The middle of the widest letter lies this far inside its line's end. More is left for a sign that is an outline.
 END_REACH = 0.9  # text heights
+SAME_WAY = 0.97  # the cosine of the angle between two lines
 
 
 class Lettering:
@@ -56,6 +57,7 @@ class Lettering:
         places, letters = self._letters
         places = (places - middle) / way
         inside = np.flatnonzero((np.abs(places.real) <= size.real / 2 + 1) & (np.abs(places.imag) <= size.imag / 2 + 1))
+        inside = inside[np.array([self._may_be_on(self.texts[letters[k][1]], size, way) for k in inside], bool)]
         along = places.real[inside]
         height = max([size.imag, *(self.texts[letters[k][1]].height for k in inside[:1].tolist())])
         if not len(inside) or np.ptp(along) < size.real - 2 * END_REACH * height:
@@ -66,6 +68,14 @@ class Lettering:
         for letter, number in (letters[k] for k in inside[np.argsort(along, kind="stable")]):
             runs[number] = runs.get(number, "") + letter
         return " ".join(" ".join(runs.values()).split())
+
+    def _may_be_on(self, text: Text, size: complex, way: complex) -> bool:
+        """A watermark that lies across a line runs another way, or is far larger."""
+        return (heading(text.angle) / way).real > SAME_WAY and text.height < 2.5 * max(size.imag, self._usual_height)
+
+    @cached_property
+    def _usual_height(self) -> float:
+        return float(np.median([text.height for text in self.texts]))
 
 
 def _is_garbled(texts: Sequence[Text], pixels: Array, ocr_model: Path | None) -> bool:

@@ -20,9 +20,11 @@ SHORTEST_RULE = 1.35  # a bracket is shorter
 SURE_RULE = (4.5, 14)  # upright and level: no writing has so long an edge
 SURE_SHARP_RULE = 6
 WORD_GAP = 1.05  # most spaces are narrower, and the gap between columns is wider
+LETTER_GAP, SPACE = 0.25, 0.65  # within a word, and between two
+UPRIGHT_LINE = 1.9  # no level line is as tall
 RULE_GAP = 0.55  # within which edges are those of one thick or double rule
 MOST_CLUTTER = 0.12  # of the ink: curves and slanting lines, past which no more is looked for
-MOST_GLYPHS, MOST_SHORT_RULES = 40_000, 500
+MOST_GLYPHS, MOST_SHORT_RULES, MOST_UPRIGHT_LINES = 40_000, 500, 100
 LEVEL_ROW = 0.6  # of the width: a row of pixels with so much edge on it is a level rule
 MOST_SKEW_DEGREES, LEAST_SKEW_GAIN = 7.0, 1.1
 
@@ -59,9 +61,12 @@ def find_layout(view: View) -> Layout | None:
         free[max(y - 1, 0) : y + h + 1, max(x - 1, 0) : x + w + 1] = 0
     level = _long(view.steps[1], free, 1, height, grain)
     crossings = cv2.dilate(cv2.morphologyEx(level, cv2.MORPH_CLOSE, _bar(RULE_GAP * height, 0)), _bar(5, 1))
-    upright = _long(view.steps[0], free, 0, height, grain, crossings)
+    standing, standing_ink = _upright_lines(cv2.subtract(strong, cv2.dilate(level, square(1))), height)
+    upright: Array = cv2.subtract(
+        _long(view.steps[0], free, 0, height, grain, crossings), cv2.dilate(standing_ink, square(2))
+    )
     ruled: Array = cv2.dilate(cv2.max(upright, level), square(1 + grain.lossy))
-    ink = strong & ~(ruled & free | upright | level)
+    ink: Array = strong & ~(ruled & free | upright | level | standing_ink)
     labels, stats = labelled(ink)
     _, _, widths, heights, areas = stats.T
     odd = (heights > TALLEST_WORDS * height) | ((heights > TALLEST_GLYPH * height) & (areas < 0.2 * widths * heights))
@@ -75,7 +80,9 @@ def find_layout(view: View) -> Layout | None:
         _segments(upright, 0, height),
         np.vstack([_clear_of(_segments(level, 1, height), phrases, height, grain.lossy), dashed]),
     )
-    return Layout(view, height, rules, phrases, ink.view(bool), _boxes(stats[odd]))
+    return Layout(
+        view, height, rules, np.vstack([phrases, standing]), cv2.max(ink, standing_ink).view(bool), _boxes(stats[odd])
+    )
 
 
 def _sure_rules(view: View, height: float) -> Array:
@@ -175,6 +182,45 @@ def _clear_of(rules: Array, phrases: Array, height: float, lossy: bool) -> Array
     own, margin = rules[short, None], np.array([-height, -0.7 * height if lossy else 1])
     inside = ((own[..., :2] >= phrases[:, :2] + margin) & (own[..., 2:] <= phrases[:, 2:] - margin)).all(axis=2)
     return np.delete(rules, short[inside.any(axis=1)], axis=0)
+
+
+def is_upright_line(box: Array, height: float) -> bool:
+    """Whether a box is that of writing which runs up or down."""
+    return bool(box[3] - box[1] > max(UPRIGHT_LINE * height, 1.25 * (box[2] - box[0])))
+
+
+def _upright_lines(ink: Array, height: float) -> tuple[Array, Array]:
+    """The boxes of lines that are written upwards or downwards, as narrow columns' headings are, and their ink.
+
+    Their letters are closer over each other than lines of level writing are, and have nothing close beside them.
+    """
+    stats = labelled(cv2.morphologyEx(ink, cv2.MORPH_CLOSE, _bar(LETTER_GAP * height, 0)))[1][1:]
+    _, _, widths, lengths, areas = stats.T
+    narrow = (widths > 0.55 * height) & (widths < 1.7 * height) & (areas > 0.35 * widths * lengths)
+    tall = stats[narrow & (lengths > UPRIGHT_LINE * height + 1)]
+    found, rest, side = [], ink.copy(), max(2, round(0.2 * height))
+    for x, y, width, length, _ in tall[np.argsort(-tall[:, 3], kind="stable")[:MOST_UPRIGHT_LINES]].tolist():
+        flanks = ink[y : y + length, max(x - side, 0) : x], ink[y : y + length, x + width : x + width + side]
+        if not rest[y : y + length, x : x + width].any() or any(flank.any(axis=1).mean() > 0.2 for flank in flanks):
+            continue
+        if _is_rule(ink[y : y + length, x : x + width], height):
+            continue
+        left, right = max(x - side, 0), x + width + side
+        words = cv2.morphologyEx(
+            rest[:, left:right].max(axis=1, keepdims=True), cv2.MORPH_CLOSE, _bar(SPACE * height, 0)
+        )
+        top, bottom = next((a, b) for a, b in runs(words[:, 0] > 0).tolist() if a <= y + length // 2 < b)
+        inset, down, wide, high = cv2.boundingRect(rest[top:bottom, left:right])
+        found.append((left + inset, top + down, wide, high))
+        rest[top:bottom, left:right] = 0
+    return _boxes(np.array(found, int).reshape(-1, 4)), cv2.subtract(ink, rest)
+
+
+def _is_rule(patch: Array, height: float) -> bool:
+    """Whether a tall piece has an edge that runs its whole length, or is narrower than a letter for most of it."""
+    rows = patch[patch.any(axis=1)]
+    widths = rows.shape[1] - rows.argmax(axis=1) - rows[:, ::-1].argmax(axis=1)
+    return bool(patch.mean(axis=0).max() > 0.97 or np.median(widths) < 0.5 * height)
 
 
 def _phrases(ink: Array, upright: Array, height: float) -> tuple[Array, Array]:
