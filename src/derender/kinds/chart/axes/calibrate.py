@@ -72,7 +72,7 @@ def calibrate_axes(page: Page, layout: Layout, hints: ChartHints) -> Axes:
 
 
 def _past_inner_axes(page: Page, frame: Box, rulers: Sequence[Ruler]) -> Box:
-    """Where an axis runs through the plot, the other's scale goes on behind its labels. So does the frame, to markers."""
+    """Where an axis runs through the plot, there may be markers beyond its labels. The frame takes them in."""
     peaks = page.maps.peaks("marker", SURE_MARKER)[0].tolist()
     for inner, other in permutations(rulers, 2):
         if (

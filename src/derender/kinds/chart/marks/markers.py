@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import cast
 
 import numpy as np
@@ -12,7 +12,7 @@ import numpy as np
 from derender.kinds.chart.detect.channels import ATTRIBUTES
 from derender.kinds.chart.detect.closeup import Sighting, look_closely, zoom_for
 from derender.kinds.chart.detect.legend import Entry
-from derender.kinds.chart.looks import Symbol, symbol_of
+from derender.kinds.chart.looks import INK_LEVELS, Symbol, symbol_of
 from derender.kinds.chart.marks.centring import centre_on_ink
 from derender.kinds.chart.marks.model import Mark, Trace
 from derender.kinds.chart.marks.repeats import settled_by_repeats
@@ -31,6 +31,7 @@ LEAST_SHARE = 0.001  # of a picture, from which the network has seen a sort of m
 VOTING_ODDS, LEAST_MASSES, LEAST_ODD_MASSES = (0.003, 0.03, 0.1, 0.5), (0.9, 0.55, 0.45, 0.35), (3, 1.5, 0.7, 0.35)
 REZOOM = 1.35  # how far from their best size markers may be, with no second look
 SAME_SYMBOL = 1.5  # the distance between looks within which markers with no legend are one series
+TWIN_PX, TWIN = 1.0, 0.15  # the second of a marker's size
 CROWDED = 0.55  # of a marker's size; nearer to another than this, it does not show its own look
 
 
@@ -54,7 +55,7 @@ def find_spots(plot: Plot, scaled: bool = False) -> list[Spot]:
     found = _sighted(plot)
     if max(plot.maps.share(name) for name in ("bar", "box", "area")) < LEAST_SHARE:  # hatching repeats too
         found = settled_by_repeats(plot, found, scaled and plot.maps.share("line") < LEAST_SHARE)
-    if not found:
+    if not (found := _without_twins(found)):
         return []
     places = np.array([one.at for one in found])
     roles, odds = plot.maps.attribute("marker_role", places).tolist(), plot.maps.at("marker", places).tolist()
@@ -75,6 +76,17 @@ def find_spots(plot: Plot, scaled: bool = False) -> list[Spot]:
             )
         )
     return sorted(_without_dashes(plot, spots), key=lambda spot: (spot.at.real, spot.at.imag))
+
+
+def _without_twins(found: Sequence[Sighting]) -> list[Sighting]:
+    """Two markers of one colour that all but coincide draw the same as one between them, which is what is given."""
+    places, kept = np.array([one.at for one in found], complex), dict(enumerate(found))
+    for index, one in enumerate(found):
+        near = np.flatnonzero(np.abs(places[:index] - one.at) < max(TWIN_PX, TWIN * one.size)).tolist()
+        twin = next((k for k in near if k in kept and math.dist(kept[k].colour, one.colour) < INK_LEVELS), None)
+        if twin is not None:
+            kept[twin] = replace(kept[twin], at=(kept[twin].at + kept.pop(index).at) / 2)
+    return list(kept.values())
 
 
 def _without_dashes(plot: Plot, spots: list[Spot]) -> list[Spot]:

@@ -34,6 +34,7 @@ SEEN_SHARE = 0.3  # of the blobs of one form, in which the networks must see a m
 CLEAR_SHARE = 0.5  # of the same, that they must take for no other ink
 BETTER_FIT, GOOD_FIT = 0.12, 0.12  # in a marker's areas: the gain over the networks' answer, and the misfit for each
 FAINT_TEXT = 0.02  # the probability from which the network has a hint of writing
+CRUMB = 0.5  # of the size of the smaller markers that the networks see
 OTHER_INK = ("text", "line", "rule", "grid", "annotation", "key", "x_tick", "y_tick")
 
 
@@ -71,12 +72,15 @@ def settled_by_repeats(plot: Plot, found: Sequence[Sighting], alone: bool) -> li
     held = {blob: list(compress(found, _holds(blob.window, places))) for blob in blobs}
     forms: list[Form] = []
     for alike in _congruent(blobs):
+        if alike[0].size < CRUMB * np.quantile([one.size for one in found] or [0], 0.25):
+            continue  # they are crumbs of larger markers
         seen = np.mean([bool(held[blob]) for blob in alike]) >= SEEN_SHARE or (alone and _are_scattered(plot, alike))
         if seen and np.mean([blob.clear for blob in alike]) > CLEAR_SHARE and not _are_pairs(alike, held, forms):
             forms += _forms(alike, held)
     settled = list(found)
-    for form, blob in ((form, blob) for form in forms for blob in form.blobs if len(held[blob]) != 1):
-        settled = [*(one for one in settled if one not in held[blob]), form.marker(blob.centroid)]
+    for form in forms:
+        for blob in (one for one in form.blobs if len(held[one]) != 1):
+            settled = [*(one for one in settled if one not in held[blob]), form.marker(blob.centroid)]
     for form in (one for one in forms if len(one.blobs) >= LEAST_REPEATS):
         if sum(math.dist(form.model.colour, other.model.colour) < 2 * SAME_LEVELS for other in forms) == 1:
             settled = _with_clumps_parted(plot, form, settled)

@@ -190,6 +190,10 @@ def _are_markers(drawn: Drawn, sight: Sight) -> Array:
     thin = style.marker in ("plus", "cross", "star") or sight.is_blank(style)
     seen = sight.maps.at("marker", rings[:, :2]).max(axis=(1, 2))
     held = (around_it if thin else inked[:, :3].mean(axis=(1, 2)) > 0.75) | (seen > 0.5)
+    if style.marker == "plus":  # the name also of a lone stroke, level or upright
+        strokes = places[:, None, None] + sizes * np.outer([1, 1j], [-0.3, 0, 0.3])
+        ends = places[:, None, None] + sizes * np.outer([1, 1j], [-0.9, 0.9])
+        held |= (sight.inked(strokes).all(axis=2) & ~sight.inked(ends).all(axis=2)).any(axis=1)
     if drawn.trace.sort == "line":  # its own line inks the place, so a marker must be wider than that
         held &= (seen > 0.05) | (inked[:, 2].mean(axis=1) > 0.6)
     if any(point.printed and point.low is not None for point in drawn.points):  # a pooled estimate's hollow diamond

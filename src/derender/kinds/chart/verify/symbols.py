@@ -17,6 +17,7 @@ from derender.vision.plotted.tints import distance
 LIKER = 0.55  # a marker is another series' if its misfit to that one's usual look is this share of its own
 LEAST_MISFIT = 25.0  # RGB levels, RMS; anti-aliasing makes like markers differ by as much
 SWOLLEN = 0.16  # of a marker's area: what a second one adds, if it is an eighth of their width aside
+ELONGATED = 0.07  # by which its second moments then differ, as a share of their sum
 _STEPS = np.linspace(-0.6, 0.6, 9)
 PATCH = (_STEPS + 1j * _STEPS[:, None]).ravel()  # places about a marker's middle, in its widths
 FINE_STEP = 0.06
@@ -57,7 +58,7 @@ def symbol_faults(drawn: Sequence[Drawn], sight: Sight) -> Iterator[Problem]:
 
 
 def _swollen(drawn: Drawn, lone: Array, sight: Sight) -> Array:
-    """The indices of the lone, filled markers that have more ink than their fellows, not counting thin lines."""
+    """The indices of the lone, filled markers that are larger and longer than their fellows, and on no line."""
     style = drawn.trace.style
     if lone.sum() < 5 or style.marker_size < 7 or sight.is_blank(style) or drawn.trace.sort != "scatter":
         return np.zeros(0, int)
@@ -65,13 +66,17 @@ def _swollen(drawn: Drawn, lone: Array, sight: Sight) -> Array:
     places = drawn.places[lone][:, None, None] + steps + 1j * steps[:, None]
     inked = interpolate(sight.strength, places) > 0.5 * distance(np.array(style.color), sight.ground)
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (9, 9))
-    areas = np.array(
-        [cv2.morphologyEx(one.view(np.uint8), cv2.MORPH_OPEN, disc, borderValue=0).sum() for one in inked], float
-    )
+    bodies = np.array([cv2.morphologyEx(one.view(np.uint8), cv2.MORPH_OPEN, disc, borderValue=0) for one in inked])
+    areas, offsets = bodies.sum(axis=(1, 2), dtype=float), steps + 1j * steps[:, None]
+    moments = (bodies * offsets**2).sum(axis=(1, 2)) / (bodies * np.abs(offsets) ** 2).sum(axis=(1, 2)).clip(1)
+    long = np.abs(moments - complex(np.median(moments.real), np.median(moments.imag))) > ELONGATED
+    lined = np.maximum(sight.maps.at("line", places), sight.maps.at("rule", places)).max(axis=(1, 2)) > 0.4
     usual = np.median(areas)
     spread = np.quantile(np.abs(areas - usual), 0.75)
     whole = max(usual, np.pi * (style.marker_size / 2 / (steps[1] - steps[0])) ** 2)  # little is left of a triangle
-    return np.extract((areas > usual + max(SWOLLEN * whole, 4 * spread)) & (usual > 0), np.flatnonzero(lone))
+    return np.extract(
+        (areas > usual + max(SWOLLEN * whole, 4 * spread)) & (usual > 0) & long & ~lined, np.flatnonzero(lone)
+    )
 
 
 def _unproved(drawn: Drawn, lone: Array, marked: Sequence[Drawn], sight: Sight) -> Array:
@@ -86,6 +91,7 @@ def _unproved(drawn: Drawn, lone: Array, marked: Sequence[Drawn], sight: Sight) 
         return crowded
     silhouettes, wrong = {one: _silhouette(one, marked, sight) for one in marked}, []
     full = 0.4 * min(distance(np.array(one.trace.style.color), sight.ground) for one in marked)
+    slack = max(1, round(0.7 / size / FINE_STEP))  # in cells
     for index in crowded.tolist():
         places = drawn.places[index] + size * FINE
         own, others = silhouettes[drawn] > 0.6, np.zeros(FINE.shape, np.float32)
@@ -96,9 +102,9 @@ def _unproved(drawn: Drawn, lone: Array, marked: Sequence[Drawn], sight: Sight) 
                     others = np.maximum(others, _stamped(silhouette, (places - one.places[k]) / width))
         inked = interpolate(sight.strength, places) > max(full, sight.page.faintest)
         alone = own & (others < 0.4)
-        spare = inked & ~grow(np.maximum(others, silhouettes[drawn]) > 0.2, max(1, round(0.7 / size / FINE_STEP)))
+        spare = inked & ~grow(np.maximum(others, silhouettes[drawn]) > 0.2, slack)
         spare &= sight.maps.at("line", places) + sight.maps.at("grid", places) + sight.maps.at("whisker", places) < 0.2
-        shown = alone.sum() > LEAST_OWN * own.sum() and inked[alone].mean() > 0.7
+        shown = alone.sum() > LEAST_OWN * own.sum() and grow(inked, slack)[alone].mean() > 0.8
         wrong += [index] if not shown or spare.sum() > MOST_SPARE * own.sum() else []
     return np.array(wrong, int)
 
