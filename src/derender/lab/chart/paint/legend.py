@@ -27,6 +27,7 @@ class Legend:
     leading: float
     title: str
     spacing: float  # ems for the gaps on both sides of a name
+    tiled: bool  # whether its samples are large squares that all but touch, as ggplot2's are
 
     @property
     def widths(self) -> list[float]:
@@ -54,12 +55,14 @@ def plan_legend(rng: Random, theme: Theme, count: int, width: float, lines: bool
     if rng.random() < 0.15:
         names = [f"{name} {words.remark(rng)}"[: 2 * letters].strip() for name in names]
     key = font.em * (rng.uniform(1.2, 2.8) if lines or rng.random() < 0.35 else rng.uniform(0.4, 1.0))
-    leading = log_uniform(rng, 1.0, 2.3) + 1.1 * max(name.count("\n") for name in names)
+    tiled = not theme.web and rng.random() < 0.2
+    key = font.em * rng.uniform(1.4, 2.2) if tiled else key
+    leading = (key / font.em if tiled else log_uniform(rng, 1.0, 2.3)) + 1.1 * max(name.count("\n") for name in names)
     title = words.phrase(rng, 1, 1) if place in ("inside", "right") and rng.random() < 0.2 else ""
     columns = (
         count if place in ("top", "bottom") else rng.choice((1, 1, 1, 1, 1, min(2, count))) if place == "inside" else 1
     )
-    legend = Legend(place, names, font, columns, key, font.em * leading, title, log_uniform(rng, 0.55, 2.5))
+    legend = Legend(place, names, font, columns, key, font.em * leading, title, log_uniform(rng, 0.55, 2.5), tiled)
     while legend.columns > 1 and legend.size.real > 0.9 * width:
         legend = replace(legend, columns=legend.columns - 1)
     return legend
@@ -96,10 +99,11 @@ def paint_legend(plot: Plot, legend: Legend, corner: complex) -> None:
     tinted, round_keys, widths = rng.random() < 0.08, theme.web and rng.random() < 0.5, legend.widths
     gap, height = font.em * legend.spacing * rng.uniform(0.12, 0.5), font.em * rng.uniform(0.45, 0.95)
     height = legend.key if legend.key < font.em and rng.random() < 0.7 else height
+    height = legend.key * rng.uniform(0.88, 1) if legend.tiled else height
     # A scatter plot's legend may list its fitted lines too.
     fits = len(plot.looks) // 2 if plot.key == "marker" and legend.key > 1.2 * font.em and rng.random() < 0.3 else 0
     centred = rng.random() < 0.6
-    shaded, after = rng.random() < 0.06, rng.random() < 0.14 and legend.columns == 1
+    shaded, after = rng.random() < (0.4 if legend.tiled else 0.06), rng.random() < 0.14 and legend.columns == 1
     for index, (look, name) in enumerate(zip(plot.looks, legend.names, strict=True)):
         row, column = divmod(index, legend.columns)
         at = corner + complex(sum(widths[:column]), (row + bool(legend.title)) * legend.leading)
@@ -107,8 +111,9 @@ def paint_legend(plot: Plot, legend: Legend, corner: complex) -> None:
         if after:
             at += widths[0] - legend.key - font.em
         if shaded:
+            half = max(0.6 * font.em, height / 2)
             sheet.fill(
-                corners((at.real, at.imag - 0.6 * font.em, at.real + legend.key, at.imag + 0.6 * font.em)),
+                corners((at.real, at.imag - half, at.real + legend.key, at.imag + half)),
                 Brush(mix(theme.page, theme.ink, 0.07)),
             )
         lines, key = name.split("\n"), "line" if index >= len(plot.looks) - fits else plot.key
@@ -131,7 +136,10 @@ def _paint_key(plot: Plot, key: str, look: Look, at: complex, size: complex, rou
     if key in ("marker", "both") or (key == "patch" and round_keys):
         symbol = Symbol("circle", 2 * half, look.brush, None) if key == "patch" else look.symbol
         symbol = replace(symbol, size=min(symbol.size, 1.1 * plot.theme.em))
-        if key != "both":
+        if key == "marker" and half > 0.6 * plot.theme.em and plot.habit[1] < 0.5:  # with its error bar, level or not
+            reach = 0.8 * half * (1 if plot.habit[1] < 0.3 else 1j)
+            sheet.stroke([middle - reach, middle + reach], look.whisker)
+        elif key != "both":
             width = max(symbol.size, 5)
             middle = at + size.real - max(width, min(size.real, plot.theme.em)) / 2
         if key == "both" and len(plot.looks) % 3 == 0 and symbol.size < 0.6 * plot.theme.em:  # an error bar
