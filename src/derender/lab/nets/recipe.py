@@ -22,6 +22,7 @@ NETWORKS = {
     "diagram": "derender.lab.graph.network",
     "glance": "derender.lab.graph.glance_network",
     "chess": "derender.lab.chess.network",
+    "molecules": "derender.lab.molecule.network",
 }
 
 

@@ -1,0 +1,1 @@
+"""Chemical structures: atoms and bonds tied to their ink, and the SMILES that they spell."""

@@ -1,0 +1,55 @@
+"""A picture as ink on paper, whatever their colours, at the scales that the network and the verifier work at."""
+
+from __future__ import annotations
+
+from copy import copy
+
+import cv2
+import numpy as np
+
+from derender.scene.base import Array
+from derender.scene.boxes import grown
+from derender.vision.pixels import Window, frame_of, strongest_channel
+
+LEAST_CONTRAST = 40  # levels; paler ink than this is not stretched to black
+GRAIN = 0.12  # of the ink's contrast: the paper's own grain, and JPEG's ringing
+
+
+class Ink:
+    """`darkness` is uint8, 0 for paper, and cut down to the box of the ink, whose top left is at `corner`."""
+
+    def __init__(self, pixels: Array) -> None:
+        step = 1 + max(pixels.shape) // 100
+        self.paper = tuple(int(level) for level in np.median(pixels[::step, ::step].reshape(-1, 3), axis=0))
+        contrast = strongest_channel(cv2.absdiff(pixels, (*self.paper, 0)))  # type: ignore[call-overload]
+        darkest = max(cv2.minMaxLoc(contrast)[1], LEAST_CONTRAST)
+        levels = np.clip((np.arange(256) / darkest - GRAIN) / (1 - 2 * GRAIN), 0, 1)
+        darkness = cv2.LUT(contrast, (255 * levels).astype(np.uint8))
+        x, y, width, height = cv2.boundingRect(cv2.threshold(darkness, 60, 255, cv2.THRESH_BINARY)[1])
+        window = Window(*map(int, grown((x, y, x + width, y + height), 2))).within(frame_of(pixels))
+        self.darkness = darkness[window.slices]
+        self.corner = complex(*window[:2])
+
+    def scaled(self, scale: float, margin: int = 0) -> Array:
+        """A place `at` in the picture is at `(at - corner) * scale + margin` in this."""
+        darkness = self.darkness
+        if min(darkness.shape) * scale < 1:
+            return np.zeros((2 * margin + 1,) * 2, np.uint8)
+        # A halving is several times quicker than any other reduction by area.
+        while scale <= 0.5 and min(darkness.shape) > 1:
+            even = cv2.copyMakeBorder(darkness, 0, len(darkness) % 2, 0, darkness.shape[1] % 2, cv2.BORDER_CONSTANT)
+            darkness, scale = cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), 2 * scale
+        method = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
+        resized = cv2.resize(darkness, None, fx=scale, fy=scale, interpolation=method)
+        return cv2.copyMakeBorder(resized, margin, margin, margin, margin, cv2.BORDER_CONSTANT)
+
+    def around(self, at: complex, reach: float) -> Ink:
+        """The same, cut down to a square."""
+        part, at = copy(self), at - self.corner
+        window = Window(*map(int, grown((at.real, at.imag) * 2, reach))).within(frame_of(self.darkness))
+        part.darkness, part.corner = self.darkness[window.slices], self.corner + complex(*window[:2])
+        return part
+
+    @property
+    def mask(self) -> Array:
+        return cv2.threshold(self.darkness, 90, 1, cv2.THRESH_BINARY)[1]

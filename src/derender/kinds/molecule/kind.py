@@ -1,0 +1,99 @@
+"""The kind `molecule`."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from derender.kinds.base import Figure, Finding, Format, Kind, once
+from derender.kinds.molecule.edits import EDITS
+from derender.kinds.molecule.structure import Molecule, MoleculeHints
+from derender.scene.base import Problem
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+    from derender.scene.base import Array
+    from derender.sources.panels import Panel
+    from derender.vision.check import Verdict
+    from derender.vision.evidence import Evidence
+
+
+def _format(ending: str, writer: str) -> Format[Molecule]:
+    """Its writer is imported when it is called, since the grammar of labels takes a moment to compile."""
+    return Format(ending, lambda figure: getattr(import_module("derender.kinds.molecule.formats"), writer)(figure))
+
+
+FORMATS = {
+    "smiles": _format(".smi", "write_smiles"),
+    "inchi": _format(".inchi", "write_inchi"),
+    "mol": _format(".mol", "write_molfile"),
+}
+
+
+class MoleculeKind(Kind[Molecule, MoleculeHints, Molecule]):
+    name = "molecule"
+    peer = "osra"
+    unclassified = True
+    structure = Molecule
+    hints = MoleculeHints
+    edits = EDITS
+    formats = FORMATS
+
+    def likelihood(self, evidence: Evidence) -> float:
+        from derender.kinds.molecule.read.likelihood import likelihood_of
+
+        found = _unnamed(evidence)
+        return likelihood_of(found) if isinstance(found, Finding) else 0.0
+
+    def read(self, evidence: Evidence, hints: MoleculeHints | None) -> Finding[Molecule] | Problem:
+        if not hints and self.likelihood(evidence):
+            return _unnamed(evidence)
+        return _read(evidence, hints or MoleculeHints(), named=True)
+
+    def verify(self, figure: Figure[Molecule], evidence: Evidence, hints: MoleculeHints | None = None) -> Verdict:
+        from derender.kinds.molecule.sight import sight_of
+        from derender.kinds.molecule.verify import verify_molecule
+
+        return verify_molecule(figure.structure, sight_of(evidence))
+
+    def parts(self, figure: Figure[Molecule]) -> Sequence[Panel]:
+        from derender.kinds.molecule.schemes import separate_compounds
+
+        return separate_compounds(figure.structure)
+
+    def stages(self, evidence: Evidence) -> Iterator[tuple[str, Array]]:
+        from derender.kinds.molecule.sight import sight_of
+        from derender.kinds.molecule.stages import draw_stages
+
+        if isinstance(found := _unnamed(evidence), Finding):
+            yield from draw_stages(found.figure.structure, sight_of(evidence))
+
+    def describe(self, figure: Figure[Molecule]) -> str:
+        from derender.kinds.molecule.formats import describe
+
+        return describe(figure)
+
+    def compare(self, truth: Molecule, figure: Figure[Molecule]) -> dict[str, float]:
+        from derender.kinds.molecule.claims import are_same
+
+        pair = truth.smiles, figure.structure.smiles
+        return {"exact": float(are_same(*pair, stereo=True)), "skeleton": float(are_same(*pair, stereo=False))}
+
+    def missed(self, truth: Molecule) -> dict[str, float]:
+        return {"exact": 0.0, "skeleton": 0.0}
+
+
+def _read(evidence: Evidence, hints: MoleculeHints, named: bool) -> Finding[Molecule] | Problem:
+    from derender.kinds.molecule.read.read import read_molecule
+    from derender.kinds.molecule.sight import sight_of
+
+    return read_molecule(sight_of(evidence), hints, named)
+
+
+@once
+def _unnamed(evidence: Evidence) -> Finding[Molecule] | Problem:
+    return _read(evidence, MoleculeHints(), named=False)
+
+
+KIND = MoleculeKind()

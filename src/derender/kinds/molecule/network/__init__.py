@@ -1,0 +1,1 @@
+"""What the molecule network sees in a picture. The reader and the verifier both ask it."""

@@ -1,0 +1,47 @@
+"""Spelling a label: the likeliest strings of the network's characters that the grammar of formulas allows."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from derender.kinds.molecule.formulas import RAISED
+from derender.kinds.molecule.network.channels import ALPHABET, SCRIPTS
+from derender.kinds.molecule.network.maps import Glyph
+
+BEAM = 24
+LEAST_ODDS = 0.003
+# Many fonts draw these alike, so each takes a share of its twins' probability, and the grammar decides.
+TWINS = ("Il1", "O0o", "Cc", "Ss", "Pp", "Zz", "Xx", "+⊕", "-⊖", "([", ")]")
+TWIN_SHARE = 0.1
+_WRITTEN = str.maketrans("⊕⊖[]", "+-()")
+# R groups can have any number of bonds, so they would otherwise mend every label that is misread.
+VARIABLE_PRIOR = 0.3
+
+
+def _choices(glyph: Glyph) -> dict[str, float]:
+    odds = {ALPHABET[k]: float(glyph.odds[k]) for k in (glyph.odds > LEAST_ODDS).nonzero()[0]}
+    for twins in TWINS:
+        total = sum(odds.get(one, 0) for one in twins)
+        odds |= {one: max(odds.get(one, 0), TWIN_SHARE * total) for one in twins if total}
+    raised, choices = float(glyph.scripts[SCRIPTS.index("super")]), dict[str, float]()
+    for character, own in odds.items():
+        if character.isdigit():
+            choices[character.translate(RAISED)] = own * raised
+            own *= 1 - raised
+        plain = character.translate(_WRITTEN)
+        choices[plain] = choices.get(plain, 0) + own * (VARIABLE_PRIOR if character in "AXYZQ*" else 1)
+    return {character: own for character, own in choices.items() if own > LEAST_ODDS}
+
+
+def spellings(glyphs: Sequence[Glyph], allowed: Callable[[str], object]) -> dict[str, float]:
+    """Each allowed string that is at all likely, with its probability, the likeliest first."""
+    beam = [("", 1.0)]
+    for choices in map(_choices, glyphs):
+        longer = ((text + character, odds * own) for text, odds in beam for character, own in choices.items())
+        beam = sorted(longer, key=lambda one: -one[1])[:BEAM]
+    return {text: odds for text, odds in beam if allowed(text)}
+
+
+def as_seen(glyphs: Sequence[Glyph]) -> str:
+    """The likeliest characters, whether or not they make a formula."""
+    return next(iter(spellings(glyphs, bool)), "?" * len(glyphs))

@@ -1,0 +1,1 @@
+"""From the maps of the network to atoms, bonds, arrows and notes."""

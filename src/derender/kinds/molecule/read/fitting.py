@@ -1,0 +1,116 @@
+"""Fitting what the network proposed to the ink: ring circles, arrows, captions, and the type of each bond."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from statistics import median
+
+import cv2
+import numpy as np
+
+from derender.kinds.molecule.graph import rings
+from derender.kinds.molecule.ink import Ink
+from derender.kinds.molecule.network.channels import BOND_PX, HEADING, STROKES
+from derender.kinds.molecule.network.maps import Maps
+from derender.kinds.molecule.read.assemble import rounded, rounded_box
+from derender.kinds.molecule.sections import Gauge
+from derender.kinds.molecule.structure import Arrow, Bond, BondType, Molecule, Note, RingCircle
+from derender.scene.boxes import around, bounds, centre, extent, gap_between, gap_to, grown, moved
+from derender.vision.pixels import components, interpolate
+
+LEAST_CIRCLE = 0.3  # the heat of its peak
+LEAST_RIVAL = 0.03  # the probability from which the network's second choice of a bond's type is taken, if the ink has it
+# In bond lengths:
+NOTE_CLEARANCE = 0.9  # from a molecule, beyond which writing that the network did not spell is a caption
+TALLEST_WRITING = 1.8
+MOST_PIECES = 3000
+
+
+def with_circles(molecule: Molecule, maps: Maps) -> Molecule:
+    """A ring that holds a circle is aromatic."""
+    middles = [maps.in_picture(at) for at in maps.peaks("circle", LEAST_CIRCLE)[0]]
+    places, circles, sides = {atom.id: complex(*atom.at) for atom in molecule.atoms}, [], set[frozenset[str]]()
+    for ring in rings(molecule) if middles else ():
+        corners = [places[id] for id in ring]
+        middle = sum(corners) / len(corners)
+        inner = min(abs((corners[k - 1] + at) / 2 - middle) for k, at in enumerate(corners))
+        if any(abs(middle - one) < 0.5 * inner for one in middles):
+            circles.append(_fit_circle(maps, middle, inner))
+            sides |= {frozenset((ring[k - 1], id)) for k, id in enumerate(ring)}
+    bonds = (one.model_copy(update={"type": "aromatic"}) if frozenset(one.atoms) in sides else one for one in molecule.bonds)
+    return molecule.model_copy(update={"circles": tuple(circles), "bonds": tuple(bonds)})
+
+
+def _fit_circle(maps: Maps, middle: complex, inner: float) -> RingCircle:
+    """The darkest circle near the middle of a ring. `inner` is the distance from there to its nearest side."""
+    steps = np.linspace(-0.1, 0.1, 5) * inner
+    centres, radii = (middle + steps + 1j * steps[:, None]).ravel(), np.linspace(0.35, 0.9, 23) * inner
+    points = centres[:, None, None] + radii[:, None] * np.exp(1j * np.linspace(0, 2 * np.pi, 24, endpoint=False))
+    darkness = interpolate(maps.seen.astype(np.float32), maps.from_picture(points)).mean(-1)  # type: ignore[arg-type]
+    best, size = np.unravel_index(darkness.argmax(), darkness.shape)
+    return RingCircle(center=rounded(complex(centres[best])), radius=round(float(radii[size]), 2))
+
+
+def find_arrows(maps: Maps) -> Iterator[Arrow]:
+    """Each piece of ink that is long and mostly in the network's field of arrows."""
+    labels, windows, _ = components(maps.seen > 50)
+    for number, window in enumerate(windows, 1):
+        if max(extent(window, True), extent(window, False)) < 0.7 * BOND_PX:
+            continue
+        rows, columns = np.nonzero(labels[window.slices] == number)
+        points = (columns + window[0] + 0.5 + 1j * (rows + window[1] + 0.5))[:: 1 + len(rows) // 400]
+        said = maps.fields_at(points)
+        odds = said[:, STROKES.index("arrow")]
+        if odds.mean() > 0.3 and (heading := odds @ (said[:, HEADING] @ np.array([1, 1j]))):
+            middle = points.mean()
+            way = np.exp(0.5j * np.angle(((points - middle) ** 2).sum()))
+            way *= np.sign((heading * way.conjugate()).real)
+            along = ((points - middle) * way.conjugate()).real
+            tail, head = (rounded(maps.in_picture(complex(middle + way * end))) for end in (along.min(), along.max()))
+            yield Arrow(tail=tail, head=head)
+
+
+def with_captions(molecule: Molecule, ink: Ink) -> Molecule:
+    """Ink that stands clear of the molecules, among characters, is writing even where the network could not spell it."""
+    unit, notes = molecule.bond_length, list(molecule.notes)
+    count, _, stats, _ = cv2.connectedComponentsWithStats(ink.mask)
+    taken = [*(atom.box for atom in molecule.atoms), *(around(np.array([complex(*one.tail), complex(*one.head)])) for one in molecule.arrows)]
+    if not notes or not taken or count > MOST_PIECES:
+        return molecule
+    for x, y, width, height, _ in sorted(stats[1:].tolist()):
+        box = moved((x, y, x + width, y + height), ink.corner)
+        if max(width, height) > TALLEST_WRITING * unit:
+            continue
+        index = min(range(len(notes)), key=lambda k: gap_to(notes[k].box, centre(box)))
+        note, clear = notes[index], min(gap_between(box, one) for one in taken) > NOTE_CLEARANCE * unit
+        if not gap_to(grown(note.box, 0.05 * unit), centre(box)) and max(width, height) < 1.5 * max(extent(note.box, True), extent(note.box, False)):
+            notes[index] = note.model_copy(update={"box": rounded_box(bounds([note.box, box]))})
+        elif clear and gap_between(note.box, box) < 1.5 * unit:
+            notes[index] = Note(box=rounded_box(bounds([note.box, box])))
+    return molecule.model_copy(update={"notes": tuple(notes)})
+
+
+def with_measured_width(molecule: Molecule, gauge: Gauge) -> Molecule:
+    widths = [gauge.sections[bond.id].line_width for bond in molecule.bonds if bond.type in ("single", "aromatic")]
+    return molecule.model_copy(update={"line_width": round(median(widths), 2)}) if any(widths) and median(widths) else molecule
+
+
+def with_measured_bonds(molecule: Molecule, gauge: Gauge, odds: Mapping[str, Mapping[BondType, float]]) -> Molecule:
+    """Each bond gets the likeliest type that the ink allows, and a wedge starts where the ink is narrow."""
+    own = molecule.bonds_by_atom()
+    labelled = {atom.id for atom in molecule.atoms if atom.label not in ("", "C", "CH")}
+
+    def fitted(bond: Bond) -> Bond:
+        section = gauge.sections[bond.id]
+        if bond.type != "aromatic" and bond.type not in section.types:
+            rivals = [name for name in sorted(section.types - {"aromatic"}) if odds[bond.id][name] > LEAST_RIVAL]
+            bond = bond.model_copy(update={"type": max(rivals, key=odds[bond.id].__getitem__, default=bond.type)})
+        if bond.type not in ("wedge", "hash", "bold", "wavy"):
+            return bond
+        # With no taper, the stereocentre is the likelier one of the two atoms.
+        first, second = (len(own[id]) - 1.5 * (id in labelled) for id in bond.atoms)
+        if section.taper < 0 if section.taper and bond.type in ("wedge", "hash") else second > first:
+            return bond.model_copy(update={"atoms": bond.atoms[::-1], "ends": bond.ends[::-1]})
+        return bond
+
+    return molecule.model_copy(update={"bonds": tuple(map(fitted, molecule.bonds))})

@@ -1,0 +1,89 @@
+"""Several molecules in one picture: which belong together, and what part each has in a reaction."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from derender.kinds.molecule.chemistry import Chemistry, has_rdkit
+from derender.kinds.molecule.formulas import normalised
+from derender.kinds.molecule.graph import box_of, fragments
+from derender.kinds.molecule.structure import Arrow, Atom, Molecule
+from derender.scene.base import Box
+from derender.scene.boxes import centre, gap_between
+
+LEAST_ATOMS = 4  # of a molecule that stands on its own. A smaller piece is the other part of a salt
+AGENT_REACH = 3.0  # bond lengths from an arrow, within which a molecule that is drawn beside it is an agent
+
+
+class Step(NamedTuple):
+    """The ids of the atoms in each role."""
+
+    reactants: set[str]
+    agents: set[str]
+    products: set[str]
+
+
+def _charge(atoms: Sequence[Atom]) -> int:
+    labels = (normalised(atom.label) for atom in atoms)
+    return sum(("+" in label) - (label.startswith("-") or label.endswith("-")) for label in labels)
+
+
+def compounds(molecule: Molecule) -> list[list[Atom]]:
+    """The drawing's fragments, with each small or charged one joined to its nearest partner."""
+    found = sorted(fragments(molecule), key=len)
+    while len(found) > 1:
+        needy = [one for one in found if len(one) < LEAST_ATOMS]
+        needy += [one for one in found if any(_charge(one) * _charge(other) < 0 for other in found)]
+        if not needy:
+            break
+        found.remove(own := needy[0])
+        partners = [other for other in found if _charge(own) * _charge(other) < 0] or found
+        min(partners, key=lambda other: gap_between(box_of(own), box_of(other))).extend(own)
+    return found
+
+
+def _along(arrow: Arrow, box: Box) -> tuple[float, float]:
+    """Where a box's middle lies, from 0 at the tail to 1 at the head, and the pixels from the arrow's line to it."""
+    tail, head = complex(*arrow.tail), complex(*arrow.head)
+    length = abs(head - tail) or 1.0
+    turn = (head - tail).conjugate() / length
+    sides = [((complex(x, y) - tail) * turn).imag for x in box[::2] for y in box[1::2]]
+    return ((centre(box) - tail) * turn).real / length, max(min(sides), -max(sides), 0)
+
+
+def steps(molecule: Molecule) -> list[Step]:
+    """One for each arrow. What lies on its line is a reactant or a product, as far as the next arrow on that line.
+
+    An arrow that starts a row takes up the products of the one before it.
+    """
+    pieces, reach, found = fragments(molecule), molecule.bond_length, list[Step]()
+    for arrow in molecule.arrows:
+        others = (_along(arrow, (*end, *end)) for one in molecule.arrows if one is not arrow for end in (one.tail, one.head))
+        stops = [place for place, aside in others if aside < reach]
+        first, last = max((one for one in stops if one < 0), default=-1e9), min((one for one in stops if one > 1), default=1e9)
+        step = Step(set(), set(), set())
+        for piece in pieces:
+            place, aside = _along(arrow, box_of(piece))
+            if 0 <= place <= 1 and aside < AGENT_REACH * reach:
+                step.agents.update(atom.id for atom in piece)
+            elif first < place < last and aside < reach:
+                (step.reactants if place < 0 else step.products).update(atom.id for atom in piece)
+        if found and not step.reactants:
+            step.reactants.update(found[-1].products)
+        found.append(step)
+    for step, following in zip(found, found[1:], strict=False):
+        if not step.products:
+            step.products.update(following.reactants)
+    return found
+
+
+def with_smiles(molecule: Molecule) -> Molecule:
+    """With the SMILES of the drawing and of its reactions, as its atoms and bonds now are."""
+    if not has_rdkit():
+        return molecule
+    arrows = tuple(
+        arrow.model_copy(update={"reaction": ">".join(Chemistry(molecule, role).smiles for role in step)})
+        for arrow, step in zip(molecule.arrows, steps(molecule), strict=True)
+    )
+    return molecule.model_copy(update={"smiles": Chemistry(molecule).smiles, "arrows": arrows})
