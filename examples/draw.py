@@ -1,4 +1,4 @@
-"""Draw the example pictures with matplotlib, which shares no code with the reader: `python examples/draw.py`."""
+"""Draw the example pictures with matplotlib and RDKit, and none of our code: `python examples/draw.py`."""
 
 from contextlib import contextmanager
 from pathlib import Path
@@ -181,6 +181,18 @@ def chess():
             axes.text(13, 39 + 36 * k, 8 - k, size=13, ha="center")
 
 
+def molecule():
+    """Naproxen, as RDKit draws it, with two groups abbreviated."""
+    from rdkit import Chem
+    from rdkit.Chem import rdAbbreviations
+    from rdkit.Chem.Draw import rdMolDraw2D
+
+    naproxen = Chem.MolFromSmiles("COc1ccc2cc([C@H](C)C(=O)O)ccc2c1")
+    drawer = rdMolDraw2D.MolDraw2DCairo(420, 200)
+    drawer.DrawMolecule(rdAbbreviations.CondenseMolAbbreviations(naproxen, rdAbbreviations.GetDefaultAbbreviations()))
+    drawer.WriteDrawingText(str(Path(__file__).with_name("molecule.png")))
+
+
 if __name__ == "__main__":
     shapes()
     rings()
@@ -193,3 +205,4 @@ if __name__ == "__main__":
     maze()
     table()
     chess()
+    molecule()

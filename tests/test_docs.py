@@ -65,7 +65,7 @@ def test_published_schemas_are_fresh():
 def test_real_readings_pass_the_schema_and_a_foreign_structure_does_not():
     validator = jsonschema.Draft202012Validator(json.loads(schemas()["reading.schema.json"]))
     records = [json.loads(reading.to("json")) for reading in derender.read_all([ROOT / "examples", b"junk"])]
-    assert [record["status"] for record in records] == ["checked"] * 10 + ["failed"]
+    assert [record["status"] for record in records] == ["checked"] * 11 + ["failed"]
     for record in records:
         validator.validate(record)
     assert not validator.is_valid(records[0] | {"structure": {"series": []}})

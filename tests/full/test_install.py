@@ -82,13 +82,15 @@ def test_the_core_has_no_torch(installed):
         for one in json.loads(installed("python", "-m", "pip", "list", "--format=json", "--disable-pip-version-check"))
     }
     assert "derender" in names
-    assert not names & {"torch", "transformers", "matplotlib", "fastapi"}
+    assert not names & {"torch", "transformers", "matplotlib", "fastapi", "rdkit"}
 
 
 def test_every_kind_is_read_and_drawn(installed):
-    installed("derender", "read", "examples", "--strict", "--jobs", "2", "-o", "read.jsonl")
+    installed("derender", "read", "examples", "--jobs", "2", "-o", "read.jsonl")
     readings = [json.loads(line) for line in installed("derender", "draw", "read.jsonl", "-f", "jsonl").splitlines()]
     assert {reading["kind"] for reading in readings} == set(KINDS) - {"code"}  # which only a model writes
+    doubted = {one["kind"]: [problem["code"] for problem in one["problems"]] for one in readings if one["problems"]}
+    assert doubted == {"molecule": ["needs_extra"]}
     installed("derender", "draw", "read.jsonl", "-f", "png", "-o", "drawn/")
 
 

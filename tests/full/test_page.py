@@ -391,6 +391,23 @@ def test_a_graph_is_edited_and_graphviz_opens_it(page):
     assert ("edge InStock Send" in drawn, "edge TakeOrder Restock" in drawn) == (True, True)
 
 
+def test_a_molecule_is_edited_by_its_atoms_and_bonds(page):
+    add(page, example("molecule.png"))
+    molecule = reading(page).structure
+    acid = next(atom for atom in molecule.atoms if atom.label == "CO2H")
+    bond = next(bond for bond in molecule.bonds if acid.id in bond.atoms)
+    click(page, acid.at)
+    page.keyboard.type("CN\n")
+    expect(page.locator("pre")).to_contain_text("C#N")
+    press(page, f"Delete bond {bond.id[1:]}")
+    settled(page, "Partial")
+    press(page, "Add bonds")
+    click(page, *bond.ends)
+    page.keyboard.press("Escape")
+    settled(page, "Checked")
+    expect(page.locator("pre")).to_contain_text("C#N")
+
+
 def test_a_label_is_given_to_a_part_and_the_proof_is_stepped_through(page):
     add(page, example("triangle.png"))
     diagram = reading(page).structure

@@ -48,6 +48,7 @@ HINTS = {
     "graph": {"notation": "bpmn", "edges": [{"start": [1, 2], "end": [3, 4]}]},
     "grid": {"rows": 3, "columns": 4},
     "maze": {"start": [1, 2]},
+    "molecule": {"atoms": [{"at": [1, 2], "label": "N+"}], "bonds": [{"start": [1, 2], "end": [3, 4], "type": "hash"}]},
     "chess": {"bottom": "black", "pieces": [{"at": [1, 2], "piece": "K"}]},
 }
 PROBLEM = {

@@ -2,6 +2,7 @@
 
 from diagrams import diagram
 from laid_out import laid_out
+from molecules import sketched
 from scripted import bars, charted, drawing, sampler, words
 
 from derender import Reading
@@ -94,5 +95,6 @@ SPECIMENS = {
     "grid": [_parsed(ARC)],
     "maze": [_parsed(MAZE)],
     "chess": [_parsed(FEN)],
+    "molecule": [_holding("molecule", sketched(["HO", "", "CO2Me", "", "NH2"], "1-0 1-2 1>3 3-4"))],
     "code": [_holding("code", Code(language="Newick", text="((a,b),c);"))],
 }

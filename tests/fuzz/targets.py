@@ -29,6 +29,7 @@ from derender.kinds.chart.stats.caption import Caption
 from derender.kinds.code.language import LANGUAGES, compare_code
 from derender.kinds.geometry.logic import read_logic, write_logic
 from derender.kinds.geometry.wording import point_name, value_of
+from derender.kinds.molecule.formulas import expand
 from derender.kinds.registry import load_kind
 from derender.lab.bench import marking
 from derender.lab.bench.cases import Case
@@ -267,6 +268,15 @@ TARGETS = {
     ),
     "claim-maze": Target(partial(_claim, "maze"), [MAZE, "(0, 0) -> (0, 1), [1, 1]", "S.#\n#.E\n"]),
     "claim-chess": Target(partial(_claim, "chess"), [FEN, f'[FEN "{FEN}"]']),
+    "claim-molecule": Target(
+        partial(_claim, "molecule"),
+        [*_written("molecule", "smiles", "mol", "inchi"), "C/C=C/[13CH2]Cl.[OH-]>>c1ccccc1[*:1]"],
+    ),
+    "atom-label": Target(
+        lambda text: [expand(text[:60], bonds) for bonds in ((), ((0, 1),), ((3, 1),), ((0, 2), (5, 1)))],
+        ["CO2Et", "(H3C)2NOC", "P(O)(OC2H5)2", "¹³CH3", "NMe3+", "CH(CH2)3", ".2HCl", "OR¹"],
+        (),
+    ),
     "saved-formats": Target(_saved, [*_written("shapes", "pvd"), write_logic(TRIANGLE), MAZE, ARC, FEN], (InputError,)),
     **{f"saved-{kind}": Target(_saved, _written(kind, "jsonl"), (InputError,)) for kind in SPECIMENS},
     **{f"steps-{kind}": Target(partial(_steps, kind), texts) for kind, texts in seeds.STEPS.items()},

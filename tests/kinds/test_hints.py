@@ -13,11 +13,12 @@ def test_moving_hints_moves_every_place_and_nothing_else():
             chart={"axes": axes, "series": series, "texts": texts, "points": [{"at": at}, {"at": at, "to": to}]},
             graph={"labels": texts, "edges": [{"start": at, "end": to}]},
             chess={"bottom": "black", "pieces": [{"at": at, "piece": "N"}]},
+            molecule={"atoms": [{"at": at, "label": "N"}], "bonds": [{"start": at, "end": to, "type": None}]},
             geometry={"texts": texts},
             table={"texts": texts},
             maze={"end": at},
             grid={"rows": 2, "columns": 3},
         )
 
-    for kind in ("chart", "graph", "chess", "geometry", "table", "maze", "grid"):
+    for kind in ("chart", "graph", "chess", "geometry", "table", "maze", "grid", "molecule"):
         assert getattr(hints(0, 0), kind).moved((30, -4)) == getattr(hints(30, -4), kind)

@@ -14,6 +14,7 @@ from derender.scene.boxes import likest
 from derender.scene.model import Scene
 
 if TYPE_CHECKING:
+    from derender.sources.panels import Panel
     from derender.vision.check import Verdict
     from derender.vision.evidence import Evidence
 
@@ -141,6 +142,7 @@ class Kind(ABC, Generic[S, H, T]):
     peer: ClassVar[str] = "rapidocr"  # the tool that `bench` times this kind beside
     photographed: ClassVar[bool] = False  # whether it is looked for in photographs too
     upright: ClassVar[bool] = False  # whether it is read from a tilted picture only after that is turned level
+    unclassified: ClassVar[bool] = False  # whether segmentation has no class for it, so that it is asked of any panel
     markdown: ClassVar[bool] = False  # whether `describe` gives Markdown
     structure: type[S]
     hints: type[H] | None = None  # it becomes the field of `Hints` that has this kind's name
@@ -187,6 +189,10 @@ class Kind(ABC, Generic[S, H, T]):
     def read_embedded(self, evidence: Evidence, hints: H | None) -> Finding[S] | Problem:
         """The figure from the data that its file holds, as far as any picture of it bears that out."""
         return Problem(code="no_picture", message=f"No {self.name} is read from a file's own data.")
+
+    def parts(self, figure: Figure[S]) -> Sequence[Panel]:
+        """The places of the separate things in it, if there are several and each is to get a reading of its own."""
+        return ()
 
     def together(self, findings: Sequence[Finding[S]]) -> Sequence[Finding[S]]:
         """The panels of one figure, each with what it can learn from the others."""

@@ -14,6 +14,7 @@ AnyKind: TypeAlias = "Kind[Any, Any, Any]"
 # tell come first, and of two that are equally likely the earlier wins.
 KINDS = [
     "shapes",
+    "molecule",
     "chart",
     "maze",
     "grid",

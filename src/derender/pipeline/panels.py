@@ -6,7 +6,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from derender.kinds.base import Kind
 from derender.kinds.registry import load_kind
+from derender.pipeline.coordinates import in_file_coordinates
 from derender.pipeline.crop import cut
 from derender.pipeline.findings import finding_of, with_finding
 from derender.pipeline.reader import TABLE, Attempt, Options
@@ -23,11 +25,15 @@ def read_panels(picture: Picture, options: Options) -> list[Reading]:
     """Those that are wanted. Others are read only if one of those lacks the names that they may have."""
     panels = _panels_of(picture, options)
     if len(panels) < 2:
-        whole = replace(picture, panels=panels)
-        return [Attempt(whole, options).finished()] if options.picks_panel(None) else []
+        if options.panel and not options.panel.isdigit():
+            return []
+        whole = Attempt(replace(picture, panels=panels), options)
+        if options.hints.crops or not (panels := _parts_of(whole)):
+            return [whole.finished()] if options.picks_panel(None) else []
+    panels, attempts = _read_wanted(picture, panels, options)
     names = _names(panels)
     wanted = [k for k, name in enumerate(names) if options.picks_panel(*name)]
-    attempts = {k: _attempt(picture, panels[k], k + 1, options) for k in wanted}
+    attempts |= {k: _attempt(picture, panels[k], k + 1, options) for k in wanted if k not in attempts}
     if any(one.reading.kind == TABLE for one in attempts.values()) and (
         table := _as_one_table(picture, panels, options)
     ):
@@ -38,6 +44,31 @@ def read_panels(picture: Picture, options: Options) -> list[Reading]:
     _share(list(attempts.values()))
     places = ({"panel": names[k][0], "part": names[k][1], "box": tuple(map(round, panels[k].box))} for k in wanted)
     return [attempts[k].finished().model_copy(update=place) for k, place in zip(wanted, places, strict=True)]
+
+
+def _parts_of(attempt: Attempt) -> tuple[Panel, ...]:
+    """Those that its kind tells apart once it is read, as the molecules of one drawing."""
+    if not (kind := attempt.reading.kind) or type(load_kind(kind)).parts is Kind.parts:
+        return ()
+    return tuple(load_kind(kind).parts(finding_of(in_file_coordinates(attempt.reading)).figure))
+
+
+def _read_wanted(
+    picture: Picture, panels: Sequence[Panel], options: Options
+) -> tuple[tuple[Panel, ...], dict[int, Attempt]]:
+    """The panels, each that has parts replaced by those, and the attempts at the others that are wanted."""
+    found: list[Panel] = []
+    attempts = {}
+    for number, (panel, (name, part)) in enumerate(zip(panels, _names(panels), strict=True), 1):
+        parts: tuple[Panel, ...] = ()
+        if options.picks_panel(name, part) or (options.panel or "").casefold().startswith(f"{name.casefold()}."):
+            attempt = _attempt(picture, panel, number, options)
+            if not (parts := _parts_of(attempt)):
+                attempts[len(found)] = attempt
+        found += [replace(one, letter=name, erased=(*one.erased, *panel.erased)) for one in parts] or [
+            replace(panel, letter=name)
+        ]
+    return tuple(found), attempts
 
 
 def _panels_of(picture: Picture, options: Options) -> tuple[Panel, ...]:

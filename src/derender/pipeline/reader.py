@@ -242,6 +242,10 @@ def _candidates(evidence: Evidence, hints: Hints) -> list[AnyKind]:
     if named := hints.kind or ("chart" if hints.chart and (hints.chart.axes or hints.chart.draft) else None):
         return list(dict.fromkeys([load_kind(named), fallback]))
     classes = _classes(evidence.picture)
+    if classes[:1] not in ((), ("chart",)):
+        unclassified = [name for name in KINDS if load_kind(name).unclassified]
+        if (likeliest := _ranked(evidence, [FALLBACK, *unclassified])[0]) is not fallback:
+            return [likeliest]
     if not classes or "drawing" in classes:
         ranked = _ranked(evidence, KINDS)
         return ranked[: ranked.index(fallback) + 1] if classes[:1] != ("other",) else ranked[: ranked.index(fallback)]

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Literal, cast
 
 from derender.kinds.chess.formats import is_fen
+from derender.kinds.molecule.notation import is_smiles
 from derender.kinds.registry import BY_MODEL
 from derender.pipeline.api import options_from, picking
 from derender.pipeline.formats import tell_problem
@@ -150,7 +151,12 @@ def _claims(claim: str | bytes | os.PathLike[str] | Reading) -> claims.Claims:
         return claims.restated(claim)
     if isinstance(claim, bytes):
         return claims.parse_claim(claims.claim_text(claim))
-    if isinstance(claim, str) and (is_fen(claim) or is_content(claim)):
+    if isinstance(claim, str) and (is_notation(claim) or is_content(claim)):
         return claims.parse_claim(claim)
     with blaming(os.fspath(claim)), Path(claim).open("rb") as file:
         return claims.parse_claim(claims.claim_text(file.read(claims.MOST_CLAIM_BYTES + 1)))
+
+
+def is_notation(claim: str) -> bool:
+    """Whether it is a FEN, a SMILES or an InChI itself, and no file's name."""
+    return is_fen(claim) or ((is_smiles(claim) or claim.startswith("InChI=")) and not os.path.lexists(claim))

@@ -25,7 +25,7 @@ EXITS = {"agrees": 0, "cannot_tell": NOT_CHECKED, "differs": DIFFERS}
 def check(
     picture: Annotated[str, Argument(metavar="PICTURE", help="A picture, a saved reading, or - for standard input.")],
     claim: Annotated[
-        str, Argument(metavar="CLAIM", help="A file such as a table, a FEN itself, or - for standard input.")
+        str, Argument(metavar="CLAIM", help="A file such as a table, a FEN or SMILES itself, or - for standard input.")
     ],
     tolerance: Annotated[float, Option(metavar="PERCENT", help="Allow this much beyond the reading's error.")] = 0,
     subset: Annotated[bool, Option("--subset", help="The claim may leave things out.")] = False,
@@ -40,13 +40,12 @@ def check(
 
     Exits with 0 if it agrees, 4 if it differs, and 3 if there is no telling.
     """
-    from derender.kinds.chess.formats import is_fen
     from derender.reason import api
 
     with reasoning():
         if picture == claim == "-":
             raise ValueError("Standard input can be read only once.")
-        claimed = standard_input() if claim == "-" else claim if is_fen(claim) else Path(claim)
+        claimed = standard_input() if claim == "-" else claim if api.is_notation(claim) else Path(claim)
         verdict = api.check(
             one_source(picture),
             claimed,

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 _METALS = {
-    1: "Li Na K Rb Cs Ag", 2: "Be Mg Ca Sr Ba Zn Cd Hg Cu Ni Pd Pt Mn Co", 3: "Al Ga In Fe Au Bi Cr Rh Ir Ru", 4: "Ti Zr Pb",
+    1: "Li Na K Rb Cs Ag", 2: "Be Mg Ca Sr Ba Zn Cd Hg Cu Ni Pd Pt Mn Co", 3: "Al Ga In Fe Au Bi Cr Rh Ir Ru",
+    4: "Ti Zr Pb",
 }  # fmt: skip
 METALS = frozenset(" ".join(_METALS.values()).split())
 # The valences of each neutral element, the commonest first.
 VALENCES: dict[str, tuple[int, ...]] = {
-    "H": (1,), "D": (1,), "B": (3,), "C": (4,), "N": (3,), "O": (2,), "F": (1,), "Si": (4,), "P": (3, 5), "S": (2, 4, 6),
-    "Cl": (1,), "Br": (1,), "I": (1,), "Se": (2, 4, 6), "Te": (2, 4), "As": (3, 5), "Sb": (3, 5), "Ge": (4,), "Sn": (4, 2),
+    "H": (1,), "D": (1,), "B": (3,), "C": (4,), "N": (3,), "O": (2,), "F": (1,), "Si": (4,), "P": (3, 5),
+    "S": (2, 4, 6), "Cl": (1,), "Br": (1,), "I": (1,), "Se": (2, 4, 6), "Te": (2, 4), "As": (3, 5),
+    "Sb": (3, 5), "Ge": (4,), "Sn": (4, 2),
 } | {symbol: (valence,) for valence, symbols in _METALS.items() for symbol in symbols.split()}  # fmt: skip
 
 # The spellings of a group, and its SMILES. It is bonded by its first atom.

@@ -15,7 +15,7 @@ from derender.kinds.molecule.structure import ORDERS, Atom, Bond, Molecule
 from derender.scene.base import Problem
 from derender.scene.boxes import centre
 
-NEEDS_RDKIT = "SMILES and the check of valences need RDKit. Install derender with its extra `chem`, or run: pip install rdkit"
+NEEDS_RDKIT = "SMILES and valences need RDKit, which the extra `chem` has. Run `pip install rdkit`, and read it again."
 BOND_UNITS = 1.5  # the length of a bond in a molfile
 SOURCE = "derender_id"  # the property of an RDKit atom or bond that holds the id of what drew it
 STRAIGHT = 0.17  # radians from a straight line, within which a substituent is on neither side of a double bond
@@ -35,10 +35,6 @@ def rdkit(module: str = "Chem") -> Any:
 def quietly() -> Any:
     """A context in which RDKit prints no warnings."""
     return rdkit("rdBase").BlockLogs()
-
-
-def name_of(atom: Atom) -> str:
-    return f"{atom.id} ({atom.label or 'C'})"
 
 
 class Chemistry:
@@ -66,6 +62,7 @@ class Chemistry:
             self.sound = self._sanitise()
             if self.sound:
                 self._assign_stereo()
+                self._doubt_oddities()
 
     @property
     def smiles(self) -> str:
@@ -80,13 +77,10 @@ class Chemistry:
             mol = self._chem.MolFromSmiles(smiles)
             return str(self._chem.MolToSmiles(mol)) if mol else smiles
 
-    def _report(self, code: str, message: str, part: Atom | Bond) -> None:
-        self.problems.append(Problem(code=code, message=message, box=part.box, elements=(part.id,)))
-
     def _add_atom(self, atom: Atom, bonds: list[Bond]) -> None:
         if not (group := group_of(atom, bonds)):
-            message = f"{name_of(atom)} is no atom or group that can have these bonds. Hint `molecule.atoms`."
-            self._report("unknown_label", message, atom)
+            message = f"{atom.name} is no atom or group that can have these bonds. Hint `molecule.atoms`."
+            self.problems.append(atom.problem("unknown_label", message))
             group = Group((Part("*", name=atom.label),), (), (0,) * len(bonds))
         firsts = [self._add_part(part, atom) for part in group.parts]
         for a, b, order in group.links:
@@ -95,7 +89,9 @@ class Chemistry:
         self.inner.update(set(own) - {firsts[port] for port in group.ports or (0,)})
         at = complex(*atom.at)
         away = sum(at - sum(bond.line) / 2 for bond in bonds) or 1
-        self._places += [at + away / abs(away) * self._drawing.bond_length * (1 + 0.3j * (k % 2)) * k for k in range(len(own))]
+        self._places += [
+            at + away / abs(away) * self._drawing.bond_length * (1 + 0.3j * (k % 2)) * k for k in range(len(own))
+        ]
         for bond, port in zip(bonds, group.ports, strict=True):
             self._ports[atom.id, bond.id] = firsts[port]
             lettered = len(atom.characters) == len(atom.label) > 0 and len(bonds) > 1
@@ -136,13 +132,23 @@ class Chemistry:
             index = fault.GetAtomIdx() if hasattr(fault, "GetAtomIdx") else [*fault.GetAtomIndices(), 0][0]
             atom = self._atoms[self.mol.GetAtomWithIdx(index).GetProp(SOURCE)]
             why = "has too many bonds" if "Valence" in fault.GetType() else "is drawn as aromatic, and cannot be"
-            self._report("bad_valence", f"{name_of(atom)} {why}.", atom)
+            self.problems.append(atom.problem("bad_valence", f"{atom.name} {why}."))
         if faults:
             self.mol.UpdatePropertyCache(strict=False)
             self._chem.FastFindRings(self.mol)
         else:
             self._chem.SanitizeMol(self.mol)
         return not faults
+
+    def _doubt_oddities(self) -> None:
+        """What RDKit allows, and is likelier a misread label: an isotope that does not exist, and S for Si."""
+        masses = self._chem.GetPeriodicTable().GetMassForIsotope
+        for own in self.mol.GetAtoms():
+            atom, carbons = self._atoms[own.GetProp(SOURCE)], sum(one.GetAtomicNum() == 6 for one in own.GetNeighbors())
+            if own.GetIsotope() and own.GetAtomicNum() and not masses(own.GetAtomicNum(), own.GetIsotope()):
+                self.problems.append(atom.problem("unknown_label", f"{atom.name} is no known isotope."))
+            elif own.GetSymbol() == "S" and carbons > 2 and own.GetDegree() > 3 and not atom.hinted:
+                self.problems.append(atom.problem("doubtful_atom", f"{atom.name} has the bonds of a silicon atom."))
 
     def _drawn_bonds(self) -> Iterator[tuple[Bond, Any]]:
         for bond in self._bonds:
@@ -157,6 +163,8 @@ class Chemistry:
                 own.SetBondDir(directions[bond.type])
             elif bond.type == "bold" and not own.IsInRing():
                 own.SetBondDir(ways.BEGINWEDGE)
+            if bond.type == "crossed":
+                own.SetStereo(chem.BondStereo.STEREOANY)
             if bond.type == "wavy":
                 wavy |= {own.GetBeginAtomIdx(), own.GetEndAtomIdx()}
         chem.AssignChiralTypesFromBondDirs(self.mol)
@@ -179,7 +187,10 @@ class Chemistry:
             if near in wavy or self.inner & {near, *others}:
                 return False
             axis = self._places[near] - self._places[far]
-            if others and all(abs(cmath.phase((self._places[one] - self._places[near]) * axis.conjugate())) < STRAIGHT for one in others):
+            if others and all(
+                abs(cmath.phase((self._places[one] - self._places[near]) * axis.conjugate())) < STRAIGHT
+                for one in others
+            ):
                 return False
         return True
 
@@ -195,4 +206,6 @@ class Chemistry:
                     doubted.setdefault(end.GetProp(SOURCE), why)
         for id, why in doubted.items():
             atom = self._atoms[id]
-            self._report("doubtful_stereo", f"The stereocentre {name_of(atom)} is left open, since {why}.", atom)
+            self.problems.append(
+                atom.problem("doubtful_stereo", f"The stereocentre {atom.name} is left open, since {why}.")
+            )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 
 from derender.kinds.molecule.graph import rings, visible
 from derender.kinds.molecule.structure import Atom, Bond, Molecule
@@ -42,7 +43,10 @@ class _Pen:
     def __init__(self, molecule: Molecule, colour: Colour) -> None:
         self._unit, self._width, self._colour = molecule.bond_length, round(molecule.line_width, 2), colour
         self._atoms = {atom.id: atom for atom in molecule.atoms}
-        self._rings, self._circled = sorted(rings(molecule), key=lambda ring: abs(len(ring) - 6)), bool(molecule.circles)
+        self._rings, self._circled = (
+            sorted(rings(molecule), key=lambda ring: abs(len(ring) - 6)),
+            bool(molecule.circles),
+        )
 
     def line(self, *points: complex, width: float | None = None, **style: object) -> Line:
         fields = {"vertices": tuple(map(_point, points)), "stroke": self._colour, "line_width": width or self._width}
@@ -65,13 +69,22 @@ class _Pen:
         across, spacing = 1j * along, SPACING * self._unit
         if bond.type in ("double", "triple") or (bond.type == "aromatic" and not self._circled):
             side = self._side(bond)
-            usual = (-spacing, 0, spacing) if bond.type == "triple" else (0, side * spacing) if side else (-spacing / 2, spacing / 2)
+            usual = (
+                (-spacing, 0, spacing)
+                if bond.type == "triple"
+                else (0, side * spacing)
+                if side
+                else (-spacing / 2, spacing / 2)
+            )
             offsets = sorted(measured if len(measured) == len(usual) else usual, key=abs)
             inner = len(offsets) == 2 and abs(offsets[1]) > 2.5 * abs(offsets[0])
             for index, offset in enumerate(offsets):
                 cut = along * min(0.58 * abs(offset), abs(end - start) / 4) if inner else 0
                 dash = (PITCH * self._unit,) * 2 if index and bond.type == "aromatic" else None
                 yield self.line(start + offset * across + cut, end + offset * across - cut, dash=dash)
+        elif bond.type == "crossed":
+            for aside in (across * spacing / 2, -across * spacing / 2):
+                yield self.line(start + aside, end - aside)
         elif bond.type == "wedge":
             corners = (start, end - across * WEDGE * self._unit / 2, end + across * WEDGE * self._unit / 2)
             yield Polygon(type="triangle", vertices=tuple(map(_point, corners)), fill=self._colour)
@@ -98,11 +111,13 @@ def _label_texts(atom: Atom, unit: float, colour: Colour) -> Iterator[Text]:
     boxes, words = atom.characters or label_boxes(atom.label, atom.at, unit), typeset_label(atom.label)
     breaks = [k for k in range(1, len(boxes)) if boxes[k][0] < boxes[k - 1][0] + 0.3 * extent(boxes[k - 1], True)]
     cuts = [0, *breaks, len(boxes)] if len(boxes) == len(words) else [0, max(len(boxes), len(words))]
-    for first, last in zip(cuts, cuts[1:], strict=False):
+    for first, last in pairwise(cuts):
         yield _text(words[first:last], bounds(boxes[first:last]), colour)
 
 
-def drawn(molecule: Molecule, paper: Colour, lines: Mapping[str, tuple[float, ...]] | None = None) -> tuple[Molecule, Scene]:
+def drawn(
+    molecule: Molecule, paper: Colour, lines: Mapping[str, tuple[float, ...]] | None = None
+) -> tuple[Molecule, Scene]:
     """The scene, and the molecule with the ids of its ink. `lines` are the measured offsets of each bond's lines."""
     colour: Colour = (0, 0, 0) if sum(paper) > 380 else (255, 255, 255)
     pen, shapes, texts = _Pen(molecule, colour), list[Shape](), list[Text]()
@@ -124,11 +139,18 @@ def drawn(molecule: Molecule, paper: Colour, lines: Mapping[str, tuple[float, ..
         for bond in molecule.bonds
     ]
     atoms = [
-        atom.model_copy(update={"ink": add_texts(_label_texts(atom, molecule.bond_length, colour) if atom.label else [])})
+        atom.model_copy(
+            update={"ink": add_texts(_label_texts(atom, molecule.bond_length, colour) if atom.label else [])}
+        )
         for atom in molecule.atoms
     ]
-    width, head = molecule.line_width, End(type="arrow", length=0.35 * molecule.bond_length, width=0.2 * molecule.bond_length)
-    add_shapes([Circle(center=one.center, radius=one.radius, stroke=colour, line_width=width) for one in molecule.circles])
+    width, head = (
+        molecule.line_width,
+        End(type="arrow", length=0.35 * molecule.bond_length, width=0.2 * molecule.bond_length),
+    )
+    add_shapes(
+        [Circle(center=one.center, radius=one.radius, stroke=colour, line_width=width) for one in molecule.circles]
+    )
     add_shapes([pen.line(complex(*one.tail), complex(*one.head), ends=(None, head)) for one in molecule.arrows])
     add_texts([_text(note.text, note.box, colour) for note in molecule.notes])
     scene = Scene(background=paper, shapes=tuple(shapes), texts=tuple(texts))

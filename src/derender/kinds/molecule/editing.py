@@ -7,9 +7,9 @@ from derender.kinds.editing import Edit, Editor, changed, replaced
 from derender.kinds.molecule.drawing import LETTER, drawn
 from derender.kinds.molecule.edits import AddBond, RemoveFromMolecule, SetAtom, SetBond, SetRing
 from derender.kinds.molecule.formulas import normalised
-from derender.kinds.molecule.graph import box_of, named_rings
+from derender.kinds.molecule.graph import box_of, named_rings, sides_of
 from derender.kinds.molecule.schemes import with_smiles
-from derender.kinds.molecule.structure import Atom, Bond, BondHint, BondType, Molecule, MoleculeHints
+from derender.kinds.molecule.structure import Atom, AtomHint, Bond, BondHint, BondType, Molecule, MoleculeHints
 from derender.scene.base import Box, Point, Problem
 from derender.scene.boxes import centre, gap_between, gap_to, grown, midpoint
 from derender.scene.model import Scene
@@ -59,12 +59,18 @@ class MoleculeEditor(Editor[Molecule]):
 
     def atom_at(self, at: Point) -> Atom | None:
         nearest = min(self.structure.atoms, key=lambda atom: gap_to(atom.box, complex(*at)), default=None)
-        return nearest if nearest and gap_to(nearest.box, complex(*at)) < ATOM_REACH * self.structure.bond_length else None
+        return (
+            nearest if nearest and gap_to(nearest.box, complex(*at)) < ATOM_REACH * self.structure.bond_length else None
+        )
 
     def set_label(self, atom: Atom, label: str) -> None:
         """A note at the atom was its label all along, and gives it its ink."""
         molecule, label = self.structure, normalised("".join(label.split()))
-        own = [note for note in molecule.notes if label and gap_between(note.box, atom.box) < ATOM_REACH * molecule.bond_length]
+        own = [
+            note
+            for note in molecule.notes
+            if label and gap_between(note.box, atom.box) < ATOM_REACH * molecule.bond_length
+        ]
         boxes = (*atom.characters, *(note.box for note in own))
         if label and not boxes:
             boxes = (grown(atom.at * 2, LETTER * molecule.bond_length / 2),)
@@ -99,7 +105,7 @@ class MoleculeEditor(Editor[Molecule]):
     def _set_ring(self, id: str, aromatic: bool) -> None:
         if not (ring := named_rings(self.structure).get(id)):
             raise ValueError("That is no ring.")
-        sides = {frozenset((ring[k - 1], atom)) for k, atom in enumerate(ring)}
+        sides = sides_of(ring)
         for bond in (one for one in self.structure.bonds if frozenset(one.atoms) in sides):
             self._put(bond, changed(bond, type="aromatic" if aromatic else "single", hinted=True))
         if not aromatic:
@@ -116,15 +122,18 @@ class MoleculeEditor(Editor[Molecule]):
 
 
 def with_hints(molecule: Molecule, hints: MoleculeHints) -> tuple[Molecule, list[Problem]]:
-    """Bonds come first, since they may add the atoms that the other hints label. Gives a problem for each unused one."""
+    """Bonds come first, since they may add the atoms that other hints label. An unused hint gives a problem."""
     if not (hints.atoms or hints.bonds):
         return molecule, []
     editor, unused = MoleculeEditor(Figure(molecule, Scene(), (0, 0))), []
-    for hint in (*hints.bonds, *hints.atoms):
+    ordered: list[BondHint | AtomHint] = [*hints.bonds, *hints.atoms]
+    for hint in ordered:
         before, at = editor.structure, hint.start if isinstance(hint, BondHint) else hint.at
         try:
-            if isinstance(hint, BondHint):
-                editor.join(hint.start, hint.end, hint.type) if hint.type else editor.part(hint.start, hint.end)
+            if isinstance(hint, BondHint) and hint.type:
+                editor.join(hint.start, hint.end, hint.type)
+            elif isinstance(hint, BondHint):
+                editor.part(hint.start, hint.end)
             elif atom := editor.atom_at(at):
                 editor.set_label(atom, hint.label)
             else:

@@ -21,11 +21,11 @@ def formula_of(chemistry: Chemistry) -> str:
 
 def describe(figure: Figure[Molecule]) -> str:
     molecule = figure.structure
-    lines = [f"SMILES: {molecule.smiles}" if molecule.smiles else f"A molecule. {NEEDS_RDKIT}."]
+    lines = [f"SMILES: {molecule.smiles}" if molecule.smiles else f"A molecule. {NEEDS_RDKIT}"]
     lines += [f"Reaction: {arrow.reaction}" for arrow in molecule.arrows if arrow.reaction]
     if has_rdkit() and (chemistry := Chemistry(molecule)).sound and not molecule.arrows:
         lines.append(f"Formula: {formula_of(chemistry)}")
-    parts = {
+    parts: dict[str, list[str]] = {
         "Atoms as drawn": [atom.label or "C" for atom in molecule.atoms],
         "Bonds": [bond.type for bond in molecule.bonds],
         "Rings": [f"of {len(ring)}" for ring in rings(molecule)],
@@ -40,7 +40,7 @@ def write_smiles(figure: Figure[Molecule]) -> str:
     """A scheme has a line for each reaction."""
     molecule = figure.structure
     if not molecule.smiles:
-        raise ValueError(f"{NEEDS_RDKIT}, and read the picture again." if molecule.atoms else "There is no atom.")
+        raise ValueError(NEEDS_RDKIT if molecule.atoms else "There is no atom.")
     return "\n".join(arrow.reaction for arrow in molecule.arrows) or molecule.smiles
 
 

@@ -19,6 +19,7 @@ _PLAIN = str.maketrans("₀₁₂₃₄₅₆₇₈₉⁺⁻⊕⊖−–·[]′�
 _LOWERED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
 _RAISED_DIGIT = "[⁰¹²³⁴⁵⁶⁷⁸⁹]"
 MOST_PARTS = 120  # of one label, hydrogens included
+MOST_READINGS = 8  # of one label, among which the least odd is taken
 MOST_TRIES = 3000  # steps of the search for one way of reading it
 
 
@@ -28,7 +29,7 @@ def _any_of(words: Sequence[str]) -> str:
 
 _TOKEN = re.compile(
     rf"""(?P<order>[=≡])?(?:
-      (?P<group>(?:{_any_of([name for name in GROUPS if name[-1].isdigit() or name == "SO"])})(?!\d)
+      (?P<group>(?:{_any_of([name for name in GROUPS if name[-1].isdigit() or name == "SO"])})(?!\d|(?<=NO2)S)
                |{_any_of([name for name in GROUPS if not name[-1].isdigit() and name != "SO"])})(?![a-z])
     | (?:n-?|\(n\))?C(?P<carbons>\d\d?)(?P<filler>[HFD])(?P<fillers>\d\d?)(?:-n|\(n\))?
     | (?P<isotope>{_RAISED_DIGIT}{{1,3}})?(?P<element>{_any_of(list(VALENCES))})(?![a-hj-mo-rv-z])
@@ -121,7 +122,7 @@ def _tokenised(text: str) -> list[_Unit]:
     units: list[_Unit] = []
     leading = int(text[0] + "1") if at else 0
     while at < len(text):
-        if not (token := _TOKEN.match(text, at)) or not int(token["count"] or 1):
+        if not (token := _TOKEN.match(text, at)) or int(token["count"] or 2) < 2:
             raise ValueError(f"{text[at:]} is no element or group")
         units += _units_of(token)
         at = token.end()
@@ -169,7 +170,7 @@ def _as_branch(unit: _Unit) -> _Unit | None:
     if unit.inner.removeprefix("=") in ("O", "S", "NH"):
         return replace(unit, inner="", smiles=unit.inner.removeprefix("=")[0], valences=(2,), order=2)
     group = next(_expansions(unit.inner, ((0, 1),), strict=True), None)
-    return group and replace(unit, inner="", smiles=_spelled(group, group.ports[0]))
+    return replace(unit, inner="", smiles=_spelled(group, group.ports[0])) if group else None
 
 
 def _spelled(group: Group, part: int, parent: int | None = None) -> str:
@@ -187,7 +188,9 @@ def _orderings(units: list[_Unit], leftward: bool) -> Iterator[list[_Unit]]:
     backward = units[::-1]
     # CH3CH2O is read backwards by its groups, and H3CH2CO by its letters.
     starts = [index for index, unit in enumerate(units) if not unit.is_terminal or unit.smiles or not index]
-    by_groups = [unit for a, b in reversed(list(zip(starts, [*starts[1:], len(units)], strict=True))) for unit in units[a:b]]
+    by_groups = [
+        unit for a, b in reversed(list(zip(starts, [*starts[1:], len(units)], strict=True))) for unit in units[a:b]
+    ]
     for ordered in (units, backward, by_groups) if leftward else (units, backward):
         flat = _flattened(ordered)
         bearer = next((index for index, unit in enumerate(flat) if not unit.is_terminal and unit.order != 2), 0)
@@ -267,9 +270,10 @@ def _gap(span: tuple[int, int], character: int) -> float:
     return max(span[0] - character + 0.5, character - span[1] + 1, 0) if not span[0] <= character < span[1] else 0
 
 
-def _misses(group: Group, bonds: Sequence[tuple[int, int]]) -> int:
-    """Whether the one bond of a label that it points into from the left goes to a later atom."""
-    return int(len(bonds) == 1 and bonds[0][0] == 0 and group.parts[group.ports[0]].character > 0)
+def _oddness(group: Group, bonds: Sequence[tuple[int, int]]) -> tuple[bool, bool]:
+    """Whether a bond that points at the first letter goes to a later atom, and whether it has a peroxide."""
+    misses = len(bonds) == 1 and bonds[0][0] == 0 and group.parts[group.ports[0]].character > 0
+    return misses, any(group.parts[a].smiles[:2] == group.parts[b].smiles[:2] == "[O" for a, b, _ in group.links)
 
 
 @lru_cache(4096)
@@ -281,7 +285,7 @@ def expand(label: str, bonds: tuple[tuple[int, int], ...]) -> Group | None:
         if text in COUNTERPARTS:
             return Group((Part(COUNTERPARTS[text]),) * copies)
     try:
-        group = min(islice(_expansions(text, bonds), 3), key=lambda one: _misses(one, bonds), default=None)
+        group = min(islice(_expansions(text, bonds), MOST_READINGS), key=lambda one: _oddness(one, bonds), default=None)
     except (ValueError, RecursionError):
         return None
     return group if group is None or copies == 1 else Group((Part(_spelled(group, 0)),) * copies)

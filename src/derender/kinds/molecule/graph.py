@@ -14,12 +14,15 @@ LARGEST_RING = 40
 
 
 def _neighbours(molecule: Molecule) -> dict[str, list[str]]:
-    return {id: [other for bond in own for other in bond.atoms if other != id] for id, own in molecule.bonds_by_atom().items()}
+    return {
+        id: [other for bond in own for other in bond.atoms if other != id]
+        for id, own in molecule.bonds_by_atom().items()
+    }
 
 
 def fragments(molecule: Molecule) -> list[list[Atom]]:
     """The sets of atoms that are joined by bonds, in the order of their first atoms."""
-    neighbours, found, seen = _neighbours(molecule), [], set()
+    neighbours, found, seen = _neighbours(molecule), [], set[str]()
     for atom in molecule.atoms:
         if atom.id not in seen:
             reached = _search(neighbours, atom.id)
@@ -50,6 +53,11 @@ def rings(molecule: Molecule) -> list[tuple[str, ...]]:
                 ring.append(parents[ring[-1]])
             found.setdefault(frozenset(ring), tuple(ring))
     return [ring for ring in found.values() if len(ring) <= LARGEST_RING]
+
+
+def sides_of(ring: Sequence[str]) -> set[frozenset[str]]:
+    """The atoms of each of its bonds."""
+    return {frozenset((ring[k - 1], id)) for k, id in enumerate(ring)}
 
 
 def box_of(atoms: Iterable[Atom]) -> Box:

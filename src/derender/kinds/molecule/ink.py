@@ -20,7 +20,8 @@ class Ink:
 
     def __init__(self, pixels: Array) -> None:
         step = 1 + max(pixels.shape) // 100
-        self.paper = tuple(int(level) for level in np.median(pixels[::step, ::step].reshape(-1, 3), axis=0))
+        red, green, blue = map(int, np.median(pixels[::step, ::step].reshape(-1, 3), axis=0))
+        self.paper = red, green, blue
         contrast = strongest_channel(cv2.absdiff(pixels, (*self.paper, 0)))  # type: ignore[call-overload]
         darkest = max(cv2.minMaxLoc(contrast)[1], LEAST_CONTRAST)
         levels = np.clip((np.arange(256) / darkest - GRAIN) / (1 - 2 * GRAIN), 0, 1)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from derender.kinds.base import Figure, Finding, Format, Kind, once
 from derender.kinds.molecule.edits import EDITS
-from derender.kinds.molecule.structure import Molecule, MoleculeHints
+from derender.kinds.molecule.structure import NO_MOLECULE, Molecule, MoleculeHints
 from derender.scene.base import Problem
 
 if TYPE_CHECKING:
@@ -41,10 +41,11 @@ class MoleculeKind(Kind[Molecule, MoleculeHints, Molecule]):
     formats = FORMATS
 
     def likelihood(self, evidence: Evidence) -> float:
+        if not isinstance(found := _unnamed(evidence), Finding):
+            return 0.0
         from derender.kinds.molecule.read.likelihood import likelihood_of
 
-        found = _unnamed(evidence)
-        return likelihood_of(found) if isinstance(found, Finding) else 0.0
+        return likelihood_of(found)
 
     def read(self, evidence: Evidence, hints: MoleculeHints | None) -> Finding[Molecule] | Problem:
         if not hints and self.likelihood(evidence):
@@ -53,7 +54,7 @@ class MoleculeKind(Kind[Molecule, MoleculeHints, Molecule]):
 
     def verify(self, figure: Figure[Molecule], evidence: Evidence, hints: MoleculeHints | None = None) -> Verdict:
         from derender.kinds.molecule.sight import sight_of
-        from derender.kinds.molecule.verify import verify_molecule
+        from derender.kinds.molecule.verify.drawing import verify_molecule
 
         return verify_molecule(figure.structure, sight_of(evidence))
 
@@ -85,10 +86,16 @@ class MoleculeKind(Kind[Molecule, MoleculeHints, Molecule]):
 
 
 def _read(evidence: Evidence, hints: MoleculeHints, named: bool) -> Finding[Molecule] | Problem:
-    from derender.kinds.molecule.read.read import read_molecule
+    """Most other pictures are turned away by their outlines, before the reader is even imported."""
+    from derender.kinds.molecule.read.scale import outline_of
     from derender.kinds.molecule.sight import sight_of
 
-    return read_molecule(sight_of(evidence), hints, named)
+    outline = outline_of((sight := sight_of(evidence)).ink)
+    if outline is None or not (named or outline.may_be_molecule):
+        return NO_MOLECULE
+    from derender.kinds.molecule.read.read import read_molecule
+
+    return read_molecule(sight, outline, hints, named)
 
 
 @once

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from derender.kinds.molecule.chemistry import Chemistry, has_rdkit
@@ -10,10 +11,15 @@ from derender.kinds.molecule.formulas import normalised
 from derender.kinds.molecule.graph import box_of, fragments
 from derender.kinds.molecule.structure import Arrow, Atom, Molecule
 from derender.scene.base import Box
-from derender.scene.boxes import centre, gap_between
+from derender.scene.boxes import area, bounds, centre, common, gap_between, grown
+from derender.sources.panels import Panel
 
 LEAST_ATOMS = 4  # of a molecule that stands on its own. A smaller piece is the other part of a salt
-AGENT_REACH = 3.0  # bond lengths from an arrow, within which a molecule that is drawn beside it is an agent
+# In bond lengths:
+LEAST_GAP = 1.3  # between two compounds. Pieces that are nearer may be one whose bond was missed
+NOTE_REACH = 1.5  # from a compound to its number or name
+MARGIN = 0.3  # round a compound that is cut out
+AGENT_REACH = 3.0  # from an arrow, within which a molecule that is drawn beside it is an agent
 
 
 class Step(NamedTuple):
@@ -43,6 +49,33 @@ def compounds(molecule: Molecule) -> list[list[Atom]]:
     return found
 
 
+def separate_compounds(molecule: Molecule) -> list[Panel]:
+    """A panel for each compound with the notes nearest to it, if there are several and they are not of one scheme."""
+    from derender.vision.segment.panels import reading_order
+
+    found, unit = compounds(molecule), molecule.bond_length
+    if molecule.arrows or len(found) < 2:
+        return []
+    owned = [[atom.box for atom in atoms] for atoms in found]
+    for own, atoms in zip(owned, found, strict=True):
+        ids = {atom.id for atom in atoms}
+        own += [bond.box for bond in molecule.bonds if bond.atoms[0] in ids]
+    gaps = (min(gap_between(a.box, b.box) for a in first for b in second) for first, second in combinations(found, 2))
+    if min(gaps) < LEAST_GAP * unit:
+        return []
+    others: list[Box] = []
+    for note in molecule.notes:
+        gap, nearest = min((gap_between(note.box, box_of(atoms)), k) for k, atoms in enumerate(found))
+        (owned[nearest] if gap < NOTE_REACH * unit else others).append(note.box)
+    boxes = [grown(bounds(own), MARGIN * unit) for own in owned]
+    panels = []
+    for k in reading_order(boxes):
+        foreign = (grown(box, 0.1 * unit) for own in (others, *owned) if own is not owned[k] for box in own)
+        erased = tuple(common(box, boxes[k]) for box in foreign if area(common(box, boxes[k])))
+        panels.append(Panel(boxes[k], erased=erased))
+    return panels
+
+
 def _along(arrow: Arrow, box: Box) -> tuple[float, float]:
     """Where a box's middle lies, from 0 at the tail to 1 at the head, and the pixels from the arrow's line to it."""
     tail, head = complex(*arrow.tail), complex(*arrow.head)
@@ -59,9 +92,14 @@ def steps(molecule: Molecule) -> list[Step]:
     """
     pieces, reach, found = fragments(molecule), molecule.bond_length, list[Step]()
     for arrow in molecule.arrows:
-        others = (_along(arrow, (*end, *end)) for one in molecule.arrows if one is not arrow for end in (one.tail, one.head))
+        others = (
+            _along(arrow, (*end, *end)) for one in molecule.arrows if one is not arrow for end in (one.tail, one.head)
+        )
         stops = [place for place, aside in others if aside < reach]
-        first, last = max((one for one in stops if one < 0), default=-1e9), min((one for one in stops if one > 1), default=1e9)
+        first, last = (
+            max((one for one in stops if one < 0), default=-1e9),
+            min((one for one in stops if one > 1), default=1e9),
+        )
         step = Step(set(), set(), set())
         for piece in pieces:
             place, aside = _along(arrow, box_of(piece))
@@ -72,7 +110,7 @@ def steps(molecule: Molecule) -> list[Step]:
         if found and not step.reactants:
             step.reactants.update(found[-1].products)
         found.append(step)
-    for step, following in zip(found, found[1:], strict=False):
+    for step, following in pairwise(found):
         if not step.products:
             step.products.update(following.reactants)
     return found

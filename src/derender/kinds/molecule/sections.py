@@ -19,6 +19,11 @@ LEAST_LINE_PX = 1.6  # a thinner line fades when it is scaled
 MOST_PIXELS = 20_000_000
 INKED = 70  # of 255
 STEP_PX = 0.5  # across a bond
+SOLID, STEADY = 0.85, 0.6  # the shares of a bond's rows that have ink, and that have its number of lines
+SHORTEST_SECOND, SHORTEST_THIRD = 0.5, 0.58  # the share of a bond that its other lines run along
+DIP = 0.7  # of the ink's darkness, under which there is a gap between two close dashes
+BOLD, NARROWEST_WEDGE = 1.75, 1.3  # in usual line widths, at the middle of a bond
+RAGGED = 4  # how often the width of a hash whose dashes have run together goes through its range
 # In bond lengths:
 REACH = 0.34  # to each side of a bond's axis, which takes in the inner line of a hand-drawn ring
 OFF_AXIS = 0.09  # by which a line may miss the axis
@@ -26,6 +31,7 @@ NEAR_AXIS = 0.16  # within which a wave or one line of a double bond lies
 BARE_END, LABELLED_END = 0.22, 0.45  # by which the ink may stop short of an atom
 CROSSING_GAP = 0.16  # that is left in a bond where another passes over it
 LEAST_TAPER = 0.028  # from the first third of a wedge to the last
+LEAST_SPREAD = 0.02  # by which a crossed bond is wider at a quarter of its length than at its middle
 LEAST_WAVE = 0.022  # the usual distance of a wavy line from its axis
 
 
@@ -52,15 +58,15 @@ class Gauge:
         margin = round(min(self.bond, 200) / 2)
         self._corner = ink.corner - margin * (1 + 1j) / self.scale
         self.darkness = ink.scaled(self.scale, margin)
-        self._molecule, self._atoms = molecule, {atom.id: atom for atom in molecule.atoms}
-        self._spans = {bond.id: visible(bond, self._atoms, 0.02 * molecule.bond_length) for bond in molecule.bonds}
+        self._ink, self._molecule, self._atoms = ink, molecule, {atom.id: atom for atom in molecule.atoms}
+        self._spans = {bond.id: self._span(bond) for bond in molecule.bonds}
         lines = self.darkness.copy()
         for box in (*(box for atom in molecule.atoms for box in atom.characters), *(one.box for one in molecule.notes)):
             self.fill(lines, box, 0, 0.5)
         for circle in molecule.circles:
             self.ring(lines, complex(*circle.center), circle.radius, 0, self.width + 0.07 * self.bond)
         self._lines = lines.astype(np.float32)
-        self.sections = {bond.id: self._section(bond) for bond in molecule.bonds}
+        self.sections = {bond.id: self.section(bond) for bond in molecule.bonds}
 
     def fine(self, at: complex) -> complex:
         return (at - self._corner) * self.scale
@@ -81,7 +87,9 @@ class Gauge:
         cv2.line(image, self._pixel(start), self._pixel(end), (level,), int(np.clip(width + 0.5, 1, 999)))
 
     def ring(self, image: Array, centre: complex, radius: float, level: int, width: float) -> None:
-        cv2.circle(image, self._pixel(centre), round(min(radius * self.scale, 1e5)), (level,), int(np.clip(width, 1, 999)))
+        cv2.circle(
+            image, self._pixel(centre), round(min(radius * self.scale, 1e5)), (level,), int(np.clip(width, 1, 999))
+        )
 
     def _strip(self, bond: Bond, start: complex, end: complex) -> tuple[Array, Array, Array]:
         """The ink in rows across a bond without that of other bonds, each column's offset, and the rows they cross."""
@@ -91,7 +99,7 @@ class Gauge:
         strip, crossed = interpolate(self._lines, points), np.zeros(len(points), bool)
         axis, reach = len(offsets) // 2, REACH * self._molecule.bond_length
         for other in self._molecule.bonds:
-            if other is not bond and gap_between(bond.box, other.box) < reach:
+            if other.id != bond.id and gap_between(bond.box, other.box) < reach:
                 a, b = map(self.fine, self._spans[other.id])
                 local = (points - a) * np.conj(b - a) / abs(b - a)
                 apart = np.abs(local - local.real.clip(0, abs(b - a)))
@@ -101,8 +109,12 @@ class Gauge:
                     crossed |= apart[:, axis] < CROSSING_GAP * self.bond
         return strip, offsets, crossed
 
-    def _section(self, bond: Bond) -> Section:
-        span = self._spans[bond.id]
+    def _span(self, bond: Bond) -> tuple[complex, complex]:
+        return visible(bond, self._atoms, 0.02 * self._molecule.bond_length)
+
+    def section(self, bond: Bond) -> Section:
+        """Of one of the drawing's bonds, whose ends may have been moved."""
+        span = self._span(bond)
         start, end = map(self.fine, span)
         strip, offsets, crossed = self._strip(bond, start, end)
         near = np.abs(offsets) < NEAR_AXIS * self.bond
@@ -114,10 +126,21 @@ class Gauge:
             return Section(*span, (), 0, (0, 0), frozenset(), 0)
         first, last = (span[0] + (span[1] - span[0]) * row / (len(strip) - 1) for row in (rows[0], rows[-1]))
         own = np.arange(rows[0], rows[-1] + 1)
-        profile = _Profile(inked[own[~crossed[own]] if (~crossed[own]).sum() > 5 else own], offsets, self.bond, self.width)
+        profile = _Profile(
+            inked[own[~crossed[own]] if (~crossed[own]).sum() > 5 else own], offsets, self.bond, self.width
+        )
         lines, (low, high) = tuple(one / self.scale for one in profile.lines), profile.extent
         extent = low / self.scale, high / self.scale
-        return Section(first, last, lines, profile.line_width / self.scale, extent, profile.types(), profile.taper)
+        types, (narrow, wide) = profile.types(), (first, last)[:: profile.taper or 1]
+        if "wedge" in types and self._is_rippled((narrow + wide) / 2, wide):
+            types = frozenset({"hash"})
+        return Section(first, last, lines, profile.line_width / self.scale, extent, types, profile.taper)
+
+    def _is_rippled(self, start: complex, end: complex) -> bool:
+        """Whether the picture itself has gaps along a line. Those of a close hash are lost when it is scaled down."""
+        points = np.linspace(start, end, int(np.clip(2 * abs(end - start), 4, 2000)))[:-2]
+        darkness = interpolate(self._ink.darkness, points - self._ink.corner)
+        return len(runs(darkness < DIP * np.quantile(darkness, 0.9))) > 2
 
 
 class _Profile:
@@ -125,13 +148,14 @@ class _Profile:
 
     def __init__(self, inked: Array, offsets: Array, bond: float, usual_width: float) -> None:
         self._bond, self._usual = bond, usual_width
-        count = len(inked)
+        count, self._crossed = len(inked), _is_crossed(inked, offsets, bond)
         middle = [runs(row) for row in inked[int(0.3 * count) : int(0.7 * count) + 1]]
         counts = np.bincount([len(row) for row in middle], minlength=4)
         self._counts = counts / len(middle)
         usual = 1 + int(counts[1:].argmax())
         alike = [row for row in middle if len(row) == usual]
         edges = offsets[0] + STEP_PX * (np.median(alike, axis=0) - 0.5) if alike else np.zeros((0, 2))
+        self._longest = float(np.mean((np.diff(inked, axis=1, prepend=False) & inked).sum(1) >= usual))
         self.lines: list[float] = edges.mean(1).tolist()
         self.line_width = float(np.diff(edges).max(initial=0))
         # The ends are left out, where the bonds that meet this one widen it.
@@ -154,19 +178,34 @@ class _Profile:
         self._ragged = float(np.abs(np.diff(widths)).sum() / (np.ptp(widths) + 0.03 * bond))
 
     def types(self) -> frozenset[BondType]:
-        lines, bond = self.lines, self._bond
+        lines, bond, width = self.lines, self._bond, self.line_width / self._usual
+        if self._crossed:
+            return frozenset({"crossed"})
         if not lines or lines[0] > OFF_AXIS * bond or lines[-1] < -OFF_AXIS * bond:
             return frozenset()
-        solid, thin = self._cover > 0.85 and self._breaks < 2, self.line_width < 1.75 * self._usual + 0.02 * bond
-        one, wavy = len(lines) == 1, self._wave > LEAST_WAVE * bond
+        solid, wavy = self._cover > SOLID and self._breaks < 2, self._wave > LEAST_WAVE * bond
+        thin, one = width < BOLD + 0.02 * bond / self._usual, len(lines) == 1
+        steady = self._counts[len(lines)] > STEADY and solid
         shown: dict[BondType, bool] = {
-            "single": one and solid and thin and not wavy and self._counts[1] > 0.6 and not (self.taper and self.line_width > 1.3 * self._usual),
-            "double": len(lines) == 2 and solid and self._counts[2] > 0.6,
-            "triple": len(lines) == 3 and solid,
+            "single": one and steady and thin and not wavy and not (self.taper and width > NARROWEST_WEDGE),
+            "double": len(lines) == 2 and steady and self._longest > SHORTEST_SECOND,
+            "triple": len(lines) == 3 and solid and self._longest > SHORTEST_THIRD,
             "aromatic": solid and thin and len(lines) < 3,
             "wedge": one and solid and bool(self.taper),
             "bold": one and solid and not thin and not self.taper,
-            "hash": self._breaks >= 2 or (one and self._ragged > 4 and not wavy and bool(self.taper)),
-            "wavy": wavy and self._cover > 0.8,
+            "hash": self._breaks >= 2 or (one and self._ragged > RAGGED and not wavy and bool(self.taper)),
+            "wavy": wavy and self._cover > SOLID - 0.05,
         }
         return frozenset(name for name, holds in shown.items() if holds)
+
+
+def _is_crossed(inked: Array, offsets: Array, bond: float) -> bool:
+    """Whether two lines draw together from both ends, and meet in the middle."""
+    near = inked[:, np.abs(offsets) < NEAR_AXIS * bond]
+    spans = STEP_PX * (near.shape[1] - near[:, ::-1].argmax(1) - near.argmax(1))
+
+    def between(first: float, last: float) -> Array:
+        return spans[int(first * len(spans)) : int(last * len(spans)) + 1]
+
+    least = np.median(between(0.44, 0.56)) + LEAST_SPREAD * bond
+    return bool(near.any(1).all() and (between(0.14, 0.3) > least).all() and (between(0.7, 0.86) > least).all())

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from typing import Annotated, Literal, Self
+from abc import ABC, abstractmethod
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field
 
 from derender.kinds.base import Hint, Structure
 from derender.scene import boxes
-from derender.scene.base import Box, Point, Value
+from derender.scene.base import Box, Point, Problem, Value
 from derender.scene.shapes import Length
 
-BondType = Literal["single", "double", "triple", "aromatic", "wedge", "hash", "wavy", "bold"]
-ORDERS: dict[str, int] = defaultdict(lambda: 1, double=2, triple=3)
+BondType = Literal["single", "double", "crossed", "triple", "aromatic", "wedge", "hash", "wavy", "bold"]
+ORDERS: dict[str, int] = dict.fromkeys(get_args(BondType), 1) | {"double": 2, "crossed": 2, "triple": 3}
+NO_MOLECULE = Problem(code="no_molecule", message="No bonds were found. Hint `molecule.bond_length`.")
 LabelText = Annotated[
     str, Field(max_length=60, description="Such as CO2H, NH3+, ¹³C or R¹. An unlabelled carbon has none.")
 ]
@@ -23,10 +24,22 @@ def _shifted(at: Point, by: Point) -> Point:
     return at[0] + by[0], at[1] + by[1]
 
 
-class Atom(Value):
-    """An atom, or a group that is written as one label."""
+class Drawn(Value, ABC):
+    """An atom or a bond."""
 
     id: str
+
+    @property
+    @abstractmethod
+    def box(self) -> Box: ...
+
+    def problem(self, code: str, message: str) -> Problem:
+        return Problem(code=code, message=message, box=self.box, elements=(self.id,))
+
+
+class Atom(Drawn):
+    """An atom, or a group that is written as one label."""
+
     at: Point
     label: LabelText = ""
     characters: tuple[Box, ...] = Field(default=(), description="The ink of each character of the label.")
@@ -37,16 +50,19 @@ class Atom(Value):
     def box(self) -> Box:
         return boxes.bounds(self.characters) if self.characters else boxes.grown((*self.at, *self.at), 3)
 
+    @property
+    def name(self) -> str:
+        return f"{self.id} ({self.label or 'C'})"
+
     def character_at(self, place: Point) -> int:
         """The index in the label of the character nearest to a place."""
         gaps = [abs(boxes.centre(box) - complex(*place)) for box in self.characters] or [0]
         return round(gaps.index(min(gaps)) * max(len(self.label) - 1, 0) / max(len(gaps) - 1, 1))
 
 
-class Bond(Value):
-    id: str
+class Bond(Drawn):
     atoms: tuple[str, str] = Field(description="A wedge or a hash has its narrow end at the first.")
-    type: BondType = "single"
+    type: BondType = Field(default="single", description="`crossed` is a double bond of either geometry.")
     ends: tuple[Point, Point] = Field(description="At a label, the middle of the character that the bond points to.")
     hinted: bool = Field(default=False, description="Whether a user has set the type.")
     ink: tuple[str, ...] = ()
@@ -71,6 +87,10 @@ class Arrow(Value):
     tail: Point
     head: Point
     reaction: str = Field(default="", description="As reaction SMILES.")
+
+    @property
+    def box(self) -> Box:
+        return boxes.grown(boxes.bounds((*end, *end) for end in (self.tail, self.head)), 3)
 
 
 class Note(Value):
@@ -146,3 +166,9 @@ class MoleculeHints(Hint):
     bond_length: float | None = Field(default=None, ge=4, description="The usual one, in pixels.")
     atoms: tuple[AtomHint, ...] = ()
     bonds: tuple[BondHint, ...] = ()
+
+    def within(self, box: Box) -> MoleculeHints:
+        """Without those that are for the figure's other molecules."""
+        atoms = tuple(one for one in self.atoms if not boxes.gap_to(box, complex(*one.at)))
+        bonds = tuple(one for one in self.bonds if not boxes.gap_to(box, complex(*one.start)))
+        return self.model_copy(update={"atoms": atoms, "bonds": bonds})

@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 import os
+import shutil
+import subprocess
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from derender.kinds.base import Figure
+from derender.kinds.molecule.structure import Molecule
 from derender.pipeline.outputs import to_png
+from derender.scene.model import Scene
 from derender.sources.inputs import open_source
 from derender.sources.raster import format_of
 
@@ -16,6 +21,11 @@ from derender.sources.raster import format_of
 class Peer(NamedTuple):
     name: str
     prepare: Callable[[Path], Callable[[], object]]  # If the call returns a Figure, that is scored too.
+    program: str = ""  # that it runs. Where that is not installed, the peer is left out.
+
+    @property
+    def is_installed(self) -> bool:
+        return not self.program or shutil.which(self.program) is not None
 
 
 def _vtracer(path: Path) -> Callable[[], object]:
@@ -44,4 +54,19 @@ def _rapidocr(path: Path) -> Callable[[], object]:
     return lambda: engine(pixels)
 
 
-PEERS = {"vtracer": Peer("vtracer", _vtracer), "rapidocr": Peer("RapidOCR", _rapidocr)}
+def _osra(path: Path) -> Callable[[], object]:
+    """Debian's `osra` with its stock settings, on one thread. Its first SMILES is scored too."""
+
+    def read() -> Figure[Molecule]:
+        command, settings = ["osra", os.fspath(path.absolute())], os.environ | {"OMP_NUM_THREADS": "1"}
+        lines = subprocess.run(command, capture_output=True, text=True, env=settings, check=False).stdout.split()
+        return Figure(Molecule(smiles=lines[0] if lines else ""), Scene(), (0, 0))
+
+    return read
+
+
+PEERS = {
+    "osra": Peer("OSRA", _osra, "osra"),
+    "vtracer": Peer("vtracer", _vtracer),
+    "rapidocr": Peer("RapidOCR", _rapidocr),
+}

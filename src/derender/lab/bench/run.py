@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
@@ -53,6 +54,7 @@ def run_cases(
             continue
         options = replace(usual or Options(), hints=Hints(kind=case.kind if name_kind else None))
         peer = peers.get(case.kind, PEERS[load_kind(case.kind).peer.lower()])
+        peer = peer if peer and peer.is_installed else None
         if case.kind not in warm:  # The first run of a kind pays for imports, on both sides.
             warm.add(case.kind)
             _run_case(folder / case.image, case, case.kind, options, peer)
@@ -81,6 +83,12 @@ def _run_case(path: Path, case: Case, name: str, options: Options, peer: Peer | 
 
 
 def _timed(call: Callable[[], R]) -> tuple[R, float]:
-    start = time.process_time()
+    start = _cpu_seconds()
     result = call()
-    return result, time.process_time() - start
+    return result, _cpu_seconds() - start
+
+
+def _cpu_seconds() -> float:
+    """With that of the programs that this process has run, as a peer may be."""
+    times = os.times()
+    return time.process_time() + times.children_user + times.children_system

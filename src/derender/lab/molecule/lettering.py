@@ -57,9 +57,11 @@ class Type:
     stretch: float
     tracking: float
     small: float
+    raised: float  # the size of a superscript, as a share of a subscript's
     drop: float
     leading: float
     minus: str
+    ell: str  # the second letter of chlorine, which Japanese print may curl
 
     @classmethod
     def pick(cls, rng: Random, height: float, japanese: bool = False) -> Type:
@@ -70,11 +72,13 @@ class Type:
             (family, rng.random() < 0.17, rng.random() < 0.03),
             height,
             rng.uniform(0.65, 1.25) if rng.random() < 0.25 else 1.0,
-            rng.choices((0, rng.uniform(-0.14, 0.12), rng.uniform(0.1, 0.6)), (6, 3, 1.2))[0],
+            rng.choices((0, rng.uniform(-0.14, 0.12), rng.uniform(0.1, 0.6), -0.12), (6, 3, 1.2, 1))[0],
             rng.uniform(0.62, 0.82) if rng.random() < 0.88 else 1.0,
+            rng.choice((1, rng.uniform(0.75, 1))),
             rng.uniform(0.18, 0.45) if rng.random() < 0.8 else rng.uniform(0, 0.15),
             rng.uniform(1.08, 1.45),
-            rng.choice("-−–"),
+            rng.choice("--−–"),
+            "ℓ" if rng.random() < 0.12 and typeface(family, False, False).unicharToGlyph(ord("ℓ")) else "l",
         )
 
     def row(self, text: str, note: bool = False) -> list[Typeset]:
@@ -89,9 +93,10 @@ class Type:
                 continue
             lowered = character.isdigit() and not note and bool(row) and row[-1].glyph.character != "."
             script = "super" if raised else "sub" if lowered else "base"
-            size = full * {"base": 1, "sub": self.small, "super": min(self.small, 0.8)}[script]
+            size = full * {"base": 1, "sub": self.small, "super": min(self.small, 0.8) * self.raised}[script]
             dot = character == "." and not note and not row
             printed = self.minus if character == "-" and raised else "·" if dot else character
+            printed = self.ell if printed == "l" and row and row[-1].printed == "C" else printed
             advance, centre, extent = _metrics(self.face, "O" if character in CIRCLED else printed)
             origin = complex(x, self.height * {"base": 0, "sub": self.drop, "super": -0.52}[script])
             centre, extent = (complex(one.real * self.stretch, one.imag) * size for one in (centre, extent))
@@ -118,7 +123,9 @@ class Type:
             row += [one.moved(shift) for one in (first, *rest)]
         if label.sign:
             sign = self.row(label.sign)[0]
-            row.append(sign.moved(complex(anchor, -self.height / 2) + label.sign_at * self.height * 1.05 - sign.glyph.centre))
+            row.append(
+                sign.moved(complex(anchor, -self.height / 2) + label.sign_at * self.height * 1.05 - sign.glyph.centre)
+            )
         return [one.moved(at - complex(anchor, -self.height / 2)) for one in row]
 
     def draw(self, canvas: skia.Canvas, row: list[Typeset]) -> None:

@@ -99,7 +99,8 @@ def _glyph_rows(index: int, marks: Marks, rng: Random) -> list[list[float]]:
             *np.log(np.maximum((one.size.real, one.size.imag), 1) / channels.USUAL_GLYPH_PX),
         ]
         for one in marks.glyphs
-        if BORDER_PX < min(one.centre.real, one.centre.imag) and max(one.centre.real, one.centre.imag) < SIDE - BORDER_PX
+        if min(one.centre.real, one.centre.imag) > BORDER_PX
+        and max(one.centre.real, one.centre.imag) < SIDE - BORDER_PX
     ]
 
 
@@ -119,7 +120,9 @@ def _at_glyphs(said: Tensor, glyphs: Tensor) -> Tensor:
     """The outputs at each character's centre, interpolated as the reader does."""
     at = (glyphs[:, 1:3] / FIELD_STRIDE - 0.5).clamp(0, said.shape[-1] - 1.001)
     (x, y), (right, low) = at.long().T[..., None], at.frac().T[..., None]
-    corners = said.permute(0, 2, 3, 1)[glyphs[:, :1].long(), torch.cat([y, y, y + 1, y + 1], 1), torch.cat([x, x + 1] * 2, 1)]
+    corners = said.permute(0, 2, 3, 1)[
+        glyphs[:, :1].long(), torch.cat([y, y, y + 1, y + 1], 1), torch.cat([x, x + 1] * 2, 1)
+    ]
     shares = torch.cat([(1 - low) * (1 - right), (1 - low) * right, low * (1 - right), low * right], 1)
     return (corners * shares[..., None]).sum(1)
 
@@ -132,7 +135,9 @@ def _inside(maps: Tensor, stride: int) -> Tensor:
 def losses(outputs: Sequence[Tensor], targets: Sequence[Tensor]) -> dict[str, Tensor]:
     """Each is a sum over what a window holds, so that a bond, an atom and a character count about alike."""
     peaks, true_peaks = _inside(outputs[0], PEAK_STRIDE), _inside(targets[0], PEAK_STRIDE)
-    fields, true_fields = (_inside(one, FIELD_STRIDE).permute(0, 2, 3, 1).flatten(0, 2) for one in (outputs[1], targets[1]))
+    fields, true_fields = (
+        _inside(one, FIELD_STRIDE).permute(0, 2, 3, 1).flatten(0, 2) for one in (outputs[1], targets[1])
+    )
     glyphs, strokes = targets[2], true_fields[:, 0].long()
     said, on_bond, true_on_bond = _at_glyphs(outputs[2], glyphs), fields[strokes > 0], true_fields[strokes > 0]
     judged, heat = (true_peaks >= 0).float(), true_peaks.clamp(min=0)
@@ -148,7 +153,9 @@ def losses(outputs: Sequence[Tensor], targets: Sequence[Tensor]) -> dict[str, Te
     }
     for column, (name, part) in enumerate(CLASSES.items(), 3):
         weights = (2.0 if name == "character" else 0.6) * (1 - (1 - NOTE_WEIGHT) * glyphs[:, 6])
-        parts[name] = (weights * functional.cross_entropy(said[:, part], glyphs[:, column].long(), reduction="none")).sum()
+        parts[name] = (
+            weights * functional.cross_entropy(said[:, part], glyphs[:, column].long(), reduction="none")
+        ).sum()
     return {name: loss / (2 * len(peaks)) for name, loss in parts.items()}
 
 

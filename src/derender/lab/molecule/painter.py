@@ -17,10 +17,12 @@ from derender.lab.molecule.pen import Pen
 from derender.lab.molecule.sketches import Skeleton, Sketch, condensed, skeletal
 from derender.scene.base import Array
 
+# {n} is a number, and {a} and {A} are letters.
 CAPTIONS = (
-    "(I)", "(II)", "(IV)", "(XII)", "(IIIa)", "(Ib)", "({n})", "({n})", "[{n}]", "{n}", "{n}", "{n}{a}", "({A})", "({A}-{n})",
-    "Compound {n}", "Formula ({n})", "Example {n}", "Scheme {n}", "{A}{A}{A}-{n}", "{A}{A}{A}{A}", ". . . ({n})", "{n}%",
-    "{A}{a}{a}{a}{a}{a}{a}{a}{a}", "{a}{a}{a}{a}{a} acid", "R = Me", "+", "+", ",", ".", "and", "or",
+    "(I)", "(II)", "(IV)", "(XII)", "(IIIa)", "(Ib)", "({n})", "({n})", "[{n}]", "{n}", "{n}", "{n}{a}", "({A})",
+    "({A}-{n})", "Compound {n}", "Formula ({n})", "Example {n}", "Scheme {n}", "{A}{A}{A}-{n}", "{A}{A}{A}{A}",
+    ". . . ({n})", "{n}%", "{A}{a}{a}{a}{a}{a}{a}{a}{a}", "{a}{a}{a}{a}{a} acid", "R = Me", "+", "+", ",", ".", "and",
+    "or",
 )  # fmt: skip
 JAPANESE = "化合物式構造一般例示酸体中間のはでカルボンチエステルアミドフェニルートキシ"
 REAGENTS = ("NaOH", "THF", "Pd/C", "HCl", "MeOH, rt", "reflux", "DMF, 2 h", "NaH", "LiAlH4", "H2O", "85%", "TFA")
@@ -83,16 +85,23 @@ class Painter:
         margin = self.type.height * self.rng.triangular(-0.05, 0.4, 0.14)
         gap = self.rng.choice((0, self.rng.uniform(0.08, 0.25))) * self.bond
         centred = self.rng.random() < 0.3
+        loose = self.rng.uniform(1, 3.5) * (self.rng.random() < 0.05)  # a typed dash does not touch its ring
         for a, b, stroke in sketch.bonds:
             start = clear_of(glyphs[a], places[a], places[b], margin)
             end = clear_of(glyphs[b], places[b], places[a], margin)
             if ((end - start) / (places[b] - places[a])).real < 0.1:
                 middle, reach = (start + end) / 2, (places[b] - places[a]) * 0.08
                 start, end = middle - reach, middle + reach
+            if loose and bool(labels[a]) != bool(labels[b]) and stroke == "single":
+                short = loose * (end - start) / abs(end - start)
+                start, end = start + short * (not labels[a]), end - short * (not labels[b])
             if gap and any(_cross(span.start, span.end, start, end) for span in self.marks.spans):
-                self.pen.line(start + 0.2 * (end - start), end - 0.2 * (end - start), self.pen.width + gap, skia.ColorWHITE)
+                self.pen.line(
+                    start + 0.2 * (end - start), end - 0.2 * (end - start), self.pen.width + gap, skia.ColorWHITE
+                )
             side = _inner_side(sketch, places, a, b, centred) if stroke in ("double", "aromatic") else 0
-            self.pen.bond(start, end, stroke, side, (not labels[a], not labels[b]))
+            crossed = stroke == "double" and not any(a in ring for ring in sketch.rings) and self.rng.random() < 0.04
+            self.pen.bond(start, end, "crossed" if crossed else stroke, side, (not labels[a], not labels[b]))
             tapers = stroke == "wedge" or (stroke == "hash" and self.pen.hashes == "tapered")
             self.marks.spans.append(Span(start, end, stroke, tapers))
         share = self.rng.uniform(0.6, 0.8)
@@ -109,12 +118,16 @@ class Painter:
     def _set_labels(self, sketch: Sketch, places: list[complex]) -> list[list[Typeset]]:
         """A label that would lie over another label or atom is cut down to one letter."""
         labels: list[list[Typeset]] = []
-        jitter = self.type.height * self.rng.choice((0, 0, 0.05, 0.12))
+        jitter = self.type.height * self.rng.choice((0, 0, 0, 0.05, 0.1, 0.18))
         for index, (label, at) in enumerate(zip(sketch.labels, places, strict=True)):
             at += complex(self.rng.gauss(0, jitter), self.rng.gauss(0, jitter))
             row = self.type.label(label, at) if label else []
             taken = [one.glyph.centre for other in labels for one in other] + places[:index] + places[index + 1 :]
-            if label and len(row) > 1 and np.abs(np.subtract.outer([one.glyph.centre for one in row], taken)).min() < self.type.height:
+            if (
+                label
+                and len(row) > 1
+                and np.abs(np.subtract.outer([one.glyph.centre for one in row], taken)).min() < self.type.height
+            ):
                 row = self.type.label(replace(label, text=self.rng.choice("ONFSIH"), stacked=""), at)
             labels.append(row)
         return labels
@@ -141,7 +154,9 @@ class Painter:
         rng = self.rng
         style = replace(self.type, height=max(5.5, self.type.height * rng.uniform(0.55, 0.9)))
         for at in rng.sample(places, rng.randint(1, len(places))):
-            text = rng.choices((str(rng.randint(1, 20)), f"{rng.randint(1, 9)}'", "(R)", "(S)", "*"), (10, 3, 1, 1, 1))[0]
+            text = rng.choices((str(rng.randint(1, 20)), f"{rng.randint(1, 9)}'", "(R)", "(S)", "*"), (10, 3, 1, 1, 1))[
+                0
+            ]
             for _ in range(4):
                 beside = cmath.rect(style.height * rng.uniform(0.9, 1.6), rng.uniform(0, math.tau))
                 if self._note(style, text, at + beside, 0.85 * style.height):
@@ -162,7 +177,9 @@ class Painter:
             start = self._anywhere()
             reach = rng.choice((1, 1, 1, 1, -1, 1j, -1j, cmath.rect(1, rng.uniform(0, math.tau)))) * self.bond
             ruled = rng.random() < 0.2
-            start, end = (start - 9 * reach, start + 9 * reach) if ruled else (start, start + reach * rng.uniform(1.2, 4))
+            start, end = (
+                (start - 9 * reach, start + 9 * reach) if ruled else (start, start + reach * rng.uniform(1.2, 4))
+            )
             if self._is_free([start + (end - start) * k / 24 for k in range(25)], 0.5 * self.bond):
                 self._rule_or_arrow(start, end, ruled)
 

@@ -23,6 +23,9 @@ class Pen:
     first_dash: float  # its distance from the narrow end, in pitches
     last_dash: float  # its place, as a share of the bond
     round_caps: bool
+    shake: float  # of a hand, at each end of a line
+    uneven: float  # the share by which one line may be wider than another
+    rng: Random
 
     @classmethod
     def pick(cls, canvas: skia.Canvas, rng: Random, bond: float) -> Pen:
@@ -34,11 +37,14 @@ class Pen:
             spacing,
             spacing * rng.choice((0.58, 0.58, rng.uniform(0.1, 1.2))),
             max(bond * rng.uniform(0.11, 0.3), 2.5 * width),
-            max(bond * rng.uniform(0.07, 0.16), 1.5 * width + 0.7),
+            max(bond * rng.uniform(0.055, 0.16), rng.choice((1.5 * width + 0.7, 1.5 * width + 0.7, 2.0))),
             rng.choices(("tapered", "even", "dashed"), (8, 1.3, 0.7))[0],
             rng.uniform(0, 1.2),
             rng.choice((1, 1, rng.uniform(0.88, 1))),
             rng.random() < 0.6,
+            rng.choice((0, 0, 0, 0, 0.1, 0.16)) * spacing,
+            rng.choice((0, 0, 0, 0.3)),
+            rng,
         )
 
     def paint(self, width: float | None = None, colour: int = skia.ColorBLACK) -> skia.Paint:
@@ -47,7 +53,13 @@ class Pen:
         return skia.Paint(AntiAlias=True, Style=stroke, StrokeWidth=width or self.width, StrokeCap=cap, Color=colour)
 
     def line(self, start: complex, end: complex, width: float | None = None, colour: int = skia.ColorBLACK) -> None:
-        self.canvas.drawLine(start.real, start.imag, end.real, end.imag, self.paint(width, colour))
+        paint = self.paint(width, colour)
+        if not width:
+            start, end = (
+                at + complex(self.rng.gauss(0, self.shake), self.rng.gauss(0, self.shake)) for at in (start, end)
+            )
+            paint.setStrokeWidth(self.width * (1 + self.rng.uniform(-self.uneven, self.uneven)))
+        self.canvas.drawLine(start.real, start.imag, end.real, end.imag, paint)
 
     def polygon(self, corners: list[complex], filled: bool = True, closed: bool = True) -> None:
         path = skia.Path.Polygon([skia.Point(at.real, at.imag) for at in corners], closed)
@@ -63,7 +75,10 @@ class Pen:
         """`side` is where a second line goes, or 0 for two about the axis. `bare` says which ends have no label."""
         along = (end - start) / abs(end - start)
         across = along * 1j
-        if stroke in ("double", "aromatic"):
+        if stroke == "crossed":
+            for aside in (across * self.spacing * 0.6, -across * self.spacing * 0.6):
+                self.line(start + aside, end - aside)
+        elif stroke in ("double", "aromatic"):
             main = 0j if side else -across * self.spacing / 2
             second = across * self.spacing * (side or 0.5)
             cut = [along * min(self.inset, abs(end - start) / 4) * bool(side and one) for one in bare]
@@ -71,8 +86,11 @@ class Pen:
             (self.line if stroke == "double" else self.dashes)(start + second + cut[0], end + second - cut[1])
         elif stroke == "triple":
             for offset in (-1, 0, 1):
-                aside, cut = offset * across * self.spacing * 0.9, along * self.inset * abs(offset) * (not self.round_caps)
-                self.line(start + aside + cut * bare[0], end + aside - cut * bare[1])
+                aside, inset = (
+                    offset * across * self.spacing * 0.9,
+                    along * self.inset * abs(offset) * (not self.round_caps),
+                )
+                self.line(start + aside + inset * bare[0], end + aside - inset * bare[1])
         elif stroke == "wedge":
             narrow, wide = across * self.width / 2, across * self.wedge / 2
             self.polygon([start - narrow, start + narrow, end + wide, end - wide])
@@ -100,7 +118,11 @@ class Pen:
         """From `middle - reach` to `middle + reach`, and open to the right of that way."""
         lip = 0.25j * reach
         bowed = [middle + reach * k / 4 + lip * (k / 4) ** 2 for k in range(-4, 5)]
-        self.polygon([middle - reach + lip, middle - reach, middle + reach, middle + reach + lip] if square else bowed, False, False)
+        self.polygon(
+            [middle - reach + lip, middle - reach, middle + reach, middle + reach + lip] if square else bowed,
+            False,
+            False,
+        )
 
     def arrow(self, start: complex, end: complex, head: float, filled: bool) -> None:
         back = (start - end) / abs(end - start) * head

@@ -15,6 +15,7 @@ from rdkit import Chem
 from rdkit.Chem.Draw import rdMolDraw2D
 
 from derender.lab.molecule.marks import Glyph, Marks, Span, clear_of
+from derender.lab.molecule.pictures import indigo_with
 from derender.lab.molecule.sketches import RDKIT_BOND, skeleton_of
 from derender.scene.base import Array
 
@@ -43,7 +44,7 @@ def by_rdkit(molecule: Chem.Mol, rng: Random) -> Rendering:
     drawer = rdMolDraw2D.MolDraw2DSVG(*size)
     options = drawer.drawOptions()
     options.prepareMolsBeforeDrawing, options.fixedBondLength = False, DRAWN_BOND_PX / RDKIT_BOND
-    options.bondLineWidth, options.fixedFontSize = rng.uniform(1.5, 4), rng.randint(24, 38)
+    options.bondLineWidth, options.fixedFontSize = rng.uniform(1.5, 4), rng.randint(22, 36)
     options.multipleBondOffset, options.additionalAtomLabelPadding = rng.uniform(0.12, 0.2), rng.uniform(0, 0.12)
     if rng.random() < 0.6:
         options.useBWAtomPalette()
@@ -57,18 +58,11 @@ def by_rdkit(molecule: Chem.Mol, rng: Random) -> Rendering:
 
 def by_indigo(molecule: Chem.Mol, rng: Random) -> Rendering:
     """Indigo does not say where it drew an atom, so a bond is put in each of two corners, found, and rubbed out."""
-    from indigo import Indigo
-    from indigo.renderer import IndigoRenderer
-
-    indigo = Indigo()
-    renderer = IndigoRenderer(indigo)
-    options = {
-        "ignore-stereochemistry-errors": True, "render-output-format": "svg", "render-stereo-style": "none",
-        "render-label-mode": "hetero", "render-bond-length": DRAWN_BOND_PX, "render-margins": "8, 8",
-        "render-relative-thickness": rng.uniform(0.8, 1.7), "render-coloring": rng.random() < 0.3,
-    }  # fmt: skip
-    for name, value in options.items():
-        indigo.setOption(name, value)
+    indigo, renderer = indigo_with({
+        "render-output-format": "svg", "render-label-mode": "hetero", "render-bond-length": DRAWN_BOND_PX,
+        "render-margins": "8, 8", "render-relative-thickness": rng.uniform(0.8, 1.7),
+        "render-coloring": rng.random() < 0.3,
+    })  # fmt: skip
     loaded = indigo.loadMolecule(Chem.MolToMolBlock(molecule))
     points = molecule.GetConformer().GetPositions()[:, :2]
     (left, low), (right, high) = points.min(0) - MARGIN * RDKIT_BOND, points.max(0) + MARGIN * RDKIT_BOND
@@ -100,8 +94,8 @@ def marks_of(molecule: Chem.Mol, rendering: Rendering) -> Marks | None:
     skeleton, places = skeleton_of(molecule), rendering.places
     labelled = [index for index, (symbol, _, charge) in enumerate(skeleton.atoms) if symbol != "C" or charge]
     labels: dict[int, list[Glyph]] = {index: [] for index in labelled}
-    for x, y, width, height, _ in cv2.connectedComponentsWithStats((rendering.letters < 225).view(np.uint8))[2][1:]:
-        glyph = Glyph("", complex(x + width / 2, y + height / 2), complex(width - 0.5, height - 0.5))
+    for x, y, width, height, _ in cv2.connectedComponentsWithStats((rendering.letters < 170).view(np.uint8))[2][1:]:
+        glyph = Glyph("", complex(x + width / 2, y + height / 2), complex(width, height))
         if not labelled:
             return None
         labels[min(labelled, key=lambda index: abs(places[index] - glyph.centre))].append(glyph)

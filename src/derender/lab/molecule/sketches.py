@@ -23,22 +23,24 @@ RDKIT_BOND = 1.5
 # Each as it is written right of its bond, and left of it.
 END_LABELS = """
 CH3/H3C CH3/H3C CH3/CH3 Me/Me Me/Me Et/Et OMe/MeO OEt/EtO OCH3/H3CO OCH3/CH3O CF3/F3C CF3/CF3 OCF3/F3CO NO2/O2N NO2/NO2
-CN/NC COOH/HOOC CO2H/HO2C CO2Me/MeO2C CO2Et/EtO2C COOCH3/H3COOC COOC2H5/C2H5OOC CHO/OHC Ph/Ph OPh/PhO Bn/Bn OBn/BnO Ac/Ac
-OAc/AcO NHAc/AcHN Boc/Boc NHBoc/BocHN Cbz/Cbz NHCbz/CbzHN Fmoc/Fmoc Ts/Ts OTs/TsO OMs/MsO OTf/TfO OTBS/TBSO TMS/TMS Bz/Bz
-OTBDMS/TBDMSO OTIPS/TIPSO OPMB/PMBO OMOM/MOMO OTHP/THPO tBu/tBu t-Bu/t-Bu ^tBu/^tBu iPr/iPr i-Pr/i-Pr ^iPr/^iPr n-Bu/n-Bu
-C2H5/C2H5 C3H7/C3H7 C4H9/C4H9 C6H13/C6H13 C8H17/C8H17 C12H25/C12H25 C6H5/C6H5 OC2H5/C2H5O CH2CH3/H3CH2C CH2OH/HOH2C
-CH2OH/HOCH2 SO3H/HO3S SO3Na/NaO3S SO2NH2/H2NO2S SO2Me/MeO2S SO2CH3/H3CO2S SCH3/H3CS SMe/MeS NMe2/Me2N NEt2/Et2N NH2/H2N
-N(CH3)2/(H3C)2N C(CH3)3/(CH3)3C CH(CH3)2/(CH3)2CH Si(CH3)3/(H3C)3Si (CH2)3CH3/CH3(CH2)3 CONH2/H2NOC COCH3/H3COC N3/N3
-B(OH)2/(HO)2B PPh2/Ph2P PPh3/Ph3P P(O)(OEt)2/(EtO)2(O)P CCl3/Cl3C CHF2/F2HC CH2Cl/ClH2C CH2Br/BrH2C SnBu3/Bu3Sn MgBr/BrMg
-R/R R/R R^1/R^1 R^2/R^2 R^3/R^3 R4/R4 R5/R5 R^6/R^6 R^7/R^7 R^9/R^9 R^1^0/R^1^0 R'/R' OR/RO X/X Y/Y Z/Z Ar/Ar A/A H/H H/H H/H
-D/D CD3/D3C ^1^8F/^1^8F ^1^3CH3/H3^1^3C ^1^2^5I/^1^2^5I O^-/^-O O^⊖/^⊖O NH3^+/^+H3N COO^-/^-OOC ONa/NaO OK/KO OLi/LiO */*
-COOC4H9/C4H9OOC OC8H17/C8H17O C18H37/C18H37 C5H11/C5H11 C7H15/C7H15 C10H21/C10H21 C9H19/C9H19 C4H9(t)/(t)C4H9 t-C4H9/t-C4H9
-CH=CH2/CH2=CH OCH2CH3/CH3CH2O CH2COOH/HOOCCH2 NHCH3/CH3HN NHCOCH3/CH3CONH N(C2H5)2/(C2H5)2N OCOCH3/CH3COO SiMe3/Me3Si
-OMe/OMe OH/OH NH2/NH2 COOH/COOH CN/CN NHMe/MeHN COOEt/EtOOC COOMe/MeOOC COCl/ClOC Bu/Bu OBu/BuO NCO/OCN SO2Cl/ClO2S
-I/I I/I Cl/Cl Cl/Cl Br/Br SH/HS OH/HO
+CN/NC COOH/HOOC CO2H/HO2C CO2Me/MeO2C CO2Et/EtO2C COOCH3/H3COOC COOC2H5/C2H5OOC CHO/OHC Ph/Ph OPh/PhO Bn/Bn OBn/BnO
+Ac/Ac OAc/AcO NHAc/AcHN Boc/Boc NHBoc/BocHN Cbz/Cbz NHCbz/CbzHN Fmoc/Fmoc Ts/Ts OTs/TsO OMs/MsO OTf/TfO OTBS/TBSO
+TMS/TMS Bz/Bz OTBDMS/TBDMSO OTIPS/TIPSO OPMB/PMBO OMOM/MOMO OTHP/THPO tBu/tBu t-Bu/t-Bu ^tBu/^tBu iPr/iPr i-Pr/i-Pr
+^iPr/^iPr n-Bu/n-Bu C2H5/C2H5 C3H7/C3H7 C4H9/C4H9 C6H13/C6H13 C8H17/C8H17 C12H25/C12H25 C6H5/C6H5 OC2H5/C2H5O
+CH2CH3/H3CH2C CH2OH/HOH2C CH2OH/HOCH2 SO3H/HO3S SO3Na/NaO3S SO2NH2/H2NO2S SO2Me/MeO2S SO2CH3/H3CO2S SCH3/H3CS SMe/MeS
+NMe2/Me2N NEt2/Et2N NH2/H2N N(CH3)2/(H3C)2N C(CH3)3/(CH3)3C CH(CH3)2/(CH3)2CH Si(CH3)3/(H3C)3Si (CH2)3CH3/CH3(CH2)3
+CONH2/H2NOC COCH3/H3COC N3/N3 B(OH)2/(HO)2B PPh2/Ph2P PPh3/Ph3P P(O)(OEt)2/(EtO)2(O)P CCl3/Cl3C CHF2/F2HC CH2Cl/ClH2C
+CH2Br/BrH2C SnBu3/Bu3Sn MgBr/BrMg R/R R/R R^1/R^1 R^2/R^2 R^3/R^3 R4/R4 R5/R5 R^6/R^6 R^7/R^7 R^9/R^9 R^1^0/R^1^0 R'/R'
+OR/RO X/X Y/Y Z/Z Ar/Ar A/A H/H H/H H/H D/D CD3/D3C ^1^8F/^1^8F ^1^3CH3/H3^1^3C ^1^2^5I/^1^2^5I O^-/^-O O^⊖/^⊖O
+NH3^+/^+H3N COO^-/^-OOC ONa/NaO OK/KO OLi/LiO */* COOC4H9/C4H9OOC OC8H17/C8H17O C18H37/C18H37 C5H11/C5H11 C7H15/C7H15
+C10H21/C10H21 C9H19/C9H19 C4H9(t)/(t)C4H9 t-C4H9/t-C4H9 CH=CH2/CH2=CH OCH2CH3/CH3CH2O CH2COOH/HOOCCH2 NHCH3/CH3HN
+NHCOCH3/CH3CONH N(C2H5)2/(C2H5)2N OCOCH3/CH3COO SiMe3/Me3Si OMe/OMe OH/OH NH2/NH2 COOH/COOH CN/CN NHMe/MeHN COOEt/EtOOC
+COOMe/MeOOC COCl/ClOC Bu/Bu OBu/BuO NCO/OCN SO2Cl/ClO2S Cl/Cl Cl/Cl Si/Si Si/Si Se/Se SiH3/H3Si O^-/O^- O^-/O^- S^-/S^- I/I I/I Cl/Cl Cl/Cl Br/Br SH/HS OH/HO
 """
 CHAIN_LABELS = "C C C C CH CH CH2 CH2 CH2 CH2 O O N N NH S P Si CO SO2 (CH2)2 (CH2)4 CH2CH2 CONH NHCO COO CF2 OCH2 N^+"
-SALTS = "HCl HCl .HCl .2HCl HBr .H2O Na^+ K^+ Li^+ Cl^- Br^- I^- Cl^⊖ Na^⊕ BF4^- PF6^- Ca^2^+ Mg^2^+ Zn^2^+ H2SO4 CF3COOH"
+SALTS = (
+    "HCl HCl .HCl .2HCl HBr .H2O Na^+ K^+ Li^+ Cl^- Br^- I^- Cl^⊖ Na^⊕ BF4^- PF6^- Ca^2^+ Mg^2^+ Zn^2^+ H2SO4 CF3COOH"
+)
 
 
 @dataclass(frozen=True)
@@ -108,7 +110,19 @@ def prepared(rng: Random, perspective: bool = False) -> Chem.Mol:
             return molecule
 
 
+def as_drawn(molecule: Chem.Mol) -> Chem.Mol:
+    """With the geometry that its coordinates give to its double bonds."""
+    drawn = Chem.Mol(molecule)
+    Chem.SetDoubleBondNeighborDirections(drawn, drawn.GetConformer())
+    Chem.SanitizeMol(drawn)
+    Chem.AssignStereochemistry(drawn, cleanIt=True, force=True)
+    return drawn
+
+
 def end_label(rng: Random, leftward: bool) -> Label:
+    if rng.random() < 0.025:
+        mass = "".join(f"^{digit}" for digit in str(rng.choice((2, 3, 11, 13, 14, 15, 18, rng.randint(10, 135)))))
+        return Label(mass + rng.choice(("H", "C", "CH3", "N", "NH2", "O", "F", "S", "I", "Br")), leftward)
     if rng.random() < 0.07:
         rest = rng.choices(string.ascii_letters + string.digits, k=rng.randint(0, 3))
         return Label(rng.choice(string.ascii_uppercase) + "".join(rest), leftward)
@@ -126,7 +140,9 @@ def _atom_label(atom: tuple[str, int, int], away: complex, degree: int, rng: Ran
         return Label(symbol + sign, stacked=count, above=away.imag < 0)
     if away.real < -0.1 and count:
         return Label(count + symbol + sign, leftward=True)
-    return Label(symbol + count + sign + (rng.choice(",.;") if degree == 1 and away.real > 0.4 and rng.random() < 0.06 else ""))
+    return Label(
+        symbol + count + sign + (rng.choice(",.;") if degree == 1 and away.real > 0.4 and rng.random() < 0.06 else "")
+    )
 
 
 def _placed(skeleton: Skeleton, rng: Random) -> list[complex]:
@@ -145,7 +161,7 @@ def _stretch(sketch: Sketch, rng: Random) -> None:
     a, b, _ = rng.choice(sketch.bonds)
     if any(a in ring and b in ring for ring in sketch.rings):
         return
-    side, grown = set(), {b}
+    side, grown = set[int](), {b}
     while grown != side:
         side = grown
         grown = side | {atom for *pair, _ in sketch.bonds if side & set(pair) for atom in pair} - {a}
@@ -168,12 +184,14 @@ def skeletal(skeleton: Skeleton, rng: Random) -> Sketch:
         end, chain = len(bonds) == 1, not any(index in ring for ring in sketch.rings)
         if end and bonds[0][2] in ("single", "wedge", "hash") and rng.random() < abbreviated:
             sketch.labels.append(end_label(rng, away.real < -0.1))
+        elif atom[0] == "C" and len(bonds) == 4 and rng.random() < 0.15:
+            sketch.labels.append(Label(rng.choice(("Si", "Si", "Sn", "P", "N^+"))))
         elif atom[0] != "C" or (end and methyls) or (chain and rng.random() < carbons):
             sketch.labels.append(_atom_label(atom, away, len(bonds), rng))
         else:
             sketch.labels.append(None)
     _restyle_bonds(sketch, skeleton.aromatic, rng)
-    if rng.random() < 0.1:
+    if rng.random() < 0.15:
         beside = max(sketch.places, key=lambda at: at.real) + complex(rng.uniform(1.5, 2.2), rng.uniform(-1, 1))
         sketch.add(beside, Label(rng.choice(SALTS.split())))
     return sketch

@@ -76,13 +76,13 @@ def window(stock: str, rng: Random) -> tuple[Array, Marks]:
     bond, choice, line_px = BOND_PX * rng.triangular(0.66, 1.45, 1), rng.random(), 1.2
     if choice < 0.015:
         grey, marks = cv2.cvtColor(paint_chart(rng, (2 * SIDE,) * 2)[0], cv2.COLOR_RGB2GRAY), Marks(glyphs_known=False)
-    elif choice < 0.16:
+    elif choice < 0.18:
         grey, marks = _window_on_rendering(f"{stock} {rng.randrange(RENDERINGS)}", rng, bond)
     else:
         painter = Painter(rng, SIDE, rng.choice((rng.uniform(0.62, 1.2), 1.5, 2, 2)), bond)
-        if choice < 0.18:
+        if choice < 0.2:
             painter.stranger()
-        elif choice < 0.2:
+        elif choice < 0.22:
             painter.prose()
         else:
             painter.molecule(_skeleton(f"{stock} {rng.randrange(SKELETONS)}"))

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from derender.kinds.base import Finding
 from derender.kinds.registry import load_kind
-from derender.lab.mutations import chart, others
+from derender.lab.mutations import chart, molecule, others
 from derender.lab.mutations.changes import Unsuited
 from derender.sources.inputs import Source, open_source
 from derender.vision.evidence import Evidence
 
-MUTATIONS = others.MUTATIONS | {"chart": chart.MUTATIONS}
+MUTATIONS = others.MUTATIONS | {"chart": chart.MUTATIONS, "molecule": molecule.MUTATIONS}
 
 
 class Trial(NamedTuple):

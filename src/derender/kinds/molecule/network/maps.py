@@ -18,6 +18,7 @@ from derender.vision.runtime import run_network
 MARGIN_PX = 12
 MOST_PIXELS = 6_000_000  # that the network is run on: a page that is full of small molecules
 LEAST_GLYPH = 0.25  # the heat of a peak that is a character
+LEAST_NARROW_GLYPH = 0.08  # the same for the second letter of Cl or Si, which lies close to the first
 
 
 def softmax(logits: Array, axis: int = -1) -> Array:
@@ -107,9 +108,11 @@ class Maps:
     @cached_property
     def glyphs(self) -> list[Glyph]:
         """From the left. Of two peaks in one character, the hotter stands."""
-        places, heats = self.peaks("glyph", LEAST_GLYPH)
-        kept: list[Glyph] = []
-        for glyph in self.glyphs_at(places[np.argsort(-heats)]):
+        places, heats = self.peaks("glyph", LEAST_NARROW_GLYPH)
+        kept, order = list[Glyph](), np.argsort(-heats)
+        for glyph, heat in zip(self.glyphs_at(places[order]), heats[order], strict=True):
+            if heat < LEAST_GLYPH and not (glyph.character in "li" and glyph.link == "next"):
+                continue
             offsets = ((glyph.centre - other.centre, (glyph.size + other.size) / 4) for other in kept)
             if not any(abs(offset.real) < reach.real and abs(offset.imag) < reach.imag for offset, reach in offsets):
                 kept.append(glyph)

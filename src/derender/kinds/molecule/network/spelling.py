@@ -12,6 +12,8 @@ BEAM = 24
 LEAST_ODDS = 0.003
 # Many fonts draw these alike, so each takes a share of its twins' probability, and the grammar decides.
 TWINS = ("Il1", "O0o", "Cc", "Ss", "Pp", "Zz", "Xx", "+⊕", "-⊖", "([", ")]")
+RAISED_LETTERS = "tin"  # as in ᵗBu
+OFF_BASELINE = 0.1  # the share that any other letter keeps if it seems raised or lowered
 TWIN_SHARE = 0.1
 _WRITTEN = str.maketrans("⊕⊖[]", "+-()")
 # R groups can have any number of bonds, so they would otherwise mend every label that is misread.
@@ -28,6 +30,8 @@ def _choices(glyph: Glyph) -> dict[str, float]:
         if character.isdigit():
             choices[character.translate(RAISED)] = own * raised
             own *= 1 - raised
+        elif character.isalpha() and character not in RAISED_LETTERS:
+            own *= max(float(glyph.scripts[SCRIPTS.index("base")]), OFF_BASELINE)
         plain = character.translate(_WRITTEN)
         choices[plain] = choices.get(plain, 0) + own * (VARIABLE_PRIOR if character in "AXYZQ*" else 1)
     return {character: own for character, own in choices.items() if own > LEAST_ODDS}

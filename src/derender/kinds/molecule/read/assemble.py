@@ -17,6 +17,7 @@ from derender.scene.base import Box, Point
 from derender.scene.boxes import centre, gap_to
 
 SALT_REACH = 8 * BOND_PX  # from a molecule, within which an ion or an acid is part of it
+LIKELY_CHARACTER = 0.4  # the mean probability of the characters of such a label
 PUNCTUATION = ",."
 
 
@@ -58,7 +59,9 @@ class Assembly:
         order = sorted(firsts, key=lambda atom: firsts[atom].at.real)
         ids = {atom: f"a{number}" for number, atom in enumerate(order, 1)}
         bonds = [self._bond(id, link, ids) for id, link in zip(self.odds, self.links, strict=True)]
-        atoms = [self._atom(ids[atom], firsts[atom], [one for one in bonds if ids[atom] in one.atoms]) for atom in order]
+        atoms = [
+            self._atom(ids[atom], firsts[atom], [one for one in bonds if ids[atom] in one.atoms]) for atom in order
+        ]
         return Molecule(
             atoms=tuple(atoms),
             bonds=tuple(bonds),
@@ -72,7 +75,7 @@ class Assembly:
         if word in self._bonded or all(gap_to(word.box, end.at) > SALT_REACH for end in ends):
             return False
         odds = spellings(word.glyphs, is_counterpart)
-        return max(odds.values(), default=0) ** (1 / len(word.glyphs)) > 0.4
+        return bool(max(odds.values(), default=0) > LIKELY_CHARACTER ** len(word.glyphs))
 
     def _bond(self, id: str, link: Link, ids: dict[Node | Word, str]) -> Bond:
         link = link.reversed() if link.heading < 0 else link
@@ -89,7 +92,11 @@ class Assembly:
         atom = atom.model_copy(update={"characters": boxes})
 
         def allowed(text: str) -> object:
-            return group_of(atom.model_copy(update={"label": text}), bonds) if bonds else is_counterpart(text) and expand(text, ())
+            return (
+                group_of(atom.model_copy(update={"label": text}), bonds)
+                if bonds
+                else is_counterpart(text) and expand(text, ())
+            )
 
         return atom.model_copy(update={"label": next(iter(spellings(glyphs, allowed)), None) or as_seen(glyphs)})
 

@@ -70,7 +70,11 @@ def find_links(maps: Maps, words: list[Word]) -> list[Link]:
         for at, heat in zip(*maps.peaks("vertex", LEAST_VERTEX), strict=True)
         if heat > 0.6 or all(gap_to(glyph.box, at) for word in labels for glyph in word.glyphs)
     ]
-    nodes = [one for one in nodes if not any(one.heat < other.heat and abs(one.at - other.at) < SHORTEST_PX for other in nodes)]
+    nodes = [
+        one
+        for one in nodes
+        if not any(one.heat < other.heat and abs(one.at - other.at) < SHORTEST_PX for other in nodes)
+    ]
     for word in labels:
         letters = [glyph for glyph in word.glyphs if glyph.script == "base"] or word.glyphs
         nodes += [Node(glyph.centre, word) for glyph in letters]
@@ -97,10 +101,15 @@ def _scored(maps: Maps, nodes: list[Node], labels: list[Word]) -> list[Link]:
     places = np.array([node.at for node in nodes])
     numbers = np.array([labels.index(node.word) + 1 if node.word else 0 for node in nodes])
     apart = np.abs(places[:, None] - places)
-    a, b = np.nonzero(np.triu((apart < LONGEST) & (apart > SHORTEST_PX) & ((numbers[:, None] != numbers) | (numbers == 0))))
+    a, b = np.nonzero(
+        np.triu((apart < LONGEST) & (apart > SHORTEST_PX) & ((numbers[:, None] != numbers) | (numbers == 0)))
+    )
     shares, lengths = (np.arange(SAMPLES) + 0.5) / SAMPLES, apart[a, b][:, None]
     points = places[a, None] + (places[b] - places[a])[:, None] * shares
-    rows, columns = points.imag.astype(int).clip(0, len(maps.seen) - 1), points.real.astype(int).clip(0, maps.seen.shape[1] - 1)
+    rows, columns = (
+        points.imag.astype(int).clip(0, len(maps.seen) - 1),
+        points.real.astype(int).clip(0, maps.seen.shape[1] - 1),
+    )
     owners, judged = _label_map(maps, labels)[rows, columns], np.ones(points.shape, bool)
     for end, distances in ((a, shares * lengths), (b, (1 - shares) * lengths)):
         own = numbers[end, None]
@@ -133,7 +142,9 @@ def _chosen(links: list[Link]) -> list[Link]:
     """The best supported first. One ink cannot be two bonds, so a link that runs along a better one is left out."""
     kept: dict[Node | Word, list[Link]] = {}
     chosen = []
-    for link in sorted(links, key=lambda one: 0.001 * one.length - one.support - 0.2 * min(one.start.heat, one.end.heat, 0.6)):
+    for link in sorted(
+        links, key=lambda one: 0.001 * one.length - one.support - 0.2 * min(one.start.heat, one.end.heat, 0.6)
+    ):
         ways = (link, link.reversed())
         if not any(_runs_along(way, other) for way in ways for other in kept.get(way.start.atom, ())):
             chosen.append(link)
@@ -169,11 +180,17 @@ def _straightened(links: list[Link]) -> list[Link]:
             joined = (replace(b, start=a.end, heading=(b.heading - a.heading) / 2) for a, b in pairs)
             links = [link for link in links if link not in own]
             taken = {frozenset((link.start.atom, link.end.atom)) for link in links}
-            links += [one for one in joined if len(ends := frozenset((one.start.atom, one.end.atom))) == 2 and ends not in taken]
+            links += [
+                one
+                for one in joined
+                if len(ends := frozenset((one.start.atom, one.end.atom))) == 2 and ends not in taken
+            ]
     return links
 
 
 def _is_no_atom(node: Node, pairs: list[tuple[Link, Link]]) -> bool:
     if len(pairs) == 1:  # an allene has an atom between its two double bonds
         return pairs[0][0].stroke != "double" or node.heat < 0.5
-    return node.heat < 0.4 or any(a.length + b.length < 1.25 * BOND_PX and not (a.end.word or b.end.word) for a, b in pairs)
+    return node.heat < 0.4 or any(
+        a.length + b.length < 1.25 * BOND_PX and not (a.end.word or b.end.word) for a, b in pairs
+    )

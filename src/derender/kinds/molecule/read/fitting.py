@@ -3,25 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from itertools import product
 from statistics import median
 
 import cv2
 import numpy as np
 
-from derender.kinds.molecule.graph import rings
+from derender.kinds.molecule.graph import rings, sides_of
 from derender.kinds.molecule.ink import Ink
 from derender.kinds.molecule.network.channels import BOND_PX, HEADING, STROKES
 from derender.kinds.molecule.network.maps import Maps
 from derender.kinds.molecule.read.assemble import rounded, rounded_box
 from derender.kinds.molecule.sections import Gauge
 from derender.kinds.molecule.structure import Arrow, Bond, BondType, Molecule, Note, RingCircle
-from derender.scene.boxes import around, bounds, centre, extent, gap_between, gap_to, grown, moved
+from derender.scene.boxes import bounds, centre, extent, gap_between, gap_to, grown, moved
 from derender.vision.pixels import components, interpolate
 
 LEAST_CIRCLE = 0.3  # the heat of its peak
-LEAST_RIVAL = 0.03  # the probability from which the network's second choice of a bond's type is taken, if the ink has it
+LEAST_RIVAL = (
+    0.03  # the probability from which the network's second choice of a bond's type is taken, if the ink has it
+)
 # In bond lengths:
 NOTE_CLEARANCE = 0.9  # from a molecule, beyond which writing that the network did not spell is a caption
+OFF_CENTRE = 0.045
+ASIDE = 0, -0.08, 0.08, -0.16, 0.16  # from the middle of a letter, to where a bond may point
 TALLEST_WRITING = 1.8
 MOST_PIECES = 3000
 
@@ -36,8 +41,10 @@ def with_circles(molecule: Molecule, maps: Maps) -> Molecule:
         inner = min(abs((corners[k - 1] + at) / 2 - middle) for k, at in enumerate(corners))
         if any(abs(middle - one) < 0.5 * inner for one in middles):
             circles.append(_fit_circle(maps, middle, inner))
-            sides |= {frozenset((ring[k - 1], id)) for k, id in enumerate(ring)}
-    bonds = (one.model_copy(update={"type": "aromatic"}) if frozenset(one.atoms) in sides else one for one in molecule.bonds)
+            sides |= sides_of(ring)
+    bonds = (
+        one.model_copy(update={"type": "aromatic"}) if frozenset(one.atoms) in sides else one for one in molecule.bonds
+    )
     return molecule.model_copy(update={"circles": tuple(circles), "bonds": tuple(bonds)})
 
 
@@ -71,10 +78,10 @@ def find_arrows(maps: Maps) -> Iterator[Arrow]:
 
 
 def with_captions(molecule: Molecule, ink: Ink) -> Molecule:
-    """Ink that stands clear of the molecules, among characters, is writing even where the network could not spell it."""
+    """Ink that stands clear of the molecules, among characters, is writing even if it could not be spelled."""
     unit, notes = molecule.bond_length, list(molecule.notes)
     count, _, stats, _ = cv2.connectedComponentsWithStats(ink.mask)
-    taken = [*(atom.box for atom in molecule.atoms), *(around(np.array([complex(*one.tail), complex(*one.head)])) for one in molecule.arrows)]
+    taken = [*(atom.box for atom in molecule.atoms), *(arrow.box for arrow in molecule.arrows)]
     if not notes or not taken or count > MOST_PIECES:
         return molecule
     for x, y, width, height, _ in sorted(stats[1:].tolist()):
@@ -83,7 +90,9 @@ def with_captions(molecule: Molecule, ink: Ink) -> Molecule:
             continue
         index = min(range(len(notes)), key=lambda k: gap_to(notes[k].box, centre(box)))
         note, clear = notes[index], min(gap_between(box, one) for one in taken) > NOTE_CLEARANCE * unit
-        if not gap_to(grown(note.box, 0.05 * unit), centre(box)) and max(width, height) < 1.5 * max(extent(note.box, True), extent(note.box, False)):
+        if not gap_to(grown(note.box, 0.05 * unit), centre(box)) and max(width, height) < 1.5 * max(
+            extent(note.box, True), extent(note.box, False)
+        ):
             notes[index] = note.model_copy(update={"box": rounded_box(bounds([note.box, box]))})
         elif clear and gap_between(note.box, box) < 1.5 * unit:
             notes[index] = Note(box=rounded_box(bounds([note.box, box])))
@@ -92,7 +101,11 @@ def with_captions(molecule: Molecule, ink: Ink) -> Molecule:
 
 def with_measured_width(molecule: Molecule, gauge: Gauge) -> Molecule:
     widths = [gauge.sections[bond.id].line_width for bond in molecule.bonds if bond.type in ("single", "aromatic")]
-    return molecule.model_copy(update={"line_width": round(median(widths), 2)}) if any(widths) and median(widths) else molecule
+    return (
+        molecule.model_copy(update={"line_width": round(median(widths), 2)})
+        if any(widths) and median(widths)
+        else molecule
+    )
 
 
 def with_measured_bonds(molecule: Molecule, gauge: Gauge, odds: Mapping[str, Mapping[BondType, float]]) -> Molecule:
@@ -102,8 +115,20 @@ def with_measured_bonds(molecule: Molecule, gauge: Gauge, odds: Mapping[str, Map
 
     def fitted(bond: Bond) -> Bond:
         section = gauge.sections[bond.id]
+        if (
+            bond.type not in section.types
+            or (bond.type == "single"
+            and abs(section.lines[0]) > OFF_CENTRE * molecule.bond_length)
+        ):
+            tried = ((one, gauge.section(one)) for one in _aimed_aside(bond, molecule))
+            fits = [(one, found) for one, found in tried if bond.type in found.types]
+            bond, section = min(fits, key=lambda fit: min(map(abs, fit[1].lines)), default=(bond, section))
+        if "crossed" in section.types and bond.type in ("single", "double", "wedge", "bold"):
+            return bond.model_copy(update={"type": "crossed"})
+        if bond.type == "wedge" and section.types == {"hash"}:
+            bond = bond.model_copy(update={"type": "hash"})
         if bond.type != "aromatic" and bond.type not in section.types:
-            rivals = [name for name in sorted(section.types - {"aromatic"}) if odds[bond.id][name] > LEAST_RIVAL]
+            rivals = [name for name in sorted(section.types - {"aromatic"}) if odds[bond.id].get(name, 0) > LEAST_RIVAL]
             bond = bond.model_copy(update={"type": max(rivals, key=odds[bond.id].__getitem__, default=bond.type)})
         if bond.type not in ("wedge", "hash", "bold", "wavy"):
             return bond
@@ -114,3 +139,12 @@ def with_measured_bonds(molecule: Molecule, gauge: Gauge, odds: Mapping[str, Map
         return bond
 
     return molecule.model_copy(update={"bonds": tuple(map(fitted, molecule.bonds))})
+
+
+def _aimed_aside(bond: Bond, molecule: Molecule) -> Iterator[Bond]:
+    """The bond with its labelled ends moved to either side, since a line need not point at a letter's middle."""
+    (start, end), labelled = bond.line, {atom.id for atom in molecule.atoms if atom.characters}
+    across = 1j * (end - start) / abs(end - start) * molecule.bond_length
+    shifts = [ASIDE if id in labelled else (0,) for id in bond.atoms]
+    for first, second in product(*shifts):
+        yield bond.model_copy(update={"ends": (rounded(start + first * across), rounded(end + second * across))})

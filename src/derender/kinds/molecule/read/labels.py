@@ -42,7 +42,9 @@ def gap_after(left: Glyph, right: Glyph, height: float) -> float | None:
     """Between two characters of one row, in the heights of capitals. None if `right` does not follow in the row."""
     height = max(height, left.size.imag, right.size.imag)
     offset, level = right.centre - left.centre, left.script == right.script
-    if offset.real <= 0 or abs(offset.imag) > height * (0.45 if level else 1.15 if "base" not in (left.script, right.script) else 0.85):
+    if offset.real <= 0 or abs(offset.imag) > height * (
+        0.45 if level else 1.15 if "base" not in (left.script, right.script) else 0.85
+    ):
         return None
     return (offset.real - (left.size.real + right.size.real) / 2) / height
 
@@ -89,19 +91,24 @@ def stack(hydrogens: Word, words: list[Word], height: float) -> bool:
 
 def join_loose(words: list[Word], bonded: set[Word], height: float) -> None:
     """Give each word that has no bond to a label that it touches, since the network may have parted the two."""
-    for word in [one for one in words if one not in bonded and one.note < 0.8]:
-        for host in (one for one in words if one in bonded):
-            before, after = gap_after(word.glyphs[-1], host.glyphs[0], height), gap_after(host.glyphs[-1], word.glyphs[0], height)
-            reach = TOUCHING * (1 if word.note > 0.5 else 2)
-            if len(word.glyphs) == 1 and word.glyphs[0].character in SIGNS:
-                if gap_between(word.box, host.box) > SIGN_REACH * height:
-                    continue
+    for word in [one for one in words if one not in bonded]:
+        first = word.glyphs[0].character
+        if len(word.glyphs) == 1 and first in SIGNS and word.note < 0.8:
+            hosts = (one for one in words if one is not word and (one in bonded or one.glyphs[0].character.isalpha()))
+            host = min(hosts, key=lambda one: gap_between(word.box, one.box), default=None)
+            if host and gap_between(word.box, host.box) < SIGN_REACH * height:
                 host.glyphs += word.glyphs
-            elif after is not None and after < reach:
-                host.glyphs += word.glyphs
-            elif before is not None and before < reach:
-                host.glyphs[:0] = word.glyphs
-            elif not stack(word, [host], height):
-                continue
+                words.remove(word)
+        elif (word.note < 0.8 or first.isalpha()) and any(_join(word, one, height) for one in words if one in bonded):
             words.remove(word)
-            break
+
+
+def _join(word: Word, host: Word, height: float) -> bool:
+    """Put a word after a label, before it, or under it, if it is there."""
+    reach = TOUCHING * (1 if word.note > 0.5 else 2)
+    for left, right in ((host, word), (word, host)):
+        gap = gap_after(left.glyphs[-1], right.glyphs[0], height)
+        if gap is not None and gap < reach:
+            host.glyphs = left.glyphs + right.glyphs
+            return True
+    return word.note < 0.8 and stack(word, [host], height)

@@ -12,25 +12,17 @@ from derender.kinds.molecule.network.maps import Maps
 from derender.kinds.molecule.read.scale import Outline
 from derender.kinds.molecule.structure import Molecule
 
-SHORTEST_BOND_PX = 9
-MOST_LONG_SHARE = 0.45  # of the outlines' length, in sides that are far longer than a bond
 PROBE_BONDS = 2.2  # the reach of the part of a picture that is looked at first
-LEAST_EXPLAINED, WELL_EXPLAINED = 0.75, 0.93
-MOST_FAULTY, FEW_FAULTY = 0.3, 0.1  # the share of the atoms and bonds that the verifier finds fault with
+LEAST_EXPLAINED, WELL_EXPLAINED = 0.8, 0.93
+MOST_FAULTY, FEW_FAULTY = 0.25, 0.1  # the share of the atoms and bonds that the verifier finds fault with
 LEAST_SIGNS, MANY_SIGNS = 3, 5
 LIKELY = 0.8
 HETEROATOMS = ("N", "O", "S", "F")  # single letters that are likelier an atom than the name of a point
 
 
-def may_be_molecule(outline: Outline) -> bool:
-    """From the outlines alone, which costs next to nothing."""
-    lettered = outline.letter > 0
-    return max(outline.guesses) > SHORTEST_BOND_PX and outline.long_share < MOST_LONG_SHARE and (lettered or outline.corners > 3)
-
-
 def shows_bonds(ink: Ink, outline: Outline, bond: float) -> bool:
     """Whether the network takes most of the ink in one small part for bonds and labels."""
-    maps = Maps(ink.around(outline.heart, PROBE_BONDS * bond), BOND_PX / bond)
+    maps = Maps(ink.around(outline.heart(bond), PROBE_BONDS * bond), BOND_PX / bond)
     rows, columns = np.nonzero(maps.seen > 80)
     if not len(rows):
         return False
@@ -46,7 +38,9 @@ def signs_of_chemistry(molecule: Molecule, faulty: set[str]) -> int:
         if bonds[atom.id] and atom.id not in faulty and (group := group_of(atom, bonds[atom.id])):
             named = any(part.name for part in group.parts)
             signs += 2 if len(atom.label) > 1 and not named else atom.label in HETEROATOMS
-    signs += sum(bond.type in ("double", "triple", "aromatic", "hash") for bond in molecule.bonds if bond.id not in faulty)
+    signs += sum(
+        bond.type in ("double", "triple", "aromatic", "hash") for bond in molecule.bonds if bond.id not in faulty
+    )
     return signs + sum(len(ring) in (5, 6) for ring in rings(molecule)) * bool(signs)
 
 
@@ -60,6 +54,9 @@ def likelihood_of(finding: Finding[Molecule]) -> float:
     faulty = {id for problem in finding.problems for id in problem.elements}
     share, signs = len(faulty) / (len(molecule.atoms) + len(molecule.bonds)), signs_of_chemistry(molecule, faulty)
     if finding.explained < LEAST_EXPLAINED or share > MOST_FAULTY or signs < LEAST_SIGNS or len(molecule.bonds) < 2:
+        return 0.0
+    # Outlines that cross, as of overlapping polygons, pass for carbons with too many bonds.
+    if share > FEW_FAULTY / 2 and not any(atom.label and atom.id not in faulty for atom in molecule.atoms):
         return 0.0
     if finding.explained > WELL_EXPLAINED and share < FEW_FAULTY and (signs >= MANY_SIGNS or not faulty):
         return CERTAIN

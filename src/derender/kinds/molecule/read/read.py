@@ -1,60 +1,65 @@
-"""Reading a chemical drawing: propose it at one scale or several, fit it to the ink, and keep what verifies best."""
+"""Reading a chemical drawing: propose it at two scales or three, fit it to the ink, and keep what verifies best."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from derender.kinds.base import CERTAIN, Figure, Finding, judged
 from derender.kinds.molecule.drawing import drawn
 from derender.kinds.molecule.editing import with_hints
 from derender.kinds.molecule.network.channels import BOND_PX
 from derender.kinds.molecule.network.maps import Maps
+from derender.kinds.molecule.read.agreement import agree, disagreement
 from derender.kinds.molecule.read.assemble import Assembly
 from derender.kinds.molecule.read.fitting import (
+    LEAST_RIVAL,
     find_arrows,
     with_captions,
     with_circles,
     with_measured_bonds,
     with_measured_width,
 )
-from derender.kinds.molecule.read.likelihood import is_promising, likelihood_of, may_be_molecule, shows_bonds
-from derender.kinds.molecule.read.scale import Outline, outline_of
+from derender.kinds.molecule.read.likelihood import is_promising, likelihood_of, shows_bonds
+from derender.kinds.molecule.read.scale import Outline
 from derender.kinds.molecule.schemes import with_smiles
 from derender.kinds.molecule.sections import Gauge
 from derender.kinds.molecule.sight import Sight
-from derender.kinds.molecule.structure import Molecule, MoleculeHints
-from derender.kinds.molecule.verify import verify_molecule
+from derender.kinds.molecule.structure import NO_MOLECULE, Bond, BondType, Molecule, MoleculeHints
+from derender.kinds.molecule.verify.drawing import verify_molecule
 from derender.scene.base import Problem
 
-NO_MOLECULE = Problem(code="no_molecule", message="No bonds were found. Hint `molecule.bond_length`.")
-LETTERS_PX = 10.0, 17.0  # the heights of capitals that the network reads best
+LETTERS_PX = 11.0, 17.0  # the heights of capitals that the network reads best
+MOST_LETTER_SCALING = 1.4  # by which bonds may be off their best length, for the letters' sake
 NEAR_ENOUGH = 1.25  # the ratio to the best scale within which a picture is not looked at again
-OTHER_SCALES = 1.25, 0.82  # of the best, at which a reading with problems is tried again
+OTHER_SCALES = 1.17, 0.86  # of the best
 PROBED_PIXELS = 120_000  # at the network's scale; of a larger picture, a part is looked at first
-SURE_BOND = 0.7  # the network's probability of a bond's type
+SURE_BOND, POSSIBLE_BOND = 0.7, 0.1  # the network's probability of a bond's type
+# Beside a fault, which costs 1:
+INK_COST, UNLIKELY_COST, AGREEMENT_GAIN = 20, 50, 1.5
 
 
-def read_molecule(sight: Sight, hints: MoleculeHints, named: bool) -> Finding[Molecule] | Problem:
+def read_molecule(sight: Sight, outline: Outline, hints: MoleculeHints, named: bool) -> Finding[Molecule] | Problem:
     """Unless the kind was `named`, a picture that does not look like a molecule is given up early."""
-    outline = outline_of(sight.ink)
-    if outline is None or not (named or may_be_molecule(outline)):
-        return NO_MOLECULE
-    found: list[Finding[Molecule]] = []
+    reader, found = _Reader(sight, outline, hints.within((0, 0, *sight.size))), list[Finding[Molecule]]()
     for bond in [hints.bond_length] if hints.bond_length else outline.guesses:
-        if assembly := _look(sight, outline, bond, named):
-            found.append(_finding(sight, assembly, outline, hints))
+        if assembly := reader.look(bond, named):
+            found.append(reader.verified(assembly))
             if likelihood_of(found[-1]) >= CERTAIN:
                 break
     if not found:
         return NO_MOLECULE
-    best = min(found, key=_cost)
-    for scale in (best.figure.structure.scale * factor for factor in OTHER_SCALES):
-        if not _faults(best) or not (named or is_promising(best)):
-            break
-        if Maps.affords(sight.ink, scale) and (assembly := Assembly(sight.maps(scale))).links:
-            found.append(_finding(sight, assembly, outline, hints))
-            best = min(found, key=_cost)
-    return best
+    first = min(found, key=_cost)
+    if not (named or is_promising(first)):
+        return first
+    # A misreading that the ink does not contradict seldom happens at two scales.
+    found = [first]
+    for assembly in reader.other_looks(first.figure.structure.scale):
+        if found == [first] and not _faults(first) and agree(first.figure.structure, reader.proposed(assembly)):
+            return first
+        found.append(reader.verified(assembly))
+    return _agreed(found)
 
 
 def _faults(finding: Finding[Molecule]) -> int:
@@ -63,22 +68,66 @@ def _faults(finding: Finding[Molecule]) -> int:
 
 def _cost(finding: Finding[Molecule]) -> float:
     """A reading that leaves the molecule out as writing has few faults too, so it must first be likely."""
-    return _faults(finding) + 20 * (1 - finding.explained) + 50 * (not likelihood_of(finding))
+    return _faults(finding) + INK_COST * (1 - finding.explained) + UNLIKELY_COST * (not likelihood_of(finding))
 
 
-def _look(sight: Sight, outline: Outline, bond: float, named: bool) -> Assembly | None:
-    """What the network sees at a guess of the bonds' length, after the guess is corrected by what it saw there."""
-    scale = BOND_PX / bond
-    probed = not named and sight.ink.darkness.size * scale**2 > PROBED_PIXELS
-    if not Maps.affords(sight.ink, scale) or (probed and not shows_bonds(sight.ink, outline, bond)):
-        return None
-    if not (assembly := Assembly(sight.maps(scale))).links:
-        return None
-    factor = _rescaling(assembly)
-    if abs(math.log(factor)) > math.log(NEAR_ENOUGH) and Maps.affords(sight.ink, scale * factor):
-        again = Assembly(sight.maps(scale * factor))
-        return again if again.links else assembly
-    return assembly
+def _agreed(found: Sequence[Finding[Molecule]]) -> Finding[Molecule]:
+    """The best of the readings at several scales. It is doubted if it stands alone, or another is as sound."""
+
+    def rivals(finding: Finding[Molecule]) -> list[Finding[Molecule]]:
+        return [one for one in found if not agree(one.figure.structure, finding.figure.structure)]
+
+    best = min(found, key=lambda one: _cost(one) + AGREEMENT_GAIN * len(rivals(one)))
+    rival = min(rivals(best), key=_cost, default=None)
+    if rival is None or _faults(best) or (_faults(rival) and len(rivals(best)) < len(found) - 1):
+        return best
+    doubt = disagreement(best.figure.structure, rival.figure.structure)
+    return replace(best, problems=(doubt, *best.problems), doubts=(doubt, *best.doubts))
+
+
+class _Reader:
+    def __init__(self, sight: Sight, outline: Outline, hints: MoleculeHints) -> None:
+        self._sight, self._outline, self._hints = sight, outline, hints
+
+    def _at(self, scale: float) -> Assembly | None:
+        if not Maps.affords(self._sight.ink, scale):
+            return None
+        assembly = Assembly(self._sight.maps(scale))
+        return assembly if assembly.links else None
+
+    def look(self, bond: float, named: bool) -> Assembly | None:
+        """What the network sees at a guess of the bonds' length, after the guess is corrected by what it saw there."""
+        scale, ink = BOND_PX / bond, self._sight.ink
+        if not named and ink.darkness.size * scale**2 > PROBED_PIXELS and not shows_bonds(ink, self._outline, bond):
+            return None
+        if (assembly := self._at(scale)) and abs(math.log(factor := _rescaling(assembly))) > math.log(NEAR_ENOUGH):
+            return self._at(scale * factor) or assembly
+        return assembly
+
+    def other_looks(self, scale: float) -> Iterator[Assembly]:
+        return filter(None, (self._at(scale * factor) for factor in OTHER_SCALES))
+
+    def _unfitted(self, assembly: Assembly) -> Molecule:
+        molecule = with_circles(assembly.molecule(self._outline.line_width), assembly.maps)
+        return molecule.model_copy(update={"arrows": tuple(find_arrows(assembly.maps))})
+
+    def proposed(self, assembly: Assembly) -> Molecule:
+        """As the network alone has it."""
+        return with_smiles(with_hints(self._unfitted(assembly), self._hints)[0])
+
+    def verified(self, assembly: Assembly) -> Finding[Molecule]:
+        sight = self._sight
+        gauge = Gauge(sight.ink, first := with_captions(self._unfitted(assembly), sight.ink))
+        molecule = with_measured_bonds(with_measured_width(first, gauge), gauge, assembly.odds)
+        molecule, unused = with_hints(molecule, self._hints)
+        gauge = Gauge(sight.ink, molecule := with_smiles(molecule))
+        molecule, scene = drawn(molecule, sight.ink.paper, {id: one.lines for id, one in gauge.sections.items()})
+        doubts = [
+            bond.problem("doubtful_bond", f"The bond {bond.id} may not be {bond.type}.")
+            for bond in molecule.bonds
+            if _is_in_doubt(bond, assembly.odds.get(bond.id, {}), gauge.sections[bond.id].types)
+        ]
+        return judged(Figure(molecule, scene, sight.size), verify_molecule(molecule, sight, gauge), [*unused, *doubts])
 
 
 def _rescaling(assembly: Assembly) -> float:
@@ -86,23 +135,12 @@ def _rescaling(assembly: Assembly) -> float:
     factor, (lowest, highest) = BOND_PX / assembly.bond_px, LETTERS_PX
     if any(link.start.word or link.end.word for link in assembly.links):
         height = assembly.height * factor
-        factor *= min(max(min(max(height, lowest), highest) / height, 0.7), 1.4)
+        factor *= min(max(min(max(height, lowest), highest) / height, 1 / MOST_LETTER_SCALING), MOST_LETTER_SCALING)
     return factor
 
 
-def _finding(sight: Sight, assembly: Assembly, outline: Outline, hints: MoleculeHints) -> Finding[Molecule]:
-    maps = assembly.maps
-    molecule = assembly.molecule(outline.line_width).model_copy(update={"arrows": tuple(find_arrows(maps))})
-    molecule = with_captions(with_circles(molecule, maps), sight.ink)
-    gauge = Gauge(sight.ink, molecule)
-    molecule = with_measured_bonds(with_measured_width(molecule, gauge), gauge, assembly.odds)
-    molecule, unused = with_hints(molecule, hints)
-    gauge = Gauge(sight.ink, molecule := with_smiles(molecule))
-    molecule, scene = drawn(molecule, sight.ink.paper, {id: one.lines for id, one in gauge.sections.items()})
-    doubts = [
-        Problem(code="doubtful_bond", message=f"The bond {bond.id} may not be {bond.type}.", box=bond.box, elements=(bond.id,))
-        for bond in molecule.bonds
-        if not bond.hinted and bond.type != "aromatic" and assembly.odds[bond.id][bond.type] < SURE_BOND
-        if gauge.sections[bond.id].types - {bond.type, "aromatic"}
-    ]
-    return judged(Figure(molecule, scene, sight.size), verify_molecule(molecule, sight, gauge), [*unused, *doubts])
+def _is_in_doubt(bond: Bond, odds: Mapping[BondType, float], shown: frozenset[BondType]) -> bool:
+    """Whether the network is against the type that the ink shows, or leans to another that the ink allows too."""
+    if bond.hinted or bond.type in ("aromatic", "crossed") or odds[bond.type] >= SURE_BOND:
+        return False
+    return odds[bond.type] < LEAST_RIVAL or any(odds.get(other, 0) > POSSIBLE_BOND for other in shown - {bond.type})

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
@@ -15,31 +16,74 @@ MOST_INK = 0.3  # of the drawing's box
 MOST_CONTOURS = 4000
 LEAST_SLENDERNESS = 3.0  # the length of a side that may be a bond, in line widths
 ALIKE = 0.2  # the logarithm of the ratio within which two lengths count as one
+OUTLINE_SHORTFALL = 1.04  # a bond over the usual side, since inner lines and bonds to labels are shorter
+SHORTEST_BOND_PX = 9
 LETTERS_PER_BOND = 2.6  # a bond's usual length, in the heights of capitals
+SMALLEST_LETTER, LARGEST_LETTER = 0.2, 0.65  # of a label, in bond lengths
+MOST_SOLID = 0.45  # bond lengths: wider than any wedge or arrowhead
+MANY_LETTERS = 12
+LEAST_CORNERS = 4  # as the two outlines of a short chain have
+# The share of the outlines' length in sides that are far longer than a bond, such as those of a frame:
+MOST_LONG, MOST_LONG_AMONG_LETTERS = 0.45, 0.1
 
 
 class Outline(NamedTuple):
-    """Lengths are in the picture's pixels."""
+    """The straight sides of the ink's outlines, in the picture's pixels."""
 
-    bond: float  # the commonest length of the straight sides
-    letter: float  # the height of the capitals, or 0 if there seem to be none
+    middles: Array
+    lengths: Array
+    usual: float  # the commonest length
+    corners: int  # of about 120 degrees, between two sides of about that length
+    letters: Sequence[float]  # the height of each thing that may be a letter
     line_width: float
-    alike: int  # the sides that are about as long as a bond
-    long_share: float  # of all sides' length, in those that are far longer than a bond
-    corners: int  # of about 120 degrees, between two sides as long as bonds
-    heart: complex  # a place among those sides
+    thickest: float  # the width of the widest solid part
+
+    @property
+    def letter(self) -> float:
+        return float(np.median(self.letters)) if len(self.letters) > 1 else 0.0
+
+    @property
+    def is_mostly_letters(self) -> bool:
+        """Whether the usual side is a letter's stem, as in a condensed formula or under a long caption."""
+        return self.letter > LARGEST_LETTER * self.usual
 
     @property
     def guesses(self) -> list[float]:
-        """A drawing that is mostly letters has no usual side, and is scaled by them."""
-        by_letters = LETTERS_PER_BOND * max(self.letter, self.bond)
-        return [by_letters, self.bond] if self.corners < 4 and self.letter > 0.6 * self.bond else [self.bond, by_letters]
+        """At a bond's length, the likeliest first."""
+        by_letters = LETTERS_PER_BOND * max(self.letter, self.usual)
+        if self.is_mostly_letters:
+            return [by_letters] if len(self.letters) >= MANY_LETTERS else [by_letters, self.usual]
+        return (
+            [self.usual]
+            if self.corners >= 3 * LEAST_CORNERS or self.usual > 12 * self.line_width
+            else [self.usual, by_letters]
+        )
+
+    @property
+    def may_be_molecule(self) -> bool:
+        bond = max(self.guesses)
+        long_share = self.lengths[self.lengths > 3 * bond].sum() / self.lengths.sum()
+        if self.thickest > MOST_SOLID * bond:
+            return False
+        if self.is_mostly_letters:
+            return bool(bond > SHORTEST_BOND_PX and long_share < MOST_LONG_AMONG_LETTERS)
+        shaped = self.corners >= LEAST_CORNERS or self.letter > SMALLEST_LETTER * self.usual
+        return bool(bond > SHORTEST_BOND_PX and long_share < MOST_LONG and shaped)
+
+    def heart(self, bond: float) -> complex:
+        """The place that has most sides of about this length round it."""
+        alike = (self.lengths > 0.55 * bond) & (self.lengths < 1.5 * bond)
+        middles = self.middles[alike] if alike.sum() > 5 else self.middles
+        middles = middles[:: 1 + len(middles) // 400]
+        return complex(middles[(np.abs(middles[:, None] - middles) < 2.2 * bond).sum(1).argmax()])
 
 
 def outline_of(ink: Ink) -> Outline | None:
     """None if the picture is no line drawing."""
     scale = min(1.0, LONGEST_SIDE_PX / max(ink.darkness.shape))
-    mask = ink.mask if scale == 1 else cv2.threshold(ink.scaled(scale), 60, 1, cv2.THRESH_BINARY)[1]
+    if scale < 1:
+        scale = 2 ** np.floor(np.log2(scale))
+    mask = ink.mask if scale == 1 else cv2.threshold(ink.scaled(scale), 50, 1, cv2.THRESH_BINARY)[1]
     area = cv2.countNonZero(mask)
     if not 20 < area < MOST_INK * mask.size:
         return None
@@ -47,39 +91,44 @@ def outline_of(ink: Ink) -> Outline | None:
     if len(contours) > MOST_CONTOURS:
         return None
     width = max(2 * area / (sum(cv2.arcLength(one, True) for one in contours) + 1), 1.0)
-    polygons = [cv2.approxPolyDP(one, 1 + 0.55 * width, True)[:, 0] @ np.array([1, 1j]) for one in contours]
-    sides = [np.diff(corners, append=corners[:1]) for corners in polygons]
-    steps, before = np.concatenate(sides), np.concatenate([np.roll(one, 1) for one in sides])
-    lengths = np.sort(np.abs(steps)[np.abs(steps) > LEAST_SLENDERNESS * width + 2])
-    if len(lengths) < 6:
+    polygons = [cv2.approxPolyDP(one, 1 + 0.55 * width, True)[:, 0] for one in contours]
+    points, ends = np.concatenate(polygons) @ np.array([1, 1j]), np.cumsum([len(one) for one in polygons])
+    following = np.arange(1, len(points) + 1)
+    following[ends - 1] = np.r_[0, ends[:-1]]
+    steps = points[following] - points
+    lengths = np.abs(steps)
+    if (slender := lengths > LEAST_SLENDERNESS * width + 2).sum() < 6:
         return None
-    bond, alike = _commonest(lengths)
-    turns = np.abs(np.angle(steps * before.conj(), deg=True))
-    bonded = np.minimum(np.abs(steps), np.abs(before)) > 0.5 * bond
-    corners = np.count_nonzero(bonded & (np.maximum(np.abs(steps), np.abs(before)) < 1.5 * bond) & (np.abs(turns - 63) < 14))
-    letter = _letter_height(contours, width)
-    long_share = lengths[lengths > 3 * max(bond, letter * LETTERS_PER_BOND)].sum() / lengths.sum()
-    middles = (np.concatenate(polygons) + steps / 2)[np.abs(np.log((np.abs(steps) + 0.1) / bond)) < 2 * ALIKE][:500]
-    heart = middles[(np.abs(middles[:, None] - middles) < 2.5 * bond).sum(1).argmax()] / scale + ink.corner
-    return Outline(1.04 * bond / scale, letter / scale, width / scale, alike, float(long_share), int(corners), heart)
+    usual = _commonest(np.sort(lengths[slender]))
+    bonded, turns = (
+        (lengths > 0.5 * usual) & (lengths < 1.5 * usual),
+        np.abs(np.angle(steps[following] * steps.conj(), deg=True)),
+    )
+    corners = np.count_nonzero(bonded & bonded[following] & (np.abs(turns - 63) < 14))
+    middles, letters = (
+        (points + steps / 2)[slender] / scale + ink.corner,
+        [one / scale for one in _letters(contours, width)],
+    )
+    thickest = 2 * cv2.minMaxLoc(cv2.distanceTransform(mask, cv2.DIST_L1, 3, dstType=cv2.CV_8U))[1]
+    usual, width, thickest = (float(one / scale) for one in (OUTLINE_SHORTFALL * usual, width, thickest))
+    return Outline(middles, lengths[slender] / scale, usual, int(corners), letters, width, thickest)
 
 
-def _commonest(lengths: Array) -> tuple[float, int]:
-    """Of sorted lengths, and how many are like it. Long ones weigh more, since letters have many short sides."""
+def _commonest(lengths: Array) -> float:
+    """Of sorted lengths. Long ones weigh more, since letters have many short sides."""
     logs = np.log(lengths)
     first, last = np.searchsorted(logs, logs - ALIKE), np.searchsorted(logs, logs + ALIKE)
-    counts = last - first
-    best = int(np.argmax(np.maximum(counts - 3, 0.1) * lengths**1.3))
-    return float(np.quantile(lengths[first[best] : last[best]], 0.6)), int(counts[best])
+    best = int(np.argmax(np.maximum(last - first - 3, 0.1) * lengths**1.3))
+    return float(np.quantile(lengths[first[best] : last[best]], 0.6))
 
 
-def _letter_height(contours: list[Array] | tuple[Array, ...], line_width: float) -> float:
-    """Letters are the outer contours that are compact, and more winding than a line or a ring."""
+def _letters(contours: Sequence[Array], line_width: float) -> list[int]:
+    """The heights of the outer contours that are small and compact, as no line is."""
     heights = []
     for contour in contours:
         _, _, width, height = cv2.boundingRect(contour)
-        if 4 * line_width < height < 25 * line_width and 0.45 < width / height < 1.25:
+        if 3.5 * line_width < height < 25 * line_width and 0.45 < width / height < 1.25:
             outer = cv2.contourArea(contour, oriented=True) < 0
-            if outer and cv2.arcLength(contour, True) > 2.1 * (width + height):
+            if outer and cv2.contourArea(cv2.convexHull(contour)) > 0.45 * width * height:
                 heights.append(height)
-    return float(np.median(heights)) if len(heights) > 2 else 0.0
+    return heights

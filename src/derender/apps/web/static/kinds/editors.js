@@ -15,6 +15,7 @@ import { partRows, section } from "./controls.js";
 import { geometry } from "./geometry.js";
 import { graph } from "./graph.js";
 import { chess, grid, maze } from "./lattices.js";
+import { molecule } from "./molecule.js";
 import { table } from "./table.js";
 
 const BY_HAND = { chart: "A chart", graph: "A graph", table: "A table", geometry: "A geometry diagram" };
@@ -36,7 +37,7 @@ const plain = {
   help: "",
 };
 
-export const editorOf = ({ figure }) => ({ chart, graph, geometry, table, chess, grid, maze })[figure.reading.kind] ?? plain;
+export const editorOf = ({ figure }) => ({ chart, graph, geometry, table, chess, grid, maze, molecule })[figure.reading.kind] ?? plain;
 
 const known = new WeakMap();
 

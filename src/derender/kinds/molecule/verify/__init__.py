@@ -1,0 +1,1 @@
+"""The verdict on a chemical drawing, from its saved structure and the picture alone."""
