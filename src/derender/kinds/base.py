@@ -191,7 +191,7 @@ class Kind(ABC, Generic[S, H, T]):
         return Problem(code="no_picture", message=f"No {self.name} is read from a file's own data.")
 
     def parts(self, figure: Figure[S]) -> Sequence[Panel]:
-        """The places of the separate things in it, if there are several and each is to get a reading of its own."""
+        """For an `unclassified` kind: the separate things in a figure, if each is to get a reading of its own."""
         return ()
 
     def together(self, findings: Sequence[Finding[S]]) -> Sequence[Finding[S]]:

@@ -5,10 +5,12 @@ from derender.kinds.geometry.hints import GeometryHints
 from derender.kinds.graph.hints import GraphHints
 from derender.kinds.grid.structure import GridHints
 from derender.kinds.maze.structure import MazeHints
+from derender.kinds.molecule.structure import MoleculeHints
 from derender.kinds.table.structure import TableHints
 from derender.scene.base import Value
 
 class OfKinds(Value):
+    molecule: MoleculeHints | None = None
     chart: ChartHints | None = None
     maze: MazeHints | None = None
     grid: GridHints | None = None

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from derender.kinds.base import Kind
 from derender.kinds.registry import load_kind
 from derender.pipeline.coordinates import in_file_coordinates
 from derender.pipeline.crop import cut
@@ -48,7 +47,7 @@ def read_panels(picture: Picture, options: Options) -> list[Reading]:
 
 def _parts_of(attempt: Attempt) -> tuple[Panel, ...]:
     """Those that its kind tells apart once it is read, as the molecules of one drawing."""
-    if not (kind := attempt.reading.kind) or type(load_kind(kind)).parts is Kind.parts:
+    if not (kind := attempt.reading.kind) or not load_kind(kind).unclassified:
         return ()
     return tuple(load_kind(kind).parts(finding_of(in_file_coordinates(attempt.reading)).figure))
 
@@ -65,9 +64,8 @@ def _read_wanted(
             attempt = _attempt(picture, panel, number, options)
             if not (parts := _parts_of(attempt)):
                 attempts[len(found)] = attempt
-        found += [replace(one, letter=name, erased=(*one.erased, *panel.erased)) for one in parts] or [
-            replace(panel, letter=name)
-        ]
+        own = [replace(one, erased=(*one.erased, *panel.erased)) for one in parts] or [panel]
+        found += [replace(one, letter=name) for one in own]
     return tuple(found), attempts
 
 

@@ -96,7 +96,10 @@ def restated(reading: Reading) -> Claims:
         raise InputError(
             "invalid", f"A reading that is {reading.kind or reading.status} claims nothing that can be checked."
         )
-    return Claims({reading.kind: reasoning_of(reading.kind).restate(figure_of(reading))}, {})
+    try:
+        return Claims({reading.kind: reasoning_of(reading.kind).restate(figure_of(reading))}, {})
+    except ValueError as error:  # such as a molecule whose valences do not hold
+        raise InputError("invalid", f"The reading claims nothing that can be checked: {error}") from error
 
 
 def judge(exhibit: Exhibit, claims: Claims, tolerance: float, subset: bool, reread: Reread | None = None) -> Verdict:

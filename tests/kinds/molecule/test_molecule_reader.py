@@ -119,7 +119,7 @@ def test_a_caption_and_atom_numbers_are_no_atoms():
     ImageDraw.Draw(picture).text((60, picture.height - 40), "Compound 12", "black", load_font(22))
     reading = read(picture)
     assert reading.structure.smiles == canonical(ASPIRIN)
-    assert "Compound" in [note.text for note in reading.structure.notes]
+    assert "Compound" in " ".join(note.text for note in reading.structure.notes).split()
 
 
 def test_ink_that_no_bond_explains_loses_checked():

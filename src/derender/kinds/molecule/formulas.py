@@ -31,11 +31,11 @@ _TOKEN = re.compile(
     rf"""(?P<order>[=≡])?(?:
       (?P<group>(?:{_any_of([name for name in GROUPS if name[-1].isdigit() or name == "SO"])})(?!\d|(?<=NO2)S)
                |{_any_of([name for name in GROUPS if not name[-1].isdigit() and name != "SO"])})(?![a-z])
-    | (?:n-?|\(n\))?C(?P<carbons>\d\d?)(?P<filler>[HFD])(?P<fillers>\d\d?)(?:-n|\(n\))?
+    | (?:n-?|\(n\))?C(?P<carbons>[1-9]\d?)(?P<filler>[HFD])(?P<fillers>[1-9]\d?)(?:-n|\(n\))?
     | (?P<isotope>{_RAISED_DIGIT}{{1,3}})?(?P<element>{_any_of(list(VALENCES))})(?![a-hj-mo-rv-z])
     | (?P<variable>(?:Ar|R[a-f]?|[AXYZQ*])(?:\d\d?|{_RAISED_DIGIT}{{1,2}})?'*)
     | \((?P<inner>(?:[^()]|\([^()]*\))+)\)
-    )(?P<early>[+-](?=\d))?(?P<count>\d\d?)?(?P<charge>{_RAISED_DIGIT}?[+-])?""",
+    )(?P<early>[+-](?=\d))?(?P<count>[1-9]\d?)?(?P<charge>{_RAISED_DIGIT}?[+-])?""",
     re.VERBOSE,
 )
 _BACKWARD_ALKYL = re.compile(r"^([HF]\d\d?)(C\d\d?)")

@@ -205,7 +205,7 @@ def _is_crossed(inked: Array, offsets: Array, bond: float) -> bool:
     spans = STEP_PX * (near.shape[1] - near[:, ::-1].argmax(1) - near.argmax(1))
 
     def between(first: float, last: float) -> Array:
-        return spans[int(first * len(spans)) : int(last * len(spans)) + 1]
+        return np.asarray(spans[int(first * len(spans)) : int(last * len(spans)) + 1])
 
     least = np.median(between(0.44, 0.56)) + LEAST_SPREAD * bond
     return bool(near.any(1).all() and (between(0.14, 0.3) > least).all() and (between(0.7, 0.86) > least).all())

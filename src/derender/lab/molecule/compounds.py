@@ -29,8 +29,8 @@ SS
 GROUPS = """
 C C C C C CC CCC CCCC C(C)C C(C)(C)C O O O OC OC OCC N N NC N(C)C F F F Cl Cl Cl Br Br I C(F)(F)F OC(F)(F)F C#N C#C C=C
 C=O C(=O)O C(=O)O C(=O)OC C(=O)OCC C(=O)N C(=O)Cl C(C)=O NC(C)=O OC(C)=O [N+](=O)[O-] S SC S(C)(=O)=O S(N)(=O)=O CO CN
-S(=O)(=O)O P(=O)(OC)OC B(O)O [Si](C)(C)C [Si](C)(C)C Cl C(=N)N N=C=O N=[N+]=[N-] C(=S)N C(=O)[O-] [N+](C)(C)C [NH3+] C(=O)NO C=NO
-CCCCCCCC C(O)CO C(N)C(=O)O [Se]C
+S(=O)(=O)O P(=O)(OC)OC B(O)O [Si](C)(C)C [Si](C)(C)C Cl C(=N)N N=C=O N=[N+]=[N-] C(=S)N C(=O)[O-] [N+](C)(C)C [NH3+]
+C(=O)NO C=NO CCCCCCCC C(O)CO C(N)C(=O)O [Se]C
 """
 CAGES = """
 C1CC2CCC1C2 CC1CC2C=CC1C2 CC1(C)C2CCC1(C)C(=O)C2 OC1CN2CCC1CC2 C1CN2CCC1CC2 CN1C2CCC1CC(O)C2 NC12CC3CC(CC(C3)C1)C2

@@ -13,9 +13,11 @@ from derender.kinds.molecule.network import channels
 from derender.kinds.molecule.network.channels import DEEPEST_STRIDE, FIELD_STRIDE, PEAK_STRIDE, PEAKS, STROKE
 from derender.scene.base import Array, Box
 from derender.scene.boxes import moved, scaled_box
+from derender.vision.pixels import square
 from derender.vision.runtime import run_network
 
 MARGIN_PX = 12
+UNTRAINED_PX = 6  # along each edge, where the network was never judged
 MOST_PIXELS = 6_000_000  # that the network is run on: a page that is full of small molecules
 LEAST_GLYPH = 0.25  # the heat of a peak that is a character
 LEAST_NARROW_GLYPH = 0.08  # the same for the second letter of Cl or Si, which lies close to the first
@@ -80,8 +82,9 @@ class Maps:
     def peaks(self, name: str, least: float) -> tuple[Array, Array]:
         """The place and the heat of each peak of a heat map."""
         heat = self.heat[PEAKS.index(name)]
-        y, x = np.nonzero((heat >= cv2.dilate(heat, None))[1:-1, 1:-1] & (heat[1:-1, 1:-1] > least))  # type: ignore[call-overload]
-        y, x = y + 1, x + 1
+        rim = UNTRAINED_PX // PEAK_STRIDE
+        tops = (heat >= cv2.dilate(heat, square(1))) & (heat > least)
+        y, x = np.array(np.nonzero(tops[rim:-rim, rim:-rim])) + rim
 
         def offset(before: Array, after: Array) -> Array:
             """To the top of the parabola through three logarithms, which is exact for a Gaussian."""

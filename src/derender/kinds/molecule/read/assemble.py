@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from statistics import median
 from typing import cast
 
@@ -18,6 +19,7 @@ from derender.scene.boxes import centre, gap_to
 
 SALT_REACH = 8 * BOND_PX  # from a molecule, within which an ion or an acid is part of it
 LIKELY_CHARACTER = 0.4  # the mean probability of the characters of such a label
+SPACE = 0.25  # of a word's height: by which a space is wider than the usual gap between its letters
 PUNCTUATION = ",."
 
 
@@ -101,7 +103,11 @@ class Assembly:
         return atom.model_copy(update={"label": next(iter(spellings(glyphs, allowed)), None) or as_seen(glyphs)})
 
     def _note(self, word: Word) -> Note:
-        text = "".join(glyph.character for glyph in word.glyphs)
+        gaps = [right.box[0] - left.box[2] for left, right in pairwise(word.glyphs)]
+        space = median(gaps or [0]) + SPACE * max(glyph.size.imag for glyph in word.glyphs)
+        text = "".join(
+            " " * (gap > space) + one.character for gap, one in zip([0, *gaps], word.glyphs, strict=True)
+        ).strip()
         sure = OTHER not in text and min(glyph.odds.max() for glyph in word.glyphs) > 0.5
         return Note(box=rounded_box(self.maps.box_in_picture(word.box)), text=text if sure else "")
 

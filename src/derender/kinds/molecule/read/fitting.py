@@ -115,10 +115,8 @@ def with_measured_bonds(molecule: Molecule, gauge: Gauge, odds: Mapping[str, Map
 
     def fitted(bond: Bond) -> Bond:
         section = gauge.sections[bond.id]
-        if (
-            bond.type not in section.types
-            or (bond.type == "single"
-            and abs(section.lines[0]) > OFF_CENTRE * molecule.bond_length)
+        if bond.type not in section.types or (
+            bond.type == "single" and abs(section.lines[0]) > OFF_CENTRE * molecule.bond_length
         ):
             tried = ((one, gauge.section(one)) for one in _aimed_aside(bond, molecule))
             fits = [(one, found) for one, found in tried if bond.type in found.types]

@@ -22,7 +22,7 @@ from derender.kinds.molecule.read.fitting import (
     with_measured_width,
 )
 from derender.kinds.molecule.read.likelihood import is_promising, likelihood_of, shows_bonds
-from derender.kinds.molecule.read.scale import Outline
+from derender.kinds.molecule.read.scale import LARGEST_LETTER, SMALLEST_LETTER, Outline
 from derender.kinds.molecule.schemes import with_smiles
 from derender.kinds.molecule.sections import Gauge
 from derender.kinds.molecule.sight import Sight
@@ -30,12 +30,13 @@ from derender.kinds.molecule.structure import NO_MOLECULE, Bond, BondType, Molec
 from derender.kinds.molecule.verify.drawing import verify_molecule
 from derender.scene.base import Problem
 
-LETTERS_PX = 11.0, 17.0  # the heights of capitals that the network reads best
-MOST_LETTER_SCALING = 1.4  # by which bonds may be off their best length, for the letters' sake
-NEAR_ENOUGH = 1.25  # the ratio to the best scale within which a picture is not looked at again
-OTHER_SCALES = 1.17, 0.86  # of the best
+LETTERS_PX = 13.0, 18.0  # the heights of capitals that the network reads best
+LETTER_SCALING = 0.7, 1.5  # by which bonds may be off their best length, for the letters' sake
+NEAR_ENOUGH = 1.17  # the ratio to the best scale within which a picture is not looked at again
+OTHER_SCALES = 0.88, 1.15  # of the best
 PROBED_PIXELS = 120_000  # at the network's scale; of a larger picture, a part is looked at first
 SURE_BOND, POSSIBLE_BOND = 0.7, 0.1  # the network's probability of a bond's type
+REFUTING = "unexplained_ink", "wrong_bond", "bad_valence", "unknown_label"  # a reading with one of these has no vote
 # Beside a fault, which costs 1:
 INK_COST, UNLIKELY_COST, AGREEMENT_GAIN = 20, 50, 1.5
 
@@ -72,17 +73,25 @@ def _cost(finding: Finding[Molecule]) -> float:
 
 
 def _agreed(found: Sequence[Finding[Molecule]]) -> Finding[Molecule]:
-    """The best of the readings at several scales. It is doubted if it stands alone, or another is as sound."""
+    """The best of the readings at several scales. It is doubted if it is outvoted, or another is as sound."""
 
     def rivals(finding: Finding[Molecule]) -> list[Finding[Molecule]]:
         return [one for one in found if not agree(one.figure.structure, finding.figure.structure)]
 
     best = min(found, key=lambda one: _cost(one) + AGREEMENT_GAIN * len(rivals(one)))
-    rival = min(rivals(best), key=_cost, default=None)
+    standing = [one for one in rivals(best) if not _is_refuted(one, best)]
+    rival = min(standing, key=_cost, default=None)
     if rival is None or _faults(best) or (_faults(rival) and len(rivals(best)) < len(found) - 1):
         return best
     doubt = disagreement(best.figure.structure, rival.figure.structure)
     return replace(best, problems=(doubt, *best.problems), doubts=(doubt, *best.doubts))
+
+
+def _is_refuted(rival: Finding[Molecule], best: Finding[Molecule]) -> bool:
+    """Whether the ink or the valences are against it, or it leaves out writing that the best one has a use for."""
+    codes = {problem.code for problem in rival.problems}
+    theirs, ours = (sum(len(atom.label) for atom in one.figure.structure.atoms) for one in (rival, best))
+    return not codes.isdisjoint(REFUTING) or ("unused_atom_label" in codes and theirs < ours)
 
 
 class _Reader:
@@ -97,7 +106,8 @@ class _Reader:
 
     def look(self, bond: float, named: bool) -> Assembly | None:
         """What the network sees at a guess of the bonds' length, after the guess is corrected by what it saw there."""
-        scale, ink = BOND_PX / bond, self._sight.ink
+        letter, ink = self._outline.letter, self._sight.ink
+        scale = _best_scale(bond, letter if SMALLEST_LETTER < letter / bond < LARGEST_LETTER else 0)
         if not named and ink.darkness.size * scale**2 > PROBED_PIXELS and not shows_bonds(ink, self._outline, bond):
             return None
         if (assembly := self._at(scale)) and abs(math.log(factor := _rescaling(assembly))) > math.log(NEAR_ENOUGH):
@@ -130,13 +140,17 @@ class _Reader:
         return judged(Figure(molecule, scene, sight.size), verify_molecule(molecule, sight, gauge), [*unused, *doubts])
 
 
+def _best_scale(bond: float, letter: float) -> float:
+    """It brings bonds to the length that the network knows best, as far as letters stay legible. `letter` may be 0."""
+    scale, (lowest, highest), (least, most) = BOND_PX / bond, LETTERS_PX, LETTER_SCALING
+    if height := letter * scale:
+        scale *= min(max(min(max(height, lowest), highest) / height, least), most)
+    return scale
+
+
 def _rescaling(assembly: Assembly) -> float:
-    """The factor that brings bonds to the length that the network knows best, as far as the letters stay legible."""
-    factor, (lowest, highest) = BOND_PX / assembly.bond_px, LETTERS_PX
-    if any(link.start.word or link.end.word for link in assembly.links):
-        height = assembly.height * factor
-        factor *= min(max(min(max(height, lowest), highest) / height, 1 / MOST_LETTER_SCALING), MOST_LETTER_SCALING)
-    return factor
+    lettered = any(link.start.word or link.end.word for link in assembly.links)
+    return _best_scale(assembly.bond_px, assembly.height if lettered else 0)
 
 
 def _is_in_doubt(bond: Bond, odds: Mapping[BondType, float], shown: frozenset[BondType]) -> bool:
