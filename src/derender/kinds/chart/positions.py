@@ -31,6 +31,7 @@ from derender.scene.boxes import centre, gap_to, span
 from derender.scene.colours import as_colour
 from derender.scene.model import Text
 
+DODGE_PX = 4.0  # between series that are set side by side at a label, at least
 FINEST_PITCH_PX = 4.0  # of a lattice on which a line's vertices can still be told apart
 
 
@@ -238,6 +239,9 @@ def _is_listed(ruler: Ruler, row: Row, marks: Marks, places: list[float] | None)
             or agreed < 0.75 * len(feet)
             or len(feet) >= len(places) > agreed
         )
+    zero = ruler.line.log and any(text.text == "0" for text in row.texts)  # which is on no log scale
+    if even and (offsets := _offsets(marks, feet)) is not None and (zero or np.ptp(offsets) > DODGE_PX):
+        return True
     if sorts <= {"scatter"} and (places is None or len(places) > len(feet)):
         return False
     named = sum(
@@ -249,6 +253,21 @@ def _is_listed(ruler: Ruler, row: Row, marks: Marks, places: list[float] | None)
     )
     astray = sum(stop.value is None and stop.text is not None and stop.text.confidence > 0.9 for stop in ruler.stops)
     return bool(even and (ruler.uneven or named > 0 or astray > 0.25 * agreed))
+
+
+def _offsets(marks: Marks, feet: Array) -> list[float] | None:
+    """How far each series is dodged from the labels, if each has its markers at one distance from theirs."""
+    found = []
+    for trace in marks.traces:
+        places = np.array([along(mark.at, marks.upright) for mark in trace.marks])
+        owners = np.abs(places[:, None] - feet).argmin(axis=1)
+        offsets = places - feet[owners]
+        if not trace.style.marker or len(set(owners.tolist())) < max(len(owners), 0.5 * len(feet)):
+            return None
+        if np.ptp(offsets) > DODGE_PX or np.abs(offsets).max() > 0.35 * np.diff(feet).min():
+            return None
+        found.append(float(offsets.mean()))
+    return found
 
 
 def _is_continuous(marks: Marks, row: Row | None, places: list[float] | None, page: Page) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, permutations
 from pathlib import Path
 
 import numpy as np
@@ -44,7 +44,7 @@ class Segmentation:
         self.em, self._ocr_model = em, ocr_model
         self._found, self._owners, self.boxes = list[Detection](), np.zeros(0, int), list[Box]()
         if look.detections and len(pieces.boxes):
-            self._fit(look.detections)
+            self._fit(_with_groups_joined(look.detections, pieces, em))
             self._part_shared_rows()
 
     def _part_shared_rows(self) -> None:
@@ -113,6 +113,21 @@ class Segmentation:
         own = np.r_[False, (self._owners == k) | (self._owners == SPANNING)]
         parts = [one for one in parts if not own[pieces.labels[window_of(one, pieces.labels).slices]].any()]
         return (*parts, *(one for one in letters if area(common(one, box))))
+
+
+def _with_groups_joined(found: Sequence[Detection], pieces: Pieces, em: float) -> Sequence[Detection]:
+    """Groups of bars with no axis under them may pass for panels. They stand on one baseline, at one pitch."""
+    large = pieces.sides.min(axis=1) > LEAST_SIDE_EMS * em
+    for left, right in permutations([one for one in found if one.name == "chart"], 2):
+        own, others = (pieces.boxes[large & (pieces.shares_in(one.box) > 0.7)] for one in (left, right))
+        groups = np.r_[own, others]
+        if len(own) > 1 and len(others) and np.ptp(groups[:, 3]) < 3 and np.ptp(groups[:, 2] - groups[:, 0]) < 3:
+            steps = np.diff(np.sort(groups[:, 0]))
+            if np.ptp(steps) < 3 and steps[0] < 2 * (own[0, 2] - own[0, 0]):
+                both = Detection(bounds([left.box, right.box]), left.odds, max(left.support, right.support))
+                rest = [one for one in found if one is not left and one is not right]
+                return _with_groups_joined([both, *rest], pieces, em)
+    return found
 
 
 def _merged(found: Sequence[Detection], boxes: Sequence[Box]) -> list[Detection]:

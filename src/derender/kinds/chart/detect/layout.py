@@ -16,7 +16,7 @@ from derender.kinds.chart.detect.maps import Maps
 from derender.kinds.chart.numbers import parse
 from derender.kinds.chart.page import HINTED, Page, box_window, cut_text
 from derender.scene.base import Array, Box
-from derender.scene.boxes import area, bounds, middle, overlap, span
+from derender.scene.boxes import area, bounds, centre, gap_to, middle, overlap, span
 from derender.scene.model import Text
 from derender.vision.pixels import Window, components
 
@@ -76,6 +76,8 @@ def label_odds(page: Page, text: Text, horizontal: bool) -> float:
 def detect_layout(page: Page) -> Layout:
     frames, legend = _frames(page), find_legend(page)
     free = [text for text in page.texts if not any(text.box == name.box for entry in legend for name in entry.texts)]
+    if frames and (wider := _with_further_bars(page, free, frames[0])) != frames[0]:
+        frames = [wider, *(one for one in frames[1:] if gap_to(wider, centre(one)))]
     rows = {way: row for way in (True, False) if frames and (row := _row(page, free, frames[0], way))}
     return Layout(frames[0] if frames else None, tuple(frames[1:]), tuple(legend), rows)
 
@@ -110,6 +112,25 @@ def _frames(page: Page) -> list[Box]:
         x, y = windows[index].x0, windows[index].y0
         frames.append(tuple(float(edge * cell) for edge in (x + xs[0], y + ys[0], x + xs[-1] + 1, y + ys[-1] + 1)))
     return sorted(((a, b, c, d) for a, b, c, d in frames), key=area, reverse=True)
+
+
+def _with_further_bars(page: Page, texts: Sequence[Text], frame: Box) -> Box:
+    """With no line along it, a plot may seem to end at a gap. It goes on while its labels do, each under bars."""
+    row, size = _row(page, texts, frame, True), page.type_size
+    if row is None or len(row.texts) < 2:
+        return frame
+    pitch, last, right = float(np.median(np.diff(row.feet))), row.feet[-1], frame[2]
+    labels = [
+        text for text in page.having("x_label", among=texts) if abs(text.box[1] - row.texts[-1].box[1]) < size / 2
+    ]
+    rows = box_window(frame).within(page.window).slices[0]
+    barred = np.flatnonzero((page.maps.mask("bar") | page.maps.mask("edge"))[rows].sum(axis=0) > size)
+    for foot in sorted(foot_of(text, True) for text in labels):
+        own = barred[np.abs(barred - foot) < pitch / 2]
+        if abs(foot - last - pitch) < 0.1 * pitch and len(own):
+            last, right = foot, max(right, float(own.max()))
+    between = [text for text in page.having("y_label") if frame[2] < text.center[0] < right]
+    return frame if len(between) > 1 else (frame[0], frame[1], right, frame[3])
 
 
 def _rows_of_bars(maps: Maps, middles: Array) -> Iterator[Window]:

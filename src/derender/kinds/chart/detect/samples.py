@@ -18,6 +18,7 @@ from derender.vision.plotted.tints import commonest, distance
 SAMPLE_REACH, SIBLING_REACH = 7.5, 5.0  # text heights to the far end of a sample, and between two entries
 SEEN_KEY = 0.08  # the probability from which the network says where a key is
 OTHER_HUE, TINTED_KEY = 25.0, 0.12  # RGB levels from a name's colour, and the odds of a key that this alone gives
+TILE_LEVELS = 45.0  # RGB distance from the ground, under which a square is only the backing of a key
 KEY_SLACK = 0.6  # text heights by which a key may be longer than the network says
 WIDEST_GAP = 3.0  # text heights between a sample and its name
 
@@ -86,12 +87,18 @@ def find_sample(page: Page, text: Text, way: int) -> Sample | None:
         return None
     # A grid line, a frame or the next key may touch it.
     inked &= strength > min(*np.quantile(strength[inked & core], (0.9, 0.5)) * (0.35, 0.8), 70)
+    if (tint := np.median(strength[core])) < TILE_LEVELS and strength[core].max() > 3 * TILE_LEVELS:
+        inked &= strength > 2 * tint  # it is drawn on a pale tile
     if _runs_on(inked, core, way, size):
         return None
     inked &= (np.abs(drops) < 0.95)[:, None] & grow(core, round(KEY_SLACK * size)).any(axis=0)
     labels = components(inked)[0]
     inked = np.isin(labels, labels[inked & core])
-    if inked[np.abs(drops) > 0.85].any():
+    x, top, width, height = cv2.boundingRect(inked.view(np.uint8))
+    tile = width > 1.5 * size and inked[top : top + height, x : x + width].mean() > 0.9
+    if tile:  # a large square, which may touch the next
+        inked[np.abs(drops) * size > width / 2] = False
+    elif inked[np.abs(drops) > 0.85].any():
         inked[np.abs(drops) > 0.55] = False
     x, top, width, height = cv2.boundingRect(inked.view(np.uint8))
     own = Window(window.x0 + x, window.y0 + top, window.x0 + x + width, window.y0 + top + height)

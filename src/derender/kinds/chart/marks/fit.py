@@ -13,6 +13,7 @@ from derender.kinds.chart.marks.areas import area_traces
 from derender.kinds.chart.marks.bars import bar_traces
 from derender.kinds.chart.marks.blocks import Block, Upright, find_blocks, find_boxes
 from derender.kinds.chart.marks.boxes import box_traces, float_between_whiskers, mean_lines
+from derender.kinds.chart.marks.columns import one_a_column
 from derender.kinds.chart.marks.curves import find_courses
 from derender.kinds.chart.marks.grid import without_grid_lines
 from derender.kinds.chart.marks.lines import lines_and_points
@@ -72,6 +73,7 @@ def _fit_to_pixels(view: Upright, axes: Axes, only: Sort | None) -> list[Trace]:
     found = [*loops, *lines_and_points(plot, spots, courses, lattices)]
     found = found if solid or loops else with_staircases(plot, found, _origin(axes))
     found = _beside(solid, with_roles(plot, [*solid, *found]), plot)
+    found = [one_a_column(plot, trace, view.upright) if _is_function(view, trace, feet) else trace for trace in found]
     found = [_whiskered(view, trace, axes, bool(individuals)) for trace in found]
     found = [_under_dots(view, trace, individuals) if trace.sort == "bar" else trace for trace in found]
     return _with_individuals(view, with_bands(plot, found), individuals)
@@ -235,6 +237,16 @@ def _beside(solid: Sequence[Trace], traces: Sequence[Trace], plot: Plot) -> list
         return trace.sort == "line" and not trace.entry and not trace.style.marker and others and width < least
 
     return [trace for trace in traces if not is_scrap(trace)]
+
+
+def _is_function(view: Upright, trace: Trace, feet: Sequence[float]) -> bool:
+    """Whether a series of markers has one value for each x: it is a line, or means with error bars at the labels."""
+    if not trace.style.marker or trace.role != "data" or trace.sort == "line":
+        return bool(trace.style.marker) and trace.sort == "line" and not trace.closed
+    reach = place_at(0, 0.7 * trace.style.marker_size + 1, view.upright) * np.array([-1, 1])
+    stems = view.plot.maps.at("whisker", np.array([mark.at for mark in trace.marks])[:, None] + reach).max(axis=1)
+    places = np.sort([along(mark.at, view.upright) for mark in trace.marks])
+    return bool(np.mean(stems > 0.3) > 0.5 and np.sum(np.diff(places) > 3) < len(feet))
 
 
 def _whiskered(view: Upright, trace: Trace, axes: Axes, dotted: bool) -> Trace:

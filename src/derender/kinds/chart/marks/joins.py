@@ -19,6 +19,7 @@ from derender.vision.pixels import lookup
 
 JOINED_SHARE = 0.6  # of the steps from marker to marker that a line takes, if it joins them
 OWN_LEVELS = 75.0  # the gap between the colours of a line and of its own markers
+BARE_SIZES = 1.0  # marker sizes from its middle, at which some programs start a line
 MARKER_WIDTHS = 1.6  # of its line, that a marker is wide at least; a round corner is less
 
 
@@ -96,7 +97,7 @@ def _one_a_column(spots: Sequence[Spot], course: Course) -> list[Spot]:
 
 def line_support(plot: Plot, start: complex, end: complex, size: float) -> float:
     """The share of the way between two markers that the network has a line on."""
-    trim = min(0.45, 0.6 * size / max(abs(end - start), 1e-6))
+    trim = min(0.45, BARE_SIZES * size / max(abs(end - start), 1e-6))
     places = start + (end - start) * np.linspace(trim, 1 - trim, 13)
     lined, hidden = plot.maps.at("line", places) > 0.25, lookup(plot.page.lettering, places, 0) > 0
     return float(lined.sum() / max(3, (lined | ~hidden).sum()))

@@ -56,6 +56,7 @@ def ink_faults(chart: Chart, drawn: Sequence[Drawn], sight: Sight, words: Words)
     problems = []
     found = [(noun, box) for noun, box in found if noun != "line" or not _is_clipped(box, drawn, sight)]
     found = [(noun, box) for noun, box in found if chart.type != "gantt" or not _is_shading(box, sight)]
+    found = [(noun, box) for noun, box in found if noun != "marker" or not _is_sign(box, chart, drawn, sight)]
     lettered = all(one.trace.sort != "scatter" or not one.trace.style.marker for one in drawn)
     letters = [box for _, box in found[:MOST_LETTERS] if lettered and words.is_letter(box)]
     for noun, box in (one for one in found if all(gap_to(letter, centre(one[1])) for letter in letters)):
@@ -72,6 +73,21 @@ def _is_clipped(box: Box, drawn: Sequence[Drawn], sight: Sight) -> bool:
     ends = [one.places[k] for one in drawn if one.trace.sort == "line" and one.points for k in (0, -1)]
     leaves = np.abs(np.subtract(box, sight.frame)).min() < sight.size
     return bool(sight.page.drawn and leaves and any(gap_to(box, end) < sight.size for end in ends))
+
+
+def _is_sign(box: Box, chart: Chart, drawn: Sequence[Drawn], sight: Sight) -> bool:
+    """Whether a piece stands just over an error bar, in a category, where stars of significance do."""
+    tops = [
+        min(mark.whiskers, key=lambda end: end.imag)
+        for one in drawn
+        if one.series.role == "data" and one.trace.style.marker and one.upright
+        for mark in one.trace.marks
+        if mark.whiskers
+    ]
+    steps = centre(box) - np.array(tops, complex)
+    over = (np.abs(steps.real) < 0.7 * sight.size) & (steps.imag < 0) & (steps.imag > -2.5 * sight.size)
+    dotted = any(one.series.role == "individual" for one in drawn)
+    return bool(chart.axes[0].scale == "category" and not dotted and over.any() and box[3] - box[1] < 0.8 * sight.size)
 
 
 def _is_shading(box: Box, sight: Sight) -> bool:
@@ -92,7 +108,11 @@ def _open_ground(chart: Chart, drawn: Sequence[Drawn], sight: Sight) -> Array:
     """Where marks may be: not under text or the legend, nor far beyond both the bars and the last tick."""
     other, axis = sight.page.lettering | sight.maps.mask("key", 0.5), chart.axes[1]
     for swatch in filter(None, (one.swatch for one in chart.series)):
-        other[box_window(swatch, 2).within(sight.page.window).slices] = True
+        side = swatch[2] - swatch[0]  # of a large key, only the middle rows may have been sampled
+        rise = max(0, side - swatch[3] + swatch[1]) / 2 * (swatch[3] - swatch[1] > 0.5 * side)
+        other[
+            box_window((swatch[0], swatch[1] - rise, swatch[2], swatch[3] + rise), 2).within(sight.page.window).slices
+        ] = True
     if len(axis.ticks) > 2 and all(one.trace.sort == "bar" for one in drawn if one.series.role == "data"):
         ticks = [tick.at for tick in axis.ticks]
         ends = [

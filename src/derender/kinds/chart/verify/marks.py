@@ -12,9 +12,9 @@ from derender.kinds.chart.numbers import parse, parse_interval
 from derender.kinds.chart.placing import placed
 from derender.kinds.chart.structure import Axis, Chart, Datum, Series
 from derender.kinds.chart.verify.sight import LANES, Sight, called
-from derender.scene.base import Array, Problem
+from derender.scene.base import Array, Box, Problem
 from derender.scene.boxes import around, gap_to, grown
-from derender.vision.pixels import runs
+from derender.vision.pixels import interpolate, runs
 from derender.vision.plotted.tints import distance
 
 MOST_ERROR_PX = 2.5  # a stated error excuses no more than this
@@ -100,6 +100,11 @@ def mark_faults(drawn: Drawn, others: Sequence[Drawn], sight: Sight) -> Iterator
         held &= np.array(
             [_is_drawn(mark, point, drawn, sight) for mark, point in zip(marks, drawn.points, strict=True)], bool
         )
+    if trace.sort == "bar" and not trace.stacked:
+        bars = [
+            mark.box(drawn.upright) for one in (drawn, *others) if one.trace.sort == "bar" for mark in one.trace.marks
+        ]
+        held &= np.array([not _runs_on(mark, bars, sight) for mark in marks], bool)
     message = "The picture does not show {} where their values put them. Look at them, and move or delete them."
     yield from drawn.problem("no_ink", message, np.flatnonzero(~held))
     if trace.sort in ("bar", "area") and not trace.style.hatched:
@@ -129,13 +134,16 @@ def _is_drawn(mark: Mark, point: Datum, drawn: Drawn, sight: Sight) -> bool:
     written = bool(sight.written(np.array(ends)).any())
     if not all(sight.has_edge(end, up, breadth, mark.error + 2 * written) for end in ends):
         return False
-    if sort == "bar" and not drawn.trace.stacked and _runs_on(mark, sight):
-        return False
     return mark.base is None or _has_body(mark.base, mark.top or mark.at, breadth, mark.error, sight)
 
 
-def _runs_on(mark: Mark, sight: Sight) -> bool:
-    """Whether a bar's two sides go on beyond its end, as they do if that is only a line of its hatching."""
+def _runs_on(mark: Mark, bars: Sequence[Box], sight: Sight) -> bool:
+    """Whether a bar's two sides go on beyond its end, as they do if that is only a line of its hatching.
+
+    They may also be the sides of taller `bars` that stand against it.
+    """
+    if abs(mark.at - (mark.base or 0)) < sight.slack:
+        return False
     way = (mark.at - (mark.base or 0)) / abs(mark.at - (mark.base or 0))
     beyond = mark.at + way * (sight.slack + mark.error + np.arange(2, 5))
     side, aside = 1j * way * mark.breadth / 2, 1j * way * (2 * sight.slack + 2)
@@ -144,7 +152,9 @@ def _runs_on(mark: Mark, sight: Sight) -> bool:
     )
     free = not all(sight.inked(beyond + k * (side + aside)).mean() > 0.5 for k in (-1, 1))
     crossed = sight.has_edge(beyond[1], way, mark.breadth, 0.3 * sight.size)
-    return sides and free and crossed and mark.breadth > 12 and not sight.written(beyond).any()
+    if not (sides and free and crossed and mark.breadth > 12) or sight.written(beyond).any():
+        return False
+    return not all(any(not gap_to(box, beyond[2] + k * (side + aside)) for box in bars) for k in (-1, 1))
 
 
 def _lanes(start: complex, end: complex, breadth: float, inset: float) -> Array:
@@ -190,9 +200,9 @@ def _are_markers(drawn: Drawn, sight: Sight) -> Array:
     thin = style.marker in ("plus", "cross", "star") or sight.is_blank(style)
     seen = sight.maps.at("marker", rings[:, :2]).max(axis=(1, 2))
     held = (around_it if thin else inked[:, :3].mean(axis=(1, 2)) > 0.75) | (seen > 0.5)
-    if style.marker == "plus":  # the name also of a lone stroke, level or upright
-        strokes = places[:, None, None] + sizes * np.outer([1, 1j], [-0.3, 0, 0.3])
-        ends = places[:, None, None] + sizes * np.outer([1, 1j], [-0.9, 0.9])
+    if style.marker in ("plus", "cross"):  # one whole stroke will do, since a lone stroke is named as a plus
+        ways = np.array([1, 1j]) * (1 if style.marker == "plus" else 0.8 + 0.8j)
+        strokes, ends = (places[:, None, None] + sizes * np.outer(ways, at) for at in ([-0.3, 0, 0.3], [-0.9, 0.9]))
         held |= (sight.inked(strokes).all(axis=2) & ~sight.inked(ends).all(axis=2)).any(axis=1)
     if drawn.trace.sort == "line":  # its own line inks the place, so a marker must be wider than that
         held &= (seen > 0.05) | (inked[:, 2].mean(axis=1) > 0.6)
@@ -245,8 +255,12 @@ def _line_faults(drawn: Drawn, others: Sequence[Drawn], sight: Sight) -> tuple[A
     return bare, foreign
 
 
-def _is_stem(places: Array, sight: Sight) -> bool:
-    return bool(sight.maps.at("whisker", places).max() > max(0.3, sight.maps.at("grid", places).max()))
+def _is_stem(places: Array, known: complex, sight: Sight) -> bool:
+    """Whether a line at some places is more of the stem that runs through `known`, and no grid line or dot."""
+    near = np.array([0, 1, -1, 1j, -1j])
+    inks = interpolate(sight.strength, np.r_[known, places][:, None] + near).max(axis=1)
+    other = max(0.3, *(sight.maps.at(name, places).max() for name in ("grid", "marker")))
+    return bool(sight.maps.at("whisker", places).max() > other and inks[1:].min() > 0.45 * inks[0])
 
 
 def _has_whisker(mark: Mark, end: complex, trace: Trace, stems: Array, sight: Sight) -> bool:
@@ -264,7 +278,7 @@ def _has_whisker(mark: Mark, end: complex, trace: Trace, stems: Array, sight: Si
         return bool(np.ptp(sight.colours(end + way * np.arange(-3, 4) * sight.slack / 1.5), axis=0).max() > 4)
     beyond = end + way * (sight.slack + mark.error / 2 + np.arange(1, 4))
     shared = np.count_nonzero(np.abs(((stems - end) / way).imag) < 2 * sight.slack) > 1
-    if not shared and sight.stems(beyond, way).all() and _is_stem(beyond, sight):
+    if not shared and sight.stems(beyond, way).all() and _is_stem(beyond, end - way * sight.slack, sight):
         return False
     places = start + way * np.arange(trace.style.marker_size / 2 + 1, min(length - sight.slack - mark.error / 2, 5000))
     if not len(places):

@@ -60,6 +60,9 @@ def _series_faults(drawn: Drawn, chart: Chart, sight: Sight) -> Iterator[Problem
     counts = Counter(ticks)
     twice = [k for k, tick in enumerate(ticks) if tick is not None and counts[tick] > 1]
     yield from drawn.problem("repeated_label", "{} share their category with another.", twice)
+    if series.mark == "line" and series.style.marker and not series.closed and len(points) > 3:
+        stacked = np.flatnonzero(np.abs(np.diff(places)) < 1)
+        yield from drawn.problem("doubtful_mark", "{} stand over others of the same line.", stacked[: len(points) // 3])
     if series.stacked and series.name and 3 * len(points) < max(len(one.points) for one in chart.series):
         message = f"Most stacks show no part of {called(series)}. It may be too thin to see, or lie under text."
         yield Problem(code="hidden_marks", message=message, affects="coverage")

@@ -166,11 +166,12 @@ def _stray_labels(axis: Axis, chart: Chart, words: Words) -> Iterator[Problem]:
     if not labels:
         return
     gutter = span(bounds(text.box for _, text in labels), not axis.horizontal)
+    reach = np.diff([tick.at for tick in axis.ticks]).max(initial=0) if axis.horizontal else 0  # past a short frame
     strays = [
         text
         for text in page.having("x_label" if axis.horizontal else "y_label", among=words.unused)
         if overlap(span(text.box, not axis.horizontal), gutter) > 0
-        and overlap(span(text.box, axis.horizontal), span(chart.frame, axis.horizontal)) > 0
+        and overlap(span(text.box, axis.horizontal), span(chart.frame, axis.horizontal)) > -reach
         and text.confidence > 0.8
         and len(folded(text.text)) > 1
     ]
