@@ -86,7 +86,7 @@ def cut_labels(chart: Chart, legend: Sequence[Entry], texts: Sequence[Text]) -> 
 def _follows(text: Text, name: Text) -> bool:
     return (
         0 < text.box[0] - name.box[2] < 1.2 * name.height
-        and abs(text.angle) < 5
+        and max(abs(text.angle), abs(name.angle)) < 5
         and name.box[1] < text.center[1] < name.box[3]
     )
 

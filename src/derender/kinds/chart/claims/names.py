@@ -13,8 +13,8 @@ from derender.sources.sheets import to_number
 
 LEAST_LIKENESS = 0.8  # one letter in five may be misread
 LEAST_PART = 8  # letters of a label, for it to be more than chance that another holds it
-# In many fonts these cannot be told apart.
-_LOOKALIKES = str.maketrans("I|", "ll")
+# In many fonts these cannot be told apart, and a raised plus sign is read as a star.
+_LOOKALIKES = str.maketrans("I|αβγκμµνρ*", "llaBykuuvp+")
 _DATES = (
     "%Y/%m/%d", "%Y-%m", "%Y", "%d.%m.%Y", "%d.%m.%y", "%b %Y", "%B %Y", "%b-%y", "%d-%b-%Y", "%d-%b-%y", "%d %b %Y",
     "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%Y%m%d",
@@ -56,7 +56,7 @@ def likeness(claimed: str, shown: str) -> float:
     near = float(Indel.normalized_similarity(a, b))
     # The reader may have joined a label to its neighbour, or lost a line of it.
     if min(len(a), len(b)) >= LEAST_PART and (a in b or b in a) and " " in max(claimed, shown, key=len).strip():
-        near = max(near, LEAST_LIKENESS)
+        return max(near, LEAST_LIKENESS)
     return near if near >= LEAST_LIKENESS and re.sub(r"\D", "", a) == re.sub(r"\D", "", b) else 0.0
 
 

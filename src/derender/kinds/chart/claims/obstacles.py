@@ -16,6 +16,7 @@ from derender.sources.sheets import Row
 OF_ERROR_BARS = ("doubtful_error_bar", "unread_error_bar")
 BESIDE_THE_DATA = ("unread_dots",)
 DOT_SHARE = 0.025  # of an axis: how far dots and caps that lie on a mark may seem to move it
+MOST_ASTRAY = 0.1  # of the values that agree
 _ENDS = re.compile(r"(^| |_)(low|high)$")
 
 
@@ -39,13 +40,14 @@ def sifted(found: Judgement, figure: Figure[Chart], claim: Sequence[Row]) -> Jud
     upright = not chart.axes or chart.axes[0].horizontal
 
     def is_settled(one: Difference) -> bool:
-        """Ink that was not read may be the mark that the claim means. So may any, if most of the claim is astray."""
+        """Ink that was not read may be the mark that the claim means. So may any, if several values are astray."""
         unread = any(
             problem.affects == "coverage"
             and not (problem.box and one.box and overlap(span(problem.box, upright), span(one.box, upright)) < 0)
             for problem in obstacles
         )
-        return one.type == "value" and one.element in sound and not unread and found.matched > len(found.differences)
+        few = len(found.differences) <= max(1, MOST_ASTRAY * found.matched) and found.matched > 1
+        return one.type == "value" and one.element in sound and not unread and few
 
     differences = [one.model_copy(update={"certain": one.certain and is_settled(one)}) for one in found.differences]
     return found._replace(differences=differences, obstacles=obstacles)
@@ -60,5 +62,7 @@ def _beyond_dots(one: Difference, figure: Figure[Chart]) -> Difference:
     axis = chart.axes[1]
     if not (axis.holds(one.claimed) and axis.holds(one.shown)):
         return one
-    near = abs(axis.pixel_of(one.claimed) - axis.pixel_of(one.shown)) < DOT_SHARE * extent(chart.frame, axis.horizontal)
+    dots = [0.7 * series.style.marker_size for series in chart.series if series.role == "individual"]
+    reach = max([DOT_SHARE * extent(chart.frame, axis.horizontal), *dots])
+    near = abs(axis.pixel_of(one.claimed) - axis.pixel_of(one.shown)) < reach
     return one.model_copy(update={"certain": False}) if near else one

@@ -46,7 +46,14 @@ def read_words(pixels: Array, maps: Maps, ocr_model: Path | None, own: Sequence[
         if (text := read_line(pixels, box, ocr_model)) and _is_clear(text, box, maps):
             texts.append(text)
     read = [text for text in texts if text and not _is_marker(text, maps) and not _is_key(text, texts, maps)]
+    read = [text for text in read if text.text[2:] or not any(_is_part(text, other) for other in read)]
     return sorted([*own, *beside_own(read, own)], key=lambda text: (round(text.center[1] / 4), text.center[0]))
+
+
+def _is_part(text: Text, other: Text) -> bool:
+    """Whether a text lies within a longer one, so that it is only some of its letters, read again."""
+    step = (complex(*text.center) - complex(*other.center)) / heading(other.angle)
+    return len(other.text) > len(text.text) and abs(step.real) < other.width / 2 and abs(step.imag) < other.height / 2
 
 
 def _with_minus(pixels: Array, maps: Maps, box: LineBox) -> LineBox:
@@ -181,5 +188,10 @@ def _is_marker(text: Text, maps: Maps) -> bool:
     if text.text in "T1Il|┬" and maps.at("x_tick", place - 0.4j * text.height * np.arange(2)).max() > 0.5:
         return True  # a tick, with a bit of its axis
     numeric = maps.attribute("text_role", place)[0, [roles.index(one) for one in ("x_label", "y_label", "value")]].sum()
-    shaped = text.text in SHAPES or (text.text in RINGS and numeric < 0.4 and text.width > 0.8 * text.height)
+    drawn = max(maps.at(name, place)[0] for name in ("marker", "whisker")) > 0.1
+    shaped = (
+        (len(text.text) == 1 and "\u4e00" <= text.text <= "\u9fff" and drawn)
+        or text.text in SHAPES
+        or (text.text in RINGS and numeric < 0.4 and text.width > 0.8 * text.height)
+    )
     return bool(shaped and maps.at("plot", place)[0] > 0.5)

@@ -74,7 +74,9 @@ def settled_by_repeats(plot: Plot, found: Sequence[Sighting], alone: bool) -> li
     for alike in _congruent(blobs):
         if alike[0].size < CRUMB * np.quantile([one.size for one in found] or [0], 0.25):
             continue  # they are crumbs of larger markers
-        seen = np.mean([bool(held[blob]) for blob in alike]) >= SEEN_SHARE or (alone and _are_scattered(plot, alike))
+        if _are_dashes(plot, alike):
+            continue
+        seen = np.mean([bool(held[blob]) for blob in alike]) >= SEEN_SHARE or (alone and _are_scattered(alike))
         if seen and np.mean([blob.clear for blob in alike]) > CLEAR_SHARE and not _are_pairs(alike, held, forms):
             forms += _forms(alike, held)
     settled = list(found)
@@ -129,15 +131,25 @@ def _congruent(blobs: Sequence[Blob]) -> Iterator[list[Blob]]:
         alike[members], alike[:, members] = False, False
 
 
-def _are_scattered(plot: Plot, blobs: Sequence[Blob]) -> bool:
-    """Ticks and the dots of a grid stand in rows and columns, and the dashes of a line follow each other closely."""
+def _steps(blobs: Sequence[Blob]) -> Array:
+    """From each blob to each other."""
     places = np.array([blob.centroid for blob in blobs])
-    steps = places[:, None] - places
+    steps: Array = places[:, None] - places
     np.fill_diagonal(steps, complex(np.inf, np.inf))
-    in_line = (np.minimum(np.abs(steps.real), np.abs(steps.imag)) < 1).sum(axis=1)
-    low, high = np.quantile(np.abs(steps).min(axis=1), (0.2, 0.8))
-    dashed = high < min(1.3 * low, 2 * plot.size)
-    return bool(np.mean(in_line > 1) < 0.6 and not dashed)
+    return steps
+
+
+def _are_dashes(plot: Plot, blobs: Sequence[Blob]) -> bool:
+    """The dots or dashes of a line follow each other closely, at an even pace."""
+    gaps = np.abs(_steps(blobs)).min(axis=1)
+    paced = (np.abs(gaps[:, None] - gaps) < 0.1 * gaps + 0.3) & (gaps < 2 * plot.size)
+    return bool(paced.mean(axis=0).max() > 0.5 and len(blobs) > LEAST_REPEATS + 1)
+
+
+def _are_scattered(blobs: Sequence[Blob]) -> bool:
+    """Ticks and the dots of a grid stand in rows and columns."""
+    steps = _steps(blobs)
+    return bool(np.mean((np.minimum(np.abs(steps.real), np.abs(steps.imag)) < 1).sum(axis=1) > 1) < 0.6)
 
 
 def _are_pairs(blobs: Sequence[Blob], held: dict[Blob, list[Sighting]], forms: Sequence[Form]) -> bool:

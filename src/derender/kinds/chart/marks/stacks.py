@@ -52,7 +52,23 @@ def find_stacks(view: Upright, blocks: Sequence[Block], baseline: float) -> list
     best = _improved(view, best, [stack for option in options for stack in option])
     if blanks := blank_blocks(view, [block for stack in best for block in stack], baseline):
         best = _improved(view, best, _rooted(view, blanks, baseline))
-    return sorted((stack for stack in best if not _is_axis(view, stack, best)), key=lambda stack: stack[0].at)
+    return _unsplit(view, sorted((one for one in best if not _is_axis(view, one, best)), key=lambda one: one[0].at))
+
+
+def _unsplit(view: Upright, stacks: list[Stack]) -> list[Stack]:
+    """A grid line that is drawn over the middle of every bar cuts each into two that are alike."""
+
+    def are_halves(left: Stack, right: Stack) -> bool:
+        return len(left) == len(right) and all(
+            b.left - a.right < JOINED * view.px
+            and max(abs(a.top - b.top), math.dist(a.look.fill, b.look.fill) / WRONG_LEVELS) < 1
+            for a, b in zip(left, right, strict=True)
+        )
+
+    pairs = list(zip(stacks[::2], stacks[1::2], strict=False))
+    if len(stacks) % 2 or len(pairs) < 2 or not all(are_halves(*pair) for pair in pairs):
+        return stacks
+    return [[replace(a, right=b.right) for a, b in zip(*pair, strict=True)] for pair in pairs]
 
 
 def _is_axis(view: Upright, stack: Stack, stacks: Sequence[Stack]) -> bool:

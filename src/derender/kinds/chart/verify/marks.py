@@ -101,6 +101,7 @@ def mark_faults(drawn: Drawn, others: Sequence[Drawn], sight: Sight) -> Iterator
             [_is_drawn(mark, point, drawn, sight) for mark, point in zip(marks, drawn.points, strict=True)], bool
         )
     if trace.sort == "bar" and not trace.stacked:
+        held |= np.array([_is_mean_of_dots(mark, others, sight) for mark in marks], bool)
         bars = [
             mark.box(drawn.upright) for one in (drawn, *others) if one.trace.sort == "bar" for mark in one.trace.marks
         ]
@@ -135,6 +136,20 @@ def _is_drawn(mark: Mark, point: Datum, drawn: Drawn, sight: Sight) -> bool:
     if not all(sight.has_edge(end, up, breadth, mark.error + 2 * written) for end in ends):
         return False
     return mark.base is None or _has_body(mark.base, mark.top or mark.at, breadth, mark.error, sight)
+
+
+def dots_on(mark: Mark, others: Sequence[Drawn]) -> Array:
+    """The observations in a mark's column, each as its distance from the mark along the value axis."""
+    own = [(one.places - mark.at) / one.up for one in others if one.series.role == "individual"]
+    steps = np.concatenate([np.zeros(0), *own])
+    return np.asarray(steps.real[np.abs(steps.imag) < 0.6 * mark.breadth])
+
+
+def _is_mean_of_dots(mark: Mark, others: Sequence[Drawn], sight: Sight) -> bool:
+    """Whether a bar's end lies under a row of its observations, at their mean."""
+    dots = dots_on(mark, others)
+    size = max((one.trace.style.marker_size for one in others if one.series.role == "individual"), default=0)
+    return np.count_nonzero(np.abs(dots) < size / 2) > 1 and abs(dots.mean()) < sight.slack
 
 
 def _runs_on(mark: Mark, bars: Sequence[Box], sight: Sight) -> bool:

@@ -33,7 +33,7 @@ def scale_faults(axis: Axis, chart: Chart, words: Words) -> Iterator[Problem]:
     elif axis.origin != "picture":
         if _is_contradicted(axis, chart, words):
             yield problem("doubtful_axis", "The ticks that were given for {} are not those that the picture prints.")
-    elif not _is_labelled_so(axis, words):
+    elif not _is_labelled_so(axis, _witnesses(axis, chart), words):
         yield problem("doubtful_axis", f"Too few labels of {{}} agree on its scale. {ADVICE}")
     elif _has_ticks_as_ones(axis):
         yield problem("doubtful_axis", f"The labels of {{}} end in 1, which may be their ticks. {ADVICE}")
@@ -61,7 +61,12 @@ def _meanings(axis: Axis, ticks: Sequence[Tick], words: Words) -> list[list[floa
     return [[n.value * factor + offset for text in words.of(tick) for n in guesses(text)] for tick in ticks]
 
 
-def _is_labelled_so(axis: Axis, words: Words) -> bool:
+def _witnesses(axis: Axis, chart: Chart) -> int:
+    """How many values on an axis are both printed and measured. Each holds its scale as a label does."""
+    return sum(point.basis == "both" for series in chart.series if series.y_axis == axis.id for point in series.points)
+
+
+def _is_labelled_so(axis: Axis, witnesses: int, words: Words) -> bool:
     """Whether most labels are written at their ticks and say what the scale does, with no plainer scale on offer."""
     ticks, size = [tick for tick in axis.ticks if tick.label], words.page.type_size
     meanings, agreed = _meanings(axis, ticks, words), 0
@@ -74,7 +79,7 @@ def _is_labelled_so(axis: Axis, words: Words) -> bool:
             return False
     plain = [(tick.at, values[0]) for tick, values in zip(ticks, meanings, strict=True) if values]
     rival = axis.scale == "linear" and _are_in_step(plain) and np.median([_gap(axis, v, at) for at, v in plain]) > 3
-    return agreed >= max(3 - (axis.scale == "log"), AGREED_SHARE * len(ticks)) and not rival
+    return agreed >= max(3 - (axis.scale == "log" or witnesses > 1), AGREED_SHARE * len(ticks)) and not rival
 
 
 def _has_ticks_as_ones(axis: Axis) -> bool:

@@ -10,13 +10,13 @@ from statistics import median_high
 import numpy as np
 
 from derender.kinds.chart.formats.tables import nearest_tick
-from derender.kinds.chart.marks.model import along
+from derender.kinds.chart.marks.model import Mark, along
 from derender.kinds.chart.page import box_window
 from derender.kinds.chart.structure import Chart, Series
-from derender.kinds.chart.verify.marks import Drawn
+from derender.kinds.chart.verify.marks import Drawn, dots_on
 from derender.kinds.chart.verify.sight import Sight, called
 from derender.kinds.chart.verify.words import Words
-from derender.scene.base import Problem
+from derender.scene.base import Array, Problem
 from derender.scene.boxes import gap_between, span
 from derender.vision.pixels import runs
 
@@ -35,7 +35,7 @@ def odd_marks(chart: Chart, drawn: Sequence[Drawn], sight: Sight, words: Words) 
     for one in data:
         yield from _series_faults(one, chart.data, sight)
         yield from idle_vertices(one.series)
-    yield from _covered_summaries(data, [one for one in drawn if one.series.role == "individual"])
+    yield from _covered_summaries(data, [one for one in drawn if one.series.role == "individual"], sight)
     yield from _parted_groups(chart.data)
     yield from _stack_faults(chart.data, sight)
     count, lone = sum(len(one.points) for one in data), all(one.trace.sort == "scatter" for one in data)
@@ -80,17 +80,28 @@ def _may_have_arm(drawn: Drawn, index: int, sight: Sight) -> bool:
     return bool(sight.inked(beyond).all(axis=1).any())
 
 
-def _covered_summaries(data: Sequence[Drawn], individuals: Sequence[Drawn]) -> Iterator[Problem]:
-    """Dots redraw just as well whatever lies under them, so a whisker's end among them is unproved.
+def _covered_summaries(data: Sequence[Drawn], individuals: Sequence[Drawn], sight: Sight) -> Iterator[Problem]:
+    """Dots redraw just as well whatever lies under them, so a whisker's end among them needs other proof.
 
     That of a box ends at an observation, so it has a dot there by right.
     """
     dots = np.concatenate([np.zeros(0), *(one.places for one in individuals)])
     reach = max((one.trace.style.marker_size for one in individuals), default=0) * 0.7
     for one in (one for one in data if len(dots) and one.trace.sort != "box"):
-        ends = [np.array(mark.whiskers) for mark in one.trace.marks]
-        covered = [k for k, own in enumerate(ends) if np.abs(dots - own[:, None]).min(initial=np.inf) < reach]
+        covered = [
+            k
+            for k, mark in enumerate(one.trace.marks)
+            for under in [np.abs(dots - np.array(mark.whiskers)[:, None]).min(axis=1, initial=np.inf) < reach]
+            if under.any() and not _is_borne_out(mark, under, dots_on(mark, individuals), sight)
+        ]
         yield from one.problem("doubtful_error_bar", "Dots lie on the ends of the error bars of {}.", covered)
+
+
+def _is_borne_out(mark: Mark, covered: Array, dots: Array, sight: Sight) -> bool:
+    """Whether an error bar's covered arms are as long as its other one, or as its observations' SD or SE."""
+    arms = np.abs(np.array(mark.whiskers) - mark.at)
+    spreads = [dots.std(ddof=1), dots.std(ddof=1) / len(dots) ** 0.5] if len(dots) > 2 else []
+    return any(np.abs(arms[covered] - one).max() < 0.7 * sight.slack for one in (*arms[~covered], *spreads))
 
 
 def idle_vertices(series: Series) -> Iterator[Problem]:
