@@ -32,3 +32,8 @@ def distinct(names: Iterable[str]) -> list[str]:
             name = f"{wish} ({taken[wish]})".strip()
         taken[name] = 1
     return list(taken)
+
+
+def is_ideograph(words: str) -> bool:
+    """Whether a text is one Chinese character, which is what a recogniser makes of many small drawings."""
+    return len(words) == 1 and "\u4e00" <= words <= "\u9fff"

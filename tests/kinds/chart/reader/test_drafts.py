@@ -84,7 +84,9 @@ def test_a_mark_is_found_in_the_ink_near_its_guess_and_nowhere_else(strewn, unna
 def test_a_claim_is_settled_although_the_reading_is_partial(drawn):
     def plot(axes):
         axes.bar(NAMES, DATA["Coal"])
-        axes.errorbar(NAMES[:3], DATA["Coal"][:3], 5, fmt="none", color="k", capsize=4)
+        axes.errorbar(NAMES, DATA["Coal"], 5, fmt="none", color="k", capsize=8)
+        for step in (-5, 5, 11):  # dots that lie on the error bars' ends
+            axes.plot(NAMES, np.add(DATA["Coal"], step), "ko", ms=5)
 
     reading = derender.read(drawn(plot))
     claims = [table(zip(NAMES, ys, strict=True)) for ys in (DATA["Coal"], [31, 52, 23, 44])]

@@ -71,9 +71,13 @@ def test_shares_that_fill_the_plot_are_no_map_of_colours(drawn):
     assert values(derender.read(drawn(plot)).structure.series[0]) == pytest.approx([30, 40, 20, 50], abs=0.6)
 
 
-def test_a_missing_error_bar_is_a_problem(drawn):
-    reading = derender.read(drawn(lambda axes: axes.bar(list("PQRS"), [3, 5, 4, 6], yerr=[0.5, 0.7, 0, 0.6])))
-    assert [problem.code for problem in reading.problems] == ["unread_error_bar"]
+def test_an_error_bar_is_missed_only_where_the_picture_has_one(drawn, verified):
+    chart, codes = verified(drawn(lambda axes: axes.bar(list("PQRS"), [3, 5, 4, 6], yerr=[0.5, 0.7, 0, 0.6])))
+    (series,) = chart.series
+    assert ([point.high is None for point in series.points], codes(chart)) == ([False, False, True, False], [])
+    points = (series.points[0].model_copy(update={"low": None, "high": None}), *series.points[1:])
+    bare = chart.model_copy(update={"series": (series.model_copy(update={"points": points}),)})
+    assert set(codes(bare)) == {"unread_error_bar"}
 
 
 def test_bars_too_short_to_measure_are_a_problem(drawn):

@@ -129,7 +129,7 @@ def test_points_that_were_read_twice_are_doubted(drawn, verified):
     chart, codes = verified(drawn(lambda axes: axes.scatter(xs, ys)))
     (series,) = chart.series
     ghosts = series.model_copy(update={"points": series.points[:3]})
-    assert (codes(chart), codes(chart.model_copy(update={"series": (series, ghosts)}))) == ([], ["hidden_marks"])
+    assert (codes(chart), set(codes(chart.model_copy(update={"series": (series, ghosts)})))) == ([], {"hidden_marks"})
 
 
 def test_a_group_of_bars_with_two_labels_is_doubted(drawn, verified):

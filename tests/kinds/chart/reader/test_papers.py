@@ -271,3 +271,54 @@ def test_a_threshold_on_a_tick_is_kept_among_grid_lines_of_another_look(drawn, l
 
     _, threshold = read(drawn(plot)).structure.series
     assert (threshold.role, column(threshold)) == ("reference", pytest.approx([14, 14], abs=0.08))
+
+
+def test_dodged_means_at_doses_in_even_steps_are_categories(drawn):
+    doses = ["0", "25", "50", "100"]
+
+    def plot(axes):
+        for shift, marker, name in ((-0.15, "o", "Male"), (0.15, "s", "Female")):
+            axes.errorbar(np.arange(4) + shift, np.array(MEANS) + 9 * shift, ERRORS, fmt=marker, capsize=3, label=name)
+        axes.set_xticks(range(4), doses)
+        axes.legend()
+
+    assert [column(series, "x") for series in read(drawn(plot)).structure.series] == [doses, doses]
+
+
+def test_error_bars_that_end_on_a_grid_line_are_checked(drawn):
+    def plot(axes):
+        axes.bar(GROUPS, MEANS, yerr=ERRORS, color="0.7")
+        axes.grid(color="0.92")
+        axes.set_axisbelow(True)
+
+    reading = read(drawn(plot))
+    assert column(reading.structure.series[0], "high") == pytest.approx(MEANS + ERRORS, abs=0.08)
+    assert reading.status == "checked", reading.problems
+
+
+def test_a_panel_with_no_labels_at_all_lacks_none(drawn):
+    reading = read(drawn(lambda axes: (axes.bar(range(4), MEANS), axes.set_xticks(range(4), [""] * 4))))
+    assert (column(reading.structure.series[0], "x"), reading.status) == ([""] * 4, "checked")
+
+
+def test_series_of_one_colour_keep_their_lanes_where_a_bar_is_missing(drawn):
+    def plot(axes):
+        for lane, (name, colour) in enumerate([("2016", "0.75"), ("2017", "maroon"), ("2018", "maroon")]):
+            first = int(lane == 0)
+            axes.bar(
+                np.arange(first, 4) + 0.27 * (lane - 1), np.add(MEANS, lane)[first:], 0.2, color=colour, label=name
+            )
+        axes.set_xticks(range(4), GROUPS)
+        axes.legend(loc="upper left")
+
+    found = {series.name: column(series) for series in read(drawn(plot)).structure.series}
+    assert found["2018"] == pytest.approx(np.add(MEANS, 2), abs=0.08)
+
+
+def test_a_grid_line_over_the_middle_of_each_bar_does_not_halve_it(drawn):
+    def plot(axes):
+        axes.bar(GROUPS, MEANS, color="navy")
+        axes.bar(GROUPS, ERRORS, bottom=MEANS, color="olive")
+        axes.grid(color="0.85", lw=1.5)
+
+    assert column(read(drawn(plot)).structure.series[0]) == pytest.approx(MEANS, abs=0.08)

@@ -118,7 +118,7 @@ def _keys(page: Page, samples: Sequence[Sample]) -> list[Sample]:
     for one in sorted((one for one in keys if not _is_dash(one, keys)), key=lambda one: one.text.box[1]):
         # A key that is found twice is beside the two lines of one name.
         twin = next((other for other in found if area(common(one.window, other.window))), None)
-        if twin and twin.odds < 0.5 * one.odds:
+        if twin and not twin.window.y0 < twin.text.center[1] < twin.window.y1 and twin.odds < 0.5 * one.odds:
             found[found.index(twin)] = one
         elif not twin or area(common(one.window, twin.window)) < 0.3 * area(one.window):
             found.append(one)
@@ -202,7 +202,7 @@ def _goes_on(page: Page, name: Text, text: Text) -> bool:
     """Whether the next words on a line belong to a name: they are a space away, or a dash lies between."""
     gap = (text.box[0] - name.box[2]) / name.height
     between = box_window((name.box[2], name.box[1], text.box[0], name.box[3]), -1).within(page.window)
-    rows = (distance(page.pixels[between.slices], page.ground) > 3 * page.faintest).any(axis=1)
+    rows = distance(page.pixels[between.slices], page.ground).max(axis=1, initial=0) > 3 * page.faintest
     return gap < (1 if text.text[0].islower() else 0.6) or 0 < rows.sum() < 0.3 * len(rows)
 
 

@@ -95,7 +95,7 @@ def find_sample(page: Page, text: Text, way: int) -> Sample | None:
     labels = components(inked)[0]
     inked = np.isin(labels, labels[inked & core])
     x, top, width, height = cv2.boundingRect(inked.view(np.uint8))
-    tile = width > 1.5 * size and inked[top : top + height, x : x + width].mean() > 0.9
+    tile = 1.5 * size < width < 2.5 * size and inked[top : top + height, x : x + width].mean() > 0.9
     if tile:  # a large square, which may touch the next
         inked[np.abs(drops) * size > width / 2] = False
     elif inked[np.abs(drops) > 0.85].any():

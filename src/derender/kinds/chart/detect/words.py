@@ -25,6 +25,7 @@ from derender.scene.base import Array
 from derender.scene.boxes import centre
 from derender.scene.model import Text
 from derender.scene.outline import heading
+from derender.scene.words import is_ideograph
 from derender.vision.documents.lettering import beside_own, is_among
 from derender.vision.pixels import Window, components, frame_of
 from derender.vision.plotted.tints import distance
@@ -190,7 +191,7 @@ def _is_marker(text: Text, maps: Maps) -> bool:
     numeric = maps.attribute("text_role", place)[0, [roles.index(one) for one in ("x_label", "y_label", "value")]].sum()
     drawn = max(maps.at(name, place)[0] for name in ("marker", "whisker")) > 0.1
     shaped = (
-        (len(text.text) == 1 and "\u4e00" <= text.text <= "\u9fff" and drawn)
+        (is_ideograph(text.text) and drawn)
         or text.text in SHAPES
         or (text.text in RINGS and numeric < 0.4 and text.width > 0.8 * text.height)
     )

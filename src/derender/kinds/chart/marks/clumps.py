@@ -66,7 +66,7 @@ class Clump:
         """Markers are laid greedily, from the edge inward. Those that later ones make needless are taken back."""
         mask, area = self._template.mask, self._template.area
         overhang = cv2.filter2D(self._bare, -1, mask, borderType=cv2.BORDER_REPLICATE)
-        wanted = self._own * np.where(shrink(self._bare == 0, 2), 1, RIM_WEIGHT).astype(np.float32)
+        wanted = (self._own * np.where(shrink(self._bare == 0, 2), 1, RIM_WEIGHT)).astype(np.float32)
         found: list[complex] = []
         while len(found) <= MOST_MARKERS:
             gains = cv2.filter2D(wanted, -1, mask, borderType=cv2.BORDER_CONSTANT) - RIM_WEIGHT * overhang

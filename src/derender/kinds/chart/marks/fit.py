@@ -33,6 +33,7 @@ from derender.scene.boxes import area, span
 from derender.vision.pixels import components, frame_of, grow
 
 LEAST_AREA = 0.03  # the share of a plot that areas fill
+COVERED_ERROR = 0.18  # of a dot's size: how far out a bar's end may be that lies under one
 LEAST_SOLID = 25  # cells of the network's maps, for there to be bars or boxes
 
 
@@ -214,15 +215,20 @@ def _individuals(view: Upright, spots: Sequence[Spot], summaries: Sequence[Trace
 
 
 def _under_dots(view: Upright, trace: Trace, spots: Sequence[Spot]) -> Trace:
-    """Observations that are all but equal hide the end of their bar, which is at their mean."""
+    """Observations that are all but equal hide the end of their bar, which is at their mean.
+
+    An end that any dot touches is less sure.
+    """
 
     def moved(mark: Mark) -> Mark:
         own = [one for one in spots if abs(along(one.at - mark.at, view.upright)) < 0.6 * mark.breadth]
         levels = np.array([along(one.at - mark.at, not view.upright) for one in own])
         size = float(np.mean([one.symbol.size for one in own] or [0]))
         tight = len(own) > 1 and np.ptp(levels) < 0.6 * size and len(own) * size > 0.45 * mark.breadth
-        hidden = tight and 0.12 * size < abs(levels.mean()) < size
-        return replace(mark, at=mark.at + place_at(0, levels.mean(), view.upright), error=view.px) if hidden else mark
+        if tight and 0.12 * size < abs(levels.mean()) < size:
+            mark = replace(mark, at=mark.at + place_at(0, levels.mean(), view.upright), error=view.px)
+        covered = np.abs(levels).min(initial=np.inf) < size
+        return replace(mark, error=max(mark.error, COVERED_ERROR * size)) if covered else mark
 
     return replace(trace, marks=tuple(map(moved, trace.marks)))
 

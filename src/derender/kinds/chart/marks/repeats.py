@@ -34,7 +34,9 @@ SEEN_SHARE = 0.3  # of the blobs of one form, in which the networks must see a m
 CLEAR_SHARE = 0.5  # of the same, that they must take for no other ink
 BETTER_FIT, GOOD_FIT = 0.12, 0.12  # in a marker's areas: the gain over the networks' answer, and the misfit for each
 FAINT_TEXT = 0.02  # the probability from which the network has a hint of writing
+OBLONG = 0.12, 0.75  # the elongation of two markers that overlap. A lone stroke has more
 CRUMB = 0.5  # of the size of the smaller markers that the networks see
+TIE, FEW = 0.02, 3  # a difference of misfits that is none, and the markers of a clump that all show
 OTHER_INK = ("text", "line", "rule", "grid", "annotation", "key", "x_tick", "y_tick")
 
 
@@ -44,6 +46,7 @@ class Blob:
     centroid: complex
     area: float  # in pixels, with those at its edge counted in part
     colour: Array
+    elongation: float  # from 0 if it is as broad as long to 1 for a line, by its second moments
     clear: bool = True  # whether the network takes it for no other ink, such as a letter or a dash of a line
 
     @property
@@ -70,16 +73,18 @@ def settled_by_repeats(plot: Plot, found: Sequence[Sighting], alone: bool) -> li
     """
     places, blobs = np.array([one.at for one in found], complex), _lone_blobs(plot)
     held = {blob: list(compress(found, _holds(blob.window, places))) for blob in blobs}
-    forms: list[Form] = []
+    forms, dots = list[Form](), list[Sighting]()
     for alike in _congruent(blobs):
         if alike[0].size < CRUMB * np.quantile([one.size for one in found] or [0], 0.25):
             continue  # they are crumbs of larger markers
         if _are_dashes(plot, alike):
+            lined = np.median(plot.maps.at("line", np.array([blob.centroid for blob in alike]))) > 0.3
+            dots += [one for blob in alike for one in held[blob] if lined and blob.size < 0.7 * plot.size]
             continue
         seen = np.mean([bool(held[blob]) for blob in alike]) >= SEEN_SHARE or (alone and _are_scattered(alike))
         if seen and np.mean([blob.clear for blob in alike]) > CLEAR_SHARE and not _are_pairs(alike, held, forms):
             forms += _forms(alike, held)
-    settled = list(found)
+    settled = [one for one in found if one not in dots]
     for form in forms:
         for blob in (one for one in form.blobs if len(held[one]) != 1):
             settled = [*(one for one in settled if one not in held[blob]), form.marker(blob.centroid)]
@@ -110,8 +115,10 @@ def _lone_blobs(plot: Plot) -> list[Blob]:
             ink *= ink > 0.2 * ink.max()
             ys, xs = np.ogrid[near]
             centroid = part.origin + complex((ink * (xs + 1j * ys)).sum() / ink.sum()) + (0.5 + 0.5j)
+            offsets = part.origin + xs + 1j * ys + (0.5 + 0.5j) - centroid
+            elongation = float(abs((ink * offsets**2).sum()) / (ink * np.abs(offsets) ** 2).sum())
             colour = pixels[near][np.unravel_index(ink.argmax(), ink.shape)].astype(np.float32)
-            blobs.append(Blob(placed, centroid, float(ink.sum() / ink.max()), colour))
+            blobs.append(Blob(placed, centroid, float(ink.sum() / ink.max()), colour, elongation))
     if not blobs:
         return []
     centroids = np.array([blob.centroid for blob in blobs])
@@ -153,9 +160,10 @@ def _are_scattered(blobs: Sequence[Blob]) -> bool:
 
 
 def _are_pairs(blobs: Sequence[Blob], held: dict[Blob, list[Sighting]], forms: Sequence[Form]) -> bool:
-    """Among many markers some pairs are congruent too. They are larger than a commoner form, and seen as two."""
+    """Pairs may be congruent too. They are seen as two, and are oblong or larger than a commoner form."""
     larger = any(form.blobs[0].area < blobs[0].area < 2.3 * form.blobs[0].area for form in forms)
-    return larger and bool(np.mean([len(held[blob]) > 1 for blob in blobs]) > 0.3)
+    oblong = OBLONG[0] < np.median([blob.elongation for blob in blobs]) < OBLONG[1]
+    return (larger or bool(oblong)) and bool(np.mean([len(held[blob]) > 1 for blob in blobs]) > 0.3)
 
 
 def _forms(blobs: Sequence[Blob], held: dict[Blob, list[Sighting]]) -> Iterator[Form]:
@@ -204,8 +212,9 @@ def _with_clumps_parted(plot: Plot, form: Form, found: list[Sighting]) -> list[S
             complex(width, height) / 2,
         )
         misfit = clump.misfit([one.at - origin for one in theirs])
-        ours = clump.parted() if misfit > BETTER_FIT else []
-        if ours and clump.misfit(ours) < min(misfit - BETTER_FIT, GOOD_FIT * len(ours)):
+        ours = clump.parted() if misfit > BETTER_FIT or 1 < len(theirs) <= FEW + 1 else []
+        gain = 0 if len(ours) < len(theirs) <= FEW + 1 else BETTER_FIT  # among a few, one that is needless is false
+        if ours and clump.misfit(ours) < min(misfit - gain + TIE, GOOD_FIT * len(ours)):
             placed = (form.marker(at + origin - form.shift) for at in ours)
             found = [*(one for one in found if one not in theirs), *placed]
     return found

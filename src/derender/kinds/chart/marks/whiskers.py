@@ -125,7 +125,18 @@ def whisker_ends(plot: Plot, column: Column, parts: Estimates) -> tuple[complex,
         if end.present > 0.5 and end.odds > LEAST_ODDS and guess > 0 and not _is_grid(plot, column.sort, start, end.at):
             shift = _fitted(plot, start, way, guess) - guess
             ends.append(end.at + way * shift * (abs(shift) < slack_of(column, end)))
+        elif column.sort == "bar" and (length := _plain_stem(plot, start, way, column.reach)):
+            ends.append(start + way * _fitted(plot, start, way, length))
     return tuple(ends)
+
+
+def _plain_stem(plot: Plot, start: complex, way: complex, reach: float) -> float:
+    """The length of a stem that the layout network is sure of, and that has strong ink all along. Else 0."""
+    places = start + way * np.arange(2, reach)
+    inks = lookup(plot.strength, places + 1j * way * np.arange(-2, 3)[:, None], 0).max(axis=0)
+    odds = plot.maps.at("whisker", places)
+    length = int(np.argmin((odds > STEM_ODDS) & (inks > GRID_LEVELS)))
+    return length + 2.0 if length > 0.6 * plot.size and np.median(odds[:length]) > 0.5 else 0.0
 
 
 def _is_grid(plot: Plot, sort: Sort, start: complex, end: complex) -> bool:
@@ -133,8 +144,10 @@ def _is_grid(plot: Plot, sort: Sort, start: complex, end: complex) -> bool:
     if sort != "bar":  # the stem of a marker may be pale, and too short for the layout network
         return False
     stem, aside = np.linspace(start, end, 12), 1j * (end - start) / abs(end - start) * np.arange(-2, 3)[:, None]
-    pale = np.median(lookup(plot.strength, stem + aside, 0).max(axis=0)) < GRID_LEVELS
-    return bool(plot.maps.at("whisker", stem).max() < 0.5 and (pale or plot.maps.at("grid", stem).max() > 0.5))
+    beyond = end + (end - start) / abs(end - start) * np.linspace(0.3, 1.2, 12) * plot.size
+    own, further = (np.median(lookup(plot.strength, one + aside, 0).max(axis=0)) for one in (stem, beyond))
+    ruled = plot.maps.at("grid", stem).max() > 0.5 and further > 0.4 * own
+    return bool(plot.maps.at("whisker", stem).max() < 0.5 and (own < GRID_LEVELS or ruled))
 
 
 def _fitted(plot: Plot, start: complex, way: complex, guess: float) -> float:

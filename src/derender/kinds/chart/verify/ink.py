@@ -16,6 +16,7 @@ from derender.kinds.chart.verify.sight import MOST_PLACES, Sight
 from derender.kinds.chart.verify.words import Words
 from derender.scene.base import Array, Box, Problem
 from derender.scene.boxes import centre, gap_to, span
+from derender.scene.words import is_ideograph
 from derender.vision.pixels import Window, components, grow, lookup, shrink
 
 STRONG_LEVELS = 40.0  # RGB distance from the background; paler ink is shading or a faint grid
@@ -52,7 +53,7 @@ def ink_faults(chart: Chart, drawn: Sequence[Drawn], sight: Sight, words: Words)
         *_pale_solids(covered | ~sight.inside, sight),
         *_markers(drawn, free, sight),
     ]
-    found += [*_whiskers(drawn, free, sight), *_signs(drawn, sight, words)]
+    found += [*_whiskers(drawn, free, sight), *_signs(chart, drawn, sight, words)]
     problems = []
     found = [(noun, box) for noun, box in found if noun != "line" or not _is_clipped(box, drawn, sight)]
     found = [(noun, box) for noun, box in found if chart.type != "gantt" or not _is_shading(box, sight)]
@@ -219,14 +220,15 @@ def _markers(drawn: Sequence[Drawn], free: Array, sight: Sight) -> Iterator[tupl
             yield "marker", (peak.real - size / 2, peak.imag - size / 2, peak.real + size / 2, peak.imag + size / 2)
 
 
-def _signs(drawn: Sequence[Drawn], sight: Sight, words: Words) -> Iterator[tuple[str, Box]]:
-    """Among points, a lone character that is coloured, or that the network half takes for a marker, is one."""
+def _signs(chart: Chart, drawn: Sequence[Drawn], sight: Sight, words: Words) -> Iterator[tuple[str, Box]]:
+    """Among points, a lone character is one if it is coloured, an ideograph, or half a marker to the network."""
     if any(one.trace.sort == "scatter" and one.trace.style.marker and one.series.role == "data" for one in drawn):
         for text in (
             one for one in words.unused if len(one.text) == 1 and not gap_to(sight.frame, complex(*one.center))
         ):
             if (
                 np.ptp(text.color) > CHROMA_LEVELS
+                or (is_ideograph(text.text) and not _is_sign(text.box, chart, drawn, sight))
                 or sight.maps.at("marker", np.array([complex(*text.center)]))[0] > 0.3
             ):
                 yield "marker", text.box

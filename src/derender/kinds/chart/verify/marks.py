@@ -149,7 +149,7 @@ def _is_mean_of_dots(mark: Mark, others: Sequence[Drawn], sight: Sight) -> bool:
     """Whether a bar's end lies under a row of its observations, at their mean."""
     dots = dots_on(mark, others)
     size = max((one.trace.style.marker_size for one in others if one.series.role == "individual"), default=0)
-    return np.count_nonzero(np.abs(dots) < size / 2) > 1 and abs(dots.mean()) < sight.slack
+    return bool(np.count_nonzero(np.abs(dots) < size / 2) > 1 and abs(dots.mean()) < sight.slack)
 
 
 def _runs_on(mark: Mark, bars: Sequence[Box], sight: Sight) -> bool:
@@ -218,7 +218,7 @@ def _are_markers(drawn: Drawn, sight: Sight) -> Array:
     if style.marker in ("plus", "cross"):  # one whole stroke will do, since a lone stroke is named as a plus
         ways = np.array([1, 1j]) * (1 if style.marker == "plus" else 0.8 + 0.8j)
         strokes, ends = (places[:, None, None] + sizes * np.outer(ways, at) for at in ([-0.3, 0, 0.3], [-0.9, 0.9]))
-        held |= (sight.inked(strokes).all(axis=2) & ~sight.inked(ends).all(axis=2)).any(axis=1)
+        held |= np.any(sight.inked(strokes).all(axis=2) & ~sight.inked(ends).all(axis=2), axis=1)
     if drawn.trace.sort == "line":  # its own line inks the place, so a marker must be wider than that
         held &= (seen > 0.05) | (inked[:, 2].mean(axis=1) > 0.6)
     if any(point.printed and point.low is not None for point in drawn.points):  # a pooled estimate's hollow diamond
