@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from derender.kinds.registry import load_kind
+from derender.kinds.registry import all_kinds, load_kind
 from derender.pipeline.coordinates import in_file_coordinates
 from derender.pipeline.crop import cut
 from derender.pipeline.findings import finding_of, with_finding
@@ -29,6 +29,8 @@ def read_panels(picture: Picture, options: Options) -> list[Reading]:
         whole = Attempt(replace(picture, panels=panels), options)
         if options.hints.crops or not (panels := _parts_of(whole)):
             return [whole.finished()] if options.picks_panel(None) else []
+    elif whole_drawing := _as_one_drawing(picture, panels, options):
+        return [whole_drawing.finished()] if options.picks_panel(None) else []
     panels, attempts = _read_wanted(picture, panels, options)
     names = _names(panels)
     wanted = [k for k, name in enumerate(names) if options.picks_panel(*name)]
@@ -50,6 +52,22 @@ def _parts_of(attempt: Attempt) -> tuple[Panel, ...]:
     if not (kind := attempt.reading.kind) or not load_kind(kind).unclassified:
         return ()
     return tuple(load_kind(kind).parts(finding_of(in_file_coordinates(attempt.reading)).figure))
+
+
+def _as_one_drawing(picture: Picture, panels: Sequence[Panel], options: Options) -> Attempt | None:
+    """The steps of a reaction can pass for panels. They are none if an `unclassified` kind reads the whole as one."""
+    if any(one.letter or one.classes[:1] not in (("other",), ("drawing",), ("graph",)) for one in panels):
+        return None
+    from derender.vision.evidence import Evidence
+
+    evidence = Evidence(cut(picture, None)[0])
+    for kind in (one for one in all_kinds() if one.unclassified and not evidence.refusal):
+        if kind.likelihood(evidence) > 0.5:
+            whole = Attempt(
+                replace(picture, panels=(Panel(picture.box or (0, 0, *picture.size), ("other",)),)), options
+            )
+            return whole if whole.reading.kind == kind.name and not _parts_of(whole) else None
+    return None
 
 
 def _read_wanted(

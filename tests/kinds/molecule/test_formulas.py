@@ -70,7 +70,13 @@ def test_a_label_that_leaves_a_valence_open_or_is_no_formula_is_refused(label):
 
 
 def test_ions_and_acids_stand_alone_and_other_words_do_not():
-    assert [spelled(label) for label in ("Na+", "Cl-", "Ca²+", "·2HCl")] == ["[Na+]", "[Cl-]", "[Ca+2]", "Cl.Cl"]
+    assert [spelled(label) for label in ("Na+", "Cl-", "Ca²+", "·2HCl", "Br2")] == [
+        "[Na+]",
+        "[Cl-]",
+        "[Ca+2]",
+        "Cl.Cl",
+        "BrBr",
+    ]
     assert [is_counterpart(word) for word in ("K+", ".H2O", "+", "(II)", "C", "THF")] == [True, True, *[False] * 4]
 
 
@@ -94,3 +100,15 @@ def test_a_double_bond_has_its_drawn_geometry_unless_it_is_set_in_a_row():
 def test_a_carbon_with_five_bonds_is_named():
     (problem,) = Chemistry(sketched(["O", "", "O", "F"], "1=0 1=2 1-3")).problems
     assert (problem.code, problem.elements) == ("bad_valence", ("a1",))
+
+
+@pytest.mark.parametrize(
+    ("labels", "bonds", "message"),
+    [
+        (["Me", "N+", "O", "O"], "1-0 1=2 1-3", "a3 (O) may have a negative charge."),
+        (["Me", "¹C"], "1-0", "a1 (¹C) is no known isotope."),
+        (["", "S", "", "", ""], "1-0 1-2 1-3 1-4", "a1 (S) has the bonds of a silicon atom."),
+    ],
+)
+def test_chemistry_that_is_likelier_a_misread_label_is_doubted(labels, bonds, message):
+    assert [problem.message for problem in Chemistry(sketched(labels, bonds)).problems] == [message]

@@ -8,6 +8,8 @@ import pytest
 from molecules import canonical, depicted, in_a_row
 from PIL import Image, ImageDraw, ImageOps
 from rdkit import Chem
+from rdkit.Chem import rdChemReactions
+from rdkit.Chem.Draw import rdMolDraw2D
 
 import derender
 from derender.draw.font import load_font
@@ -17,6 +19,10 @@ from derender.lab.degrade import scan
 from derender.lab.mutations.suite import trials
 from derender.lab.samples import samples_of
 from derender.pipeline.outputs import to_png
+from derender.pipeline.panels import read_panels
+from derender.pipeline.reader import Options
+from derender.sources.panels import Panel
+from derender.sources.picture import Picture
 
 ASPIRIN = "CC(=O)Oc1ccccc1C(=O)O"
 ALANINE = "C[C@H](N)C(=O)OCc1ccccc1"
@@ -34,11 +40,18 @@ def codes(reading):
     return {problem.code for problem in reading.problems}
 
 
+def draw_arrow(pen, x, y):
+    pen.line((x - 55, y, x + 45, y), "black", 2)
+    pen.polygon([(x + 55, y), (x + 41, y - 5), (x + 41, y + 5)], "black")
+
+
 DRAWN = {
     "wedge and hash": "C[C@H](N)C(=O)N[C@@H](C)c1ccccn1",
     "triple and trans": "N#Cc1ccc(/C=C/C#CC)s1",
     "charges and a salt": "C[N+](C)(C)Cc1ccc(cc1)[N+](=O)[O-].[Cl-]",
     "isotopes": "[13CH3]Oc1ccc([18F])cc1",
+    "two labels that stand close": "C[C@]12CC[C@H]3[C@@H](CCC4=CC(=O)CC[C@]34C)[C@@H]1CC[C@@H]2O",
+    "three atoms": "CCO",
     "no label at all": "C=Cc1ccc2ccccc2c1",
     "a small sign and a narrow letter": "C[Si](C)(C)c1ccc(C(=O)[O-])cc1",
 }
@@ -145,6 +158,22 @@ def test_each_molecule_of_a_figure_has_a_reading_and_a_salt_is_one():
     assert derender.read(data, panel="3").structure == readings[2].structure
 
 
+def test_molecules_in_the_cells_of_a_table_are_read():
+    sheet, ((x, _),) = in_a_row(depicted(ASPIRIN)[0], depicted(ALANINE)[0])
+    for box in ((5, 5, x, sheet.height - 5), (x, 5, sheet.width - 5, sheet.height - 5)):
+        ImageDraw.Draw(sheet).rectangle(box, outline="black", width=2)
+    found = [outcome(one) for one in derender.read_all([to_png(np.asarray(sheet))])]
+    assert found == [("molecule", "checked", canonical(one)) for one in (ASPIRIN, ALANINE)]
+
+
+def test_a_scheme_that_segmentation_cuts_into_panels_is_one_reading():
+    sheet, ((x, y),) = in_a_row(depicted(ASPIRIN)[0], depicted("O=C(O)c1ccccc1O")[0], gap=130)
+    draw_arrow(ImageDraw.Draw(sheet), x, y)
+    halves = tuple(Panel(box, ("other",)) for box in ((0, 0, x, sheet.height), (x, 0, *sheet.size)))
+    (reading,) = read_panels(Picture(np.asarray(sheet), panels=halves), Options())
+    assert reading.structure.arrows[0].reaction == f"{canonical(ASPIRIN)}>>O=C(O)c1ccccc1O"
+
+
 def test_molecules_on_a_page_are_found():
     page = Image.new("RGB", (1240, 1754), "white")
     words = "The mixture was stirred for two hours at room temperature, and the solvent was then removed."
@@ -162,14 +191,31 @@ def test_a_scheme_gives_a_reaction_for_each_arrow():
     pen = ImageDraw.Draw(sheet)
     pen.text((x, y), "+", "black", load_font(26), "mm")
     for x, y in arrows:
-        pen.line((x - 55, y, x + 45, y), "black", 2)
-        pen.polygon([(x + 55, y), (x + 41, y - 5), (x + 41, y + 5)], "black")
+        draw_arrow(pen, x, y)
         pen.text((x, y - 18), "AlCl3", "black", load_font(17), "mm")
     reading, steps = read(sheet), [f"{canonical('.'.join(drawn[:2]))}>>{drawn[2]}", f"{drawn[2]}>>{drawn[3]}"]
     assert (reading.status, reading.to("smiles").split()) == ("checked", steps)
     assert derender.check(reading, "\n".join(steps)).verdict == "agrees"
     (difference,) = derender.check(reading, "\n".join(steps).replace("Cl", "Br")).differences
     assert difference.message.startswith("In the reactants of reaction 1: The atom is Cl, not Br")
+
+
+def test_a_formula_after_a_plus_sign_is_a_product():
+    drawer = rdMolDraw2D.MolDraw2DCairo(1100, 300)
+    drawer.DrawReaction(rdChemReactions.ReactionFromSmiles("CC(=O)O.OCc1ccccc1>>CC(=O)OCc1ccccc1.O"))
+    drawer.FinishDrawing()
+    (arrow,) = derender.read(drawer.GetDrawingText()).structure.arrows
+    assert arrow.reaction == "CC(=O)O.OCc1ccccc1>>CC(=O)OCc1ccccc1.O"
+
+
+def test_dust_does_not_spread_a_caption_over_the_molecule():
+    picture = ImageOps.expand(depicted(ASPIRIN, 60)[0], 80, "white")
+    pen, rng = ImageDraw.Draw(picture), Random(1)
+    pen.text((20, 10), "Compound 12", "black", load_font(26))
+    pen.point([(rng.randrange(picture.width), rng.randrange(picture.height)) for _ in range(120)], "black")
+    reading = read(picture)
+    assert (reading.structure.smiles, "wrong_bond" in codes(reading)) == (canonical(ASPIRIN), False)
+    assert all(note.box[3] - note.box[1] < 60 for note in reading.structure.notes)
 
 
 def test_a_hexagon_is_a_molecule_only_if_it_is_named_so():

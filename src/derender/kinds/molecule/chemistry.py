@@ -141,7 +141,7 @@ class Chemistry:
         return not faults
 
     def _doubt_oddities(self) -> None:
-        """What RDKit allows, and is likelier a misread label: an isotope that does not exist, and S for Si."""
+        """What RDKit allows, and is likelier a misread label: no known isotope, S for Si, or a lost charge."""
         masses = self._chem.GetPeriodicTable().GetMassForIsotope
         for own in self.mol.GetAtoms():
             atom, carbons = self._atoms[own.GetProp(SOURCE)], sum(one.GetAtomicNum() == 6 for one in own.GetNeighbors())
@@ -149,6 +149,13 @@ class Chemistry:
                 self.problems.append(atom.problem("unknown_label", f"{atom.name} is no known isotope."))
             elif own.GetSymbol() == "S" and carbons > 2 and own.GetDegree() > 3 and not atom.hinted:
                 self.problems.append(atom.problem("doubtful_atom", f"{atom.name} has the bonds of a silicon atom."))
+            elif self._may_have_lost_minus(own, atom):
+                self.problems.append(atom.problem("doubtful_atom", f"{atom.name} may have a negative charge."))
+
+    def _may_have_lost_minus(self, own: Any, atom: Atom) -> bool:
+        """Whether it is the end of a nitro group, an N-oxide or an azide, with hydrogens that are not written."""
+        ends = own.GetDegree() == 1 and atom.label in ("O", "N") and own.GetTotalNumHs() == 1
+        return bool(ends and not atom.hinted and own.GetNeighbors()[0].GetFormalCharge() > 0)
 
     def _drawn_bonds(self) -> Iterator[tuple[Bond, Any]]:
         for bond in self._bonds:

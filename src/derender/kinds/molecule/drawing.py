@@ -112,7 +112,10 @@ def _label_texts(atom: Atom, unit: float, colour: Colour) -> Iterator[Text]:
     breaks = [k for k in range(1, len(boxes)) if boxes[k][0] < boxes[k - 1][0] + 0.3 * extent(boxes[k - 1], True)]
     cuts = [0, *breaks, len(boxes)] if len(boxes) == len(words) else [0, max(len(boxes), len(words))]
     for first, last in pairwise(cuts):
-        yield _text(words[first:last], bounds(boxes[first:last]), colour)
+        # The font sets a subscript within the row's height, and the picture may set it lower.
+        row, own = bounds(boxes[first:last]), zip(boxes[first:last], words[first:last], strict=False)
+        letters = bounds([box for box, character in own if character.isalpha()] or [row])
+        yield _text(words[first:last], (row[0], letters[1], row[2], letters[3]), colour)
 
 
 def drawn(

@@ -209,7 +209,7 @@ def _linked(units: Sequence[_Unit], outside: Sequence[int]) -> list[tuple[int, i
         host = next((one for one in reversed(range(index)) if spare[one]), None)
         if unit.branch and links:
             host = links[-1][0]
-        if tries > MOST_TRIES or (index and (host is None or (unit.branch and not links))):
+        if tries > MOST_TRIES or (index and (host is None or (unit.branch and not links and len(units) > 2))):
             return None
         for valence in unit.valences:
             free = valence - outside[index]

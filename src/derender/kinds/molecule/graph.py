@@ -104,3 +104,12 @@ def visible(bond: Bond, atoms: Mapping[str, Atom], margin: float) -> tuple[compl
 def named_rings(molecule: Molecule) -> dict[str, tuple[str, ...]]:
     """By an id that is made of three of its atoms' ids, and so outlasts edits elsewhere."""
     return {f"ring-{'-'.join(sorted(ring)[:3])}": ring for ring in rings(molecule)}
+
+
+def cross(first: tuple[complex, complex], second: tuple[complex, complex]) -> bool:
+    """Whether two lines pass through each other, away from the ends of the first."""
+    start, end = first
+    near, far = ((at - start) / ((end - start) or 1) for at in second)
+    return (
+        near.imag * far.imag < -1e-3 and 0.05 < (near + (far - near) * near.imag / (near.imag - far.imag)).real < 0.95
+    )

@@ -3,27 +3,29 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
 
 import cv2
 import numpy as np
 
-from derender.kinds.molecule.graph import visible
+from derender.kinds.molecule.graph import rings, sides_of, visible
 from derender.kinds.molecule.ink import Ink
 from derender.kinds.molecule.structure import Bond, BondType, Molecule
 from derender.scene.base import Array, Box
-from derender.scene.boxes import gap_between, grown, moved, scaled_box
-from derender.vision.pixels import interpolate, runs
+from derender.scene.boxes import grown, moved, scaled_box
+from derender.vision.pixels import interpolate, median, quantile, runs
 
 FINE_BOND_PX = 56  # at which the two lines of a double bond are well apart
 LEAST_LINE_PX = 1.6  # a thinner line fades when it is scaled
 MOST_PIXELS = 20_000_000
 INKED = 70  # of 255
 STEP_PX = 0.5  # across a bond
+WORN = 0.7  # the share of a broken line that has ink
 SOLID, STEADY = 0.85, 0.6  # the shares of a bond's rows that have ink, and that have its number of lines
 SHORTEST_SECOND, SHORTEST_THIRD = 0.5, 0.58  # the share of a bond that its other lines run along
 DIP = 0.7  # of the ink's darkness, under which there is a gap between two close dashes
 BOLD, NARROWEST_WEDGE = 1.75, 1.3  # in usual line widths, at the middle of a bond
-RAGGED = 4  # how often the width of a hash whose dashes have run together goes through its range
 # In bond lengths:
 REACH = 0.34  # to each side of a bond's axis, which takes in the inner line of a hand-drawn ring
 OFF_AXIS = 0.09  # by which a line may miss the axis
@@ -32,6 +34,7 @@ BARE_END, LABELLED_END = 0.22, 0.45  # by which the ink may stop short of an ato
 CROSSING_GAP = 0.16  # that is left in a bond where another passes over it
 LEAST_TAPER = 0.028  # from the first third of a wedge to the last
 LEAST_SPREAD = 0.02  # by which a crossed bond is wider at a quarter of its length than at its middle
+LEAST_TICK = 0.05  # by which a dash stands out from a line under it
 LEAST_WAVE = 0.022  # the usual distance of a wavy line from its axis
 
 
@@ -66,7 +69,13 @@ class Gauge:
         for circle in molecule.circles:
             self.ring(lines, complex(*circle.center), circle.radius, 0, self.width + 0.07 * self.bond)
         self._lines = lines.astype(np.float32)
-        self.sections = {bond.id: self.section(bond) for bond in molecule.bonds}
+        self._in_rings = {side for ring in rings(molecule) for side in sides_of(ring)}
+        self._boxes = np.array([bond.box for bond in molecule.bonds]).reshape(-1, 4)
+
+    @cached_property
+    def sections(self) -> dict[str, Section]:
+        """By the id of each bond."""
+        return {bond.id: self.section(bond) for bond in self._molecule.bonds}
 
     def fine(self, at: complex) -> complex:
         return (at - self._corner) * self.scale
@@ -95,13 +104,16 @@ class Gauge:
         """The ink in rows across a bond without that of other bonds, each column's offset, and the rows they cross."""
         length, way = abs(end - start), (end - start) / abs(end - start)
         offsets = np.arange(-REACH * self.bond, REACH * self.bond, STEP_PX)
-        points = start + way * (np.linspace(0, length, int(np.clip(length, 6, 600)))[:, None] + 1j * offsets)
+        rows = np.linspace(0, length, min(max(int(length), 6), 600))[:, None]
+        points = (start + way * (rows + 1j * offsets)).astype(np.complex64)
         strip, crossed = interpolate(self._lines, points), np.zeros(len(points), bool)
         axis, reach = len(offsets) // 2, REACH * self._molecule.bond_length
-        for other in self._molecule.bonds:
-            if other.id != bond.id and gap_between(bond.box, other.box) < reach:
+        box = grown(bond.box, reach)
+        near = (self._boxes[:, :2] < box[2:]).all(1) & (self._boxes[:, 2:] > box[:2]).all(1)
+        for other in compress(self._molecule.bonds, near):
+            if other.id != bond.id:
                 a, b = map(self.fine, self._spans[other.id])
-                local = (points - a) * np.conj(b - a) / abs(b - a)
+                local = (points - a) * ((b - a).conjugate() / abs(b - a))
                 apart = np.abs(local - local.real.clip(0, abs(b - a)))
                 wide = 0.09 * self.bond if other.type in ("wedge", "hash", "bold", "wavy") else 0
                 strip[(apart < self.width / 2 + 1.5 + wide) & (apart < np.abs(offsets))] = 0
@@ -118,7 +130,7 @@ class Gauge:
         start, end = map(self.fine, span)
         strip, offsets, crossed = self._strip(bond, start, end)
         near = np.abs(offsets) < NEAR_AXIS * self.bond
-        inked = strip > max(0.5 * np.quantile(strip[:, near].max(1), 0.7), INKED / 2)
+        inked = strip > max(0.5 * quantile(strip[:, near].max(1), 0.7), INKED / 2)
         rows = np.flatnonzero(inked[:, near].any(1) | crossed)
         step = abs(end - start) / (len(strip) - 1)
         slack = [(LABELLED_END if self._atoms[id].characters else BARE_END) * self.bond for id in bond.atoms]
@@ -131,7 +143,10 @@ class Gauge:
         )
         lines, (low, high) = tuple(one / self.scale for one in profile.lines), profile.extent
         extent = low / self.scale, high / self.scale
-        types, (narrow, wide) = profile.types(), (first, last)[:: profile.taper or 1]
+        types, (narrow, wide) = (
+            profile.types(frozenset(bond.atoms) in self._in_rings),
+            (first, last)[:: profile.taper or 1],
+        )
         if "wedge" in types and self._is_rippled((narrow + wide) / 2, wide):
             types = frozenset({"hash"})
         return Section(first, last, lines, profile.line_width / self.scale, extent, types, profile.taper)
@@ -140,7 +155,7 @@ class Gauge:
         """Whether the picture itself has gaps along a line. Those of a close hash are lost when it is scaled down."""
         points = np.linspace(start, end, int(np.clip(2 * abs(end - start), 4, 2000)))[:-2]
         darkness = interpolate(self._ink.darkness, points - self._ink.corner)
-        return len(runs(darkness < DIP * np.quantile(darkness, 0.9))) > 2
+        return len(runs(darkness < DIP * quantile(darkness, 0.9))) > 2
 
 
 class _Profile:
@@ -149,13 +164,13 @@ class _Profile:
     def __init__(self, inked: Array, offsets: Array, bond: float, usual_width: float) -> None:
         self._bond, self._usual = bond, usual_width
         count, self._crossed = len(inked), _is_crossed(inked, offsets, bond)
-        middle = [runs(row) for row in inked[int(0.3 * count) : int(0.7 * count) + 1]]
-        counts = np.bincount([len(row) for row in middle], minlength=4)
-        self._counts = counts / len(middle)
-        usual = 1 + int(counts[1:].argmax())
-        alike = [row for row in middle if len(row) == usual]
-        edges = offsets[0] + STEP_PX * (np.median(alike, axis=0) - 0.5) if alike else np.zeros((0, 2))
-        self._longest = float(np.mean((np.diff(inked, axis=1, prepend=False) & inked).sum(1) >= usual))
+        changes = np.diff(inked, axis=1, prepend=False, append=False)
+        lines, middle = changes.sum(1) // 2, slice(int(0.3 * count), int(0.7 * count) + 1)
+        self._counts = np.bincount(lines[middle], minlength=4) / len(lines[middle])
+        usual = 1 + int(self._counts[1:].argmax())
+        alike = np.sort(np.nonzero(changes[middle][lines[middle] == usual])[1].reshape(-1, usual, 2), axis=0)
+        edges = offsets[0] + STEP_PX * (alike[len(alike) // 2] - 0.5) if len(alike) else np.zeros((0, 2))
+        self._longest = float(np.mean(lines >= usual))
         self.lines: list[float] = edges.mean(1).tolist()
         self.line_width = float(np.diff(edges).max(initial=0))
         # The ends are left out, where the bonds that meet this one widen it.
@@ -170,22 +185,26 @@ class _Profile:
         lows, highs = offsets[body.argmax(1)], offsets[len(offsets) - 1 - body[:, ::-1].argmax(1)]
         self.extent = float(min([lows.min(), *edges[:, 0]])), float(max([highs.max(), *edges[:, 1]]))
         third, widths = max(len(body) // 3, 1), highs - lows
-        growth = np.quantile(widths[-third:], 0.6) - np.quantile(widths[:third], 0.6)
+        # Some programs draw a hash over a plain line, so that it has ticks and no gaps.
+        self._ticked = len(self.lines) == 1 and len(runs(widths > quantile(widths, 0.25) + LEAST_TICK * bond)) > 2
+        usually = 0.9 if self._ticked else 0.6
+        growth = quantile(widths[-third:], usually) - quantile(widths[:third], usually)
         self.taper = int(np.sign(growth)) if abs(growth) > max(LEAST_TAPER * bond, 0.45 * usual_width) else 0
         centres = (lows + highs) / 2
-        trend = np.linspace(np.median(centres[:third]), np.median(centres[-third:]), len(centres))
-        self._wave = float(np.quantile(np.abs(centres - trend), 0.6))
-        self._ragged = float(np.abs(np.diff(widths)).sum() / (np.ptp(widths) + 0.03 * bond))
+        trend = np.linspace(median(centres[:third]), median(centres[-third:]), len(centres))
+        self._wave = float(quantile(np.abs(centres - trend), 0.6))
 
-    def types(self) -> frozenset[BondType]:
+    def types(self, in_ring: bool) -> frozenset[BondType]:
         lines, bond, width = self.lines, self._bond, self.line_width / self._usual
-        if self._crossed:
+        if self._crossed and not in_ring:
             return frozenset({"crossed"})
         if not lines or lines[0] > OFF_AXIS * bond or lines[-1] < -OFF_AXIS * bond:
             return frozenset()
         solid, wavy = self._cover > SOLID and self._breaks < 2, self._wave > LEAST_WAVE * bond
         thin, one = width < BOLD + 0.02 * bond / self._usual, len(lines) == 1
-        steady = self._counts[len(lines)] > STEADY and solid
+        # A thin line breaks up in a scan. Whether it was dashed is then for the network to say.
+        worn = self._cover > WORN and thin and not self.taper
+        steady = self._counts[len(lines)] > STEADY and (solid or worn) and not self._ticked
         shown: dict[BondType, bool] = {
             "single": one and steady and thin and not wavy and not (self.taper and width > NARROWEST_WEDGE),
             "double": len(lines) == 2 and steady and self._longest > SHORTEST_SECOND,
@@ -193,7 +212,7 @@ class _Profile:
             "aromatic": solid and thin and len(lines) < 3,
             "wedge": one and solid and bool(self.taper),
             "bold": one and solid and not thin and not self.taper,
-            "hash": self._breaks >= 2 or (one and self._ragged > RAGGED and not wavy and bool(self.taper)),
+            "hash": self._breaks >= 2 or (self._ticked and not wavy),
             "wavy": wavy and self._cover > SOLID - 0.05,
         }
         return frozenset(name for name, holds in shown.items() if holds)
@@ -207,5 +226,5 @@ def _is_crossed(inked: Array, offsets: Array, bond: float) -> bool:
     def between(first: float, last: float) -> Array:
         return np.asarray(spans[int(first * len(spans)) : int(last * len(spans)) + 1])
 
-    least = np.median(between(0.44, 0.56)) + LEAST_SPREAD * bond
+    least = median(between(0.44, 0.56)) + LEAST_SPREAD * bond
     return bool(near.any(1).all() and (between(0.14, 0.3) > least).all() and (between(0.7, 0.86) > least).all())

@@ -15,8 +15,9 @@ from derender.scene.shapes import Length
 BondType = Literal["single", "double", "crossed", "triple", "aromatic", "wedge", "hash", "wavy", "bold"]
 ORDERS: dict[str, int] = dict.fromkeys(get_args(BondType), 1) | {"double": 2, "crossed": 2, "triple": 3}
 NO_MOLECULE = Problem(code="no_molecule", message="No bonds were found. Hint `molecule.bond_length`.")
+LONGEST_LABEL = 60
 LabelText = Annotated[
-    str, Field(max_length=60, description="Such as CO2H, NH3+, ¹³C or R¹. An unlabelled carbon has none.")
+    str, Field(max_length=LONGEST_LABEL, description="Such as CO2H, NH3+, ¹³C or R¹. An unlabelled carbon has none.")
 ]
 
 

@@ -11,6 +11,7 @@ from random import Random
 import numpy as np
 import skia
 
+from derender.kinds.molecule.graph import cross
 from derender.lab.molecule.lettering import JAPANESE_FAMILIES, Type, Typeset, installed
 from derender.lab.molecule.marks import Marks, Span, clear_of
 from derender.lab.molecule.pen import Pen
@@ -95,7 +96,7 @@ class Painter:
             if loose and bool(labels[a]) != bool(labels[b]) and stroke == "single":
                 short = loose * (end - start) / abs(end - start)
                 start, end = start + short * (not labels[a]), end - short * (not labels[b])
-            if gap and any(_cross(span.start, span.end, start, end) for span in self.marks.spans):
+            if gap and any(cross((span.start, span.end), (start, end)) for span in self.marks.spans):
                 self.pen.line(
                     start + 0.2 * (end - start), end - 0.2 * (end - start), self.pen.width + gap, skia.ColorWHITE
                 )
@@ -211,12 +212,6 @@ class Painter:
                 self.canvas.drawRoundRect(box, corner, corner, paint)
             beside = cmath.rect(self.type.height * (radius < 3), cmath.phase(at - sum(points) / len(points)))
             self._note(self.type, rng.choice(string.ascii_uppercase + string.digits), at + beside, self.type.height)
-
-
-def _cross(a: complex, b: complex, c: complex, d: complex) -> bool:
-    """Whether the line from a to b crosses that from c to d, away from the ends of the first."""
-    near, far = (c - a) / (b - a), (d - a) / (b - a)
-    return near.imag * far.imag < -1e-3 and 0.1 < (near + (far - near) * near.imag / (near.imag - far.imag)).real < 0.9
 
 
 def _caption(rng: Random) -> str:

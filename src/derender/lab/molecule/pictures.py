@@ -18,7 +18,8 @@ from derender.pipeline.outputs import to_png
 def indigo_with(options: dict[str, object]) -> tuple[Indigo, IndigoRenderer]:
     indigo = Indigo()
     renderer = IndigoRenderer(indigo)
-    for name, value in ({"ignore-stereochemistry-errors": True, "render-stereo-style": "none"} | options).items():
+    usual = {"ignore-stereochemistry-errors": True, "render-stereo-style": "none", "render-valences-visible": False}
+    for name, value in (usual | options).items():
         indigo.setOption(name, value)
     return indigo, renderer
 

@@ -114,6 +114,8 @@ def prepared(rng: Random, perspective: bool = False) -> Chem.Mol:
 def as_drawn(molecule: Chem.Mol) -> Chem.Mol:
     """With the geometry that its coordinates give to its double bonds."""
     drawn = Chem.Mol(molecule)
+    for bond in drawn.GetBonds():
+        bond.SetBondDir(Chem.BondDir.NONE)
     Chem.SetDoubleBondNeighborDirections(drawn, drawn.GetConformer())
     Chem.SanitizeMol(drawn)
     Chem.AssignStereochemistry(drawn, cleanIt=True, force=True)

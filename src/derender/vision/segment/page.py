@@ -81,6 +81,8 @@ def _figures(found: Segmentation, page: PageView, captions: Sequence[Caption], p
         own = [k for k in legends if nearest[k] in group]
         panels = [one.mapped(lambda box: scaled_box(box, 1 / page.scale)) for one in found.panels(group, own)]
         box = bounds([whole, *(source for one in panels for source, _ in one.borrowed)])
+        if all(found.name(k) == "other" for k in group):
+            box = _with_rest_of_drawing(box, page, [boxes[k] for k in members if k not in group], prose)
         if not caption and is_small(box, page.box):
             yield Region(box, is_logo=True)
             continue
@@ -92,6 +94,16 @@ def _figures(found: Segmentation, page: PageView, captions: Sequence[Caption], p
         clear = min((gap_between(line.box, box) for line in prose), default=np.inf)
         box = common(grown(box, max(0.0, min(MARGIN_PT, clear - 1))), page.box)
         yield Region(box, caption.text if caption else "", panels=tuple(panels))
+
+
+def _with_rest_of_drawing(box: Box, page: PageView, others: Sequence[Box], prose: set[Line]) -> Box:
+    """The network may see only a part of an illustration, such as a reaction's first steps. The file has it all."""
+    taken = [*others, *(line.box for line in prose)]
+    for drawing in sorted(page.drawings, key=lambda one: gap_between(one, box)):
+        both = bounds([box, drawing])
+        if gap_between(drawing, box) < NEAR_PT / 2 and not any(area(common(both, one)) for one in taken):
+            box = both
+    return box
 
 
 def _is_logo(box: Box, page: Box) -> bool:

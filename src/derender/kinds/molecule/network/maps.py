@@ -52,6 +52,11 @@ class Glyph:
     def script(self) -> str:
         return channels.SCRIPTS[int(self.scripts.argmax())]
 
+    @property
+    def is_plus(self) -> bool:
+        """Whether it is the sign between two molecules, and no charge."""
+        return self.character == "+" and self.script == "base"
+
 
 class Maps:
     """The network's outputs for a picture at one scale. Places are complex, in the pixels that it saw."""
@@ -114,12 +119,17 @@ class Maps:
         places, heats = self.peaks("glyph", LEAST_NARROW_GLYPH)
         kept, order = list[Glyph](), np.argsort(-heats)
         for glyph, heat in zip(self.glyphs_at(places[order]), heats[order], strict=True):
-            if heat < LEAST_GLYPH and not (glyph.character in "li" and glyph.link == "next"):
+            if heat < LEAST_GLYPH and not any(_ends_element(other, glyph) for other in kept):
                 continue
             offsets = ((glyph.centre - other.centre, (glyph.size + other.size) / 4) for other in kept)
             if not any(abs(offset.real) < reach.real and abs(offset.imag) < reach.imag for offset, reach in offsets):
                 kept.append(glyph)
         return sorted(kept, key=lambda glyph: glyph.centre.real)
+
+
+def _ends_element(first: Glyph, second: Glyph) -> bool:
+    offset, height = second.centre - first.centre, first.size.imag
+    return first.character + second.character in ("Cl", "CI", "Si") and 0 < offset.real < height > 3 * abs(offset.imag)
 
 
 def _interpolate(maps: Array, places: Array) -> Array:

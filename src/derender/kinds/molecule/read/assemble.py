@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from statistics import median
 from typing import cast
@@ -13,11 +15,12 @@ from derender.kinds.molecule.network.maps import Maps
 from derender.kinds.molecule.network.spelling import as_seen, spellings
 from derender.kinds.molecule.read.bonds import BONDS, Link, Node, find_links
 from derender.kinds.molecule.read.labels import Word, capital_height, find_words, join_loose
-from derender.kinds.molecule.structure import Atom, Bond, BondType, Molecule, Note
+from derender.kinds.molecule.structure import LONGEST_LABEL, ORDERS, Atom, Bond, BondType, Molecule, Note
 from derender.scene.base import Box, Point
-from derender.scene.boxes import centre, gap_to
+from derender.scene.boxes import centre, gap_between, gap_to, overlap, span
 
 SALT_REACH = 8 * BOND_PX  # from a molecule, within which an ion or an acid is part of it
+PLUS_REACH = 1.5 * BOND_PX
 LIKELY_CHARACTER = 0.4  # the mean probability of the characters of such a label
 SPACE = 0.25  # of a word's height: by which a space is wider than the usual gap between its letters
 PUNCTUATION = ",."
@@ -38,6 +41,8 @@ class Assembly:
         self.maps, self.height = maps, capital_height(maps.glyphs)
         self.words = find_words(maps.glyphs)
         self.links = _without_scraps(find_links(maps, self.words))
+        for word in list(self.words):
+            self._part_if_two(word)
         self._bonded = {end.word for link in self.links for end in (link.start, link.end) if end.word}
         join_loose(self.words, self._bonded, self.height)
         for word in [one for one in self.words if one in self._bonded]:
@@ -48,6 +53,30 @@ class Assembly:
             for number, link in enumerate(self.links, 1)
         }
 
+    def _part_if_two(self, word: Word) -> None:
+        """Two labels that stand close, as the hydrogens of a steroid do, pass for one that can have no such bonds."""
+        own = [link.leaving(word) for link in self.links if word in (link.start.word, link.end.word)]
+        if len(own) < 2 or len(word.glyphs) < 2:
+            return
+        centres = [glyph.centre for glyph in word.glyphs]
+        bonds = [(centres.index(link.start.at), ORDERS[link.stroke]) for link in own]
+
+        def can_be(first: int, last: int) -> bool:
+            ends = tuple((at - first, order) for at, order in bonds if first <= at < last)
+            return bool(ends and spellings(word.glyphs[first:last], lambda text: expand(text, ends)))
+
+        count = len(centres)
+        cut = next((at for at in range(1, count) if can_be(0, at) and can_be(at, count)), None)
+        if cut is None or can_be(0, count):
+            return
+        second, word.glyphs = Word(word.glyphs[cut:]), word.glyphs[:cut]
+        self.words.append(second)
+
+        def rehomed(node: Node) -> Node:
+            return replace(node, word=second) if node.word is word and node.at in centres[cut:] else node
+
+        self.links = [replace(link, start=rehomed(link.start), end=rehomed(link.end)) for link in self.links]
+
     @property
     def bond_px(self) -> float:
         """The usual bond's length in the maps. Bonds between bare atoms tell it best, since labels push atoms apart."""
@@ -57,7 +86,7 @@ class Assembly:
     def molecule(self, line_width: float) -> Molecule:
         maps, ends = self.maps, [end for link in self.links for end in (link.start, link.end)]
         firsts = {end.atom: end for end in sorted(ends, key=lambda end: (end.at.real, end.at.imag), reverse=True)}
-        firsts |= {word: Node(centre(word.box), word) for word in self.words if self._is_salt(word, ends)}
+        firsts |= {word: Node(centre(word.box), word) for word in self.words if self._is_atom(word, ends)}
         order = sorted(firsts, key=lambda atom: firsts[atom].at.real)
         ids = {atom: f"a{number}" for number, atom in enumerate(order, 1)}
         bonds = [self._bond(id, link, ids) for id, link in zip(self.odds, self.links, strict=True)]
@@ -73,11 +102,20 @@ class Assembly:
             scale=maps.scale,
         )
 
-    def _is_salt(self, word: Word, ends: list[Node]) -> bool:
+    def _is_atom(self, word: Word, ends: list[Node]) -> bool:
         if word in self._bonded or all(gap_to(word.box, end.at) > SALT_REACH for end in ends):
             return False
-        odds = spellings(word.glyphs, is_counterpart)
+        odds = spellings(word.glyphs, partial(self._stands_alone, word))
         return bool(max(odds.values(), default=0) > LIKELY_CHARACTER ** len(word.glyphs))
+
+    def _stands_alone(self, word: Word, text: str) -> bool:
+        """An ion or an acid does, and so does any formula beside the plus sign of a reaction."""
+        signs = (one.box for one in self.words if one.glyphs[0].is_plus)
+        added = any(
+            gap_between(box, word.box) < PLUS_REACH and overlap(span(box, False), span(word.box, False)) > 0
+            for box in signs
+        )
+        return (added or is_counterpart(text)) and expand(text, ()) is not None
 
     def _bond(self, id: str, link: Link, ids: dict[Node | Word, str]) -> Bond:
         link = link.reversed() if link.heading < 0 else link
@@ -87,18 +125,14 @@ class Assembly:
 
     def _atom(self, id: str, node: Node, bonds: list[Bond]) -> Atom:
         atom = Atom(id=id, at=rounded(self.maps.in_picture(node.at)))
-        if not node.word:
+        if (word := node.word) is None:
             return atom
-        glyphs = node.word.glyphs[:60]
+        glyphs = word.glyphs[:LONGEST_LABEL]
         boxes = tuple(rounded_box(self.maps.box_in_picture(glyph.box)) for glyph in glyphs)
         atom = atom.model_copy(update={"characters": boxes})
 
         def allowed(text: str) -> object:
-            return (
-                group_of(atom.model_copy(update={"label": text}), bonds)
-                if bonds
-                else is_counterpart(text) and expand(text, ())
-            )
+            return group_of(atom.model_copy(update={"label": text}), bonds) if bonds else self._stands_alone(word, text)
 
         return atom.model_copy(update={"label": next(iter(spellings(glyphs, allowed)), None) or as_seen(glyphs)})
 

@@ -64,7 +64,7 @@ class Link:
 
 
 def find_links(maps: Maps, words: list[Word]) -> list[Link]:
-    labels = [word for word in words if word.note < 0.9]
+    labels = [word for word in words if word.note < 0.9 and not word.glyphs[0].is_plus]
     nodes = [
         Node(complex(at), heat=float(heat))
         for at, heat in zip(*maps.peaks("vertex", LEAST_VERTEX), strict=True)

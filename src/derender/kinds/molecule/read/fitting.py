@@ -16,7 +16,7 @@ from derender.kinds.molecule.network.maps import Maps
 from derender.kinds.molecule.read.assemble import rounded, rounded_box
 from derender.kinds.molecule.sections import Gauge
 from derender.kinds.molecule.structure import Arrow, Bond, BondType, Molecule, Note, RingCircle
-from derender.scene.boxes import bounds, centre, extent, gap_between, gap_to, grown, moved
+from derender.scene.boxes import bounds, centre, extent, gap_between, gap_to, moved
 from derender.vision.pixels import components, interpolate
 
 LEAST_CIRCLE = 0.3  # the heat of its peak
@@ -27,7 +27,9 @@ LEAST_RIVAL = (
 NOTE_CLEARANCE = 0.9  # from a molecule, beyond which writing that the network did not spell is a caption
 OFF_CENTRE = 0.045
 ASIDE = 0, -0.08, 0.08, -0.16, 0.16  # from the middle of a letter, to where a bond may point
-TALLEST_WRITING = 1.8
+DUST, TALLEST_WRITING = 0.06, 1.8
+WORD_GAP = 1.5
+MEASURED_BONDS = 8  # that give the width of the lines
 MOST_PIECES = 3000
 
 
@@ -85,27 +87,25 @@ def with_captions(molecule: Molecule, ink: Ink) -> Molecule:
     if not notes or not taken or count > MOST_PIECES:
         return molecule
     for x, y, width, height, _ in sorted(stats[1:].tolist()):
-        box = moved((x, y, x + width, y + height), ink.corner)
-        if max(width, height) > TALLEST_WRITING * unit:
+        box, length = moved((x, y, x + width, y + height), ink.corner), max(width, height)
+        if not DUST * unit < length < TALLEST_WRITING * unit:
             continue
         index = min(range(len(notes)), key=lambda k: gap_to(notes[k].box, centre(box)))
-        note, clear = notes[index], min(gap_between(box, one) for one in taken) > NOTE_CLEARANCE * unit
-        if not gap_to(grown(note.box, 0.05 * unit), centre(box)) and max(width, height) < 1.5 * max(
-            extent(note.box, True), extent(note.box, False)
+        note, both = notes[index], rounded_box(bounds([notes[index].box, box]))
+        size = max(extent(note.box, True), extent(note.box, False))
+        if gap_to(note.box, centre(box)) < DUST * unit and length < 1.5 * size:
+            notes[index] = note.model_copy(update={"box": both})
+        elif gap_between(note.box, box) < WORD_GAP * unit and all(
+            gap_between(box, one) > NOTE_CLEARANCE * unit and gap_between(both, one) for one in taken
         ):
-            notes[index] = note.model_copy(update={"box": rounded_box(bounds([note.box, box]))})
-        elif clear and gap_between(note.box, box) < 1.5 * unit:
-            notes[index] = Note(box=rounded_box(bounds([note.box, box])))
+            notes[index] = Note(box=both)
     return molecule.model_copy(update={"notes": tuple(notes)})
 
 
-def with_measured_width(molecule: Molecule, gauge: Gauge) -> Molecule:
-    widths = [gauge.sections[bond.id].line_width for bond in molecule.bonds if bond.type in ("single", "aromatic")]
-    return (
-        molecule.model_copy(update={"line_width": round(median(widths), 2)})
-        if any(widths) and median(widths)
-        else molecule
-    )
+def with_measured_width(molecule: Molecule, ink: Ink) -> Molecule:
+    plain, gauge = [bond for bond in molecule.bonds if bond.type in ("single", "aromatic")], Gauge(ink, molecule)
+    widths = [gauge.section(bond).line_width for bond in plain[:: 1 + len(plain) // MEASURED_BONDS]]
+    return molecule.model_copy(update={"line_width": round(median(widths or [0]), 2) or molecule.line_width})
 
 
 def with_measured_bonds(molecule: Molecule, gauge: Gauge, odds: Mapping[str, Mapping[BondType, float]]) -> Molecule:
@@ -123,7 +123,7 @@ def with_measured_bonds(molecule: Molecule, gauge: Gauge, odds: Mapping[str, Map
             bond, section = min(fits, key=lambda fit: min(map(abs, fit[1].lines)), default=(bond, section))
         if "crossed" in section.types and bond.type in ("single", "double", "wedge", "bold"):
             return bond.model_copy(update={"type": "crossed"})
-        if bond.type == "wedge" and section.types == {"hash"}:
+        if bond.type in ("single", "wedge") and section.types == {"hash"} and section.taper:
             bond = bond.model_copy(update={"type": "hash"})
         if bond.type != "aromatic" and bond.type not in section.types:
             rivals = [name for name in sorted(section.types - {"aromatic"}) if odds[bond.id].get(name, 0) > LEAST_RIVAL]

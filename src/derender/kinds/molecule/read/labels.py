@@ -53,11 +53,15 @@ def find_words(glyphs: list[Glyph]) -> list[Word]:
     """`glyphs` come from the left. Each joins the word whose last character it follows most closely."""
     height, words = capital_height(glyphs), list[Word]()
     for glyph in glyphs:
-        gaps = {word: gap_after(word.glyphs[-1], glyph, height) for word in words} if glyph.link == "next" else {}
+        gaps = (
+            {word: gap_after(word.glyphs[-1], glyph, height) for word in words}
+            if glyph.link == "next" and not glyph.is_plus
+            else {}
+        )
         near = {
             word: gap + 0.5 * abs((word.glyphs[-1].centre - glyph.centre).imag) / height
             for word, gap in gaps.items()
-            if gap is not None and gap < WIDEST_GAP
+            if gap is not None and gap < WIDEST_GAP and not word.glyphs[-1].is_plus
         }
         if near:
             min(near, key=near.__getitem__).glyphs.append(glyph)
@@ -91,7 +95,7 @@ def stack(hydrogens: Word, words: list[Word], height: float) -> bool:
 
 def join_loose(words: list[Word], bonded: set[Word], height: float) -> None:
     """Give each word that has no bond to a label that it touches, since the network may have parted the two."""
-    for word in [one for one in words if one not in bonded]:
+    for word in [one for one in words if one not in bonded and not one.glyphs[0].is_plus]:
         first = word.glyphs[0].character
         if len(word.glyphs) == 1 and first in SIGNS and word.note < 0.8:
             hosts = (one for one in words if one is not word and (one in bonded or one.glyphs[0].character.isalpha()))

@@ -13,22 +13,23 @@ from derender.kinds.molecule.read.scale import Outline
 from derender.kinds.molecule.structure import Molecule
 
 PROBE_BONDS = 2.2  # the reach of the part of a picture that is looked at first
+SKELETAL_BONDS, CONDENSED_BONDS = 0.15, 0.02  # the least share of its ink that is bonds, among few letters and many
 LEAST_EXPLAINED, WELL_EXPLAINED = 0.8, 0.93
 MOST_FAULTY, FEW_FAULTY = 0.25, 0.1  # the share of the atoms and bonds that the verifier finds fault with
-LEAST_SIGNS, MANY_SIGNS = 3, 5
+FEWEST_SIGNS, LEAST_SIGNS, MANY_SIGNS = 2, 3, 5  # ethanol has two
 LIKELY = 0.8
 HETEROATOMS = ("N", "O", "S", "F")  # single letters that are likelier an atom than the name of a point
 
 
 def shows_bonds(ink: Ink, outline: Outline, bond: float) -> bool:
-    """Whether the network takes most of the ink in one small part for bonds and labels."""
+    """Whether the network sees atoms and bonds in one small part of the picture."""
     maps = Maps(ink.around(outline.heart(bond), PROBE_BONDS * bond), BOND_PX / bond)
     rows, columns = np.nonzero(maps.seen > 80)
     if not len(rows):
         return False
     on_bonds = 1 - maps.fields_at((columns + 0.5 + 1j * (rows + 0.5))[:: 1 + len(rows) // 300])[:, 0]
-    atoms = len(maps.peaks("vertex", 0.5)[0]) + sum(glyph.note < 0.3 for glyph in maps.glyphs)
-    return bool(on_bonds.mean() > 0.15 and atoms > 2)
+    vertices, letters = len(maps.peaks("vertex", 0.5)[0]), sum(glyph.note < 0.3 for glyph in maps.glyphs)
+    return bool(vertices + letters > 2 and on_bonds.mean() > (CONDENSED_BONDS if letters > 4 else SKELETAL_BONDS))
 
 
 def signs_of_chemistry(molecule: Molecule, faulty: set[str]) -> int:
@@ -46,13 +47,16 @@ def signs_of_chemistry(molecule: Molecule, faulty: set[str]) -> int:
 
 def is_promising(finding: Finding[Molecule]) -> bool:
     """Whether it is worth a second look at another scale."""
-    return finding.explained > 0.6 and signs_of_chemistry(finding.figure.structure, set()) >= LEAST_SIGNS
+    return finding.explained > 0.6 and signs_of_chemistry(finding.figure.structure, set()) >= FEWEST_SIGNS
 
 
 def likelihood_of(finding: Finding[Molecule]) -> float:
     molecule = finding.figure.structure
     faulty = {id for problem in finding.problems for id in problem.elements}
     share, signs = len(faulty) / (len(molecule.atoms) + len(molecule.bonds)), signs_of_chemistry(molecule, faulty)
+    flawless = all(problem.code == "needs_extra" for problem in finding.problems)
+    if flawless and len(molecule.bonds) > 1 and signs >= FEWEST_SIGNS and any(atom.label for atom in molecule.atoms):
+        return CERTAIN
     if finding.explained < LEAST_EXPLAINED or share > MOST_FAULTY or signs < LEAST_SIGNS or len(molecule.bonds) < 2:
         return 0.0
     # Outlines that cross, as of overlapping polygons, pass for carbons with too many bonds.

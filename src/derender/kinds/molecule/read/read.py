@@ -127,11 +127,13 @@ class _Reader:
 
     def verified(self, assembly: Assembly) -> Finding[Molecule]:
         sight = self._sight
-        gauge = Gauge(sight.ink, first := with_captions(self._unfitted(assembly), sight.ink))
-        molecule = with_measured_bonds(with_measured_width(first, gauge), gauge, assembly.odds)
-        molecule, unused = with_hints(molecule, self._hints)
-        gauge = Gauge(sight.ink, molecule := with_smiles(molecule))
-        molecule, scene = drawn(molecule, sight.ink.paper, {id: one.lines for id, one in gauge.sections.items()})
+        first = with_measured_width(with_captions(self._unfitted(assembly), sight.ink), sight.ink)
+        gauge = Gauge(sight.ink, first)
+        molecule, unused = with_hints(with_measured_bonds(first, gauge, assembly.odds), self._hints)
+        gauge = gauge if molecule == first else Gauge(sight.ink, molecule)
+        molecule, scene = drawn(
+            with_smiles(molecule), sight.ink.paper, {id: one.lines for id, one in gauge.sections.items()}
+        )
         doubts = [
             bond.problem("doubtful_bond", f"The bond {bond.id} may not be {bond.type}.")
             for bond in molecule.bonds

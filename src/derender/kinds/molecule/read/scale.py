@@ -21,8 +21,11 @@ SHORTEST_BOND_PX = 9
 LETTERS_PER_BOND = 2.6  # a bond's usual length, in the heights of capitals
 SMALLEST_LETTER, LARGEST_LETTER = 0.2, 0.65  # of a label, in bond lengths
 MOST_SOLID = 0.45  # bond lengths: wider than any wedge or arrowhead
+THICKEST_STEM = 0.65  # of a letter's height or the usual side, even in bold print
 MANY_LETTERS = 12
-LEAST_CORNERS = 4  # as the two outlines of a short chain have
+LEAST_CORNERS = 3  # as acetone has
+RING_CORNERS = 10
+SLENDER = 12  # line widths, which no stroke of a letter is long
 # The share of the outlines' length in sides that are far longer than a bond, such as those of a frame:
 MOST_LONG, MOST_LONG_AMONG_LETTERS = 0.45, 0.1
 
@@ -37,6 +40,7 @@ class Outline(NamedTuple):
     letters: Sequence[float]  # the height of each thing that may be a letter
     line_width: float
     thickest: float  # the width of the widest solid part
+    is_framed: bool
 
     @property
     def letter(self) -> float:
@@ -48,22 +52,23 @@ class Outline(NamedTuple):
         return self.letter > LARGEST_LETTER * self.usual
 
     @property
+    def _has_rings(self) -> bool:
+        return self.corners >= RING_CORNERS and not self.is_mostly_letters
+
+    @property
     def guesses(self) -> list[float]:
         """At a bond's length, the likeliest first."""
         by_letters = LETTERS_PER_BOND * max(self.letter, self.usual)
         if self.is_mostly_letters:
             return [by_letters] if len(self.letters) >= MANY_LETTERS else [by_letters, self.usual]
-        return (
-            [self.usual]
-            if self.corners >= 3 * LEAST_CORNERS or self.usual > 12 * self.line_width
-            else [self.usual, by_letters]
-        )
+        return [self.usual] if self._has_rings or self.usual > SLENDER * self.line_width else [self.usual, by_letters]
 
     @property
     def may_be_molecule(self) -> bool:
         bond = max(self.guesses)
         long_share = self.lengths[self.lengths > 3 * bond].sum() / self.lengths.sum()
-        if self.thickest > MOST_SOLID * bond:
+        solid = self.thickest > min(MOST_SOLID * bond, THICKEST_STEM * max(self.usual, self.letter))
+        if solid or (self.is_framed and not self._has_rings):
             return False
         if self.is_mostly_letters:
             return bool(bond > SHORTEST_BOND_PX and long_share < MOST_LONG_AMONG_LETTERS)
@@ -111,7 +116,7 @@ def outline_of(ink: Ink) -> Outline | None:
     )
     thickest = 2 * cv2.minMaxLoc(cv2.distanceTransform(mask, cv2.DIST_L1, 3, dstType=cv2.CV_8U))[1]
     usual, width, thickest = (float(one / scale) for one in (OUTLINE_SHORTFALL * usual, width, thickest))
-    return Outline(middles, lengths[slender] / scale, usual, int(corners), letters, width, thickest)
+    return Outline(middles, lengths[slender] / scale, usual, int(corners), letters, width, thickest, ink.is_framed)
 
 
 def _commonest(lengths: Array) -> float:

@@ -8,11 +8,11 @@ from itertools import combinations
 
 import numpy as np
 
-from derender.kinds.molecule.graph import rings, sides_of
+from derender.kinds.molecule.graph import cross, rings, sides_of
 from derender.kinds.molecule.sections import INKED, Gauge
 from derender.kinds.molecule.structure import Bond, Molecule
 from derender.scene.base import Problem
-from derender.scene.boxes import gap_between, gap_to, grown
+from derender.scene.boxes import gap_to, grown
 from derender.vision.pixels import grow
 
 STRAIGHT = 0.15  # radians of bend, under which two bonds of a carbon may be one line
@@ -93,10 +93,4 @@ def doubtful_carbons(molecule: Molecule) -> Iterator[Problem]:
 
 
 def _crosses_another(bond: Bond, molecule: Molecule) -> bool:
-    start, end = bond.line
-    for other in molecule.bonds:
-        if start != end and not set(other.atoms) & set(bond.atoms) and not gap_between(bond.box, other.box):
-            near, far = ((at - start) / (end - start) for at in other.line)
-            if near.imag * far.imag < 0 < (near + (far - near) * near.imag / (near.imag - far.imag)).real < 1:
-                return True
-    return False
+    return any(cross(bond.line, other.line) for other in molecule.bonds if not set(other.atoms) & set(bond.atoms))

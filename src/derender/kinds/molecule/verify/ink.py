@@ -63,9 +63,10 @@ def _length(box: Box) -> float:
 def _lost_signs(molecule: Molecule, gauge: Gauge, inked: Array, lines: Array) -> Iterator[tuple[Box, int]]:
     """Small marks of their own beside a label. The slack round its characters would hide them."""
     characters = [box for atom in molecule.atoms for box in atom.characters]
-    _, windows, areas = components(inked)
-    for window, area in zip(windows, areas.tolist(), strict=True):
-        if LEAST_SIGN * gauge.bond <= _length(window) < LARGEST_SIGN * gauge.bond and lines[window.slices].mean() < 0.5:
+    labels, windows, areas = components(inked)
+    for number, (window, area) in enumerate(zip(windows, areas.tolist(), strict=True), 1):
+        small = LEAST_SIGN * gauge.bond <= _length(window) < LARGEST_SIGN * gauge.bond
+        if small and lines[window.slices][labels[window.slices] == number].mean() < 0.5:
             box = gauge.box_in_picture(window)
             beside = [one for one in characters if gap_between(box, one) < BESIDE_LABEL * molecule.bond_length]
             if beside and all(gap_to(one, centre(box)) > 0.5 / gauge.scale for one in beside):

@@ -15,7 +15,7 @@ from derender.kinds.molecule.network.maps import Glyph, Maps
 from derender.kinds.molecule.network.spelling import spellings
 from derender.kinds.molecule.structure import Atom, Bond, Molecule, Note
 from derender.scene.base import Problem
-from derender.scene.boxes import centre, gap_between, gap_to
+from derender.scene.boxes import centre, gap_between, gap_to, grown
 
 SURE_LABEL = 0.85  # its share of the probability of all the labels that the grammar allows
 LIKELY_CHARACTER = 0.55  # the geometric mean of its characters' probabilities
@@ -57,7 +57,10 @@ def unused_writing(molecule: Molecule, maps: Maps) -> Iterator[Problem]:
             yield Problem(code="unused_atom_label", message=message, box=maps.box_in_picture(glyph.box))
     for note in molecule.notes:
         glyphs = [one for one in maps.glyphs if not gap_to(note.box, maps.in_picture(one.centre))]
-        if glyphs and _may_be_label(note, glyphs, molecule):
+        covers = any(
+            not gap_to(grown(note.box, -IN_BOX * molecule.bond_length), complex(*one.at)) for one in molecule.atoms
+        )
+        if covers or (glyphs and _may_be_label(note, glyphs, molecule)):
             message = f"The writing {note.text or 'here'} may be a label, and belongs to no atom."
             yield Problem(code="unused_atom_label", message=message, box=note.box)
 
@@ -66,6 +69,8 @@ def _may_be_label(note: Note, glyphs: list[Glyph], molecule: Molecule) -> bool:
     """Whether it looks like one, touches one, or stands where one would."""
     unit, bonds = molecule.bond_length, molecule.bonds_by_atom()
     if any(gap_between(note.box, arrow.box) < unit for arrow in molecule.arrows):
+        return False
+    if all(one.is_plus for one in glyphs) and molecule.arrows:
         return False
     touched = [
         box for atom in molecule.atoms for box in atom.characters if gap_between(note.box, box) < AT_LABEL * unit

@@ -49,9 +49,12 @@ function result(panel) {
   ];
 }
 
+/** Only the middle of a bond is pointed at, since its ends are its atoms'. */
 function spots({ reading: { structure: { bonds } }, places }) {
-  const lines = new Map(bonds.map(({ id, ends }) => [id, [ends]]));
-  return Object.entries(places).map(([id, box]) => ({ id, box, outline: lines.get(id) }));
+  const middleOf = ([start, end]) => [0.35, 0.65].map((share) => start.map((number, axis) => number + share * (end[axis] - number)));
+  const lines = new Map(bonds.map(({ id, ends }) => [id, middleOf(ends)]));
+  const round = (line) => [Math.min, Math.max].flatMap((edge) => [0, 1].map((axis) => edge(...line.map((at) => at[axis]))));
+  return Object.entries(places).map(([id, box]) => (lines.has(id) ? { id, box: round(lines.get(id)), outline: [lines.get(id)] } : { id, box }));
 }
 
 const remedies = (panel, { code }) => ["unexplained_ink", "unused_atom_label"].includes(code) && { "Add bonds": () => addBonds(panel) };
