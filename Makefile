@@ -64,12 +64,12 @@ $(VENV)/.installed-fuzz: $(VENV)/.installed-dev
 	$(INSTALL) '.[dev-fuzz]'
 	touch $@
 
-# The programs that make the tests' PDFs and plots. On other systems than Debian's, install them by hand.
+# The programs that make the tests' PDFs and plots, and a peer. On other systems than Debian's, install them by hand.
 $(VENV)/.installed-producers: | $(BIN)/python
-	command -v chromium && command -v localc && command -v lodraw && command -v gnuplot && \
+	command -v chromium && command -v localc && command -v lodraw && command -v gnuplot && command -v osra && \
 		kpsewhich pgfplots.sty booktabs.sty && Rscript -e 'library(ggplot2); library(lattice)' || { $(SUDO) apt-get update -qq && \
 		DEBIAN_FRONTEND=noninteractive $(SUDO) apt-get install -y -qq --no-install-recommends \
-		chromium libreoffice-calc libreoffice-draw texlive-latex-recommended texlive-pictures gnuplot-nox \
+		chromium libreoffice-calc libreoffice-draw texlive-latex-recommended texlive-pictures gnuplot-nox osra \
 		r-cran-ggplot2 r-cran-lattice fonts-lato fonts-open-sans fonts-crosextra-carlito fonts-cantarell \
 		fonts-linuxlibertine fonts-comic-neue fonts-firacode fonts-ebgaramond; }
 	touch $@

@@ -16,8 +16,10 @@ import pytest
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
+from derender.lab.bench.cases import load_cases
 from derender.lab.bench.codes import drawn, judge
 from derender.lab.bench.likeness import Encoder
+from derender.lab.bench.run import run_cases
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 VISION, ENCODER = "HuggingFaceTB/SmolVLM-256M-Instruct", "facebook/dinov2-small"
@@ -126,3 +128,11 @@ def test_only_the_split_is_downloaded_from_a_hub(tmp_path):
             hub.shutdown()
     assert fetched == {f"/datasets/hiyouga/geometry3k/resolve/{commit}/{names[1]}"}
     assert [trial["score"] for trial in results["trials"]] == [1]
+
+
+def test_osra_is_the_peer_for_molecules_and_its_own_process_is_timed(tmp_path):
+    naproxen = {"smiles": "COc1ccc2cc([C@H](C)C(=O)O)ccc2c1"}
+    label(tmp_path, {"id": "naproxen", "image": "molecule.png", "kind": "molecule", "structure": naproxen})
+    (result,) = run_cases(tmp_path, load_cases(tmp_path), False, {})
+    assert (result.main, result.peer, set(result.peer_scores)) == (1, "OSRA", {"exact", "skeleton"})
+    assert result.peer_cpu_s > 0.02  # a tick of the clock at least, which starting a process alone would not count

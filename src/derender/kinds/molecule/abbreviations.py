@@ -16,9 +16,9 @@ VALENCES: dict[str, tuple[int, ...]] = {
 
 # The spellings of a group, and its SMILES. It is bonded by its first atom.
 _GROUPS = """
-Me C; Et CC; Pr,nPr,n-Pr CCC; iPr,i-Pr,Pri,i-C3H7,iso-C3H7,C3H7-i C(C)C; cPr,c-Pr C1CC1; Bu,nBu,n-Bu CCCC
-iBu,i-Bu,i-C4H9,iso-C4H9 CC(C)C; sBu,s-Bu,sec-Bu,sec-C4H9 C(C)CC; Hex,n-Hex CCCCCC; Cy,cHex,C6H11 C1CCCCC1
-tBu,t-Bu,But,tert-Bu,t-C4H9,tert-C4H9,C4H9-t,C4H9(t),(t)C4H9 C(C)(C)C; Allyl,allyl CC=C; Ad C12CC3CC(CC(C3)C1)C2
+Me C; Et CC; Pr,nPr,n-Pr CCC; iPr,i-Pr,Pri,Pr-i,i-C3H7,iso-C3H7,C3H7-i C(C)C; cPr,c-Pr C1CC1
+Bu,nBu,n-Bu,Bu-n CCCC; iBu,i-Bu,i-C4H9,iso-C4H9 CC(C)C; sBu,s-Bu,sec-Bu,sec-C4H9 C(C)CC; Hex,n-Hex CCCCCC; Cy,cHex,C6H11 C1CCCCC1
+tBu,t-Bu,But,Bu-t,tert-Bu,t-C4H9,tert-C4H9,C4H9-t,C4H9(t),(t)C4H9 C(C)(C)C; Allyl,allyl CC=C; Ad C12CC3CC(CC(C3)C1)C2
 Ph,C6H5,H5C6 c1ccccc1; C6F5 c1c(F)c(F)c(F)c(F)c1F; Bn,Bzl Cc1ccccc1; Bz C(=O)c1ccccc1; Tol,p-Tol c1ccc(C)cc1
 Mes c1c(C)cc(C)cc1C; PMB,MPM Cc1ccc(OC)cc1; PMP c1ccc(OC)cc1; Tr,Trt C(c1ccccc1)(c1ccccc1)c1ccccc1
 DMT,DMTr C(c1ccccc1)(c1ccc(OC)cc1)c1ccc(OC)cc1; Ac C(C)=O; Piv C(=O)C(C)(C)C; Tfa C(=O)C(F)(F)F
@@ -27,6 +27,7 @@ Alloc C(=O)OCC=C; Troc C(=O)OCC(Cl)(Cl)Cl; Ms S(C)(=O)=O; Ts,Tos S(=O)(=O)c1ccc(
 TMS [Si](C)(C)C; TES [Si](CC)(CC)CC; TBS,TBDMS [Si](C)(C)C(C)(C)C; TIPS [Si](C(C)C)(C(C)C)C(C)C
 TBDPS [Si](c1ccccc1)(c1ccccc1)C(C)(C)C; MOM COC; MEM COCCOC; SEM COCC[Si](C)(C)C; BOM COCc1ccccc1; THP C1CCCCO1
 Bpin,BPin B1OC(C)(C)C(C)(C)O1; Su N1C(=O)CCC1=O; NPhth,PhthN N1C(=O)c2ccccc2C1=O; NO2,O2N [N+](=O)[O-]; N3 N=[N+]=[N-]
+PO3H2,H2O3P P(=O)(O)O
 """
 _LINKERS = "SO2,O2S S(=O)=O; SO S=O"
 

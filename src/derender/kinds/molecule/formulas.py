@@ -18,6 +18,7 @@ RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _PLAIN = str.maketrans("₀₁₂₃₄₅₆₇₈₉⁺⁻⊕⊖−–·[]′’ⁱᵗⁿ", "0123456789+-+---.()''itn")
 _LOWERED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
 _RAISED_DIGIT = "[⁰¹²³⁴⁵⁶⁷⁸⁹]"
+ISOCYANIDE = "[N+]#[C-]"
 MOST_PARTS = 120  # of one label, hydrogens included
 MOST_READINGS = 8  # of one label, among which the least odd is taken
 MOST_TRIES = 3000  # steps of the search for one way of reading it
@@ -191,7 +192,10 @@ def _orderings(units: list[_Unit], leftward: bool) -> Iterator[list[_Unit]]:
     by_groups = [
         unit for a, b in reversed(list(zip(starts, [*starts[1:], len(units)], strict=True))) for unit in units[a:b]
     ]
-    for ordered in (units, backward, by_groups) if leftward else (units, backward):
+    tried = (units, backward, by_groups) if leftward else (units, backward)
+    if leftward and units[0].element == "H" and units[0].count == 3:  # H3C begins only a label that is all backwards
+        tried = (backward, units, by_groups)
+    for ordered in tried:
         flat = _flattened(ordered)
         bearer = next((index for index, unit in enumerate(flat) if not unit.is_terminal and unit.order != 2), 0)
         yield [flat[bearer], *flat[:bearer], *flat[bearer + 1 :]]
@@ -210,6 +214,11 @@ def _linked(units: Sequence[_Unit], outside: Sequence[int]) -> list[tuple[int, i
         if unit.branch and links:
             host = links[-1][0]
         if tries > MOST_TRIES or (index and (host is None or (unit.branch and not links and len(units) > 2))):
+            return None
+        bearer = next(
+            (one for one in reversed(range(index)) if units[one].element and not units[one].is_terminal), host
+        )
+        if unit.element == "H" and host != bearer:  # a hydrogen is written next to its own atom
             return None
         for valence in unit.valences:
             free = valence - outside[index]
@@ -271,21 +280,39 @@ def _gap(span: tuple[int, int], character: int) -> float:
 
 
 def _oddness(group: Group, bonds: Sequence[tuple[int, int]]) -> tuple[bool, bool]:
-    """Whether a bond that points at the first letter goes to a later atom, and whether it has a peroxide."""
-    misses = len(bonds) == 1 and bonds[0][0] == 0 and group.parts[group.ports[0]].character > 0
-    return misses, any(group.parts[a].smiles[:2] == group.parts[b].smiles[:2] == "[O" for a, b, _ in group.links)
+    """Whether a label's one bond goes to an atom that it seems not to be written for, and whether it has a peroxide."""
+    peroxide = any(group.parts[a].smiles[:2] == group.parts[b].smiles[:2] == "[O" for a, b, _ in group.links)
+    if len(bonds) != 1:
+        return False, peroxide
+    at = group.parts[group.ports[0]].character
+    before = any(part.character < at for part in group.parts)
+    after = any(part.character > at and not part.smiles.startswith(("[O", "O", "[F", "[Cl")) for part in group.parts)
+    after |= any(part.character == at and part.smiles.startswith("[OH") for part in group.parts)  # as in SO3H
+    return before and (after or bonds[0][0] == 0), peroxide
+
+
+def _counterparts(text: str) -> tuple[Part, ...]:
+    """Of text such as 2HCl, or none."""
+    count, name = (int(text[0]), text[1:]) if text[:1].isdigit() and text[:1].isascii() else (1, text)
+    return (Part(COUNTERPARTS[name]),) * count if name in COUNTERPARTS else ()
 
 
 @lru_cache(4096)
 def expand(label: str, bonds: tuple[tuple[int, int], ...]) -> Group | None:
     """What a label stands for, or None. A bond is the index of the character that it points at, and its order."""
-    text, copies = normalised(label), 1
-    if not bonds and (salt := re.fullmatch(r"\.?([1-9](?=[A-Z]))?(.+)", text)):
-        text, copies = salt[2], int(salt[1] or 1)
-        if text in COUNTERPARTS:
-            return Group((Part(COUNTERPARTS[text]),) * copies)
+    text = normalised(label)
+    if not bonds and (parts := _counterparts(text := text.removeprefix("."))):
+        return Group(parts)
+    if "." in text:  # a salt, as NH2·HCl
+        own, _, rest = text.partition(".")
+        group, parts = expand(own, bonds), _counterparts(rest)
+        return replace(group, parts=group.parts + parts) if group and parts else None
+    if (text, bonds) == ("NC", ((0, 1),)):
+        return Group((Part(ISOCYANIDE),), (), (0,))
+    copies = int(text[0]) if not bonds and re.match("[2-9][A-Z]", text) else 1
     try:
-        group = min(islice(_expansions(text, bonds), MOST_READINGS), key=lambda one: _oddness(one, bonds), default=None)
+        readings = islice(_expansions(text[1:] if copies > 1 else text, bonds), MOST_READINGS)
+        group = min(readings, key=lambda one: _oddness(one, bonds), default=None)
     except (ValueError, RecursionError):
         return None
     return group if group is None or copies == 1 else Group((Part(_spelled(group, 0)),) * copies)

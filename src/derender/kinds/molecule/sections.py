@@ -110,7 +110,7 @@ class Gauge:
         axis, reach = len(offsets) // 2, REACH * self._molecule.bond_length
         box = grown(bond.box, reach)
         near = (self._boxes[:, :2] < box[2:]).all(1) & (self._boxes[:, 2:] > box[:2]).all(1)
-        for other in compress(self._molecule.bonds, near):
+        for other in compress(self._molecule.bonds, np.atleast_1d(near)):
             if other.id != bond.id:
                 a, b = map(self.fine, self._spans[other.id])
                 local = (points - a) * ((b - a).conjugate() / abs(b - a))
