@@ -17,7 +17,8 @@ VALENCES: dict[str, tuple[int, ...]] = {
 # The spellings of a group, and its SMILES. It is bonded by its first atom.
 _GROUPS = """
 Me C; Et CC; Pr,nPr,n-Pr CCC; iPr,i-Pr,Pri,Pr-i,i-C3H7,iso-C3H7,C3H7-i C(C)C; cPr,c-Pr C1CC1
-Bu,nBu,n-Bu,Bu-n CCCC; iBu,i-Bu,i-C4H9,iso-C4H9 CC(C)C; sBu,s-Bu,sec-Bu,sec-C4H9 C(C)CC; Hex,n-Hex CCCCCC; Cy,cHex,C6H11 C1CCCCC1
+Bu,nBu,n-Bu,Bu-n CCCC; iBu,i-Bu,i-C4H9,iso-C4H9 CC(C)C; sBu,s-Bu,sec-Bu,sec-C4H9 C(C)CC
+Hex,n-Hex CCCCCC; Cy,cHex,C6H11 C1CCCCC1
 tBu,t-Bu,But,Bu-t,tert-Bu,t-C4H9,tert-C4H9,C4H9-t,C4H9(t),(t)C4H9 C(C)(C)C; Allyl,allyl CC=C; Ad C12CC3CC(CC(C3)C1)C2
 Ph,C6H5,H5C6 c1ccccc1; C6F5 c1c(F)c(F)c(F)c(F)c1F; Bn,Bzl Cc1ccccc1; Bz C(=O)c1ccccc1; Tol,p-Tol c1ccc(C)cc1
 Mes c1c(C)cc(C)cc1C; PMB,MPM Cc1ccc(OC)cc1; PMP c1ccc(OC)cc1; Tr,Trt C(c1ccccc1)(c1ccccc1)c1ccccc1
