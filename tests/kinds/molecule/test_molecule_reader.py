@@ -158,6 +158,19 @@ def test_each_molecule_of_a_figure_has_a_reading_and_a_salt_is_one():
     assert derender.read(data, panel="3").structure == readings[2].structure
 
 
+def test_a_base_beside_a_usual_acid_is_one_salt():
+    drawn = "CN1CCCC1c1cccnc1", "OC(=O)/C=C/C(=O)O"
+    reading = read(in_a_row(*(depicted(one)[0] for one in drawn))[0])
+    assert (reading.panel, reading.structure.smiles) == (None, canonical(".".join(drawn)))
+
+
+def test_the_box_of_a_molecule_at_the_edge_stays_in_the_picture():
+    sheet = in_a_row(depicted(ASPIRIN)[0], depicted(ALANINE)[0])[0]
+    sheet = sheet.crop(ImageOps.invert(sheet).getbbox())
+    boxes = np.array([one.box for one in derender.read_all([to_png(np.asarray(sheet))])])
+    assert (len(boxes), *boxes.min(0)[:2], *boxes.max(0)[2:]) == (2, 0, 0, *sheet.size)
+
+
 def test_molecules_in_the_cells_of_a_table_are_read():
     sheet, ((x, _),) = in_a_row(depicted(ASPIRIN)[0], depicted(ALANINE)[0])
     for box in ((5, 5, x, sheet.height - 5), (x, 5, sheet.width - 5, sheet.height - 5)):

@@ -49,3 +49,12 @@ COUNTERPARTS = {
     "PF6-": "F[P-](F)(F)(F)(F)F", "SbF6-": "F[Sb-](F)(F)(F)(F)F", "ClO4-": "[O-]Cl(=O)(=O)=O",
     "NO3-": "[O-][N+](=O)[O-]", "SO4²-": "[O-]S(=O)(=O)[O-]", "HSO4-": "OS(=O)(=O)[O-]",
 }  # fmt: skip
+
+# The acids that the salts of drugs are usually made with, and that are drawn in full beside their base.
+SALT_ACIDS = {
+    "acetic": "CC(=O)O", "trifluoroacetic": "OC(=O)C(F)(F)F", "oxalic": "OC(=O)C(=O)O", "lactic": "CC(O)C(=O)O",
+    "succinic": "OC(=O)CCC(=O)O", "maleic or fumaric": "OC(=O)C=CC(=O)O", "malic": "OC(=O)CC(O)C(=O)O",
+    "tartaric": "OC(=O)C(O)C(O)C(=O)O", "citric": "OC(=O)CC(O)(CC(=O)O)C(=O)O", "methanesulfonic": "CS(=O)(=O)O",
+    "benzenesulfonic": "OS(=O)(=O)c1ccccc1", "toluenesulfonic": "Cc1ccc(cc1)S(=O)(=O)O", "sulfuric": "OS(=O)(=O)O",
+    "phosphoric": "OP(=O)(O)O",
+}  # fmt: skip

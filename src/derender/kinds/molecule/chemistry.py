@@ -37,6 +37,14 @@ def quietly() -> Any:
     return rdkit("rdBase").BlockLogs()
 
 
+def are_same(first: str, second: str, stereo: bool) -> bool:
+    """Whether two SMILES are of one molecule."""
+    chem = rdkit()
+    with quietly():
+        mols = [chem.MolFromSmiles(smiles) for smiles in (first, second)]
+        return all(mols) and len({chem.MolToSmiles(mol, isomericSmiles=stereo) for mol in mols}) == 1
+
+
 class Chemistry:
     """Of all the atoms of a drawing, or `only` some. A label that cannot be expanded becomes a wildcard atom.
 

@@ -86,14 +86,6 @@ def _of_smiles(lines: list[str]) -> Claim:
     return Claim(reactions=tuple(tuple(map(_from_smiles, line.split(">"))) for line in lines))
 
 
-def are_same(first: str, second: str, stereo: bool) -> bool:
-    """Whether two SMILES are of one molecule."""
-    chem = rdkit()
-    with quietly():
-        mols = [chem.MolFromSmiles(smiles) for smiles in (first, second)]
-        return all(mols) and len({chem.MolToSmiles(mol, isomericSmiles=stereo) for mol in mols}) == 1
-
-
 def _skeleton(mol: Any) -> Any:
     """With every atom a wildcard, and every bond single."""
     chem = rdkit()

@@ -61,7 +61,7 @@ class MoleculeKind(Kind[Molecule, MoleculeHints, Molecule]):
     def parts(self, figure: Figure[Molecule]) -> Sequence[Panel]:
         from derender.kinds.molecule.schemes import separate_compounds
 
-        return separate_compounds(figure.structure)
+        return separate_compounds(figure.structure, figure.size)
 
     def stages(self, evidence: Evidence) -> Iterator[tuple[str, Array]]:
         from derender.kinds.molecule.sight import sight_of
@@ -76,7 +76,7 @@ class MoleculeKind(Kind[Molecule, MoleculeHints, Molecule]):
         return describe(figure)
 
     def compare(self, truth: Molecule, figure: Figure[Molecule]) -> dict[str, float]:
-        from derender.kinds.molecule.claims import are_same
+        from derender.kinds.molecule.chemistry import are_same
 
         pair = truth.smiles, figure.structure.smiles
         return {"exact": float(are_same(*pair, stereo=True)), "skeleton": float(are_same(*pair, stereo=False))}

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from itertools import combinations, pairwise
 from typing import NamedTuple
 
-from derender.kinds.molecule.chemistry import Chemistry, has_rdkit
+from derender.kinds.molecule.abbreviations import SALT_ACIDS
+from derender.kinds.molecule.chemistry import Chemistry, are_same, has_rdkit
 from derender.kinds.molecule.formulas import normalised
 from derender.kinds.molecule.graph import box_of, fragments
 from derender.kinds.molecule.structure import Arrow, Atom, Molecule
@@ -30,7 +31,8 @@ class Step(NamedTuple):
     products: set[str]
 
 
-def _charge(atoms: Sequence[Atom]) -> int:
+def net_charge(atoms: Sequence[Atom]) -> int:
+    """By the signs in their labels."""
     labels = (normalised(atom.label) for atom in atoms)
     return sum(("+" in label) - (label.startswith("-") or label.endswith("-")) for label in labels)
 
@@ -40,21 +42,32 @@ def compounds(molecule: Molecule) -> list[list[Atom]]:
     found = sorted(fragments(molecule), key=len)
     while len(found) > 1:
         needy = [one for one in found if len(one) < LEAST_ATOMS]
-        needy += [one for one in found if any(_charge(one) * _charge(other) < 0 for other in found)]
+        needy += [one for one in found if any(net_charge(one) * net_charge(other) < 0 for other in found)]
         if not needy:
             break
         found.remove(own := needy[0])
-        partners = [other for other in found if _charge(own) * _charge(other) < 0] or found
+        partners = [other for other in found if net_charge(own) * net_charge(other) < 0] or found
         min(partners, key=lambda other: gap_between(box_of(own), box_of(other))).extend(own)
     return found
 
 
-def separate_compounds(molecule: Molecule) -> list[Panel]:
+def _is_salt(molecule: Molecule, found: Sequence[Sequence[Atom]]) -> bool:
+    """Whether the drawing is one base and one of the usual acids, with no charges written."""
+    if len(found) != 2 or not has_rdkit():
+        return False
+    acid, base = sorted(
+        (Chemistry(molecule, {atom.id for atom in atoms}).smiles for atoms in found),
+        key=lambda smiles: "N" in smiles.upper(),
+    )
+    return "N" in base.upper() and any(are_same(acid, usual, stereo=False) for usual in SALT_ACIDS.values())
+
+
+def separate_compounds(molecule: Molecule, size: tuple[int, int]) -> list[Panel]:
     """A panel for each compound with the notes nearest to it, if there are several and they are not of one scheme."""
     from derender.vision.segment.panels import reading_order
 
     found, unit = compounds(molecule), molecule.bond_length
-    if molecule.arrows or len(found) < 2:
+    if molecule.arrows or len(found) < 2 or _is_salt(molecule, found):
         return []
     owned = [[atom.box for atom in atoms] for atoms in found]
     for own, atoms in zip(owned, found, strict=True):
@@ -67,7 +80,7 @@ def separate_compounds(molecule: Molecule) -> list[Panel]:
     for note in molecule.notes:
         gap, nearest = min((gap_between(note.box, box_of(atoms)), k) for k, atoms in enumerate(found))
         (owned[nearest] if gap < NOTE_REACH * unit else others).append(note.box)
-    boxes = [grown(bounds(own), MARGIN * unit) for own in owned]
+    boxes = [common(grown(bounds(own), MARGIN * unit), (0, 0, *size)) for own in owned]
     panels = []
     for k in reading_order(boxes):
         foreign = (grown(box, 0.1 * unit) for own in (others, *owned) if own is not owned[k] for box in own)

@@ -13,12 +13,14 @@ from derender.kinds.molecule.formulas import normalised
 from derender.kinds.molecule.graph import group_of
 from derender.kinds.molecule.network.maps import Glyph, Maps
 from derender.kinds.molecule.network.spelling import spellings
+from derender.kinds.molecule.schemes import net_charge
 from derender.kinds.molecule.structure import Atom, Bond, Molecule, Note
 from derender.scene.base import Problem
 from derender.scene.boxes import centre, gap_between, gap_to, grown
 
 SURE_LABEL = 0.85  # its share of the probability of all the labels that the grammar allows
 LIKELY_CHARACTER = 0.55  # the geometric mean of its characters' probabilities
+USUAL_IONS = "Cl", "Br", "I", "Li", "Na", "K"  # beside a charged molecule, such a note has lost its sign
 # In bond lengths:
 IN_BOX = 0.05  # from a character's box, within which a peak is that character's
 AT_LABEL = 0.13  # from a label, within which letters and signs may be part of it
@@ -75,6 +77,8 @@ def _may_be_label(note: Note, glyphs: list[Glyph], molecule: Molecule) -> bool:
     touched = [
         box for atom in molecule.atoms for box in atom.characters if gap_between(note.box, box) < AT_LABEL * unit
     ]
+    if net_charge(molecule.atoms) and spellings(glyphs, lambda text: text in USUAL_IONS):
+        return True
     if all(one.character in ",." for one in glyphs):
         # A raised dot is a radical or a worn minus sign, and a low one ends a sentence.
         return any(note.box[3] < centre(box).imag for box in touched)
