@@ -59,6 +59,7 @@ def test_a_small_jpeg_on_any_ground(look):
 def test_a_large_picture_is_shrunk_and_a_wide_one_tiled(monkeypatch):
     assert links(derender.read(chain().image.resize((3900, 2475), Image.Resampling.BICUBIC)).structure) == CHAIN
     monkeypatch.setattr(maps, "TILE_PX", 256)
+    monkeypatch.setattr(maps, "WHOLE_TILES", 1)
     assert links(derender.read(chain().picture()).structure) == CHAIN
 
 

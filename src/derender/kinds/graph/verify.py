@@ -25,6 +25,7 @@ from derender.vision.pixels import components, contrast, grow, lookup
 
 INK_LEVELS, FAINT_LEVELS = 56, 14  # ranges within 3 x 3 pixels: of ink that must be explained, and of any line
 LINE_EM, MARK_EM, RIM_EM = 0.45, 1.7, 0.55  # how far ink may lie from a line, a marked end, and a node or text
+BADGE_EM, ROUNDING_EM = 1.1, 1.5  # and from a numbered step; and how much of a frame's corner may be cut off
 STRAY_EM = 1.3  # unexplained ink of this extent is a fault
 BARE_EM = 1.5  # as is a stretch of an edge with no ink under it
 SURE_MARK, SURE_TEXT, SOLID = 0.7, 0.65, 0.85
@@ -121,12 +122,17 @@ def _redraw(graph: Graph, scene: Scene, diagram: Diagram) -> Array:
         for mark, way in ((edge.tail, path), (edge.head, path[::-1])):
             if mark != "none":
                 draw(np.append(way[0], resample(way)[0][: round(MARK_EM * em)]), 0.95 * em)
+    on_edges = {ink for edge in graph.edges for ink in edge.ink}
     for text in scene.texts:
-        draw(_area(diagram, text.box).corners, RIM_EM * em, filled=True)
+        is_step = text.id in on_edges and text.text.isdigit() and len(text.text) < 3
+        draw(_area(diagram, text.box).corners, (BADGE_EM if is_step else RIM_EM) * em, filled=True)
     for group in graph.groups:
+        frame = _area(diagram, group.box)
+        for corner, inwards in zip(frame.corners, (1 + 1j, -1 + 1j, -1 - 1j, 1 - 1j), strict=True):  # It may be round.
+            draw(corner + ROUNDING_EM * em * np.array([inwards.real, 1j * inwards.imag]), LINE_EM * em)
         _claim_heading(
             sheet,
-            _area(diagram, group.box),
+            frame,
             [_area(diagram, text.box) for text in scene.texts if text.id in group.ink],
             em,
         )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -21,9 +22,12 @@ from derender.vision.pixels import Window, components, contrast, frame_of, looku
 LEAST_AREA_PX = 30  # a state machine's first dot is the smallest node
 LARGE_PX = 120  # the side from which the network may not see all of a node
 FAINTEST = 10  # levels between a node and its ground
+RAGGED = 0.9  # the solidity under which a patch is no whole node
+OUTLINE_LEVELS = 60  # and between a box's outline and its fill
 MOST_HOLDERS = 200  # only the largest nodes are searched for scraps
 SEAM_PX = 3  # between two faces of one node
 EDGES_OWN = 0.65  # the odds from which a text is an edge's, though it lies on a patch
+NODES_OWN = 0.4  # and those from which the text in a bare rectangle is a node's
 ROUND = ("circle", "double_circle", "thick_circle", "dot", "bullseye")
 
 
@@ -61,8 +65,8 @@ def find_bodies(maps: Maps, em: float) -> list[Body]:
         mask = labels[window.slices] == index + 1
         for part in _parted(_refilled(maps, mask, window) if large else mask):
             for body in _with_events(maps, part, window):
-                if body.shape in ROUND or not any(_is_scrap(body, other) for other in bodies[:MOST_HOLDERS]):
-                    bodies += _as_drawn(maps, body)
+                if not any(_is_scrap(body, other) for other in bodies[:MOST_HOLDERS]):
+                    bodies += _boxes_in(maps, body, em) or _as_drawn(maps, body)
     bodies = _with_lids(bodies, maps, em)
     for centre, radius in dots_on_lines(maps, em):
         if all(body.area.beyond(centre) > radius + em for body in bodies):
@@ -71,17 +75,60 @@ def find_bodies(maps: Maps, em: float) -> list[Body]:
 
 
 def off_labels(bodies: list[Body], labels: list[Label], em: float) -> list[Body]:
-    """Without the plates behind edges' labels."""
+    """Without the plates behind edges' labels, and patches that cover only a part of some writing."""
     boxes = np.array([label.area for label in labels], complex).reshape(-1, 2)
 
     def is_plate(body: Body) -> bool:
         near = body.area.grown(0.3 * em)
         low, high = near.high - boxes[:, 0], boxes[:, 1] - near.low
         own = [labels[k] for k in np.flatnonzero(np.min([low.real, low.imag, high.real, high.imag], axis=0) > 0)]
-        edges = bool(own) and all(label.roles["edge"] > EDGES_OWN for label in own)
-        return edges and Area.joining(label.area for label in own).grown(em).holds(body.area)
+        if not own or not Area.joining(label.area for label in own).grown(em).holds(body.area):
+            return False
+        edges = all(label.roles["edge"] > EDGES_OWN for label in own)
+        is_scrap = min(body.area.width, body.area.height) < 1.5 * em and body.shape not in ROUND
+        if is_scrap or body.shape == "text":
+            return edges or not any(near.grown(0.3 * em).holds(label.area) for label in own)
+        return edges and body.shape in ("rectangle", "rounded")
 
-    return [body for body in bodies if body.shape != "rectangle" or not is_plate(body)]
+    return [body for body in bodies if not is_plate(body)]
+
+
+def is_outline(rectangle: Area, body: Body, em: float) -> bool:
+    """Whether the rectangle is the body's own border, or lies within it."""
+    return body.area.holds(rectangle, 0.8 * em)
+
+
+def with_rectangles(bodies: list[Body], rectangles: Sequence[Area], labels: Sequence[Label], em: float) -> list[Body]:
+    """A rectangle with writing in it, and no other node, is a node of which the map has a part or nothing."""
+    for area in rectangles:
+        own = [label for label in labels if area.holds(label.area, 2)]
+        held = [body for body in bodies if body.area.gap(area) < -SEAM_PX]
+        if any(is_outline(area, body, em) for body in held):
+            continue
+        smears = [body for body in held if _is_smear(body, area, own, em)]
+        bodies, held = ([body for body in each if body not in smears] for each in (bodies, held))
+        if not own:
+            continue
+        nested = any(other != area and area.holds(other) for other in rectangles)
+        is_named = np.mean([label.roles["node"] for label in own]) > NODES_OWN
+        wholes = [body for body in held if body.solidity > RAGGED and any(body.area.holds(one.area) for one in own)]
+        if is_named and not nested and len(wholes) < 2 and all(_is_slice(body, area, em) for body in held):
+            shapes = held[0].shapes if held and held[0].shape == "rounded" else _surely("rectangle")
+            bodies = [*(body for body in bodies if body not in held), Body(area.grown(1).corners, shapes, "none", 1)]
+    return bodies
+
+
+def _is_smear(body: Body, area: Area, labels: Sequence[Label], em: float) -> bool:
+    """Whether it is a blank patch of no clear shape, that the map has spread along the inside of the rectangle."""
+    touching = area.holds(body.area, 0.5 * em) and not area.grown(-0.3 * em).holds(body.area)
+    blank = not any(body.area.holds(label.area, 2) for label in labels)
+    return touching and blank and (body.solidity < RAGGED or max(body.shapes.values()) < 0.5)
+
+
+def _is_slice(body: Body, of: Area, em: float) -> bool:
+    """Whether it lies in the rectangle, and has no outline or reaches from one side to the other."""
+    through = min(of.width - body.area.width, of.height - body.area.height) < 0.5 * em
+    return of.holds(body.area, 0.5 * em) and (through or body.shape == "text" or body.solidity < RAGGED)
 
 
 def _with_lids(bodies: list[Body], maps: Maps, em: float) -> list[Body]:
@@ -110,12 +157,41 @@ def _lidded(body: Body, lid: Body, em: float) -> Body | None:
     return replace(body, outline=outline) if short < em and long > 2 * short and whole - own < 3 * added else None
 
 
+def _boxes_in(maps: Maps, body: Body, em: float) -> list[Body]:
+    """Boxes that stand close together run into one patch. Each has an outline of its own, with writing in it."""
+    if body.area.height < 3 * em or body.shape == "icon":
+        return []
+    window = Window.around(body.outline, 4).within(frame_of(maps.pixels))
+    ink, written = (
+        (contrast(maps.pixels[window.slices]) > OUTLINE_LEVELS).view(np.uint8),
+        maps.masks["text"][window.slices],
+    )
+    contours, tree = cv2.findContours(ink, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    boxes: dict[int, list[Window]] = {}  # the insides of each outline
+    for contour, links in zip(contours, tree[0] if contours else [], strict=True):
+        x, y, width, height = cv2.boundingRect(contour)
+        inside = Window(x, y, x + width, y + height)
+        if (
+            links[3] >= 0
+            and height > em
+            and cv2.contourArea(contour) > 0.8 * width * height
+            and written[inside.slices].any()
+        ):
+            boxes.setdefault(int(links[3]), []).append(inside)
+    insides = [one for own in boxes.values() for one in own]
+    held = sum(int(np.count_nonzero(written[one.slices])) for one in insides)
+    if len(boxes) < 2 or len(insides) > len(boxes) or not 0.95 < held / np.count_nonzero(written) <= 1:
+        return []
+    areas = (Area(one.origin + window.origin, complex(one.x1, one.y1) + window.origin) for one in insides)
+    return [Body(area.grown(RIM_PX).corners, _surely("rectangle"), "none", 1) for area in areas]
+
+
 def _as_drawn(maps: Maps, body: Body) -> list[Body]:
     """With no outline in the picture itself, it is bare text, or nothing."""
     window = Window.around(body.outline, 4).within(frame_of(maps.pixels))
     border = resample(np.append(body.outline, body.outline[0]), 2)[0] - window.origin
     if (
-        body.shape in ("actor", "bracket")
+        body.shape in ("actor", "bracket", "icon")
         or (lookup(contrast(maps.pixels[window.slices], 2), border, 0) > FAINTEST).mean() > 0.6
     ):
         return [body]
@@ -146,6 +222,9 @@ def _refilled(maps: Maps, mask: Array, window: Window) -> Array:
 
 
 def _is_scrap(body: Body, of: Body) -> bool:
+    """An event may lie on a task, but nothing in an icon is a node."""
+    if body.shape in ROUND and of.shape != "icon":
+        return False
     return of.area.holds(body.area, 2) and of.beyond(body.area.centre) < 0
 
 

@@ -7,11 +7,13 @@ from pathlib import Path
 
 from derender.scene.base import Array
 from derender.scene.model import Text
-from derender.vision.diagram.bodies import Body, find_bodies, off_labels
+from derender.vision.diagram.areas import Area
+from derender.vision.diagram.bodies import Body, find_bodies, is_outline, off_labels, with_rectangles
 from derender.vision.diagram.frames import Frame, find_frames, off_frames
 from derender.vision.diagram.labels import Label, find_labels, own_label, read_label, usual_em
 from derender.vision.diagram.links import Link, find_links
 from derender.vision.diagram.maps import find_maps, scale_for
+from derender.vision.diagram.rectangles import find_rectangles
 from derender.vision.diagram.solids import wide_branches
 from derender.vision.diagram.wires import Nearness, Wire, find_wires
 from derender.vision.documents.lettering import Lettering
@@ -36,7 +38,12 @@ class Diagram:
 
     @cached_property
     def bodies(self) -> list[Body]:
-        return off_labels(find_bodies(self.maps, self.em), self.labels, self.em)
+        patches = off_labels(find_bodies(self.maps, self.em), self.labels, self.em)
+        return with_rectangles(patches, self._rectangles, self.labels, self.em)
+
+    @cached_property
+    def _rectangles(self) -> list[Area]:
+        return find_rectangles(self.maps, self.labels, self.em)
 
     @cached_property
     def near(self) -> Nearness:
@@ -56,7 +63,8 @@ class Diagram:
 
     @cached_property
     def frames(self) -> list[Frame]:
-        return find_frames(self.wires, self.maps, self.near.covered, self.em)
+        closed = [one for one in self._rectangles if not any(is_outline(one, body, self.em) for body in self.bodies)]
+        return find_frames(self.wires, closed, self.maps, self.near.covered, self.em)
 
     @cached_property
     def texts(self) -> dict[Label, Text]:

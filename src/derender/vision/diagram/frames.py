@@ -18,6 +18,7 @@ from derender.vision.pixels import grow, runs
 LEAST_SIDE_PX = 24
 CORNER_PX = 12  # a rounded corner leaves this much of each side bare
 SAME_RULE_PX = 4
+MARK_PX = 4  # the stretch at a wire's end that must have a mark
 COVERED = 0.8  # the share of each side that must be drawn
 LONGEST_GAP_PX = 6  # in the outline of a frame that rules part, which could else be two frames side by side
 STRIP_EM = 4.5  # a cell no wider holds only the name of the cell beside it
@@ -66,8 +67,24 @@ class Rules:
         return bool(line[start + 5 : start + 2 * CORNER_PX].any() and line[end - 2 * CORNER_PX : end - 5].any())
 
 
-def find_frames(wires: Sequence[Wire], maps: Maps, covered: Array, em: float) -> list[Frame]:
-    """The largest first. `covered` is where nodes lie, which may hide a frame's line."""
+def find_frames(wires: Sequence[Wire], closed: Sequence[Area], maps: Maps, covered: Array, em: float) -> list[Frame]:
+    """The `closed` rectangles, and those that other frame lines make, the largest first.
+
+    `covered` is where nodes lie, which may hide a frame's line.
+    """
+    ruled = (area for area in _ruled_areas(wires, maps, covered, em) if not _borrows(area, closed))
+    return [Frame(area, _sort_of(area, maps)) for area in sorted([*closed, *ruled], key=lambda area: -area.extent)]
+
+
+def _borrows(area: Area, closed: Sequence[Area]) -> bool:
+    """Whether most of one of its sides lies on closed rectangles."""
+    sides = np.linspace(area.corners, np.roll(area.corners, 1), 20)
+    taken = [np.abs(other.beyond(sides)) < SAME_RULE_PX for other in closed]
+    return bool(taken) and bool(np.any(taken, axis=0).mean(axis=0).max() > 0.5)
+
+
+def _ruled_areas(wires: Sequence[Wire], maps: Maps, covered: Array, em: float) -> list[Area]:
+    """Frames that share their sides, as lanes do."""
     points = np.concatenate([np.zeros(0, complex), *(wire.points for wire in wires if wire.sort.endswith("frame"))])
     if len(points) < 4 * LEAST_SIDE_PX:
         return []
@@ -86,17 +103,24 @@ def find_frames(wires: Sequence[Wire], maps: Maps, covered: Array, em: float) ->
     ]
     areas = [_with_strip(cell, strips) for cell in cells if cell not in strips]
     areas += [whole for whole in wholes if not any(other != whole and other.holds(whole) for other in wholes)]
-    return [Frame(area, _sort_of(area, maps)) for area in sorted(dict.fromkeys(areas), key=lambda area: -area.extent)]
+    return list(dict.fromkeys(areas))
 
 
 def off_frames(wires: Sequence[Wire], frames: Sequence[Frame], maps: Maps) -> list[Wire]:
-    """The wires that may be edges: not those that lie along a frame's border, with no mark on them."""
+    """The wires that may be edges: not those that lie along a frame's border, with no mark on them.
 
-    def is_border(wire: Wire) -> bool:
-        along = np.min([np.abs(frame.area.beyond(wire.points)) for frame in frames], axis=0) < SAME_RULE_PX
-        return bool(along.mean() > COVERED and len(wire.points) > CORNER_PX and maps.marks(wire.points)[0].min() > 0.2)
+    One that looked like a frame's line is an edge after all if it is on no frame, and has an arrowhead.
+    """
 
-    return [wire for wire in wires if wire.sort == "edge" and not (frames and is_border(wire))]
+    def is_edge(wire: Wire) -> bool:
+        gaps = np.min([np.abs(frame.area.beyond(wire.points)) for frame in frames] or [[np.inf]], axis=0)
+        along, marked = float(np.mean(gaps < SAME_RULE_PX)), maps.marks(wire.points)[0] < 0.2
+        if wire.sort != "edge":
+            return wire.sort != "lifeline" and along < 0.3 and bool(marked[:MARK_PX].all() or marked[-MARK_PX:].all())
+        is_long = len(wire.points) > 4 * LEAST_SIDE_PX
+        return not (along > COVERED and len(wire.points) > CORNER_PX and (is_long or not marked.any()))
+
+    return list(filter(is_edge, wires))
 
 
 def _rectangles(level: Rules, upright: Rules) -> tuple[list[Area], list[Area]]:

@@ -14,6 +14,7 @@ from derender.scene.base import Array
 from derender.vision.diagram.classes import GLANCE_SIDE_PX
 
 WEIGHTS = Path(__file__).with_name("glance.onnx")
+RIM_PX = 5  # no frame's line is wider
 SMALLEST_PX = 16  # a picture with a shorter side holds no node
 
 
@@ -32,7 +33,9 @@ def scaled(pixels: Array, scale: float) -> Array:
 
 
 def rim_colour(pixels: Array) -> list[float]:
-    """The colour that most of the picture's edge has."""
+    """The colour that most of the picture's edge has, just inside any frame to which it was cropped."""
+    inset = min(RIM_PX, min(pixels.shape[:2]) // 8)
+    pixels = pixels[inset : len(pixels) - inset, inset : pixels.shape[1] - inset]
     colour: list[float] = np.median(
         np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]]), axis=0
     ).tolist()

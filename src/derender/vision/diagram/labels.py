@@ -161,8 +161,15 @@ def read_label(pixels: Array, maps: Maps, label: Label, ocr_model: Path | None) 
     text = ZERO_FOR_O.sub("O", text)
     if crossed:
         text = re.sub(r"^(\w+)\.$", r"\1", _with_descenders(text, whole, ocr_model))
-        confidence = min(confidence, DOUBTFUL if FROM_A_LINE.search(text) else 1)
+        confidence = min(confidence, DOUBTFUL if FROM_A_LINE.search(text) or _is_under_a_mark(maps, label) else 1)
     return _as_text(maps, label, text, colour, confidence)
+
+
+def _is_under_a_mark(maps: Maps, label: Label) -> bool:
+    """An arrowhead on the middle of a line hides a letter or two."""
+    middle = label.centre + label.heading * np.arange(-label.length / 2 + label.em, label.length / 2 - label.em)
+    lined = middle[lookup(maps.masks["line"], middle, 0).astype(bool)]
+    return bool(len(lined) and maps.marks(lined)[0].min() < 0.3)
 
 
 def own_label(lettering: Lettering, maps: Maps, label: Label) -> Text | None:

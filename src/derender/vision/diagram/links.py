@@ -15,11 +15,13 @@ from derender.scene.base import Array
 from derender.vision.diagram.bodies import Body
 from derender.vision.diagram.classes import MARKS, POINTED
 from derender.vision.diagram.maps import Maps
+from derender.vision.diagram.trunks import stem_of, trees_in
 from derender.vision.diagram.wires import SPUR_PX, TOUCH_PX, End, Nearness, Wire, meetings, spliced
 from derender.vision.pixels import lookup
 
 TURN_REACH_PX = 20  # a turn at a junction is measured this far to each side
 SHARPEST_TURN = 2.0  # radians; a trunk branches at a right angle at most
+LONGEST_GAP_PX = 40  # between an arrowhead and its node
 MARK_PX = 7  # the stretch at each end that tells its mark
 # Costs are in squared radians of turning at junctions.
 REUSE, LIKE_ENDS, AGAINST_FLOW, CHANGE_OF_DASH, LOOSE_END, LOOP = 0.8, 3.0, 3.0, 1.0, 2.5, 1.0
@@ -61,7 +63,9 @@ def find_links(wires: Sequence[Wire], maps: Maps, near: Nearness, em: float) -> 
             if (key := frozenset(route.wires)) not in routes:
                 cost = route.cost + _mismatch(route, maps, [bodies[tip] for tip in route.tips])
                 routes[key] = Route(cost, route.wires, route.tips, route.points)
-    chosen = _cover(list(routes.values()), bodies, em)
+    trunks = _trunk_routes(met, bodies, maps)
+    taken = {wire for route in trunks for wire in route.wires}
+    chosen = _cover([route for route in routes.values() if taken.isdisjoint(route.wires)], bodies, em)
     links = [_link(route, maps, [bodies[tip] for tip in route.tips]) for route in chosen]
     for link, route in zip(links, chosen, strict=True):
         link.doubtful = len(route.wires) > 1 and (
@@ -69,6 +73,7 @@ def find_links(wires: Sequence[Wire], maps: Maps, near: Nearness, em: float) -> 
             or _is_rung(route, chosen)
             or _has_rival(route, chosen, list(routes.values()), bodies)
         )
+    links += [_link(route, maps, [bodies[tip] for tip in route.tips]) for route in trunks]
     links = [part for link in links for part in _unfolded(link, maps, near, em)]
     links = [part for link in links for part in _ungrazed(link, maps, near, em)]
     links = [part for link in links for part in _fanned(link, links, maps, em)]
@@ -76,14 +81,26 @@ def find_links(wires: Sequence[Wire], maps: Maps, near: Nearness, em: float) -> 
     return [link for link in links if len(link.points) > (2 * em if link.ends[0] is link.ends[1] else 2)]
 
 
-def _routes(start: End, met: dict[int, list[End]]) -> Iterator[Route]:
+def _trunk_routes(met: dict[int, list[End]], bodies: dict[int, Body | None], maps: Maps) -> list[Route]:
+    """From the stem of each plain trunk to each of its branches. The smoothest ways would join the branches instead."""
+    routes: list[Route] = []
+    for knots in trees_in(met):
+        tips = [met[knot][0] for knot in knots]
+        plain = all(mark_odds(wire.points[::-1] if end else wire.points, maps)[0] > 0.5 for wire, end in tips)
+        distinct = len({bodies[knot] for knot in knots} - {None}) == len(knots)
+        if plain and distinct and (stem := stem_of(tips)) is not None:
+            routes += _routes(tips[stem], met, len(tips))
+    return routes
+
+
+def _routes(start: End, met: dict[int, list[End]], most: int = MOST_PATHS) -> Iterator[Route]:
     """The smoothest ways from one tip to others."""
     wire, end = start
     order, found = count(), 0
     queue: list[tuple[float, int, tuple[Wire, ...], int, Array]]
     queue = [(0.0, 0, (wire,), wire.knots[1 - end], wire.points[::-1] if end else wire.points)]
     for _ in range(MOST_STEPS):
-        if not queue or found == MOST_PATHS:
+        if not queue or found == most:
             return
         cost, _, used, knot, points = heapq.heappop(queue)
         if len(met[knot]) == 1:
@@ -116,7 +133,11 @@ def _turning(points: Array, wires: Sequence[Wire]) -> float:
 
 
 def mark_odds(points: Array, maps: Maps) -> Array:
-    """At the first point's end. The map may lose a line inside its arrowhead, so a little beyond the end counts too."""
+    """At the first point's end. The map may lose a line inside its arrowhead, so a little beyond the end counts too.
+
+    An arrow that stops short has been carried on to its node, and that stretch is passed over.
+    """
+    points = points[int(lookup(maps.masks["line"], points[: min(LONGEST_GAP_PX, len(points) // 3 + 1)], 0).argmax()) :]
     stretch = points[: max(1, min(MARK_PX, len(points) // 4))]
     step = points[0] - points[min(6, len(points) - 1)]
     beyond = points[0] + step / max(abs(step), 1e-9) * np.arange(1, 3)

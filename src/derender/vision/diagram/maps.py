@@ -20,7 +20,8 @@ from derender.vision.runtime import run_network
 
 WEIGHTS = Path(__file__).with_name("parser.onnx")
 MARGIN_PX = 16  # of ground round the picture, so that nothing lies on the edge
-TILE_PX, OVERLAP_PX = 1792, 128  # a larger picture is seen in tiles, which bounds the memory
+TILE_PX, OVERLAP_PX = 672, 96  # a large picture is seen in tiles, which bounds the memory
+WHOLE_TILES = 5  # a picture of no more than their area is seen whole
 MOST_PIXELS = 12_000_000  # a larger one is shrunk
 SMALLEST_EM_PX, LARGEST_EM_PX = 11.5, 16  # text is brought into this range
 LINES = ("edge", "frame", "round_frame", "dashed_frame", "lifeline")
@@ -104,7 +105,7 @@ def find_maps(pixels: Array, scale: float) -> Maps:
     small = cv2.copyMakeBorder(small, MARGIN_PX, below, MARGIN_PX, right, cv2.BORDER_CONSTANT, value=rim_colour(small))
     blocks, lines, coarse = _run(small)
     fine = dict(zip(MAPS, blocks.reshape(len(MAPS), 4, *blocks.shape[1:]), strict=True))
-    sorts, lined = np.zeros((len(LINES), *blocks.shape[1:]), np.float32), np.zeros(fine["edge"].shape, np.float32)
+    sorts, lined = np.zeros((len(LINES), *blocks.shape[1:]), np.float16), np.zeros(fine["edge"].shape, np.float16)
     for sort, name in zip(sorts, LINES, strict=True):
         ys, xs = np.nonzero(fine[name].max(axis=0) > -4)
         odds = 0.5 + 0.5 * np.tanh(fine[name][:, ys, xs] / 2)
@@ -124,7 +125,7 @@ def _unfolded(blocks: Array) -> Array:
 
 def _run(pixels: Array) -> list[Array]:
     height, width = pixels.shape[:2]
-    if height * width <= (TILE_PX + OVERLAP_PX) ** 2:
+    if height * width <= WHOLE_TILES * TILE_PX**2:
         return [output[0] for output in run_network(WEIGHTS, as_input(pixels))]
     wholes: list[Array] = []
     for y, x in product(range(0, height, TILE_PX), range(0, width, TILE_PX)):

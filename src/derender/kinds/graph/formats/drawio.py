@@ -59,7 +59,7 @@ def _style(part: Group, holds: bool) -> str:
     """With `html=0` a label is plain text."""
     if holds or not isinstance(part, Node):
         return "container=1;collapsible=0;fillColor=none;verticalAlign=top;html=0;"
-    outside = part.shape == "actor" or part.type.endswith(("Event", "Gateway"))
+    outside = part.shape in ("actor", "icon") or part.type.endswith(("Event", "Gateway"))
     label = "verticalLabelPosition=bottom;verticalAlign=top" if outside else "whiteSpace=wrap"
     return f"{SHAPES.get(part.shape, 'rounded=0')};{label};html=0;"
 

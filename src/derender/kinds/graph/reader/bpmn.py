@@ -13,8 +13,11 @@ ARTIFACTS = {"page": "data", "cylinder": "data", "bracket": "annotation", "text"
 
 
 def is_bpmn(draft: Draft) -> bool:
-    """Its events are circles with their names outside, and its tasks are boxes."""
-    events = [node for node in draft.nodes if node.shape in ROUND and not _is_inscribed(node)]
+    """Its events are circles with their names outside, its tasks are boxes, and flows join them. It has no icons."""
+    joined = {end for arc in draft.arcs for end in (arc.source, arc.target)}
+    events = [node for node in draft.nodes if node.shape in ROUND and node in joined and not _is_inscribed(node)]
+    if sum(node.shape == "icon" for node in draft.nodes) >= len(events):
+        return False
     rings = [node for node in events if node.shape not in ("dot", "bullseye")]
     tasks = [node for node in draft.nodes if node.shape in ("rounded", "rectangle")]
     named = any(node.text for node in events)

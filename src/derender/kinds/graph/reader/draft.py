@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from derender.scene.base import Array, Problem
 from derender.vision.diagram.areas import Area
 from derender.vision.diagram.bodies import Body
 from derender.vision.diagram.diagram import Diagram
 from derender.vision.diagram.labels import Label
+
+MAY_BE_EDGES = 0.3  # the odds from which a text may be an edge's
 
 
 @dataclass(eq=False)
@@ -81,6 +84,19 @@ class Draft:
     @property
     def nodes(self) -> list[Thing]:
         return [thing for thing in self.things if not thing.is_group]
+
+    @cached_property
+    def edge_texts(self) -> list[Area]:
+        """The room of each block of lines that is an edge's text, or is in no node and may be."""
+        free = [label for label in self.diagram.labels if not self.diagram.near.nearest(label.centre, 0)]
+        blocks: list[tuple[Area, bool]] = []
+        for label in sorted(free, key=lambda one: one.centre.imag):
+            own = label.area, label.roles["edge"] > MAY_BE_EDGES
+            for block in [one for one in blocks[-40:] if one[0].gap(label.area) < 0.7 * label.em]:
+                blocks.remove(block)
+                own = Area.joining([own[0], block[0]]), own[1] or block[1]
+            blocks.append(own)
+        return [area for area, is_edges in blocks if is_edges]
 
     def words(self, labels: list[Label]) -> str:
         """The lines as one text. A line that ends in a hyphen runs on with no space."""

@@ -136,7 +136,7 @@ class Finisher:
                 yield Circle(center=centre, radius=round(0.4 * sum(radii), 1), **paint)
         elif thing.shape == "ellipse":
             yield Ellipse(center=centre, radii=(max(radii), min(radii)), rotation=90 * (radii[1] > radii[0]), **paint)
-        elif thing.is_frame or thing.shape in ("rectangle", "rounded", "stadium", "table", "subroutine"):
+        elif thing.is_frame or thing.shape in ("rectangle", "rounded", "stadium", "table", "subroutine", "icon"):
             radius = {"stadium": min(radii), "rounded": 5 * self._width, "round_frame": 5 * self._width}.get(
                 thing.shape, 0
             )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import combinations
 
 import cv2
@@ -16,10 +17,13 @@ from derender.vision.diagram.barbs import barbed_end
 from derender.vision.diagram.bodies import ROUND
 from derender.vision.diagram.diagram import Diagram
 from derender.vision.diagram.links import Link, flow_along, mark_odds
-from derender.vision.pixels import Window, contrast, frame_of, lookup, runs
+from derender.vision.pixels import Window, contrast, frame_of, grow, lookup, runs
 
 DOT_LEVELS, FAINT_LEVELS = 60, 10
 REACH_EM = 1.2  # from an edge's end to what it points at
+SHORT_EM, CAPTION_EM = 2.6, 5.0  # and if it points straight at that, over bare ground and through its caption
+LABEL_GAP_EM = 1.3  # from a label to the ends of the edge that it cuts
+LEAST_DOTTED = 0.45  # the share of a dotted line that has ink within two pixels
 GHOST_EM = 0.9  # a gap between dashes is shorter
 CUT_EM = 1.5  # between the two ends of an edge that a frame or a speck has cut
 BEND_EM, MOST_HALVES = 2.5, 40  # the longest stretch of a loop that the map may lose, and the halves that are tried
@@ -32,6 +36,9 @@ HEADS = (
 )  # fmt: skip
 
 
+Landing = Callable[[Draft, Array], Thing | None]  # The points start from the end in question.
+
+
 def find_things(diagram: Diagram) -> Draft:
     things = [Thing(body.area, body.shape, body) for body in diagram.bodies]
     for frame in diagram.frames:
@@ -41,15 +48,21 @@ def find_things(diagram: Diagram) -> Draft:
     return Draft(diagram, things=things)
 
 
-def join(draft: Draft, landing: Callable[[Draft, Array], Thing | None]) -> None:
-    """`landing` gives what a line that touches no node ends at. Its points start from that end."""
+def join(draft: Draft, landing: Landing, further: Landing | None = None) -> None:
+    """`landing` gives what a line that touches no node ends at, and `further` that of one which is still loose."""
     things = {thing.body: thing for thing in draft.things if thing.body}
     landed: dict[Link, list[Thing | None]] = {}
     for link in (link for link in draft.diagram.links if _is_inked(draft, link) and not _is_ghost(draft, link)):
         ways = zip(link.ends, (link.points, link.points[::-1]), strict=True)
         landed[link] = [things.get(body) if body else landing(draft, way) for body, way in ways]
     _pair_halves(draft, landed)
+    _join_branches(draft, landed)
+    for link, ends in landed.items():
+        for end, way in enumerate((link.points, link.points[::-1])):
+            ends[end] = ends[end] or (further(draft, way) if further else None)
     for link, (source, target) in landed.items():
+        if source and target and _is_seam(draft, link, source, target):
+            continue
         if source and target and not (source is target and _is_no_loop(draft, link, source)):
             _add(draft, link, source, target)
         elif _outside_texts(draft, link.points) > SCRAP_EM * draft.em:
@@ -57,9 +70,17 @@ def join(draft: Draft, landing: Callable[[Draft, Array], Thing | None]) -> None:
             draft.doubt("dangling_edge", message, Area.around(link.points))
 
 
+def _is_seam(draft: Draft, link: Link, source: Thing, target: Thing) -> bool:
+    """Where two parts of one drawing touch, as a head does its body, a bit of their outline passes for an edge."""
+    touching = source.body and target.body and source is not target and source.area.gap(target.area) < 2
+    return bool(touching and len(link.points) < 2 * draft.em and {source.shape, target.shape} & {*ROUND, "icon"})
+
+
 def _is_no_loop(draft: Draft, link: Link, thing: Thing) -> bool:
-    """The barbs of another edge's head may touch a node at both their ends."""
+    """The barbs of another edge's head may touch a node at both their ends, and so may a part of its outline."""
     if thing.is_frame or len(link.points) < SCRAP_EM * draft.em:
+        return True
+    if link.marks == ["none", "none"] and any(other.marks != link.marks for other in draft.diagram.links):
         return True
     return thing.body is not None and max(map(thing.body.beyond, link.points[::3].tolist())) < 0.7 * draft.em
 
@@ -70,20 +91,50 @@ def _pair_halves(draft: Draft, landed: dict[Link, list[Thing | None]]) -> None:
     halves = [(link, way) for link, way in halves if link.marks[::way][1] == "none" and len(link.points) > draft.em / 2]
     for (first, a), (second, b) in combinations(halves[:MOST_HALVES], 2):
         out, back = first.points[::a], second.points[::-b]
-        if first in landed and second in landed and _is_bridged(draft, complex(out[-1]), complex(back[0])):
+        if first in landed and second in landed and _is_bridged(draft, out, back):
             points = np.concatenate([out, np.linspace(out[-1], back[0], round(abs(back[0] - out[-1]))), back])
             marks = [first.marks[::a][0], second.marks[::b][0]]
             whole = Link(points, [None, None], marks, first.dashed or second.dashed, first.doubtful or second.doubtful)
             landed[whole] = [landed.pop(first)[::a][0], landed.pop(second)[::b][0]]
 
 
+def _join_branches(draft: Draft, landed: dict[Link, list[Thing | None]]) -> None:
+    """An arrow that begins at the label of another, where their shared trunk forks, has the other's source."""
+    whole = [(link, ends) for link, ends in landed.items() if all(ends) and link.marks.count("none") == 1]
+    for link, ends in list(landed.items()):
+        if ends.count(None) != 1 or link.marks[ends.index(None)] != "none" or link.marks.count("none") != 1:
+            continue
+        way = 1 if ends[0] is None else -1
+        branch = link.points[::way]
+        for other, others in whole:
+            tail = other.marks.index("none")
+            trunk = other.points[:: 1 - 2 * tail]
+            fork = int(np.abs(trunk - branch[0]).argmin())
+            through = any(area.beyond(trunk[fork]) < 0 for area in draft.edge_texts)
+            if (
+                through
+                and link.dashed == other.dashed
+                and _at_one_label(draft, complex(branch[0]), complex(trunk[fork]))
+            ):
+                bridge = np.linspace(trunk[fork], branch[0], round(abs(trunk[fork] - branch[0])))
+                points = np.concatenate([trunk[:fork], bridge, branch])
+                landed[replace(link, points=points, marks=link.marks[::way])] = [
+                    others[tail],
+                    landed.pop(link)[::way][1],
+                ]
+                break
+
+
 def _at_one_label(draft: Draft, *tips: complex) -> bool:
-    labels = (label for label in draft.diagram.labels if label.role == "edge")
-    return any(label.area.beyond(np.array(tips)).max() < draft.em for label in labels)
+    return any(area.beyond(np.array(tips)).max() < LABEL_GAP_EM * draft.em for area in draft.edge_texts)
 
 
-def _is_bridged(draft: Draft, one: complex, other: complex) -> bool:
-    if (labelled := _at_one_label(draft, one, other)) or abs(one - other) > BEND_EM * draft.em:
+def _is_bridged(draft: Draft, out: Array, back: Array) -> bool:
+    """From the last point of one line to the first of the other. Under a label, neither may have to turn back."""
+    one, other = complex(out[-1]), complex(back[0])
+    steps = one - out[-min(12, len(out))], back[min(12, len(back) - 1)] - other
+    onward = abs(one - other) < draft.em or all(((other - one) * np.conj(step)).real > 0 for step in steps)
+    if (labelled := onward and _at_one_label(draft, one, other)) or abs(one - other) > BEND_EM * draft.em:
         return labelled
     pixels = draft.diagram.maps.pixels
     window = Window.around(np.array([one, other]), draft.em).within(frame_of(pixels))
@@ -99,12 +150,22 @@ def _outside_texts(draft: Draft, points: Array) -> int:
 
 
 def _is_inked(draft: Draft, link: Link) -> bool:
-    """The map may bridge a gap between two nodes where nothing is drawn."""
+    """The map may bridge a gap between two nodes where nothing is drawn, or only an ellipsis."""
     pixels = draft.diagram.maps.pixels
     middle = link.points[len(link.points) // 4 : 3 * len(link.points) // 4 + 1]
     window = Window.around(middle, draft.em).within(frame_of(pixels))
     if link.marks != ["none", "none"] or lookup(draft.diagram.branches, middle, 0).mean() > 0.5:
         return True
+    bare = middle[
+        ~lookup(
+            grow(draft.diagram.maps.masks["text"][window.slices], round(draft.em)), middle - window.origin, 0
+        ).astype(bool)
+    ]
+    if (
+        len(bare) > draft.em
+        and (lookup(contrast(pixels[window.slices], 2), bare - window.origin, 0) > FAINT_LEVELS).mean() < LEAST_DOTTED
+    ):
+        return False
     return bool(
         (lookup(contrast(pixels[window.slices], round(draft.em / 2)), middle - window.origin, 0) > FAINT_LEVELS).mean()
         > 0.6
@@ -128,28 +189,42 @@ def splice(draft: Draft) -> None:
     """An edge runs on through a frame that it crosses, and through a speck on it that is too small to be a node."""
     for thing in list(draft.things):
         speck = thing.shape not in ROUND and thing.body and max(thing.area.width, thing.area.height) < draft.em
-        if thing.is_frame or speck:
+        if thing.is_frame or speck or _is_label(draft, thing):
             while pair := _facing(draft, thing):
                 first, second = pair
                 first.points, first.target = np.concatenate([first.points, second.points]), second.target
-                first.marks[1], first.dashed = second.marks[1], first.dashed or second.dashed
+                # Where an arrow crosses a frame, the network may see a head. It counts only if there is no other.
+                ends = [first.marks[0], second.marks[1]]
+                first.marks = [second.marks[0], first.marks[1]] if ends == ["none", "none"] else ends
+                first.dashed = first.dashed or second.dashed
                 draft.arcs.remove(second)
                 _head_last(first)
 
 
+def _is_label(draft: Draft, thing: Thing) -> bool:
+    """Bare text at which a line ends with no head, and an arrow begins, is the label of the one edge that they are."""
+    ends = [(arc, end) for arc in draft.arcs for end, owner in enumerate((arc.source, arc.target)) if owner is thing]
+    headed = sum(arc.marks[1 - end] != "none" for arc, end in ends)
+    return (
+        thing.shape == "text" and len(ends) == 2 and headed == 1 and all(arc.marks[end] == "none" for arc, end in ends)
+    )
+
+
 def _facing(draft: Draft, thing: Thing) -> tuple[Arc, Arc] | None:
-    """Two arcs that end at the thing unmarked, in one line or at one label, turned so that the first leads on."""
+    """Two arcs that end at the thing in one line or at one label, turned so that the first leads on."""
     ends = [
         (arc, end, arc.points[:: 1 - 2 * end])
         for arc in draft.arcs
         for end, owner in enumerate((arc.source, arc.target))
-        if owner is thing and (arc.marks[end] == "none" or not thing.is_frame)
+        if owner is thing
     ]
     for (first, a, one), (second, b, other) in combinations(ends, 2):
         steps = [way[min(round(draft.em), len(way) - 1)] - way[0] for way in (one, other)]
         straight = (steps[0] * steps[1].conjugate()).real < -0.7 * abs(steps[0] * steps[1])
         cut = straight and abs(one[0] - other[0]) < CUT_EM * draft.em
-        if first is not second and (cut or _at_one_label(draft, one[0], other[0])):
+        unmarked = first.marks[a] == second.marks[b] == "none" or not thing.is_frame
+        labelled = thing.shape == "text" or _at_one_label(draft, one[0], other[0])
+        if first is not second and (cut or (unmarked and labelled)):
             for arc in [first] * (a == 0) + [second] * (b == 1):
                 arc.turn()
             return first, second
@@ -204,7 +279,7 @@ def _add(draft: Draft, link: Link, source: Thing, target: Thing) -> None:
 
 
 def nearest_thing(draft: Draft, way: Array) -> Thing | None:
-    """A node just ahead, a frame's border, or a text that has no outline, which then becomes a node."""
+    """A node just ahead, or a frame's border. `way` starts at the end in question."""
     tip, reach = complex(way[0]), REACH_EM * draft.em
     gaps = {
         thing: abs(thing.body.beyond(tip) if thing.body else thing.area.beyond(tip)) + 2 * thing.is_frame
@@ -212,7 +287,29 @@ def nearest_thing(draft: Draft, way: Array) -> Thing | None:
         if abs(thing.area.beyond(tip)) < reach or thing.area.beyond(tip) < 0
     }
     if gaps and gaps[best := min(gaps, key=gaps.__getitem__)] < reach:
-        return (_node_ahead(draft, way) if best.shape == "frame" else None) or best
+        return (
+            _node_ahead(draft, way, 2 * reach) if best.is_frame and not _stops_at(draft, way, best) else None
+        ) or best
+    return None
+
+
+def _stops_at(draft: Draft, way: Array, frame: Thing) -> bool:
+    """Whether there is no line just beyond the frame's border."""
+    pixels, step = draft.diagram.maps.pixels, way[0] - way[min(12, len(way) - 1)]
+    ray = way[0] + step / max(abs(step), 1e-9) * np.arange(2 * draft.em)
+    inside = frame.area.beyond(ray) * np.sign(frame.area.beyond(way[min(12, len(way) - 1)]))
+    window = Window.around(ray, 3).within(frame_of(pixels))
+    beyond = ray[inside < -4][: round(0.6 * draft.em)]
+    inked = beyond[lookup(contrast(pixels[window.slices], 2), beyond - window.origin, 0) > DOT_LEVELS]
+    return not len(inked) or _outside_texts(draft, inked) < 0.5 * len(beyond)
+
+
+def further_thing(draft: Draft, way: Array) -> Thing | None:
+    """The node that the line points at, past a gap or a caption; or a dot or a bare text, which becomes a node."""
+    tip, reach = complex(way[0]), REACH_EM * draft.em
+    captioned = any(label.role == "caption" and label.area.beyond(tip) < reach for label in draft.diagram.labels)
+    if node := _node_ahead(draft, way, (CAPTION_EM if captioned else SHORT_EM) * draft.em):
+        return node
     if dot := _dot_ahead(draft, way):
         draft.things.append(dot)
         return dot
@@ -227,11 +324,12 @@ def nearest_thing(draft: Draft, way: Array) -> Thing | None:
     return draft.things[-1]
 
 
-def _node_ahead(draft: Draft, way: Array) -> Thing | None:
-    """An edge that crosses a frame just before its node may be lost there."""
+def _node_ahead(draft: Draft, way: Array, reach: float) -> Thing | None:
+    """The first that the line would run into."""
     step = way[0] - way[min(12, len(way) - 1)]
-    ray = way[0] + step / max(abs(step), 1e-9) * np.arange(0, 2 * REACH_EM * draft.em, 3)
-    return next((node for node in draft.nodes if (node.area.beyond(ray) < 0).any()), None)
+    ray = way[0] + step / max(abs(step), 1e-9) * np.arange(0, reach, 3)
+    hits = {node: inside.argmax() for node in draft.nodes if (inside := node.area.beyond(ray) < 0).any()}
+    return min(hits, key=hits.__getitem__, default=None)
 
 
 def _dot_ahead(draft: Draft, way: Array) -> Thing | None:

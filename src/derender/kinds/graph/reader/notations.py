@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from derender.kinds.graph.reader.bpmn import is_bpmn, name_bpmn
 from derender.kinds.graph.reader.draft import Draft, Thing
-from derender.kinds.graph.reader.tables import is_schema, name_classes, name_entities
+from derender.kinds.graph.reader.tables import has_members, is_schema, name_classes, name_entities
 from derender.kinds.graph.structure import ARROWS
 
 FLOW_TYPES = {
@@ -28,7 +28,7 @@ def tell_notation(draft: Draft) -> str:
     shapes, half = Counter(node.shape for node in nodes), len(nodes) / 2
     arrows = sum(arc.marks[1] in ARROWS for arc in arcs)
     labelled = sum(bool(arc.text) for arc in arcs)
-    if shapes["table"] >= half and sum(bool(LAYERS.match(node.text)) for node in nodes) < half:
+    if shapes["table"] >= half and has_members(draft) and sum(bool(LAYERS.match(node.text)) for node in nodes) < half:
         return "er" if is_schema(draft) else "class"
     if is_bpmn(draft):
         return "bpmn"
@@ -37,7 +37,8 @@ def tell_notation(draft: Draft) -> str:
     if sum(bool(LAYERS.search(node.text)) for node in nodes) >= half:
         return "neural"
     circles = sum(shapes[shape] for shape in CIRCLES)
-    if any(node.shape in ("dot", "bullseye") and not node.text for node in nodes):
+    joined = {end for arc in arcs for end in (arc.source, arc.target)}
+    if not shapes["icon"] and any(node.shape in ("dot", "bullseye") and not node.text for node in joined):
         return "state"
     if circles > 0.8 * len(nodes):
         return "state" if shapes["double_circle"] or labelled > len(arcs) / 2 else "network"
@@ -74,7 +75,7 @@ def _depths(draft: Draft, root: Thing) -> dict[Thing, int]:
 
 
 def _name_mindmap(draft: Draft) -> None:
-    """The root is a node whose shape no other has, or else the one nearest to all. Edges lead away from it."""
+    """The root is the top of a hierarchy, or a node whose shape no other has, or else the one nearest to all."""
     shapes = Counter(node.shape in (*CIRCLES, "ellipse") for node in draft.nodes)
 
     def rank(node: Thing) -> tuple[bool, int]:
@@ -83,7 +84,11 @@ def _name_mindmap(draft: Draft) -> None:
             depths.get(other, len(draft.nodes)) for other in draft.nodes
         )
 
-    depths = _depths(draft, min(draft.nodes, key=rank))
+    depths = _depths(draft, min(draft.nodes, key=lambda node: node.area.centre.imag))
+    if not all(
+        _hangs_from(*sorted((arc.source, arc.target), key=lambda end: depths.get(end, 0))) for arc in draft.arcs
+    ):
+        depths = _depths(draft, min(draft.nodes, key=rank))
     for node in draft.nodes:
         node.type = "root" if depths.get(node) == 0 else "idea"
     for arc in draft.arcs:
@@ -91,8 +96,13 @@ def _name_mindmap(draft: Draft) -> None:
             arc.turn()
 
 
+def _hangs_from(parent: Thing, child: Thing) -> bool:
+    return child.area.low.imag > parent.area.high.imag
+
+
 def _name_flowchart(draft: Draft) -> None:
     for node in draft.nodes:
+        node.shape = "rectangle" if node.shape == "table" else node.shape
         node.type = FLOW_TYPES.get(node.shape, "process")
 
 

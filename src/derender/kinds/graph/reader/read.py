@@ -13,6 +13,7 @@ from derender.kinds.graph.reader.joining import (
     drop_bare_texts,
     drop_scraps,
     find_things,
+    further_thing,
     join,
     nearest_thing,
     nest,
@@ -32,7 +33,7 @@ from derender.vision.diagram.diagram import Diagram
 
 MOST_NODES = 1000
 STUB_EM = 1.6
-SIGNS = (*ROUND, "point")  # shapes that often have no text
+SIGNS = (*ROUND, "point", "icon")  # shapes that often have no text
 
 
 def read_graph(diagram: Diagram, size: tuple[int, int], hints: GraphHints) -> Finding[Graph] | Problem:
@@ -47,7 +48,7 @@ def read_graph(diagram: Diagram, size: tuple[int, int], hints: GraphHints) -> Fi
         place_texts(draft)
         name_sequence(draft)
     else:
-        join(draft, nearest_thing)
+        join(draft, nearest_thing, further_thing)
         splice(draft)
         point_the_rest(draft)
         drop_bare_texts(draft)
@@ -91,7 +92,12 @@ def _doubt_nodes(draft: Draft) -> None:
         draft.doubt("unread_text", "Some writing could not be read.", label.area)
     named = sum(bool(node.text) for node in draft.nodes) > len(draft.nodes) / 2
     for node in draft.nodes:
-        ragged = node.body and node.body.solidity < SOLID and node not in hosts and node.shape not in ("text", "actor")
+        ragged = (
+            node.body
+            and node.body.solidity < SOLID
+            and node not in hosts
+            and node.shape not in ("text", "actor", "icon")
+        )
         if ragged or (
             named
             and not node.text

@@ -24,6 +24,13 @@ BULLETS = {0.0: "-", 0.13: "#", 0.36: "+", 0.58: "~", 1.0: "-"}
 RELATIONS = {"diamond": "aggregation", "filled_diamond": "composition", "circle_plus": "nesting"}
 
 
+def has_members(draft: Draft) -> bool:
+    """Boxes of several lines are classes or entities only with their notation's marks, or rules under their names."""
+    marked = any(mark in (*RELATIONS, *FEET, "triangle") for arc in draft.arcs for mark in arc.marks)
+    tables = [node for node in draft.nodes if node.shape == "table"]
+    return marked or sum(_first_rule(draft, node) is not None for node in tables) >= len(tables) / 2
+
+
 def is_schema(draft: Draft) -> bool:
     """Entities have crow's feet, or else neither methods nor arrowheads."""
     marks = [mark for arc in draft.arcs for mark in arc.marks if mark != "none"]
@@ -75,23 +82,25 @@ def _relation(arc: Arc) -> str:
     return named[0] if named else "dependency" if arc.dashed else "association"
 
 
-def _compartments(draft: Draft, node: Thing) -> tuple[list[list[Label]], list[list[Label]]]:
-    """The rows above the first rule, and those below it."""
-    rows = rows_of(node.labels)
-    if not rows:
-        return [], []
-    pixels, area = draft.diagram.maps.pixels, node.area
+def _first_rule(draft: Draft, node: Thing) -> float | None:
+    """The height of the first line that runs across the node, below its first row."""
+    if not (rows := rows_of(node.labels)):
+        return None
+    pixels, (low, high) = draft.diagram.maps.pixels, node.area
     inner = Window(
-        int(area.low.real) + 4,
-        int(rows[0][0].centre.imag + 0.5 * draft.em),
-        int(area.high.real) - 4,
-        int(area.high.imag) - 3,
+        int(low.real) + 4, int(rows[0][0].centre.imag + 0.5 * draft.em), int(high.real) - 4, int(high.imag) - 3
     )
     part = pixels[inner.within(frame_of(pixels)).slices]
     ruled = np.flatnonzero((contrast(part) > RULE_LEVELS).mean(axis=1) > 0.95) if part.size else np.zeros(0)
-    rule = (
-        inner.y0 + ruled[0] if len(ruled) else rows[0][0].centre.imag + 1 if node.shape == "table" else area.high.imag
-    )
+    return float(inner.y0 + ruled[0]) if len(ruled) else None
+
+
+def _compartments(draft: Draft, node: Thing) -> tuple[list[list[Label]], list[list[Label]]]:
+    """The rows above the first rule, and those below it."""
+    rows, area = rows_of(node.labels), node.area
+    if not rows:
+        return [], []
+    rule = _first_rule(draft, node) or (rows[0][0].centre.imag + 1 if node.shape == "table" else area.high.imag)
     title = [row for row in rows if row[0].centre.imag < rule]
     # A box for type parameters sits on the top right corner.
     whole = [

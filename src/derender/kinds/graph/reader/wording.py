@@ -21,7 +21,18 @@ DOUBT, DEAREST, SECOND_TEXT, NOTE = 0.5, 6.0, 2.0, 3.5
 MOST_BLANKS, SURE_LETTER = 100, 0.8
 LID_EM = 0.45  # by which a cylinder's lid lowers its text
 UNPLACED = 0.3  # text that is this little like a title is a fault if it belongs to nothing
-CAPTIONED = ("circle", "double_circle", "thick_circle", "diamond", "dot", "bullseye", "page", "cylinder", "actor")
+CAPTIONED = (
+    "circle",
+    "double_circle",
+    "thick_circle",
+    "diamond",
+    "dot",
+    "bullseye",
+    "page",
+    "cylinder",
+    "actor",
+    "icon",
+)
 MULTIPLICITY = re.compile(r"(\d+|[*nNmM])(\s?\.{2,3}\s?(\d+|[*nNmM]))?")
 
 Block = list[Label]
@@ -68,7 +79,7 @@ def _assign(draft: Draft, blocks: list[Block]) -> set[int]:
 def read_blanks(draft: Draft) -> None:
     """The map takes a lone letter for a sign, so a node that seems blank is read once more."""
     for node in draft.nodes[:MOST_BLANKS]:
-        if not node.text and node.shape not in ("dot", "bullseye", "point", "actor", "table"):
+        if not node.text and node.shape not in ("dot", "bullseye", "point", "actor", "icon", "table"):
             for drop in (0, LID_EM):
                 centre, length = node.area.centre + 1j * drop * draft.em, min(0.4 * node.area.width, draft.em)
                 label = Label(centre, length, draft.em, 1, dict.fromkeys(ROLES, 0.0))
@@ -89,6 +100,7 @@ def doubt_strays(draft: Draft) -> None:
 def _holder(draft: Draft, label: Label) -> Thing | None:
     holders = [thing for thing in draft.nodes if thing.area.beyond(label.centre) < 0]
     holders = [thing for thing in holders if not thing.body or thing.body.beyond(label.centre) < 0]
+    holders = [thing for thing in holders if thing.shape != "icon" or label.roles["node"] > 0.5]
     if label.roles["node"] < 0.2:
         holders = [thing for thing in holders if thing.area.holds(label.area) and thing.shape not in CAPTIONED]
     return min(holders, key=lambda thing: thing.area.extent, default=None)
@@ -121,7 +133,7 @@ def _blocks(labels: list[Label], draft: Draft) -> list[Block]:
                 and 0.5 < step.imag / last.em < LINE_PITCH_EM
                 and flush
                 and alike
-                and not _is_parted(draft, last, label)
+                and (label.role == last.role == "caption" or not _is_parted(draft, last, label))
             ):
                 block.append(label)
                 break
