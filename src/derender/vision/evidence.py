@@ -61,6 +61,14 @@ class Evidence:
         return Diagram(self.picture.pixels, self.glance.em, self.ocr_model, self.lettering)
 
     @cached_property
+    def drawn_diagram(self) -> Diagram:
+        """The same, by the network for what people draw."""
+        from derender.vision.diagram.diagram import Diagram
+        from derender.vision.diagram.maps import DRAWN_WEIGHTS
+
+        return Diagram(self.picture.pixels, self.glance.em, self.ocr_model, self.lettering, DRAWN_WEIGHTS)
+
+    @cached_property
     def layers(self) -> Layers:
         return split_layers(self.picture.pixels, self.picture.ground)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from derender.kinds.base import Figure, Finding, Format, Kind, once
+from derender.kinds.base import Figure, Finding, Format, Kind
 from derender.kinds.graph.edits import EDITS
 from derender.kinds.graph.formats.common import with_line_breaks
 from derender.kinds.graph.hints import GraphHints
@@ -16,6 +16,7 @@ from derender.scene.base import Problem
 from derender.scene.model import Scene
 
 if TYPE_CHECKING:
+    from derender.kinds.graph.reader.choosing import Choice
     from derender.vision.check import Verdict
     from derender.vision.evidence import Evidence
 
@@ -52,16 +53,19 @@ class GraphKind(Kind[Graph, GraphHints, Graph]):
     def likelihood(self, evidence: Evidence) -> float:
         if not is_worth_a_look(evidence) or not could_be_graph(evidence.diagram):
             return 0.0
-        found = _unhinted(evidence)
+        found = _chosen(evidence).found
         return worth_of(found, evidence.glance.odds) if isinstance(found, Finding) else 0.0
 
     def read(self, evidence: Evidence, hints: GraphHints | None) -> Finding[Graph] | Problem:
-        return _read(evidence, hints) if hints else _unhinted(evidence)
+        from derender.kinds.graph.reader.read import read_graph
+
+        diagram, found = _chosen(evidence)
+        return read_graph(diagram, evidence.picture.size, hints) if hints else found
 
     def verify(self, figure: Figure[Graph], evidence: Evidence, hints: GraphHints | None = None) -> Verdict:
         from derender.kinds.graph.verify import verify_graph
 
-        return verify_graph(figure.structure, figure.scene, evidence.diagram)
+        return verify_graph(figure.structure, figure.scene, _chosen(evidence).diagram)
 
     def empty(self, evidence: Evidence) -> Figure[Graph]:
         read = (text for text in evidence.diagram.texts.values() if text.text)
@@ -89,15 +93,10 @@ class GraphKind(Kind[Graph, GraphHints, Graph]):
         return dict.fromkeys(compare_graphs(truth, Graph()), 0.0)
 
 
-def _read(evidence: Evidence, hints: GraphHints) -> Finding[Graph] | Problem:
-    from derender.kinds.graph.reader.read import read_graph
+def _chosen(evidence: Evidence) -> Choice:
+    from derender.kinds.graph.reader.choosing import choose_reading
 
-    return read_graph(evidence.diagram, evidence.picture.size, hints)
-
-
-@once
-def _unhinted(evidence: Evidence) -> Finding[Graph] | Problem:
-    return _read(evidence, GraphHints())
+    return choose_reading(evidence)
 
 
 KIND = GraphKind()

@@ -1,9 +1,9 @@
-"""Painted pictures as batches for the two diagram networks."""
+"""Painted pictures as batches for the diagram networks."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from random import Random
 
 import cv2
@@ -16,20 +16,21 @@ from derender.vision.diagram.classes import GLANCE_SIDE_PX
 from derender.vision.diagram.glance import as_input
 
 SHARES = {
-    DRAWN: 80, "flowchart": 24, "bpmn": 22, "class": 10, "state": 4, "network": 4, "knowledge": 2, "neural": 1, "er": 4,
+    "flowchart": 24, "bpmn": 22, "class": 10, "state": 4, "network": 4, "knowledge": 2, "neural": 1, "er": 4,
     "sequence": 5, "mindmap": 3, "tree": 3,
 }  # fmt: skip
+WITH_DRAWN = {DRAWN: 80, **SHARES}
 STRANGERS = 0.06, 0.35  # the share of pictures that are no diagram, for the parser and for the glance
 CROP_PX = 352
 CROPS = 3  # the most from one picture, which costs as much to paint as that many cost to learn from
 
 
-def parser_batch(seed: str, count: int) -> list[Array]:
+def parser_batch(seed: str, count: int, shares: Mapping[str, int] = SHARES) -> list[Array]:
     """The input, (N, 3, H, W), and its planes, (N, len(PLANES), H, W)."""
     rng = Random(seed)
     inputs: list[Array] = []
     targets: list[Array] = []
-    for sheet in _sheets(rng, STRANGERS[0]):
+    for sheet in _sheets(rng, shares, STRANGERS[0]):
         pixels = sheet.picture()
         layers = cv2.merge([*cv2.split(pixels), *(sheet.canvas.planes[name] for name in PLANES)])
         ground = np.array([*sheet.look.ground, *[0] * len(PLANES)], np.uint8)
@@ -47,7 +48,7 @@ def glance_batch(seed: str, count: int) -> list[Array]:
     """Thumbnails, and for each whether it is a diagram, and the log of its text's size in pixels."""
     rng = Random(seed)
     inputs, facts = [], []
-    for _, sheet in zip(range(count), _sheets(rng, STRANGERS[1]), strict=False):
+    for _, sheet in zip(range(count), _sheets(rng, WITH_DRAWN, STRANGERS[1]), strict=False):
         pixels = sheet.picture()
         scale = min(1.0, GLANCE_SIDE_PX / math.sqrt(pixels.size / 3)) * rng.choice([1, 1, rng.uniform(0.4, 1.2)])
         small = cv2.resize(pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
@@ -56,9 +57,9 @@ def glance_batch(seed: str, count: int) -> list[Array]:
     return [np.stack(inputs), np.array(facts, np.float32)]
 
 
-def _sheets(rng: Random, strangers: float) -> Iterator[Sheet]:
+def _sheets(rng: Random, shares: Mapping[str, int], strangers: float) -> Iterator[Sheet]:
     while True:
-        sort = STRANGER if rng.random() < strangers else rng.choices(list(SHARES), list(SHARES.values()))[0]
+        sort = STRANGER if rng.random() < strangers else rng.choices(list(shares), list(shares.values()))[0]
         try:
             yield paint(sort, rng.getrandbits(48), wild=True)
         except (ValueError, IndexError, cv2.error):  # A wild look can leave no room for what it asks.

@@ -20,6 +20,7 @@ NETWORKS = {
     "columns": "derender.lab.chart.column_network",
     "panels": "derender.lab.pages.network",
     "diagram": "derender.lab.graph.network",
+    "drawn": "derender.lab.graph.drawn_network",
     "glance": "derender.lab.graph.glance_network",
     "chess": "derender.lab.chess.network",
     "molecules": "derender.lab.molecule.network",

@@ -12,7 +12,7 @@ from derender.vision.diagram.bodies import Body, find_bodies, is_outline, off_la
 from derender.vision.diagram.frames import Frame, find_frames, off_frames
 from derender.vision.diagram.labels import Label, find_labels, own_label, read_label, usual_em
 from derender.vision.diagram.links import Link, find_links
-from derender.vision.diagram.maps import find_maps, scale_for
+from derender.vision.diagram.maps import WEIGHTS, find_maps, scale_for
 from derender.vision.diagram.rectangles import find_rectangles
 from derender.vision.diagram.solids import wide_branches
 from derender.vision.diagram.wires import Nearness, Wire, find_wires
@@ -26,13 +26,20 @@ MOST_LABELS = 3000  # that are read
 class Diagram:
     """Its pieces lie in the coordinates of `maps`, and its `texts` in the picture's."""
 
-    def __init__(self, pixels: Array, em: float, ocr_model: Path | None, lettering: Lettering | None = None) -> None:
+    def __init__(
+        self,
+        pixels: Array,
+        em: float,
+        ocr_model: Path | None,
+        lettering: Lettering | None = None,
+        weights: Path = WEIGHTS,
+    ) -> None:
         self._pixels, self._ocr_model, self._lettering = pixels, ocr_model, lettering
-        self.maps = find_maps(pixels, scale_for(pixels, em or USUAL_EM_PX))
+        self.maps = find_maps(pixels, scale_for(pixels, em or USUAL_EM_PX), weights)
         self.labels = find_labels(self.maps)
         better = scale_for(pixels, usual_em(self.labels) / self.maps.scale) if self.labels else self.maps.scale
         if max(better / self.maps.scale, self.maps.scale / better / 1.15) > WORTH_ANOTHER_LOOK:
-            self.maps = find_maps(pixels, better)
+            self.maps = find_maps(pixels, better, weights)
             self.labels = find_labels(self.maps)
         self.em = usual_em(self.labels) if self.labels else USUAL_EM_PX
 

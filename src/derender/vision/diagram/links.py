@@ -21,6 +21,7 @@ from derender.vision.pixels import lookup
 
 TURN_REACH_PX = 20  # a turn at a junction is measured this far to each side
 SHARPEST_TURN = 2.0  # radians; a trunk branches at a right angle at most
+SURE_MARK = 0.3  # the odds of no mark, under which there is one
 LONGEST_GAP_PX = 40  # between an arrowhead and its node
 MARK_PX = 7  # the stretch at each end that tells its mark
 # Costs are in squared radians of turning at junctions.
@@ -133,11 +134,16 @@ def _turning(points: Array, wires: Sequence[Wire]) -> float:
 
 
 def mark_odds(points: Array, maps: Maps) -> Array:
-    """At the first point's end. The map may lose a line inside its arrowhead, so a little beyond the end counts too.
+    """At the first point's end. An arrow that stops short of its node has its head before the gap."""
+    odds = _mark_odds_at(points, maps)
+    gap = int(lookup(maps.masks["line"], points[: min(LONGEST_GAP_PX, len(points) // 3 + 1)], 0).argmax())
+    if gap > MARK_PX / 2 and odds[0] > 0.5 and (before := _mark_odds_at(points[gap:], maps))[0] < SURE_MARK:
+        return before
+    return odds
 
-    An arrow that stops short has been carried on to its node, and that stretch is passed over.
-    """
-    points = points[int(lookup(maps.masks["line"], points[: min(LONGEST_GAP_PX, len(points) // 3 + 1)], 0).argmax()) :]
+
+def _mark_odds_at(points: Array, maps: Maps) -> Array:
+    """The map may lose a line inside its arrowhead, so a little beyond the end counts too."""
     stretch = points[: max(1, min(MARK_PX, len(points) // 4))]
     step = points[0] - points[min(6, len(points) - 1)]
     beyond = points[0] + step / max(abs(step), 1e-9) * np.arange(1, 3)

@@ -18,7 +18,8 @@ from derender.vision.diagram.glance import as_input, rim_colour, scaled
 from derender.vision.pixels import Window
 from derender.vision.runtime import run_network
 
-WEIGHTS = Path(__file__).with_name("parser.onnx")
+# One network, as it was trained on what layout programs draw, and further on what people draw.
+WEIGHTS, DRAWN_WEIGHTS = (Path(__file__).with_name(name) for name in ("parser.onnx", "drawn.onnx"))
 MARGIN_PX = 16  # of ground round the picture, so that nothing lies on the edge
 TILE_PX, OVERLAP_PX = 672, 96  # a large picture is seen in tiles, which bounds the memory
 WHOLE_TILES = 5  # a picture of no more than their area is seen whole
@@ -99,11 +100,11 @@ def scale_for(pixels: Array, em: float) -> float:
     return min(1.0 if 0.9 < wanted < 1.1 else wanted, 2.0, math.sqrt(MOST_PIXELS / pixels[..., 0].size))
 
 
-def find_maps(pixels: Array, scale: float) -> Maps:
+def find_maps(pixels: Array, scale: float, weights: Path = WEIGHTS) -> Maps:
     small = pixels if scale == 1 else scaled(pixels, scale)
     below, right = (MARGIN_PX + -(side + 2 * MARGIN_PX) % STRIDE_PX for side in small.shape[:2])
     small = cv2.copyMakeBorder(small, MARGIN_PX, below, MARGIN_PX, right, cv2.BORDER_CONSTANT, value=rim_colour(small))
-    blocks, lines, coarse = _run(small)
+    blocks, lines, coarse = _run(small, weights)
     fine = dict(zip(MAPS, blocks.reshape(len(MAPS), 4, *blocks.shape[1:]), strict=True))
     sorts, lined = np.zeros((len(LINES), *blocks.shape[1:]), np.float16), np.zeros(fine["edge"].shape, np.float16)
     for sort, name in zip(sorts, LINES, strict=True):
@@ -123,14 +124,14 @@ def _unfolded(blocks: Array) -> Array:
     return whole
 
 
-def _run(pixels: Array) -> list[Array]:
+def _run(pixels: Array, weights: Path) -> list[Array]:
     height, width = pixels.shape[:2]
     if height * width <= WHOLE_TILES * TILE_PX**2:
-        return [output[0] for output in run_network(WEIGHTS, as_input(pixels))]
+        return [output[0] for output in run_network(weights, as_input(pixels))]
     wholes: list[Array] = []
     for y, x in product(range(0, height, TILE_PX), range(0, width, TILE_PX)):
         top, left = max(0, y - OVERLAP_PX), max(0, x - OVERLAP_PX)
-        parts = run_network(WEIGHTS, as_input(pixels[top : y + TILE_PX + OVERLAP_PX, left : x + TILE_PX + OVERLAP_PX]))
+        parts = run_network(weights, as_input(pixels[top : y + TILE_PX + OVERLAP_PX, left : x + TILE_PX + OVERLAP_PX]))
         wholes = wholes or [
             np.empty((part.shape[1], height // step, width // step), np.float16)
             for part, step in zip(parts, (2, 2, 4), strict=True)
