@@ -18,7 +18,6 @@ from derender.vision.pixels import grow, runs
 LEAST_SIDE_PX = 24
 CORNER_PX = 12  # a rounded corner leaves this much of each side bare
 SAME_RULE_PX = 4
-MARK_PX = 4  # the stretch at a wire's end that must have a mark
 COVERED = 0.8  # the share of each side that must be drawn
 LONGEST_GAP_PX = 6  # in the outline of a frame that rules part, which could else be two frames side by side
 STRIP_EM = 4.5  # a cell no wider holds only the name of the cell beside it
@@ -107,20 +106,14 @@ def _ruled_areas(wires: Sequence[Wire], maps: Maps, covered: Array, em: float) -
 
 
 def off_frames(wires: Sequence[Wire], frames: Sequence[Frame], maps: Maps) -> list[Wire]:
-    """The wires that may be edges: not those that lie along a frame's border, with no mark on them.
+    """The wires that may be edges: not those that lie along a frame's border, unless they are short and have a mark."""
 
-    One that looked like a frame's line is an edge after all if it is on no frame, and has an arrowhead.
-    """
+    def is_border(wire: Wire) -> bool:
+        along = np.min([np.abs(frame.area.beyond(wire.points)) for frame in frames], axis=0) < SAME_RULE_PX
+        plain = len(wire.points) > 4 * LEAST_SIDE_PX or maps.marks(wire.points)[0].min() > 0.2
+        return bool(along.mean() > COVERED and len(wire.points) > CORNER_PX and plain)
 
-    def is_edge(wire: Wire) -> bool:
-        gaps = np.min([np.abs(frame.area.beyond(wire.points)) for frame in frames] or [[np.inf]], axis=0)
-        along, marked = float(np.mean(gaps < SAME_RULE_PX)), maps.marks(wire.points)[0] < 0.2
-        if wire.sort != "edge":
-            return wire.sort != "lifeline" and along < 0.3 and bool(marked[:MARK_PX].all() or marked[-MARK_PX:].all())
-        is_long = len(wire.points) > 4 * LEAST_SIDE_PX
-        return not (along > COVERED and len(wire.points) > CORNER_PX and (is_long or not marked.any()))
-
-    return list(filter(is_edge, wires))
+    return [wire for wire in wires if wire.sort == "edge" and not (frames and is_border(wire))]
 
 
 def _rectangles(level: Rules, upright: Rules) -> tuple[list[Area], list[Area]]:

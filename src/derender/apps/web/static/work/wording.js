@@ -43,6 +43,11 @@ const WORDS = {
   set_wall: ({ shut }) => (shut ? "Add a wall" : "Remove a wall"),
   set_end: ({ end }) => `Set the ${end}`,
   paint_cell: () => "Paint a cell",
+  set_atom: () => "Change an atom",
+  set_bond: () => "Change a bond",
+  add_bond: () => "Add a bond",
+  set_ring: () => "Change a ring",
+  remove_from_molecule: () => "Delete from the molecule",
 };
 
 export const inWords = (edit) => WORDS[edit.do]?.(edit) ?? "Make a correction";
