@@ -6,7 +6,7 @@ import cmath
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from statistics import median
+from statistics import median, median_low
 
 import numpy as np
 
@@ -41,6 +41,11 @@ def find_lines(maps: Maps, keys: Sequence[Window]) -> list[LineBox]:
     for index, (box, places) in enumerate(bands):  # a lone digit lies as its neighbours do
         if box.angle and box.length < 1.3 * box.em and sum(abs(y - box.centre.imag) < 0.3 * box.em for y in rows) > 1:
             bands[index] = _box(places, box.em, 0, maps.cell("text")), places
+    turned = [box for box, _ in bands if abs(box.angle) == 90 and box.length > box.em]
+    for index, (box, places) in enumerate(bands):  # and so in a column of turned labels
+        column = [one.angle for one in turned if abs((one.centre - box.centre).real) < 0.3 * box.em]
+        if box.length < 1.3 * box.em and len(column) > 1:
+            bands[index] = _box(places, box.em, median_low(column), maps.cell("text")), places
     boxes = [box for box, _ in _joined(maps, bands)]
     return [_whole(maps, box, boxes) for box in boxes]
 
@@ -69,7 +74,8 @@ def _goes_on(maps: Maps, line: LineBox, places: Array, other: LineBox, more: Arr
         return False
     roles = [ATTRIBUTES["text_role"].index(one) for one in (("x_label", "value") if not line.angle else ("y_label",))]
     odds = maps.attribute("text_role", np.r_[places, more][::3])[:, roles].mean(axis=0)
-    if gap > (0.1 if odds.argmax() else -0.15) and odds.sum() > 0.4:
+    digit = abs(line.angle) == 90 and other.length < 1.1 * line.em  # a decimal point parts it from the rest
+    if gap > (0.1 if odds.argmax() else -0.15) and odds.sum() > 0.4 and not digit:
         return False
     return bool(
         maps.at("key", np.array([line.centre + np.sign(step.real) * (line.length / 2 + 0.2 * line.em)]))[0] < 0.1

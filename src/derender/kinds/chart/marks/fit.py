@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from derender.kinds.chart.axes.calibrate import Axes
+from derender.kinds.chart.looks import flat_look
 from derender.kinds.chart.marks.areas import area_traces
 from derender.kinds.chart.marks.bars import bar_traces
 from derender.kinds.chart.marks.blocks import Block, Upright, find_blocks, find_boxes
@@ -111,6 +112,10 @@ def _is_upright(plot: Plot, axes: Axes) -> bool:
     name = max(("bar", "box"), key=lambda one: _cells(plot, one))
     if _cells(plot, name) < LEAST_SOLID:
         return bool(up) or not across or False not in axes.rows or _is_long(plot, "line")
+    if name == "box" and (medians := components(plot.maps.grid("median") > 0.5)[1]):  # which lie across the values
+        height, width = np.sum([window.shape for window in medians], axis=0)
+        if max(height, width) > 2 * min(height, width):
+            return bool(width > height)
     _, windows, areas = components(
         (plot.maps.grid("bar") > 0.5) & (plot.maps.grid("edge") < 0.5) if name == "bar" else plot.maps.grid(name) > 0.5
     )
@@ -167,10 +172,20 @@ def _solids(view: Upright, axes: Axes, feet: Sequence[float], only: Sort | None)
         return []
     if not only and float_between_whiskers(view, blocks) and (boxes := find_boxes(view, "bar")):
         return box_traces(view, boxes, feet)
-    baseline = _baseline(view, axes, blocks)
+    # The network may fill blank room beside a bar. With no outline, it counts only where it stands on the baseline.
+    inked = [
+        one for one in blocks if one.outline or one.look.gap(flat_look(plot.ground)) > plot.page.faintest
+    ] or blocks
+    baseline = _baseline(view, axes, inked)
+    blocks = [
+        one for one in blocks if one in inked or min(abs(one.top - baseline), abs(one.bottom - baseline)) < plot.size
+    ]
     stacks = find_stacks(view, blocks, baseline)
     # A patch or two among the points or lines of a plot with two scales is a note or a span.
-    stray = len(stacks) < 3 and axes.ruler(view.upright) and len(feet) > len(stacks) and not only
+    stray = len(stacks) < 3 and len(feet) > len(stacks)
+    # Stubs that are all narrower and shorter than a letter are ticks.
+    stubs = all(max(one.breadth, one.bottom - one.top) < plot.size for stack in stacks for one in stack)
+    stray = bool((stray or stubs) and axes.ruler(view.upright) and not only)
     return bar_traces(view, stacks, baseline, feet) if stacks and not stray else []
 
 
@@ -182,11 +197,22 @@ def _means(view: Upright, axes: Axes, boxes: list[Trace], feet: Sequence[float],
     means = mean_lines(view, feet, spots)
     found = sum(len(trace.marks) for trace in means)
     observed = not spots or (
-        len(spots) > 2 * found and (not axes.ruler(view.upright) or np.mean([spot.individual for spot in spots]) > 0.4)
+        len(spots) > 2 * found and (not axes.ruler(view.upright) or _are_swarms(view, means, spots))
     )
     observed = observed and not _are_means(view, spots)
     enough = found >= (0.3 if spots and np.mean([spot.individual for spot in spots]) > 0.7 else 0.5) * len(feet)
     return means if observed and found > count and enough else boxes
+
+
+def _are_swarms(view: Upright, means: Sequence[Trace], spots: Sequence[Spot]) -> bool:
+    """Whether markers on a scale of numbers are observations: they stand in the columns of lines that plainly show."""
+    marks = [mark for trace in means for mark in trace.marks]
+    if not marks or np.mean([spot.individual for spot in spots]) < 0.4:
+        return False
+    way = place_at(1, 0, view.upright) * np.linspace(-0.4, 0.4, 9)
+    shown = [view.plot.maps.at("median", mark.at + mark.breadth * way).max() > 0.3 for mark in marks]
+    held = [any(abs(along(spot.at - mark.at, view.upright)) < 0.7 * mark.breadth for mark in marks) for spot in spots]
+    return bool(np.mean(shown) >= 0.5 and np.mean(held) > 0.8)
 
 
 def _are_means(view: Upright, spots: Sequence[Spot]) -> bool:
@@ -252,7 +278,7 @@ def _is_function(view: Upright, trace: Trace, feet: Sequence[float]) -> bool:
     reach = place_at(0, 0.7 * trace.style.marker_size + 1, view.upright) * np.array([-1, 1])
     stems = view.plot.maps.at("whisker", np.array([mark.at for mark in trace.marks])[:, None] + reach).max(axis=1)
     places = np.sort([along(mark.at, view.upright) for mark in trace.marks])
-    return bool(np.mean(stems > 0.3) > 0.5 and np.sum(np.diff(places) > 3) < len(feet))
+    return bool(np.mean(stems > 0.3) > 0.5 and np.sum(np.diff(places) > trace.style.marker_size) < len(feet))
 
 
 def _whiskered(view: Upright, trace: Trace, axes: Axes, dotted: bool) -> Trace:

@@ -24,7 +24,7 @@ from derender.scene.boxes import area, centre, common
 from derender.vision.pixels import Window, components, frame_of, grow, lookup, square
 from derender.vision.plotted.tints import distance, mixture
 
-LEAST_REPEATS = 3
+LEAST_REPEATS, LEAST_DOTS = 3, 15  # of a marker, and in a dotted line
 LEAST_SIDE_PX, MOST_SIDE = 3, 3.0  # of a blob; the second in text heights
 MOST_BLOBS = 1500  # beyond this many, the ink is a texture
 MOST_CLUMPS = 80  # of one colour, that are parted
@@ -77,8 +77,9 @@ def settled_by_repeats(plot: Plot, found: Sequence[Sighting], alone: bool) -> li
     for alike in _congruent(blobs):
         if alike[0].size < CRUMB * np.quantile([one.size for one in found] or [0], 0.25):
             continue  # they are crumbs of larger markers
-        if _are_dashes(plot, alike):
-            lined = np.median(plot.maps.at("line", np.array([blob.centroid for blob in alike]))) > 0.3
+        if (paced := _paced_share(plot, alike)) > 0.5:
+            odds = np.median(plot.maps.at("line", np.array([blob.centroid for blob in alike])))
+            lined = paced > 0.75 and len(alike) > LEAST_DOTS and odds > 0.3
             dots += [one for blob in alike for one in held[blob] if lined and blob.size < 0.7 * plot.size]
             continue
         seen = np.mean([bool(held[blob]) for blob in alike]) >= SEEN_SHARE or (alone and _are_scattered(alike))
@@ -146,11 +147,11 @@ def _steps(blobs: Sequence[Blob]) -> Array:
     return steps
 
 
-def _are_dashes(plot: Plot, blobs: Sequence[Blob]) -> bool:
-    """The dots or dashes of a line follow each other closely, at an even pace."""
+def _paced_share(plot: Plot, blobs: Sequence[Blob]) -> float:
+    """Of some blobs, that follow each other closely at one pace, as the dots or dashes of a line do."""
     gaps = np.abs(_steps(blobs)).min(axis=1)
     paced = (np.abs(gaps[:, None] - gaps) < 0.1 * gaps + 0.3) & (gaps < 2 * plot.size)
-    return bool(paced.mean(axis=0).max() > 0.5 and len(blobs) > LEAST_REPEATS + 1)
+    return float(paced.mean(axis=0).max()) if len(blobs) > LEAST_REPEATS + 1 else 0.0
 
 
 def _are_scattered(blobs: Sequence[Blob]) -> bool:

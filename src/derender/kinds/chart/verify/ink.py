@@ -183,12 +183,15 @@ def _patches(missed: Array, covered: Array, drawn: Sequence[Drawn], sight: Sight
 
 
 def _pale_solids(covered: Array, sight: Sight) -> Iterator[tuple[str, Box]]:
-    """Bars and boxes that have little ink, such as white ones, and that the network is sure of."""
+    """Bars and boxes that have little ink, such as white ones, and that the network is sure of. They have some."""
     for noun in ("bar", "box"):
         left = shrink(sight.maps.mask(noun, 0.8) & ~covered, 1 + round(sight.maps.px))
         if left.any():
             _, windows, areas = components(left)
-            yield from ((noun, _box(one)) for one, size in zip(windows, areas, strict=True) if size > sight.size**2 / 2)
+            for window in (one for one, size in zip(windows, areas, strict=True) if size > sight.size**2 / 2):
+                near = window.grown(round(3 * sight.slack + 2 * sight.maps.px)).within(sight.page.window)
+                if ((sight.strength[near.slices] > sight.page.faintest) & ~covered[near.slices]).any():
+                    yield noun, _box(window)
 
 
 def _markers(drawn: Sequence[Drawn], free: Array, sight: Sight) -> Iterator[tuple[str, Box]]:
