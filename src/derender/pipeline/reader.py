@@ -198,8 +198,13 @@ def _outcome(evidence: Evidence, hints: Hints, corner: tuple[float, float]) -> d
 
 
 def _is_overlooked_table(evidence: Evidence, hints: Hints) -> bool:
-    """In a thumbnail, a table with few rules can pass for a chart or a blot. Its own reader can tell."""
+    """In a thumbnail, a table with few rules can pass for a chart or a blot. Its own reader can tell.
+
+    A lettered panel keeps its class, since the rows of signs over a blot would read as a table too.
+    """
     classes = _classes(evidence.picture)
+    if classes and evidence.picture.panels[0].letter:
+        return False
     return (
         bool(classes) and not hints.kind and TABLE not in classes and load_kind(TABLE).likelihood(evidence) >= CERTAIN
     )
