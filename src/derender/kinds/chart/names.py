@@ -27,6 +27,7 @@ def direct_names(page: Page, traces: Sequence[Trace], texts: Sequence[Text], fra
     """For series with no entry in a legend, by index: words in their colour, or at the end of their line."""
     wanted = [k for k, trace in enumerate(traces) if not trace.entry and not trace.label and trace.role == "data"]
     words = [text for text in texts if abs(text.angle) < 60 and text.confidence > 0.5 and re.search(r"\w", text.text)]
+    headings = [text for text in words if not is_bare_number(text.text) or page.odds(text, "name") > 0.3]
     words = [
         text
         for text in words
@@ -49,7 +50,7 @@ def direct_names(page: Page, traces: Sequence[Trace], texts: Sequence[Text], fra
     labels = _paragraphs(words)
     costs = np.array([[_naming_cost(page, traces[k], lines, len(wanted)) for lines in labels] for k in wanted])
     found = {wanted[row]: labels[column] for row, column in pairs_under(costs, 1.0).items()}
-    return found if found or any(one.entry for one in traces) else _headings(page, traces[: len(wanted)], words)
+    return found if found or any(one.entry for one in traces) else _headings(page, traces[: len(wanted)], headings)
 
 
 def _headings(page: Page, traces: Sequence[Trace], words: Sequence[Text]) -> dict[int, list[Text]]:

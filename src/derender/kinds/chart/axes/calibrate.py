@@ -15,12 +15,14 @@ from derender.kinds.chart.axes.scales import fit_line
 from derender.kinds.chart.detect.layout import Layout, Row, beside, label_odds
 from derender.kinds.chart.hints import AxisHint, ChartHints
 from derender.kinds.chart.page import HINTED, Page
-from derender.scene.base import Box
+from derender.kinds.chart.plot import colours_at
+from derender.scene.base import Array, Box
 from derender.scene.boxes import bounds, gap_to, middle, overlap, span
 from derender.vision.pixels import bridged_runs
 
 AXIS_ODDS = 0.3  # the mean probability of labels, from which they need no ticks
 SURELY_VALUE, SURE_MARKER = 0.97, 0.3
+SAME_LEVELS, MOST_MARKERS = 60.0, 500  # the RGB distance within one series' markers, and how many are compared
 MOST_BEYOND = 1.1  # steps by which a frame is grown past its last label
 GIVEN_SCORE = 1000.0  # beyond that of any axis that is found
 EVEN_PX = 1.5  # how far given ticks may lie from one scale
@@ -124,8 +126,6 @@ def _ruled(page: Page, layout: Layout) -> Box:
     """The frame, taken to where its spines or grid lines end if they run along all labels, but past all its marks."""
     assert layout.frame
     edges, cell = list(layout.frame), page.maps.cell("grid")
-    peaks = page.maps.peaks("marker", SURE_MARKER)[0]
-    peaks = peaks[[not gap_to(layout.frame, at) for at in peaks.tolist()]]
     for horizontal, row in layout.rows.items():
         low, high = span(layout.frame, not horizontal)
         lined = page.maps.grid("grid") > 0.3
@@ -142,7 +142,7 @@ def _ruled(page: Page, layout: Layout) -> Box:
             stretches = bridged_runs((rows.mean(axis=0) > 0.25) | marked.any(axis=0), 3)
             start, end = max(stretches, key=lambda run: min(run[1], last) - max(run[0], first))
             low, high = (max(0, round(edge / cell)) for edge in span(layout.frame, horizontal))
-            markers = (peaks.real if horizontal else peaks.imag) / cell
+            markers = _markers_along(page, layout.frame, row) / cell
             held = [
                 start,
                 end,
@@ -156,6 +156,21 @@ def _ruled(page: Page, layout: Layout) -> Box:
                 if inward or (limit - at) * (1 - side) < 0:
                     edges[side + (not horizontal)] = at * cell
     return (edges[0], edges[1], edges[2], edges[3]) if edges[0] < edges[2] and edges[1] < edges[3] else layout.frame
+
+
+def _markers_along(page: Page, frame: Box, row: Row) -> Array:
+    """The places of the markers along an axis. Beyond its labels, a lone stack of them is a column of icons or keys."""
+    peaks = np.array(
+        [at for at in page.maps.peaks("marker", SURE_MARKER)[0].tolist() if not gap_to(frame, at)], complex
+    )
+    places = peaks.real if row.horizontal else peaks.imag
+    within = (places > min(row.feet) - row.size) & (places < max(row.feet) + row.size)
+    inks = colours_at(page.pixels, peaks)
+    alike = (
+        np.linalg.norm(inks[:, None] - inks[within][:MOST_MARKERS], axis=2).min(axis=1, initial=np.inf) < SAME_LEVELS
+    )
+    stacked = np.count_nonzero(~within) > 2 and np.ptp(places[~within]) < row.size
+    return np.asarray(places[within | (alike & (not stacked))])
 
 
 def _holding(frame: Box, rulers: Sequence[Ruler]) -> Box:

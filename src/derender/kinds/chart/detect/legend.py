@@ -17,7 +17,7 @@ from derender.kinds.chart.detect.samples import (
     name_odds,
 )
 from derender.kinds.chart.looks import Look, Symbol, look_of, symbol_of
-from derender.kinds.chart.numbers import is_bare_number
+from derender.kinds.chart.numbers import is_bare_number, parse
 from derender.kinds.chart.page import HINTED, Page, box_window, joined
 from derender.scene.base import Array, Box
 from derender.scene.boxes import area, bounds, centre, common, extent, gap_between, gap_to, middle
@@ -114,7 +114,7 @@ def _keys(page: Page, samples: Sequence[Sample]) -> list[Sample]:
         )
 
     found: list[Sample] = []
-    keys = [one for one in samples if is_key(one)]
+    keys = [one for one in samples if is_key(one) and not _is_bar(page, one)]
     for one in sorted((one for one in keys if not _is_dash(one, keys)), key=lambda one: one.text.box[1]):
         # A key that is found twice is beside the two lines of one name.
         twin = next((other for other in found if area(common(one.window, other.window))), None)
@@ -157,6 +157,17 @@ def _keys(page: Page, samples: Sequence[Sample]) -> list[Sample]:
         )
         < 2
     ]
+
+
+def _is_bar(page: Page, one: Sample) -> bool:
+    """Whether a sample is a short bar: it has a row's label before it, and its printed value after it."""
+    y, size = one.text.center[1], one.text.height
+    labels = page.having("y_label") if parse(one.text.text) else []
+    return any(
+        abs(text.center[1] - y) < 1.2 * size and 0 < one.window.x0 - text.box[2] < 3 * size
+        for text in labels
+        if not parse(text.text)
+    )
 
 
 def _is_dash(one: Sample, keys: Sequence[Sample]) -> bool:

@@ -22,7 +22,7 @@ from derender.kinds.chart.marks.loops import find_loops
 from derender.kinds.chart.marks.markers import Spot, find_spots, group_spots, scatter_trace
 from derender.kinds.chart.marks.model import Mark, Marks, Trace, along, place_at
 from derender.kinds.chart.marks.roles import reference_lines, with_bands, with_roles
-from derender.kinds.chart.marks.stacks import find_stacks, shared_end, shared_seam
+from derender.kinds.chart.marks.stacks import find_stacks, lane_indices, shared_end, shared_seam
 from derender.kinds.chart.marks.strays import without_crossings, without_ticks
 from derender.kinds.chart.marks.survival import with_staircases
 from derender.kinds.chart.marks.whiskers import with_whiskers
@@ -143,7 +143,7 @@ def _baseline(view: Upright, axes: Axes, blocks: Sequence[Block]) -> float:
     zero = ruler.line.pixel(0) if ruler and not ruler.dated else math.inf
     rising = ruler.line.slope > 0 if ruler else not view.upright
     end, count = shared_end(blocks, view.px, not rising) if blocks else (low if rising else high, 0)
-    if not ruler and count < 0.7 * len(blocks) and (seam := shared_seam(view, blocks)) is not None:
+    if not ruler and count < 0.7 * len(set(lane_indices(blocks))) and (seam := shared_seam(view, blocks)) is not None:
         return seam
     at_zero = sum(min(abs(block.top - zero), abs(block.bottom - zero)) < 4.5 * view.px + 1 for block in blocks)
     return (

@@ -131,7 +131,7 @@ def _misfit(view: Upright, stacks: Sequence[Stack], part: Window) -> float:
 def shared_end(blocks: Sequence[Block], px: float, prefer_bottom: bool) -> tuple[float, int]:
     """The row at which most blocks end, and how many lanes do."""
     ends = np.array([end for block in blocks for end in (block.top, block.bottom)])
-    lanes = np.repeat(_lane_indices(blocks), 2)
+    lanes = np.repeat(lane_indices(blocks), 2)
     near = np.abs(ends[:, None] - ends) < 1.2 * px + 0.5
     counts = np.array([len(set(lanes[row].tolist())) for row in near])
     best = int((counts + 0.5 * (1 if prefer_bottom else -1) * (ends - ends.min()) / (np.ptp(ends) + 1)).argmax())
@@ -152,7 +152,7 @@ def shared_seam(view: Upright, blocks: Sequence[Block]) -> float | None:
 
 def _lanes(blocks: Sequence[Block]) -> list[list[Block]]:
     lanes: dict[int, list[Block]] = {}
-    for index, block in zip(_lane_indices(blocks), blocks, strict=True):
+    for index, block in zip(lane_indices(blocks), blocks, strict=True):
         lanes.setdefault(index, []).append(block)
     return list(lanes.values())
 
@@ -170,7 +170,7 @@ def _without_words(view: Upright, blocks: Sequence[Block]) -> Sequence[Block]:
     return [one for one in blocks if any(math.dist(one.look.fill, fill) < WRONG_LEVELS for fill in fills)] or blocks
 
 
-def _lane_indices(blocks: Sequence[Block]) -> list[int]:
+def lane_indices(blocks: Sequence[Block]) -> list[int]:
     """`blocks` are in order along the categories."""
     apart = [b.at - a.at > 0.4 * min(a.breadth, b.breadth) for a, b in pairwise(blocks)]
     return [0, *np.cumsum(apart, dtype=int).tolist()]
