@@ -217,5 +217,6 @@ def _is_gutter(left: Array, right: Array, phrases: Array, upright: Array, rows: 
     across = (phrases[:, 0] < low + 0.25 * height) & (phrases[:, 2] > high - 0.25 * height)
     sides = [np.count_nonzero((phrases[:, 0] < box[2]) & (phrases[:, 2] > box[0]) & ~across) for box in (left, right)]
     beside = ((phrases[:, 0] < right[2]) & (phrases[:, 2] > left[0])) & ~across
-    under = phrases[:, 3] > phrases[beside, 1].min()  # What crosses it above all else is a heading of both sides.
+    # What crosses it above all else is a heading of both sides.
+    under = phrases[:, 3] > phrases[beside, 1].min(initial=np.inf)
     return bool((across & under).sum() <= (rows > 5) and min(sides) > max(1, 0.4 * rows))

@@ -40,6 +40,14 @@ def test_a_marker_that_has_no_ink_of_its_own_is_doubted(drawn, verified):
     assert (codes(chart), codes(doubled)) == ([], ["hidden_marks"])
 
 
+@pytest.mark.parametrize("marker", "o^s")
+def test_the_edge_of_a_marker_is_no_error_bar(drawn, marker):
+    (series,) = derender.read(
+        drawn(lambda axes: axes.scatter(XS[:5], YS[:5], s=80, marker=marker, c="k"))
+    ).structure.series
+    assert {(point.low, point.high, point.x_low, point.x_high) for point in series.points} == {(None,) * 4}
+
+
 def test_points_beyond_the_ends_of_the_spines(drawn):
     def plot(axes):
         axes.scatter(XS, YS, c="k")

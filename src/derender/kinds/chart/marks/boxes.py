@@ -18,7 +18,7 @@ from derender.kinds.chart.marks.model import Mark, Trace, along, place_at
 from derender.kinds.chart.marks.whiskers import SURE_ODDS, Estimates, column_of, estimate_parts, slack_of, whisker_ends
 from derender.kinds.chart.structure import Style
 from derender.scene.boxes import extent
-from derender.vision.pixels import runs
+from derender.vision.pixels import lookup, runs
 
 MEAN_ODDS = 0.06  # along a line, that it is a mean or a part of its error bar
 LEAST_BOX = 0.1  # the column network's probability that a block is one
@@ -97,9 +97,22 @@ def _box(view: Upright, block: Block, column: Column, parts: Estimates) -> Mark:
     median, exact = fitted(parts["value"])
     top, bottom = sorted(fitted(hinge, block.top, block.bottom)[0] for hinge in (parts["q1"], parts["q3"]))
     at, base, end = (place_at(block.at, row, view.upright) for row in (min(max(median, top), bottom), bottom, top))
-    look = flat_look(block.outline.colour) if block.outline and np.ptp(block.outline.colour) > 40 else block.look
+    half = max((top, median), (median, bottom), key=lambda rows: rows[1] - rows[0])  # clear of a heavy median
+    look = view.look(block.left, block.right, *half, 2 * block.outline.width if block.outline else 0)
+    look = flat_look(block.outline.colour) if block.outline and np.ptp(block.outline.colour) > 40 else look
     whiskers, error = whisker_ends(view.plot, column, parts), 0.5 if exact else max(view.px, parts["value"].doubt)
+    whiskers = tuple(one for one in whiskers if _has_stem(view, min(base, end, key=lambda z: abs(z - one)), one))
     return Mark(at, base, end, block.breadth, whiskers, look=look, error=error, hidden=parts["value"].odds < SURE_ODDS)
+
+
+def _has_stem(view: Upright, hinge: complex, end: complex) -> bool:
+    """Whether ink leaves a box toward a whisker's end. A star of significance over a box has none under it."""
+    rim, length = 2 * view.px + 1, abs(end - hinge)
+    if length < 3 * rim:
+        return True
+    way = (end - hinge) / length
+    stem = hinge + way * (np.linspace(rim, rim + 0.5 * (length - rim), 12) + 1j * np.arange(-3, 4)[:, None])
+    return bool(lookup(view.plot.inked, stem, 0).any(axis=0).mean() > 0.3)
 
 
 def mean_lines(view: Upright, feet: Sequence[float], dots: Sequence[Spot]) -> list[Trace]:

@@ -17,6 +17,7 @@ from derender.vision.pixels import lookup
 
 STEM_ODDS, END_ODDS = 0.3, 0.2  # of the layout network
 CROSSING_ODDS = 0.15  # the mean probability of a stem, within a text height of a line
+RIM_PX = 1.5  # beyond a marker's radius
 GRID_LEVELS = 60  # RGB distance from the background; even a hairline of black is stronger
 LEAST_SHARE = 0.3  # of a series' marks that have whiskers, if any really has
 TRIED_MARKS = 12  # of a long series, that show whether it has any
@@ -35,13 +36,14 @@ def with_whiskers(plot: Plot, trace: Trace, ways: Sequence[complex], covered: bo
     sort: Sort = "bar" if trace.sort == "bar" else "marker" if trace.style.marker or trace.sort == "line" else "mean"
     marks = list(trace.marks)
     own_reach = 0.6 * trace.style.marker_size * (trace.style.marker == "plus")  # its arms are no error bars
+    rim = ((trace.style.marker_size / 2 or 0.35 * plot.size) + RIM_PX) * (sort == "marker")
     for way in ways:
         columns = [column_of(plot, sort, mark, way, trace.style.marker_size) for mark in marks]
         step = len(columns) // TRIED_MARKS
-        if step > 1 and not _have_ends(plot, look_along(plot.pixels, plot.ground, columns[::step])):
+        if step > 1 and not _have_ends(plot, look_along(plot.pixels, plot.ground, columns[::step]), rim):
             continue
         found = estimate_parts(plot, columns)
-        whiskered = _have_ends(plot, found, covered)
+        whiskered = _have_ends(plot, found, rim, covered)
         found = _mirrored(columns, found)
         for index, (mark, column, parts) in enumerate(zip(marks, columns, found, strict=True)):
             if sort != "marker" and (whiskered or covered) and not trace.stacked and is_astray(column, parts["value"]):
@@ -76,20 +78,39 @@ def is_astray(column: Column, value: Estimate, slacks: float = 1) -> bool:
     return value.odds > SURE_ODDS and abs(value.at - column.at) > slacks * slack_of(column, value)
 
 
-def _have_ends(plot: Plot, found: Sequence[Estimates], covered: bool = False) -> bool:
-    """Whether a series has whiskers. Unless dots may cover them, the layout network must see some of the stems too."""
+def _have_ends(plot: Plot, found: Sequence[Estimates], rim: float, covered: bool = False) -> bool:
+    """Whether a series has whiskers. Unless dots may cover them, the layout network must see some of the stems too.
+
+    Only what lies `rim` pixels from a mark's middle counts: a marker's own edge may pass for a cap.
+    """
+    if rim and np.mean([_has_caps(plot, parts, rim) for parts in found]) > 0.5:
+        return True
     stems = [
-        np.linspace(parts["value"].at, end.at, 12)
+        np.linspace(parts["value"].at + step * rim / abs(step), end.at, 12)
         for parts in found
         for end in [max(parts["low"], parts["high"], key=lambda one: one.present)]
-        if end.present > 0.6
+        if end.present > 0.6 and abs(step := end.at - parts["value"].at) > rim
     ]
     if not stems:
         return False
-    odds = plot.maps.at("whisker", np.array(stems)).max(axis=1)
+    odds, ruled = (plot.maps.at(name, np.array(stems)).max(axis=1) for name in ("whisker", "grid"))
+    odds *= (odds > 0.5) | (ruled < 0.5)
     if len(stems) < max(min(2, len(found) / 2), LEAST_SHARE * len(found)):  # short ones hide in their markers
         return bool(len(plot.maps.peaks("whisker_end", 0.4)[0]) > 3 and np.median(odds) > STEM_ODDS)
     return covered or bool(np.mean(odds > STEM_ODDS / 2) > 0.3)
+
+
+def _has_caps(plot: Plot, parts: Estimates, rim: float) -> bool:
+    """Whether a marker has two clear ends whose caps stand out at both of its sides, and nothing does between them."""
+    low, high = parts["low"].at, parts["high"].at
+    if min(parts[end].present for end in ENDS) < CLEAR or abs(high - low) < 4:
+        return False
+    way = (high - low) / abs(high - low)
+    places = np.array([low, high, (low + high) / 2])[:, None, None] + way * (
+        np.arange(-1, 2) + 1j * rim * np.array([[-1], [1]])
+    )
+    inked = lookup(plot.strength, places, 0).max(axis=2) > GRID_LEVELS
+    return bool(inked[:2].all() and not inked[2].all())
 
 
 def _mirrored(columns: Sequence[Column], found: Sequence[Estimates]) -> list[Estimates]:

@@ -57,6 +57,8 @@ def ink_faults(chart: Chart, drawn: Sequence[Drawn], sight: Sight, words: Words)
     problems = []
     found = [(noun, box) for noun, box in found if noun != "line" or not _is_clipped(box, drawn, sight)]
     found = [(noun, box) for noun, box in found if chart.type != "gantt" or not _is_shading(box, sight)]
+    milestones = [at for one in drawn for at, p in zip(one.places, one.points, strict=True) if p.start and not p.y]
+    found = [(noun, box) for noun, box in found if all(gap_to(box, at) for at in milestones)]
     found = [(noun, box) for noun, box in found if noun != "marker" or not _is_sign(box, chart, drawn, sight)]
     lettered = all(one.trace.sort != "scatter" or not one.trace.style.marker for one in drawn)
     letters = [box for _, box in found[:MOST_LETTERS] if lettered and words.is_letter(box)]
@@ -190,7 +192,9 @@ def _pale_solids(covered: Array, sight: Sight) -> Iterator[tuple[str, Box]]:
             _, windows, areas = components(left)
             for window in (one for one, size in zip(windows, areas, strict=True) if size > sight.size**2 / 2):
                 near = window.grown(round(3 * sight.slack + 2 * sight.maps.px)).within(sight.page.window)
-                if ((sight.strength[near.slices] > sight.page.faintest) & ~covered[near.slices]).any():
+                if np.sum((sight.strength[near.slices] > sight.page.faintest) & ~covered[near.slices]) > min(
+                    near.shape
+                ):
                     yield noun, _box(window)
 
 
