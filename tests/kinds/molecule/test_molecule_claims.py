@@ -67,3 +67,9 @@ def test_atoms_bonds_and_rings_are_elements_and_tables(drawn):
     assert sum(row[3] for row in tables["atoms"]) == 15  # the hydrogens
     assert [row[-1] for row in tables["atoms"] if row[-1]] == ["S"]
     assert [row[1:] for row in tables["rings"]] == [(6, 1)]
+
+
+def test_every_record_of_a_file_is_claimed(drawn):
+    molecules = [Chem.MolFromSmiles(one) for one in (DRAWN, "CCCl")]
+    claims = "$$$$\n".join(map(Chem.MolToMolBlock, molecules)), "\n".join(map(Chem.MolToInchi, molecules))
+    assert [derender.check(drawn[0], claim).verdict for claim in claims] == ["differs"] * 2

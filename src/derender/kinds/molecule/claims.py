@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -57,7 +57,7 @@ def parse_claim(text: str) -> Claim:
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     rows = [line.split() for line in text.splitlines() if line.strip() and not line.startswith("#")]
     rows = rows[1:] if rows and rows[0][0].casefold() == "smiles" else rows
-    counts = re.search(r"^[ \d]{3,39}.*V[23]000[ \t]*$", text, re.MULTILINE)
+    counts = list(re.finditer(r"^[ \d]{3,39}.*V[23]000[ \t]*$", text, re.MULTILINE))
     inchi = text.strip().startswith("InChI=")
     # A sentence may start with a word that is a SMILES, as "I cannot tell" does.
     if not (counts or inchi or (rows and all(is_smiles(row[0]) and len(row[0]) > 2 * (len(row) > 1) for row in rows))):
@@ -66,9 +66,13 @@ def parse_claim(text: str) -> Claim:
         try:
             if counts:
                 # A molfile's first line is often empty, and is then lost with the space round a pasted text.
-                claim = Claim(_checked(rdkit().MolFromMolBlock("\n\n\n" + text[counts.start() :]), "molfile"))
+                ends = [*(one.start() for one in counts[1:]), len(text)]
+                blocks = ("\n\n\n" + text[one.start() : end] for one, end in zip(counts, ends, strict=True))
+                claim = _of_records(map(rdkit().MolFromMolBlock, blocks), "molfile")
             elif inchi:
-                claim = Claim(_checked(rdkit().MolFromInchi(rows[0][0]), "InChI"))
+                claim = _of_records(
+                    (rdkit().MolFromInchi(row[0]) for row in rows if row[0].startswith("InChI=")), "InChI"
+                )
             else:
                 claim = _of_smiles([row[0] for row in rows])
         except RuntimeError as error:  # RDKit's own checks of a molecule's invariants
@@ -76,6 +80,14 @@ def parse_claim(text: str) -> Claim:
     if not claim.reactions and not (claim.molecule and claim.molecule.GetNumAtoms()):
         raise ValueError("it has no atom")
     return claim
+
+
+def _of_records(mols: Iterable[Any], notation: str) -> Claim:
+    """All the molecules of a file are claimed, as all the lines of SMILES are."""
+    whole = None
+    for mol in (_checked(one, notation) for one in mols):
+        whole = mol if whole is None else _checked(rdkit().CombineMols(whole, mol), notation)
+    return Claim(whole)
 
 
 def _of_smiles(lines: list[str]) -> Claim:
