@@ -221,6 +221,22 @@ def test_a_formula_after_a_plus_sign_is_a_product():
     assert arrow.reaction == "CC(=O)O.OCc1ccccc1>>CC(=O)OCc1ccccc1.O"
 
 
+def test_the_plus_sign_of_a_reaction_is_not_vouched_for_as_a_charge():
+    drawn, drawer = "Brc1ccccc1.OB(O)c1ccncc1>C1CCOC1>c1ccccc1-c1ccncc1", rdMolDraw2D.MolDraw2DCairo(1200, 300)
+    drawer.DrawReaction(rdChemReactions.ReactionFromSmarts(drawn, useSmiles=True))
+    drawer.FinishDrawing()
+    reading = derender.read(drawer.GetDrawingText())
+    assert reading.status == "partial" or "+" not in reading.structure.smiles
+
+
+def test_two_molecules_that_stand_close_do_not_join_the_others():
+    ring = depicted("Oc1ccc(O)cc1")[0]
+    ring = ring.crop(ImageOps.invert(ring).getbbox())
+    sheet = in_a_row(in_a_row(ring, ring, gap=36)[0], depicted(ASPIRIN)[0])[0]
+    *_, last = derender.read_all([to_png(np.asarray(sheet))])
+    assert outcome(last) == ("molecule", "checked", canonical(ASPIRIN))
+
+
 def test_dust_does_not_spread_a_caption_over_the_molecule():
     picture = ImageOps.expand(depicted(ASPIRIN, 60)[0], 80, "white")
     pen, rng = ImageDraw.Draw(picture), Random(1)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import combinations, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 from derender.kinds.molecule.abbreviations import SALT_ACIDS
@@ -17,7 +17,7 @@ from derender.sources.panels import Panel
 
 LEAST_ATOMS = 4  # of a molecule that stands on its own. A smaller piece is the other part of a salt
 # In bond lengths:
-LEAST_GAP = 1.3  # between two compounds. Pieces that are nearer may be one whose bond was missed
+LEAST_GAP = 1.1  # between two compounds. Pieces that are nearer may be one whose bond was missed
 NOTE_REACH = 1.5  # from a compound to its number or name
 MARGIN = 0.3  # round a compound that is cut out
 AGENT_REACH = 3.0  # from an arrow, within which a molecule that is drawn beside it is an agent
@@ -51,6 +51,14 @@ def compounds(molecule: Molecule) -> list[list[Atom]]:
     return found
 
 
+def _near_ones_joined(pieces: Sequence[list[Atom]], reach: float) -> list[list[Atom]]:
+    joined: list[list[Atom]] = []
+    for piece in pieces:
+        near = [one for one in joined if any(gap_between(a.box, b.box) < reach for a in piece for b in one)]
+        joined = [*(one for one in joined if one not in near), [atom for one in (*near, piece) for atom in one]]
+    return joined
+
+
 def _is_salt(molecule: Molecule, found: Sequence[Sequence[Atom]]) -> bool:
     """Whether the drawing is one base and one of the usual acids, with no charges written."""
     if len(found) != 2 or not has_rdkit():
@@ -66,16 +74,14 @@ def separate_compounds(molecule: Molecule, size: tuple[int, int]) -> list[Panel]
     """A panel for each compound with the notes nearest to it, if there are several and they are not of one scheme."""
     from derender.vision.segment.panels import reading_order
 
-    found, unit = compounds(molecule), molecule.bond_length
+    unit = molecule.bond_length
+    found = _near_ones_joined(compounds(molecule), LEAST_GAP * unit)
     if molecule.arrows or len(found) < 2 or _is_salt(molecule, found):
         return []
     owned = [[atom.box for atom in atoms] for atoms in found]
     for own, atoms in zip(owned, found, strict=True):
         ids = {atom.id for atom in atoms}
         own += [bond.box for bond in molecule.bonds if bond.atoms[0] in ids]
-    gaps = (min(gap_between(a.box, b.box) for a in first for b in second) for first, second in combinations(found, 2))
-    if min(gaps) < LEAST_GAP * unit:
-        return []
     others: list[Box] = []
     for note in molecule.notes:
         gap, nearest = min((gap_between(note.box, box_of(atoms)), k) for k, atoms in enumerate(found))

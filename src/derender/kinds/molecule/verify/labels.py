@@ -21,6 +21,7 @@ from derender.scene.boxes import centre, gap_between, gap_to, grown
 SURE_LABEL = 0.85  # its share of the probability of all the labels that the grammar allows
 LIKELY_CHARACTER = 0.55  # the geometric mean of its characters' probabilities
 USUAL_IONS = "Cl", "Br", "I", "Li", "Na", "K"  # beside a charged molecule, such a note has lost its sign
+LEVEL = 0.12  # of a capital's height, within which a sign is not raised
 # In bond lengths:
 IN_BOX = 0.05  # from a character's box, within which a peak is that character's
 AT_LABEL = 0.13  # from a label, within which letters and signs may be part of it
@@ -48,6 +49,19 @@ def wrong_labels(molecule: Molecule, maps: Maps) -> Iterator[Problem]:
             yield atom.problem("doubtful_atom", f"The label of {atom.name} {rival}. Hint `molecule.atoms`.")
         elif atom.label == "C" and [bond.type for bond in bonds[atom.id]] == ["single"] and not writes_carbons:
             yield atom.problem("doubtful_atom", f"The label of {atom.name} may be Cl. Hint `molecule.atoms`.")
+        elif molecule.arrows and _has_level_plus(atom):
+            message = f"The charge of {atom.name} may be the plus sign of the reaction. Hint `molecule.atoms`."
+            yield atom.problem("doubtful_atom", message)
+
+
+def _has_level_plus(atom: Atom) -> bool:
+    """Whether a plus sign stands at the middle of its label's capitals. A charge is raised."""
+    written = list(zip(atom.label, atom.characters, strict=False))
+    signs = [box for character, box in written if character == "+"]
+    capitals = [box for character, box in written if character.isupper()]
+    return any(
+        abs((centre(sign) - centre(box)).imag) < LEVEL * (box[3] - box[1]) for sign in signs for box in capitals[:1]
+    )
 
 
 def unused_writing(molecule: Molecule, maps: Maps) -> Iterator[Problem]:
