@@ -318,3 +318,17 @@ def test_edits_change_the_smiles_and_are_verified():
     assert edited({"do": "remove_from_molecule", "id": bond.id}, again) == ("OCc1ccccc1", set())
     assert edited({"do": "set_ring", "id": next(iter(named_rings(molecule))), "aromatic": False})[0] == "OCC1CCCCC1"
     assert edited({"do": "set_bond", "id": oxygen.id, "type": "double"}) == ("OCc1ccccc1", {"unused_hint"})
+
+
+@pytest.mark.parametrize("smiles", ["CC1(C)CCCC(C)(C)N1[O]", "[CH2]c1ccccc1"])
+def test_a_radical_is_not_checked_as_an_ion_or_a_methyl(smiles):
+    reading = read(depicted(smiles, bond=90)[0])
+    assert (reading.kind, reading.status) == ("molecule", "partial")
+    assert "unread_radical" in codes(reading)
+
+
+@pytest.mark.parametrize(("caption", "doubts"), [("(±)-3", {"doubtful_stereo"}), ("(+)-3", set())])
+def test_a_racemate_is_not_checked_as_one_enantiomer(caption, doubts):
+    picture = ImageOps.expand(depicted(ALANINE, bond=60)[0], (0, 0, 0, 60), "white")
+    ImageDraw.Draw(picture).text((picture.width // 2, picture.height - 45), caption, "black", load_font(22))
+    assert codes(read(picture)) == doubts

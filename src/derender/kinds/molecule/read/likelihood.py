@@ -18,6 +18,7 @@ LEAST_EXPLAINED, WELL_EXPLAINED = 0.8, 0.93
 MOST_FAULTY, FEW_FAULTY = 0.25, 0.1  # the share of the atoms and bonds that the verifier finds fault with
 FEWEST_SIGNS, LEAST_SIGNS, MANY_SIGNS = 2, 3, 5  # ethanol has two
 LIKELY = 0.8
+NO_FAULTS = "needs_extra", "unread_radical"  # these say nothing against its being a molecule
 HETEROATOMS = ("N", "O", "S", "F")  # single letters that are likelier an atom than the name of a point
 
 
@@ -52,10 +53,10 @@ def is_promising(finding: Finding[Molecule]) -> bool:
 
 def likelihood_of(finding: Finding[Molecule]) -> float:
     molecule = finding.figure.structure
-    faulty = {id for problem in finding.problems for id in problem.elements}
+    faults = [problem for problem in finding.problems if problem.code not in NO_FAULTS]
+    faulty = {id for problem in faults for id in problem.elements}
     share, signs = len(faulty) / (len(molecule.atoms) + len(molecule.bonds)), signs_of_chemistry(molecule, faulty)
-    flawless = all(problem.code == "needs_extra" for problem in finding.problems)
-    if flawless and len(molecule.bonds) > 1 and signs >= FEWEST_SIGNS and any(atom.label for atom in molecule.atoms):
+    if not faults and len(molecule.bonds) > 1 and signs >= FEWEST_SIGNS and any(atom.label for atom in molecule.atoms):
         return CERTAIN
     if finding.explained < LEAST_EXPLAINED or share > MOST_FAULTY or signs < LEAST_SIGNS or len(molecule.bonds) < 2:
         return 0.0

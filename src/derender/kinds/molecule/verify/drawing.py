@@ -13,6 +13,7 @@ from derender.kinds.molecule.structure import Molecule
 from derender.kinds.molecule.verify.bonds import doubtful_carbons, wrong_bonds, wrong_circles
 from derender.kinds.molecule.verify.ink import residual_ink
 from derender.kinds.molecule.verify.labels import unused_writing, wrong_labels
+from derender.kinds.molecule.verify.qualifiers import radical_dots, relative_stereo
 from derender.scene.base import Problem
 from derender.vision.check import Verdict
 
@@ -30,6 +31,8 @@ def verify_molecule(molecule: Molecule, sight: Sight, gauge: Gauge | None = None
         *doubtful_carbons(molecule),
         *wrong_labels(molecule, maps),
         *unused_writing(molecule, maps),
+        *radical_dots(molecule, sight.ink),
+        *relative_stereo(molecule, sight),
         *residual,
     )
     return Verdict(explained, problems)
