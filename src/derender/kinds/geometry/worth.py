@@ -46,4 +46,8 @@ def worth_of(finding: Finding[Geometry]) -> float:
         return NO_DIAGRAM
     if share < 0.6 or finding.explained < 0.75:
         return NO_DIAGRAM
+    # The labels of a circuit's parts name no point, and the parts themselves are neither lines nor marks.
+    codes = [problem.code for problem in finding.problems]
+    if codes.count("unplaced_label") > 1 and len(codes) > 4:
+        return NO_DIAGRAM
     return min(0.95, 0.25 + 0.35 * share + 0.35 * finding.explained - 0.15 * (telling == 1))

@@ -10,6 +10,7 @@ from matplotlib.patches import Rectangle
 import derender
 from derender.kinds.chart.compare import compare_charts
 from derender.kinds.chart.hints import ChartHints
+from derender.kinds.chart.marks.stacks import lane_indices
 from derender.kinds.chart.read import read_chart
 from derender.lab.chart import generate
 
@@ -137,3 +138,7 @@ def test_labels_that_all_but_touch_are_a_label_each(drawn):
     seasons = [f"20{year}/{year + 1}" for year in range(11, 19)]
     chart = derender.read(drawn(lambda axes: axes.bar(seasons, range(3, 11)))).structure
     assert [point.x for point in chart.series[0].points] == seasons
+
+
+def test_no_blocks_make_no_lanes():
+    assert lane_indices([]) == []

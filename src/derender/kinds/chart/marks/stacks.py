@@ -173,7 +173,7 @@ def _without_words(view: Upright, blocks: Sequence[Block]) -> Sequence[Block]:
 def lane_indices(blocks: Sequence[Block]) -> list[int]:
     """`blocks` are in order along the categories."""
     apart = [b.at - a.at > 0.4 * min(a.breadth, b.breadth) for a, b in pairwise(blocks)]
-    return [0, *np.cumsum(apart, dtype=int).tolist()]
+    return [0, *np.cumsum(apart, dtype=int).tolist()] if blocks else []
 
 
 def _rooted(view: Upright, blocks: Sequence[Block], baseline: float) -> list[Stack]:
