@@ -245,7 +245,9 @@ def _is_cut(series: Series, name: Text, keyed: Sequence[Series], words: Words) -
         return text.box[0] - (one.swatch or text.box)[0]
 
     whole = [one for one in keyed if one.mark == series.mark and not (one.style.hatched or one.style.dash)]
-    others = [indent(one, texts[0]) for one in whole if (texts := words.of(one))]  # a broken key has no clear start
+    names = [(one, texts[0]) for one in whole if (texts := words.of(one))]  # a broken key has no clear start
+    # Beside a name that starts in line with this one, it is the key that was found in part.
+    others = [indent(one, text) for one, text in names if abs(text.box[0] - name.box[0]) > 0.3 * name.height]
     return min(others, default=0) > 0 and indent(series, name) > min(others) + 0.75 * name.height + 1
 
 
