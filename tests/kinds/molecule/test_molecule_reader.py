@@ -332,3 +332,14 @@ def test_a_racemate_is_not_checked_as_one_enantiomer(caption, doubts):
     picture = ImageOps.expand(depicted(ALANINE, bond=60)[0], (0, 0, 0, 60), "white")
     ImageDraw.Draw(picture).text((picture.width // 2, picture.height - 45), caption, "black", load_font(22))
     assert codes(read(picture)) == doubts
+
+
+def test_a_ring_with_only_variable_groups_is_a_molecule_and_no_geometry_diagram():
+    def label(molecule):
+        for atom, text in zip(
+            (one for one in molecule.GetAtoms() if not one.GetAtomicNum()), ("R", "X", "Ar"), strict=True
+        ):
+            atom.SetProp("atomLabel", text)
+
+    reading = read(depicted("*c1cc(*)cc(*)c1", change=label)[0])
+    assert outcome(reading) == ("molecule", "checked", "*c1cc(*)cc(*)c1")

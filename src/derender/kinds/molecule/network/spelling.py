@@ -20,6 +20,10 @@ _WRITTEN = str.maketrans("⊕⊖[]", "+-()")
 VARIABLE_PRIOR = 0.3
 
 
+def prior_of(text: str) -> float:
+    return VARIABLE_PRIOR ** sum(character in "AXYZQ*" for character in text)
+
+
 def _choices(glyph: Glyph) -> dict[str, float]:
     odds = {ALPHABET[k]: float(glyph.odds[k]) for k in (glyph.odds > LEAST_ODDS).nonzero()[0]}
     for twins in TWINS:
@@ -33,7 +37,7 @@ def _choices(glyph: Glyph) -> dict[str, float]:
         elif character.isalpha() and character not in RAISED_LETTERS:
             own *= max(float(glyph.scripts[SCRIPTS.index("base")]), OFF_BASELINE)
         plain = character.translate(_WRITTEN)
-        choices[plain] = choices.get(plain, 0) + own * (VARIABLE_PRIOR if character in "AXYZQ*" else 1)
+        choices[plain] = choices.get(plain, 0) + own * prior_of(character)
     return {character: own for character, own in choices.items() if own > LEAST_ODDS}
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from derender.kinds.molecule.formulas import normalised
 from derender.kinds.molecule.graph import group_of
 from derender.kinds.molecule.network.maps import Glyph, Maps
-from derender.kinds.molecule.network.spelling import spellings
+from derender.kinds.molecule.network.spelling import prior_of, spellings
 from derender.kinds.molecule.schemes import net_charge
 from derender.kinds.molecule.structure import Atom, Bond, Molecule, Note
 from derender.scene.base import Problem
@@ -44,7 +44,7 @@ def wrong_labels(molecule: Molecule, maps: Maps) -> Iterator[Problem]:
         glyphs = maps.glyphs_at(np.array([maps.from_picture(centre(box)) for box in atom.characters], complex))
         odds = spellings(glyphs, meaning) if glyphs else {}
         likely = sum(share for text, share in odds.items() if meaning(text) == own)
-        if likely <= SURE_LABEL * sum(odds.values()) or likely < LIKELY_CHARACTER ** len(glyphs):
+        if likely <= SURE_LABEL * sum(odds.values()) or likely < prior_of(atom.label) * LIKELY_CHARACTER ** len(glyphs):
             rival = next((f"may be {text}" for text in odds if meaning(text) != own), "is not clear")
             yield atom.problem("doubtful_atom", f"The label of {atom.name} {rival}. Hint `molecule.atoms`.")
         elif atom.label == "C" and [bond.type for bond in bonds[atom.id]] == ["single"] and not writes_carbons:
