@@ -79,5 +79,5 @@ $(VENV)/.installed-consumers: tests/full/consumers/package.json | $(BIN)/python
 	command -v chromium && command -v dot && command -v plantuml && command -v yosys || { $(SUDO) apt-get update -qq && \
 		DEBIAN_FRONTEND=noninteractive $(SUDO) apt-get install -y -qq --no-install-recommends \
 		chromium fonts-dejavu-core graphviz plantuml yosys; }
-	npm install --prefix tests/full/consumers --silent --no-package-lock --ignore-scripts
+	npm install --prefix tests/full/consumers --loglevel error --no-package-lock --ignore-scripts
 	touch $@
