@@ -7,7 +7,7 @@ from drawn_pages import FRUIT, fruit, plotted, saved, values
 from shapely import LineString
 
 import derender
-from derender.kinds.chart.paths.drawn import Drawn
+from derender.kinds.chart.paths.drawn import Paths
 from derender.kinds.chart.paths.ribbons import centre_line
 from derender.sources.vector import Outline, Paint
 
@@ -129,7 +129,7 @@ def test_a_marker_and_its_filled_rim_are_one_but_tied_values_are_two():
     def diamond(at, reach):
         return Outline(at + reach, tuple((at + reach * 1j**k,) for k in (1, 2, 3)), True, Paint(fill=(0, 0, 0)))
 
-    markers = Drawn((diamond(20, 4), diamond(20, 4.2), diamond(50, 4), diamond(50, 4))).markers
+    markers = Paths((diamond(20, 4), diamond(20, 4.2), diamond(50, 4), diamond(50, 4))).markers
     assert [one.start for one in markers] == [24.2, 54, 54]
 
 
@@ -151,3 +151,55 @@ def test_a_dotted_line_under_bars_is_no_observations():
     reading = derender.read(saved(plotted(draw), "pdf"))
     assert "individual" not in [series.role for series in reading.structure.series]
     assert values(reading) == pytest.approx(FRUIT, abs=0.007)
+
+
+def test_a_bar_whose_observations_are_equal_needs_no_error_bar():
+    groups = [[1, 1, 1], [1.4, 1.9, 2.2], [0.5, 0.9, 0.6], [2.5, 2.1, 3]]
+
+    def draw(axes):
+        axes.bar(list("abcd"), np.mean(groups, axis=1), color="silver", edgecolor="k", lw=3)
+        axes.errorbar([1, 2, 3], np.mean(groups[1:], axis=1), np.std(groups[1:], axis=1), fmt="none", c="k", capsize=6)
+        axes.plot((np.arange(4)[:, None] + [-0.25, 0, 0.25]).ravel(), np.ravel(groups), "ko", markersize=7)
+
+    bars, dots = points(draw)
+    assert column(bars) == pytest.approx(np.mean(groups, axis=1), abs=CLOSE)
+    assert [point.high is None for point in bars] == [True, False, False, False]
+    assert len(dots) == 12
+
+
+def test_hollow_bars_are_told_apart_by_their_outlines():
+    def draw(axes):
+        for shift, heights, colour, name in ((-0.2, A, "grey", "Control"), (0.2, B, "tab:red", "Treated")):
+            axes.bar(XS + shift, heights, 0.33, facecolor="none", edgecolor=colour, lw=2, label=name)
+        axes.set(xticks=XS, xticklabels=list("abcdef"), ylim=(0, 70))
+        axes.legend(loc="upper left")
+
+    found = derender.read(saved(plotted(draw), "pdf")).structure.series
+    assert [one.name for one in found] == ["Control", "Treated"]
+    assert column(found[0].points) + column(found[1].points) == pytest.approx([*A, *B], abs=CLOSE)
+
+
+def test_a_survival_curve_with_no_events_is_data():
+    def draw(axes):
+        axes.step([0, 30], [100, 100], "g", lw=2, label="Sham")
+        axes.step([0, 8, 11, 19, 30], [100, 80, 55, 20, 20], "r", lw=2, where="post", label="Tumour")
+        axes.set_ylim(0, 110)
+        axes.legend(loc="lower left")
+
+    found = derender.read(saved(plotted(draw), "pdf")).structure.data.series
+    assert {one.name: min(column(one.points)) for one in found} == pytest.approx({"Sham": 100, "Tumour": 20}, abs=0.02)
+
+
+def test_doses_in_even_steps_are_categories():
+    doses = ["0", "2", "5", "10", "20", "50"]
+    (found,) = points(lambda axes: axes.plot(doses, A, "ks-"))
+    assert column(found, "x") == doses
+
+
+def test_dashes_that_were_turned_into_fills_are_a_line_and_no_markers():
+    paint = Paint(fill=(0, 0, 0))
+    corners = [[at + step * (1 + 0.5j) for step in (0, 6, 6 + 2j, 2j)] for at in np.arange(12) * (10 + 5j)]
+    paths = Paths(tuple(Outline(first, tuple((at,) for at in rest), True, paint) for first, *rest in corners))
+    ((line,),) = paths.lines(20)
+    assert (paths.markers, len(line.corners)) == ([], 2)
+    assert line.corners[1] - line.corners[0] == pytest.approx(116 + 58j, abs=0.5)

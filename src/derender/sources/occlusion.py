@@ -27,6 +27,7 @@ FLAT_LEVELS = 2  # the range within 3 x 3 pixels of a flat colour or a gradient
 LARGEST_MARKER_PX = 60.0  # nearly three ems, at the scale at which figures are drawn
 FEWEST_BOXES = 4  # small ones that are alike, for them to be markers and no covers
 THINNEST_COVER_PX = 18.0  # of a stroke that strikes something out. A heavy error bar is thinner
+THINNEST_FILL_PX = 4.5  # of a fill that covers anything
 CROSSING_PX = 8.0  # the stretch of an edge that a grid line across it disturbs
 # The share of a solid edge that must be flat or bare for it to count as hidden. Other ink may cross the rest.
 HIDDEN_SHARE = 0.4
@@ -105,9 +106,9 @@ class _Canvas:
         if not (sheet := buffer[rows, columns]).size:
             return
         corner = self._origin + complex(columns.start + 0.5, rows.start + 0.5)
-        places = (one.course - corner for one in path)
+        places = [one.course - corner for one in path]
         lines = [np.rint(z.view(float).reshape(-1, 2).clip(-3e4, 3e4) * 2**_SHIFT).astype(np.int32) for z in places]
-        if paint.fill:
+        if paint.fill and (buffer is self._top_marker or not _is_thin(places)):
             cv2.fillPoly(sheet, lines, (index,), shift=_SHIFT)
         if paint.stroke and paint.width >= THINNEST_COVER_PX:
             cv2.polylines(sheet, lines, path[0].closed, (index,), min(round(paint.width), 1000), shift=_SHIFT)
@@ -148,6 +149,12 @@ class _Canvas:
         """The colour by which it would show."""
         fill, stroke = _code_of(outline.paint.fill), _code_of(outline.paint.stroke)
         return stroke if stroke >= 0 and fill in (-1, self._paper) else fill
+
+
+def _is_thin(courses: Sequence[Array]) -> bool:
+    """Whether a fill is a line or a rim that a program has outlined. Like a stroke, it covers nothing."""
+    area = abs(sum(float(np.vdot(one, np.roll(one, -1)).imag) for one in courses)) / 2
+    return bool(2 * area < THINNEST_FILL_PX * sum(np.abs(one - np.roll(one, -1)).sum() for one in courses))
 
 
 def _code(colours: Array) -> Array:

@@ -29,6 +29,7 @@ class Look:
     fill: Array
     hatch: float  # the share of it that is hatching
     grain: Array  # (5,) the directions of the hatching, to second order, and how much of it is dots
+    rim: Array | None = None  # the colour of its outline
 
     @property
     def hatched(self) -> bool:

@@ -92,6 +92,8 @@ def _naming_cost(page: Page, trace: Trace, lines: Sequence[Text], count: int) ->
     hue = colour_gap(np.array(text.color, float), np.array(trace.style.color, float), page.ground) / SAME_COLOUR
     coloured = np.ptp(text.color) > 30
     places = [mark.at for mark in trace.marks] + ([] if trace.path is None else trace.path[::4].tolist())
+    if trace.sort == "line" and len(places) < 200:  # its vertices may be far apart
+        places += np.linspace(places[: len(trace.marks) - 1], places[1 : len(trace.marks)], 12).ravel().tolist()
     nearest = min(gap_to(text.box, at) for at in places) / size
     if trace.sort == "line" and places[0].real < text.center[0] < trace.marks[-1].at.real:
         drawn = np.array([mark.at for mark in trace.marks])

@@ -115,7 +115,7 @@ def text_faults(chart: Chart, texts: Sequence[Text]) -> Iterator[Problem]:
 
 def _out_of_line(labels: Sequence[Text]) -> list[Text]:
     """A lone character among words, or a number among ranges, is more likely a piece of its label."""
-    lone = [text for text in labels if len(text.text) == 1]
+    lone = [text for text in labels if len(text.text) == 1 and text.text not in "+-−–"]
     words = sum(len(text.text) > 1 and not text.text[0].isdigit() for text in labels)
     ranges = sum(bool(re.fullmatch(r"\d+ ?[-–] ?\d+", text.text)) for text in labels)
     numbers = [text for text in labels[1:-1] if text.text.isdigit()]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import lru_cache
@@ -116,6 +117,7 @@ def guesses(text: Text) -> list[Number]:
     if any(character.isdigit() for character in bare) or len(bare) == 1 or re.fullmatch("[SIl][oO]{2,}", bare):
         forms += [(bare.translate(_LOOKALIKES), MISREAD), (bare[:-1].translate(_LOOKALIKES) + bare[-1:], MISREAD)]
     forms += [("10⁰", MISREAD)] * (bare == "10")
+    forms += [(bare[:-1], LOST_POINT)] * bool(re.fullmatch(r"0(\.0+)?1", bare))  # the corner of two axes touches a 0
     forms += [(other, MISREAD) for other in text.alternatives if other.isascii() == text.text.isascii()]
     # A decimal point is the first thing that small print loses.
     if digits := re.fullmatch(r"(-?)(\d{2,})(\D*)", re.sub(r"(?<=\d)[ :](?=\d)", "", bare)):
@@ -166,6 +168,16 @@ def factor_in(text: str) -> tuple[float, float] | None:
     """The dot before a power of ten is the first thing that recognition loses."""
     bare = re.fullmatch(r"[-.·•]? ?(10[⁻⁰¹²³⁴-⁹]+)", text)
     return parse_factor(f"×{bare[1]}" if bare else text)
+
+
+def with_second_lines(texts: Sequence[Text], under: Sequence[Text]) -> list[str]:
+    """Each label of a row of dates with what is written under it. Where one year is whole, the others may be short."""
+    labels = [
+        " ".join([text.text, *(one.text for one in under if abs(one.center[0] - text.center[0]) < text.height)])
+        for text in texts
+    ]
+    yearly = any(re.fullmatch(r"\d{4}", one.text) for one in under)
+    return [re.sub(r" (\d\d)$", r" '\1", label) for label in labels] if yearly else labels
 
 
 def parse_dates(labels: list[str]) -> list[float | None]:

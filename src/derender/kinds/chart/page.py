@@ -29,7 +29,7 @@ from derender.vision.plotted.rules import ridges
 from derender.vision.plotted.tints import commonest
 
 if TYPE_CHECKING:
-    from derender.kinds.chart.paths.drawn import Drawn
+    from derender.kinds.chart.paths.drawn import Paths
 
 FAINTEST_LEVELS = 15.0  # RGB distance from the ground; stripes and shadows stay under it
 USUAL_TYPE_PX = 9.0
@@ -46,7 +46,7 @@ class Page:
     texts: tuple[Text, ...]
     overview: Maps  # of the first look, which sees more of what is round each thing
     ocr_model: Path | None = None
-    drawn: Drawn | None = None  # a vector file's paths
+    drawn: Paths | None = None  # a vector file's paths
     own_texts: frozenset[Text] = frozenset()  # those of the texts that it gives
     _roles: dict[Box, Array] = field(default_factory=dict)
 
@@ -115,9 +115,9 @@ def read_page(picture: Picture, first: Maps, ocr_model: Path | None = None, own:
     pixels, quality = restore(picture.pixels)
     texts, drawn = read_words(pixels, maps, ocr_model, own), None
     if picture.vector and picture.vector.outlines:
-        from derender.kinds.chart.paths.drawn import Drawn
+        from derender.kinds.chart.paths.drawn import Paths
 
-        drawn = Drawn(picture.vector.outlines)
+        drawn = Paths(picture.vector.outlines)
     return Page(pixels, quality, maps, tuple(texts), first, ocr_model, drawn, frozenset(own))
 
 
@@ -147,6 +147,12 @@ def box_window(box: Box, margin: float = 0) -> Window:
 def joined(texts: Iterable[Text]) -> str:
     """The lines of a wrapped label as one."""
     return re.sub(r"(?<=\w[-/])\n", "", "\n".join(text.text for text in texts)).replace("\n", " ").strip()
+
+
+def is_note_among(text: Text, labels: Sequence[Text]) -> bool:
+    """Whether it is a level word where the labels slant. The turn of a character or two is hard to see."""
+    slanted = sum(20 < abs(one.angle) < 70 for one in labels)
+    return abs(text.angle) < 5 and len(text.text) > 2 and text.width > 1.8 * text.height and slanted > 0.7 * len(labels)
 
 
 def cut_text(text: Text, cuts: Sequence[int]) -> list[Text]:

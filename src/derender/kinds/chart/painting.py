@@ -41,7 +41,9 @@ def stretches(trace: Trace) -> list[list[Mark]]:
 
 def _paint(canvas: Array, trace: Trace, upright: bool, size: float, ground: Array | None) -> None:
     style, firm = trace.style, ground is not None
-    blank = ground is not None and (style.hatched or np.linalg.norm(np.array(style.color) - ground) < 30)
+    blank = ground is not None and (
+        style.hatched or style.hollow or np.linalg.norm(np.array(style.color) - ground) < 30
+    )
     if trace.sort in ("bar", "box") and not blank:
         for mark in trace.marks:
             x0, y0, x1, y1 = (round(edge) for edge in mark.box(upright))

@@ -32,6 +32,7 @@ from derender.scene.colours import as_colour
 from derender.scene.model import Text
 
 DODGE_PX = 4.0  # between series that are set side by side at a label, at least
+STEP_SLACK_PX = 2.5
 FINEST_PITCH_PX = 4.0  # of a lattice on which a line's vertices can still be told apart
 
 
@@ -82,7 +83,8 @@ def position_gauge(ledger: Ledger, axes: Axes, marks: Marks, scale: str | None) 
         dates = dated_ruler(page, row.texts, horizontal, row.more)
         if dates and (scale == "date" or _is_continuous(data, row, places, page)):
             return number_gauge(ledger, dates, frame, "x", "x"), marks
-        if ruler and (scale or not _is_listed(ruler, parted(row, places or []), data, places)):
+        few = places if len(places or ()) < 3 * len(row.texts) else None  # more would cut labels into their digits
+        if ruler and (scale or not _is_listed(ruler, parted(row, few or []), data, places)):
             return number_gauge(ledger, _aligned(ruler, places), frame, "x", "x"), marks
     if places is None or _are_strewn(data, places, row):
         even = even_places(page, row) if row else None
@@ -93,10 +95,16 @@ def position_gauge(ledger: Ledger, axes: Axes, marks: Marks, scale: str | None) 
         _taken_at(one, np.array(places)) if one.sort in ("line", "area") and horizontal else one for one in marks.traces
     ]
     traces = _merged([trace for trace in traces if trace.marks], categories, horizontal)
+    if not horizontal:  # rows are listed from the top
+        traces = [_by_rows(one) if one.sort == "scatter" else one for one in traces]
     if row and (groups := outer_level(page, ledger.free, row, categories)):
         categories, traces = _regrouped(ledger, categories, groups, traces)
     gauge = category_gauge(ledger, categories, frame, horizontal, row.size if row else page.type_size)
     return gauge, replace(marks, traces=tuple(traces))
+
+
+def _by_rows(trace: Trace) -> Trace:
+    return replace(trace, marks=tuple(sorted(trace.marks, key=lambda mark: mark.at.imag)))
 
 
 def _are_strewn(data: Marks, places: Sequence[float], row: Row | None) -> bool:
@@ -170,7 +178,8 @@ def _places(marks: Marks, row: Row | None) -> list[float] | None:
         return regular
     if even and all(trace.style.marker for trace in marks.traces):
         return places
-    return places if even and row and len(places) >= len(row.texts) - 1 and counts.max() < 1.5 else None
+    whole = counts.max() < 1.5 or all(trace.marks[0].exact for trace in marks.traces)
+    return places if even and row and len(places) >= len(row.texts) - 1 and whole else None
 
 
 def _groups(marks: Sequence[tuple[int, Mark]], horizontal: bool, row: Row | None) -> list[float]:
@@ -240,6 +249,11 @@ def _is_listed(ruler: Ruler, row: Row, marks: Marks, places: list[float] | None)
             or len(feet) >= len(places) > agreed
         )
     zero = ruler.line.log and any(text.text == "0" for text in row.texts)  # which is on no log scale
+    if even and ruler.line.log and places and len(places) == len(feet) == len(ruler.stops):
+        # Doses such as 2, 5, 10 and 20 in even steps are nearly on a log scale.
+        strays = np.abs(np.subtract(places, [stop.at for stop in ruler.stops]))
+        if np.ptp(np.diff(places)) < STEP_SLACK_PX < strays.max():
+            return True
     if even and (offsets := _offsets(marks, feet)) is not None and (zero or np.ptp(offsets) > DODGE_PX):
         return True
     if sorts <= {"scatter"} and (places is None or len(places) > len(feet)):
@@ -293,7 +307,7 @@ def _taken_at(trace: Trace, places: Array) -> Trace:
         after = min(int(np.searchsorted(xs, x)), len(xs) - 1)
         if abs(xs[nearest] - x) <= (reach if not trace.smooth or not xs.min() < x < xs.max() else 0):
             marks.append(trace.marks[nearest])
-        elif not trace.marks[after].gap:
+        elif not trace.marks[after].gap and not (trace.style.marker and trace.marks[after].exact):
             at = complex(np.interp(x, xs, [mark.at for mark in trace.marks]))
             base = None if trace.sort == "line" else complex(np.interp(x, xs, [mark.base or 0 for mark in trace.marks]))
             marks.append(

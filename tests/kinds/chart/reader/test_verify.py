@@ -74,3 +74,19 @@ def test_given_ticks_may_change_the_unit_and_may_not_contradict_the_picture(draw
         return [problem.code for problem in reading.problems]
 
     assert (codes(1000), codes(1.5)) == ([], ["doubtful_axis"])
+
+
+def test_a_vector_file_shows_what_is_wrong_under_other_marks(drawn, verified):
+    xs, ys = [1, 2, 2.01, 3, 4, 5], [3, 5, 5.02, 4, 7, 6]
+    chart, faults = verified(drawn(lambda axes: axes.errorbar(xs, ys, 0.4, fmt="o", capsize=3), form="pdf"))
+    (series,) = chart.series
+
+    def with_points(points):
+        return chart.model_copy(update={"series": (series.model_copy(update={"points": tuple(points)}),)})
+
+    bare = series.points[-1].model_copy(update={"low": None, "high": None})
+    longer = series.points[-1].model_copy(update={"high": 6.7})
+    assert (len(series.points), faults(chart)) == (6, [])
+    assert "unexplained_ink" in faults(with_points(series.points[:1] + series.points[2:]))
+    assert "unread_error_bar" in faults(with_points([*series.points[:-1], bare]))
+    assert "doubtful_error_bar" in faults(with_points([*series.points[:-1], longer]))

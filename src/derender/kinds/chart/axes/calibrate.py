@@ -60,6 +60,7 @@ def calibrate_axes(page: Page, layout: Layout, hints: ChartHints) -> Axes:
             if any(hint.scale == "category" for hint in own)
             else [r for r in rulers if _is_axis(page, r, row, layout.frame)]
         )
+        rulers.sort(key=lambda ruler: not _is_labelled(page, ruler))
         for hint in (hint for hint in own if hint.ticks):
             old = next((ruler for ruler in rulers if _is_on(ruler, hint, page)), None)
             rulers = [_ruler(page, hint, old), *(ruler for ruler in rulers if ruler is not old)]
@@ -96,13 +97,18 @@ def _joined(frame: Box, others: Sequence[Box], rulers: Sequence[Ruler]) -> Box:
     return frame
 
 
+def _is_labelled(page: Page, ruler: Ruler) -> bool:
+    """Whether the network takes its numbers for an axis's labels."""
+    texts = [stop.text for stop in ruler.stops if stop.text and stop.value is not None]
+    return fmean(1 if text.id == HINTED else label_odds(page, text, ruler.horizontal) for text in texts) > AXIS_ODDS
+
+
 def _is_axis(page: Page, ruler: Ruler, row: Row | None, frame: Box) -> bool:
     """A few numbers among other labels are no scale, and nor are printed values that happen to be in step."""
     texts = [stop.text for stop in ruler.stops if stop.text and stop.value is not None]
-    labelled = fmean(1 if text.id == HINTED else label_odds(page, text, ruler.horizontal) for text in texts) > AXIS_ODDS
     evident = (ruler.ticked and len(texts) > 2) or (row is None and len(texts) > 3)
     ticked = evident and not ruler.strained and fmean(page.odds(t, "value") for t in texts) < 0.7
-    if not (labelled or ticked) or overlap(ruler.reach, span(frame, ruler.horizontal)) <= 0:
+    if not (_is_labelled(page, ruler) or ticked) or overlap(ruler.reach, span(frame, ruler.horizontal)) <= 0:
         return False
     return not row or not any(text in row.texts for text in texts) or len(texts) >= min(0.5 * len(row.texts), 4)
 

@@ -23,6 +23,7 @@ from derender.kinds.chart.numbers import (
     parse,
     parse_clock,
     parse_dates,
+    with_second_lines,
 )
 from derender.kinds.chart.page import Page
 from derender.kinds.chart.structure import Origin
@@ -104,11 +105,10 @@ def find_rulers(page: Page, texts: Sequence[Text], horizontal: bool, scales: Seq
         if len(rulers) < 6 and fit.score > 1.2 and varied and taken.isdisjoint(id(v.label.text) for v in fit.votes):
             ruler = _ruler(page, fit, _adjoining(fit, labels), horizontal)
             outvoted = sum(stop.value is None for stop in ruler.stops)
-            if (
-                ruler.score >= LEAST_SCORE
-                and fit.regularity > 0.5
-                and (ruler.ticked or (fit.regularity > 0.7 and outvoted < 0.4 * len(ruler.stops)))
-            ):
+            regular = fit.regularity > (0.5 if ruler.ticked else 0.7 if outvoted < 0.4 * len(ruler.stops) else 1)
+            # Some programs put ticks at the data's own values.
+            exact = ruler.ticked and len(fit.votes) == len(labels) > 3 and not any(v.number.doubt for v in fit.votes)
+            if ruler.score >= LEAST_SCORE and (regular or exact):
                 rulers.append(ruler)
                 taken |= {id(text) for text in ruler.texts}
     return sorted(rulers, key=lambda ruler: -ruler.score)
@@ -261,12 +261,7 @@ def _is_uneven(stops: Sequence[Stop], strays: Sequence[Stop]) -> bool:
 
 def dated_ruler(page: Page, texts: Sequence[Text], horizontal: bool, under: Sequence[Text] = ()) -> Ruler | None:
     """From a row of labels in order, if they are dates on one scale. `under` are their second lines, often years."""
-    labels = [
-        " ".join([text.text, *(one.text for one in under if abs(one.center[0] - text.center[0]) < text.height)])
-        for text in texts
-    ]
-    if any(re.fullmatch(r"\d{4}", one.text) for one in under):  # the later years may be shortened
-        labels = [re.sub(r" (\d\d)$", r" '\1", label) for label in labels]
+    labels = with_second_lines(texts, under)
     days = parse_dates(labels)
     dated = [label for label, day in zip(labels, days, strict=True) if day is not None]
     if len(dated) < max(2, 0.7 * len(texts)) or all(map(parse, dated)):  # years are numbers

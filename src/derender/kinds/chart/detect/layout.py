@@ -14,7 +14,7 @@ import numpy as np
 from derender.kinds.chart.detect.legend import Entry, find_legend
 from derender.kinds.chart.detect.maps import Maps
 from derender.kinds.chart.numbers import parse
-from derender.kinds.chart.page import HINTED, Page, box_window, cut_text
+from derender.kinds.chart.page import HINTED, Page, box_window, cut_text, is_note_among
 from derender.scene.base import Array, Box
 from derender.scene.boxes import area, bounds, centre, gap_to, middle, overlap, span
 from derender.scene.model import Text
@@ -178,6 +178,7 @@ def _row(page: Page, texts: Sequence[Text], frame: Box, horizontal: bool) -> Row
         return odds > POSSIBLE and alike and abs(text.box[edge] - at) < 0.6 * size
 
     members = [text for text in texts if is_in_line(text)]
+    members = [text for text in members if not is_note_among(text, members)]
     more = _further_lines(page, members, texts) if horizontal and after else []
     members = [text for text in members if not any(text is line for line in more)]
     return Row(horizontal, tuple(sorted(members, key=lambda text: foot_of(text, horizontal))), tuple(more))

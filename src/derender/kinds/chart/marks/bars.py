@@ -8,8 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from derender.kinds.chart.detect.legend import Entry
-from derender.kinds.chart.looks import flat_look
+from derender.kinds.chart.looks import Look, flat_look
 from derender.kinds.chart.marks.blocks import Block, Upright
 from derender.kinds.chart.marks.model import Mark, Trace, along, place_at
 from derender.kinds.chart.marks.series import cluster, distances, match_keys
@@ -20,6 +19,7 @@ from derender.scene.base import Array
 from derender.scene.colours import as_colour
 
 SAME_LOOK, FARTHEST_KEY = 0.9, 5.0
+RIM_LEVELS = 40.0  # between two hues
 SLIVER_SHARE = 0.02  # of all bars' length; a look that has less is a blur or a word on another
 
 
@@ -62,38 +62,50 @@ def _length(mark: Mark) -> float:
 def _mark(view: Upright, block: Block, baseline: float) -> Mark:
     base, end = sorted((block.top, block.bottom), key=lambda edge: abs(edge - baseline))
     at, foot = (place_at(block.at, edge, view.upright) for edge in (end, base))
-    return Mark(at, foot, breadth=block.breadth, look=block.look, error=view.px if block.rough else 0.4)
+    look = replace(block.look, rim=block.outline.colour) if block.outline else block.look
+    return Mark(at, foot, breadth=block.breadth, look=look, error=view.px if block.rough else 0.4)
 
 
 def solid_traces(sort: Sort, stacks: Sequence[Sequence[Mark]], view: Upright, feet: Sequence[float]) -> list[Trace]:
     """Bars or boxes, each with its look, as series. They are listed upward in a stack, and else as the legend does."""
     marks = [mark for stack in stacks for mark in stack]
     looks = [mark.look or flat_look(view.plot.ground) for mark in marks]
-    features = np.array([look.features for look in looks])
-    places = np.array([along(mark.at, view.upright) for mark in marks])
     legend = [entry for entry in view.plot.legend if not entry.line or sort == "box"]
+    keys = [entry.look for entry in legend]
+    if hollow := _are_told_by_rims(looks, view.plot.ground):
+        looks = [flat_look(view.plot.ground if look.rim is None else look.rim) for look in looks]
+        marks = [replace(mark, look=look) for mark, look in zip(marks, looks, strict=True)]
+        keys = [flat_look(entry.colour) for entry in legend]
+    features, samples = (np.array([look.features for look in some]) for some in (looks, keys))
+    places = np.array([along(mark.at, view.upright) for mark in marks])
     stacked = len(marks) > len(stacks) or len(set(np.rint(places / 3).tolist())) < 0.75 * len(marks)
     labels = None if stacked else _by_rank(places, feet, len(legend), features)
     if labels is None and not stacked:
         labels = _by_lane(places, feet, len(legend), features)
     if labels is None:
-        labels = _by_look(features, legend, marks, view.plot.noise)
+        labels = _by_look(features, samples, marks, view.plot.noise)
     if not stacked and len(legend) < 2 and _is_one_series(places, labels, feet, marks):
         labels = np.zeros(len(marks), int)
     groups = [np.flatnonzero(labels == label) for label in np.unique(labels)]
     heights = np.array([rank for stack in stacks for rank in range(len(stack))])
     groups.sort(key=lambda own: (heights[own].mean(), places[own].min()) if stacked else (0, places[own].min()))
     centres = np.array([np.median(features[own], axis=0) for own in groups])
-    picks = match_keys(
-        centres, np.array([entry.look.features for entry in legend]), FARTHEST_KEY + 4 * (len(groups) == len(legend))
-    )
+    picks = match_keys(centres, samples, FARTHEST_KEY + 4 * (len(groups) == len(legend)))
     traces = []
     for index, own in enumerate(groups):
         typical = looks[own[distances(features[own], features[own]).sum(axis=0).argmin()]]
-        style = Style(color=as_colour(typical.fill), hatched=typical.hatched)
+        style = Style(color=as_colour(typical.fill), hatched=typical.hatched, hollow=hollow)
         entry = legend[picks[index]] if index in picks else None
         traces.append(Trace(sort, style, tuple(marks[k] for k in own), entry, stacked and len(groups) > 1))
     return traces
+
+
+def _are_told_by_rims(looks: Sequence[Look], ground: Array) -> bool:
+    """Whether all are blank inside, and their outlines differ in hue."""
+    rims = np.array([look.rim for look in looks if look.rim is not None])
+    blank = np.mean([not look.hatched and math.dist(look.fill, ground) < WRONG_LEVELS for look in looks]) > 0.7
+    hues = rims - rims.mean(axis=-1, keepdims=True) if len(rims) else rims
+    return bool(blank and len(rims) > 0.8 * len(looks) and np.ptp(hues, axis=0).max() > RIM_LEVELS)
 
 
 def _by_rank(places: Array, feet: Sequence[float], keys: int, features: Array) -> Array | None:
@@ -124,12 +136,12 @@ def _if_alike(ranks: Array, count: int, features: Array) -> Array | None:
     return ranks if np.mean(gaps[np.arange(len(ranks)), ranks] > gaps.min(axis=1) + SAME_LOOK) < 0.2 else None
 
 
-def _by_look(features: Array, legend: Sequence[Entry], marks: Sequence[Mark], noise: float) -> Array:
+def _by_look(features: Array, legend: Array, marks: Sequence[Mark], noise: float) -> Array:
     """Keys are too small to show a look well. So if the marks have as many looks as there are keys, those count."""
     radius = SAME_LOOK * (1 + noise / 20) * (1.8 if any(mark.look and mark.look.hatched for mark in marks) else 1)
     if len(legend) < 2:
         return cluster(features, radius)
-    gaps = distances(features, np.array([entry.look.features for entry in legend]))
+    gaps = distances(features, legend)
     labels, strange = gaps.argmin(axis=1), gaps.min(axis=1) > 3 * radius
     lengths = np.array([_length(mark) + 1 for mark in marks])
     for share in (1, 0.5) if len(set(labels.tolist())) < len(legend) or strange.mean() > 0.12 else ():

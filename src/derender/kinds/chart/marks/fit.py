@@ -48,10 +48,17 @@ def fit_marks(plot: Plot, axes: Axes, only: Sort | None = None) -> Marks:
     else:
         found = _fit_to_pixels(view, axes, only)
     if found and not only:
+        lines = [trace for trace in found if trace.sort == "line"]
+        rules = reference_lines(plot, view.upright, bool(axes.ruler(view.upright)))
         found += without_grid_lines(
-            list(reference_lines(plot, view.upright, bool(axes.ruler(view.upright)))), plot, axes
+            [one for one in rules if not any(_runs_along(line, one) for line in lines)], plot, axes
         )
     return Marks(tuple(sorted(found, key=lambda trace: _rank(plot, trace))), view.upright)
+
+
+def _runs_along(line: Trace, rule: Trace) -> bool:
+    start, end = rule.marks[0].at, rule.marks[-1].at
+    return all(abs(((mark.at - start) / (end - start)).imag * (end - start)) < 2 for mark in line.marks)
 
 
 def _fit_to_pixels(view: Upright, axes: Axes, only: Sort | None) -> list[Trace]:

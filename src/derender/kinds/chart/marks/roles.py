@@ -53,6 +53,9 @@ def _role(plot: Plot, line: Trace, others: Sequence[Trace], odds: dict[Trace, fl
     places = np.array([mark.at for mark in line.marks])
     straight = _is_straight(line)
     level = straight and np.ptp(places.imag) < 1.5 and np.ptp(places.real) > RULE_SHARE * extent(plot.frame, True)
+    fellows = [one for one in odds if abs(one.marks[0].at - places[0]) < 2 and not _is_straight(one)]
+    if level and fellows and not others and all(one.marks[-1].at.imag > places[0].imag for one in fellows):
+        return "data"  # a survival curve with no events
     if level and (others or len(odds) > 1) and (not line.entry or others):
         return "reference"
     points = sum(len(trace.marks) for trace in others if trace.sort == "scatter")

@@ -3,19 +3,29 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
-from shapely import LineString, MultiLineString, distance, points
+from shapely import MultiLineString, distance, points
 
 from derender.kinds.chart.detect.legend import Entry
 from derender.kinds.chart.looks import colour_gap
 from derender.kinds.chart.marks.curves import KEY_LEVELS
 from derender.kinds.chart.marks.model import EXACT_PX, Mark, Trace
-from derender.kinds.chart.paths.drawn import Drawn, breadth, is_rectangle, is_square_cut, marker_middle, nearest
-from derender.kinds.chart.paths.ribbons import centre_line
+from derender.kinds.chart.paths.drawn import (
+    SQUARE_PX,
+    Paths,
+    breadth,
+    course_of,
+    is_rectangle,
+    is_square_cut,
+    marker_middle,
+    nearest,
+)
+from derender.kinds.chart.paths.ribbons import DASH_SLACK, centre_line
 from derender.kinds.chart.plot import Plot
 from derender.kinds.chart.structure import Marker, Style
 from derender.scene.base import Array, Box
@@ -46,7 +56,7 @@ class Family:
         return Trace("scatter", self.style, tuple(Mark(at, breadth=size, error=EXACT_PX) for at, size in pairs))
 
 
-def plotted(plot: Plot, drawn: Drawn) -> Drawn:
+def plotted(plot: Plot, drawn: Paths) -> Paths:
     """Without what lies outside the plot, outlined letters, and the legend."""
     boxes = np.array([common(one.box, one.paint.clip) for one in drawn.outlines]).reshape(-1, 4)
     middles = (boxes[:, :2] + boxes[:, 2:]) / 2
@@ -62,10 +72,10 @@ def plotted(plot: Plot, drawn: Drawn) -> Drawn:
         for k in np.flatnonzero(kept & lie_in(grown(text.box, 3))).tolist():
             paint = drawn.outlines[k].paint
             kept[k] = paint.stroke is not None or math.dist(paint.fill or (), text.color) > 90
-    return Drawn(tuple(one for one, keep in zip(drawn.outlines, kept.tolist(), strict=True) if keep))
+    return Paths(tuple(one for one, keep in zip(drawn.outlines, kept.tolist(), strict=True) if keep))
 
 
-def families_of(plot: Plot, drawn: Drawn) -> list[Family]:
+def families_of(plot: Plot, drawn: Paths) -> list[Family]:
     """A marker's fill and its edge may be two paths, and count once."""
     found: list[Family] = []
     for members in (family for family in drawn.families if _are_markers(family, plot.size)):
@@ -104,7 +114,8 @@ def _are_markers(family: Sequence[Outline], size: float) -> bool:
     """Small and compact closed shapes. Rectangles among them are squares, and bars are seldom all that."""
     sides = np.array([(extent(one.box, True), extent(one.box, False)) for one in family[:50]])
     aspect = float(np.abs(np.log(sides[:, 0].clip(1e-6) / sides[:, 1].clip(1e-6))).max())
-    most = 0.05 if is_rectangle(family[0]) else 0.25 if is_square_cut(family[0]) else 0.6
+    congruent = len(sides) > 2 and np.ptp(sides, axis=0).max() < 0.05  # the figure may have been stretched
+    most = 0.05 if is_rectangle(family[0]) and not congruent else 0.25 if is_square_cut(family[0]) else 0.6
     return all(one.is_loop for one in family[:50]) and aspect < most and sides.max() > 0.08 * size
 
 
@@ -118,16 +129,28 @@ def seen_as_markers(plot: Plot, family: Family) -> bool:
     return bool(odds.mean() > max(MARKER_ODDS, others.mean()) or (len(family.places) >= CROWD and others.mean() < 0.3))
 
 
-def lines_of(plot: Plot, drawn: Drawn, families: list[Family]) -> Iterator[Trace]:
+def lines_of(plot: Plot, drawn: Paths, families: list[Family]) -> Iterator[Trace]:
     """Each line with the markers that lie on it, which are taken out of `families`."""
     small = {one for one in drawn.markers if one.is_loop and (one.paint.stroke or not centre_line(one))}
     rimmed = {one for one in drawn.outlines if one.is_loop and one.paint.fill and one.paint.stroke}
-    strokes = Drawn(tuple(one for one in drawn.outlines if one not in small and one not in rimmed))
-    for stretches in _joined(list(strokes.lines(0.05 * extent(plot.frame, True)))):
-        paint, smooth, course = stretches[0].paint, any(one.curved for one in stretches), course_of(stretches)
+    strokes = Paths(tuple(one for one in drawn.outlines if one not in small and one not in rimmed))
+    paths = [(one, course_of(one)) for one in _joined(list(strokes.lines(0.05 * extent(plot.frame, True))))]
+    seen = [_is_line(plot, *path) for path in paths]
+    widths = [stretches[0].paint.width for (stretches, _), is_line in zip(paths, seen, strict=True) if is_line]
+    pens = Counter(_pen(stretches) for stretches, _ in paths)
+    for (stretches, course), is_line in zip(paths, seen, strict=True):
+        paint, smooth = stretches[0].paint, any(one.curved for one in stretches)
         on = [one for one in families if len(one.places) > 2 and _lie_on(one, stretches, course)]
         own = min(on, key=lambda one: math.dist(one.style.color, paint.stroke or ()), default=None)
-        if not _is_line(plot, course) and (own is None or all(map(is_square_cut, stretches))):
+        square = all(map(is_square_cut, stretches))
+        # The network takes a flat line for a rule. But it is as thick as the others, and a grid has many of one pen.
+        (x0, y0, x1, y1), fellow = (
+            course.bounds,
+            any(abs(width / paint.width - 1) < 0.15 for width in widths if paint.width),
+        )
+        inside = plot.frame[1] - 2 < y0 and y1 < plot.frame[3] - 2 and x1 - x0 > 0.6 * extent(plot.frame, True)
+        fellow = fellow and inside and (not square or (pens[_pen(stretches)] == 1 and y1 - y0 < 1))
+        if not (is_line or fellow or (own and not square)):
             continue
         if _is_bracket(stretches):
             continue
@@ -145,8 +168,15 @@ def lines_of(plot: Plot, drawn: Drawn, families: list[Family]) -> Iterator[Trace
             )
         pen = {"color": paint.stroke, "line_width": round(paint.width, 2), "dash": paint.dash}
         if len(marks := marks_along(parts)) > 1:
+            if not own and stretches[0] in strokes.dashed:
+                marks = tuple(replace(mark, error=DASH_SLACK * (1 + paint.width)) for mark in marks)
             style = (own.style if own else Style()).model_copy(update=pen)
             yield Trace("line", style, marks, smooth=smooth and not own, closed=stretches[0].closed)
+
+
+def _pen(stretches: Sequence[Outline]) -> Hashable:
+    paint = stretches[0].paint
+    return paint.stroke, round(paint.width, 1), bool(paint.dash)
 
 
 def _is_bracket(stretches: Sequence[Outline]) -> bool:
@@ -157,6 +187,8 @@ def _is_bracket(stretches: Sequence[Outline]) -> bool:
 
 def _lie_on(family: Family, stretches: Sequence[Outline], course: MultiLineString) -> bool:
     """Along the line, or one at each of its vertices. A triangle may stand on its box's middle, or be set by eye."""
+    if len(np.unique(family.places.real.round(1))) < 0.6 * len(family.places) and not is_square_cut(stretches[0]):
+        return False  # they are replicates
     vertices = np.concatenate([one.corners for one in stretches])
     if len(vertices) == len(family.places) and nearest(vertices, family.places)[0].max() < 0.3 * family.breadths[0]:
         return True
@@ -181,15 +213,17 @@ def _joined(paths: Sequence[list[Outline]]) -> list[list[Outline]]:
     return found
 
 
-def course_of(stretches: Sequence[Outline]) -> MultiLineString:
-    return MultiLineString([LineString(as_xy(one.course)) for one in stretches])
-
-
-def _is_line(plot: Plot, course: MultiLineString) -> bool:
+def _is_line(plot: Plot, stretches: Sequence[Outline], course: MultiLineString) -> bool:
+    """By the network. One that bends all across the plot is a line even where a dense grid fools that."""
     along = np.array([course.interpolate(share, normalized=True).coords[0] for share in np.linspace(0.02, 0.98, 40)])
     along = along[((along >= plot.frame[:2]) & (along <= np.add(plot.frame[2:], 1))).all(axis=1)] @ np.array([1, 1j])
     if not len(along):
         return False
+    bends = sum(len(one.steps) + 2 * one.curved for one in stretches if not is_square_cut(one) and not one.is_loop)
+    steps = np.diff(stretches[0].corners)
+    stairs = len(steps) > 4 and (steps.real > -SQUARE_PX).all() and (steps.imag > -SQUARE_PX).all()
+    if (bends > 4 or stairs) and np.ptp(along.real) > 0.6 * extent(plot.frame, True):
+        return bool(plot.maps.at("annotation", along).mean() < 0.4)
     line, *rivals = (float(plot.maps.at(name, along).mean()) for name in ("line", *RIVALS))
     return line > max(LINE_ODDS, *rivals)
 
@@ -227,7 +261,7 @@ def _marker_name(outline: Outline) -> Marker:
     return "star" if count == 10 else "plus" if count == 12 else "square" if is_rectangle(outline) else "diamond"
 
 
-def with_entries(plot: Plot, traces: Sequence[Trace], legend: Sequence[Entry], whole: Drawn) -> list[Trace]:
+def with_entries(plot: Plot, traces: Sequence[Trace], legend: Sequence[Entry], whole: Paths) -> list[Trace]:
     """By the outlines of each sample: its colour, and then its dashes and its marker."""
     reaches = [grown(entry.box, 0.3 * plot.size) for entry in legend]
     samples = [[one for one in whole.outlines if common(one.box, reach) == one.box] for reach in reaches]

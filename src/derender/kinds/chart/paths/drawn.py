@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations, groupby, pairwise
 
 import numpy as np
 from scipy.spatial import KDTree
+from shapely import LineString, MultiLineString
 
-from derender.kinds.chart.paths.ribbons import centre_line
+from derender.kinds.chart.paths.ribbons import centre_line, dashed_line
 from derender.scene.base import Array, Box
 from derender.scene.boxes import centre, common, extent, gap_to, middle, span
 from derender.sources.vector import Outline
+from derender.vision.fit.geometry import as_xy
 
 REACH_PX = 2.5  # from a place measured in the picture to the true one
 SQUARE_PX = 0.01  # how far from level a level line may be
@@ -34,7 +36,7 @@ class Rules:
 
 
 @dataclass(frozen=True, eq=False)
-class Drawn:
+class Paths:
     outlines: tuple[Outline, ...]
 
     @cached_property
@@ -49,6 +51,29 @@ class Drawn:
     def rules(self, horizontal: bool) -> Rules:
         """Those that mark places along a horizontal axis, which stand upright, or else the level ones."""
         return self._rules[horizontal]
+
+    def ticks(self, horizontal: bool, frame: Box) -> Array:
+        """Which of those rules are an axis's: three or more have the same ends, and touch a side of the frame."""
+        rules = self.rules(horizontal)
+        ends = np.c_[rules.low, rules.high]
+        _, which, counts = np.unique((ends @ [1, 1j]).round(1), return_inverse=True, return_counts=True)
+        touching = np.abs(ends[:, :, None] - span(frame, not horizontal)).min(axis=(1, 2)) < REACH_PX
+        return np.asarray(touching & (counts[which] > 2))
+
+    @cached_property
+    def middles(self) -> Array:
+        return np.array([centre(one.box) for one in self.outlines], complex)
+
+    def markers_near(self, at: complex, reach: float) -> list[Outline]:
+        """Those whose box or whose corners are centred there, the nearest first."""
+        tree = self._marker_tree
+        near = sorted(tree.query_ball_point((at.real, at.imag), reach), key=lambda k: abs(complex(*tree.data[k]) - at))
+        return [self.markers[k % len(self.markers)] for k in near]
+
+    @cached_property
+    def _marker_tree(self) -> KDTree:
+        middles = [*(centre(one.box) for one in self.markers), *map(marker_middle, self.markers)]
+        return KDTree(as_xy(np.array(middles, complex)).reshape(-1, 2))
 
     @cached_property
     def rectangles(self) -> dict[Outline, Box]:
@@ -85,14 +110,29 @@ class Drawn:
         """With those that were turned into fills, unless they are frames or lone level and upright lines."""
         found = (
             one if one.paint.stroke else None if _is_boxed(one) or breadth(one) < 3 * THINNEST_PX else centre_line(one)
-            for one in self.outlines
+            for one in self._undashed
         )
-        return [one for one in found if one]
+        return [*filter(None, found), *self.dashed]
+
+    @cached_property
+    def dashed(self) -> dict[Outline, list[Outline]]:
+        """The lines whose dashes were turned into fills, each with those."""
+        paths = (list(group) for _, group in groupby(self.outlines, key=lambda one: id(one.paint)))
+        return {line: path for path in paths if not path[0].paint.stroke and (line := dashed_line(path))}
+
+    @cached_property
+    def _undashed(self) -> list[Outline]:
+        """Without those dashes, and any rims that they have."""
+        dashes = [one.box for path in self.dashed.values() for one in path]
+        if not dashes:
+            return list(self.outlines)
+        gaps = KDTree(dashes).query([one.box for one in self.outlines])[0]
+        return [one for one, gap in zip(self.outlines, gaps.tolist(), strict=True) if gap > 0.3]
 
     @cached_property
     def markers(self) -> list[Outline]:
         """Small outlines whose middles are not clipped away. A marker and the edges of its rim count once."""
-        small = (o for o in self.outlines if 0 < breadth(o) < LARGEST_MARKER_PX)
+        small = (o for o in self._undashed if 0 < breadth(o) < LARGEST_MARKER_PX)
         found: list[Outline] = []
         for one in (o for o in small if gap_to(o.paint.clip, centre(o.box)) < 0.05):
             if found and _is_rim(found[-1], one):
@@ -106,6 +146,10 @@ def nearest(known: Array, places: Array) -> tuple[Array, Array]:
     """For each place, how far the nearest known one is, and its index."""
     gaps, indices = KDTree(np.column_stack([known.real, known.imag])).query(np.column_stack([places.real, places.imag]))
     return gaps, indices
+
+
+def course_of(stretches: Sequence[Outline]) -> MultiLineString:
+    return MultiLineString([LineString(as_xy(one.course)) for one in stretches])
 
 
 def _alike(a: Outline, b: Outline) -> bool:
@@ -196,7 +240,7 @@ def breadth(outline: Outline) -> float:
 def _form(outline: Outline) -> Hashable:
     """The same for one marker at any place and size."""
     if outline.curved:
-        return round(extent(outline.box, True) / breadth(outline), 1)
+        return tuple(round(extent(outline.box, way) / breadth(outline), 1) for way in (True, False))
     shape = (outline.corners - centre(outline.box)) / breadth(outline)
     return tuple(np.rint(6 * shape + 0.2 + 0.2j).tolist())
 

@@ -10,8 +10,8 @@ import numpy as np
 from shapely import distance, points
 
 from derender.kinds.chart.marks.model import EXACT_PX, Mark, Trace, along, place_at
-from derender.kinds.chart.paths.curves import course_of, marks_along, shown
-from derender.kinds.chart.paths.drawn import REACH_PX, Drawn, breadth, marker_middle, nearest
+from derender.kinds.chart.paths.curves import marks_along, shown
+from derender.kinds.chart.paths.drawn import REACH_PX, Paths, breadth, course_of, marker_middle, nearest
 from derender.kinds.chart.paths.whiskers import with_stems
 from derender.kinds.chart.plot import Plot
 from derender.scene.base import Array
@@ -21,7 +21,7 @@ from derender.vision.fit.geometry import as_xy
 AGREEING = 0.6  # of the marks from the picture, that must lie at the file's for those to replace them
 
 
-def fit_to_paths(plot: Plot, drawn: Drawn, trace: Trace, upright: bool) -> Trace:
+def fit_to_paths(plot: Plot, drawn: Paths, trace: Trace, upright: bool) -> Trace:
     if trace.sort in ("bar", "box"):
         return replace(trace, marks=tuple(_solid(drawn, mark, upright) for mark in trace.marks))
     if trace.sort == "area":
@@ -38,7 +38,7 @@ def fit_to_paths(plot: Plot, drawn: Drawn, trace: Trace, upright: bool) -> Trace
     return with_stems(plot, drawn, fitted, not upright) if trace.sort == "scatter" else fitted
 
 
-def _marker_places(drawn: Drawn, trace: Trace, seen: Array) -> Array | None:
+def _marker_places(drawn: Paths, trace: Trace, seen: Array) -> Array | None:
     """The middles of all markers that are painted like those that were found."""
     size, best, found = trace.style.marker_size, (AGREEING, -math.inf), None
     for family in drawn.families:
@@ -50,7 +50,7 @@ def _marker_places(drawn: Drawn, trace: Trace, seen: Array) -> Array | None:
     return found
 
 
-def _line_places(plot: Plot, drawn: Drawn, trace: Trace, seen: Array) -> list[Array]:
+def _line_places(plot: Plot, drawn: Paths, trace: Trace, seen: Array) -> list[Array]:
     """The vertices of each unbroken stretch of the line that runs through the marks. A bare curve is sampled."""
     best, found = (AGREEING, -math.inf), None
     for stretches in drawn.lines(0.05 * extent(plot.frame, True)):
@@ -67,7 +67,7 @@ def _line_places(plot: Plot, drawn: Drawn, trace: Trace, seen: Array) -> list[Ar
     ]
 
 
-def _solid(drawn: Drawn, mark: Mark, upright: bool) -> Mark:
+def _solid(drawn: Paths, mark: Mark, upright: bool) -> Mark:
     boxes = np.array(list(drawn.rectangles.values())).reshape(-1, 4)
     # One side may have been taken from a neighbour that stands close by.
     sides = np.sort(np.abs(boxes - mark.box(upright)), axis=1)
@@ -103,7 +103,7 @@ def _moved_to(at: complex, values: Array, position: float, upright: bool) -> com
     return place_at(position, float(values[gaps.argmin()]), upright) if gaps.min(initial=np.inf) < 2 * REACH_PX else at
 
 
-def _area(drawn: Drawn, trace: Trace) -> Trace:
+def _area(drawn: Paths, trace: Trace) -> Trace:
     """The upper edge of the fill that has the most of the marks as corners, and the edge under it."""
     seen = np.array([mark.at for mark in trace.marks])
     fills = [one.corners for one in drawn.outlines if one.paint.fill and len(one.corners) > 3 and not one.curved]

@@ -13,7 +13,7 @@ from derender.kinds.chart.marks.model import Trace, along
 from derender.kinds.chart.marks.paint import Redraw
 from derender.kinds.chart.marks.roles import with_bands, with_roles
 from derender.kinds.chart.paths.curves import Family, families_of, lines_of, plotted, seen_as_markers, with_entries
-from derender.kinds.chart.paths.drawn import Drawn
+from derender.kinds.chart.paths.drawn import Paths
 from derender.kinds.chart.paths.fitting import fit_to_paths
 from derender.kinds.chart.paths.solids import bars_of, means_of
 from derender.kinds.chart.paths.whiskers import with_stems
@@ -23,7 +23,7 @@ MOST_SERIES = 24
 AT_MOST_AMISS = 0.1  # of the marks' ink, for the paths to be taken with no fit to the pixels
 
 
-def traces_of(view: Upright, axes: Axes, whole: Drawn, in_pixels: Callable[[], list[Trace]], free: bool) -> list[Trace]:
+def traces_of(view: Upright, axes: Axes, whole: Paths, in_pixels: Callable[[], list[Trace]], free: bool) -> list[Trace]:
     """The paths' own, if they redraw the plot as well as those that are found `in_pixels` do, which are then fitted
     to the paths. The sort of mark is not `free` if a user has named it.
     """
@@ -43,7 +43,7 @@ def _misfit(view: Upright, traces: Sequence[Trace]) -> int:
     return int(np.count_nonzero((redraw.missed & ~view.plot.ignored) | redraw.phantom))
 
 
-def _from_paths(view: Upright, axes: Axes, drawn: Drawn, whole: Drawn) -> list[Trace]:
+def _from_paths(view: Upright, axes: Axes, drawn: Paths, whole: Paths) -> list[Trace]:
     """None for boxes and areas, which are found in the pixels."""
     plot, upright = view.plot, view.upright
     row, ruler, numeric = axes.rows.get(upright), axes.ruler(not upright), bool(axes.ruler(upright))

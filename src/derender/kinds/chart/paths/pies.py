@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from derender.kinds.chart.paths.drawn import REACH_PX, Drawn, nearest
+from derender.kinds.chart.paths.drawn import REACH_PX, Paths, nearest
 from derender.kinds.chart.pie.slices import Pie
 from derender.scene.base import Array
 from derender.vision.fit.geometry import fit_circle
 
 
-def pie_on_paths(pie: Pie, drawn: Drawn) -> Pie:
+def pie_on_paths(pie: Pie, drawn: Paths) -> Pie:
     """As it was, unless the file has every slice."""
     rims = [_rim(one.corners, pie.centre, pie.radii[0]) for one in drawn.outlines if one.paint.fill]
     rims = [rim for rim in rims if len(rim) > 1]

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
+from shapely import LineString
 
 from derender.scene.base import Array
 from derender.sources.vector import Outline
+from derender.vision.fit.geometry import as_xy
 
 WIDEST_PX = 9.0
 MOST_SIDES = 600
+LEAST_DASHES, MOST_DASHES = 6, 2000
+DASH_SLACK = 0.3  # of a width and a pixel, by which the ends of dashes stray from their line
 PARALLEL = 0.02  # the sine of the angle between the two sides of one step
 SAME_WIDTH = 0.06  # of the width
 JOIN_WIDTHS = 4.0  # from a side's end to the vertex; it is PDF's and SVG's usual mitre limit, or within it
@@ -34,6 +39,33 @@ def centre_line(fill: Outline) -> Outline | None:
     if not np.isfinite(vertices).all():
         return None
     paint = replace(fill.paint, fill=None, stroke=fill.paint.fill, width=width)
+    return Outline(vertices[0], tuple((at,) for at in vertices[1:]), False, paint)
+
+
+def dashed_line(path: Sequence[Outline]) -> Outline | None:
+    """The line whose dashes are the fills of one path. None, unless they are alike and follow each other closely."""
+    if not path[0].paint.fill or not LEAST_DASHES <= len(path) <= MOST_DASHES or any(len(o.steps) > 16 for o in path):
+        return None
+    dashes, widths = [], []
+    for one in path:
+        course = one.course
+        spokes = course - complex(course.mean())
+        way = np.exp(0.5j * np.angle((spokes**2).sum()))
+        turned = spokes / way
+        middle = 0.5j * (turned.imag.min() + turned.imag.max())
+        dashes.append(course.mean() + way * (np.array([turned.real.min(), turned.real.max()]) + middle))
+        widths.append(abs(np.vdot(course, np.roll(course, -1)).imag) / 2 / max(np.ptp(turned.real), 1e-6))
+    ends, width = np.array(dashes), float(np.median(widths))
+    lengths, steps = np.abs(ends[:, 1] - ends[:, 0]), np.diff(ends.mean(axis=1))
+    length, pitch = float(np.median(lengths)), float(np.median(np.abs(steps)))
+    onward = (ends[:, 1] - ends[:, 0]) * np.conj(np.r_[steps, steps[-1]])
+    in_line = np.mean(np.abs(onward.imag) < 0.3 * np.abs(onward.real)) > 0.8
+    if not (in_line and 1.5 * width < length < pitch and width < WIDEST_PX and np.abs(steps).max() < 2.2 * pitch):
+        return None
+    places = np.where((onward.real > 0)[:, None], ends, ends[:, ::-1]).ravel()
+    vertices = (np.array(LineString(as_xy(places)).simplify(DASH_SLACK * (1 + width)).coords) @ [1, 1j]).tolist()
+    vertices = vertices if vertices[0].real <= vertices[-1].real else vertices[::-1]
+    paint = replace(path[0].paint, fill=None, stroke=path[0].paint.fill, width=width, dash=(length, pitch - length))
     return Outline(vertices[0], tuple((at,) for at in vertices[1:]), False, paint)
 
 

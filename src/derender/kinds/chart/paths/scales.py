@@ -8,14 +8,14 @@ import numpy as np
 
 from derender.kinds.chart.axes.rulers import Ruler
 from derender.kinds.chart.axes.scales import fit_line
-from derender.kinds.chart.paths.drawn import REACH_PX, Drawn
+from derender.kinds.chart.paths.drawn import REACH_PX, Paths
 from derender.scene.base import Array, Box
 from derender.scene.boxes import extent, middle, span
 
 PRECISION = 1e-5  # of an axis's length; files keep five or six digits
 
 
-def on_paths(ruler: Ruler, drawn: Drawn, frame: Box) -> Ruler:
+def on_paths(ruler: Ruler, drawn: Paths, frame: Box) -> Ruler:
     """As it was, if it is broken, is a user's, or has no marks of its own in the file."""
     stops = [(stop.at, stop.value) for stop in ruler.stops if stop.value is not None]
     found = [(value, *rule) for at, value in stops if (rule := _rule_at(at, ruler, drawn, frame))]
@@ -39,14 +39,14 @@ def _are_whole(numbers: Array) -> bool:
     return bool(np.abs(numbers - np.rint(numbers)).max() < 1e-3)
 
 
-def _foot(zero: float, reach: float, horizontal: bool, drawn: Drawn) -> float | None:
+def _foot(zero: float, reach: float, horizontal: bool, drawn: Paths) -> float | None:
     """The edge near zero that two or more filled rectangles share."""
     edges = np.array([span(box, horizontal) for one, box in drawn.rectangles.items() if one.paint.fill]).ravel()
     near = edges[np.abs(edges - zero) < reach]
     return float(np.median(near)) if len(near) > 1 else None
 
 
-def _rule_at(at: float, ruler: Ruler, drawn: Drawn, frame: Box) -> tuple[float, float] | None:
+def _rule_at(at: float, ruler: Ruler, drawn: Paths, frame: Box) -> tuple[float, float] | None:
     """A tick, which crosses or touches the frame's edge, or else a grid line. Its place, and its file's unit."""
     rules, (low, high) = drawn.rules(ruler.horizontal), span(frame, not ruler.horizontal)
     edge, length = min(max(middle(ruler.gutter, not ruler.horizontal), low), high), rules.high - rules.low

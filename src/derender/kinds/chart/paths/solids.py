@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,11 +12,11 @@ from derender.kinds.chart.marks.bars import solid_traces
 from derender.kinds.chart.marks.blocks import Upright
 from derender.kinds.chart.marks.model import EXACT_PX, Mark, Trace, along, place_at
 from derender.kinds.chart.page import box_window
-from derender.kinds.chart.paths.drawn import THINNEST_PX, Drawn, Rules
+from derender.kinds.chart.paths.drawn import THINNEST_PX, Paths, Rules
 from derender.kinds.chart.plot import Plot
 from derender.kinds.chart.structure import Style
 from derender.scene.base import Box, Colour
-from derender.scene.boxes import area, centre, common, extent, gap_to, grown, middle, span
+from derender.scene.boxes import area, around, centre, common, extent, gap_to, grown, middle, span
 from derender.sources.vector import Outline
 
 JOIN_PX = 1.6  # within which two ends meet
@@ -32,7 +32,7 @@ class _Rectangle:
     stroke: Colour | None
 
 
-def bars_of(view: Upright, drawn: Drawn, zero: float, feet: Sequence[float]) -> list[Trace]:
+def bars_of(view: Upright, drawn: Paths, zero: float, feet: Sequence[float]) -> list[Trace]:
     """The rectangles that stand on one baseline or on each other. None, unless those are all that the network sees.
 
     `zero` is where the baseline would be expected.
@@ -54,6 +54,7 @@ def bars_of(view: Upright, drawn: Drawn, zero: float, feet: Sequence[float]) -> 
     bars = [one for one in every if one in seen or np.abs(breadths - extent(one.box, way)).min() < 0.5]
     bars = [one for one in bars if extent(one.box, way) > min(THINNEST_PX, 0.5 * breadths.max())]
     rooted = sorted((one for one in bars if _gap(one, baseline, way) < JOIN_PX), key=lambda one: middle(one.box, way))
+    rooted = sorted([*rooted, *_flat_bars(drawn, rooted, baseline, way)], key=lambda one: middle(one.box, way))
     stacks = _stacks(rooted, bars, baseline, way)
     if not _hold_all(plot, [one.box for stack in stacks for one in stack]) or max(map(len, stacks)) > MOST_PARTS:
         return []
@@ -61,6 +62,21 @@ def bars_of(view: Upright, drawn: Drawn, zero: float, feet: Sequence[float]) -> 
     marks = [[_mark(one, baseline, way, looks[one]) for one in stack] for stack in stacks]
     stacked = max(map(len, stacks)) > 1
     return [replace(trace, stacked=trace.stacked and stacked) for trace in solid_traces("bar", marks, view, feet)]
+
+
+def _flat_bars(drawn: Paths, others: Sequence[_Rectangle], baseline: float, way: bool) -> Iterator[_Rectangle]:
+    """A bar that is lower than its outline is thick is drawn as one line, as broad as the others."""
+    if not others:
+        return
+    rules, breadth = drawn.rules(not way), float(np.median([extent(one.box, way) for one in others]))
+    taken = [middle(one.box, way) for one in others]
+    near = (np.abs(rules.at - baseline) < THINNEST_PX) & (np.abs(rules.high - rules.low - breadth) < THINNEST_PX)
+    for k in np.flatnonzero(near).tolist():
+        at, outline = (rules.low[k] + rules.high[k]) / 2, drawn.outlines[rules.owner[k]]
+        if all(abs(at - other) > 0.8 * breadth for other in taken) and extent(outline.box, not way) < THINNEST_PX:
+            taken.append(at)
+            corners = [place_at(at - breadth / 2, baseline, way), place_at(at + breadth / 2, rules.at[k], way)]
+            yield _Rectangle(around(np.array(corners)), None, ink_of(outline))
 
 
 def _is_cap(one: _Rectangle, every: Sequence[_Rectangle], way: bool) -> bool:
@@ -71,7 +87,7 @@ def _is_cap(one: _Rectangle, every: Sequence[_Rectangle], way: bool) -> bool:
     )
 
 
-def _rectangles(plot: Plot, drawn: Drawn) -> list[_Rectangle]:
+def _rectangles(plot: Plot, drawn: Paths) -> list[_Rectangle]:
     """Those in the plot. A fill and the outline round it are one."""
     frame, keys = grown(plot.frame, plot.size), [entry.box for entry in plot.legend]
     inside = {
@@ -155,10 +171,11 @@ def _looks(view: Upright, bars: Sequence[_Rectangle]) -> dict[_Rectangle, Look]:
 
 def _mark(one: _Rectangle, baseline: float, way: bool, look: Look) -> Mark:
     foot, end = (place_at(middle(one.box, way), edge, way) for edge in _ends(one, baseline, way))
-    return Mark(end, foot, breadth=extent(one.box, way), look=look, error=EXACT_PX)
+    rim = None if one.stroke is None else np.array(one.stroke, float)
+    return Mark(end, foot, breadth=extent(one.box, way), look=replace(look, rim=rim), error=EXACT_PX)
 
 
-def means_of(view: Upright, drawn: Drawn, feet: Sequence[float]) -> list[Trace]:
+def means_of(view: Upright, drawn: Paths, feet: Sequence[float]) -> list[Trace]:
     """The line across each error bar that is longer than its caps, or lies between them, and others of that length."""
     plot, way = view.plot, view.upright
     across, stems = drawn.rules(not way), drawn.rules(way)

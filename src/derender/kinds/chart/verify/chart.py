@@ -36,7 +36,13 @@ def verify_chart(figure: Figure[Chart], page: Page, maps: Maps | None = None) ->
     beyond = row_pitch(chart.axes[0].ticks, chart.frame) if chart.type == "gantt" else 0  # where missed rows would be
     sight = Sight(page, maps or for_marks(page.pixels, page.maps), (x0, y0 - beyond, x1, y1 + beyond))
     drawn = draw(chart, sight)
-    explained, left = ink_faults(chart, drawn, sight, words)
+    witness = None
+    if page.drawn:
+        from derender.kinds.chart.verify.paths import Witness
+
+        witness = Witness(page.drawn, sight)
+        drawn = witness.proved(drawn)
+    explained, left = ink_faults(chart, drawn, sight, words, witness)
     faults = [fault for one in drawn for fault in mark_faults(one, [d for d in drawn if d is not one], sight)]
     problems = [
         *faults,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,9 +16,12 @@ from derender.kinds.chart.verify.marks import Drawn
 from derender.kinds.chart.verify.sight import MOST_PLACES, Sight
 from derender.kinds.chart.verify.words import Words
 from derender.scene.base import Array, Box, Problem
-from derender.scene.boxes import centre, gap_to, span
+from derender.scene.boxes import centre, gap_between, gap_to, span
 from derender.scene.words import is_ideograph
 from derender.vision.pixels import Window, components, grow, lookup, shrink
+
+if TYPE_CHECKING:
+    from derender.kinds.chart.verify.paths import Witness
 
 STRONG_LEVELS = 40.0  # RGB distance from the background; paler ink is shading or a faint grid
 CHROMA_LEVELS, LEAST_SPOT_PX = 60, 8  # among points, even so small a spot of so much colour is one more
@@ -28,7 +32,9 @@ SURE_MARKER = 0.45  # the probability from which a peak of the network's is a ma
 NOUNS = {"bar": "bar", "box": "box", "area": "area", "line": "line", "marker": "marker", "whisker": "error bar"}
 
 
-def ink_faults(chart: Chart, drawn: Sequence[Drawn], sight: Sight, words: Words) -> tuple[float, list[Problem]]:
+def ink_faults(
+    chart: Chart, drawn: Sequence[Drawn], sight: Sight, words: Words, witness: Witness | None
+) -> tuple[float, list[Problem]]:
     """The share of the plot's ink that the marks explain, and what is left."""
     page = sight.page
     slack = 1 + round(page.quality.blur + 0.05 * sight.size + min(1, page.quality.noise / 12))
@@ -38,7 +44,8 @@ def ink_faults(chart: Chart, drawn: Sequence[Drawn], sight: Sight, words: Words)
         else one.trace
         for one in drawn
     ]
-    covered = grow(painted(traces, drawn[0].upright, page.window.shape, sight.size), slack)
+    covered = painted(traces, drawn[0].upright, page.window.shape, sight.size)
+    covered = grow(covered | witness.covered() if witness else covered, slack)
     for one in drawn:  # a forest plot's pooled estimate is a diamond as wide as its interval
         for mark in (
             m for m, p in zip(one.trace.marks, one.points, strict=True) if p.printed and m.whiskers and not p.box
@@ -55,8 +62,12 @@ def ink_faults(chart: Chart, drawn: Sequence[Drawn], sight: Sight, words: Words)
     ]
     found += [*_whiskers(drawn, free, sight), *_signs(chart, drawn, sight, words)]
     problems = []
-    found = [(noun, box) for noun, box in found if noun != "line" or not _is_clipped(box, drawn, sight)]
+    if witness and witness.used:
+        found = [(noun, box) for noun, box in found if not witness.is_explained(box, missed)]
+        found += [("marker", box) for box in witness.spare_markers(free)]
     found = [(noun, box) for noun, box in found if chart.type != "gantt" or not _is_shading(box, sight)]
+    for sign in chart.annotations:  # its bracket
+        found = [(noun, box) for noun, box in found if not _is_bracket(box, sign.box, sight) or noun != "line"]
     milestones = [at for one in drawn for at, p in zip(one.places, one.points, strict=True) if p.start and not p.y]
     found = [(noun, box) for noun, box in found if all(gap_to(box, at) for at in milestones)]
     found = [(noun, box) for noun, box in found if noun != "marker" or not _is_sign(box, chart, drawn, sight)]
@@ -71,11 +82,9 @@ def ink_faults(chart: Chart, drawn: Sequence[Drawn], sight: Sight, words: Words)
     return 1 - np.count_nonzero(missed) / max(1, int(np.count_nonzero(ink))), listed
 
 
-def _is_clipped(box: Box, drawn: Sequence[Drawn], sight: Sight) -> bool:
-    """Whether a piece runs from a line's end out of the frame. Only a vector file shows that it has no vertex there."""
-    ends = [one.places[k] for one in drawn if one.trace.sort == "line" and one.points for k in (0, -1)]
-    leaves = np.abs(np.subtract(box, sight.frame)).min() < sight.size
-    return bool(sight.page.drawn and leaves and any(gap_to(box, end) < sight.size for end in ends))
+def _is_bracket(box: Box, sign: Box, sight: Sight) -> bool:
+    """Whether a narrow piece stands beside a significance mark, as one that joins the ends of two curves does."""
+    return gap_between(box, sign) < sight.size and box[2] - box[0] < sight.size
 
 
 def _is_sign(box: Box, chart: Chart, drawn: Sequence[Drawn], sight: Sight) -> bool:
@@ -213,12 +222,7 @@ def _markers(drawn: Sequence[Drawn], free: Array, sight: Sight) -> Iterator[tupl
     if not len(peaks) or any(one.series.smooth and one.series.role == "data" for one in drawn):
         return  # the marks on a curve are its censored times
     bare = [one.places for one in drawn if one.trace.sort == "line" and one.points and not one.trace.style.marker]
-    corners = np.array(
-        [at for one in drawn if one.trace.sort == "line" and one.trace.style.marker for at in one.places]
-    )
     for peak, size in zip(peaks.tolist(), sight.maps.attribute("size", peaks).tolist(), strict=True):
-        if sight.page.drawn and np.abs(corners - peak).min(initial=np.inf) < size:
-            continue  # where two thick lines run together, as the file shows
         xs = peak.real + size * np.linspace(-0.6, 0.6, 13)
         paths = (xs + 1j * np.interp(xs, one.real, one.imag, -size, -size) for one in bare)
         lines = sum(np.abs(path - peak).min() < 0.6 * size for path in paths)

@@ -24,6 +24,16 @@ _RINGS = np.exp(2j * np.pi * (np.arange(12) + 0.5) / 12)
 
 
 @dataclass(frozen=True, eq=False)
+class Proof:
+    """What a vector file's paths say of each mark of a series. The picture is asked only about the rest."""
+
+    placed: Array  # whether a path has its place and form
+    painted: Array  # and its colour too
+    arms: frozenset[complex] = frozenset()  # the ends of whiskers that paths have
+    armed: Array | None = None  # whether a stem runs out of it that it does not claim
+
+
+@dataclass(frozen=True, eq=False)
 class Drawn:
     """A series, with the marks that its values draw."""
 
@@ -31,6 +41,7 @@ class Drawn:
     points: tuple[Datum, ...]  # those that have a mark
     trace: Trace
     upright: bool
+    proof: Proof
 
     @property
     def places(self) -> Array:
@@ -68,7 +79,8 @@ def draw(chart: Chart, sight: Sight) -> list[Drawn]:
             drifts[key] = slip
             base = None if mark.base is None else mark.base + drift
             own.append(replace(mark, at=mark.at + slip, base=base, error=0 if loose else min(error, MOST_ERROR_PX)))
-        found.append(Drawn(series, points, replace(trace, marks=tuple(own)), marks.upright))
+        none = np.zeros(len(own), bool)
+        found.append(Drawn(series, points, replace(trace, marks=tuple(own)), marks.upright, Proof(none, none)))
     return found
 
 
@@ -88,6 +100,19 @@ def _error_px(axis: Axis, point: Datum, at: float) -> float:
 
 
 def mark_faults(drawn: Drawn, others: Sequence[Drawn], sight: Sight) -> Iterator[Problem]:
+    yield from () if drawn.proof.painted.all() else _place_faults(drawn, others, sight)
+    trace, marks = drawn.trace, drawn.trace.marks
+    stems = np.array([mark.at for one in (drawn, *others) for mark in one.trace.marks if mark.whiskers])
+    wrong = [
+        k
+        for k, mark in enumerate(marks)
+        if not all(end in drawn.proof.arms or _has_whisker(mark, end, trace, stems, sight) for end in mark.whiskers)
+    ]
+    wrong = wrong if not trace.band or len(wrong) > 0.5 * len(marks) else []
+    yield from drawn.problem("doubtful_error_bar", "The error bars of {} are not as the picture has them.", wrong)
+
+
+def _place_faults(drawn: Drawn, others: Sequence[Drawn], sight: Sight) -> Iterator[Problem]:
     trace, marks = drawn.trace, drawn.trace.marks
     held = np.ones(len(marks), bool)
     if trace.sort == "line":
@@ -106,16 +131,14 @@ def mark_faults(drawn: Drawn, others: Sequence[Drawn], sight: Sight) -> Iterator
             mark.box(drawn.upright) for one in (drawn, *others) if one.trace.sort == "bar" for mark in one.trace.marks
         ]
         held &= np.array([not _runs_on(mark, bars, sight) for mark in marks], bool)
+    held |= drawn.proof.placed
     message = "The picture does not show {} where their values put them. Look at them, and move or delete them."
     yield from drawn.problem("no_ink", message, np.flatnonzero(~held))
-    if trace.sort in ("bar", "area") and not trace.style.hatched:
-        wrong = [k for k in np.flatnonzero(held).tolist() if not _is_filled(marks[k], drawn.points[k], drawn, sight)]
+    if trace.sort in ("bar", "area") and not (trace.style.hatched or trace.style.hollow):
+        unproved = np.flatnonzero(held & ~drawn.proof.painted).tolist()
+        wrong = [k for k in unproved if not _is_filled(marks[k], drawn.points[k], drawn, sight)]
         wrong = wrong if trace.sort == "bar" or len(wrong) > 0.5 * len(marks) else []
         yield from drawn.problem("wrong_colour", "The colour of {} is not theirs. They may be another's.", wrong)
-    stems = np.array([mark.at for one in (drawn, *others) for mark in one.trace.marks if mark.whiskers])
-    wrong = [k for k, m in enumerate(marks) if not all(_has_whisker(m, end, trace, stems, sight) for end in m.whiskers)]
-    wrong = wrong if not trace.band or len(wrong) > 0.5 * len(marks) else []
-    yield from drawn.problem("doubtful_error_bar", "The error bars of {} are not as the picture has them.", wrong)
 
 
 def _is_drawn(mark: Mark, point: Datum, drawn: Drawn, sight: Sight) -> bool:

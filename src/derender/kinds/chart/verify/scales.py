@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from derender.kinds.chart.numbers import factor_in, guesses, parse, parse_clock, parse_dates
+from derender.kinds.chart.numbers import factor_in, guesses, parse, parse_clock, parse_dates, with_second_lines
 from derender.kinds.chart.structure import Axis, Chart, Tick
 from derender.kinds.chart.verify.words import Words, foot_of
 from derender.scene.base import Problem
@@ -50,7 +50,10 @@ def _gap(axis: Axis, value: float, at: float) -> float:
 
 def _meanings(axis: Axis, ticks: Sequence[Tick], words: Words) -> list[list[float]]:
     """What each label may mean, the likeliest first, under the factor that is printed at the axis's end."""
-    labels = [tick.label for tick in ticks]
+    labels, texts = [tick.label for tick in ticks], [text for tick in ticks for text in words.of(tick)]
+    if axis.scale == "date" and len(texts) == len(ticks) > 0:
+        under = [t for t in words.page.texts if 0.7 < (t.center[1] - texts[0].center[1]) / texts[0].height < 2.5]
+        labels = max(labels, with_second_lines(texts, under), key=lambda some: sum(map(bool, parse_dates(some))))
     if axis.scale == "date" or (any(hour is not None for hour in parse_clock(labels)) and axis.unit == "h"):
         values = parse_dates(labels) if axis.scale == "date" else parse_clock(labels)
         return [[] if value is None else [value] for value in values]

@@ -61,7 +61,7 @@ def _series_faults(drawn: Drawn, chart: Chart, sight: Sight) -> Iterator[Problem
     twice = [k for k, tick in enumerate(ticks) if tick is not None and counts[tick] > 1]
     yield from drawn.problem("repeated_label", "{} share their category with another.", twice)
     if series.mark == "line" and series.style.marker and not series.closed and len(points) > 3:
-        stacked = np.flatnonzero(np.abs(np.diff(places)) < 1)
+        stacked = np.flatnonzero(np.abs(np.diff(places)) < np.where(drawn.proof.placed[1:], 0.01, 1))
         yield from drawn.problem("doubtful_mark", "{} stand over others of the same line.", stacked[: len(points) // 3])
     if series.stacked and series.name and 3 * len(points) < max(len(one.points) for one in chart.series):
         message = f"Most stacks show no part of {called(series)}. It may be too thin to see, or lie under text."
@@ -72,6 +72,8 @@ def _series_faults(drawn: Drawn, chart: Chart, sight: Sight) -> Iterator[Problem
 
 def _may_have_arm(drawn: Drawn, index: int, sight: Sight) -> bool:
     """Whether there is ink just beyond a mark on a side that has no error bar. With none, it has no arm to be read."""
+    if drawn.proof.placed[index] and drawn.proof.arms and drawn.proof.armed is not None:
+        return bool(drawn.proof.armed[index])
     mark, reach = drawn.trace.marks[index], drawn.trace.style.marker_size / 2 + sight.slack
     ways = [way for way in (drawn.up, -drawn.up) if not any(((end - mark.at) / way).real > 0 for end in mark.whiskers)]
     if drawn.trace.sort == "bar":
@@ -92,7 +94,9 @@ def _covered_summaries(data: Sequence[Drawn], individuals: Sequence[Drawn], sigh
             k
             for k, mark in enumerate(one.trace.marks)
             for under in [np.abs(dots - np.array(mark.whiskers)[:, None]).min(axis=1, initial=np.inf) < reach]
-            if under.any() and not _is_borne_out(mark, under, dots_on(mark, individuals), sight)
+            if under.any()
+            and not one.proof.arms.issuperset(mark.whiskers)
+            and not _is_borne_out(mark, under, dots_on(mark, individuals), sight)
         ]
         yield from one.problem("doubtful_error_bar", "Dots lie on the ends of the error bars of {}.", covered)
 

@@ -24,12 +24,11 @@ FINE_STEP = 0.06
 FINE = FINE_STEP * (np.arange(-12, 13) + 1j * np.arange(-12, 13)[:, None])  # as PATCH, on a finer grid
 LEAST_OWN, MOST_SPARE = 0.13, 0.08  # of a marker's area: what no other covers, and the ink beside it that none does
 MOST_CROWDED = 300  # in a series with more, some are surely hidden
-EXACT_PX = 0.25  # a finer error is that of a vector file's own marker, which is there whatever covers it
 
 
 def symbol_faults(drawn: Sequence[Drawn], sight: Sight) -> Iterator[Problem]:
     marked = [one for one in drawn if one.trace.style.marker and one.series.role == "data" and one.points]
-    if not marked:
+    if all(one.proof.painted.all() for one in marked) and len({one.trace.style.color for one in marked}) == len(marked):
         return
     size = max(one.trace.style.marker_size for one in marked)
     every = np.concatenate([one.places for one in marked])
@@ -53,7 +52,7 @@ def symbol_faults(drawn: Sequence[Drawn], sight: Sight) -> Iterator[Problem]:
             yield from one.problem("wrong_series", message, np.flatnonzero(wrong))
         if not one.trace.style.hollow and not sight.is_blank(one.trace.style):
             tinted = sight.tinted(one.places[:, None] + one.trace.style.marker_size * PATCH, one.trace.style.color)
-            wrong = alone[k] & ~tinted.any(axis=1) & ~sight.written(one.places) & plain
+            wrong = alone[k] & ~tinted.any(axis=1) & ~sight.written(one.places) & plain & ~one.proof.painted
             yield from one.problem("wrong_series", "{} are not in its colour.", np.flatnonzero(wrong))
 
 
@@ -85,8 +84,7 @@ def _unproved(drawn: Drawn, lone: Array, marked: Sequence[Drawn], sight: Sight) 
     Each series' silhouette is that of its lone markers, and is stamped at all of its places.
     """
     size = drawn.trace.style.marker_size
-    exact = np.array([0 < mark.error < EXACT_PX for mark in drawn.trace.marks])
-    crowded = np.flatnonzero(~lone & ~exact) if drawn.trace.sort == "scatter" else np.zeros(0, int)
+    crowded = np.flatnonzero(~lone & ~drawn.proof.placed) if drawn.trace.sort == "scatter" else np.zeros(0, int)
     if not len(crowded) or len(crowded) > MOST_CROWDED:
         return crowded
     silhouettes, wrong = {one: _silhouette(one, marked, sight) for one in marked}, []

@@ -11,7 +11,7 @@ import numpy as np
 
 from derender.kinds.chart.doubts import parts_of
 from derender.kinds.chart.numbers import MONTHS, guesses, parse, parse_interval
-from derender.kinds.chart.page import Page, box_window, joined
+from derender.kinds.chart.page import Page, box_window, is_note_among, joined
 from derender.kinds.chart.structure import Axis, Chart, Datum, Element, Series, Tick
 from derender.kinds.chart.verify.sight import MOST_PLACES, called
 from derender.scene.base import Array, Box, Problem
@@ -173,6 +173,7 @@ def _stray_labels(axis: Axis, chart: Chart, words: Words) -> Iterator[Problem]:
         if overlap(span(text.box, not axis.horizontal), gutter) > 0
         and overlap(span(text.box, axis.horizontal), span(chart.frame, axis.horizontal)) > -reach
         and text.confidence > 0.8
+        and not is_note_among(text, [one for _, one in labels])
         and len(folded(text.text)) > 1
     ]
     for text in strays[:MOST_PLACES]:
