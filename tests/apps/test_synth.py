@@ -111,3 +111,36 @@ def test_a_recipe_that_works_through_a_folder_ends_with_it(cli):
     found = {row["original"]: Image.open(row["image"]).size for row in rows(Path("../wide"))}
     assert found == {"a.png": (120, 60), "b.png": (80, 90)}
     assert len(load_cases(Path("../wide"))) == 2
+
+
+def test_a_set_that_is_older_than_a_setting_resumes_with_its_default(cli):
+    cli("synth toy -n 2 -j 1 -o set")
+    stored = json.loads(Path("set/synth.json").read_text())
+    del stored["settings"]["shades"]
+    Path("set/synth.json").write_text(json.dumps(stored))
+    assert "had shades" in cli("synth toy -n 4 -j 1 -o set --resume --set shades=7").stderr
+    assert "4 samples" in cli("synth toy -n 4 -j 1 -o set --resume").stderr
+
+
+def test_the_small_set_of_shapes_is_narrow_and_flags_lie_over_it(cli):
+    assert cli("synth pvd --preset small -n 6 -j 1 -o set --set types=circle --set test=0").exit_code == 0
+    found = list(rows(Path("set")))
+    assert {(Image.open(row["image"]).size, json.loads(row["pvd"])["style"]) for row in found} == {
+        ((128, 128), "filled shape")
+    }
+    assert {row["group"] for row in found} == {"circle"}
+    assert "choose types from" in cli("synth pvd --preset small -o bad --set types=grid").stderr
+    assert "less than least_side" in cli("synth pvd -o bad --set most_side=200").stderr
+    assert "no small preset" in cli("synth toy --preset small -o bad").stderr
+
+
+def test_no_test_problem_of_the_small_set_has_the_numbers_of_a_train_problem(cli):
+    cli("synth geometry --preset small -n 24 -j 1 -o set --set families=fine_angle --set test=0.5")
+    train, test = ([row["questions"][0]["answer"] for row in rows(Path("set"), split)] for split in ("train", "test"))
+    assert len(set(train)) < len(train) and test and not set(train) & set(test)
+
+
+def test_the_small_set_of_boards_has_one_style_and_size(cli):
+    cli("synth structvis --preset small -n 4 -j 1 -o set --set test=0")
+    assert len({row["style"] for row in rows(Path("set"))}) == 1
+    assert {Image.open(row["image"]).size for row in rows(Path("set"))} == {(128, 128)}

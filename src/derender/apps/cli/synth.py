@@ -4,7 +4,7 @@ import sys
 from contextlib import ExitStack, closing
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
@@ -32,8 +32,12 @@ TIME_LIMIT_S = 300.0  # for one attempt, as a last guard; a model has its own --
 def synth(
     recipe: Annotated[str | None, Argument(metavar="RECIPE", help="What to generate. --list names them.")] = None,
     count: Annotated[
-        int, Option("--count", "-n", metavar="N", min=1, help="How many samples the set is to hold.")
-    ] = 100,
+        int | None,
+        Option("--count", "-n", metavar="N", min=1, help="How many samples. By default 100, or the small preset's."),
+    ] = None,
+    preset: Annotated[
+        Literal["full", "small"], Option(help="The whole task, or a narrow one for train's small preset.")
+    ] = "full",
     seed: Annotated[int, Option(metavar="S", min=0, help="The same seed gives the same set.")] = 0,
     output: NewFolder = None,
     settings: Changes = None,
@@ -54,7 +58,7 @@ def synth(
     max_tokens: MaxTokens = None,
 ) -> None:
     """Generate a data set whose labels are right by construction."""
-    from derender.lab.synth.recipe import RECIPES, describe, load_recipe, settings_from
+    from derender.lab.synth.recipe import RECIPES, describe, load_recipe, preset_of, settings_from
     from derender.lab.synth.run import Run
 
     with stopping(WRONG_USAGE):
@@ -65,7 +69,8 @@ def synth(
         maker = load_recipe(recipe)
         if lacking := [name for name in maker.needs if not find_spec(name)]:
             raise ValueError(f"The recipe {recipe} needs {', '.join(lacking)}. Install derender's synth extra.")
-        chosen = settings_from(maker, settings or ())
+        usual = preset_of(recipe, preset)
+        chosen = settings_from(maker, settings or (), usual)
         if model and not maker.uses_model:
             raise ValueError(f"The recipe {recipe} uses no model.")
         if model and scheduler:
@@ -75,7 +80,7 @@ def synth(
         prepared = maker.prepare(chosen, writer)
         if warning := maker.warning(chosen, prepared):
             complain(warning)
-        _generate(Run(recipe, seed, prepared, writer), output, count, jobs, scheduler, resume)
+        _generate(Run(recipe, seed, prepared, writer), output, count or usual.count, jobs, scheduler, resume)
 
 
 def _recipes() -> str:

@@ -16,7 +16,7 @@ from derender.lab.bench.cases import Question
 from derender.lab.geometry import FAMILIES, STYLES, generate
 from derender.lab.geometry.sketch import LOOKS
 from derender.lab.recipes.choices import among
-from derender.lab.synth.recipe import Attempt, Dropped, Recipe, Sample, Settings
+from derender.lab.synth.recipe import Attempt, Dropped, Preset, Recipe, Sample, Settings
 from derender.reason.geometry.api import solve_diagram
 from derender.reason.geometry.solution import Solution
 from derender.scene.base import Box
@@ -26,12 +26,23 @@ from derender.scene.model import Scene
 class GeometrySettings(Settings):
     families: Annotated[tuple[str, ...], among(FAMILIES)] = Field(default=FAMILIES, description="They take turns.")
     styles: Annotated[tuple[str, ...], among(STYLES)] = Field(default=STYLES, description="One is drawn at random.")
+    copies: int = Field(
+        default=0, ge=0, description="How many problems may have the same numbers, all in one split. With 0, no rule."
+    )
 
 
 class Diagrams(Recipe[GeometrySettings]):
     summary = "ChainGeo's data: geometry diagrams with their elements, problems and proved chains."
     columns = ("elements", "chain", "steps")
     settings = GeometrySettings
+    small = Preset(
+        4500,
+        {"families": ("angle_sum", "exterior_angle", "crossing"), "styles": ("tiny",)}
+        | {"copies": 16, "validation": 0.03, "test": 0.12},
+    )
+
+    def copies(self, settings: GeometrySettings) -> int:
+        return max(1, settings.copies)
 
     def make(self, attempt: Attempt, settings: GeometrySettings) -> Sample | Dropped:
         family = settings.families[attempt.number % len(settings.families)]
@@ -49,7 +60,13 @@ class Diagrams(Recipe[GeometrySettings]):
             "steps": json.dumps(steps),
         }
         asked = Question(question=question, answer=f"{answer:.6g}", marking="number", tags={"style": style})
-        return Sample(png, "geometry", diagram, (asked,), family, texts)
+        marks = {"equal_numbers": f"{family} {numbers_of(diagram, question)}"} if settings.copies else {}
+        return Sample(png, "geometry", diagram, (asked,), family, texts, marks)
+
+
+def numbers_of(diagram: Geometry, question: str) -> str:
+    """What a problem gives, sorted. It is the same however the figure is lettered, turned or mirrored."""
+    return " ".join(sorted(re.findall(r"\d+", " ".join([question, *(fact.form for fact in diagram.facts)]))))
 
 
 def _elements(diagram: Geometry, side: int, solution: Solution) -> list[dict[str, object]]:

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
+from typing import Annotated, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from derender.kinds.shapes.compare import LabelledObject, Truth
 from derender.kinds.shapes.pvd import read_pvd
+from derender.lab.recipes.choices import among
 from derender.lab.shapes import ALIASED_TOLERANCE_PX
-from derender.lab.synth.recipe import Attempt, Dropped, Recipe, Sample, Settings
+from derender.lab.synth.recipe import Attempt, Dropped, Preset, Recipe, Sample, Settings, seed_of
 from derender.lab.vdlm.painting import coverage_of, png_of, with_blur, with_noise
 from derender.lab.vdlm.primitives import COMPOSED, GEOMETRIES, Primitive, composition, primitive
 from derender.vision.tracing import decompose, trace
@@ -19,28 +21,54 @@ from derender.vision.tracing import decompose, trace
 MIX = {("single", type): 20 if type == "polygon" else 10 for type in GEOMETRIES}
 MIX |= {(style, type): count for style, count in (("filled", 5), ("outlined", 10)) for type in COMPOSED}
 BAR_PX = 7  # a segment this wide is a rectangle too
+ROOMY_PX = 256  # a narrower picture has room only for the types that are composed
+TYPES = tuple(GEOMETRIES)
 
 
 class PvdSettings(Settings):
     noise: float = Field(default=0.1, ge=0, le=1, description="The share of pictures with specks along their edges.")
     blur: float = Field(default=0.1, ge=0, le=1, description="The share that is blurred.")
     compositions: bool = Field(default=True, description="Whether 3 in 8 are several shapes that overlap.")
-    most_side: int = Field(default=1024, ge=256, le=4096, description="Width and height are each from 256 to this.")
+    types: Annotated[tuple[str, ...], among(TYPES)] = Field(default=TYPES, description="Of the single shapes.")
+    outlines: bool = Field(default=True, description="Whether half of the single closed shapes are outlined.")
+    least_side: int = Field(default=ROOMY_PX, ge=128, description="The least width and height, in pixels.")
+    most_side: int = Field(default=1024, ge=128, le=4096, description="The greatest width and height.")
+    distinct: bool = Field(default=False, description="Whether shapes that came before in any colour are dropped.")
+
+    @model_validator(mode="after")
+    def _shapes_fit(self) -> Self:
+        if self.least_side > self.most_side:
+            raise ValueError(f"most_side is less than least_side, which is {self.least_side}")
+        if self.least_side < ROOMY_PX and not set(self.types) <= set(COMPOSED):
+            raise ValueError(f"with least_side under {ROOMY_PX}, choose types from {', '.join(COMPOSED)}")
+        return self
 
 
 class Pvd(Recipe[PvdSettings]):
     summary = "VDLM's PVD-160K: a shape or composition as picture, traced SVG and PVD."
     columns = ("svg", "pvd")
     settings = PvdSettings
+    small = Preset(
+        40_000,
+        {"types": COMPOSED, "outlines": False, "compositions": False, "noise": 0, "blur": 0}
+        | {"least_side": 128, "most_side": 128, "distinct": True, "validation": 0.005, "test": 0.015},
+    )
 
     def make(self, attempt: Attempt, settings: PvdSettings) -> Sample | Dropped:
         rng = attempt.random()
-        mix = {key: count for key, count in MIX.items() if settings.compositions or key[0] == "single"}
+        mix = {
+            (style, type): count
+            for (style, type), count in MIX.items()
+            if (type in settings.types if style == "single" else settings.compositions)
+        }
         ((style, type),) = rng.choices(list(mix), list(mix.values()))
-        size = rng.randint(256, settings.most_side), rng.randint(256, settings.most_side)
+        size = (
+            rng.randint(settings.least_side, settings.most_side),
+            rng.randint(settings.least_side, settings.most_side),
+        )
         colour, group = [rng.randrange(256) for _ in range(3)], type if style == "single" else f"{style} composition"
         if style == "single":
-            shapes = [primitive(type, size, colour, rng.random() < 0.5, rng)]
+            shapes = [primitive(type, size, colour, rng.random() < 0.5 or not settings.outlines, rng)]
         elif len(shapes := composition(type, size, colour, style == "filled", rng)) < 2:
             return Dropped("composition", "No shape fitted beside the first.", group)
         coverage = coverage_of(shapes, size, rng)
@@ -53,7 +81,8 @@ class Pvd(Recipe[PvdSettings]):
             return Dropped("one_path", f"It was traced as {len(traced.paths)} paths.", group)
         texts = {"svg": traced.svg(), "pvd": json.dumps(shapes if len(shapes) > 1 else shapes[0])}
         truth = _truth(shapes, style == "filled")
-        return Sample(png, "shapes" if truth else None, truth, group=group, texts=texts)
+        marks = {"distinct": str(seed_of([shape | {"color": ()} for shape in shapes]))} if settings.distinct else {}
+        return Sample(png, "shapes" if truth else None, truth, group=group, texts=texts, marks=marks)
 
 
 def _truth(shapes: Sequence[Primitive], merged: bool) -> Truth | None:

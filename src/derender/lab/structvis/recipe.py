@@ -20,7 +20,7 @@ from derender.lab.structvis import filters, writer
 from derender.lab.structvis.questions import TYPES, Item, caption, questions
 from derender.lab.structvis.subject import LEVELS
 from derender.lab.structvis.subjects import SUBJECTS, persona
-from derender.lab.synth.recipe import Attempt, Dropped, Recipe, Sample, Settings
+from derender.lab.synth.recipe import Attempt, Dropped, Preset, Recipe, Sample, Settings
 from derender.reason.models.base import ModelError
 
 if TYPE_CHECKING:
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 NO_JUDGE = "none"
 STYLE_TRIES = 3  # A picture that is too long or too faint may pass in another direction or pen.
 BAD_REPLIES = ("empty", "malformed", "cut_off", "context", "refused")  # these lose one attempt, and others the run
+SIZED = ("python-chess", "viennarna", "rdkit")  # the renderers whose style has the picture's side
 _KNOWN = {"types": tuple(SUBJECTS), "questions": TYPES, "complexity": LEVELS, "renderers": tuple(RENDERERS)}
 
 
@@ -39,6 +40,8 @@ class StructvisSettings(Settings):
     renderers: tuple[str, ...] = Field(default=(), description="Those to use. By default, all that are installed.")
     questions: tuple[str, ...] = Field(default=(), description=f"By default, all of {', '.join(TYPES)}.")
     complexity: tuple[str, ...] = Field(default=LEVELS, min_length=1, description="Each sample takes one of these.")
+    plain: bool = Field(default=False, description="Whether each renderer keeps to one style.")
+    size: int = Field(default=0, ge=0, le=2048, description="Pixels, of chess, rna and molecule. With 0, the style's.")
     copies: int = Field(default=3, ge=1, description="How many samples may have equal code, or one perceptual hash.")
     temperature: float = Field(default=0.8, ge=0, le=2, description="Of the model that writes.")
     judge: str = Field(
@@ -60,6 +63,11 @@ class Structvis(Recipe[StructvisSettings]):
     columns = ("code", "language", "domain", "caption", "persona", "complexity", "writer", "renderer", "style")
     uses_model = True
     settings = StructvisSettings
+    small = Preset(
+        12_000,
+        {"types": ("chess",), "complexity": ("low",), "questions": ("qa_detail", "structural")}
+        | {"plain": True, "size": 128, "validation": 0.01, "test": 0.04},
+    )
 
     def prepare(self, settings: StructvisSettings, model: Model | None) -> StructvisSettings:
         if settings.judge not in ("", NO_JUDGE) and not model:
@@ -121,7 +129,9 @@ def _drawn(item: Item, settings: StructvisSettings, chance: Random) -> tuple[byt
     language = LANGUAGES[item.type]
     for _ in range(STYLE_TRIES):
         renderer = chance.choice([name for name in language.renderers if name in settings.renderers])
-        style = RENDERERS[renderer].style(chance)
+        style = RENDERERS[renderer].style(None if settings.plain else chance)
+        if settings.size and renderer in SIZED:
+            style["size"] = settings.size
         picture = Image.open(io.BytesIO(png := draw_code(language, item.code, renderer, style)))
         if fault := filters.aspect_fault(SUBJECTS[item.type], picture):
             dropped = Dropped("aspect", fault, item.type)

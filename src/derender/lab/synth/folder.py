@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, Literal
 
 from derender.lab.bench.cases import Case
-from derender.lab.synth.recipe import Dropped, Sample, seed_of
+from derender.lab.synth.recipe import Dropped, Sample, load_recipe, seed_of
 from derender.pipeline.outputs import write_file
 from derender.pipeline.stored import only_record, validate
 from derender.scene.base import Value
@@ -198,8 +198,10 @@ def _claim(path: Path, manifest: Manifest, resume: bool) -> None:
     if (path / MANIFEST).is_file():
         if not resume:
             raise ValueError(f"{path} holds a generated set already. --resume goes on with it.")
-        before, now = (_flat(one) for one in (load_manifest(path), manifest))
-        for name in before | now:
+        # A setting that is newer than the set had its default there.
+        defaults = load_recipe(manifest.recipe).settings().model_dump(mode="json")
+        before, now = defaults | _flat(load_manifest(path)), defaults | _flat(manifest)
+        for name in _flat(manifest) | before:
             if before.get(name) != now.get(name):
                 raise ValueError(f"The run to resume had {name} {before.get(name)!r}, not {now.get(name)!r}.")
     elif path.exists() and (not path.is_dir() or any(not entry.name.startswith(".") for entry in path.iterdir())):

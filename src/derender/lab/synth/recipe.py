@@ -74,6 +74,14 @@ class Attempt:
         return random.Random(self.seed)
 
 
+@dataclass(frozen=True)
+class Preset:
+    """A count of samples, and the settings that differ from the recipe's defaults."""
+
+    count: int = 100
+    settings: Mapping[str, object] = field(default_factory=dict)
+
+
 def seed_of(*parts: object) -> int:
     return int.from_bytes(hashlib.sha256(repr(parts).encode()).digest()[:8]) >> 1
 
@@ -88,6 +96,7 @@ class Recipe(ABC, Generic[S]):
     columns: ClassVar[tuple[str, ...]] = ()  # its own text fields; one that a sample lacks is ""
     uses_model: ClassVar[bool] = False  # whether it takes --model
     needs: ClassVar[tuple[str, ...]] = ()  # modules of the synth extra that it imports only as it draws
+    small: ClassVar[Preset | None] = None  # the narrow task that the small preset of `train` can learn
     settings: type[S]
 
     @abstractmethod
@@ -128,9 +137,18 @@ def load_recipe(name: str) -> AnyRecipe:
     return recipe
 
 
-def settings_from(recipe: Recipe[S], pairs: Sequence[str]) -> S:
+def preset_of(name: str, preset: str) -> Preset:
+    """Raises ValueError."""
+    if preset == "full":
+        return Preset()
+    if not (small := load_recipe(name).small):
+        raise ValueError(f"The recipe {name} has no small preset, as nothing in derender train learns from it.")
+    return small
+
+
+def settings_from(recipe: Recipe[S], pairs: Sequence[str], preset: Preset | None = None) -> S:
     """From `name=value`. A field that is a tuple takes values with commas between. Raises ValueError."""
-    return changed(recipe.settings, {}, pairs)
+    return changed(recipe.settings, preset.settings if preset else {}, pairs)
 
 
 def changed(settings: type[V], usual: Mapping[str, object], pairs: Sequence[str]) -> V:
@@ -152,11 +170,18 @@ def changed(settings: type[V], usual: Mapping[str, object], pairs: Sequence[str]
         raise ValueError(f"--set{place}: {first['msg'].removeprefix('Value error, ').rstrip('.')}.") from None
 
 
+def as_typed(value: object) -> str:
+    """A setting's value in the form that `--set` takes."""
+    return ",".join(map(str, value)) if isinstance(value, tuple) else str(value)
+
+
 def describe(name: str) -> str:
     """A recipe, its settings with their defaults, and what it needs."""
     recipe = load_recipe(name)
     lines = [f"{name}: {recipe.summary}", ""]
     for setting, about in recipe.settings.model_fields.items():
-        default = ",".join(map(str, about.default)) if isinstance(about.default, tuple) else about.default
-        lines.append(f"  {f'{setting}={default}':<22} {about.description or ''}".rstrip())
+        lines.append(f"  {f'{setting}={as_typed(about.default)}':<22} {about.description or ''}".rstrip())
+    if small := recipe.small:
+        pairs = (f"{setting}={as_typed(value)}" for setting, value in small.settings.items())
+        lines += ["", f"--preset small makes {small.count} samples, with {' '.join(pairs)}"]
     return "\n".join([*lines, *(["", listing] if (listing := recipe.listing()) else [])]) + "\n"
