@@ -11,15 +11,17 @@ import tiny
 import torch
 from datasets import load_dataset
 from safetensors.torch import load_file
+from torch.nn.functional import pad
 from trl import GRPOConfig, GRPOTrainer
 from typer.testing import CliRunner
 
 import derender
 from derender.apps.cli.app import app
 from derender.lab.synth.folder import rows
-from derender.lab.train import rewards, tuning
+from derender.lab.train import encodings, rewards, scratch, tuning
 from derender.lab.train.chains.attention import looks
 from derender.lab.train.chains.objective import ANSWER, PROMPT
+from derender.lab.train.chains.student import Grounded
 from derender.lab.train.chains.teacher import _connect
 from derender.lab.train.data import splits_of
 from derender.lab.train.folder import whole_lines
@@ -54,6 +56,7 @@ class Bench:
                 shutil.copytree(root / name / "train", root / name / split)
         texts = [(root / name / "train/metadata.jsonl").read_text() for name in SETS]
         texts += ["<think>\n<think_lang></think_lang>\n<think_code></think_code>\nStep 1: given: Answer: Question:"] * 9
+        self.texts = texts
         self.text, self.vision = tiny.make_text_model(root / "text", texts), tiny.make_vision_model(root / "vlm", texts)
 
     def pairs(self, name, **settings):
@@ -75,11 +78,11 @@ class Bench:
     def student(self, name, **changes):
         """Untrained, with its samples."""
         recipe, settings = load_recipe(name), settings_for(name, pairs=self.pairs(name, **changes))
-        (scratch := self.root / f"{name}-scratch").mkdir(exist_ok=True)
-        job = Job(name, settings, self.root / name, scratch, None, print, lambda items, *_: iter(items))
-        loaded = tuning.load_base(settings, recipe.sees)
-        student = recipe.student(loaded, tuning.adapted(loaded, settings.rank), settings)
-        return student, loaded, recipe.samples(splits_of(recipe, job.data, settings)["train"], job, "train")
+        (output := self.root / f"{name}-scratch").mkdir(exist_ok=True)
+        job = Job(name, settings, self.root / name, output, None, print, lambda items, *_: iter(items))
+        loaded = tuning.load_base(settings.base, settings, recipe.sees)
+        student = recipe.student(loaded, tuning.adapted(loaded, settings), settings)
+        return student, loaded, recipe.samples(splits_of(recipe, job)["train"], job, "train")
 
     def row(self, name):
         return next(rows(self.root / name))
@@ -111,21 +114,23 @@ def test_each_recipe_can_overfit_a_few_samples(bench, name, scores):
 @pytest.mark.parametrize("name", ["pvd", "code"])
 def test_only_the_reply_and_its_end_carry_loss(bench, name, tmp_path):
     student, loaded, samples = bench.student(name)
-    trainer = student.trainer(tuning.arguments(student._settings, tmp_path, 2), samples, samples)
+    trainer = student.trainer(tuning.arguments(student._settings, tmp_path, 2), [(one, 1) for one in samples], samples)
     batch = next(iter(trainer.get_eval_dataloader()))
-    for sample, pieces, labels in zip(samples, batch["input_ids"], batch["labels"], strict=True):
+    every = pad(batch["labels"], (batch["input_ids"].shape[1] - batch.pop("logits_to_keep"), 0), value=NO_LOSS)
+    for sample, pieces, labels in zip(samples, batch["input_ids"], every, strict=True):
         assert loaded.tokenizer.decode(labels[labels != NO_LOSS]) == sample.reply + tiny.END
         prompt = local.inputs_for(loaded, [sample.prompt])["input_ids"][0]
         assert torch.equal(pieces[: len(prompt)], prompt) and (labels[: len(prompt)] == NO_LOSS).all()
         assert loaded.tokenizer.decode(prompt).count("<image>") == 4 * loaded.sees
-    assert student.loss(trainer, samples) == pytest.approx(loaded.model(**batch).loss.item(), rel=1e-4)
+    masked = batch | {"labels": every, "attention_mask": batch["input_ids"] != loaded.tokenizer.pad_token_id}
+    assert student.loss(trainer, samples) == pytest.approx(loaded.model(**masked).loss.item(), rel=1e-4)
 
 
 def test_the_prompt_and_picture_of_a_chain_carry_no_loss(bench):
     student, loaded, problems = bench.student("chains")
     batch = student.batch(problems)
     pictured = batch.pieces == loaded.model.config.image_token_id
-    assert pictured.sum() == 8 and (batch.steps[pictured | (batch.mask == 0)] == PROMPT).all()
+    assert pictured.sum() == 8 and (batch.steps[pictured | (batch.pieces == 0)] == PROMPT).all()
     said = student.scribe.decode(batch.pieces[0, batch.steps[0] != PROMPT].tolist(), problems[0].task().vocabulary)
     assert said.startswith("Step 1: given: [Angle") and said.endswith(f"Answer: {problems[0].question.answer}")
     elsewhere = batch.rivals.masked_fill((batch.steps == PROMPT)[..., None], 99)
@@ -139,17 +144,67 @@ def test_the_standard_form_has_no_code(bench):
 
 
 def test_the_control_has_the_same_samples_as_the_code_form(bench):
-    student, _, samples = bench.student("code")
-    shortest = min(student.batch([one])["input_ids"].shape[1] for one in samples)
-    control, _, bare = bench.student("code", form="standard", max_length=shortest - 1)
-    assert min(control.batch([one])["input_ids"].shape[1] for one in bare) < shortest
-    assert control.fitting(bare, 2) == []
+    (student, _, samples), (control, _, bare) = (bench.student("code", form=form) for form in ("code", "standard"))
+    for full, short in zip(samples, bare, strict=True):
+        length = student.batch([full])["input_ids"].shape[1]
+        assert control.batch([short])["input_ids"].shape[1] < length == control.length(short) == student.length(full)
 
 
-def test_a_test_problem_with_a_long_chain_is_still_scored(bench, tmp_path, monkeypatch):
-    monkeypatch.setattr("derender.lab.train.chains.student.Grounded.fitting", lambda _, samples, most: samples[:1])
-    report = bench.train("chains", tmp_path, 1, reply_length=2, detector="labels")
+def test_long_chains_are_counted_where_they_are_left_out_and_are_still_scored(bench, tmp_path, monkeypatch):
+    lengths = {"0": 9, "1": 999}
+    monkeypatch.setattr(Grounded, "length", lambda _, problem: lengths[problem.lesson.id[-1]])
+    done = run(*bench.words("chains", tmp_path, 1, reply_length=2, detector="labels", max_length=500))
+    report = json.loads(done.stdout)
     assert (report["samples"], report["scored"]) == (1, 2)
+    assert report["left_out"] == {f"{split} samples of over 500 tokens": 1 for split in ("train", "validation")}
+    assert "Left out: 1 train samples of over 500 tokens" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "make"), [("pvd", tiny.make_mistral), ("code", tiny.make_gemma3), ("chains", tiny.make_smolvlm2)]
+)
+def test_each_paper_preset_loads_and_steps_with_a_tiny_model_of_its_architecture(bench, name, make, tmp_path):
+    base, output = make(tmp_path / "base", bench.texts), tmp_path / "model"
+    words = ["--set", f"base={base}", "--set", "reply_length=4", "--steps", 2, "-f", "json"]
+    done = run("train", name, "--preset", "paper", "--data", bench.root / name, "-o", output, *words)
+    report = json.loads(done.stdout)
+    assert report["steps"] == 2 and report["after"]["loss"] < report["before"]["loss"] and not report["left_out"]
+    assert type(local.Loaded(str(output)).model) is type(local.Loaded(base).model)
+
+
+@pytest.mark.parametrize("name", SETS)
+def test_each_small_preset_learns_from_scratch_and_resumes_as_an_unbroken_run(bench, name, tmp_path):
+    def train(folder, *more):
+        words = ["--steps", 12, "-f", "json", *more]
+        return json.loads(run("train", name, "--data", bench.root / name, "-o", tmp_path / folder, *words).stdout)
+
+    own = ["--set=batch=2", "--set=layers=1", "--set=reply_length=4"]
+    whole = train("whole", *own)
+    assert whole["after"]["loss"] < 0.9 * whole["before"]["loss"]
+    assert all(low <= whole["after"][score] <= high for score, (low, high) in whole["intervals"].items())
+    assert whole["intervals"] and bool(whole["guess"]) == (name != "pvd")
+    assert train("cut", *own, "--set=minutes=1e-9")["steps"] == 1
+    assert train("cut", "--resume")["after"]["loss"] == pytest.approx(whole["after"]["loss"], rel=1e-4)
+
+
+def test_an_untrained_model_spells_any_text_and_begins_with_near_numbers_alike(tmp_path):
+    texts = [f'<path d="M0,0 L{k},7" fill="#0A1B2C"/>' for k in (20, 21, 90)] * 2
+    scratch.build(tmp_path, settings_for("pvd"), load_recipe("pvd").pieces, texts)
+    loaded = local.Loaded(str(tmp_path))
+    cut = [loaded.tokenizer.decode([piece]) for piece in loaded.pieces(texts[0])]
+    assert cut == ['<path d="M', "0", ",0", " L20", ",7", '" fill="#', "0A", "1B", "2C", '"/>']
+    assert loaded.tokenizer.decode(loaded.pieces("∠ L55 , é .")) == "∠ L55 , é ."
+    first, near, far = loaded.model.get_input_embeddings().weight[loaded.pieces(" L20 L21 L90")].detach()
+    assert first.dist(near) < first.dist(far) / 2
+
+
+def test_samples_are_encoded_once_while_memory_lasts_and_share_their_picture(monkeypatch):
+    encoded = []
+    kept = encodings.Encodings(lambda one: encoded.append(one) or {"pixels": torch.full((4096,), ord(one[0]))})
+    monkeypatch.setattr(encodings, "MOST_BYTES", 50_000)
+    pictures = [kept[one]["pixels"] for one in ["a1", "a2", "b1", "c1"] * 2]
+    assert encoded == ["a1", "a2", "b1", "c1", "c1"] and pictures[4] is pictures[5]
+    assert [chr(one[0]) for one in pictures] == list("aabc" * 2)
 
 
 @pytest.mark.parametrize("stages", [True, False])
@@ -307,6 +362,7 @@ def test_a_base_or_length_that_cannot_serve_is_named(bench, tmp_path):
     assert "takes no pictures" in run(*bench.words("code", tmp_path, 1, base=bench.text), code=2).stderr
     assert "multiple of 32" in run(*bench.words("code", tmp_path, 1, image_side=50), code=2).stderr
     assert "Raise max_length" in run(*bench.words("code", tmp_path, 1, max_length=16), code=1).stderr
+    assert "multiple of 8" in run(*bench.words("code", tmp_path, 1, base="", image_side=50), code=2).stderr
 
 
 def test_grpo_runs_on_a_generated_set_with_our_rewards(bench, tmp_path):

@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 
 import derender
 from derender.apps.cli.app import app
+from derender.kinds.code.kind import Code
 from derender.kinds.geometry.structure import Geometry
 from derender.lab.bench.cases import Question
 from derender.lab.synth.folder import rows
@@ -18,8 +19,11 @@ from derender.lab.train import run
 from derender.lab.train.chains.curriculum import order_of, stage_at
 from derender.lab.train.chains.marks import Marker
 from derender.lab.train.chains.teacher import best_lesson, proofs
-from derender.lab.train.folder import Folder, append_line, whole_lines
-from derender.lab.train.recipe import PRESETS, RECIPES, Job, settings_for
+from derender.lab.train.code import Asked
+from derender.lab.train.data import is_narrow, splits_of
+from derender.lab.train.folder import Folder, append_line, left_out_line, settings_to_resume, whole_lines
+from derender.lab.train.order import by_length
+from derender.lab.train.recipe import PRESETS, RECIPES, Job, intervals, load_recipe, settings_for
 from derender.lab.train.rewards import grounded_reward, redraw_reward, structure_reward
 from derender.reason.models.base import Reply
 from derender.reason.models.card import CARD, Card
@@ -58,10 +62,16 @@ def test_every_preset_is_valid():
     assert {settings_for(name, preset).rank for name in RECIPES for preset in PRESETS} == {0, 16}
 
 
+@pytest.mark.parametrize("name", RECIPES)
+def test_a_base_is_tuned_with_lora_unless_the_preset_is_the_papers(name):
+    assert settings_for(name, pairs=["base=mine"]) == settings_for(name, "lora", pairs=["base=mine"])
+    assert settings_for(name, "paper", pairs=["base=mine"]).rank == 0
+
+
 def test_a_config_file_lies_between_the_preset_and_the_flags(tmp_path):
     (path := tmp_path / "own.toml").write_bytes(b"\xef\xbb\xbfrank = 4\r\n\r\n[small]\r\nbatch = 3\r\nseed = 5\r\n")
     settings = settings_for("pvd", "small", path, ["seed=7"])
-    assert (settings.rank, settings.batch, settings.seed, settings.steps) == (4, 3, 7, 200)
+    assert (settings.rank, settings.batch, settings.seed, settings.optimiser) == (4, 3, 7, "muon")
     for text, said in (
         ("rank: 4", "not TOML"),
         ("rnak = 4", "'rnak' is no setting"),
@@ -118,12 +128,12 @@ def opened(data, output, *changes):
 
 def test_a_run_with_no_checkpoint_keeps_its_chains_through_a_change_of_settings(pairs, tmp_path):
     (tmp_path / ".DS_Store").touch()
-    opened(pairs, tmp_path, "base=mistyped").before(lambda: {"loss": 9})
+    opened(pairs, tmp_path, "base=mistyped", "detector=labels", "chains=1").before(lambda: {"loss": 9})
     append_line(tmp_path / "chains.jsonl", {"id": "a"})
     assert opened(pairs, tmp_path, "max_length=999").before(lambda: {"loss": 3}) == {"loss": 3}
     assert whole_lines(tmp_path / "chains.jsonl") == [{"id": "a"}]
     with pytest.raises(ValueError, match="has changed: detector"):
-        opened(pairs, tmp_path, "detector=labels")
+        opened(pairs, tmp_path, "detector=reader")
 
 
 def test_resuming_forgets_lost_steps_and_never_trains_over_a_finished_model(pairs, tmp_path):
@@ -137,6 +147,56 @@ def test_resuming_forgets_lost_steps_and_never_trains_over_a_finished_model(pair
     shutil.rmtree(folder.checkpoints)
     with pytest.raises(ValueError, match="is finished"):
         opened(pairs, tmp_path)
+
+
+def test_a_run_goes_on_with_its_own_settings_though_the_preset_has_changed_and_has_new_ones(pairs, tmp_path):
+    opened(pairs, tmp_path, "base=old", "max_length=384", "minutes=5")
+    stored = json.loads((tmp_path / "run.json").read_text())
+    del stored["settings"]["optimiser"], stored["settings"]["spatial_width"]
+    (tmp_path / "run.json").write_text(json.dumps(stored))
+    assert settings_to_resume(tmp_path, "chains") == {}
+    (last := tmp_path / "checkpoints/checkpoint-2").mkdir(parents=True)
+    (last / "trainer_state.json").write_text("{}")
+    settings = settings_for("chains", resumed=settings_to_resume(tmp_path, "chains"))
+    assert (settings.base, settings.max_length, settings.optimiser, settings.minutes) == ("old", 384, "adamw", 0)
+    assert Folder(Job("chains", settings, pairs, tmp_path, None, print, None), resume=True).last_checkpoint() == last
+
+
+def test_rows_past_the_limit_are_counted(pairs, tmp_path):
+    data = shutil.copytree(pairs, tmp_path / "data")
+    shutil.copytree(data / "train", data / "validation")
+    job = Job("pvd", settings_for("pvd", pairs=["samples=1"]), data, tmp_path, None, print, None)
+    assert len(splits_of(load_recipe("pvd"), job)["train"]) == 1
+    assert left_out_line(job.left_out) == "Left out: 1 train rows past samples=1."
+
+
+def test_the_small_preset_knows_its_own_sets(pairs, tmp_path):
+    cli("synth", "pvd", "--preset", "small", "-n", 1, "-j", 1, "--set", "test=0", "-o", tmp_path)
+    assert is_narrow(load_recipe("pvd"), tmp_path) and not is_narrow(load_recipe("pvd"), pairs)
+
+
+def test_the_guess_is_the_commonest_answer_to_the_same_words(tmp_path):
+    def asked(*said):
+        board = Code(language="FEN", text="8/8/8/8/8/8/8/K7")
+        return [Asked(tmp_path, Question(question=words, answer=answer), board, True) for words, answer in said]
+
+    train = asked(("A?", "1"), ("A?", "1"), ("A?", "3"), ("B?", "2"))
+    test = asked(("A?", "1"), ("A?", "3"), ("B?", "2"), ("New?", "1"))
+    assert load_recipe("code").guess(train, test) == {"right answers": 0.75}
+
+
+def test_copies_of_a_problem_do_not_narrow_its_interval():
+    scores = [{"right": float(k < 20)} for k in range(40)]
+    apart, copied = (intervals((k // size, one) for k, one in enumerate(scores))["right"] for size in (1, 10))
+    assert apart == pytest.approx((0.352, 0.648), abs=1e-3) and copied[0] < 0.2
+
+
+def test_batches_are_of_like_lengths_and_a_pass_has_each_sample_once():
+    lengths = [k % 8 for k in range(32)]
+    order = by_length(lengths, 64, 4, 0)
+    assert sorted(order[:32]) == list(range(32)) and order[:32] != order[32:]
+    assert all(len({lengths[k] for k in order[start : start + 4]}) == 1 for start in range(0, 64, 4))
+    assert by_length(lengths, 10, 4, 0) == order[:10] and sorted(by_length([5, 6], 4, 4, 0)) == [0, 0, 1, 1]
 
 
 def test_a_line_that_a_kill_cut_short_loses_no_other(tmp_path):

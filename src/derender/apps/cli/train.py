@@ -16,7 +16,9 @@ def train(
     data: Annotated[Path | None, Option(metavar="DIR", help="A set that synth made.")] = None,
     output: NewFolder = None,
     steps: Annotated[int | None, Option(metavar="N", min=1, help="How many steps. By default, the preset's.")] = None,
-    preset: Annotated[Literal["small", "paper"], Option(help="For a CPU, or the paper's settings.")] = "small",
+    preset: Annotated[
+        Literal["small", "lora", "paper"], Option(help="From scratch on a CPU, LoRA on a small base, or the paper's.")
+    ] = "small",
     config: Annotated[Path | None, Option(metavar="FILE", help="Settings in TOML, over the preset's.")] = None,
     settings: Changes = None,
     listing: Annotated[bool, Option("--list", help="Show the recipes, or one recipe's settings.")] = False,
@@ -32,7 +34,7 @@ def train(
 ) -> None:
     """Train a model on a generated set, for read, ask and bench to use."""
     from derender.lab.train import run
-    from derender.lab.train.folder import is_first
+    from derender.lab.train.folder import is_first, settings_to_resume
     from derender.lab.train.recipe import RECIPES, Job, describe, load_recipe, settings_for
 
     def tell(line: str) -> None:
@@ -46,7 +48,8 @@ def train(
             raise ValueError(
                 f"Name a recipe, its --data and an --output folder. The recipes are: {', '.join(RECIPES)}."
             )
-        chosen = settings_for(recipe, preset, config, [*(settings or ()), *([f"steps={steps}"] if steps else ())])
+        pairs = [*(settings or ()), *([f"steps={steps}"] if steps else ())]
+        chosen = settings_for(recipe, preset, config, pairs, settings_to_resume(output, recipe) if resume else None)
         if teacher and not load_recipe(recipe).taught:
             raise ValueError(f"The recipe {recipe} takes no teacher.")
         model = model_from(teacher, base_url, timeout, retries, max_tokens) if teacher else None

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from string import ascii_uppercase
@@ -46,8 +47,12 @@ class Asked:
     thinks: bool
 
     @property
+    def words(self) -> str:
+        return f"Question: {wording(self.question)}"
+
+    @property
     def prompt(self) -> list[Message]:
-        return [user(f"Question: {wording(self.question)}", [view(pixels_of(self.image))[0]])]
+        return [user(self.words, [view(pixels_of(self.image))[0]])]
 
     @property
     def reply(self) -> str:
@@ -68,6 +73,8 @@ class CodeAugmented(Recipe[CodeSettings, Asked]):
     summary = "StructVis: a vision-language model that thinks in a diagram's code before it answers."
     source = "structvis"
     columns = ("code", "language")
+    # The tags before the code, those after it, each word, and each other character.
+    pieces = r"<think>\n.*\n<think_code>\n|\n</think_code>\n</think>\n|[A-Z][a-z]{2,}| [A-Za-z]+| ?\d|[\s\S]"
     sees = True
     settings = CodeSettings
 
@@ -76,9 +83,11 @@ class CodeAugmented(Recipe[CodeSettings, Asked]):
         samples: list[Asked] = []
         for number, row in enumerate(rows):
             with about(row):
-                questions = [Question.model_validate(one) for one in row["questions"]]
-            questions = [one for one in questions if one.tags.get("type") in job.settings.questions]
-            if split != "train":
+                every = [Question.model_validate(one) for one in row["questions"]]
+            questions = [one for one in every if one.tags.get("type") in job.settings.questions]
+            if split == "train":
+                job.left_out["train questions of other types"] += len(every) - len(questions)
+            else:
                 closed = [one for one in questions if one.marking not in ("open", "code")] or questions
                 questions = closed and [closed[number % len(closed)]]
             code = Code(language=row["language"], text=row["code"])
@@ -87,6 +96,9 @@ class CodeAugmented(Recipe[CodeSettings, Asked]):
             reason = f"The {split} split has no question of the types {', '.join(job.settings.questions)}."
             raise InputError("invalid", reason, str(job.data))
         return samples
+
+    def texts(self, sample: Asked) -> Iterable[str]:
+        return sample.words, sample.fullest().reply
 
     def student(self, loaded: Loaded, tuned: Any, settings: CodeSettings) -> Student[Asked]:
         from derender.lab.train.supervised import Supervised
@@ -98,9 +110,20 @@ class CodeAugmented(Recipe[CodeSettings, Asked]):
         readings = (next(read_source(one.image, Options())) for one in samples)
         return means({"checked as a kind": float(one.status == "checked" and one.kind != "shapes")} for one in readings)
 
+    def guess(self, train: Sequence[Asked], test: Sequence[Asked]) -> Scores:
+        """The commonest reply to the same words, or to any if they are new."""
+        replies, every = defaultdict[str, Counter[str]](Counter), Counter[str]()
+        for one in train:
+            reply = replace(one, thinks=False).reply
+            replies[one.words][reply] += 1
+            every[reply] += 1
+        return means(
+            _marked(replace(one, thinks=False), (replies[one.words] or every).most_common(1)[0][0]) for one in test
+        )
 
-def _mark(samples: Sequence[Asked], write: Write) -> Scores:
-    return means(map(_marked, samples, write([one.prompt for one in samples])))
+
+def _mark(samples: Sequence[Asked], write: Write) -> list[Scores]:
+    return list(map(_marked, samples, write([one.prompt for one in samples])))
 
 
 def _marked(sample: Asked, reply: str) -> Scores:

@@ -3,6 +3,7 @@
 run.json        what it was started with, and the scores before training
 log.jsonl       a line for each step and each validation
 checkpoints/    the last one, and the one with the least validation loss
+untrained/      where there is no base, the model that it starts from
 report.json     the scores before and after
 """
 
@@ -11,7 +12,7 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Literal
 
@@ -26,7 +27,8 @@ from derender.scene.base import Value
 from derender.sources.limits import blaming
 from derender.sources.text import read_text
 
-RUN, LOG, REPORT = "run.json", "log.jsonl", "report.json"
+RUN, LOG, REPORT, UNTRAINED = "run.json", "log.jsonl", "report.json", "untrained"
+CHECKPOINTS = "checkpoints"
 MAY_CHANGE = ("steps", "epochs", "minutes")  # when a run is resumed
 TAUGHT_BY = ("recipe", "teacher", "data", "detector", "chains")  # all that is fixed until the first checkpoint
 
@@ -57,31 +59,66 @@ class Report(Value):
     before: Scores
     after: Scores
     reader: Scores = Field(description="What derender scores on the same samples with no model.")
+    guess: Scores = Field(default={}, description="What the train split's commonest answers score on them.")
+    intervals: dict[str, tuple[float, float]] = Field(default={}, description="At 95%, of the scores after training.")
+    left_out: dict[str, int] = Field(default={}, description="How much of the set was not used, by what and why.")
 
     def __str__(self) -> str:
         lines = [
             f"{self.recipe}: {self.steps} steps on {self.samples} samples in {self.minutes:g} minutes "
             f"({self.cpu_minutes:g} of CPU). The weights are those of step {self.best_step}."
         ]
+        lines.append(left_out_line(self.left_out))
+        sets = {"before": self.before, "after": self.after, "reader": self.reader, "guess": self.guess}
+        columns = {title: {name: f"{score:.3f}" for name, score in one.items()} for title, one in sets.items() if one}
+        for name, (low, high) in self.intervals.items():
+            columns["after"][name] += f" ({low:.3f} to {high:.3f})"
         if self.scored:
-            lines += ["", f"| on {self.scored} unseen samples | before | after | reader |", "|---|---|---|---|"]
+            lines += [
+                "",
+                f"| on {self.scored} unseen samples | {' | '.join(columns)} |",
+                "|---" * len(columns) + "|---|",
+            ]
         for name in self.after | self.before | self.reader:
-            cells = (f"{one[name]:.3f}" if name in one else "" for one in (self.before, self.after, self.reader))
-            lines.append(f"| {name} | {' | '.join(cells)} |")
+            lines.append(f"| {name} | {' | '.join(cells.get(name, '') for cells in columns.values())} |")
         return "\n".join(lines) + "\n"
+
+
+def left_out_line(left_out: Mapping[str, int]) -> str:
+    return f"Left out: {'; '.join(f'{count} {what}' for what, count in left_out.items() if count) or 'nothing'}."
+
+
+def settings_to_resume(path: Path, recipe: str) -> dict[str, object]:
+    """Those that a run with a checkpoint must keep, whatever its preset has become since. Raises InputError."""
+    if not (path / RUN).is_file() or not _last_checkpoint(path):
+        return {}
+    run = _stored(path)
+    return {name: value for name, value in run.settings.items() if run.recipe == recipe and name not in MAY_CHANGE}
+
+
+def _stored(path: Path) -> Run:
+    with blaming(str(path / RUN)):
+        return validate(Run, only_record(read_text(path / RUN)), "run")
+
+
+def _last_checkpoint(path: Path) -> Path | None:
+    """A checkpoint's state is written last, so one that a kill cut short has none."""
+    states = (path / CHECKPOINTS).glob("checkpoint-*/trainer_state.json")
+    return max((state.parent for state in states if state.stat().st_size), key=_step_of, default=None)
 
 
 class Folder:
     """Raises ValueError if the path holds anything but a run that may be resumed."""
 
     def __init__(self, job: Job[Any], resume: bool) -> None:
-        self.path, self.checkpoints = job.output, job.output / "checkpoints"
+        self.path, self.checkpoints = job.output, job.output / CHECKPOINTS
+        self.untrained, self._defaults = job.output / UNTRAINED, type(job.settings)().model_dump(mode="json")
         settings, teacher = job.settings.model_dump(mode="json"), job.teacher.name if job.teacher else ""
         self._run = Run(recipe=job.name, settings=settings, teacher=teacher, data=load_manifest(job.data))
         held = {path.name for path in self.path.iterdir() if path.name[0] != "."} if self.path.exists() else set()
         if held and RUN not in held:
             raise ValueError(f"{self.path} is not empty, and holds no run. Name a new folder.")
-        if held - {RUN}:  # A run that stopped before it had done anything is simply begun again.
+        if held - {RUN, UNTRAINED}:  # A run that stopped before it had done anything is simply begun again.
             if not resume:
                 raise ValueError(
                     f"{self.path} holds a run already. Give --resume to go on with it, or name a new folder."
@@ -101,10 +138,10 @@ class Folder:
 
     def _still_before(self, checkpoint: Path | None) -> Scores | None:
         """The scores before training, if they still hold. Raises ValueError if this is another run."""
-        with blaming(str(self.path / RUN)):
-            old = validate(Run, only_record(read_text(self.path / RUN)), "run")
-        was, now = (
-            {"recipe": one.recipe, "teacher": one.teacher, "data": one.data} | one.settings for one in (old, self._run)
+        old = _stored(self.path)
+        was, now = (  # A setting that is newer than the run had its default there.
+            {"recipe": one.recipe, "teacher": one.teacher, "data": one.data} | self._defaults | one.settings
+            for one in (old, self._run)
         )
         changes = [name for name in now if name not in MAY_CHANGE and was.get(name) != now[name]]
         if barred := [name for name in changes if checkpoint or name in TAUGHT_BY]:
@@ -121,11 +158,7 @@ class Folder:
         return scores
 
     def last_checkpoint(self) -> Path | None:
-        """A checkpoint's state is written last, so one that a kill cut short has none."""
-        whole = (
-            path.parent for path in self.checkpoints.glob("checkpoint-*/trainer_state.json") if path.stat().st_size
-        )
-        return max(whole, key=_step_of, default=None)
+        return _last_checkpoint(self.path)
 
     def log(self, record: dict[str, float]) -> None:
         if is_first():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -18,7 +18,7 @@ from derender.pipeline.figures import read_source
 from derender.pipeline.hints import Hints
 from derender.pipeline.reader import Options
 from derender.reason.agents.shapes import aggregate, asked_of, paths_in, shapes_in
-from derender.reason.models.base import Message
+from derender.reason.models.base import Message, text_of
 from derender.scene.base import Array
 from derender.scene.model import Scene
 from derender.vision.check import redraw
@@ -47,10 +47,15 @@ class Pvd(Recipe[Settings, Traced]):
     summary = "VDLM: a language model from one traced SVG path to its primitives."
     source = "pvd"
     columns = ("svg", "pvd")
+    # A colour's three bytes, and each number with the mark that tells an x from a y.
+    pieces = r"(?<=#|#..|#....)[0-9A-F]{2}|(?: L|[,:] |[,\[(])?-?\d+"
     settings = Settings
 
     def samples(self, rows: Sequence[Row], job: Job[Settings], split: str) -> list[Traced]:
         return list(map(_sample, rows))
+
+    def texts(self, sample: Traced) -> Iterable[str]:
+        return *map(text_of, sample.prompt), sample.reply
 
     def student(self, loaded: Loaded, tuned: Any, settings: Settings) -> Student[Traced]:
         from derender.lab.train.supervised import Supervised
@@ -73,7 +78,7 @@ def _sample(row: Row) -> Traced:
         return Traced(paths[0], row["pvd"], row["image"], row["structure"] and Truth.model_validate(row["structure"]))
 
 
-def _mark(samples: Sequence[Traced], write: Write) -> Scores:
+def _mark(samples: Sequence[Traced], write: Write) -> list[Scores]:
     """By the whole route, from the picture."""
     pictures = [pixels_of(one.image) for one in samples]
     paths = [paths_in(pixels, ground_of(pixels)) for pixels in pictures]
@@ -82,7 +87,7 @@ def _mark(samples: Sequence[Traced], write: Write) -> Scores:
     for one, pixels, own in zip(samples, pictures, paths, strict=True):
         described = [shapes_in(reply, (pixels.shape[1], pixels.shape[0])) for reply in islice(replies, len(own))]
         scores.append(_marked(one, pixels, aggregate(described, ground_of(pixels))))
-    return means(scores)
+    return scores
 
 
 def _marked(sample: Traced, pixels: Array, scene: Scene) -> Scores:

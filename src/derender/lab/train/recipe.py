@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import tomllib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from importlib import import_module, resources
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, Protocol, TypeAlias, TypeVar
 
 from pydantic import Field, ValidationError
 
-from derender.lab.synth.recipe import changed
+from derender.lab.bench.intervals import Observation, share
+from derender.lab.synth.recipe import as_typed, changed
 from derender.scene.base import Value
 from derender.sources.limits import InputError, blaming
 from derender.sources.text import read_text
@@ -28,7 +30,8 @@ RECIPES = {
     "code": "derender.lab.train.code",
     "chains": "derender.lab.train.chains.recipe",
 }
-PRESETS = ("small", "paper")
+PRESETS = ("small", "lora", "paper")
+HEAD_WIDTH = 24  # of attention, in a model with no base
 
 Row: TypeAlias = dict[str, Any]
 Scores: TypeAlias = dict[str, float]
@@ -36,8 +39,13 @@ Progress: TypeAlias = Callable[[Iterable[Any], int, str], Iterator[Any]]
 
 
 class Settings(Value):
-    base: str = Field(min_length=1, description="The model to start from: its name on the hub, or its folder.")
-    rank: int = Field(default=16, ge=0, le=1024, description="Of LoRA. With 0, all but the vision encoder is tuned.")
+    base: str = Field(default="", description="The model to start from: a name on the hub, or a folder. Or none.")
+    rank: int = Field(default=16, ge=0, le=1024, description="Of LoRA on a base. With 0, all but its vision is tuned.")
+    width: int = Field(default=96, gt=0, le=3072, multiple_of=HEAD_WIDTH, description="Of a model with no base.")
+    layers: int = Field(default=3, ge=1, le=64, description="Of a model with no base.")
+    fixed_embeddings: bool = Field(default=False, description="Whether those of a model with no base never change.")
+    optimiser: Literal["adamw", "muon"] = Field(default="adamw", description="adamw or muon.")
+    weight_decay: float = Field(default=0, ge=0, le=10, description="With muon, of the matrices alone.")
     learning_rate: float = Field(default=5e-4, gt=0, le=1, description="The peak of a cosine schedule.")
     steps: int = Field(default=0, ge=0, description="With 0, as many as the epochs take.")
     epochs: float = Field(default=1, gt=0, le=1e4, description="Passes over the samples, if steps is 0.")
@@ -56,6 +64,7 @@ class Settings(Value):
 
 class SeeingSettings(Settings):
     image_side: int = Field(default=256, ge=0, description="Pixels, for SmolVLM's family. With 0, the model's own way.")
+    pooling: int = Field(default=1, ge=1, description="With no base: a token is this many patches of 8 px each way.")
 
 
 S = TypeVar("S", bound=Settings)
@@ -71,6 +80,12 @@ class Job(Generic[S]):
     teacher: Model | None
     tell: Callable[[str], None]
     progress: Progress
+    left_out: Counter[str] = field(default_factory=Counter)  # by the words that follow the count in the report
+
+
+class Scored(NamedTuple):
+    each: list[Scores]  # from 0 to 1, of each sample
+    whole: Scores  # of all the samples together
 
 
 class Student(Protocol[X]):
@@ -78,15 +93,15 @@ class Student(Protocol[X]):
 
     design: Design | None
 
-    def fitting(self, samples: Sequence[X], most: int) -> list[X]:
-        """The first `most` that are within the greatest length."""
+    def length(self, sample: X) -> int:
+        """In tokens."""
 
-    def trainer(self, arguments: dict[str, Any], train: Sequence[X], validation: Sequence[X]) -> Any:
-        """A Trainer of transformers, with these of its arguments."""
+    def trainer(self, arguments: Any, train: Sequence[tuple[X, int]], validation: Sequence[X]) -> Any:
+        """A Trainer of transformers. Each sample to train on comes with its length."""
 
     def loss(self, trainer: Any, samples: Sequence[X]) -> float: ...
 
-    def score(self, samples: Sequence[X]) -> Scores: ...
+    def score(self, samples: Sequence[X]) -> Scored: ...
 
     def save(self, folder: Path) -> None:
         """Whatever it has beside the backbone."""
@@ -96,6 +111,7 @@ class Recipe(ABC, Generic[S, X]):
     summary: ClassVar[str]
     source: ClassVar[str]  # the recipe of `synth` that it learns from
     columns: ClassVar[tuple[str, ...]]  # that no row may lack
+    pieces: ClassVar[str]  # a regular expression, by which a model with no base cuts text into tokens
     sees: ClassVar[bool] = False
     taught: ClassVar[bool] = False  # whether it takes a teacher
     spare: ClassVar[int] = 8  # rows that are looked at for each held-out sample, as some will be too long
@@ -107,12 +123,24 @@ class Recipe(ABC, Generic[S, X]):
         """Loads no student. Raises InputError for a bad row."""
 
     @abstractmethod
+    def texts(self, sample: X) -> Iterable[str]:
+        """What a model reads and writes of it, to make a tokeniser from."""
+
+    @abstractmethod
     def student(self, loaded: Loaded, tuned: Any, settings: S) -> Student[X]:
         """`tuned` is the loaded model as PEFT wraps it."""
 
     @abstractmethod
     def reader(self, samples: Sequence[X]) -> Scores:
         """What derender scores on them with no model."""
+
+    def guess(self, train: Sequence[X], test: Sequence[X]) -> Scores:
+        """What the train split's commonest answers score on the test split."""
+        return {}
+
+    def cluster(self, sample: X) -> Hashable:
+        """What test samples share if they are not independent."""
+        return id(sample)
 
 
 AnyRecipe: TypeAlias = "Recipe[Any, Any]"
@@ -129,10 +157,24 @@ def presets_of(name: str) -> dict[str, dict[str, object]]:
     return tomllib.loads((resources.files(__package__) / "presets" / f"{name}.toml").read_text(encoding="utf-8"))
 
 
-def settings_for(name: str, preset: str = "small", config: Path | None = None, pairs: Sequence[str] = ()) -> Settings:
-    """The preset, then a file's settings, then `name=value` pairs. Raises ValueError."""
-    form: type[Settings] = load_recipe(name).settings
-    usual = presets_of(name)[preset]
+def settings_for(
+    name: str,
+    preset: str = "small",
+    config: Path | None = None,
+    pairs: Sequence[str] = (),
+    resumed: Mapping[str, object] | None = None,
+) -> Settings:
+    """The preset, then the settings of a run that goes on, then a file's, then `name=value`. Raises ValueError."""
+    form, presets, kept = load_recipe(name).settings, presets_of(name), dict(resumed or {})
+    settings = _over(form, presets[preset] | kept, preset, config, pairs)
+    if settings.base and preset == "small":  # Rates that suit an untrained model would ruin a trained one.
+        return _over(form, presets["lora"] | kept, preset, config, pairs)
+    return settings
+
+
+def _over(
+    form: type[Settings], usual: dict[str, object], preset: str, config: Path | None, pairs: Sequence[str]
+) -> Settings:
     if config:
         try:
             with blaming(str(config)):
@@ -158,15 +200,13 @@ def settings_for(name: str, preset: str = "small", config: Path | None = None, p
 
 
 def describe(name: str) -> str:
-    """A recipe, and each setting in both presets."""
+    """A recipe, and each setting in every preset."""
     recipe, presets = load_recipe(name), [settings_for(name, preset) for preset in PRESETS]
     lines = [f"{name}: {recipe.summary}", ""]
     for setting, about in recipe.settings.model_fields.items():
-        values = (getattr(preset, setting) for preset in presets)
-        small, paper = (",".join(map(str, value)) if isinstance(value, tuple) else str(value) for value in values)
-        lines.append(
-            f"  {f'{setting}={small}':<22} {about.description}" + f" Paper: {paper or 'all'}." * (paper != small)
-        )
+        small, *others = (as_typed(getattr(preset, setting)) for preset in presets)
+        differences = (f" {one}: {value}." for one, value in zip(PRESETS[1:], others, strict=True) if value != small)
+        lines.append(f"  {f'{setting}={small}':<22} {about.description}{''.join(differences)}")
     return "\n".join(lines) + "\n"
 
 
@@ -176,3 +216,12 @@ def means(scores: Iterable[Scores]) -> Scores:
     for name, value in (pair for one in scores for pair in one.items()):
         gathered.setdefault(name, []).append(value)
     return {name: sum(values) / len(values) for name, values in gathered.items()}
+
+
+def intervals(scores: Iterable[tuple[Hashable, Scores]]) -> dict[str, tuple[float, float]]:
+    """At 95%, of each mean. A sample's scores come with its cluster."""
+    gathered: dict[str, list[Observation]] = {}
+    for cluster, one in scores:
+        for name, value in one.items():
+            gathered.setdefault(name, []).append((cluster, value))
+    return {name: (found.low, found.high) for name, values in gathered.items() if (found := share(values))}

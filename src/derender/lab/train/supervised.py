@@ -1,18 +1,21 @@
-"""A prompt and its reply, learnt with TRL's trainer. The prompt is encoded as it is for `read` and `ask`."""
+"""A prompt and its reply, learnt by cross-entropy. The prompt is encoded as it is for `read` and `ask`."""
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
 from pathlib import Path
 from typing import Any, Generic, Protocol, TypeVar
 
 import torch
-from datasets import Dataset
+import transformers
+from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
-from trl import SFTConfig, SFTTrainer
 
-from derender.lab.train.recipe import Scores, Settings
+from derender.lab.train.encodings import Encodings
+from derender.lab.train.optimiser import MuonWithAdamW
+from derender.lab.train.order import by_length
+from derender.lab.train.recipe import Scored, Scores, Settings
 from derender.reason.models.base import Message
 from derender.reason.models.card import Design
 from derender.reason.models.local import Loaded, inputs_for
@@ -40,51 +43,58 @@ class Supervised(Generic[P]):
     design: Design | None = None
 
     def __init__(
-        self, loaded: Loaded, tuned: Any, settings: Settings, mark: Callable[[Sequence[P], Write], Scores]
+        self, loaded: Loaded, tuned: Any, settings: Settings, mark: Callable[[Sequence[P], Write], list[Scores]]
     ) -> None:
         self._loaded, self._tuned, self._settings, self._mark = loaded, tuned, settings, mark
-        self._pairs: list[P] = []
+        self._encodings = Encodings(self._encode)
+        self._trims = "logits_to_keep" in inspect.signature(loaded.model.forward).parameters
 
-    def batch(self, pairs: Sequence[Pair]) -> dict[str, Any]:
-        """Padded on the right. Only the reply and its end have labels."""
+    def _encode(self, pair: P) -> dict[str, Tensor]:
+        """A batch of one. Only the reply and its end have labels."""
         loaded = self._loaded
-        inputs = dict(inputs_for(loaded, [pair.prompt for pair in pairs]))
-        prompted = inputs["attention_mask"].bool()
-        replies = [inputs["input_ids"].new_tensor([*loaded.pieces(pair.reply), loaded.ends[-1]]) for pair in pairs]
-        inputs["labels"] = torch.full_like(inputs["input_ids"], NO_LOSS)
-        paddings = {"input_ids": loaded.tokenizer.pad_token_id, "labels": NO_LOSS}
-        for name in [name for name, values in inputs.items() if values.shape == prompted.shape]:
-            tails = (one if name in paddings else torch.full_like(one, name == "attention_mask") for one in replies)
-            rows = [torch.cat([row[kept], tail]) for row, kept, tail in zip(inputs[name], prompted, tails, strict=True)]
-            inputs[name] = pad_sequence(rows, True, paddings.get(name, 0))
+        inputs = dict(inputs_for(loaded, [pair.prompt]))
+        shape = inputs.pop("attention_mask").shape  # Padding will be on the right, where no earlier token sees it.
+        reply = inputs["input_ids"].new_tensor([[*loaded.pieces(pair.reply), loaded.ends[-1]]])
+        inputs["labels"] = reply.new_full(shape, NO_LOSS)
+        for name in [name for name, values in inputs.items() if values.shape == shape]:
+            inputs[name] = torch.cat([inputs[name], reply if name in ("input_ids", "labels") else 0 * reply], 1)
         return inputs
 
-    def fitting(self, samples: Sequence[P], most: int) -> list[P]:
-        longest = min(self._settings.max_length, self._loaded.context)
-        return list(
-            islice((pair for pair in samples if self.batch([pair.fullest()])["input_ids"].shape[1] <= longest), most)
-        )
+    def batch(self, pairs: Sequence[P]) -> dict[str, Any]:
+        rows = [self._encodings[pair] for pair in pairs]
+        paddings = {"input_ids": self._loaded.tokenizer.pad_token_id, "labels": NO_LOSS}
+        inputs: dict[str, Any] = {name: _joined([row[name] for row in rows], paddings.get(name, 0)) for name in rows[0]}
+        if self._trims:  # No logits are worked out for the part that is prompt in every row.
+            labels = inputs["labels"][:, int((inputs["labels"] != NO_LOSS).any(0).int().argmax()) - 1 :]
+            inputs |= {"labels": labels, "logits_to_keep": labels.shape[1]}
+        return inputs
 
-    def _dataset(self, pairs: Sequence[P]) -> Any:
-        """Of numbers only, so that a picture is opened when its batch is due."""
-        self._pairs += pairs
-        return Dataset.from_dict({"number": range(len(self._pairs) - len(pairs), len(self._pairs))})
+    def length(self, sample: P) -> int:
+        prompt = int((self._encodings[sample]["labels"] == NO_LOSS).sum())
+        return prompt + len(self._loaded.pieces(sample.fullest().reply)) + 1
 
-    def trainer(self, arguments: dict[str, Any], train: Sequence[P], validation: Sequence[P]) -> Any:
-        return SFTTrainer(
+    def trainer(self, arguments: Any, train: Sequence[tuple[P, int]], validation: Sequence[P]) -> Any:
+        settings, optimiser = self._settings, None
+        count = arguments.max_steps * settings.batch * settings.accumulate * arguments.world_size
+        order = by_length([length for _, length in train], count, settings.batch, settings.seed)
+        if settings.optimiser == "muon":
+            tuned = [weights for weights in self._tuned.parameters() if weights.requires_grad]
+            groups = [{"params": tuned, "lr": settings.learning_rate}]
+            optimiser = MuonWithAdamW(groups, self._loaded.model, settings.weight_decay)
+        return transformers.Trainer(
             self._tuned,
-            SFTConfig(**arguments, max_length=None, dataset_kwargs={"skip_prepare_dataset": True}),
-            data_collator=lambda rows: self.batch([self._pairs[row["number"]] for row in rows]),
-            train_dataset=self._dataset(train),
-            eval_dataset=self._dataset(validation),
-            processing_class=self._loaded.processor,
+            arguments,
+            data_collator=self.batch,
+            train_dataset=[train[k][0] for k in order],
+            eval_dataset=list(validation),
+            optimizers=(optimiser, None),
         )
 
     def loss(self, trainer: Any, samples: Sequence[P]) -> float:
-        return float(trainer.evaluate(self._dataset(samples))["eval_loss"])
+        return float(trainer.evaluate(list(samples))["eval_loss"])
 
-    def score(self, samples: Sequence[P]) -> Scores:
-        return self._mark(samples, lambda prompts: list(self._write(prompts)))
+    def score(self, samples: Sequence[P]) -> Scored:
+        return Scored(self._mark(samples, lambda prompts: list(self._write(prompts))), {})
 
     def _write(self, prompts: Sequence[Sequence[Message]]) -> Iterator[str]:
         loaded, most = self._loaded, self._settings.reply_length
@@ -95,3 +105,10 @@ class Supervised(Generic[P]):
 
     def save(self, folder: Path) -> None:
         """It has nothing beside the backbone."""
+
+
+def _joined(tensors: Sequence[Tensor], padding: int) -> Tensor:
+    """Batches of one as one batch, padded along the tokens or a picture's tiles where their counts differ."""
+    if len({tensor.shape[1:] for tensor in tensors}) == 1:
+        return torch.cat(list(tensors))
+    return pad_sequence([tensor[0] for tensor in tensors], True, padding)

@@ -8,8 +8,6 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
-import datasets
-import huggingface_hub.constants
 import torch
 import transformers
 from accelerate import PartialState
@@ -33,16 +31,13 @@ def cluster() -> Any:
     return PartialState(cpu=_on_cpu(), timeout=timedelta(seconds=WAIT_S))
 
 
-def load_base(settings: Settings, sees: bool) -> Loaded:
+def load_base(base: str, settings: Settings, sees: bool) -> Loaded:
     """In full precision, whatever it was saved in. Raises ModelError, or ValueError if it does not suit the recipe."""
-    # TRL reports each trainer to the hub, whose client may have read its environment before we set it.
-    huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY = True
     transformers.logging.disable_progress_bar()
-    datasets.disable_progress_bars()
     transformers.set_seed(settings.seed)
-    loaded = Loaded(settings.base)
+    loaded = Loaded(base)
     if sees and not loaded.sees:
-        raise ValueError(f"{settings.base} takes no pictures. Set base to a vision-language model.")
+        raise ValueError(f"{base} takes no pictures. Set base to a vision-language model.")
     if isinstance(settings, SeeingSettings) and settings.image_side:
         _show_whole(loaded, settings.image_side)
     loaded.model.float()
@@ -65,9 +60,13 @@ def _show_whole(loaded: Loaded, side: int) -> None:
     loaded.processor.image_seq_len = (side // token_px) ** 2
 
 
-def adapted(loaded: Loaded, rank: int) -> Any:
+def adapted(loaded: Loaded, settings: Settings) -> Any:
     """LoRA goes on every linear layer of the language model, in place. The result is what `save` takes."""
-    model = loaded.model
+    model, rank = loaded.model, settings.rank
+    if not settings.base:
+        for table in (model.get_input_embeddings(), model.get_output_embeddings()):
+            table.requires_grad_(not settings.fixed_embeddings)
+        return model
     if not rank:
         if loaded.sees:
             model.get_encoder(modality="image").requires_grad_(False)
@@ -77,14 +76,15 @@ def adapted(loaded: Loaded, rank: int) -> Any:
     return get_peft_model(model, LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=names, task_type="CAUSAL_LM"))
 
 
-def arguments(settings: Settings, checkpoints: Path, samples: int) -> dict[str, Any]:
+def arguments(settings: Settings, checkpoints: Path, samples: int) -> Any:
     each = settings.batch * settings.accumulate * cluster().num_processes
     steps = settings.steps or math.ceil(settings.epochs * samples / each)
     gpu = torch.cuda.is_available()
-    return {
+    options = {
         "output_dir": str(checkpoints),
         "max_steps": steps,
         "learning_rate": settings.learning_rate,
+        "weight_decay": settings.weight_decay,
         "lr_scheduler_type": "cosine",
         "warmup_steps": int(WARM_UP * steps),
         "per_device_train_batch_size": settings.batch,
@@ -106,8 +106,10 @@ def arguments(settings: Settings, checkpoints: Path, samples: int) -> dict[str, 
         "activation_checkpointing": False,
         "dataloader_pin_memory": False,
         "remove_unused_columns": False,
+        "train_sampling_strategy": "sequential",  # A student lists the whole run's samples in their order.
         "ddp_timeout": WAIT_S,
     }
+    return transformers.TrainingArguments(**options)
 
 
 class Diary(transformers.TrainerCallback):

@@ -34,6 +34,8 @@ class Loaded:
             config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
             self.sees = type(config) in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING
             reader = transformers.AutoProcessor if self.sees else transformers.AutoTokenizer
+            if config.model_type == "smolvlm":  # Its own processor only adds video, for which it needs torchvision.
+                reader = transformers.Idefics3Processor
             maker = transformers.AutoModelForImageTextToText if self.sees else transformers.AutoModelForCausalLM
             self.processor = reader.from_pretrained(name, trust_remote_code=False)
             gpu = self.torch.cuda.is_available()

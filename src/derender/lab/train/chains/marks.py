@@ -24,6 +24,10 @@ _NAMED = re.compile(r"\[[^\[\]]*\]")
 _UNKNOWN = re.compile(r"(?<![A-Za-z])[a-z](?![A-Za-z])")
 
 
+def is_right(answer: str | None, question: Question) -> bool:
+    return bool(answer and mark(Case(id="", image="", questions=(question,)), question, answer))
+
+
 class Marks(NamedTuple):
     steps: list[str]
     answer: str | None
@@ -32,7 +36,7 @@ class Marks(NamedTuple):
     grounded: float  # the share of the steps that are new, pass, and name elements which all exist
 
     def is_right(self, question: Question) -> bool:
-        return bool(self.answer and mark(Case(id="", image="", questions=(question,)), question, self.answer))
+        return is_right(self.answer, question)
 
     def score(self, question: Question) -> float:
         logic = sum(self.validity) / max(1, len(self.validity))

@@ -8,15 +8,14 @@ import torch
 from torch import Tensor, nn
 
 from derender.lab.train.chains.curriculum import CONSISTENCY
-from derender.lab.train.chains.recipe import ChainSettings
+from derender.lab.train.chains.settings import ChainSettings
 from derender.reason.models.grounded.network import Elements, Network, Seen, regions
 
 PROMPT, ANSWER = 0, -1  # in place of a step's number
 
 
 class Batch(NamedTuple):
-    pieces: Tensor  # (B, T), padded on the right
-    mask: Tensor  # (B, T)
+    pieces: Tensor  # (B, T), padded on the right, where no earlier piece sees it
     steps: Tensor  # (B, T): the step that each piece is in, from 1; padding counts as the prompt
     validity: Tensor  # (B, T): of that step
     rivals: Tensor  # (B, T, K): the pieces that the teacher might have written there
@@ -54,7 +53,7 @@ class Objective(nn.Module):
     def parts(self, batch: Batch) -> dict[str, Tensor]:
         network, known = self.network, batch.elements.known
         seen = network.see(batch.pixels, batch.elements)
-        states = network.read(batch.pieces, seen, attention_mask=batch.mask, use_cache=False).last_hidden_state
+        states = network.read(batch.pieces, seen, use_cache=False).last_hidden_state
         rows, places = at = (batch.steps != PROMPT).nonzero(as_tuple=True)
         scores = network.next_pieces(states[rows, places - 1], rows, seen, known)  # (S, V + E)
         odds, steps = batch.odds[at], batch.steps[at]

@@ -1,23 +1,23 @@
-"""The recipe `chains`: its settings, which hold the paper's ablations, and its problems."""
+"""The recipe `chains`: from a set's rows to problems with their teacher's chains."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
-
-from pydantic import Field
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any
 
 from derender.kinds.geometry.structure import Geometry
 from derender.lab.bench.cases import Question
-from derender.lab.train.chains.marks import Marker
+from derender.lab.recipes.geometry import numbers_of
+from derender.lab.train.chains.marks import is_right
+from derender.lab.train.chains.problem import Problem
+from derender.lab.train.chains.settings import ChainSettings
 from derender.lab.train.chains.teacher import Lesson, best_lesson, detected, proofs
-from derender.lab.train.data import about, pixels_of
+from derender.lab.train.data import about
 from derender.lab.train.folder import append_line, whole_lines
-from derender.lab.train.recipe import Job, Recipe, Row, Scores, SeeingSettings, Student, means
+from derender.lab.train.recipe import Job, Recipe, Row, Scores, Student, means
 from derender.pipeline.stored import validate
-from derender.reason.models.grounded.vocabulary import Task
+from derender.reason.models.grounded.vocabulary import NOUNS, Vocabulary
 from derender.sources.limits import InputError, blaming
 
 if TYPE_CHECKING:
@@ -26,44 +26,12 @@ if TYPE_CHECKING:
 LESSONS = "chains.jsonl"
 
 
-class ChainSettings(SeeingSettings):
-    heads_rate: float = Field(default=1e-3, gt=0, le=1, description="The learning rate of the new parts.")
-    detector: Literal["reader", "labels"] = Field(default="reader", description="reader, or the set's own labels.")
-    chains: int = Field(default=5, ge=1, le=64, description="That the teacher writes for each problem.")
-    token_weight: float = Field(default=0.3, ge=0, description="Of the token loss.")
-    step_weight: float = Field(default=0.5, ge=0, description="Of the step losses.")
-    chain_weight: float = Field(default=0.2, ge=0, description="Of the loss on the answer.")
-    element_tokens: Literal["all", "points", "none"] = Field(default="all", description="all, points or none.")
-    grounding: bool = Field(default=True, description="Whether elements attend to the picture's patches.")
-    distillation: bool = Field(default=True, description="Whether chains are learnt, or the answer alone.")
-    consistency: bool = Field(default=True, description="Whether the grounding and coherence losses count.")
-    step_level: bool = Field(default=True, description="Whether the logic and coherence losses count.")
-    stages: bool = Field(default=True, description="Whether there are three stages, or only the last.")
-    curriculum: bool = Field(default=True, description="Whether short chains come first.")
-
-
-@dataclass(frozen=True)
-class Problem:
-    image: Path
-    question: Question
-    lesson: Lesson
-
-    def task(self) -> Task:
-        return Task(pixels_of(self.image), self.lesson.diagram, self.question.question)
-
-    def marked(self, reply: str) -> Scores:
-        marks = Marker(self.lesson.diagram, self.question.question).mark(reply)
-        return {
-            "right answers": float(marks.is_right(self.question)),
-            "gives an answer": float(bool(marks.answer)),
-            "grounded steps": marks.grounded,
-        }
-
-
 class Chains(Recipe[ChainSettings, Problem]):
     summary = "ChainGeo: a vision-language model that reasons in steps whose tokens are a diagram's elements."
     source = "geometry"
     columns = ()
+    # Each number, and the parts of an element's name.
+    pieces = r"\d+|\[[A-Za-z]+ |[A-Z](?![a-z])|\]|\n"
     sees = True
     taught = True
     spare = 1
@@ -85,10 +53,16 @@ class Chains(Recipe[ChainSettings, Problem]):
         if split == "test":
             return problems
         taught = [problem for problem in problems if problem.lesson.steps]
-        job.tell(f"The teacher solved {len(taught)} of the {len(problems)} problems of the {split} split.")
+        job.left_out[f"{split} problems that the teacher did not solve"] += len(problems) - len(taught)
         if not taught:
             raise InputError("invalid", f"No chain for the {split} split has the true answer.", str(job.data))
         return taught
+
+    def texts(self, sample: Problem) -> Iterable[str]:
+        lesson = sample.lesson
+        yield from (sample.question.question, f" Figure: {Vocabulary(lesson.diagram).givens}\n")
+        yield from (f"Step {k}: {step}\n" for k, step in enumerate(lesson.steps, 1))
+        yield from (f"Answer: {lesson.answer}", *(f" {noun}" for noun in NOUNS))
 
     def student(self, loaded: Loaded, tuned: Any, settings: ChainSettings) -> Student[Problem]:
         from derender.lab.train.chains.student import Grounded
@@ -99,6 +73,13 @@ class Chains(Recipe[ChainSettings, Problem]):
         """With the solver."""
         replies = (next(proofs(one.lesson.diagram, one.question.question, 1), None) for one in samples)
         return means(one.marked(reply.text if reply else "") for one, reply in zip(samples, replies, strict=True))
+
+    def guess(self, train: Sequence[Problem], test: Sequence[Problem]) -> Scores:
+        ((answer, _),) = Counter(one.question.answer for one in train).most_common(1)
+        return means({"right answers": float(is_right(answer, one.question))} for one in test)
+
+    def cluster(self, sample: Problem) -> Hashable:
+        return numbers_of(sample.lesson.diagram, sample.question.question)
 
 
 def _labels(row: Row) -> tuple[Geometry, Question]:

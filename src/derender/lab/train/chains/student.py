@@ -12,34 +12,45 @@ from typing import Any
 import torch
 import transformers
 from safetensors.torch import save_file
+from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from derender.lab.train.chains.attention import decay, looks
 from derender.lab.train.chains.curriculum import HEADS_ONLY, order_of, stage_at
 from derender.lab.train.chains.objective import ANSWER, PROMPT, Batch, Objective
-from derender.lab.train.chains.recipe import ChainSettings, Problem
+from derender.lab.train.chains.problem import Problem
+from derender.lab.train.chains.settings import ChainSettings
 from derender.lab.train.chains.teacher import RIVALS
-from derender.lab.train.recipe import Scores, means
+from derender.lab.train.encodings import Encodings
+from derender.lab.train.optimiser import MuonWithAdamW
+from derender.lab.train.recipe import Scored, Scores, means
 from derender.reason.models.base import Odds
 from derender.reason.models.card import Design
 from derender.reason.models.grounded.network import Elements
 from derender.reason.models.grounded.scribe import Scribe
-from derender.reason.models.grounded.vocabulary import Task
 from derender.reason.models.local import Loaded
 
 WRITTEN_AT_ONCE = 16
+_PARTS = (*Batch._fields[:-1], *Elements._fields)
 
 
 class Grounded:
     def __init__(self, loaded: Loaded, settings: ChainSettings) -> None:
-        design = Design(element_tokens=settings.element_tokens, grounding=settings.grounding)
+        design = Design(
+            element_tokens=settings.element_tokens,
+            grounding=settings.grounding,
+            spatial=settings.spatial_width,
+            visual=settings.visual_width,
+            semantic=settings.semantic_width,
+        )
         self.design: Design | None = design
         self.scribe, self._settings = Scribe(loaded, design), settings
         self.objective = Objective(self.scribe.network, settings)
+        self._encodings = Encodings(self._encode)
 
-    def _row(self, problem: Problem, task: Task) -> list[Any]:
-        """The first seven parts of a `Batch`, for one problem."""
-        scribe, lesson = self.scribe, problem.lesson
+    def _encode(self, problem: Problem) -> dict[str, Tensor]:
+        """One row of each part of a `Batch` and of its `Elements`."""
+        scribe, lesson, task = self.scribe, problem.lesson, problem.task()
         prompt, pixels = scribe.prompt(task)
         parts = [(prompt, PROMPT, 0.0)]
         for k, (step, validity) in enumerate(zip(lesson.steps, lesson.validity, strict=True), 1):
@@ -54,8 +65,9 @@ class Grounded:
         for place, shares in self._aligned(pieces[len(prompt) :], lesson.odds if self._settings.distillation else ()):
             rivals[len(prompt) + place, : len(shares)] = torch.tensor(list(shares))
             odds[len(prompt) + place, : len(shares)] = torch.tensor(list(shares.values())) / sum(shares.values())
-        columns = pieces, [1] * len(pieces), steps, valid
-        return [*map(torch.tensor, columns), rivals, odds, pixels]
+        row = [*map(torch.tensor, (pieces, steps, valid)), rivals, odds, pixels]
+        row += [part[0] for part in scribe.elements([task])]
+        return dict(zip(_PARTS, row, strict=True))
 
     def _aligned(self, pieces: Sequence[int], odds: Odds) -> list[tuple[int, dict[int, float]]]:
         """The teacher's odds where both cut the text alike, for the rivals that are one piece of ours."""
@@ -71,33 +83,41 @@ class Grounded:
                 found += [(place, shares)] * (pieces[place] in shares)
         return found
 
+    def _collate(self, problems: Sequence[Problem]) -> dict[str, Tensor]:
+        """Flat, as a trainer moves and counts it."""
+        rows, device = [self._encodings[problem] for problem in problems], self.scribe.loaded.model.device
+        return {
+            name: pad_sequence([row[name] for row in rows], True, -1 if name == "names" else 0).to(device)
+            for name in _PARTS
+        }
+
     def batch(self, problems: Sequence[Problem]) -> Batch:
-        tasks, device = [problem.task() for problem in problems], self.scribe.loaded.model.device
-        *columns, pixels = zip(*map(self._row, problems, tasks), strict=True)
-        pieces, mask, steps, validity, rivals, odds = (pad_sequence(list(one), True).to(device) for one in columns)
-        return Batch(pieces, mask, steps, validity, rivals, odds, torch.stack(pixels), self.scribe.elements(tasks))
+        return _nested(self._collate(problems))
 
-    def fitting(self, samples: Sequence[Problem], most: int) -> list[Problem]:
-        longest = min(self._settings.max_length, self.scribe.loaded.context)
-        return list(islice((one for one in samples if len(self._row(one, one.task())[0]) <= longest), most))
+    def length(self, sample: Problem) -> int:
+        return len(self._encodings[sample]["pieces"])
 
-    def trainer(self, arguments: dict[str, Any], train: Sequence[Problem], validation: Sequence[Problem]) -> Any:
+    def trainer(self, arguments: Any, train: Sequence[tuple[Problem, int]], validation: Sequence[Problem]) -> Any:
         settings, network = self._settings, self.scribe.network
-        own = {"train_sampling_strategy": "sequential", "ddp_find_unused_parameters": True}
-        args = transformers.TrainingArguments(**arguments, **own)
-        count = args.max_steps * settings.batch * settings.accumulate * args.world_size
-        order = order_of([len(one.lesson.steps) for one in train], count, settings.seed, settings.curriculum)
+        arguments.ddp_find_unused_parameters = True
+        count = arguments.max_steps * settings.batch * settings.accumulate * arguments.world_size
+        order = order_of([len(one.lesson.steps) for one, _ in train], count, settings.seed, settings.curriculum)
+        tuned = [weights for weights in network.backbone.parameters() if weights.requires_grad]
         groups = [
-            {"params": [weights for weights in network.backbone.parameters() if weights.requires_grad]},
+            {"params": tuned, "lr": settings.learning_rate},
             {"params": list(network.heads.parameters()), "lr": settings.heads_rate},
         ]
+        if settings.optimiser == "muon":
+            optimiser = MuonWithAdamW(groups, network.backbone, settings.weight_decay)
+        else:
+            optimiser = torch.optim.AdamW(groups, weight_decay=settings.weight_decay)
         return _Trainer(
             self.objective,
-            args,
-            data_collator=lambda problems: _flat(self.batch(problems)),
-            train_dataset=[train[k] for k in order],
+            arguments,
+            data_collator=self._collate,
+            train_dataset=[train[k][0] for k in order],
             eval_dataset=list(validation),
-            optimizers=(torch.optim.AdamW(groups, settings.learning_rate, weight_decay=0), None),
+            optimizers=(optimiser, None),
             callbacks=[_Stages(self.objective)] if settings.stages else [],
         )
 
@@ -105,22 +125,22 @@ class Grounded:
         taught = [one for one in samples if one.lesson.steps]
         return float(trainer.evaluate(taught)["eval_loss"]) if taught else math.nan
 
-    def score(self, samples: Sequence[Problem]) -> Scores:
+    def score(self, samples: Sequence[Problem]) -> Scored:
         scores = []
         for start in range(0, len(samples), WRITTEN_AT_ONCE):
             some = samples[start : start + WRITTEN_AT_ONCE]
             replies = self.scribe.write([one.task() for one in some], self._settings.reply_length)
             scores += [one.marked(reply.text) for one, (reply, _) in zip(some, replies, strict=True)]
         seen = means(looks(self.scribe.network, self.batch([one])) for one in samples if one.lesson.steps)
-        return means(scores) | seen | decay(seen)
+        return Scored(scores, seen | decay(seen))
 
     def save(self, folder: Path) -> None:
         self.scribe.save(folder)
 
 
-def _flat(batch: Batch) -> dict[str, Any]:
-    """As a trainer moves and counts it."""
-    return dict(zip(Batch._fields[:-1], batch, strict=False)) | batch.elements._asdict()
+def _nested(parts: dict[str, Tensor]) -> Batch:
+    elements = Elements(*(parts[name] for name in Elements._fields))
+    return Batch(**{name: parts[name] for name in Batch._fields[:-1]}, elements=elements)
 
 
 class _Stages(transformers.TrainerCallback):
@@ -146,8 +166,7 @@ class _Trainer(transformers.Trainer):
         self._tuned = {name: weights for name, weights in objective.named_parameters() if weights.requires_grad}
 
     def compute_loss(self, model: Any, inputs: dict[str, Any], return_outputs: bool = False, **_: Any) -> Any:
-        elements = Elements(*(inputs[name] for name in Elements._fields))
-        parts = model(Batch(**{name: inputs[name] for name in Batch._fields[:-1]}, elements=elements))
+        parts = model(_nested(inputs))
         loss = parts.pop("loss")
         if model.training:
             self._parts.append({name: float(part.detach()) for name, part in parts.items()})

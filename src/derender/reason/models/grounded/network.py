@@ -142,7 +142,9 @@ class Network(nn.Module):
 
     def choose(self, head: nn.Module, states: Tensor, rows: Tensor, seen: Seen, known: Tensor) -> Tensor:
         """(S, E) log-probabilities of the elements, for (S, H) states that come from these rows of the batch."""
-        scores = (head(states.float())[:, None] * self.heads.target(seen.elements)[rows]).sum(-1) / math.sqrt(WIDTH)
+        # One product with every row's elements is quicker than a copy of its own row's for each state.
+        every = torch.einsum("sw,bew->sbe", head(states.float()), self.heads.target(seen.elements))
+        scores = every[torch.arange(len(rows), device=rows.device), rows] / math.sqrt(WIDTH)
         return scores.float().masked_fill(~known[rows], -1e9).log_softmax(-1).masked_fill(~known[rows], -math.inf)
 
     def next_pieces(self, states: Tensor, rows: Tensor, seen: Seen, known: Tensor) -> Tensor:
