@@ -28,6 +28,13 @@ SLID = diagram(
     {"A": 100, "B": 200j, "C": 300 + 200j, "D": 220, "E": 120 + 200j, "F": 420 + 200j}, "AB AC DE DF BECF AD"
 )
 DISC = diagram({"O": 0, "A": 200, "B": turned(200, -60)}, "OA OB", "", "OAB")
+ISOSCELES = diagram({"A": 150, "B": 400j, "C": 300 + 400j}, "AB BC AC")
+RHOMBUS = diagram({"A": 0, "B": 200 - 150j, "C": 400, "D": 200 + 150j}, "AB BC CD AD")
+INNER = diagram({"A": 150, "B": 300j, "C": 400 + 300j, "I": 170 + 190j}, "AB BC AC BI CI")
+TWO_SQUARES = diagram({"A": 0, "B": 200, "C": 400, "D": 400 + 200j, "E": 200 + 200j, "F": 200j}, "ABC CD DEF AF BE")
+CHORD = diagram({"O": 0, "A": -160 + 120j, "B": 160 + 120j, "C": 120j}, "ACB OC", "", "OAB")
+INSCRIBED = diagram({"O": 0, "A": 200, "B": 200j, "C": -200, "D": -200j}, "AB BC CD AD", "", "OABCD")
+DILATED = diagram({"O": 0, "A": 100, "B": 300, "C": -100j, "D": -300j, "E": 70 - 70j}, "OAB OCD OE AC BD", "OA=2 AB=4")
 
 QUESTIONS = [
     (PRODUCED, "Extend BC to D. If ∠A = 50° and ∠B = 60°, find ∠ACD.", 110),
@@ -45,6 +52,38 @@ QUESTIONS = [
     (DISC, "The radius is 6 and ∠AOB = π/3 radians. Find the length of arc AB.", 2 * math.pi),
     (DISC, "OA = 6 and ∠AOB = 60°. Find the area of sector AOB.", 6 * math.pi),
     (RIGHT, "∠A = 60°. Find ∠B in radians.", math.pi / 6),
+    # Points that the question constructs, and the figure lacks.
+    (RIGHT, "AC = 6 and BC = 8. Let M be the midpoint of AB. Find CM.", 5),
+    (RIGHT, "AC = 3 and BC = 4. Draw CH ⊥ AB at H. Find CH.", 2.4),
+    (RIGHT, "AC = 3 and BC = 4. CH is an altitude of △ABC. Find AH.", 1.8),
+    (RIGHT, "AC = 3 and BC = 4. The bisector of ∠CAB meets BC at D. Find CD.", 1.5),
+    (RIGHT, "AC = 3 and BC = 4. Extend BC to D so that CD = BC, and connect AD. Find AD.", 5),
+    (BOX, "In rectangle ABCD, AB = 8 and BC = 6. Connect AC and BD, and they meet at E. Find BE.", 5),
+    (TRAPEZOID, "In trapezoid ABCD, AB = 4 and CD = 10. Let MN be the median of ABCD. Find MN.", 7),
+    (CHORD, "Connect AO and extend it to meet the circle at E. If AB = 8 and OA = 5, find BE.", 6),
+    # Parts that are named by their role.
+    (RIGHT, "AC = 3 and BC = 4. Find the altitude drawn to the hypotenuse.", 2.4),
+    (RIGHT, "AC = 3 and BC = 4. Find the altitude to side AB.", 2.4),
+    (RIGHT, "The legs of the right triangle are 8 and 6. Find AC.", 6),
+    (RHOMBUS, "The diagonals of the rhombus are 6 and 8. Find its perimeter.", 20),
+    (ISOSCELES, "In isosceles triangle ABC the vertex angle is 40°. Find a base angle.", 70),
+    (CUT, "The angles of triangle ABC are in the ratio 2:3:4. Find the largest angle.", 80),
+    (ISOSCELES, "AB = 2, BC = 4 and AC = 3. Find the longest side of △ABC.", 4),
+    (TRAPEZOID, "In trapezoid ABCD, AB = 4 and CD = 10. Find the length of the median.", 7),
+    (ISOSCELES, "The area of the triangle is 12 and its base is 6. Find its height.", 4),
+    (INSCRIBED, "Square ABCD is inscribed in ⊙O. Find the measure of a central angle.", 90),
+    (INNER, "In △ABC, BI and CI are angle bisectors and ∠A = 70°. Find ∠BIC.", 125),
+    (DISC, "If r = 6 and ∠AOB = 60°, find AB.", 6),
+    (DILATED, "Find the scale factor from A to B.", 3),
+    # Ways of speaking.
+    (CHORD, "The radius is 5. OC is perpendicular to chord AB, which is 8 cm long. Find OC.", 3),
+    (PRODUCED, "∠ACB and ∠ACD form a linear pair, and ∠ACD = 2∠ACB. Find ∠ACB.", 60),
+    (CUT, "∠A ≅ ∠B ≅ ∠C. Find ∠A.", 60),
+    (RIGHT, "The length of the steel ramp AB is 5 m and BC = 4 m. What is the height AC of the loading dock?", 3),
+    (RIGHT, "The slope of AB is 1:2 and AC = 5. Find BC.", 10),
+    (TWO_SQUARES, "The figure is made up of two identical squares, and AF = 3. Find the area of the figure.", 18),
+    (CUT, "D and E are the midpoints of AB and AC. The area of △ADE is what fraction of the area of △ABC?", 0.25),
+    (RIGHT, "Given right triangle ABC with hypotenuse AB, AC is equal to BC. Find ∠A.", 45),
 ]
 
 
@@ -60,6 +99,22 @@ def test_a_question_is_understood_whole(figure, question, value):
         "AC = 3 and BC = 4. Find AB. How many such triangles are there?",
         "AC = 3 and BC = 4. The triangle is rolled into a cone. Find its area.",
         "AC = 3 and BC = 4. Which side is the longest?",
+        "AC = 3 and BC = 4. Find the minimum length of AB.",
+        "AC = 3 and BC = 4. Find the length of the shadow of AB.",
+        "AC = 3 and BC = 4. Find the length of the curved path AB.",
+        "AC = 3 and BC = 4. Find the square of AB.",
+        "AC = 3 and BC = 4. Find the reciprocal of AB.",
+        "AC = 3 and BC = 4. Find the area of two triangles.",
+        "AC = 3 and BC = 4. Find the area outside triangle ABC.",
+        "AC = 3 and BC = 4. Find the area of the square on AB.",
+        "AC = 3 and BC = 4. Find the area of the triangle on a map with a scale of 1:100.",
+        "AC = 3 and BC = 4. Find AB to BC.",
+        "AC = 3 and BC = 4. Is AB = 5?",
+        "AC = 3 and BC = 4. Do not find AB.",
+        "AC = 3 and BC = 4. Find AB, in percent of BC.",
+        "AC = 3 and BC = 4. If A moves up by 1, find AB.",
+        "AC = 3 and BC = 4. Each metre costs 2 dollars. Find the cost of AB.",
+        "AC = 3 and BC = 4. After a corner is cut off, find the area of the figure.",
     ],
 )
 def test_another_question_is_not_answered_in_its_place(question):

@@ -37,7 +37,7 @@ class Labelled(BaseModel):
     def diagram(self) -> Geometry:
         names = "|".join(map(re.escape, sorted(self.points, key=len, reverse=True)))
         lines = [line for line in self.lines if re.fullmatch(f"(?:{names}){{2}}", line)]
-        return from_forms(self.points, [re.findall(names, line) for line in lines], self.diagram_logic_forms, "user")
+        return from_forms(self.points, [re.findall(names, line) for line in lines], self.diagram_logic_forms, "model")
 
 
 class Task(Value):

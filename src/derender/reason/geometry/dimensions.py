@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
-from derender.reason.geometry.figures import Figures
+from derender.reason.geometry.figures import LOOKS_SO_DEGREES, Figures
 from derender.reason.geometry.layout import Corners, Unknown, corners_of, sides_of
-from derender.reason.geometry.polynomial import Poly
+from derender.reason.geometry.polynomial import Poly, total
 from derender.reason.geometry.sheet import FORMULA, Sheet
 
 Side = tuple[str, str]
@@ -51,18 +51,28 @@ def _drawn_heights(sheet: Sheet, corners: Corners) -> list[tuple[Poly, Poly]]:
     ]
 
 
+def _any_height(sheet: Sheet, corners: Corners) -> list[tuple[Poly, Poly]]:
+    """Where none is drawn, a height and its base are still tied by the area of a triangle or a parallelogram."""
+    opposite = [(corners[:2], corners[2:]), (corners[1:3], corners[::3])] if len(corners) == 4 else []
+    if len(corners) > 4 or any(sheet.why_parallel(*pair) is None for pair in opposite):
+        return []
+    height, base = (Poly.of(f"[{noun} {''.join(corners)}]") for noun in ("Height", "Base"))
+    sheet.state(sheet.area(corners), base * height * (1 if opposite else 0.5), theorem=FORMULA)
+    return [(height, base)]
+
+
 def _height(sheet: Sheet, figures: Figures, corners: Corners) -> Poly:
     """A trapezoid has one height. Any other polygon's is the one that is drawn."""
     if len(corners) == 4 and len(bases := figures.parallel_sides(corners)) == 1:
         return height_on(sheet, corners, bases[0][0])
-    found = _drawn_heights(sheet, corners)
+    found = _drawn_heights(sheet, corners) or _any_height(sheet, corners)
     if len({str(sheet.linear.reduce(height)) for height, _ in found}) != 1:
         raise Unknown("it is not clear which height is meant")
     return found[0][0]
 
 
 def _base(sheet: Sheet, figures: Figures, corners: Corners) -> Poly:
-    found = _drawn_heights(sheet, corners)
+    found = _drawn_heights(sheet, corners) or _any_height(sheet, corners)
     if len({str(sheet.linear.reduce(base)) for _, base in found}) != 1:
         raise Unknown("it is not clear which base is meant")
     return found[0][1]
@@ -95,23 +105,60 @@ def _rectangle(sheet: Sheet, figures: Figures, corners: Corners) -> list[Poly]:
     return [sheet.length(*side) for side in sorted((corners[:2], corners[1:3]), key=lambda s: sheet.layout.pixels(*s))]
 
 
-def _diagonals(sheet: Sheet, corners: Corners) -> list[Poly]:
+def _diagonals(sheet: Sheet, figures: Figures, corners: Corners) -> list[Poly]:
     if len(corners) != 4:
         raise Unknown("it is not clear which diagonal is meant")
-    return [sheet.length(*corners[::2]), sheet.length(*corners[1::2])]
+    return [sheet.length(*ends) for ends in figures.by_size([corners[::2], corners[1::2]])]
 
 
 def _diagonal(sheet: Sheet, figures: Figures, corners: Corners) -> Poly:
     if any(sheet.equal(sheet.angle(*corner), 90) is None for corner in corners_of(corners)):
         raise Unknown("it is not clear which diagonal is meant")
-    return _diagonals(sheet, corners)[0]
+    return _diagonals(sheet, figures, corners)[0]
 
 
-def _hypotenuse(sheet: Sheet, figures: Figures, corners: Corners) -> Poly:
+def _hypotenuse(sheet: Sheet, corners: Corners) -> Side:
     facing = [(a, b) for a, v, b in corners_of(corners) if sheet.equal(sheet.angle(a, v, b), 90) is not None]
     if len(corners) != 3 or not facing:
         raise Unknown("it is not clear which side is the hypotenuse")
-    return sheet.length(*facing[0])
+    return facing[0]
+
+
+def _apex(sheet: Sheet, corners: Corners) -> tuple[str, str, str]:
+    """The corner between a triangle's equal sides."""
+    found = [
+        (a, v, b) for a, v, b in corners_of(corners) if sheet.equal(sheet.length(a, v), sheet.length(v, b)) is not None
+    ]
+    if len(corners) != 3 or not found:
+        raise Unknown("it is not clear which sides are equal")
+    return found[0]
+
+
+def _legs(sheet: Sheet, figures: Figures, corners: Corners) -> list[Poly]:
+    """Of a trapezoid, or of a right or an isosceles triangle."""
+    if len(corners) == 4 and len(pairs := figures.parallel_sides(corners)) == 1:
+        others: Sequence[Sequence[str]] = pairs[0]
+    else:
+        square = any(sheet.equal(sheet.angle(*corner), 90) is not None for corner in corners_of(corners))
+        others = [_hypotenuse(sheet, corners) if square else _apex(sheet, corners)[::2]]
+    legs = [side for side in sides_of(corners) if set(side) not in map(set, others)]
+    return [sheet.length(*side) for side in figures.by_size(legs)]
+
+
+def _angles(sheet: Sheet, figures: Figures, corners: Corners) -> list[Poly]:
+    return [sheet.angle(*corner) for corner in sorted(corners_of(corners), key=lambda one: sheet.layout.spread(*one))]
+
+
+def slope(sheet: Sheet, line: Side) -> Poly:
+    """The angle that a line makes, at its foot, with the level line that is drawn there."""
+    layout = sheet.layout
+    top, foot = sorted(line, key=lambda point: layout.at[point].imag)
+    level = [
+        p for p in layout.rays(foot, drawn=True) if abs(layout.bearing(foot, p) % 180 - 90) > 90 - LOOKS_SO_DEGREES
+    ]
+    if not (acute := [p for p in level if layout.spread(top, foot, p) < 90]):
+        raise Unknown(f"no level line meets {''.join(line)}")
+    return sheet.angle(top, foot, acute[0])
 
 
 def _apothem(sheet: Sheet, figures: Figures, corners: Corners) -> Poly:
@@ -121,6 +168,16 @@ def _apothem(sheet: Sheet, figures: Figures, corners: Corners) -> Poly:
     return apothem
 
 
+# Parts of which a polygon has several, from the one that is drawn least.
+PARTS: dict[str, Callable[[Sheet, Figures, Corners], list[Poly]]] = {
+    "LegOf": _legs,
+    "DiagonalOf": _diagonals,
+    "BaseOf": lambda sheet, figures, corners: [
+        sheet.length(*s) for s in figures.by_size(figures.parallel_sides(corners)[0])
+    ],
+    "SideOf": lambda sheet, figures, corners: [sheet.length(*side) for side in figures.by_size(sides_of(corners))],
+    "InteriorAngleOf": _angles,
+}
 DIMENSIONS: dict[str, Callable[[Sheet, Figures, Corners], Poly]] = {
     "SideOf": lambda sheet, _, corners: _common(sheet, sheet.sides(corners), "side"),
     "HeightOf": _height,
@@ -130,8 +187,13 @@ DIMENSIONS: dict[str, Callable[[Sheet, Figures, Corners], Poly]] = {
     "WidthOf": lambda *place: _rectangle(*place)[0],
     "LongSideOf": lambda *place: _rectangle(*place)[1],
     "DiagonalOf": _diagonal,
-    "DiagonalSumOf": lambda sheet, _, corners: Poly.__add__(*_diagonals(sheet, corners)),
-    "HypotenuseOf": _hypotenuse,
+    "DiagonalSumOf": lambda *place: total(_diagonals(*place)),
+    "HypotenuseOf": lambda sheet, _, corners: sheet.length(*_hypotenuse(sheet, corners)),
+    "HypotenuseHeightOf": lambda sheet, _, corners: height_on(sheet, corners, _hypotenuse(sheet, corners)),
+    "LegOf": lambda sheet, figures, corners: _common(sheet, _legs(sheet, figures, corners), "leg"),
+    "MedianOf": lambda *place: total(_bases(*place)) * 0.5,
+    "VertexAngleOf": lambda sheet, _, corners: sheet.angle(*_apex(sheet, corners)),
+    "BaseAngleOf": lambda sheet, _, corners: 90 - sheet.angle(*_apex(sheet, corners)) * 0.5,
     "ApothemOf": _apothem,
     "InteriorAngleOf": _angle,
     "ExteriorAngleOf": lambda *place: 180 - _angle(*place),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import combinations, pairwise
 
 from derender.kinds.geometry.forms import Term
@@ -14,7 +14,7 @@ SIDES = {
     **dict.fromkeys(("Quadrilateral", "Parallelogram", "Rectangle", "Rhombus", "Square", "Kite", "Trapezoid"), 4),
     **{"Pentagon": 5, "Hexagon": 6, "Heptagon": 7, "Octagon": 8, "Nonagon": 9, "Decagon": 10, "Polygon": 0, "Shape": 0},
 }
-QUALITIES = ("Isosceles", "Equilateral", "Regular", "Right", "Cyclic", "Big", "Small")
+QUALITIES = ("Isosceles", "Equilateral", "Equiangular", "Regular", "Right", "Cyclic", "Big", "Small")
 _PARALLELOGRAMS = ("Parallelogram", "Rhombus", "Rectangle", "Square")
 LOOKS_EQUAL = 1.15  # the ratio of two sides that are drawn about equal
 LOOKS_SO_DEGREES = 7  # for telling which drawn figure is meant; no measure rests on it
@@ -76,13 +76,17 @@ class Figures:
                 return fitting[0]
         raise Unknown("it is not clear which lines are parallel")
 
+    def rings_like(self, circle: Term) -> list[Ring]:
+        """Those that are drawn whole for a circle, and the others for a part of one."""
+        pairs = zip(self.layout.rings, self.layout.diagram.circles, strict=True)
+        return [ring for ring, drawn in pairs if bool(drawn.arcs) != (circle.head == "Circle")]
+
     def ring(self, circle: Term | None = None, through: Sequence[str] = ()) -> Ring:
         rings = [ring for ring in self.layout.rings if set(through) <= set(ring.points)]
         if circle and rings and circle.head in ("Big", "Small"):
             return (max if circle.head == "Big" else min)(rings, key=lambda ring: ring.size)
         if circle and circle.head in ("Circle", "Semicircle", "Sector") and len(rings) > 1 and not points_of(circle):
-            arcs = {(one.center, one.radius) for one in self.layout.diagram.circles if one.arcs}
-            rings = [ring for ring in rings if ((ring.centre, ring.size) in arcs) != (circle.head == "Circle")] or rings
+            rings = [ring for ring in rings if ring in self.rings_like(circle)] or rings
         if circle and (centre := points_of(circle)):
             rings = [ring for ring in rings if ring.centre == centre[0]] or [
                 ring
@@ -150,16 +154,49 @@ class Figures:
         named = [polygon for polygon in self.named if len(polygon) == (count or len(polygon))]
         called = [polygon for polygon in named if figure.head in self.named[polygon]]
         named = called or [polygon for polygon in named if self._looks_like(polygon, figure.head)]
+        sized = bool({"Big", "Small"} & set(said))
+        if sized or (figure.head == "Shape" and len(self.layout.loops[1]) == 1):
+            named = []  # "the figure" is the whole, of which those may be parts
         found = named or [polygon for polygon in self._drawn(count) if self._looks_like(polygon, figure.head)]
+        if not found and count == 4:  # one with a dashed side
+            found = [polygon for polygon in self.layout.quadrilaterals if self._looks_like(polygon, figure.head)]
         if figure.head == "Square":
             found = [polygon for polygon in found if self._looks(polygon, "Equilateral")] or found
         for quality in said:
             found = [polygon for polygon in found if self._looks(polygon, quality)] or (
                 found if len(found) == 1 else []
             )
-        if not found or (not count and not named and len(found) > 1):
+        if not found or (not sized and not named and self._are_rivals(found, count)):
             raise Unknown(f"it is not clear which {figure.head.lower().replace('shape', 'figure')} is meant")
         return (min if "Small" in said else max)(found, key=lambda polygon: abs(self.layout.area(polygon)))
+
+    def _are_rivals(self, polygons: list[Corners], count: int) -> bool:
+        """Whether the largest cannot stand for them, since another lies outside it and is of another size."""
+        layout = self.layout
+        *others, largest = sorted(polygons, key=layout.area)
+        apart = [one for one in others if not layout.holds(largest, layout.middle(one))]
+        return any(layout.area(one) < 0.8 * layout.area(largest) for one in apart) if count else bool(others)
+
+    def all_like(self, figure: Term) -> list[Corners]:
+        """The drawn polygons that look like this one, and that hold no other such."""
+        layout, kind = self.layout, bare(figure).head
+        every = self._drawn_polygons(layout.triangles) if kind == "Triangle" else layout.quadrilaterals
+        said = [*qualities(figure), *(["Equilateral"] if kind == "Square" else [])]
+        found = [p for p in every if self._looks_like(p, kind) and all(self._looks(p, quality) for quality in said)]
+        inner = [(p, q) for p in found for q in found if layout.area(q) < 0.9 * layout.area(p)]
+        return [p for p in found if not any(p == one and layout.holds(p, layout.middle(q)) for one, q in inner)]
+
+    def by_size(self, segments: Iterable[Sequence[str]]) -> list[Sequence[str]]:
+        return sorted(segments, key=lambda ends: self.layout.pixels(*ends))
+
+    def centre_of_dilation(self, point: str, image: str) -> str:
+        """It is in line with the two, where more lines meet than at any other such point."""
+        ranked = sorted(
+            (len(self.layout.rays(p)), p) for p in self.layout.join(point, image) if p not in (point, image)
+        )
+        if not ranked or ranked[-1][0] < 3 or any(count == ranked[-1][0] for count, _ in ranked[:-1]):
+            raise Unknown("it is not clear which point is the centre of the dilation")
+        return ranked[-1][1]
 
     def _shaded_corners(self, figure: Term) -> Corners:
         """Of "the shaded triangle"; nothing if the figure is not said to be shaded."""
@@ -218,7 +255,7 @@ class Figures:
         solid = [
             p for p in polygons if all(self.layout.is_drawn(*side) and not self._dashed(*side) for side in sides_of(p))
         ]
-        return [self.layout.clockwise(polygon) for polygon in solid]
+        return [corners for polygon in solid if len(corners := self.layout.clockwise(polygon)) == len(polygon)]
 
     def _dashed(self, a: str, b: str) -> bool:
         along = {a, b, *self.layout.between(a, b)}

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise, product
 
 from derender.kinds.geometry.forms import UNNAMED, Term, term
+from derender.reason.geometry.dimensions import PARTS
 from derender.reason.geometry.figures import QUALITIES, SIDES, bare, points_of
 from derender.reason.geometry.layout import Corners, Unknown, corners_of, sides_of
 from derender.reason.geometry.polynomial import Poly
@@ -20,7 +22,7 @@ def mentioned_lines(statement: Term) -> Iterator[Sequence[str]]:
     """The rows of points that a statement speaks of as straight."""
     for part in statement.walk():
         points = points_of(part)
-        if part.head in ("PointLiesOnLine", "IsMidpointOf") and isinstance(part.args[-1], Term):
+        if part.head in ("PointLiesOnLine", "IsMidpointOf", "Extends") and isinstance(part.args[-1], Term):
             yield (*points, *points_of(part.args[-1]))
         elif part.head in ("Line", "Angle"):
             yield from pairwise(points)
@@ -56,6 +58,39 @@ class Givens:
                 self.figure(arg)
             elif isinstance(arg, Term):
                 self.figures_within(arg)
+
+    def usual_letters(self, forms: Sequence[Term]) -> None:
+        """Beside one circle, r and d are its radius and diameter, unless they label something."""
+        said = {part.args[0] for form in forms for part in form.walk() if part.head == "Var"}
+        labels = " ".join(fact.form for fact in self.layout.diagram.facts)
+        for letter, radii in (("r", 1), ("d", 2)) if len(self.layout.rings) == 1 else ():
+            if letter in said and not re.search(rf"(?<![A-Za-z]){letter}(?![a-z])", labels):
+                self.sheet.state(Poly.of(letter), self.sheet.radius(self.layout.rings[0]) * radii)
+
+    def several(self, figure: Term, count: Term, identical: Term | None = None) -> None:
+        """As in "two identical squares". The figure must have just so many that look it."""
+        if figure.head in ("Circle", "Semicircle"):
+            found = [[self.sheet.radius(ring)] for ring in self.figures.rings_like(figure)]
+        else:
+            polygons = self.figures.all_like(figure)
+            found = [[*map(self.length, *zip(*self.figures.by_size(sides_of(p)), strict=True))] for p in polygons]
+        if len(found) != int(count.args[0]):
+            raise Unknown(f"the figure has {len(found)} of these")
+        for corners in () if figure.head in ("Circle", "Semicircle") else polygons:
+            named = term(bare(figure).head, *corners)
+            self.figure(term(figure.head, named) if figure.head in QUALITIES else named)
+        for parts in zip(*found, strict=True) if identical else ():
+            self.all_equal(parts)
+
+    def in_order(self, parts: Term, *values: Term) -> None:
+        """As in "the legs are 3 and 4": the least number is that of the part that is drawn least."""
+        measures = PARTS[parts.head](self.sheet, self.figures, self.figures.polygon(parts.args[0]))
+        ratio = values[0].head == "Proportion"
+        numbers = sorted(literal(value.args[0]) for value in (values[0].args if ratio else values))
+        if len(numbers) != len(measures):
+            raise Unknown(f"there are {len(measures)} of these")
+        for measure, number in zip(measures, numbers, strict=True):
+            self.sheet.state(*((measure * numbers[0], measures[0] * number) if ratio else (measure, number)))
 
     def equals(self, *sides: Term) -> None:
         for a, b in pairwise(map(self.quantities.of, sides)):
@@ -93,7 +128,11 @@ class Givens:
         else:
             self.equals(first, second)
 
-    def similar(self, first: Term, second: Term, congruent: bool = False) -> None:
+    def similar(self, first: Term | str, second: Term | str, congruent: bool = False) -> None:
+        if isinstance(first, str) or isinstance(second, str):  # a point, and its image in a dilation
+            centre = self.figures.centre_of_dilation(str(first), str(second))
+            self.quantities.similar.append(((centre, str(second)), (centre, str(first))))
+            return
         named = points_of(bare(first))
         one, other = (self.figures.polygon(first), self.figures.polygon(second)) if named else self.figures.like_pair()
         if first.head == "Shaded" and self.figures.shades(first)[0].boundary[0].start in other:
@@ -105,7 +144,7 @@ class Givens:
 
     def similar_areas(self) -> None:
         for one, other in self.quantities.similar:
-            if self.sheet.areas:
+            if self.sheet.areas and len(one) > 2:
                 a, b = self.length(*one[:2]), self.length(*other[:2])
                 self.sheet.state(self.sheet.area(one) * b * b, self.sheet.area(other) * a * a)
 
@@ -152,7 +191,7 @@ class Givens:
             self.midpoint(sorted(met, key=lambda p: self.layout.sweep(start, ring.centre, p))[0], whole)
             return
         if whole is not None and bare(whole).head in SIDES:
-            (vertex, _), (a, b) = self._across(line, whole)
+            a, vertex, b = self._corner_on(line, whole)
         else:
             points = points_of(whole) if whole is not None and whole.head == "Angle" else ends[:1]
             a, vertex, b = points if len(points) == 3 else self.figures.corner(points[0])
@@ -160,7 +199,22 @@ class Givens:
         inner = ends[ends[0] == vertex]
         self.sheet.state(self.angle(a, vertex, inner), self.angle(inner, vertex, b))
 
+    def _corner_on(self, line: Term, figure: Term) -> tuple[str, str, str]:
+        """The corner of a polygon from which a line runs across it, or into it."""
+        try:
+            (vertex, _), (a, b) = self._across(line, figure)
+        except Unknown:
+            found = [one for one in corners_of(self.figures.polygon(figure)) if one[1] in self.figures.segment(line)]
+            if len(found) != 1:
+                raise
+            return found[0]
+        return a, vertex, b
+
     def perpendicular_bisector(self, line: Term, whole: Term) -> None:
+        if whole.head != "Line":
+            along = self.layout.join(*self.figures.segment(line))
+            crossed = [s for s in sides_of(self.figures.polygon(whole)) if set(self.layout.between(*s)) & set(along)]
+            whole = term("Line", *sorted(crossed, key=lambda side: self.layout.skew(side, along))[-1])
         self.bisects(line, whole)
         self.perpendicular(line, whole)
 
@@ -231,8 +285,8 @@ class Givens:
     def radius(self, line: Term, circle: Term) -> None:
         self.sheet.state(self.length(*self.figures.segment(line)), self.sheet.radius(self.figures.ring(circle)))
 
-    def tangent(self, line: Term, circle: Term) -> None:
-        ends = self.figures.segment(line)
+    def tangent(self, line: Term, circle: Term | str) -> None:
+        ends, circle = self.figures.segment(line), term("Circle", circle) if isinstance(circle, str) else circle
         touched = [ring for ring in self.layout.rings if len(set(ring.points) & set(self.layout.join(*ends))) == 1]
         ring = touched[0] if len(touched) == 1 else self.figures.ring(circle)
         on = [point for point in self.layout.join(*ends) if point in ring.points]
@@ -293,7 +347,7 @@ class Givens:
             self.sheet.state(self.angle(d, a, b), self.angle(c, b, a))
         if quality in ("Equilateral", "Regular"):
             self.all_equal(self.sheet.sides(corners))
-        if quality == "Regular" or (quality == "Equilateral" and len(corners) == 3):
+        if quality in ("Regular", "Equiangular") or (quality == "Equilateral" and len(corners) == 3):
             for corner in corners_of(corners):
                 self.sheet.state(self.angle(*corner), 180 - 360 / literal(len(corners)))
             if quality == "Regular" and (centre := self.figures.centre_of(corners)):
@@ -330,6 +384,9 @@ MEANINGS: dict[str, Callable[..., None]] = {
     "Congruent": Givens.congruent,
     "Similar": Givens.similar,
     "PointLiesOnLine": Givens.on_line,
+    "Extends": Givens.on_line,
+    "Several": Givens.several,
+    "AreInOrder": Givens.in_order,
     "PointLiesOnCircle": Givens.on_circle,
     "IsMidpointOf": Givens.midpoint,
     "BisectsAngle": Givens.bisects,

@@ -62,13 +62,24 @@ class Layout:
             )
             for k, circle in enumerate(diagram.circles)
         ]
-        added = [self._through(row) for row in mentioned if all(p in self.at for p in row) and self._in_line(row)]
+        rows = [*mentioned, *self._centre_lines()]
+        added = [self._through(row) for row in rows if all(p in self.at for p in row) and self._in_line(row)]
         self.lines = [self.ordered(line) for line in merged_lines([*self.drawn, *added])]
         self._line_of = {frozenset(two): line for line in self.lines for two in combinations(line, 2)}
         for ring in self.rings:
             chords = combinations(ring.points, 2) if len(ring.points) <= MOST_CHORD_POINTS else ()
             for a, b in (*((ring.centre, point) for point in ring.points), *chords):
                 self.join(a, b)
+
+    def _centre_lines(self) -> Iterator[Corners]:
+        """Rows that are straight if they are drawn so: across a semicircle, and through where circles touch."""
+        for ring, circle in zip(self.rings, self.diagram.circles, strict=True):
+            for a, b in circle.arcs or [two for two in [ring.points] if len(two) == 2]:
+                if self.spread(a, ring.centre, b) > 180 - FLAT_DEGREES:
+                    yield a, ring.centre, b
+        for first, second in combinations(self.rings, 2):
+            if len(shared := set(first.points) & set(second.points)) == 1 and first.centre != second.centre:
+                yield first.centre, *shared, second.centre
 
     def _in_line(self, row: Sequence[str]) -> bool:
         a, *middle, b = self.ordered(set(row)) if len(set(row)) > 1 else ("", "")

@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, product
 
 from derender.kinds.geometry.forms import Term
 from derender.kinds.geometry.structure import Geometry
 from derender.reason.geometry.figures import SIDES, points_of
 from derender.reason.geometry.givens import mentioned_lines
-from derender.reason.geometry.layout import Layout
+from derender.reason.geometry.layout import Corners, Layout
 
 MOST_NAMINGS, MOST_MISSING, MOST_TRIES = 16, 5, 4000
 _LEAVES = ("Num", "Var", "AngleName")
+
+
+def letters_in(terms: Sequence[Term]) -> set[str]:
+    return {p for form in terms for part in form.walk() if part.head not in _LEAVES for p in points_of(part)} - {""}
 
 
 def namings(diagram: Geometry, terms: Sequence[Term]) -> list[dict[str, str]]:
@@ -21,7 +25,7 @@ def namings(diagram: Geometry, terms: Sequence[Term]) -> list[dict[str, str]]:
 
     The keys are the question's letters. There are none if there would be too many to try them all.
     """
-    letters = {p for form in terms for part in form.walk() if part.head not in _LEAVES for p in points_of(part)} - {""}
+    letters = letters_in(terms)
     printed = {point.name for point in diagram.points if point.printed}
     missing = sorted(letters - printed)
     if not 0 < len(missing) <= MOST_MISSING:
@@ -34,7 +38,7 @@ def namings(diagram: Geometry, terms: Sequence[Term]) -> list[dict[str, str]]:
     polygons = [corners for part in parts if part.head in SIDES and len(corners := points_of(part)) > 2]
     tries = iter(range(MOST_TRIES))
 
-    def fits(chosen: dict[str, str], letter: str) -> bool:
+    def fits(chosen: dict[str, str], letter: str, lines: Sequence[Corners]) -> bool:
         at, point = {name: name for name in letters & printed} | chosen, chosen[letter]
         known = [{at[name] for name in row} for row in rows if letter in row and row <= at.keys()]
         closed = [
@@ -43,24 +47,25 @@ def namings(diagram: Geometry, terms: Sequence[Term]) -> list[dict[str, str]]:
         return (
             (letter not in centres or any(point == ring.centre for ring in layout.rings))
             and (letter not in rims or any(point in ring.points for ring in layout.rings))
-            and all(any(row <= set(line) for line in layout.lines) for row in known)
+            and all(any(row <= set(line) for line in lines) for row in known)
             and not any(layout.collinear(c[k - 2], c[k - 1], c[k]) for c in closed for k in range(len(c)))
         )
 
-    def extended(chosen: dict[str, str], free: Sequence[str]) -> Iterator[dict[str, str]]:
+    def extended(chosen: dict[str, str], free: Sequence[str], lines: Sequence[Corners]) -> Iterator[dict[str, str]]:
         if len(chosen) == len(missing):
             yield chosen
             return
         letter = missing[len(chosen)]
         for point in (point for point in free if point not in chosen.values()):
             next(tries)
-            if fits(more := chosen | {letter: point}, letter):
-                yield from extended(more, free)
+            if fits(more := chosen | {letter: point}, letter, lines):
+                yield from extended(more, free, lines)
 
-    # A point with no name comes before one whose letter may have been misread.
-    for free in (layout.at.keys() - printed, layout.at.keys() - (letters & printed)):
+    # A point with no name comes before one whose letter may have been misread, and a drawn line before a chord.
+    unnamed, unused = layout.at.keys() - printed, layout.at.keys() - (letters & printed)
+    for free, lines in product((unnamed, unused), (layout.drawn, layout.lines)):
         try:
-            found = list(islice(extended({}, sorted(free)), MOST_NAMINGS + 1))
+            found = list(islice(extended({}, sorted(free), lines), MOST_NAMINGS + 1))
         except RuntimeError:  # the tries ran out
             return []
         if found:

@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import reduce
 
-from derender.kinds.geometry.forms import Term
-from derender.reason.geometry.dimensions import DIMENSIONS, distance, height_on
-from derender.reason.geometry.figures import Figures, points_of
+from derender.kinds.geometry.forms import Term, parse_form
+from derender.reason.geometry.dimensions import DIMENSIONS, PARTS, distance, height_on, slope
+from derender.reason.geometry.figures import SIDES, Figures, bare, points_of
 from derender.reason.geometry.layout import Corners, Ring, Unknown
 from derender.reason.geometry.polynomial import Poly, total
 from derender.reason.geometry.real import PI, arcsine, cosine, literal, root, sine
@@ -59,7 +59,7 @@ class Quantities:
         self.numbered: set[str] = set()  # the angles that the figure gives a name such as 1
         self.similar: list[tuple[Corners, Corners]] = []
         self.functions: dict[str, tuple[str, Poly]] = {}  # for each sine, cosine or tangent: which, and of what
-        self.sizes: dict[str, Poly] = {}  # for each absolute value: of what
+        self.extremes: dict[str, tuple[str, list[Poly]]] = {}  # for each Largest or Smallest: which, and of what
         self.stand_ins: dict[str, Poly] = {}  # names that are written in place of a quantity
 
     def value(self, ratio: Ratio) -> float | None:
@@ -126,6 +126,8 @@ class Quantities:
                 named = args[0].head == "Sector"
                 ring = self._sector(args[0])[0] if named else self.figures.ring(args[0])
                 return sheet.radius(ring) * (2 if term.head == "DiameterOf" else 1)
+            case "CentralAngleOf" if bare(args[0]).head in SIDES:
+                return 180 - DIMENSIONS["InteriorAngleOf"](sheet, self.figures, self.figures.polygon(args[0]))
             case "CentralAngleOf":
                 return self._sector(args[0])[1]
             case "ArcLengthOf":
@@ -135,8 +137,25 @@ class Quantities:
                 return self._perimeter(args[0])
             case "AreaOf":
                 return self._area(args[0])
-            case "DistanceOf":
+            case "DistanceOf" if isinstance(args[0], str):
                 return distance(sheet, args[0], self.figures.segment(args[1]))
+            case "DistanceOf":
+                first, second = (self.layout.join(one[0], one[-1]) for one in self.figures.parallels(*args))
+                sheet.make_parallel(first, second)
+                return distance(sheet, first[0], (second[0], second[-1]))
+            case "SlopeOf":
+                return self.function("TanOf", slope(sheet, self.figures.segment(args[0])))
+            case "Largest" | "Smallest":
+                corners = self.figures.polygon(args[0].args[0])
+                name = f"[{term.head} {'side' if args[0].head == 'SideOf' else 'angle'} of {''.join(corners)}]"
+                self.extremes[name] = term.head, PARTS[args[0].head](sheet, self.figures, corners)
+                return Poly.of(name)
+            case "Unknown":
+                forms = [parse_form(fact.form) for fact in self.layout.diagram.facts]
+                letters = {part for form in forms for part in form.walk() if part.head == "Var"}
+                if len(letters) != 1:
+                    raise Unknown("it is not clear which unknown is meant")
+                return self._measure(letters.pop())
             case "HeightOf" if len(args) == 2:
                 return height_on(sheet, self.figures.polygon(args[0]), self.figures.segment(args[1]))
             case head if head in DIMENSIONS:
@@ -156,7 +175,7 @@ class Quantities:
         """The larger less the smaller."""
         signed = first + second * Ratio(ONE * -1)
         name = f"[|{signed.top}|]"
-        self.sizes[name] = signed.top
+        self.extremes[name] = "Largest", [signed.top, signed.top * -1]
         return Ratio(Poly.of(name), signed.bottom)
 
     def _root(self, square: Ratio) -> Poly:
@@ -230,9 +249,10 @@ class Quantities:
     def evaluate_functions(self) -> None:
         """State each sine, cosine and tangent whose angle is known, and each angle whose function is."""
         sheet = self.sheet
-        for name, signed in self.sizes.items():
-            if (number := sheet.value(signed)) is not None:
-                sheet.state(Poly.of(name), signed * (1 if number > 0 else -1), sheet.why(signed), ALGEBRA)
+        for name, (which, parts) in self.extremes.items():
+            if len(known := [number for number in map(sheet.value, parts) if number is not None]) == len(parts):
+                part = parts[known.index(max(known) if which == "Largest" else min(known))]
+                sheet.state(Poly.of(name), part, sheet.why(*parts), ALGEBRA)
         for name, (head, angle) in self.functions.items():
             degrees, value = sheet.value(angle), sheet.value(Poly.of(name))
             if degrees is not None and math.isfinite(found := TRIGONOMETRY[head](degrees)):

@@ -9,6 +9,7 @@ from typing import Literal
 from pydantic import Field
 
 from derender.kinds.geometry.structure import Geometry
+from derender.reason.geometry.conventions import AS_DRAWN, AS_HEIGHT
 from derender.reason.geometry.coordinates import BY_COORDINATES, COORDINATES
 from derender.reason.geometry.exact import exact_form
 from derender.reason.geometry.polynomial import decimal
@@ -17,6 +18,7 @@ from derender.reason.geometry.sheet import ALGEBRA
 from derender.reason.geometry.solver import GOAL, Attempt, trace
 from derender.scene.base import Problem, Value
 
+AS_DRAWN_ADVICE = ' If what looks square, parallel or regular is so, add "The figure is as drawn." for an answer.'
 TOKEN = re.compile(r"\[[A-Z][a-z][^\[\]]*\]")
 
 
@@ -137,12 +139,19 @@ def _problems(diagram: Geometry, question: Question, attempt: Attempt) -> list[P
     problems += [Problem(code="unused_statement", message=f"This was not used: {why}.") for why in attempt.unused]
     for name, form in attempt.reread.items():
         done = f"was read as {form}" if form else "was set aside"
-        message = f"{facts[name].form} clashed with the other facts, and {done}."
+        message = f"{facts[name].form} did not suit the other facts or the drawing, and {done}."
         problems.append(Problem(code="reread_label", message=message, box=facts[name].box))
+    if attempt.loose:
+        message = "By trigonometry the lengths and the angles do not quite agree. The proof needs none."
+        problems.append(Problem(code="loose_labels", message=message))
     sources = {attempt.sheet.lines[step].source for step in trace(attempt.sheet, attempt.support)}
     if attempt.value is not None and FROM_MODEL in sources:
         problems.append(
             Problem(code="model_facts", message="The proof uses givens that a model took from the question.")
+        )
+    for why in sorted(sources & {AS_HEIGHT, AS_DRAWN}) if attempt.value is not None else ():
+        problems.append(
+            Problem(code="assumed", message=f"The proof has a right angle or the like that is not marked: {why}.")
         )
     for letter, point in attempt.naming.items():
         message = f"The picture has no readable {letter}. It was taken to be the point that was read as {point}."
@@ -153,7 +162,8 @@ def _problems(diagram: Geometry, question: Question, attempt: Attempt) -> list[P
     if attempt.clash:
         problems.append(Problem(code="clash", message=f"Something was misread: of the steps listed, {attempt.clash}."))
     elif attempt.value is None:
-        problems.append(Problem(code="not_proved", message=f"{attempt.missing[:1].upper()}{attempt.missing[1:]}."))
+        message = f"{attempt.missing[:1].upper()}{attempt.missing[1:]}."
+        problems.append(Problem(code="not_proved", message=message + (AS_DRAWN_ADVICE if attempt.if_as_drawn else "")))
     elif attempt.rival:
         problems.append(Problem(code="rival_reading", message=f"The answer is withheld: {attempt.rival}."))
     elif question.obstacles:

@@ -22,10 +22,11 @@ from derender.reason.geometry.radians import gives_radians, in_radians, is_angul
 from derender.reason.geometry.real import literal
 from derender.reason.geometry.rereading import check_labels
 from derender.reason.geometry.sheet import FORMULA, GIVEN, SIMILAR, Exhausted, Sheet
-from derender.reason.geometry.theorems import THEOREMS
+from derender.reason.geometry.theorems import THEOREMS, TRIGONOMETRIC
 
 MOST_PASSES = 150  # over the table of theorems
 CHECKING_PASSES = 25  # after the answer is found, to meet any fact that clashes with it
+SAME = 1e-3  # a relative difference between answers that agree
 GOAL = "[Goal]"
 Statement = tuple[Term, str]  # with the id of its fact, or its clause
 
@@ -43,33 +44,48 @@ class Attempt:
     support: Support = frozenset()
     clash: Clash | None = None
     unused: list[str] = field(default_factory=list)  # statements that could not be understood of this figure
+    unusable: set[str] = field(default_factory=set)  # their sources
     missing: str = ""
+    numeric: bool = False  # whether it took coordinates to learn that the facts fix the goal
+    loose: bool = False  # whether lengths and angles were left unrelated
     reread: dict[str, str] = field(default_factory=dict)  # the runners-up that were taken, by the fact's id
     naming: dict[str, str] = field(default_factory=dict)  # the question's letters that were given to points
     constructed: tuple[tuple[str, str], ...] = ()  # the stretches of line that a construction added
+    if_as_drawn: bool = False  # whether there would be an answer, were what looks square or parallel so
     rival: str = ""  # another reading that gives another answer, and so withholds this one
 
 
+def agree(first: float, second: float) -> bool:
+    return abs(first - second) < SAME * abs(first) + 1e-9
+
+
 def attempt(
-    diagram: Geometry, question: Question, reread: dict[str, str], added: Construction | None = None
+    diagram: Geometry,
+    question: Question,
+    reread: dict[str, str],
+    added: Construction | None = None,
+    loose: bool = False,
 ) -> Attempt:
-    """With the facts read as `reread` says, by their ids, and with one construction if it is given."""
+    """With the facts read as `reread` says, by their ids, and with one construction if it is given.
+
+    Authors often pick a figure's lengths and its angles apart. `loose` leaves out the trigonometry that relates them.
+    """
     unused: list[str] = []
     facts = list(_facts(diagram, reread, unused))
     statements, goals, unit = _in_units([*facts, *question.statements], question)
     rows = [row for form in (*(form for form, _ in statements), *goals) for row in mentioned_lines(form)]
     sheet = Sheet(Layout(added.drawn_on(diagram) if added else diagram, rows))
     quantities = Quantities(sheet, Figures(sheet.layout))
-    result = Attempt(sheet, quantities, unit=unit, unused=unused, reread=reread)
+    result = Attempt(sheet, quantities, unit=unit, unused=unused, reread=reread, loose=loose)
     try:
-        state_givens(quantities, statements, goals, unused)
+        state_givens(result, statements, goals)
         if len(goals) != 1:
             raise Unknown("the question asks for more than one thing" if goals else "it is not clear what is asked")
         goal = quantities.of(goals[0])
         drawing = _construct(quantities, added) if added else frozenset()
         _pursue(quantities, goal, result)
         result.support |= drawing
-        check_labels(sheet, facts, bool(reread) and not any(f.alternatives for f in diagram.facts if f.id in reread))
+        check_labels(quantities, facts)
     except Unknown as error:
         result.missing = str(error)
     except Clash as clash:
@@ -118,15 +134,15 @@ def _facts(diagram: Geometry, reread: dict[str, str], unused: list[str]) -> Iter
             unused.append(str(error))
 
 
-def state_givens(
-    quantities: Quantities, statements: Sequence[Statement], goals: Sequence[Term], unused: list[str]
-) -> None:
+def state_givens(result: Attempt, statements: Sequence[Statement], goals: Sequence[Term]) -> None:
+    quantities = result.quantities
     sheet, givens = quantities.sheet, Givens(quantities)
     for form, _ in statements:
         quantities.numbered |= {p.args[0] for p in form.walk() if p.head == "AngleName" and form.args[0] != p}
         if form.head == "Equals" and form.args[0] == PI and getattr(form.args[-1], "head", "") == "Num":
             quantities.pi = literal(form.args[-1].args[0])
     sheet.theorem = GIVEN
+    givens.usual_letters([*(form for form, _ in statements), *goals])
     moves = [(form, source) for form, source in statements if form.head == "Motion"]
     asked = [(Term("Find", (goal,)), "the question") for goal in goals]
     ordered = sorted([*(one for one in statements if one not in moves[1:]), *asked], key=lambda one: _stage(one[0]))
@@ -141,7 +157,8 @@ def state_givens(
             if form.head != "Find":
                 givens.state(form)
         except Unknown as error:
-            unused.append(f"{source if form.head == 'Motion' else form}: {error}")
+            result.unused.append(f"{source if form.head == 'Motion' else form}: {error}")
+            result.unusable.add(source)
     sheet.source = ""
     sheet.theorem = SIMILAR
     givens.similar_areas()
@@ -149,7 +166,7 @@ def state_givens(
 
 def _stage(form: Term) -> int:
     """Marks tell which sides of a named figure are parallel, and a named figure which angle one letter means."""
-    if form.head in (*SIDES, *QUALITIES, "Similar"):
+    if form.head in (*SIDES, *QUALITIES, "Similar", "Several"):
         return 1 if points_of(bare(form)) or form.head == "Similar" else 2
     return {"Parallel": 0, "IsBaseOf": 0, "Equals": 4}.get(form.head, 3)
 
@@ -162,7 +179,7 @@ def _pursue(quantities: Quantities, goal: Ratio, result: Attempt) -> None:
         goal = Ratio(Poly.of(GOAL))
     result.target, left = goal, CHECKING_PASSES
     with contextlib.suppress(Exhausted):
-        for _ in deduce(quantities):
+        for _ in deduce(quantities, result.loose):
             if result.value is None:
                 result.value = quantities.value(goal)
                 result.support = sheet.why(goal.top - goal.bottom * (result.value or 0))
@@ -179,10 +196,11 @@ def _pursue(quantities: Quantities, goal: Ratio, result: Attempt) -> None:
         result.missing = f"the facts do not fix {result.goal}"
 
 
-def deduce(quantities: Quantities) -> Iterator[None]:
+def deduce(quantities: Quantities, loose: bool = False) -> Iterator[None]:
     """Apply the theorems, pausing after each that tells something new. Raises Clash or Exhausted."""
     sheet = quantities.sheet
     applied_at: dict[str, int] = {}
+    theorems = [theorem for theorem in THEOREMS if not (loose and theorem.apply in TRIGONOMETRIC)]
     for _ in range(MOST_PASSES):
         sheet.solve_curved()
         sheet.check_signs()
@@ -190,7 +208,7 @@ def deduce(quantities: Quantities) -> Iterator[None]:
         before = sheet.news
         sheet.theorem = "trigonometry"
         quantities.evaluate_functions()
-        for theorem in THEOREMS:
+        for theorem in theorems:
             now = len(sheet.layout.lines) + len(sheet.areas) if theorem.fixed else sheet.news
             if applied_at.get(theorem.name) != now and (theorem.fixed or sheet.news == before):
                 applied_at[theorem.name], sheet.theorem = now, theorem.name

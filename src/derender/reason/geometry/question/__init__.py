@@ -27,9 +27,16 @@ FROM_MODEL = "a model's reading of the question"  # stands for the clause of wha
 _CHANGE = re.compile(
     r"\b(?:(?:doubl|tripl|halv|scal)ed|(?:[di][en]creas|reduc|enlarg|dilat|chang|becom)(?:e[ds]?|ing)|"
     r"(?:lengthen|shorten|stretch)ed|instead|^(?:then )?(?:add|subtract|multiply|divide (?:it )?by)|"
-    r"cones?|conical|cylind\w+|cub(?:es?|ic|oid)|prisms?|pyramids?|spheres?|roll(?:ed)?|remaining|removed?)\b"
+    r"cones?|conical|cylind\w+|cub(?:es?|ic|oid)|prisms?|pyramids?|spheres?|roll(?:ed)?|remaining|removed?|"
+    r"after|off|away|move[ds]? (?:\w+ )?(?:by|to)|not$)\b"
 )
-_ASKS = re.compile(r"^(?:find|how|what|which|why|prove|explain|is it)\b|\?$")
+_ASKS = re.compile(r"^(?:find|how|what|which(?! is \d)|why|prove|explain|is it)\b|\?$")
+_DENIES = re.compile(r"\b(?:not?|nor|never|cannot|whether|n ' t|' t|can|could|would|may|might|into|to)\b")
+_FIGURE = re.compile(
+    r"\b(?:(?:equilateral|regular|isosceles|right) )*"
+    r"(?:triangle|parallelogram|rectangle|rhombus|square|trapezoid|pentagon|hexagon)\b(?: [A-Z][A-Z0-9']{2,})?"
+)
+_LAST_RESORTS = ("equation", "has", "within", "each_is", "located")
 SEPARATORS = (".", ",", "and", "if")
 _BEFORE_THROUGH = ("tangent", "parallel", "perpendicular")  # lines that "through" describes
 _EMPTY = (["is"], ["find"], ["to"], ["arc"], ["in"])  # what is left of a phrase that says nothing
@@ -47,6 +54,11 @@ class Question:
     angles_in: str = ""  # "degrees" or "radians", if the answer is asked for so
     # A given that is left out cannot make an answer wrong, but these unread clauses may bear on what is asked.
     obstacles: list[str] = field(default_factory=list)
+    as_drawn: bool = False  # whether it says that what looks square, parallel or regular is so
+
+    @property
+    def terms(self) -> list[Term]:
+        return [*(form for form, _ in self.statements), *self.goals]
 
 
 def alters_figure(clause: str) -> bool:
@@ -71,7 +83,11 @@ def read_question(text: str, unit: str = "") -> Question:
         raise ValueError(f"the question cannot be read: {error}") from None
     words = read_words(text, _parser()[1], unit)
     question = Question(
-        places=words.places, significant=words.significant, units=words.units, angles_in=words.angles_in
+        places=words.places,
+        significant=words.significant,
+        units=words.units,
+        angles_in=words.angles_in,
+        as_drawn=words.as_drawn,
     )
     meaning, stretches = Meaning(), _stretches(words.tokens)
     start, asking = 0, False
@@ -89,6 +105,10 @@ def read_question(text: str, unit: str = "") -> Question:
             question.unread.append(said := " ".join(clause))
             if alters_figure(said) or _ASKS.search(said) or (asking and lead in ("and", ",")):
                 question.obstacles.append(said)
+            elif not _DENIES.search(said):
+                # Whatever else it says, to speak of a rectangle is to say that the figure has one.
+                for figure in _FIGURE.findall(said):
+                    question.statements += [(term, figure) for term in _understood(figure.split(), meaning) or ()]
         start, asking = stop, len(question.goals) > goals
     question.goals = list(dict.fromkeys(question.goals))
     return question
@@ -110,6 +130,10 @@ def _stretches(tokens: list[str]) -> list[list[str]]:
                 last[0] = lead
         elif token == "find" and len(last) > 1:
             stretches.append([".", token])
+        elif token == "which" and len(last) > 1:
+            stretches.append([",", token])
+        elif token == "is" and len(last) == 3 and last[0] == "if" and last[1].isalpha() and last[2][0].isdigit():
+            stretches.append([",", token] if len(last[1]) > 5 else [*stretches.pop(), token])  # "with radius 9 is ..."
         elif (
             token == "through"
             and len(last) > 1
@@ -132,9 +156,7 @@ def _understood(clause: list[str], meaning: Meaning) -> list[Term] | None:
     except LarkError:
         return None
     # "AD is an altitude of ABC" also parses as an equation of lengths, so equations come last.
-    for tree in sorted(
-        islice(_parses(forest), MOST_PARSES), key=lambda tree: tree.data in ("equation", "has", "within", "each_is")
-    ):
+    for tree in sorted(islice(_parses(forest), MOST_PARSES), key=lambda tree: tree.data in _LAST_RESORTS):
         with contextlib.suppress(ValueError):
             return meaning.of(tree)
     return None

@@ -8,15 +8,18 @@ from typing import Any
 from lark import Token, Tree
 
 from derender.kinds.geometry.forms import UNNAMED, Term, term
+from derender.reason.geometry.dimensions import PARTS
 from derender.reason.geometry.figures import QUALITIES, SIDES
 from derender.reason.geometry.question.phrases import (
     ANY_SHAPE,
     DESCRIBED,
+    MERE_TITLES,
     Phrases,
     Thing,
     head_of,
     lies_on,
     paired,
+    points_in,
     word,
 )
 
@@ -33,6 +36,8 @@ def _is_statement(thing: Thing) -> bool:
 class Meaning(Phrases):
     def __init__(self) -> None:
         super().__init__()
+        self.last: list[str] = []  # the points of the name that came last
+        self.meeting = False  # whether the last relation was that lines meet
         self.moved = False  # whether a fold, turn or slide has been spoken of
 
     def of(self, tree: Tree[Token]) -> list[Term]:
@@ -43,7 +48,13 @@ class Meaning(Phrases):
         except ValueError:
             vars(self).update(before)
             raise
+        for name in tree.scan_values(lambda token: token.type == "NAME"):
+            self.last = points_in(name)
         return self.extra + terms
+
+    def _located(self, figure: Any, clause: Tree[Token]) -> list[Term]:
+        self._owning(figure)
+        return list(getattr(self, f"_{clause.data}")(*clause.children))
 
     def _where(self, children: tuple[Any, ...]) -> tuple[list[Term], list[Term]]:
         """The figure that a clause ends with, as in "find x in rhombus ABCD", and its values."""
@@ -56,6 +67,9 @@ class Meaning(Phrases):
         return [*figures, *[term("Equals", *values)] * (len(values) > 1), term("Find", values[-1])]
 
     _blank = _goal
+
+    def _share(self, part: Any, whole: Any) -> list[Term]:
+        return [term("Find", term("Div", self.value(part), self.value(whole)))]
 
     def _equation(self, *sides: Any) -> list[Term]:
         figures, values = self._where(sides)
@@ -82,6 +96,9 @@ class Meaning(Phrases):
     def _parallels(self, *lines: Any) -> list[Term]:
         return [term("Parallel", *map(self.thing, lines))]
 
+    def _congruents(self, *things: Any) -> list[Term]:
+        return [term("Congruent", *pair) for pair in pairwise(map(self.thing, things))]
+
     def _perpendiculars(self, *lines: Any) -> list[Term]:
         return [term("Perpendicular", *pair) for pair in pairwise(map(self.segment, lines))]
 
@@ -91,6 +108,28 @@ class Meaning(Phrases):
     def _tool(self, tool: Token) -> list[Term]:
         unnamed = term("Line", UNNAMED)
         return [term("Parallel", unnamed, unnamed) if word(tool) == "ruler" else term("SetSquare", UNNAMED)]
+
+    def _several(self, count: Token, *rest: Any) -> list[Term]:
+        figure = self.thing(rest[-1])
+        return [term("Several", figure, term("Num", word(count)), *[UNNAMED] * (len(rest) - 1))]
+
+    def _which_is(self, value: Any) -> list[Term]:
+        if len(self.last) != 2:
+            raise ValueError("no segment has been named")
+        return [term("Equals", term("LengthOf", term("Line", *self.last)), self.value(value))]
+
+    def _in_order(self, measure: Token, *rest: Any) -> list[Term]:
+        parts = self.measure(measure, *(child for child in rest if isinstance(child, Tree)))
+        if parts.head not in PARTS:
+            raise ValueError("a figure has only one of these")
+        return [term("AreInOrder", parts, *(term("Num", word(child)) for child in rest if isinstance(child, Token)))]
+
+    def _in_ratio(self, *children: Any) -> list[Term]:
+        named = isinstance(children[0], Token) and children[0].type == "MEASURE"
+        ((parts, *numbers),) = (
+            form.args for form in self._in_order(*[Token("MEASURE", "angle")] * (not named), *children)
+        )
+        return [term("AreInOrder", parts, term("Proportion", *numbers))]
 
     def _mention(self, things: Any) -> list[Term]:
         found = self.things(things)
@@ -164,7 +203,21 @@ class Meaning(Phrases):
         return self._related(self.things(children[0]) if at else self.subjects, verb, objects, *place)
 
     def _mutual(self, things: Any, verb: Token, *place: Any) -> list[Term]:
-        first, *others = self.things(things)
+        return self._among(self.things(things), verb, *place)
+
+    def _they_meet(self, verb: Token, place: Any) -> list[Term]:
+        if not self.subjects:
+            raise ValueError("the clause has no subject")
+        return self._among(self.subjects, verb, place)
+
+    def _and_at(self, things: Any, points: Any) -> list[Term]:
+        """The second half of "meets AC at D and AB at E"."""
+        if not self.meeting:
+            raise ValueError("nothing meets")
+        return self._related(self.subjects, "intersect", self.things(things), Tree("place", [points]))
+
+    def _among(self, things: list[Thing], verb: Token, *place: Any) -> list[Term]:
+        first, *others = things
         if head_of(first) == "Diagonals" and not others:
             others = [term("Diagonal", first.args[0], term("Num", str(k))) for k in (0, 1)]  # type: ignore[union-attr]
             return [] if word(verb) == "intersect" else [term(_VERBS.get(word(verb), word(verb).title()), *others)]
@@ -190,9 +243,13 @@ class Meaning(Phrases):
         pairs = paired(subjects, objects)
         if len({head_of(thing) in SIDES for thing in subjects}) > 1:
             raise ValueError("the figure belongs to the clause before")
-        self.subjects = subjects
+        self.subjects, self.meeting = subjects, verb == "intersect"
+        if verb == "on" and head_of(subjects[0]) in SIDES and head_of(objects[0]) == "Circle":
+            verb = "inscribed"
         if verb == "on":
             return [fact for point, thing in pairs if head_of(thing) not in SIDES for fact in lies_on(point, thing)]
+        if head_of(objects[0]) == "Circle":  # "circles R and S"
+            pairs = [(a, term("Circle", b) if isinstance(b, str) else b) for a, b in pairs]
         if any(isinstance(thing, str) for pair in pairs for thing in pair):
             raise ValueError("a point is no line")
         facts = self._placed(pairs, place)
@@ -210,7 +267,12 @@ class Meaning(Phrases):
         objects = [thing for tree in children[at + 1 :] if tree.data == "things" for thing in self.things(tree)]
         return self.roles(self.subjects, word(children[at]), objects)
 
+    def _also(self, role: Token) -> list[Term]:
+        return self.roles(self.subjects, word(role), [])
+
     def _role_first(self, role: Token, *things: Any) -> list[Term]:
+        if word(role) in MERE_TITLES and len(things) > 1 and head_of(self.things(things[0])[0]) == "Line":
+            raise ValueError("a segment has no such part")
         self.subjects = self.things(things[-1])
         return self.roles(self.subjects, word(role), self.things(things[0]) if len(things) > 1 else [])
 
@@ -228,8 +290,14 @@ class Meaning(Phrases):
 
     def _extend(self, lines: Any, ends: Any = None) -> list[Term]:
         self.subjects = self.things(lines)
-        pairs = paired(self.things(ends), self.subjects) if ends else []
-        return [fact for point, line in pairs for fact in lies_on(point, line)]
+        return self._extend_it(ends) if ends else []
+
+    def _extend_it(self, things: Any, *place: Any) -> list[Term]:
+        found = self.things(things)
+        if not isinstance(found[0], str):
+            return self._related(self.subjects, "intersect", found, *place)
+        facts = [fact for point, line in paired(found, self.subjects) for fact in lies_on(point, line)]
+        return [term("Extends", *fact.args) if fact.head == "PointLiesOnLine" else fact for fact in facts]
 
     def _extend_to_meet(self, lines: Any, *rest: Any) -> list[Term]:
         if rest and rest[0].data == "things":

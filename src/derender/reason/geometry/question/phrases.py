@@ -19,7 +19,8 @@ _OPERATIONS = {"add": "Add", "sub": "Sub", "mul": "Mul", "div": "Div", "neg": "N
 _MEASURES = {
     "sidelength": "Side", "altitude": "Height", "longside": "LongSide", "upperbase": "UpperBase",
     "lowerbase": "LowerBase", "centralangle": "CentralAngle", "arclength": "ArcLength",
-    "interiorangle": "InteriorAngle", "exteriorangle": "ExteriorAngle",
+    "interiorangle": "InteriorAngle", "exteriorangle": "ExteriorAngle", "angle": "InteriorAngle",
+    "vertexangle": "VertexAngle", "baseangle": "BaseAngle",
 }  # fmt: skip
 _ROLES = {
     "bisector": "BisectsAngle", "mediator": "IsPerpendicularBisectorOf", "tangent": "Tangent",
@@ -28,7 +29,7 @@ _ROLES = {
 _OF_A_CIRCLE = ("diameter", "radius", "chord", "tangent", "center", "circumference")
 _CENTRES = ("incenter", "centroid", "circumcenter", "orthocenter")
 _OF_POINTS = (*_CENTRES, "midpoint", "center", "contact", "intersection", "trisector")
-_MERE_TITLES = ("diagonal", "leg", "hypotenuse", "secant", "contact")  # the figure shows these
+MERE_TITLES = ("diagonal", "leg", "hypotenuse", "secant", "contact")  # the figure shows these
 _FACTORS = ("number", "div", "sqrt", "mul", "pi", "add", "sub", "neg")  # may stand before a name, as in 2AB
 _ROUND = ("Circle", "Semicircle", "Sector")
 
@@ -87,7 +88,7 @@ class Phrases:
     def roles(self, subjects: list[Thing], role: str, objects: list[Thing]) -> list[Term]:
         if any(isinstance(subject, str) != (role in _OF_POINTS) for subject in subjects):
             raise ValueError(f"that is no {role}")
-        if role in _MERE_TITLES or (role == "center" and head_of([*objects, self.circle][0]) not in SIDES):
+        if role in MERE_TITLES or (role == "center" and head_of([*objects, self.circle][0]) not in SIDES):
             return []
         if role == "intersection":
             lines = [thing for thing in objects if head_of(thing) != "Diagonals"]
@@ -141,28 +142,37 @@ class Phrases:
             case "line_name":
                 return term("Line", term("Var", word(first)))
             case "diagonals":
-                return term("Diagonals", self.thing(first) if first else self.polygon)
+                return term("Diagonals", self._owning(first) if first else self.polygon)
+            case "titled_of":  # "the midpoint G of the chord EF"
+                if word(first) != "midpoint":
+                    raise ValueError("that is of no segment")
+                self.extra += self.roles([self.thing(tree.children[1])], "midpoint", [self.segment(last)])
+                return self.thing(tree.children[1])
             case "titled" | "titled_in":
                 if word(first) == "mediator":
                     raise ValueError("that names the segment that is bisected")
                 thing = self.thing(tree.children[1])
-                owners = [self.thing(one) for one in tree.children[2:]]
-                self.extra += [
-                    one for one in owners if isinstance(one, Term) and head_of(one) in SIDES and one != ANY_SHAPE
-                ]
+                owners = [self._owning(one) for one in tree.children[2:]]
                 self.extra += self.roles([thing], word(first), owners)
                 return thing
             case "owned":  # "the side AB of triangle ABC"
-                owner = self.thing(last)
-                self.extra += (
-                    [owner] if isinstance(owner, Term) and head_of(owner) in SIDES and owner != ANY_SHAPE else []
-                )
-                return self.segment(first)
+                if head_of(self._owning(last)) in _ROUND and head_of(self.thing(first)) != "Line":
+                    raise ValueError("a circle has no corners")
+                if head_of(thing := self.thing(first)) in SIDES:
+                    raise ValueError("that is no part of a figure")
+                return thing
             case "circle_on":
                 circle = self.thing(first)
                 self.extra += self.roles([self.thing(last)], "diameter", [circle])
                 return circle
         return self._described(tree)
+
+    def _owning(self, tree: Any) -> Thing:
+        """To say that a part is of a polygon is to speak of that polygon."""
+        owner = self.thing(tree)
+        if isinstance(owner, Term) and head_of(owner) in SIDES and owner != ANY_SHAPE:
+            self.extra.append(owner)
+        return owner
 
     def _described(self, tree: Any) -> Thing:
         first, last = tree.children[0], tree.children[-1]
@@ -205,15 +215,16 @@ class Phrases:
             figure = term(quality, figure)
         if points or head_of(figure) != "Shape":
             self.latest = figure
-            self.polygon = figure if head_of(figure) in SIDES else self.polygon
+            same = not points and figure.head == head_of(self.polygon)  # "the triangle" is the one that was named
+            self.polygon = figure if head_of(figure) in SIDES and not same else self.polygon
         return figure
 
     def measure(self, measure: Token, figure: Any = None) -> Term:
         name = word(measure)
         whole = self.thing(figure) if figure else self._owner(name)
         if isinstance(whole, Term) and whole.head == "Line" and name not in ("area", "perimeter", "circumference"):
-            self.extra += self.roles([whole], name, []) if name in (*_OF_A_CIRCLE, "altitude", "base") else []
-            if name in ("centralangle", "interiorangle", "exteriorangle"):
+            self.extra += self.roles([whole], name, []) if name in (*_OF_A_CIRCLE, "altitude", "base", "median") else []
+            if name.endswith("angle"):
                 raise ValueError("a segment has no angle")
             return term("LengthOf", term("Arc", *whole.args) if name == "arclength" else whole)
         if isinstance(whole, Term) and whole.head == "Polygon" and bare(self.polygon).args == whole.args:
@@ -224,6 +235,8 @@ class Phrases:
 
     def _owner(self, measure: str) -> Term:
         """The figure that "its area" or "the radius" is of."""
+        if measure == "centralangle" and self.circle != ANY_CIRCLE and head_of(self.latest) in SIDES:
+            return self.polygon  # it is inscribed
         if measure in ("centralangle", "arclength"):
             return self.latest if self.latest.head in ("Sector", "Semicircle") else term("Sector", UNNAMED)
         if measure in _OF_A_CIRCLE:
@@ -251,6 +264,10 @@ class Phrases:
             case "paired":
                 whole = term("Num", "90" if word(children[0]) == "complement" else "180")
                 return term("Sub", whole, self.value(children[1]))
+            case "odds":
+                return term("Div", *(term("Num", word(child)) for child in children))
+            case "unknown":
+                return term("Unknown")
             case "difference":
                 return term("DifferenceOf", *map(self.value, children))
         return self._measured(tree) or self._own_measure(self.thing(tree))
@@ -273,6 +290,18 @@ class Phrases:
                 if word(children[0]) not in ("area", "perimeter"):
                     raise ValueError("that is no measure of a whole figure")
                 return term("Pow", term("ScaleFactorOf"), term("Num", "2" if word(children[0]) == "area" else "1"))
+            case "measure_difference":
+                return term("DifferenceOf", *(self.measure(children[0], one) for one in children[1:]))
+            case "extreme":
+                which, part = re.findall("(.*est)(.*)", word(children[0]))[0]
+                whole = self.thing(children[1]) if children[1:] else self.polygon
+                return term(which.title(), term("SideOf" if part == "side" else "InteriorAngleOf", whole))
+            case "slope":
+                return term("SlopeOf", self.segment(children[0]))
+            case "between_parallels":
+                return term("DistanceOf", *(map(self.segment, children) if children else [term("Line", UNNAMED)] * 2))
+            case "on_hypotenuse":
+                return term("HypotenuseHeightOf", self.thing(children[0]) if children else self.polygon)
             case "measure_sum":
                 raise ValueError("a sum takes two")
             case "diagonal_sum":

@@ -28,6 +28,7 @@ class Words:
     significant: bool  # the places are counted from the first digit that is not 0
     units: Units
     angles_in: str  # "degrees" or "radians", if the answer is asked for so
+    as_drawn: bool
 
 
 def read_words(question: str, vocabulary: frozenset[str], figure_unit: str = "") -> Words:
@@ -39,13 +40,16 @@ def read_words(question: str, vocabulary: frozenset[str], figure_unit: str = "")
     text = re.sub(r"\(\s*((?:[Uu]se|[Tt]ak(?:e|ing)|in|π|[Uu]nit)\b[^()]*)\)", r" . \1 . ", text)
     angles_in = re.search(r"\bin (degrees|radians)\b", text)
     text = re.sub(r"\bin (degrees|radians)\b|\b[Uu]nits? ?:", " ", text)
+    text, as_drawn = re.subn(lexicon.AS_DRAWN, " . ", text, flags=re.IGNORECASE)
     # An angle with π in it is in radians.
     text = re.sub(r"(π ?(?:/ ?\d+)?\)?) ?(?:radians?|rad)\b", r"\1", text)
     text = re.sub(r"(\d+(?:\.\d+)?) (?:radians?|rad)\b", r"(\1*π/π)", text)
     text, units = without_units(" ".join(text.split()), figure_unit)
-    raw = _TOKEN.findall(_plain_phrases(text))
-    tokens = [token for k, word in enumerate(raw) for token in _plain(word, [*raw[k + 1 : k + 2], "."][0], vocabulary)]
-    return Words(tokens, places, bool(rounding and rounding[3]), units, angles_in[1] if angles_in else "")
+    raw = [".", *_TOKEN.findall(_plain_phrases(_without_scenery(text, vocabulary))), "."]
+    tokens = [token for three in zip(raw, raw[1:], raw[2:], strict=False) for token in _plain(*three, vocabulary)]
+    return Words(
+        tokens, places, bool(rounding and rounding[3]), units, angles_in[1] if angles_in else "", bool(as_drawn)
+    )
 
 
 def _plain_signs(text: str) -> str:
@@ -63,15 +67,36 @@ def _line_name(found: re.Match[str]) -> str:
     return _LINE_NAMES[unicodedata.digit(found[1])]
 
 
+def _without_scenery(text: str, vocabulary: frozenset[str]) -> str:
+    """ "The height AB of the old tower" is AB, if the words about the name mean nothing in geometry."""
+
+    def named(found: re.Match[str]) -> str:
+        about = [word.removesuffix("s") for word in re.findall("[a-z]{2,}", f"{found['before']} {found['after']}")]
+        known = (vocabulary | lexicon.SYNONYMS.keys() | lexicon.NO_SCENERY) - {
+            "slope",
+            "to",
+            "on",
+            "at",
+            "from",
+            "in",
+            "center",
+        }
+        return found[0] if known & set(about) or not set(about) - lexicon.FILLERS else f" {found['name']} "
+
+    return re.sub(lexicon.NAMED_THING, named, text)
+
+
 def _plain_phrases(text: str) -> str:
     tools = [name for name, pattern in lexicon.TOOLS.items() if re.search(pattern, text, re.IGNORECASE)]
+    for count, same, figure in re.findall(lexicon.SEVERAL, text, re.IGNORECASE):
+        tools.append(f"several {_COUNTS.get(count.lower(), count)} {'identical' if same else ''} {figure}")
     for thing in list(re.finditer(lexicon.SHAPED_THING, text, re.IGNORECASE)):
         shape = lexicon.scenery(thing[1])
         text = re.sub(
             rf"\bthe(?:{thing[2]}| {thing[2].split()[-1]})\b(?<!area)", f"the {shape}", text.replace(thing[0], shape)
         )
     text = re.sub(lexicon.SHAPE_ADJECTIVE, lambda found: lexicon.scenery(found[1]), text, flags=re.IGNORECASE)
-    text = re.sub(lexicon.LONG_THING, " ", text, flags=re.IGNORECASE)
+    text = re.sub(lexicon.FLAT_THING, "the shape", text, flags=re.IGNORECASE)
     for pattern, plain in (dict.fromkeys(lexicon.IDLE, " ") | lexicon.PHRASES).items():
         text = re.sub(rf"(?!(?<=\w)\w)(?:{pattern})(?!(?<=\w)\w)", plain, " ".join(text.split()), flags=re.IGNORECASE)
     return " . ".join([*tools, text])
@@ -87,8 +112,9 @@ def _places(nearest: str, count: str) -> int | None:
     return None if odd else _NEAREST.get(nearest.removesuffix("s"), 0)
 
 
-def _plain(word: str, following: str, vocabulary: frozenset[str]) -> list[str]:
+def _plain(previous: str, word: str, following: str, vocabulary: frozenset[str]) -> list[str]:
     before_word = following.islower() and len(following) > 1 and following not in lexicon.AFTER_A_NAME
+    before_word &= previous.lower() not in ("angle", "point", "circle", "vertex")
     if (word in ("a", "A") and before_word) or (word == "m" and following.startswith(("angle", "arc"))):
         return []
     if word[0].isupper() and (len(word) == 1 or not word[1].islower()):

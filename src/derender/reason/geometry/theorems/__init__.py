@@ -54,4 +54,5 @@ THEOREMS = (
     Theorem("projection", "The sides of a polygon add to nothing along any direction.", polygons.closure),
     Theorem("area addition", "An area is the sum of its parts.", areas.parts),
 )
+TRIGONOMETRIC = (triangles.sines, triangles.facing_angles, triangles.cosines, polygons.trapezoid_sides, polygons.closure)
 # fmt: on
