@@ -52,12 +52,12 @@ class Canvas:
         return cv2.distanceTransform(self.ink.view(np.uint8), cv2.DIST_L2, 5)
 
 
-def canvas_of(pixels: Array, scene: Scene) -> Canvas:
+def canvas_of(pixels: Array, scene: Scene, zoom: float = 1.0) -> Canvas:
     longest = max(pixels.shape[:2])
     heights = [text.height for text in scene.texts if any(c.isdigit() or c.isupper() for c in text.text)]
     heights = heights or [text.height for text in scene.texts]
     letter = max(median(heights), 1) if heights else longest / LETTERS_ACROSS
-    scale = min(max(LETTER / letter, SMALLEST_PX / longest), LARGEST_PX / longest)
+    scale = min(max(zoom * LETTER / letter, SMALLEST_PX / longest), LARGEST_PX / longest)
     scale = max(scale, 1 / min(pixels.shape[:2]))
     sized = cv2.resize(pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_CUBIC if scale > 1 else cv2.INTER_AREA)
     dark = sum(scene.background) < 3 * 100

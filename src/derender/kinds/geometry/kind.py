@@ -57,7 +57,10 @@ class GeometryKind(Kind[Geometry, GeometryHints, Geometry]):
         return worth_of(found) if isinstance(found, Finding) else 0.0
 
     def read(self, evidence: Evidence, hints: GeometryHints | None) -> Finding[Geometry] | Problem:
-        return _read(evidence, hints) if hints and hints.texts else _unhinted(evidence)
+        from derender.kinds.geometry.reader.read import looked_again
+
+        first = _read(evidence, hints) if hints and hints.texts else _unhinted(evidence)
+        return looked_again(first, lambda zoom: _read(evidence, hints or GeometryHints(), zoom))
 
     def verify(self, figure: Figure[Geometry], evidence: Evidence, hints: GeometryHints | None = None) -> Verdict:
         from derender.kinds.geometry.canvas import canvas_of
@@ -80,10 +83,10 @@ class GeometryKind(Kind[Geometry, GeometryHints, Geometry]):
         return dict.fromkeys(self.compare(truth, Figure(Geometry(), Scene(), (1, 1))), 0.0)
 
 
-def _read(evidence: Evidence, hints: GeometryHints) -> Finding[Geometry] | Problem:
+def _read(evidence: Evidence, hints: GeometryHints, zoom: float = 1.0) -> Finding[Geometry] | Problem:
     from derender.kinds.geometry.reader.read import read_geometry
 
-    return read_geometry(evidence.picture.pixels, evidence.scene, evidence.ocr_model, hints.texts)
+    return read_geometry(evidence.picture.pixels, evidence.scene, evidence.ocr_model, hints.texts, zoom)
 
 
 @once

@@ -55,7 +55,7 @@ def value_of(text: str) -> Value | None:
     if re.search("[①-⑳]", text) or len(text) > LONGEST_LABEL:
         return None
     text = re.sub(r"^-+ ?(?=\(.*\)°$)| ?-+$", "", text)  # the tail of a leader
-    text = re.sub(r"(?<=\d)[¹²³⁴-⁹](?=°)", lambda digit: unicodedata.normalize("NFKC", digit[0]), text)
+    text = re.sub(r"(?<=\d)[¹²³⁴-⁹](?=\)?°)", lambda digit: unicodedata.normalize("NFKC", digit[0]), text)
     text = "1" if text in ("I", "|") else text
     subject, _, text = (part.strip() for part in text.rpartition("="))
     text = re.sub(r"(?<=[\d)xyz])\s*[⁰o]$", "°", text)

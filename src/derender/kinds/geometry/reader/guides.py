@@ -48,14 +48,16 @@ def has_head(canvas: Canvas, stroke: Stroke, end: int, others: Array) -> bool:
 def part_guides(canvas: Canvas, strokes: Sequence[Stroke], labels: Sequence[Label]) -> tuple[list[Stroke], Guides]:
     """The strokes of the figure itself, and the rest."""
     guides, valued = Guides(), [label for label in labels if label.value and not label.is_name]
-    strokes = [part for stroke in strokes for part in _chained(canvas, stroke, strokes)]
+    strokes = [part for stroke in strokes for part in _chained(canvas, stroke, strokes, valued)]
     heads = {s: _heads(canvas, s, strokes) for s in strokes}
     figure = list(strokes)
     for line, parts, label in _measuring_lines(strokes, valued):
         rest = [stroke for stroke in figure if stroke not in parts]
-        longest = LONGEST_BAR_PX * (3 if sum(sum(heads[part]) for part in parts) > 1 else 1)
+        headed = sum(sum(heads[part]) for part in parts) > 1
+        longest, slant = (3 * LONGEST_BAR_PX, 0.5) if headed else (LONGEST_BAR_PX, 0.2)
         bars = [
-            [bar for bar in rest if bar.length < longest and _is_bar(bar, line, end, rest)] for end in ends_of(line)
+            [bar for bar in rest if bar.length < longest and _is_bar(bar, line, end, rest, slant)]
+            for end in ends_of(line)
         ]
         body = [stroke for stroke in rest if stroke not in bars[0] + bars[1]]
         marked = [
@@ -80,9 +82,12 @@ def part_guides(canvas: Canvas, strokes: Sequence[Stroke], labels: Sequence[Labe
     return [stroke for stroke in figure if not _is_leader(stroke, heads.get(stroke, ()), figure, labels)], guides
 
 
-def _chained(canvas: Canvas, stroke: Stroke, strokes: Sequence[Stroke]) -> list[Stroke]:
+def _chained(canvas: Canvas, stroke: Stroke, strokes: Sequence[Stroke], labels: Sequence[Label]) -> list[Stroke]:
     """Dimension lines in a row are laid as one stroke. It is cut where two arrowheads meet."""
-    if not isinstance(stroke, Straight) or stroke.dashes or not any(_heads(canvas, stroke, strokes)):
+    if not isinstance(stroke, Straight) or stroke.dashes:
+        return [stroke]
+    between_labels = all(any(label.gap(end) < TAIL_PX for label in labels) for end in ends_of(stroke))
+    if not between_labels and not any(_heads(canvas, stroke, strokes)):
         return [stroke]
     others = cover(canvas, [other for other in strokes if other is not stroke])
     along = np.arange(1.2 * LETTER, stroke.length - 1.2 * LETTER)
@@ -126,7 +131,8 @@ def _measuring_lines(
     return found
 
 
-def _is_bar(bar: Stroke, line: Straight, end: complex, strokes: Sequence[Stroke]) -> bool:
+def _is_bar(bar: Stroke, line: Straight, end: complex, strokes: Sequence[Stroke], slant: float) -> bool:
+    """`slant` is the cosine of the least angle between the two."""
     if not isinstance(bar, Straight) or distance(bar, end) > 7:
         return False
     places = course(bar)
@@ -135,7 +141,9 @@ def _is_bar(bar: Stroke, line: Straight, end: complex, strokes: Sequence[Stroke]
     if len(met) and np.abs(met - met[0]).max() > 2 * LETTER:
         return False  # it is a side, carried on
     loose = [tip for tip in ends_of(bar) if all(distance(s, tip) > 4 for s in strokes if s is not bar)]
-    return abs((bar.direction / line.direction).real) < 0.2 and any(3 < abs(tip - end) < 1.6 * LETTER for tip in loose)
+    return abs((bar.direction / line.direction).real) < slant and any(
+        3 < abs(tip - end) < 1.6 * LETTER for tip in loose
+    )
 
 
 def _barred(canvas: Canvas, line: Straight, end: int, body: Sequence[Stroke]) -> bool:
@@ -166,11 +174,13 @@ def _is_leader(stroke: Stroke, heads: Sequence[bool], strokes: Sequence[Stroke],
     long = [other for other in strokes if other is not stroke and other.length > 3 * LETTER]
     if not long or stroke.length > 9 * LETTER:
         return False
-    slight = stroke.width < 0.8 * usual_width(long) or isinstance(stroke, Bow) or stroke.length < 3 * LETTER
+    thin = stroke.width < 0.8 * usual_width(long)
+    clear = 3 if thin else 7
+    slight = thin or isinstance(stroke, Bow) or stroke.length < 3 * LETTER
     for k, (tail, head) in enumerate(zip(ends_of(stroke), heads, strict=False)):
         nearest = min(labels, key=lambda label, t=tail: float(label.gap(t)), default=None)  # type: ignore[misc]
         beside = nearest and nearest.value and not nearest.is_name and nearest.gap(tail) < TAIL_PX
-        if beside and not head and (slight or heads[1 - k]) and all(distance(other, tail) > 7 for other in long):
+        if beside and not head and (slight or heads[1 - k]) and all(distance(other, tail) > clear for other in long):
             return not (isinstance(stroke, Straight) and stroke.dashes)
     return False
 

@@ -65,7 +65,10 @@ class Label:
 
 
 def labels_of(texts: Sequence[Text], scale: float) -> list[Label]:
-    return [label for text in texts for label in _split(text, scale)]
+    """A lone name such as G2, with no G and no other like it, is a name and a length that stand close."""
+    numbered = [text for text in texts if re.fullmatch("[A-Z][2-9]", text.text)]
+    lone = len(numbered) == 1 and all(text.text != numbered[0].text[0] for text in texts)
+    return [label for text in texts for label in _split(text, scale, lone and text is numbered[0])]
 
 
 def corrected(labels: Sequence[Label], hints: Sequence[TextHint], scale: float) -> list[Label]:
@@ -123,7 +126,10 @@ def _runs_on(first: Label, second: Label, covered: Array) -> bool:
         abs(step.imag) > 0.4 * LETTER
         or gap > 1.3 * LETTER
         or "frac" in first.text + second.text
-        or first.text.endswith("°")
+        or (
+            first.text.endswith("°")
+            and not (gap < 0.1 * LETTER and re.fullmatch(r"\d+°\d°?", first.text + second.text))
+        )
     ):
         return False
     unclosed = first.text.count("(") > first.text.count(")") and ")" in second.text
@@ -138,7 +144,7 @@ def _ink_of(label: Label, pieces: Sequence[Array]) -> list[Array]:
     return [piece for piece in pieces if (label.gap(piece) < 1.5).mean() > 0.6]
 
 
-def _split(text: Text, scale: float) -> Iterator[Label]:
+def _split(text: Text, scale: float, joined: bool) -> Iterator[Label]:
     """Neighbouring labels are often read as one line, such as two points' names, or a name and a length."""
     half = complex(text.width, text.height) * scale / 2
     whole = Label(
@@ -151,7 +157,7 @@ def _split(text: Text, scale: float) -> Iterator[Label]:
         text.confidence,
     )
     parts = list(re.finditer(r"[A-Z]['′]?|[^A-Z\s][^A-Z]*", text.text))
-    if whole.is_legible and not re.fullmatch(r"[A-Z\s]{2,}|\d+°?\s+\d+°?", text.text):
+    if whole.is_legible and not joined and not re.fullmatch(r"[A-Z\s]{2,}|\d+°?\s+\d+°?", text.text):
         parts = []
     if re.fullmatch(r"\d+°?\s+\d+°?|\w+°\s*\w+°?", text.text):
         parts = list(re.finditer(r"\w+°?", text.text))
@@ -195,12 +201,13 @@ def without_strokes(labels: Sequence[Label], left: Array) -> list[Label]:
     ]
 
 
-def with_fractions(labels: Sequence[Label], left: Array, reader: Rereader) -> list[Label]:
+def with_fractions(labels: Sequence[Label], covered: Array, left: Array, reader: Rereader) -> list[Label]:
     """Finds each short level bar that has writing just above and below it, and reads the whole label round it."""
     labels, pieces = list(labels), pieces_of(left, 4)
     for bar in pieces:
         width, middle = float(np.ptp(bar.real)), complex(bar.mean())
-        if np.ptp(bar.imag) > 3.5 or not 7 < width < 3 * LETTER:
+        boxing = sample(covered, middle + np.array([-1, 1]) * (width / 2 + 2)).any()  # it may mark a right angle
+        if np.ptp(bar.imag) > 3.5 or not 7 < width < 3 * LETTER or boxing:
             continue
         near = [p for p in pieces if p is not bar and abs(p.real.mean() - middle.real) < width / 2 + 1]
         near = [p for p in near if 0.35 * LETTER < np.ptp(p.imag) < 1.3 * LETTER and np.ptp(p.real) < width + 4]
@@ -276,11 +283,15 @@ def reread(labels: Sequence[Label], left: Array, reader: Rereader) -> list[Label
     for label in labels:
         own = _ink_of(label, pieces)
         askew = abs(label.turn - 1) > 0.1 and len(label.text) < 3
-        sound = label.is_legible and label.odds > SURE and not askew and label.text not in CONFUSED
+        # The recogniser is sure of itself even where it has passed over a glyph.
+        glyphs = sum(np.ptp(piece.imag) > 0.55 * LETTER for piece in own)
+        short = bool(label.value) and glyphs > len(re.sub(r"[-−—+=°.\s]", "", label.text)) + label.text.count("+")
+        sound = label.is_legible and label.odds > SURE and not askew and not short and label.text not in CONFUSED
         again = reader.read(np.concatenate(own)) if own and not sound and "frac" not in label.text else None
         readings = [replace(label, text=other, others=()) for other in label.others]
         if again:
             better = again.odds > (LEAST_ODDS if askew else min(label.odds, SURE)) or not label.is_legible
+            better |= short and again.odds > 0.7 and len(again.text.replace(" ", "")) > len(label.text.replace(" ", ""))
             again = replace(again, ink=label.ink)
             readings = [again, label, *readings] if better else [label, again, *readings]
         elif own and abs(label.turn - 1) < 0.15:
@@ -347,6 +358,7 @@ def completed(labels: Sequence[Label], stray: Sequence[Array], left: Array, read
         if near and not label.is_name and "frac" not in label.text:
             again = reader.read(np.concatenate(_ink_of(label, pieces_of(left, 3)) + near))
             kept = again and label.text.replace(" ", "") in again.text.replace(" ", "")
+            kept = kept or (label.text == "1" and again and again.text in ("4", "7"))
             if again and kept and (again.value or again.text[-1] in "+-−") and again.odds > 0.7:
                 label = replace(again, ink=label.ink)
         result.append(label)

@@ -51,11 +51,12 @@ def find_strokes(canvas: Canvas, scene: Scene, written: Array) -> list[Stroke]:
 
 
 def _is_glyph(stroke: Stroke, strokes: Sequence[Stroke]) -> bool:
-    """Whether a short stroke stands apart from all long ones, as the bar of a root does."""
-    long = [other for other in strokes if other.length > 2.5 * LETTER]
-    return (
-        bool(long) and all(distance(other, course(stroke)).min() > 5 for other in long) and stroke.length < 1.6 * LETTER
-    )
+    """Whether a short stroke stands apart from the long ones, as a root's bar does, or hugs one, as an arrow's edge."""
+    gaps = [distance(other, course(stroke)) for other in strokes if other.length > 2.5 * LETTER and other is not stroke]
+    if stroke.length > 2.5 * LETTER or not gaps:
+        return False
+    hugs = any(gap.max() < 0.45 * LETTER and gap.min() < 2 for gap in gaps)
+    return hugs or (all(gap.min() > 5 for gap in gaps) and stroke.length < 1.9 * LETTER)
 
 
 def _proposals(courses: Sequence[tuple[Shape, Array]]) -> tuple[list[Bow], list[Straight]]:

@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from derender.kinds.geometry.canvas import LETTER, Canvas, pieces_of, turn
+from derender.kinds.geometry.canvas import LETTER, Canvas, pieces_of, sample, turn
 from derender.kinds.geometry.reader.strokes import Bow, Straight, Stroke, distance, ends_of, usual_width
+from derender.scene.base import Array
 from derender.vision.fit.geometry import meet
 
 ON_PX = 4.0  # how far a drawn line may miss a point that it is meant to pass through
@@ -116,7 +117,8 @@ def _is_pointed(canvas: Canvas, strokes: Sequence[Stroke], centre: complex, radi
     return bool(len(spot) and abs(steps[widths >= widths.max() - 0.5].mean() - spot.mean()) > 0.2 * np.ptp(spot))
 
 
-def plan_of(strokes: Sequence[Stroke], dots: Sequence[complex]) -> Plan:
+def plan_of(strokes: Sequence[Stroke], dots: Sequence[complex], named: Array) -> Plan:
+    """`named` is where the points' letters lie. A stroke that runs on into one has not gone past its point."""
     at: list[complex] = []
 
     def add(place: complex, on: Sequence[Stroke] = (), same: float = SAME_PX) -> int:
@@ -138,7 +140,7 @@ def plan_of(strokes: Sequence[Stroke], dots: Sequence[complex]) -> Plan:
     for k, stroke in enumerate(strokes):
         for end in ends_of(stroke):
             if not _overshoots(
-                stroke, end, [at[p] for p in range(len(at)) if p in met[k] or _holds(stroke, at[p])], strokes
+                stroke, end, [at[p] for p in range(len(at)) if p in met[k] or _holds(stroke, at[p])], strokes, named
             ):
                 met[k].add(add(end))
     centres = {
@@ -163,7 +165,9 @@ def _reach(stroke: Stroke) -> float:
     return 0.7 * LETTER if isinstance(stroke, Straight) and stroke.dashes else 6.0
 
 
-def _overshoots(stroke: Stroke, end: complex, points: Sequence[complex], strokes: Sequence[Stroke]) -> bool:
+def _overshoots(
+    stroke: Stroke, end: complex, points: Sequence[complex], strokes: Sequence[Stroke], named: Array
+) -> bool:
     """Whether little of the stroke's own ink lies between this end and its nearest point."""
     if not points:
         return False
@@ -172,7 +176,7 @@ def _overshoots(stroke: Stroke, end: complex, points: Sequence[complex], strokes
         return False
     places = np.linspace(nearest, end, int(abs(nearest - end)) + 2)
     others = [distance(other, places) > (other.width + stroke.width) / 2 for other in strokes if other is not stroke]
-    return bool(np.count_nonzero(np.all(others or [places != 0], axis=0)) < OVERSHOOT_PX)
+    return bool(np.count_nonzero(np.all([*others, ~sample(named, places)], axis=0)) < OVERSHOOT_PX)
 
 
 def _meetings(first: Stroke, second: Stroke) -> list[tuple[complex, float]]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -12,7 +12,7 @@ from string import ascii_uppercase
 import numpy as np
 
 from derender.kinds.base import Figure, Finding, TextHint
-from derender.kinds.geometry.canvas import LETTER
+from derender.kinds.geometry.canvas import LETTER, canvas_of
 from derender.kinds.geometry.logic import MOST_POINTS
 from derender.kinds.geometry.reader.attach import Placing, attach
 from derender.kinds.geometry.reader.facts import (
@@ -37,13 +37,15 @@ from derender.scene.base import Array, Problem
 from derender.scene.model import Scene
 
 STRAY_PX = 20  # pixels: half a tick
+OTHER_ZOOMS, MOST_MENDED = (0.83, 1.17), 6  # a reading with more problems is of something else
 CLOSE_CALL = 0.12  # in cost, between a label's place and its runner-up
 
 
 def read_geometry(
-    pixels: Array, scene: Scene, ocr_model: Path | None = None, texts: Sequence[TextHint] = ()
+    pixels: Array, scene: Scene, ocr_model: Path | None = None, texts: Sequence[TextHint] = (), zoom: float = 1.0
 ) -> Finding[Geometry] | Problem:
-    found = survey(pixels, scene, ocr_model)
+    """`zoom` enlarges the canvas beyond its standard scale. The verdict is always given at the standard one."""
+    found = survey(canvas_of(pixels, scene, zoom), scene, ocr_model)
     if texts and (labels := corrected(found.labels, texts, found.canvas.scale)):
         found.guides.follow(labels)
         stray = [piece for piece in found.stray if all(x.gap(piece).max() > LETTER / 4 for x in labels if x.given)]
@@ -74,9 +76,27 @@ def read_geometry(
         shaded=tuple(regions.shades(found.canvas, names)),
     )
     explained = 1 - sum(map(len, found.stray)) / max(int(found.canvas.ink.sum()), 1)
+    standard = found.canvas if zoom == 1 else canvas_of(pixels, scene)
     doubts = (*_problems(found, placings, printed, statements), *_lost_zeros(diagram))
-    problems = (*doubts, *verify_geometry(diagram, scene, found.canvas).problems)
+    problems = (*doubts, *verify_geometry(diagram, scene, standard).problems)
     return Finding(Figure(diagram, scene, (pixels.shape[1], pixels.shape[0])), float(explained), problems, doubts)
+
+
+def looked_again(
+    first: Finding[Geometry] | Problem, read: Callable[[float], Finding[Geometry] | Problem]
+) -> Finding[Geometry] | Problem:
+    """A mark or a leader that is missed at one scale is often found at another. The fewest problems win."""
+    best = first
+    for zoom in OTHER_ZOOMS:
+        if (
+            isinstance(best, Finding)
+            and 0 < len(best.problems) <= MOST_MENDED
+            and isinstance(other := read(zoom), Finding)
+        ):
+            # To see less of the figure is no way to have fewer problems.
+            whole = len(other.figure.structure.facts) >= len(best.figure.structure.facts) - len(best.problems)
+            best = other if whole and len(other.problems) < len(best.problems) else best
+    return best
 
 
 def _lost_zeros(diagram: Geometry) -> Iterator[Problem]:

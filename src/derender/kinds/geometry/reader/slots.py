@@ -219,6 +219,11 @@ class Slots:
                     miss = abs(local[a].real) + abs(local[b].real - span.length)
                     cost = miss / LETTER + min(0.12 * abs(local[a].imag) / LETTER, 1.5)
                     yield Option(cost - 0.5, Slot("length", (a, b), -1))
+        # Beside a slanting side the bars may be level, so that the line is the side's copy, moved along a little.
+        for a, b in (ends for line in plan.lines for ends in combinations(plan.on[line], 2)):
+            first, last = sorted(local[[a, b]].tolist(), key=lambda place: place.real)
+            if abs(last - first - span.length) < 0.3 * LETTER and abs(first.real) < 0.6 * abs(first.imag) < 2 * LETTER:
+                yield Option(1.0 + abs(first) / LETTER / 3, Slot("length", (a, b), -1))
 
     def _angles(self, label: Label, degrees: float | None) -> Iterator[Option]:
         for skipping in range(3):
@@ -230,7 +235,9 @@ class Slots:
                     cost += min(max(abs(degrees - math.degrees(wedge.size)) - 8, 0) / 25, 2.0)
                 reflex = wedge.size > math.pi
                 arced = wedge in self.arced
-                cost += 0.9 * skipping - 0.4 * arced + (1.5 if reflex and not arced and (degrees or 0) < 180 else 0)
+                cost += 0.9 * skipping - 0.4 * arced
+                if reflex and not arced and (degrees or 0) < 180:
+                    cost += 1.5 if wedge.vertex in self.plan.centres.values() else 2.8
                 yield Option(cost, Slot("reflex" if reflex else "angle", wedge.points))
 
     def _in_wedge(self, label: Label, wedge: Wedge) -> float | None:

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from derender.kinds.geometry.canvas import LETTER, Canvas, canvas_of, pieces_of, sample
+from derender.kinds.geometry.canvas import LETTER, Canvas, pieces_of, sample
 from derender.kinds.geometry.reader.guides import Guides, follow_leaders, part_guides, trace_arrows
 from derender.kinds.geometry.reader.labels import (
+    LEAST_ODDS,
     Label,
     Rereader,
     completed,
@@ -55,19 +57,31 @@ class Survey:
     stray: list[Array]  # the pieces of ink that are none of these
 
 
-def survey(pixels: Array, scene: Scene, ocr_model: Path | None) -> Survey:
-    canvas = canvas_of(pixels, scene)
+def survey(canvas: Canvas, scene: Scene, ocr_model: Path | None) -> Survey:
     reader = Rereader(canvas, ocr_model)
     labels = labels_of(scene.texts[:MOST_LABELS], canvas.scale)
-    strokes = find_strokes(canvas, scene, writing_mask(canvas, [x for x in labels if x.text not in STROKE_LIKE]))
+    strokes = find_strokes(canvas, scene, writing_mask(canvas, [x for x in labels if _is_writing(x)]))
     covered = cover(canvas, strokes)
     left = canvas.ink & ~covered
-    labels = with_degrees(with_fractions(without_strokes(labels, left), left, reader), left)
+    labels = with_degrees(with_fractions(without_strokes(labels, left), covered, left, reader), left)
     labels = reread(rejoined(labels, covered, left, reader), left, reader)
+    labels = [label for label in labels if not _is_numbering(label, strokes)]
     strokes, guides = part_guides(canvas, strokes, labels)
     strokes = [stroke for stroke in strokes if not _is_angle_arc(stroke, strokes)]
-    plan = plan_of(strokes, find_dots(canvas, strokes, writing_mask(canvas, labels)))
+    named = writing_mask(canvas, [label for label in labels if label.is_name])
+    plan = plan_of(strokes, find_dots(canvas, strokes, writing_mask(canvas, labels)), named)
     return _small_ink(Survey(canvas, plan, labels, guides, [], [], [], []), reader)
+
+
+def _is_writing(label: Label) -> bool:
+    """A text that reads badly has often taken in a dash or an arrow."""
+    return label.text not in STROKE_LIKE and (label.odds > LEAST_ODDS or label.is_legible)
+
+
+def _is_numbering(label: Label, strokes: list[Stroke]) -> bool:
+    """Whether it is the number of the exercise, such as "13.", standing apart from the figure."""
+    apart = all(distance(stroke, label.centre) > 1.5 * LETTER for stroke in strokes)
+    return apart and bool(re.fullmatch(r"\d+\.", label.text))
 
 
 def _small_ink(found: Survey, reader: Rereader) -> Survey:
@@ -79,7 +93,8 @@ def _small_ink(found: Survey, reader: Rereader) -> Survey:
     labels = [label for label in found.labels if label not in doubted]
     unwritten = _unwritten(left, writing_mask(canvas, labels))
     boxes = find_boxes(canvas, plan, unwritten, covered)
-    labels += without_strokes([x for x in doubted if x.is_legible and abs(x.turn - 1) < 0.1], unwritten)
+    clear = [x for x in doubted if all(distance(stroke, x.centre) > 3 for stroke in strokes)]  # others are ticks
+    labels += without_strokes([x for x in clear if x.is_legible and abs(x.turn - 1) < 0.1], unwritten)
     pieces = pieces_of(_unwritten(unwritten, writing_mask(canvas, labels)), SPECK_PX)
     pieces, extra = without_heads(plan, pieces[:MOST_PIECES]), pieces[MOST_PIECES:]
     pieces = [p for p in pieces if not any(distance(stroke, p).max() < 0.6 * LETTER for stroke in guides.strokes)]
@@ -90,7 +105,9 @@ def _small_ink(found: Survey, reader: Rereader) -> Survey:
     arrows, pieces = trace_arrows(canvas, _unlabelled(pieces, labels), strokes, labels)
     # The two halves of an arrow on a parallel would pass for a short leader, and two arcs for such an arrow.
     arcs, pieces = find_sweeps(plan, pieces)
-    parallels, pieces = find_notches(plan, pieces, ("arrow",))
+    parallels, rest = find_notches(plan, pieces, ("arrow",))
+    # An arrow that is alone in the figure is the two halves of a leader, where it crosses a line.
+    parallels, pieces = (parallels, rest) if len(parallels) > 1 else ([], pieces)
     pieces = follow_leaders([*pieces, *(arc.ink for arc in arcs)], strokes, labels, guides, arrows)
     sweeps, pieces = find_sweeps(plan, pieces)
     notches, pieces = find_notches(plan, pieces, ("arrow", "tick"))
