@@ -114,7 +114,9 @@ def test_each_recipe_can_overfit_a_few_samples(bench, name, scores):
 @pytest.mark.parametrize("name", ["pvd", "code"])
 def test_only_the_reply_and_its_end_carry_loss(bench, name, tmp_path):
     student, loaded, samples = bench.student(name)
-    trainer = student.trainer(tuning.arguments(student._settings, tmp_path, 2), [(one, 1) for one in samples], samples)
+    trainer = student.trainer(
+        tuning.arguments(student._settings, tmp_path, [1, 1]), [(one, 1) for one in samples], samples
+    )
     batch = next(iter(trainer.get_eval_dataloader()))
     every = pad(batch["labels"], (batch["input_ids"].shape[1] - batch.pop("logits_to_keep"), 0), value=NO_LOSS)
     for sample, pieces, labels in zip(samples, batch["input_ids"], every, strict=True):
@@ -157,7 +159,7 @@ def test_long_chains_are_counted_where_they_are_left_out_and_are_still_scored(be
     report = json.loads(done.stdout)
     assert (report["samples"], report["scored"]) == (1, 2)
     assert report["left_out"] == {f"{split} samples of over 500 tokens": 1 for split in ("train", "validation")}
-    assert "Left out: 1 train samples of over 500 tokens" in done.stderr
+    assert "Left out: train samples of over 500 tokens: 1;" in done.stderr
 
 
 @pytest.mark.parametrize(
@@ -185,6 +187,17 @@ def test_each_small_preset_learns_from_scratch_and_resumes_as_an_unbroken_run(be
     assert whole["intervals"] and bool(whole["guess"]) == (name != "pvd")
     assert train("cut", *own, "--set=minutes=1e-9")["steps"] == 1
     assert train("cut", "--resume")["after"]["loss"] == pytest.approx(whole["after"]["loss"], rel=1e-4)
+
+
+def test_a_batch_of_long_samples_is_taken_in_parts_to_the_same_loss(bench, tmp_path, monkeypatch):
+    parts = tuning.arguments(settings_for("pvd"), tmp_path, [70, 3000])
+    assert (parts.per_device_train_batch_size, parts.gradient_accumulation_steps) == (4, 8)
+    bench.train("pvd", tmp_path / "whole", 2, scored=0)
+    monkeypatch.setattr(tuning, "MOST_CPU_TOKENS", 1)
+    bench.train("pvd", tmp_path / "parts", 2, scored=0)
+    logs = (whole_lines(tmp_path / one / "log.jsonl") for one in ("whole", "parts"))
+    whole, parted = ([line["loss"] for line in log if "loss" in line] for log in logs)
+    assert len(whole) == 2 and parted == pytest.approx(whole, rel=1e-3)
 
 
 def test_an_untrained_model_spells_any_text_and_begins_with_near_numbers_alike(tmp_path):

@@ -64,14 +64,15 @@ def test_every_preset_is_valid():
 
 @pytest.mark.parametrize("name", RECIPES)
 def test_a_base_is_tuned_with_lora_unless_the_preset_is_the_papers(name):
-    assert settings_for(name, pairs=["base=mine"]) == settings_for(name, "lora", pairs=["base=mine"])
+    for pairs in (["base=mine"], ["rank=8"]):
+        assert settings_for(name, pairs=pairs) == settings_for(name, "lora", pairs=pairs)
     assert settings_for(name, "paper", pairs=["base=mine"]).rank == 0
 
 
 def test_a_config_file_lies_between_the_preset_and_the_flags(tmp_path):
     (path := tmp_path / "own.toml").write_bytes(b"\xef\xbb\xbfrank = 4\r\n\r\n[small]\r\nbatch = 3\r\nseed = 5\r\n")
     settings = settings_for("pvd", "small", path, ["seed=7"])
-    assert (settings.rank, settings.batch, settings.seed, settings.optimiser) == (4, 3, 7, "muon")
+    assert (settings.rank, settings.batch, settings.seed, settings.steps) == (4, 3, 7, 200)
     for text, said in (
         ("rank: 4", "not TOML"),
         ("rnak = 4", "'rnak' is no setting"),
@@ -154,7 +155,7 @@ def test_a_run_goes_on_with_its_own_settings_though_the_preset_has_changed_and_h
     stored = json.loads((tmp_path / "run.json").read_text())
     del stored["settings"]["optimiser"], stored["settings"]["spatial_width"]
     (tmp_path / "run.json").write_text(json.dumps(stored))
-    assert settings_to_resume(tmp_path, "chains") == {}
+    assert settings_to_resume(tmp_path, "chains") == {"detector": "reader", "chains": 5}
     (last := tmp_path / "checkpoints/checkpoint-2").mkdir(parents=True)
     (last / "trainer_state.json").write_text("{}")
     settings = settings_for("chains", resumed=settings_to_resume(tmp_path, "chains"))
@@ -167,7 +168,7 @@ def test_rows_past_the_limit_are_counted(pairs, tmp_path):
     shutil.copytree(data / "train", data / "validation")
     job = Job("pvd", settings_for("pvd", pairs=["samples=1"]), data, tmp_path, None, print, None)
     assert len(splits_of(load_recipe("pvd"), job)["train"]) == 1
-    assert left_out_line(job.left_out) == "Left out: 1 train rows past samples=1."
+    assert left_out_line(job.left_out) == "Left out: train rows past samples=1: 1."
 
 
 def test_the_small_preset_knows_its_own_sets(pairs, tmp_path):

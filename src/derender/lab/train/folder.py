@@ -85,15 +85,15 @@ class Report(Value):
 
 
 def left_out_line(left_out: Mapping[str, int]) -> str:
-    return f"Left out: {'; '.join(f'{count} {what}' for what, count in left_out.items() if count) or 'nothing'}."
+    return f"Left out: {'; '.join(f'{what}: {count}' for what, count in left_out.items() if count) or 'nothing'}."
 
 
 def settings_to_resume(path: Path, recipe: str) -> dict[str, object]:
-    """Those that a run with a checkpoint must keep, whatever its preset has become since. Raises InputError."""
-    if not (path / RUN).is_file() or not _last_checkpoint(path):
+    """Those that the run in this folder must keep, whatever its preset has become since. Raises InputError."""
+    if not (path / RUN).is_file() or (run := _stored(path)).recipe != recipe:
         return {}
-    run = _stored(path)
-    return {name: value for name, value in run.settings.items() if run.recipe == recipe and name not in MAY_CHANGE}
+    fixed = set(run.settings) - set(MAY_CHANGE) if _last_checkpoint(path) else TAUGHT_BY
+    return {name: value for name, value in run.settings.items() if name in fixed}
 
 
 def _stored(path: Path) -> Run:

@@ -39,13 +39,13 @@ Progress: TypeAlias = Callable[[Iterable[Any], int, str], Iterator[Any]]
 
 
 class Settings(Value):
-    base: str = Field(default="", description="The model to start from: a name on the hub, or a folder. Or none.")
+    base: str = Field(default="", description="A name on the hub, or a folder. With none, training is from scratch.")
     rank: int = Field(default=16, ge=0, le=1024, description="Of LoRA on a base. With 0, all but its vision is tuned.")
     width: int = Field(default=96, gt=0, le=3072, multiple_of=HEAD_WIDTH, description="Of a model with no base.")
     layers: int = Field(default=3, ge=1, le=64, description="Of a model with no base.")
     fixed_embeddings: bool = Field(default=False, description="Whether those of a model with no base never change.")
     optimiser: Literal["adamw", "muon"] = Field(default="adamw", description="adamw or muon.")
-    weight_decay: float = Field(default=0, ge=0, le=10, description="With muon, of the matrices alone.")
+    weight_decay: float = Field(default=0, ge=0, le=10, description="Muon has it on the matrices alone.")
     learning_rate: float = Field(default=5e-4, gt=0, le=1, description="The peak of a cosine schedule.")
     steps: int = Field(default=0, ge=0, description="With 0, as many as the epochs take.")
     epochs: float = Field(default=1, gt=0, le=1e4, description="Passes over the samples, if steps is 0.")
@@ -69,6 +69,7 @@ class SeeingSettings(Settings):
 
 S = TypeVar("S", bound=Settings)
 X = TypeVar("X")  # a recipe's sample
+X_contra = TypeVar("X_contra", contravariant=True)
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,7 @@ class Job(Generic[S]):
     teacher: Model | None
     tell: Callable[[str], None]
     progress: Progress
-    left_out: Counter[str] = field(default_factory=Counter)  # by the words that follow the count in the report
+    left_out: Counter[str] = field(default_factory=Counter)  # by what and why, in the words of the report
 
 
 class Scored(NamedTuple):
@@ -88,20 +89,20 @@ class Scored(NamedTuple):
     whole: Scores  # of all the samples together
 
 
-class Student(Protocol[X]):
+class Student(Protocol[X_contra]):
     """A loaded model in training."""
 
     design: Design | None
 
-    def length(self, sample: X) -> int:
+    def length(self, sample: X_contra) -> int:
         """In tokens."""
 
-    def trainer(self, arguments: Any, train: Sequence[tuple[X, int]], validation: Sequence[X]) -> Any:
+    def trainer(self, arguments: Any, train: Sequence[tuple[X_contra, int]], validation: Sequence[X_contra]) -> Any:
         """A Trainer of transformers. Each sample to train on comes with its length."""
 
-    def loss(self, trainer: Any, samples: Sequence[X]) -> float: ...
+    def loss(self, trainer: Any, samples: Sequence[X_contra]) -> float: ...
 
-    def score(self, samples: Sequence[X]) -> Scored: ...
+    def score(self, samples: Sequence[X_contra]) -> Scored: ...
 
     def save(self, folder: Path) -> None:
         """Whatever it has beside the backbone."""
@@ -167,7 +168,8 @@ def settings_for(
     """The preset, then the settings of a run that goes on, then a file's, then `name=value`. Raises ValueError."""
     form, presets, kept = load_recipe(name).settings, presets_of(name), dict(resumed or {})
     settings = _over(form, presets[preset] | kept, preset, config, pairs)
-    if settings.base and preset == "small":  # Rates that suit an untrained model would ruin a trained one.
+    # A base or a rank asks for a trained model, which the rates that suit an untrained one would ruin.
+    if preset == "small" and (settings.base or settings.rank):
         return _over(form, presets["lora"] | kept, preset, config, pairs)
     return settings
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import time
+from collections.abc import Sequence
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from derender.lab.train.recipe import Job, SeeingSettings, Settings
 from derender.reason.models.local import Loaded
 
 WARM_UP = 0.05  # of the steps
+MOST_CPU_TOKENS = 16384  # at once, with padding
 TELL_EVERY_S = 10
 WAIT_S = 48 * 3600  # for the first process, which alone asks the teacher and scores
 
@@ -76,10 +78,16 @@ def adapted(loaded: Loaded, settings: Settings) -> Any:
     return get_peft_model(model, LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=names, task_type="CAUSAL_LM"))
 
 
-def arguments(settings: Settings, checkpoints: Path, samples: int) -> Any:
+def _at_once(batch: int, longest: int) -> int:
+    """The greatest even part of a batch that suits a laptop's memory. The parts' gradients are added up."""
+    return next((size for size in range(batch, 1, -1) if not batch % size and size * longest <= MOST_CPU_TOKENS), 1)
+
+
+def arguments(settings: Settings, checkpoints: Path, lengths: Sequence[int]) -> Any:
     each = settings.batch * settings.accumulate * cluster().num_processes
-    steps = settings.steps or math.ceil(settings.epochs * samples / each)
+    steps = settings.steps or math.ceil(settings.epochs * len(lengths) / each)
     gpu = torch.cuda.is_available()
+    batch = settings.batch if gpu else _at_once(settings.batch, max(lengths))
     options = {
         "output_dir": str(checkpoints),
         "max_steps": steps,
@@ -87,9 +95,9 @@ def arguments(settings: Settings, checkpoints: Path, samples: int) -> Any:
         "weight_decay": settings.weight_decay,
         "lr_scheduler_type": "cosine",
         "warmup_steps": int(WARM_UP * steps),
-        "per_device_train_batch_size": settings.batch,
-        "per_device_eval_batch_size": settings.batch,
-        "gradient_accumulation_steps": settings.accumulate,
+        "per_device_train_batch_size": batch,
+        "per_device_eval_batch_size": batch,
+        "gradient_accumulation_steps": settings.accumulate * settings.batch // batch,
         "eval_strategy": "steps",
         "eval_steps": settings.save_every,
         "save_steps": settings.save_every,
