@@ -190,8 +190,8 @@ class Kind(ABC, Generic[S, H, T]):
         """The figure from the data that its file holds, as far as any picture of it bears that out."""
         return Problem(code="no_picture", message=f"No {self.name} is read from a file's own data.")
 
-    def parts(self, figure: Figure[S]) -> Sequence[Panel]:
-        """For an `unclassified` kind: the separate things in a figure, if each is to get a reading of its own."""
+    def parts(self, finding: Finding[S]) -> Sequence[Panel]:
+        """The separate things in a figure, if each is to get a reading of its own."""
         return ()
 
     def together(self, findings: Sequence[Finding[S]]) -> Sequence[Finding[S]]:

@@ -12,7 +12,7 @@ from derender.pipeline.crop import cut
 from derender.pipeline.findings import finding_of, with_finding
 from derender.pipeline.reader import TABLE, Attempt, Options
 from derender.pipeline.reading import Reading
-from derender.scene.boxes import bounds, centre, gap_to, moved
+from derender.scene.boxes import bounds, centre, common, gap_to, moved
 from derender.scene.lattice import Placed
 from derender.sources.panels import Panel
 from derender.sources.picture import Picture
@@ -48,10 +48,10 @@ def read_panels(picture: Picture, options: Options) -> list[Reading]:
 
 
 def _parts_of(attempt: Attempt) -> tuple[Panel, ...]:
-    """Those that its kind tells apart once it is read, as the molecules of one drawing."""
-    if not (kind := attempt.reading.kind) or not load_kind(kind).unclassified:
+    """Those that its kind tells apart once it is read, as the molecules of one drawing, or a plot and its inset."""
+    if not (kind := attempt.reading.kind) or attempt.reading.structure is None:
         return ()
-    return tuple(load_kind(kind).parts(finding_of(in_file_coordinates(attempt.reading)).figure))
+    return tuple(load_kind(kind).parts(finding_of(in_file_coordinates(attempt.reading))))
 
 
 def _as_one_drawing(picture: Picture, panels: Sequence[Panel], options: Options) -> Attempt | None:
@@ -82,7 +82,9 @@ def _read_wanted(
             attempt = _attempt(picture, panel, number, options)
             if not (parts := _parts_of(attempt)):
                 attempts[len(found)] = attempt
-        own = [replace(one, erased=(*one.erased, *panel.erased)) for one in parts] or [panel]
+        own = [replace(one, box=common(one.box, panel.box), erased=(*one.erased, *panel.erased)) for one in parts] or [
+            panel
+        ]
         found += [replace(one, letter=name) for one in own]
     return tuple(found), attempts
 

@@ -13,7 +13,7 @@ _NAMES = """
 _COVERAGE = """
     animation bad_array bad_hint covered crashed damaged empty encrypted entities folder hidden hidden_ink
     internal_error linked_picture logo metafile missing model_failed native_chart no_diagram no_figures
-    not_a_picture omitted_text out_of_memory photograph several_plots time_limit too_large too_much_text
+    not_a_picture omitted_text out_of_memory photograph inset several_plots time_limit too_large too_much_text
     unexplained_ink unknown_chart unpaired_mark unplaced_label unread_dots unread_error_bar unread_grid
     unread_text unreadable unsupported unsupported_draft unused_draft unused_hint unused_legend unused_text
 """

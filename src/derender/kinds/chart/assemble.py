@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 
 from derender.kinds.chart.at_risk import read_at_risk
 from derender.kinds.chart.axes.calibrate import Axes
-from derender.kinds.chart.axes.gauges import Gauge, number_gauge
+from derender.kinds.chart.axes.gauges import Gauge, number_gauge, rounded
 from derender.kinds.chart.axes.notes import chart_title
 from derender.kinds.chart.axes.ticks import crispness
 from derender.kinds.chart.detect.legend import Entry
 from derender.kinds.chart.hints import ChartHints
 from derender.kinds.chart.ledger import Ledger
+from derender.kinds.chart.marks.bubbles import Key
 from derender.kinds.chart.marks.model import Mark, Marks, Trace, along, place_at
 from derender.kinds.chart.measure import measure
 from derender.kinds.chart.names import axes_of, direct_names, hinted_names
@@ -23,7 +25,7 @@ from derender.kinds.chart.page import joined
 from derender.kinds.chart.positions import position_gauge
 from derender.kinds.chart.printed import witnessed
 from derender.kinds.chart.significance import read_significance
-from derender.kinds.chart.structure import Chart, ChartType, Datum, Series
+from derender.kinds.chart.structure import Chart, ChartType, Datum, Series, SizeKey, magnitude_of
 from derender.scene.base import Box, Problem
 from derender.scene.boxes import bounds, gap_between, gap_to, middle, span
 
@@ -56,6 +58,9 @@ def assemble(ledger: Ledger, axes: Axes, marks: Marks, legend: Sequence[Entry], 
     for k, (one, own, y) in enumerate(zip(series, points, gauges, strict=True)):
         numbered = tuple(point.model_copy(update={"id": f"{one.id}.{n}"}) for n, point in enumerate(own, 1))
         series[k] = one.model_copy(update={"points": numbered, "x_axis": x.axis.id, "y_axis": y.axis.id})
+        if x.axis.scale == "linear" and (censored := [along(at, upright) for at in traces[k].censored]):
+            times = tuple(rounded(x.axis.value_at(at), x.error(at, x.doubt + 0.5))[0] for at in sorted(censored))
+            series[k] = series[k].model_copy(update={"censored": times})
     problems += _strained(axes, x, upright)
     if not sure:
         message = "There are two value axes, and the picture does not say which series belongs to which."
@@ -63,6 +68,7 @@ def assemble(ledger: Ledger, axes: Axes, marks: Marks, legend: Sequence[Entry], 
     box = tuple(round(edge, 2) for edge in _standing(frame, data, ys[0], upright))
     fields: dict[str, object] = {"type": _type(data, binned), "series": series, "frame": box}
     fields |= {"axes": [_retitled(gauge, hints) for gauge in (x, *ys)], "legend_title": legend_title}
+    fields["violins"] = marks.violins
     chart = Chart.model_validate(fields)
     at_risk, faults = read_at_risk(ledger, chart)
     annotations = read_significance(ledger, chart)
@@ -70,6 +76,26 @@ def assemble(ledger: Ledger, axes: Axes, marks: Marks, legend: Sequence[Entry], 
     ledger.take(title)
     chart = chart.model_copy(update={"title": joined(title), "at_risk": at_risk, "annotations": annotations})
     return Draft(chart, (*problems, *faults))
+
+
+def with_sizes(ledger: Ledger, chart: Chart, keys: Sequence[Key]) -> Chart:
+    """With what each bubble's size stands for, to three digits."""
+    kept = tuple(
+        SizeKey(
+            id=f"size{k}",
+            ink=ledger.take([key.text]),
+            value=key.value,
+            at=(round(key.disc.at.real, 2), round(key.disc.at.imag, 2)),
+            size=round(key.disc.width, 2),
+        )
+        for k, key in enumerate(keys, 1)
+    )
+
+    def sized(point: Datum) -> Datum:
+        return point.model_copy(update={"magnitude": float(f"{magnitude_of(point.size, kept):.3g}")})
+
+    series = tuple(one.model_copy(update={"points": tuple(map(sized, one.points))}) for one in chart.series)
+    return chart.model_copy(update={"series": series, "size_keys": kept})
 
 
 def _with_printed(
@@ -95,7 +121,7 @@ def _with_zeros(ledger: Ledger, trace: Trace, marks: Marks, x: Gauge, y: Gauge) 
     Unless a printed value bears it out, it is marked as hidden: a missing value looks the same.
     """
     upright, size = marks.upright, ledger.page.type_size
-    if trace.sort != "bar" or trace.stacked or x.axis.scale != "category" or y.axis.scale != "linear":
+    if trace.sort != "bar" or trace.stacked or trace.floating or x.axis.scale != "category" or y.axis.scale != "linear":
         return trace
     ticks = np.array([tick.at for tick in x.axis.ticks])
     zero, places = y.axis.pixel_of(0), np.array([along(mark.at, upright) for mark in trace.marks])
@@ -196,9 +222,11 @@ def _totals(traces: Sequence[Trace], points: Sequence[Sequence[Datum]], upright:
 
 def _type(traces: Sequence[Trace], binned: bool) -> ChartType:
     sorts = {trace.sort for trace in traces}
+    if any(trace.floating for trace in traces):
+        return "floating"
     if sorts == {"line", "scatter"}:
         return "scatter" if sum(len(t.marks) for t in traces if t.sort == "scatter") > 2 * len(traces) else "line"
-    return "histogram" if binned else "combination" if len(sorts) > 1 else traces[0].sort
+    return "histogram" if binned else "combination" if len(sorts) > 1 else cast(ChartType, traces[0].sort)
 
 
 def _unrounded(trace: Trace) -> Trace:
@@ -214,7 +242,7 @@ def _standing(frame: Box, traces: Sequence[Trace], y: Gauge, upright: bool) -> B
     bases = [
         along(mark.base, not upright)
         for one in traces[:1]
-        if one.sort != "box"
+        if one.sort != "box" and not one.floating
         for mark in one.marks
         if mark.base is not None
     ]

@@ -170,7 +170,7 @@ def _same_number(true: Sequence[TruePoint], read: list[Datum], x: _Gauge) -> Arr
 def _judged(pairs: list[tuple[TruePoint, Datum]], true: float, read: float, x: _Gauge, y: _Gauge) -> Tally:
     tally = Tally(true, read)
     for wanted, found in pairs:
-        fields = [name for name in ("y", *EXTRAS, *SPAN) if getattr(wanted, name) is not None]
+        fields = [name for name in ("y", *EXTRAS, *SPAN) if getattr(wanted, name, None) is not None]
         ends = ((x if name.startswith("x_") else y)([getattr(wanted, name), getattr(found, name)]) for name in fields)
         off, noise = abs(wanted.y - (found.y or 0)), ROUNDING * abs(wanted.y)
         tally.right += all(abs(a - b) <= TOLERANCE + ROUNDING for a, b in ends)

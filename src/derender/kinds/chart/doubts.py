@@ -16,7 +16,7 @@ def parts_of(chart: Chart) -> Iterator[Element]:
         yield from (axis, *axis.ticks)
     for series in chart.series:
         yield from (series, *series.points)
-    yield from (*chart.at_risk, *chart.annotations)
+    yield from (*chart.at_risk, *chart.annotations, *chart.size_keys)
 
 
 def touched(figure: Figure[Chart], box: Box) -> tuple[str, ...]:

@@ -16,7 +16,7 @@ from derender.scene.model import Scene
 from derender.scene.shapes import Arc
 from derender.scene.words import is_chrome
 
-NOUNS = {"bar": "Bar", "pie": "Slice", "box": "Box"}
+NOUNS = {"bar": "Bar", "pie": "Slice", "box": "Box", "cell": "Cell"}
 LEAST_MARKER_PX = 6.0
 AXIS_BREADTH_PX = 6.0
 
@@ -52,7 +52,7 @@ def _wedge(chart: Chart, point: Datum) -> Arc | None:
     if not (disc and point.arc and point.arc[1] > 0) or disc.hole or abs(disc.radii[0] - disc.radii[1]) > 1:
         return None
     start, sweep = point.arc[0], min(point.arc[1], 360)
-    wedge = Arc(type="sector", center=disc.center, radius=disc.radii[0], start=start, sweep=sweep)
+    wedge = Arc(type="sector", center=point.tip(disc).center, radius=disc.radii[0], start=start, sweep=sweep)
     return wedge.model_copy(update={"box": bounds(wedge, outline(wedge))})
 
 
@@ -78,7 +78,7 @@ def other_texts(chart: Chart, scene: Scene) -> Iterator[Element]:
 
 
 def _axis(chart: Chart, axis: Axis) -> Element:
-    x0, y0, x1, y1 = chart.frame
+    x0, y0, x1, y1 = chart.frame_of(axis)
     edge = {"left": x0, "right": x1, "top": y0, "bottom": y1}[axis.side]
     low, high = edge - AXIS_BREADTH_PX / 2, edge + AXIS_BREADTH_PX / 2
     box = (x0, low, x1, high) if axis.horizontal else (low, y0, high, y1)
@@ -123,7 +123,7 @@ def _point(chart: Chart, series: Series, point: Datum, id: str, label: str) -> E
 
 
 def chart_tables(chart: Chart) -> list[Table]:
-    extras = SPAN if chart.type == "gantt" else EXTRAS
+    extras = SPAN if chart.type in ("gantt", "floating") else EXTRAS
     named = list(enumerate(zip(series_names(chart), chart.series, strict=True)))
     series = [
         (series_id(k), name, s.mark, colour_name(s.style.color), unit_of(chart, s), s.role) for k, (name, s) in named

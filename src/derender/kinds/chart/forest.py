@@ -10,22 +10,29 @@ from itertools import combinations, product
 import numpy as np
 
 from derender.kinds.chart.axes.calibrate import Axes
-from derender.kinds.chart.axes.rulers import Ruler, Stop
+from derender.kinds.chart.axes.rulers import Ruler, Stop, aligned
 from derender.kinds.chart.axes.scales import Line, fit_line
 from derender.kinds.chart.detect.layout import Row
+from derender.kinds.chart.ledger import Ledger
 from derender.kinds.chart.marks.markers import Spot, find_spots, marker_style
 from derender.kinds.chart.marks.model import Mark, Marks, Trace
 from derender.kinds.chart.marks.roles import reference_lines
 from derender.kinds.chart.marks.whiskers import with_whiskers
-from derender.kinds.chart.numbers import Interval, parse_interval
+from derender.kinds.chart.numbers import Interval, parse, parse_interval
 from derender.kinds.chart.page import Page
 from derender.kinds.chart.plot import Plot
+from derender.kinds.chart.structure import Chart
+from derender.scene.base import Array
 from derender.scene.boxes import bounds, gap_to, grown
 from derender.scene.model import Text
 
 LEAST_ROWS = 3
 AGREED_SHARE = 0.6  # of the rows, whose marks must lie at their printed estimates
 SLACK_PX = 2.5
+_POOLED = re.compile(
+    r"(?i)\W*(overall|(sub)?total|pooled|summary|combined|all studies|[RF]E model|(random|fixed|common).effects?)\b"
+)
+_NOTE = re.compile(r"(?i)heterogeneity|test for|total events|[=<]")
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +84,53 @@ def fit_forest(plot: Plot, axes: Axes, studies: Sequence[Study]) -> tuple[Axes, 
     names = _names(plot.page, studies, min(mark.at.real for mark in marks))
     axes = Axes(frame, {True: [ruler], False: []}, {False: Row(False, names)} if names else {})
     return axes, Marks((trace, *reference_lines(plot, False, False)), upright=False)
+
+
+def with_columns(ledger: Ledger, chart: Chart) -> Chart:
+    """With each row's weight and subgroup, and whether it is pooled."""
+    series, size = chart.series[0], ledger.page.type_size
+    pooled = [bool(_POOLED.match(str(point.x))) for point in series.points]
+    levels = np.array([point.at[1] for point in series.points])
+    weights = _weights(ledger.free, levels, pooled, size)
+    left = min(
+        (text.box[0] for text in ledger.numbered() if any(text.id in t.ink for t in chart.axes[0].ticks)), default=0
+    )
+    headings = [
+        text
+        for text in (ledger.free if sum(pooled) > 1 else ())
+        if np.abs(levels - text.center[1]).min() > 0.6 * size
+        and text.box[0] < left + 2 * size
+        and not _NOTE.search(text.text)
+    ]
+    points, heading, after = [], None, levels[0] - 2.2 * float(np.median(np.diff(levels)))
+    for k, point in enumerate(series.points):
+        if not k or pooled[k - 1]:  # a subgroup starts
+            heading = max(
+                (t for t in headings if after < t.center[1] < levels[k]), key=lambda t: t.center[1], default=None
+            )
+        ink = ledger.take(filter(None, (weights.get(k), heading)))
+        weight = parse(weights[k].text)[0].value if k in weights else None
+        facts = {"pooled": pooled[k], "weight": weight, "subgroup": heading.text if heading else ""}
+        points.append(point.model_copy(update=facts | {"ink": point.ink + ink}))
+        after = levels[k]
+    return chart.model_copy(update={"series": (series.model_copy(update={"points": tuple(points)}), *chart.series[1:])})
+
+
+def _weights(texts: Sequence[Text], levels: Array, pooled: Sequence[bool], size: float) -> dict[int, Text]:
+    """By row: the column of numbers whose studies add up to 100, in all or in each subgroup."""
+    numbers = [text for text in texts if parse(text.text) and np.abs(levels - text.center[1]).min() < 0.6 * size]
+    for column in aligned(numbers, False):
+        rows = {int(np.abs(levels - text.center[1]).argmin()): text for text in column}
+        values = [parse(text.text)[0] for k, text in rows.items() if not pooled[k]]
+        total, slack = sum(one.value for one in values), 0.01 + sum(one.step for one in values) / 2
+        shares = any(one.unit == "%" or one.step < 1 for one in values)  # and not counts
+        if (
+            shares
+            and len(values) == pooled.count(False)
+            and min(abs(total - 100 * k) for k in (1, max(1, sum(pooled)))) < slack
+        ):
+            return rows
+    return {}
 
 
 def _agreeing(line: Line, studies: Sequence[Study], rows: Sequence[Sequence[Spot]]) -> dict[Study, Spot]:

@@ -11,6 +11,7 @@ from derender.kinds.chart.formats import FORMATS, describe
 from derender.kinds.chart.hints import ChartHints
 from derender.kinds.chart.structure import Chart
 from derender.scene.base import Array, Box, Problem
+from derender.sources.panels import Panel
 
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
@@ -40,7 +41,7 @@ class ChartKind(Kind[Chart, ChartHints, "Truth"]):
         return Truth
 
     def likelihood(self, evidence: Evidence) -> float:
-        return _unhinted(evidence).likelihood if _shows_chart(evidence) else 0.0
+        return _unhinted(evidence).likelihood if _shows_chart(evidence) or _shows_traces(evidence) else 0.0
 
     def read(self, evidence: Evidence, hints: ChartHints | None) -> Finding[Chart] | Problem:
         found = (_read(evidence, hints) if hints else _unhinted(evidence)).result
@@ -83,6 +84,12 @@ class ChartKind(Kind[Chart, ChartHints, "Truth"]):
     def touched(self, figure: Figure[Chart], boxes: Sequence[Box]) -> list[tuple[str, ...]]:
         return [touched(figure, box) for box in boxes]
 
+    def parts(self, finding: Finding[Chart]) -> Sequence[Panel]:
+        """The plot without its inset, and the inset."""
+        inset = next((one.box for one in finding.problems if one.code == "inset"), None)
+        whole = 0, 0, *finding.figure.size
+        return (Panel(whole, ("chart",), erased=(inset,)), Panel(inset, ("chart",))) if inset else ()
+
     def together(self, findings: Sequence[Finding[Chart]]) -> Sequence[Finding[Chart]]:
         from derender.kinds.chart.shared import with_shared_names
 
@@ -108,6 +115,14 @@ def _shows_chart(evidence: Evidence) -> bool:
     from derender.kinds.chart.detect.glyphs import has_glyphs
 
     return has_glyphs(evidence.picture.pixels) and _first_look(evidence).shows_chart
+
+
+def _shows_traces(evidence: Evidence) -> bool:
+    from derender.kinds.chart.axes.scale_bars import scale_bar_axes
+    from derender.kinds.chart.detect.glyphs import has_glyphs
+
+    seen = has_glyphs(evidence.picture.pixels) and _first_look(evidence).shows_traces
+    return seen and scale_bar_axes(_page(evidence)) is not None
 
 
 @once

@@ -10,7 +10,7 @@ import numpy as np
 
 from derender.kinds.chart.axes.gauges import Gauge, rounded
 from derender.kinds.chart.marks.model import Mark, Trace, along
-from derender.kinds.chart.structure import Datum, to_days, to_iso
+from derender.kinds.chart.structure import Datum, to_clock, to_days, to_iso
 from derender.scene.base import Array
 from derender.scene.colours import as_colour
 
@@ -27,13 +27,18 @@ def measure(trace: Trace, x: Gauge, y: Gauge, upright: bool, binned: bool, softn
         slack = mark.error + softness + HIDDEN_PX * (mark.hidden and trace.sort != "scatter")
         fields = position | _value(trace, mark, y, upright, slack) | _whiskers(trace, mark, x, y, upright, slack)
         fields["origin"] = "user" if mark.given else "picture"
+        if trace.floating and mark.base is not None:
+            start = _measured(y, along(mark.base, not upright), slack)[0]
+            length, error = rounded(fields["y"] - start, 2 * fields["error"])
+            fields |= {"start": start, "end": fields["y"], "y": length, "error": error}
         if binned:
             ends = [along(mark.at, upright) + way * mark.breadth / 2 for way in (-1, 1)]
             fields["x_low"], fields["x_high"] = sorted(_measured(x, end, slack)[0] for end in ends)
         if mark.breadth and trace.sort in ("bar", "box"):
             fields["box"] = tuple(round(edge, 2) for edge in mark.box(upright))
-        if trace.sort == "scatter" and abs(mark.breadth - trace.style.marker_size) > 1 + 0.25 * trace.style.marker_size:
-            fields["size"] = round(mark.breadth, 1)
+        odd = abs(mark.breadth - trace.style.marker_size) > 1 + 0.25 * trace.style.marker_size
+        if trace.sort == "scatter" and (odd or trace.sized):
+            fields["size"] = round(mark.breadth, 1 + trace.sized)
         if mark.look and math.dist(mark.look.fill, trace.style.color) > OWN_COLOUR:
             fields["color"] = as_colour(mark.look.fill)
         points.append(
@@ -100,7 +105,10 @@ def _positions(trace: Trace, x: Gauge, upright: bool, softness: float) -> list[d
             (to, rounded(to, error + abs(to - value))[1]) if abs(to - value) <= 1.5 * error else pair
             for to, value, error, pair in zip(exact, values.tolist(), errors.tolist(), pairs, strict=True)
         ]
-    return [{"x": value, "x_error": error} for value, error in pairs]
+    return [
+        {"x": to_clock(value, seconds=error < 1 / 240) if x.axis.clock else value, "x_error": error}
+        for value, error in pairs
+    ]
 
 
 def snapped(values: Array, errors: Array, ticks: Sequence[float]) -> list[float] | None:

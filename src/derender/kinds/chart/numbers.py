@@ -153,6 +153,12 @@ def parse_interval(text: str) -> Interval | None:
     return Interval(estimate, low, high, step) if low <= estimate <= high else None
 
 
+def parse_quantity(text: str) -> tuple[float, str] | None:
+    """A number and its unit, as beside a scale bar: 500 pA, 20 ms or 10% ΔF/F."""
+    match = re.fullmatch(r"(\d+(?:\.\d+)?) ?([^\d\s.,].{0,9})", text.translate(_PLAIN))
+    return (float(match[1]), match[2]) if match else None
+
+
 def parse_factor(text: str) -> tuple[float, float] | None:
     """The factor and the offset that a note at an axis's end gives: ×10⁻³, 1e6, +2.01e3 or 1e-5+1."""
     text = text.translate(_PLAIN).replace(" ", "").strip("()")

@@ -16,6 +16,7 @@ import numpy as np
 
 from derender.kinds.chart.detect.channels import ATTRIBUTES, TextRole
 from derender.kinds.chart.detect.maps import Maps, for_text, steadied
+from derender.kinds.chart.detect.signs import with_signs
 from derender.kinds.chart.detect.words import read_words
 from derender.kinds.chart.hints import TextHint
 from derender.scene.base import Array, Box
@@ -113,7 +114,7 @@ def read_page(picture: Picture, first: Maps, ocr_model: Path | None = None, own:
     """`first` is the network's first look at the picture, and `own` are the texts that its file gives."""
     maps = steadied(picture.pixels, for_text(picture.pixels, first))
     pixels, quality = restore(picture.pixels)
-    texts, drawn = read_words(pixels, maps, ocr_model, own), None
+    texts, drawn = with_signs(pixels, maps, read_words(pixels, maps, ocr_model, own)), None
     if picture.vector and picture.vector.outlines:
         from derender.kinds.chart.paths.drawn import Paths
 

@@ -53,7 +53,7 @@ def _mark(
 
     if point.start is not None and point.end is not None and point.box:
         ends = (place_at(position, y.pixel_of(end), upright) for end in (point.end, point.start))
-        return Mark(next(ends), next(ends), breadth=point.box[3] - point.box[1])
+        return Mark(next(ends), next(ends), breadth=point.box[3 - upright] - point.box[1 - upright])
     whiskers = [at(end) for end in (point.low, point.high) if end is not None]
     mark = Mark(at(start + value), gap=point.gap)
     if series.mark != "bar":
@@ -79,7 +79,7 @@ def _position(point: Datum, x: Axis, strewn: bool) -> float:
     """A bar keeps its place within its group, if that group is its category's."""
     own = point.at[not x.horizontal]
     if x.scale != "category":
-        exact = x.pixel_of(point.x)
+        exact = x.pixel_of(point.x, point.at)
         return own if point.box and abs(own - exact) < 3 else exact
     nearest = min(x.ticks, key=lambda tick: abs(tick.at - own))
     named = [tick.at for tick in x.ticks if tick.label == point.x]

@@ -121,9 +121,10 @@ def colours_at(pixels: Array, places: Array) -> Array:
     return np.asarray(pixels[rows, columns], np.float32)
 
 
-def make_plot(page: Page, frame: Box, legend: Sequence[Entry]) -> Plot:
+def make_plot(page: Page, frame: Box, legend: Sequence[Entry], blanks: Sequence[Box] = ()) -> Plot:
+    """`blanks` hold ink that is no mark's."""
     inside = np.zeros(page.window.shape, bool)
     inside[box_window(grown(frame, MARGIN * page.type_size)).within(page.window).slices] = True
-    for entry in legend:
-        inside[box_window(entry.box, 2).within(page.window).slices] = False
+    for box in (*(entry.box for entry in legend), *blanks):
+        inside[box_window(box, 2).within(page.window).slices] = False
     return Plot(page, for_marks(page.pixels, page.maps), frame, legend, inside)

@@ -17,11 +17,13 @@ from derender.kinds.chart.axes.categories import (
     outer_level,
     parted,
     row_beside,
+    sign_categories,
     with_missed_labels,
 )
 from derender.kinds.chart.axes.gauges import Gauge, category_gauge, number_gauge
 from derender.kinds.chart.axes.rulers import Ruler, dated_ruler
 from derender.kinds.chart.detect.layout import Row, foot_of
+from derender.kinds.chart.detect.signs import is_sign
 from derender.kinds.chart.ledger import Ledger
 from derender.kinds.chart.looks import flat_look
 from derender.kinds.chart.marks.model import Mark, Marks, Trace, along
@@ -62,7 +64,11 @@ def position_gauge(ledger: Ledger, axes: Axes, marks: Marks, scale: str | None) 
         return number_gauge(ledger, ruler, frame, "x", "x"), marks
     data = replace(marks, traces=tuple(marks.data))
     places = _places(data, row) if data.traces else None
-    if places and not ruler and (not row or len(row.texts) < 0.8 * len(places)):
+    signed = _signed(ledger, data, places, row) if horizontal and not ruler else None
+    if signed:
+        places = [one.at for one in signed]
+        row = Row(True, tuple(one.texts[-1] for one in signed if one.texts))
+    if places and not signed and not ruler and (not row or len(row.texts) < 0.8 * len(places)):
         bases = [
             along(mark.base, not horizontal)
             for trace in data.traces
@@ -86,11 +92,11 @@ def position_gauge(ledger: Ledger, axes: Axes, marks: Marks, scale: str | None) 
         few = places if len(places or ()) < 3 * len(row.texts) else None  # more would cut labels into their digits
         if ruler and (scale or not _is_listed(ruler, parted(row, few or []), data, places)):
             return number_gauge(ledger, _aligned(ruler, places), frame, "x", "x"), marks
-    if places is None or _are_strewn(data, places, row):
+    if places is None or (not signed and _are_strewn(data, places, row)):
         even = even_places(page, row) if row else None
         places = [] if row is None else row.feet if even is None else even.tolist()
         places = places or sorted(along(mark.at, horizontal) for trace in data.traces[:1] for mark in trace.marks)
-    categories = with_missed_labels(page, find_categories(row, places), horizontal)
+    categories = signed or with_missed_labels(page, find_categories(row, places), horizontal)
     traces = [
         _taken_at(one, np.array(places)) if one.sort in ("line", "area") and horizontal else one for one in marks.traces
     ]
@@ -101,6 +107,17 @@ def position_gauge(ledger: Ledger, axes: Axes, marks: Marks, scale: str | None) 
         categories, traces = _regrouped(ledger, categories, groups, traces)
     gauge = category_gauge(ledger, categories, frame, horizontal, row.size if row else page.type_size)
     return gauge, replace(marks, traces=tuple(traces))
+
+
+def _signed(ledger: Ledger, data: Marks, places: list[float] | None, row: Row | None) -> list[Category] | None:
+    """Rows of signs stand under the groups, or under each bar, or under columns of strewn points."""
+    signs = [text for text in ledger.free if is_sign(text)]
+    if not signs:
+        return None
+    columns = np.sort([text.center[0] for text in signs])
+    own = [float(part.mean()) for part in np.split(columns, np.flatnonzero(np.diff(columns) > signs[0].height) + 1)]
+    strewn = all(trace.sort == "scatter" for trace in data.traces)
+    return sign_categories(ledger.free, own if strewn else places or own, row)
 
 
 def _by_rows(trace: Trace) -> Trace:

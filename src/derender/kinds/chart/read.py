@@ -8,39 +8,48 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from derender.kinds.base import CERTAIN, UNKNOWN_CHART, Figure, Finding, judged
-from derender.kinds.chart.assemble import Draft, assemble
+from derender.kinds.chart.assemble import Draft, assemble, with_sizes
 from derender.kinds.chart.axes.calibrate import Axes, calibrate_axes
 from derender.kinds.chart.axes.implied import implied_ruler
 from derender.kinds.chart.axes.rulers import Ruler
+from derender.kinds.chart.axes.scale_bars import from_first_point, scale_bar_axes
 from derender.kinds.chart.detect.layout import Layout, detect_layout, with_labels_parted
 from derender.kinds.chart.detect.legend import Entry
 from derender.kinds.chart.detect.maps import Maps
 from derender.kinds.chart.drafts.proposals import drafted_marks
-from derender.kinds.chart.forest import find_studies, fit_forest
+from derender.kinds.chart.forest import find_studies, fit_forest, with_columns
 from derender.kinds.chart.gantt.read import date_rulers, read_gantt, spans_along
 from derender.kinds.chart.gantt.words import with_words_on
+from derender.kinds.chart.heat.bar import find_colour_bar
+from derender.kinds.chart.heat.cells import find_cells
+from derender.kinds.chart.heat.read import read_heat_map
 from derender.kinds.chart.hints import ChartHints
 from derender.kinds.chart.ledger import Ledger
+from derender.kinds.chart.marks.bubbles import Key, bubble_traces, find_bubbles, without_size_keys
 from derender.kinds.chart.marks.edits import edited
 from derender.kinds.chart.marks.fit import fit_marks
 from derender.kinds.chart.marks.model import Marks
 from derender.kinds.chart.marks.paint import Redraw
 from derender.kinds.chart.naming import word_doubts
+from derender.kinds.chart.numbers import parse_interval
 from derender.kinds.chart.page import Page, corrected
+from derender.kinds.chart.pie.exploded import find_exploded_pie
 from derender.kinds.chart.pie.read import read_pie
-from derender.kinds.chart.pie.slices import find_pies
+from derender.kinds.chart.pie.slices import Pie, find_pies
 from derender.kinds.chart.plot import Plot, make_plot
 from derender.kinds.chart.scene import with_scene
 from derender.kinds.chart.structure import Chart
 from derender.kinds.chart.verify.chart import verify_chart
 from derender.scene.base import Problem
-from derender.scene.boxes import area, centre, gap_to
+from derender.scene.boxes import area, centre, gap_to, grown
 from derender.scene.colours import as_colour
 
 # How likely a picture is to be a chart. From UNREADABLE up it beats plain shapes, so that the reading says what it is.
 NO_CHART, UNREADABLE, LIKELY = 0.2, 0.55, 0.88
 PLAINLY = 0.85  # the share of the ink explained, from which no other kind need be asked
+NEARLY_ALL = 0.97  # likewise, from which no other way of reading it is tried
 MOST_CURVES = 5  # with no names; contours and streamlines can be cut into curves, but into more than this
+LEAST_CELLS = 0.03  # of a picture, for a colour bar to be looked for
 CELLS_SHARE = 0.5  # of a plot that is a map of colours
 
 
@@ -60,11 +69,35 @@ def read_chart(page: Page, hints: ChartHints) -> Outcome:
     layout = detect_layout(page)
     if hints.mark == "pie" or (not hints.mark and not hints.axes and page.maps.share("pie") > page.maps.share("plot")):
         return _read_pie(page, layout.legend)
+    celled = hints.mark == "cell" or (not hints.mark and page.overview.share("cells") > LEAST_CELLS)
+    if celled and (heat_map := _read_heat_map(page)):
+        return heat_map
+    found = _read_axes(page, layout, hints)
+    return (not (celled or hints.mark) and _may_be_cells(found.result) and _read_heat_map(page)) or found
+
+
+def _may_be_cells(result: Finding[Chart] | Problem) -> bool:
+    """The network takes some heat maps for stacks of bars, or for nothing."""
+    if isinstance(result, Problem) or result.explained < PLAINLY:
+        return True
+    return bool(result.problems) and any(one.stacked for one in result.figure.structure.series)
+
+
+def _read_axes(page: Page, layout: Layout, hints: ChartHints) -> Outcome:
     if layout.frame is None and not hints.axes:
         return _NO_AXES
     layout = replace(layout, frame=layout.frame or page.window)
     axes = calibrate_axes(page, layout, hints)
-    plot = make_plot(page, axes.frame, layout.legend)
+    if not any(axes.rulers.values()) and (traces := read_traces(page, hints)):
+        return traces
+    blanks = [axes.inset] if axes.inset else []
+    if hints.mark in (None, "scatter") and (bubbles := find_bubbles(page, axes.frame)):
+        plot = make_plot(page, axes.frame, without_size_keys(layout.legend, bubbles), blanks)
+        marks = Marks(tuple(bubble_traces(plot, bubbles)), bool(axes.ruler(False)))
+        found = _read_plot(plot, replace(layout, legend=tuple(plot.legend)), axes, marks, hints, bubbles.keys)
+        if isinstance(found.result, Finding) and found.result.explained > NEARLY_ALL:  # else they are large markers
+            return found
+    plot = make_plot(page, axes.frame, layout.legend, blanks)
     if (
         hints.mark in (None, "scatter")
         and (studies := find_studies(page))
@@ -77,6 +110,26 @@ def read_chart(page: Page, hints: ChartHints) -> Outcome:
     if hints.draft:
         marks = drafted_marks(lambda one: _read_plot(plot, layout, axes, one, hints).result, plot, axes, marks, hints)
     return _read_plot(plot, layout, axes, marks, hints)
+
+
+def read_traces(page: Page, hints: ChartHints) -> Outcome | None:
+    """Lines with scale bars in the place of axes."""
+    if (axes := scale_bar_axes(page)) is None:
+        return None
+    layout = replace(detect_layout(page), other_frames=())
+    bars = [grown(ruler.bar, 2) for ruler in _rulers(axes) if ruler.bar]
+    plot = make_plot(page, axes.frame, layout.legend, bars)
+    marks = fit_marks(plot, axes, "line")
+    found = _read_plot(plot, layout, from_first_point(axes, marks), marks, hints)
+    return replace(found, likelihood=CERTAIN) if isinstance(found.result, Finding) else None
+
+
+def _read_heat_map(page: Page) -> Outcome | None:
+    if not (ramp := find_colour_bar(page)) or not (cells := find_cells(page, ramp)):
+        return None
+    ledger = Ledger(page)
+    found = _finding(page, read_heat_map(ledger, ramp, cells), ledger, (), page.maps)
+    return Outcome(CERTAIN, found) if found.explained > 0.5 else None
 
 
 def hinted_page(page: Page, hints: ChartHints) -> Page:
@@ -93,7 +146,9 @@ def _ticks_astray(page: Page, hints: ChartHints) -> Problem | None:
     return None
 
 
-def _read_plot(plot: Plot, layout: Layout, axes: Axes, marks: Marks, hints: ChartHints) -> Outcome:
+def _read_plot(
+    plot: Plot, layout: Layout, axes: Axes, marks: Marks, hints: ChartHints, keys: Sequence[Key] = ()
+) -> Outcome:
     page = plot.page
     marks, problems = edited(marks, hints.points)
     if not axes.ruler(not marks.upright):
@@ -106,15 +161,24 @@ def _read_plot(plot: Plot, layout: Layout, axes: Axes, marks: Marks, hints: Char
             )
         axes = replace(axes, rulers=axes.rulers | {not marks.upright: [ruler]})
     if not marks.data or (not hints.mark and _is_field(plot, marks)):
-        message = "It has axes, but no bars, lines, areas, points or boxes. Contours and heat maps are not read."
+        message = (
+            "It has axes, but no bars, lines, areas, points, boxes, or cells with a colour bar. Contours are not read."
+        )
         unknown = Problem(code=UNKNOWN_CHART, message=message, box=axes.frame)
         return Outcome(UNREADABLE if len(axes.rows) == 2 and any(map(_is_sound, _rulers(axes))) else NO_CHART, unknown)
     if others := [frame for frame in layout.other_frames if gap_to(axes.frame, centre(frame))]:
         message = "The picture has the axes of more than one plot, and only one was read. Crop it to read another."
         problems.append(Problem(code="several_plots", message=message, box=others[0]))
+    if axes.inset:
+        message = "The plot has an inset, which was not read. Crop the picture to it to read it."
+        problems.append(Problem(code="inset", message=message, box=axes.inset))
     ledger = Ledger(page)
+    ledger.take(key.text for key in keys)
     draft = assemble(ledger, axes, marks, layout.legend, hints)
-    draft = replace(draft, problems=(*problems, *draft.problems))
+    chart = with_sizes(ledger, draft.chart, keys) if keys else draft.chart
+    if not marks.upright and sum(bool(parse_interval(point.printed)) for point in chart.series[0].points) > 2:
+        chart = with_columns(ledger, chart)
+    draft = Draft(chart, (*problems, *draft.problems))
     found = _finding(page, draft, ledger, layout.legend, plot.maps)
     return Outcome(_likelihood(axes, draft, found), found)
 
@@ -197,10 +261,18 @@ def _gantts(page: Page, rulers: Iterable[Ruler], legend: Sequence[Entry]) -> Ite
 
 
 def _read_pie(page: Page, legend: Sequence[Entry]) -> Outcome:
-    pies = find_pies(page)
-    if not pies:
-        return _NO_AXES
-    if page.drawn:
+    """As a whole disc, or if that leaves faults with slices that are drawn out."""
+    whole = _read_slices(page, pies, legend) if (pies := find_pies(page)) else _NO_AXES
+    explained = whole.result.explained if isinstance(whole.result, Finding) else 0
+    if explained < NEARLY_ALL and (exploded := find_exploded_pie(page)):
+        parted = _read_slices(page, [exploded], legend)
+        if isinstance(parted.result, Finding) and parted.result.explained > max(PLAINLY, explained):
+            return parted
+    return whole
+
+
+def _read_slices(page: Page, pies: list[Pie], legend: Sequence[Entry]) -> Outcome:
+    if page.drawn and not any(one.offset for one in pies[0].slices):
         from derender.kinds.chart.paths.pies import pie_on_paths
 
         pies[0] = pie_on_paths(pies[0], page.drawn)

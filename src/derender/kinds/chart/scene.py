@@ -40,8 +40,10 @@ class _Shapes:
 def with_scene(chart: Chart, texts: Sequence[Text], background: Colour) -> tuple[Chart, Scene]:
     """The scene is drawn from the values. It has no relations: the structure says how its parts belong together."""
     shapes = _Shapes()
-    axes = [axis.model_copy(update={"ink": axis.ink + shapes.add(_axis(axis, chart.frame))}) for axis in chart.axes]
-    traces = [None] if chart.disc else placed(chart).traces
+    axes = [
+        axis.model_copy(update={"ink": axis.ink + shapes.add(_axis(axis, chart.frame_of(axis)))}) for axis in chart.axes
+    ]
+    traces = [None] * len(chart.series) if chart.disc or chart.color_bar else placed(chart).traces
     series = [_tied(one, trace, chart, shapes) for one, trace in zip(chart.series, traces, strict=True)]
     scene = Scene(background=background, shapes=tuple(shapes.all), texts=tuple(texts))
     return chart.model_copy(update={"axes": tuple(axes), "series": tuple(series)}), scene
@@ -50,7 +52,7 @@ def with_scene(chart: Chart, texts: Sequence[Text], background: Colour) -> tuple
 def _tied(series: Series, trace: Trace | None, chart: Chart, shapes: _Shapes) -> Series:
     whole = shapes.add(_whole(series, trace))
     if trace is None:
-        inks = [shapes.add(_slice(point, chart)) for point in series.points]
+        inks = [shapes.add(_slice(point, chart) if chart.disc else _cell(point)) for point in series.points]
     else:
         upright = chart.axes[0].horizontal
         inks = [
@@ -151,13 +153,19 @@ def _marker(at: complex, size: float, style: Style, colour: Colour) -> Shape:
     )
 
 
+def _cell(point: Datum) -> Iterator[Shape]:
+    if point.box and point.color:
+        yield _rectangle(point.box, point.color)
+
+
 def _slice(point: Datum, chart: Chart) -> Iterator[Shape]:
     assert chart.disc and point.arc
-    pie, (start, sweep) = Pie(complex(*chart.disc.center), chart.disc.radii, chart.disc.hole), point.arc
+    tip = point.tip(chart.disc).center
+    pie, (start, sweep) = Pie(complex(*tip), chart.disc.radii, chart.disc.hole), point.arc
     if not pie.hole and math.isclose(*pie.radii, rel_tol=0.01):
         yield Arc(
             type="sector",
-            center=chart.disc.center,
+            center=tip,
             radius=pie.radii[0],
             start=start,
             sweep=max(sweep, 0.01),

@@ -7,7 +7,8 @@ from __future__ import annotations
 
 import math
 from bisect import bisect
-from datetime import datetime, timedelta
+from collections.abc import Sequence
+from datetime import datetime, time, timedelta
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
@@ -16,8 +17,10 @@ from derender.kinds.base import Structure
 from derender.scene.base import Box, Colour, Point, Value
 from derender.scene.shapes import Length
 
-ChartType = Literal["bar", "histogram", "line", "area", "scatter", "pie", "box", "combination", "gantt"]
-Mark = Literal["bar", "line", "area", "scatter", "pie", "box"]
+ChartType = Literal[
+    "bar", "histogram", "line", "area", "scatter", "pie", "box", "combination", "gantt", "floating", "heatmap"
+]
+Mark = Literal["bar", "line", "area", "scatter", "pie", "box", "cell"]
 Marker = Literal[
     "circle", "square", "diamond", "triangle", "triangle_down", "triangle_left", "triangle_right",
     "plus", "cross", "star",
@@ -45,6 +48,14 @@ def to_iso(days: float, *, timed: bool = False) -> str:
     if timed:
         return (EPOCH + timedelta(minutes=round(days * 24 * 60))).isoformat(timespec="minutes")
     return (EPOCH + timedelta(days=round(days))).date().isoformat()
+
+
+def to_clock(hours: float, *, seconds: bool = False) -> str:
+    """The time of day, to the nearest minute or second."""
+    moment = EPOCH + (
+        timedelta(seconds=round(hours % 24 * 3600)) if seconds else timedelta(minutes=round(hours % 24 * 60))
+    )
+    return moment.time().isoformat("seconds" if seconds else "minutes")
 
 
 def _is_date(text: str) -> bool:
@@ -89,7 +100,12 @@ class Axis(Element):
         "for categories. Dates count days since 1970.",
     )
     residual: Length = Field(default=0, description="How far the ticks lie from the calibration, in pixels (RMS).")
-    drawn: bool = Field(default=True, description="False where the printed values stand in for an axis.")
+    drawn: bool = Field(default=True, description="False where printed values or a scale bar stand in for an axis.")
+    clock: bool = Field(default=False, description="Whether it counts hours, and its points' x are times of day.")
+    breaks: tuple[tuple[float, float], ...] = Field(
+        default=(), description="The stretches of a broken axis that have no scale, each as two pixels."
+    )
+    scale_bar: Box | None = Field(default=None, description="Values then count from the first point.")
 
     @model_validator(mode="after")
     def _calibrated(self) -> Self:
@@ -120,11 +136,20 @@ class Axis(Element):
         value = _interpolate(pixel, self._knots())
         return self.sign * 10 ** min(value, 300) if self.scale == "log" else value
 
-    def pixel_of(self, value: float | str) -> float:
-        """The pixel of a number, an ISO date, or a category's label. Raises ValueError if it has none."""
+    def number_of(self, value: float | str, near: Point | None = None) -> float:
+        """An ISO date in days, or a time of day in hours: on the day that is `near` a place, or else the first."""
+        if not isinstance(value, str) or not self.clock:
+            return to_days(value) if isinstance(value, str) else value
+        clock, (first, last) = time.fromisoformat(value), (self.calibration[0][1], self.calibration[-1][1])
+        hours = clock.hour + clock.minute / 60 + clock.second / 3600
+        wanted = self.value_at(near[not self.horizontal]) if near else min((first + last) / 2, min(first, last) + 11.5)
+        return hours + 24 * round((wanted - hours) / 24)
+
+    def pixel_of(self, value: float | str, near: Point | None = None) -> float:
+        """The pixel of a number, a date, a time of day or a category's label. Raises ValueError if it has none."""
         if self.scale == "category":
             return self.ticks[[tick.label for tick in self.ticks].index(str(value))].at
-        number = to_days(value) if isinstance(value, str) else value
+        number = self.number_of(value, near)
         number = math.log10(self.sign * number) if self.scale == "log" else number
         return _interpolate(number, sorted((known, pixel) for pixel, known in self._knots()))
 
@@ -135,7 +160,9 @@ class Axis(Element):
         step = by[0] if self.horizontal else by[1]
         ticks = tuple(tick.model_copy(update={"at": tick.at + step}) for tick in self.ticks)
         calibration = tuple((pixel + step, value) for pixel, value in self.calibration)
-        return self.model_copy(update={"ticks": ticks, "calibration": calibration})
+        breaks = tuple((start + step, end + step) for start, end in self.breaks)
+        places = {"ticks": ticks, "calibration": calibration, "breaks": breaks, "scale_bar": _box(self.scale_bar, by)}
+        return self.model_copy(update=places)
 
 
 def _interpolate(at: float, knots: list[Point]) -> float:
@@ -148,7 +175,7 @@ def _interpolate(at: float, knots: list[Point]) -> float:
 class Datum(Element):
     """One bar, marker, vertex, box or slice. A stacked part has its own value, and a box's `y` is its median."""
 
-    x: float | str = Field(description="A number, an ISO date, or a category's text. A bin's is its centre.")
+    x: float | str = Field(description="A number, an ISO date or time, or a category's text. A bin's is its centre.")
     y: float | None = Field(description="Null where there is a mark but no scale to measure it by.")
     error: Length = Field(default=0, description="How far the true y may lie from `y`. 0 for a printed value.")
     x_error: Length = Field(default=0, description="The same for x; in days for a date.")
@@ -162,12 +189,17 @@ class Datum(Element):
     q3: float | None = None
     outliers: tuple[float, ...] = Field(default=(), description="Points beyond a box's whiskers.")
     start: float | str | None = Field(
-        default=None, description="Where a task of a Gantt chart starts; `y` is its length."
+        default=None, description="Where a floating bar or a task starts; `y` is `end` less this."
     )
     end: float | str | None = Field(default=None, description="Where its bar ends. A milestone ends where it starts.")
     at: Point = Field(default=(0, 0), description="The pixel of a marker, a bar's end, a median, or a slice's middle.")
     box: Box | None = Field(default=None, description="The rectangle of a bar or a box.")
     size: Length = Field(default=0, description="Its marker's width in pixels, where that is not its series'.")
+    magnitude: float | None = Field(default=None, description="What a bubble's size stands for, by the legend.")
+    weight: float | None = Field(default=None, description="A study's, as a forest plot prints it.")
+    subgroup: str = Field(default="", description="The heading that its row is under, in a forest plot.")
+    pooled: bool = Field(default=False, description="Whether it is a forest plot's summary of other rows.")
+    offset: Length = Field(default=0, description="How far a slice is drawn out of its pie, in pixels.")
     arc: tuple[float, float] | None = Field(default=None, description="A slice's start and its sweep, clockwise.")
     color: Colour | None = Field(default=None, description="Where it is not its series' colour.")
     hidden: bool = Field(default=False, description="Whether other marks cover so much of it that it is a guess.")
@@ -178,6 +210,14 @@ class Datum(Element):
     dots_agree: bool | None = Field(
         default=None, description="Whether they give its value, and its error bar if the meaning of that is known."
     )
+
+    def tip(self, disc: Disc) -> Disc:
+        """The pie as its slice has it, which may be drawn out."""
+        start, sweep = self.arc or (0, 0)
+        turn = math.radians(start + sweep / 2)
+        return disc.model_copy(
+            update={"center": _point(disc.center, (self.offset * math.cos(turn), self.offset * math.sin(turn)))}
+        )
 
     def moved(self, by: Point) -> Self:
         return self.model_copy(update={"at": _point(self.at, by), "box": _box(self.box, by)})
@@ -217,6 +257,7 @@ class Series(Element):
         default=(), description="The caption's words on its average, error bars and n, also where they settle nothing."
     )
     swatch: Box | None = Field(default=None, description="Its sample in the legend.")
+    censored: tuple[float, ...] = Field(default=(), description="The times of the marks on a survival curve.")
 
     def moved(self, by: Point) -> Self:
         points = tuple(point.moved(by) for point in self.points)
@@ -254,6 +295,26 @@ class Disc(Value):
     hole: float = Field(default=0, ge=0, lt=1, description="A donut's inner radius, as a share of the outer.")
 
 
+class ColorBar(Value):
+    """A heat map's. Its scale is the axis of values."""
+
+    box: Box
+    colors: tuple[Colour, ...] = Field(description="In even steps, from its left or its top.")
+
+
+class SizeKey(Element):
+    """A disc in a bubble chart's legend."""
+
+    value: float
+    at: Point
+    size: Length
+
+
+def magnitude_of(size: float, keys: Sequence[SizeKey]) -> float:
+    """A bubble's value is linear in its area, between the two nearest of at least two keys."""
+    return _interpolate(size**2, sorted((key.size**2, key.value) for key in keys))
+
+
 class Chart(Structure):
     type: ChartType
     title: str = ""
@@ -261,6 +322,9 @@ class Chart(Structure):
     series: tuple[Series, ...] = ()
     frame: Box = Field(default=(0, 0, 0, 0), description="The plot area.")
     disc: Disc | None = None
+    color_bar: ColorBar | None = None
+    size_keys: tuple[SizeKey, ...] = ()
+    violins: tuple[Box, ...] = Field(default=(), description="Round each, whose median or box is a point.")
     unit: str = Field(default="", description="Of a pie's values: % where they are measured or printed as shares.")
     legend_title: str = ""
     at_risk: tuple[RiskRow, ...] = ()
@@ -273,12 +337,18 @@ class Chart(Structure):
             raise ValueError(f"there is no axis {min(missing)!r}")
         return self
 
+    def frame_of(self, axis: Axis) -> Box:
+        """The box that an axis runs along."""
+        return self.color_bar.box if self.color_bar and axis.role == "y" else self.frame
+
     def vet(self) -> None:
+        if self.color_bar and len(self.axes) != 3:
+            raise ValueError("a heat map has an axis each for its rows, its values and its columns")
         for series in self.series:
             scale = axis.scale if (axis := self.axis(series.x_axis)) else "category"
             for point in series.points:
                 for value in (point.start, point.end, None if scale == "category" else point.x):
-                    if isinstance(value, str) and not _is_date(value):
+                    if isinstance(value, str) and not _is_date(f"1970-01-01T{value}" if axis and axis.clock else value):
                         raise ValueError(f"{value[:40]!r} is neither a number nor an ISO date, and is no category")
 
     @property
@@ -293,4 +363,7 @@ class Chart(Structure):
         disc = self.disc and self.disc.model_copy(update={"center": _point(self.disc.center, by)})
         axes, series = tuple(axis.moved(by) for axis in self.axes), tuple(one.moved(by) for one in self.series)
         places = {"frame": _box(self.frame, by), "annotations": tuple(one.moved(by) for one in self.annotations)}
-        return self.model_copy(update={"axes": axes, "series": series, "disc": disc} | places)
+        bar = self.color_bar and self.color_bar.model_copy(update={"box": _box(self.color_bar.box, by)})
+        keys = tuple(key.model_copy(update={"at": _point(key.at, by)}) for key in self.size_keys)
+        legends = {"color_bar": bar, "size_keys": keys, "violins": tuple(_box(box, by) for box in self.violins)}
+        return self.model_copy(update={"axes": axes, "series": series, "disc": disc} | places | legends)

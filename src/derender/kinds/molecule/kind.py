@@ -58,10 +58,10 @@ class MoleculeKind(Kind[Molecule, MoleculeHints, Molecule]):
 
         return verify_molecule(figure.structure, sight_of(evidence))
 
-    def parts(self, figure: Figure[Molecule]) -> Sequence[Panel]:
+    def parts(self, finding: Finding[Molecule]) -> Sequence[Panel]:
         from derender.kinds.molecule.schemes import separate_compounds
 
-        return separate_compounds(figure.structure, figure.size)
+        return separate_compounds(finding.figure.structure, finding.figure.size)
 
     def stages(self, evidence: Evidence) -> Iterator[tuple[str, Array]]:
         from derender.kinds.molecule.sight import sight_of

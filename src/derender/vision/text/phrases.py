@@ -134,7 +134,7 @@ def _trimmed(glyphs: list[Glyph], squeeze: float) -> list[Glyph]:
         ring = first.text in "Oo©" and glyphs[1].text == " " and glyphs[1].width > 0.9 * first.height * squeeze
         if first.text in SWATCHES + " " or rule or (ring and len(glyphs) > 3):
             glyphs = glyphs[1:]
-        elif last.text in SWATCHES + " " or (last.text in DASHES and (numeric or glyphs[-2].text == " ")):
+        elif last.text in SWATCHES + " “‘" or (last.text in DASHES and (numeric or glyphs[-2].text == " ")):
             glyphs = glyphs[:-1]
         else:
             break

@@ -23,6 +23,7 @@ STRIP_HEIGHT_PX = 48  # what every PP-OCR recogniser since version 3 takes
 SPACE_PX = 7  # of a strip; few letters of one word stand so far apart
 RUNNERS_UP = 5
 LEAST_ODDS = 0.002  # rarer readings of a character are not kept
+TRIANGLES = ("Δ", "△", "∆")
 MOST_REMEMBERED = 4096  # strips
 
 
@@ -57,7 +58,7 @@ class Recogniser:
             if len(self._remembered) >= MOST_REMEMBERED:
                 self._remembered.clear()
             found = self._named.read(strip) if self._named else read_quickly(strip) or _bundled().read(strip)
-            self._remembered[key] = found
+            self._remembered[key] = found = _with_deltas(found)
         return found
 
 
@@ -107,6 +108,16 @@ def _joins_words(characters: Sequence[Character], strip: Array) -> bool:
     middles = gaps[gaps[:, 1] - gaps[:, 0] >= SPACE_PX].mean(axis=1).tolist()
     pairs = ((a.place, b.place) for a, b in pairwise(characters) if (a.text + b.text).isalpha())
     return any(left < middle < right for left, right in pairs for middle in middles)
+
+
+def _with_deltas(characters: Sequence[Character]) -> tuple[Character, ...]:
+    """A triangle that leads straight into a word is the Greek letter. The networks know both, and split their odds."""
+    found = list(characters)
+    for k, (one, following) in enumerate(pairwise(characters)):
+        if one.text in TRIANGLES and following.text.isalnum():
+            odds = sum(odd for text, odd in one.options if text in TRIANGLES)
+            found[k] = Character((("Δ", odds), *(pair for pair in one.options if pair[0] not in TRIANGLES)), one.place)
+    return tuple(found)
 
 
 def _decode(odds: Array, alphabet: Sequence[str], width: int) -> tuple[Character, ...]:

@@ -119,11 +119,6 @@ def test_the_stubs_of_a_pale_grid_under_the_baseline_are_no_bars(drawn):
     assert_read(derender.read(drawn(plot)), {"": DATA["Coal"]})
 
 
-def test_floating_bars_say_that_they_are_a_chart_that_was_not_read(drawn):
-    reading = derender.read(drawn(lambda axes: axes.bar(NAMES, [10, 20, 15, 5], bottom=[0, 10, 30, 45])))
-    assert (reading.status, [problem.code for problem in reading.problems]) == ("declined", ["unknown_chart"])
-
-
 def test_points_that_were_read_twice_are_doubted(drawn, verified):
     xs, ys = np.random.default_rng(0).uniform(0, 50, (2, 12))
     chart, codes = verified(drawn(lambda axes: axes.scatter(xs, ys)))

@@ -107,13 +107,14 @@ def test_a_step_curve_gives_its_corners_in_order(drawn):
     assert column(curve) == pytest.approx([100, 100, 80, 80, 70, 70, 35, 35], abs=0.6)
 
 
-def test_clock_times_are_hours_that_count_on_past_midnight(drawn):
+def test_clock_times_run_on_past_midnight(drawn):
     def plot(axes):
         axes.plot([datetime(2024, 3, 1, 18) + timedelta(hours=3 * k) for k in range(4)], MEANS, "o-")
         axes.xaxis.set(major_locator=HourLocator(range(0, 24, 3)), major_formatter=DateFormatter("%H:%M"))
 
-    chart = read(drawn(plot)).structure
-    assert (chart.axes[0].unit, column(chart.series[0], "x")) == ("h", [18, 21, 24, 27])
+    reading = read(drawn(plot))
+    assert column(reading.structure.series[0], "x") == ["18:00", "21:00", "00:00", "03:00"]
+    assert [row[:5] for row in reading.to("csv", resample=1.5).splitlines()[4:7]] == ["22:30", "00:00", "01:30"]
 
 
 def test_dates_on_two_lines(drawn):

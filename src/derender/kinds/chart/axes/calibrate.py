@@ -10,6 +10,8 @@ from statistics import fmean
 
 import numpy as np
 
+from derender.kinds.chart.axes.breaks import broken_ruler
+from derender.kinds.chart.axes.insets import find_inset
 from derender.kinds.chart.axes.rulers import Ruler, Stop, clock_ruler, find_rulers
 from derender.kinds.chart.axes.scales import fit_line
 from derender.kinds.chart.detect.layout import Layout, Row, beside, label_odds
@@ -17,7 +19,7 @@ from derender.kinds.chart.hints import AxisHint, ChartHints
 from derender.kinds.chart.page import HINTED, Page
 from derender.kinds.chart.plot import colours_at
 from derender.scene.base import Array, Box
-from derender.scene.boxes import bounds, gap_to, middle, overlap, span
+from derender.scene.boxes import bounds, centre, gap_to, middle, overlap, span
 from derender.vision.pixels import bridged_runs
 
 AXIS_ODDS = 0.3  # the mean probability of labels, from which they need no ticks
@@ -35,6 +37,7 @@ class Axes:
     frame: Box
     rulers: dict[bool, list[Ruler]]  # none for categories, and two for twin axes
     rows: dict[bool, Row]
+    inset: Box | None = None
 
     def ruler(self, horizontal: bool) -> Ruler | None:
         return next(iter(self.rulers[horizontal]), None)
@@ -44,7 +47,15 @@ def calibrate_axes(page: Page, layout: Layout, hints: ChartHints) -> Axes:
     assert layout.frame
     named = [text.box for entry in layout.legend for text in entry.texts]
     whole = bounds([layout.frame, *layout.other_frames])
-    found = {}
+    found, every = {}, list[Ruler]()
+
+    def refined(ruler: Ruler) -> Ruler:
+        if not page.drawn:
+            return ruler
+        from derender.kinds.chart.paths.scales import on_paths
+
+        return on_paths(ruler, page.drawn, layout.frame or page.window)
+
     for horizontal in (False, True):
         own = [hint for hint in hints.axes if (hint.side in ("top", "bottom")) == horizontal]
         scales = {hint.scale == "log" for hint in own if hint.scale in ("linear", "log") and not hint.ticks}
@@ -55,23 +66,25 @@ def calibrate_axes(page: Page, layout: Layout, hints: ChartHints) -> Axes:
         ]
         clock = row and clock_ruler(page, row.texts, horizontal)
         rulers = [clock] if clock else find_rulers(page, labels, horizontal, sorted(scales) or (False, True))
+        every += rulers
         rulers = (
             []
             if any(hint.scale == "category" for hint in own)
             else [r for r in rulers if _is_axis(page, r, row, layout.frame)]
         )
         rulers.sort(key=lambda ruler: not _is_labelled(page, ruler))
+        rulers = list(map(refined, rulers))
+        if row and not own and (broken := broken_ruler(page, row, next(iter(rulers), None), refined)):
+            rulers = [broken, *(one for one in rulers if not any(text in row.texts for text in one.texts))]
         for hint in (hint for hint in own if hint.ticks):
             old = next((ruler for ruler in rulers if _is_on(ruler, hint, page)), None)
             rulers = [_ruler(page, hint, old), *(ruler for ruler in rulers if ruler is not old)]
         found[horizontal] = _one_a_side(rulers, layout.frame)
-    if drawn := page.drawn:
-        from derender.kinds.chart.paths.scales import on_paths
-
-        found = {way: [on_paths(ruler, drawn, layout.frame) for ruler in some] for way, some in found.items()}
+    if inset := find_inset(page, layout.frame, every):
+        found = {way: [one for one in some if gap_to(inset, centre(one.gutter))] for way, some in found.items()}
     rulers = [*found[False], *found[True]]
     frame = _holding(_joined(_ruled(page, layout), layout.other_frames, rulers), rulers)
-    return Axes(_past_inner_axes(page, frame, rulers), found, layout.rows)
+    return Axes(_past_inner_axes(page, frame, rulers), found, layout.rows, inset)
 
 
 def _past_inner_axes(page: Page, frame: Box, rulers: Sequence[Ruler]) -> Box:

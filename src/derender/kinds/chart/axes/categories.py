@@ -10,6 +10,7 @@ import numpy as np
 from derender.kinds.chart.axes.rulers import anchors_of, flush_anchors
 from derender.kinds.chart.axes.ticks import find_ticks
 from derender.kinds.chart.detect.layout import Row, cut_at, foot_of
+from derender.kinds.chart.detect.signs import is_sign
 from derender.kinds.chart.page import Page, joined
 from derender.kinds.chart.spelling import respelt
 from derender.scene.base import Array
@@ -106,6 +107,33 @@ def find_categories(row: Row | None, places: Sequence[float]) -> list[Category]:
         min(labelled, key=lambda one: abs(one[0].center[0] - text.center[0])).append(text)
     found = sorted((Category(at, _in_order(own)) for at, own in zip(spots, lines, strict=True)), key=lambda one: one.at)
     return _respelt(found)
+
+
+def sign_categories(texts: Sequence[Text], places: Sequence[float], row: Row | None) -> list[Category] | None:
+    """From rows of signs, each with the heading beside it, after any label that a place has in the `row`.
+
+    A dose may stand in the place of a sign.
+    """
+    if len(places) < 2:
+        return None
+    reach, lines = 0.3 * float(np.diff(places).min()), list[list[Text]]([] for _ in places)
+    signs, rest = [text for text in texts if is_sign(text)], list(row.texts if row else ())
+    while signs:
+        first = min(signs, key=lambda text: text.center[1])
+        level = [text for text in texts if abs(text.center[1] - first.center[1]) < 0.6 * first.height]
+        signs = [text for text in signs if text not in level]
+        cells = [next((text for text in level if abs(text.center[0] - at) < reach), None) for at in places]
+        if sum(map(bool, cells)) >= 0.8 * len(places):
+            beside = [t for t in level if not places[0] - reach < t.center[0] < places[-1] + reach and not is_sign(t)]
+            heading = sorted(beside, key=lambda t: min(abs(t.center[0] - at) for at in places))[:1]
+            for own, cell in zip(lines, cells, strict=True):
+                own += [*heading, cell] if cell else []
+            rest = [text for text in rest if text not in level]
+    if not any(lines):
+        return None
+    named = find_categories(Row(True, tuple(rest)), places) if len(rest) > 0.7 * len(places) else []
+    labels = {one.at: one.texts for one in named}
+    return [Category(at, (*labels.get(at, ()), *own)) for at, own in zip(places, lines, strict=True)]
 
 
 def with_missed_labels(page: Page, categories: Sequence[Category], horizontal: bool) -> list[Category]:

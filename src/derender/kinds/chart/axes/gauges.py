@@ -54,8 +54,13 @@ def number_gauge(ledger: Ledger, ruler: Ruler, frame: Box, role: Literal["x", "y
         for k, stop in enumerate(ruler.stops, 1)
     ]
     known = [(round(stop.at, 3), meant(stop.value)) for stop in ruler.stops if stop.value is not None]
-    ink = ledger.take(notes)
-    title = axis_title(ledger.page, ledger.free, ruler.gutter, frame, ruler.horizontal) if ruler.texts else []
+    known = known if ruler.uneven else [known[0], known[-1]]
+    ink = ledger.take([*notes, *(ruler.ignored if ruler.bar else ())])
+    title = (
+        axis_title(ledger.page, ledger.free, ruler.gutter, frame, ruler.horizontal)
+        if ruler.texts and not ruler.bar
+        else []
+    )
     axis = Axis(
         id=name,
         ink=ink + ledger.take(title),
@@ -64,10 +69,13 @@ def number_gauge(ledger: Ledger, ruler: Ruler, frame: Box, role: Literal["x", "y
         side=side_of(ruler.gutter, frame, ruler.horizontal),
         scale="date" if ruler.dated else "log" if ruler.line.log else "linear",
         title=joined(title),
-        unit=ruler.unit,
+        unit="h" if ruler.clock and role == "y" else ruler.unit,
+        clock=ruler.clock,
         multiplier=factor,
         ticks=tuple(ticks) if ruler.drawn else (),
-        calibration=tuple(known if ruler.uneven else (known[0], known[-1])),
+        calibration=tuple([(round(at, 3), meant(value)) for at, value in ruler.knots] or known),
+        breaks=ruler.breaks,
+        scale_bar=ruler.bar,
         residual=round(ruler.residual, 2),
         drawn=ruler.drawn,
     )

@@ -59,11 +59,15 @@ class Ruler:
     uneven: bool = False  # whether labels that were clearly read are in order, but off the scale
     strained: bool = False  # whether it takes many labels to mean what they do not say
     dated: bool = False  # whether its values are days since 1970
+    clock: bool = False  # whether they are hours, and its labels times of day
     drawn: bool = True  # False where printed values stand in for it
     origin: Origin = "picture"
     labelled: tuple[float, float] | None = None  # how far the labels go, where a user's ticks replace them
     ignored: tuple[Text, ...] = ()  # those labels
     precision: float | None = None  # in pixels, where a vector file gives its ticks
+    knots: tuple[tuple[float, float], ...] = ()  # of a broken axis: the pixel and the value at each end of each part
+    breaks: tuple[tuple[float, float], ...] = ()  # the pixels between which it has no scale
+    bar: Box | None = None  # the scale bar that stands in for it
 
     @cached_property
     def reach(self) -> tuple[float, float]:
@@ -278,7 +282,7 @@ def clock_ruler(page: Page, texts: Sequence[Text], horizontal: bool) -> Ruler | 
         if sum(one is not None for one in hours) >= max(2, 0.7 * len(texts))
         else None
     )
-    return ruler and replace(ruler, unit="h")
+    return ruler and replace(ruler, clock=True)
 
 
 def _ruler_of(page: Page, texts: Sequence[Text], values: Sequence[float | None], horizontal: bool) -> Ruler | None:

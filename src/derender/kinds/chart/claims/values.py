@@ -17,7 +17,8 @@ from derender.kinds.chart.claims.layouts import Entry
 from derender.kinds.chart.claims.names import likeness, spellings, to_day
 from derender.kinds.chart.elements import box_of, point_id
 from derender.kinds.chart.formats.tables import digits, show
-from derender.kinds.chart.structure import Axis, Chart, Datum, to_days
+from derender.kinds.chart.numbers import parse_clock
+from derender.kinds.chart.structure import Axis, Chart, Datum, to_clock
 from derender.kinds.reasoning import Difference
 from derender.scene.base import Array
 from derender.sources.sheets import Number, to_number
@@ -148,6 +149,8 @@ class Comparison:
             return next((tick.at for tick in self.x.ticks if spellings(tick.label) & spellings(label)), math.nan)
         if self.x.scale == "date":
             return _pixel(self.x, to_day(label, self.custom.day_first))
+        if self.x.clock and (hours := parse_clock([label])[0]) is not None:
+            return _pixel(self.x, self.x.number_of(to_clock(hours, seconds=True)))
         if ends := [self._number(end) for end in label.replace("–", "-").split("-")] * (not self._number(label)):
             middle = sum(end.value for end in ends if end) / 2  # of a bin, as in 10-20
             return _pixel(self.x, middle if len(ends) == 2 and all(ends) else None)
@@ -157,7 +160,7 @@ class Comparison:
     def _place(self, point: Datum) -> float:
         if self.x is None or self.x.scale == "category":
             return point.at[0 if self.x is None or self.x.horizontal else 1]
-        return _pixel(self.x, to_days(point.x) if isinstance(point.x, str) else point.x)
+        return _pixel(self.x, self.x.number_of(point.x, point.at))
 
     def _up(self, entry: Entry) -> float:
         number = self._number(entry.fields.get("y", ""))

@@ -13,13 +13,15 @@ import numpy as np
 
 from derender.kinds.chart.detect.legend import Entry, find_legend
 from derender.kinds.chart.detect.maps import Maps
-from derender.kinds.chart.numbers import parse
+from derender.kinds.chart.numbers import parse, parse_interval
 from derender.kinds.chart.page import HINTED, Page, box_window, cut_text, is_note_among
 from derender.scene.base import Array, Box
 from derender.scene.boxes import area, bounds, centre, gap_to, middle, overlap, span
 from derender.scene.model import Text
 from derender.vision.pixels import Window, components
 
+# What parts a forest plot's interval from a weight before or after it.
+_WEIGHT = re.compile(r"^[\d.]+% +(?=[-−]?\d)|[)\]] *(?=[\d.]+%?$)")
 SECOND_PLOT = 0.3  # of the largest plot's area, from which another is a plot too
 LIKELY, POSSIBLE = 0.45, 0.04  # the probability of a label that stands alone, and of one in line with others
 
@@ -245,7 +247,7 @@ def _is_ruled_off(page: Page, upper: Text, lower: Text) -> bool:
 
 
 def with_labels_parted(page: Page) -> Page:
-    """Close labels, and close printed values, can be detected as one line. Each is cut into its own."""
+    """Close labels, printed values and columns can be detected as one line. Each is cut into its own."""
     ticks, heights = page.maps.peaks("x_tick", 0.35)
     ticks = ticks[heights > 0.6 * heights.max(initial=0)]
     texts = []
@@ -258,6 +260,8 @@ def with_labels_parted(page: Page) -> Page:
         odds = page.odds(text, "y_label", "axis_title") if text.angle else page.odds(text, "x_label", "value")
         if text.angle % 90 or len(text.characters) != len(text.text):
             texts.append(text)
+        elif parse_interval(text.text) and (cuts := [one.end() for one in _WEIGHT.finditer(text.text)]):
+            texts += cut_text(text, cuts)
         elif numbers and odds > 0.3:
             texts += cut_text(text, [match.end() for match in re.finditer(" +(?!000| )", text.text)])
         else:

@@ -111,14 +111,20 @@ class Maps:
 
     @property
     def shows_chart(self) -> bool:
-        """Whether there is writing, and a pie or a plot area with the ticks of an axis, bars or error bars."""
+        """Whether there is writing, and a pie or a plot area with the ticks of an axis, bars, error bars or cells."""
         if np.count_nonzero(self.grid("text") > 0.5) < LEAST_TEXT:
             return False
         ticks = sum(len(self.peaks(name, 0.3)[0]) for name in ("x_tick", "y_tick"))
         return self.share("pie") > LEAST_PLOT or (
             self.share("plot") > LEAST_PLOT
-            and (ticks > 2 or max(self.share("bar"), self.share("whisker")) > LEAST_PLOT / 2)
+            and (ticks > 2 or max(map(self.share, ("bar", "whisker", "cells"))) > LEAST_PLOT / 2)
         )
+
+    @property
+    def shows_traces(self) -> bool:
+        """Whether there is a plot area with lines in it, which may have scale bars in the place of axes."""
+        written = np.count_nonzero(self.grid("text") > 0.5) >= LEAST_TEXT
+        return bool(written and self.share("plot") > 10 * LEAST_PLOT and self.share("line") > 0.2 * LEAST_PLOT)
 
 
 def scaled(pixels: Array, zoom: float) -> Array:

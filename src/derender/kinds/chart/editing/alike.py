@@ -32,7 +32,7 @@ CURVE_SLACK_PX = 0.5
 def find_alike(figure: Figure[Chart], pixels: Array, at: Point, mark: Plotted) -> AddSeries:
     """The series that a click is on. Raises ValueError if it is on nothing."""
     chart = figure.structure
-    if chart.disc or len(chart.axes) < 2:
+    if chart.disc or chart.color_bar or len(chart.axes) < 2:
         raise ValueError("Calibrate the axis of the values first.")
     window = box_window(grown(chart.frame, MARGIN_PX)).within(frame_of(pixels))
     part, click = pixels[window.slices], complex(*at) - window.origin

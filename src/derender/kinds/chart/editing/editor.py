@@ -16,9 +16,9 @@ from derender.kinds.chart.editing import pies
 from derender.kinds.chart.editing.axes import calibration_of, category_at, is_on_scale, labels_along, to_number
 from derender.kinds.chart.editing.points import ALONG_X, Plane, measured, written
 from derender.kinds.chart.formats.tables import nearest_tick, show
-from derender.kinds.chart.numbers import parse
+from derender.kinds.chart.numbers import parse, parse_clock
 from derender.kinds.chart.scene import with_scene
-from derender.kinds.chart.structure import Axis, Chart, Datum, Element, Series, Tick
+from derender.kinds.chart.structure import Axis, Chart, Datum, Element, Series, Tick, to_clock
 from derender.kinds.editing import Edit, Editor, box_round, changed, given, replaced
 from derender.scene.base import Box, Point
 from derender.scene.boxes import bounds, gap_to, span
@@ -42,7 +42,9 @@ class ChartEditor(Editor[Chart]):
 
         places: dict[str, Box] = {}
         for axis in chart.axes:
-            places[axis.id] = bounds(box_round(self._on(axis, end)) for end in span(chart.frame, axis.horizontal))
+            places[axis.id] = bounds(
+                box_round(self._on(axis, end)) for end in span(chart.frame_of(axis), axis.horizontal)
+            )
             places |= {tick.id: label_box(tick, self._on(axis, tick.at)) for tick in axis.ticks}
         for series in chart.series:
             places[series.id] = label_box(series, series.points[0].at if series.points else chart.frame[:2])
@@ -51,11 +53,11 @@ class ChartEditor(Editor[Chart]):
         return places
 
     def handles(self) -> dict[str, dict[str, Point]]:
-        planes = () if self.structure.disc else map(self._plane, self.structure.series)
+        planes = () if self._is_planeless else map(self._plane, self.structure.series)
         return {point.id: ends for plane in planes for point in plane.series.points if (ends := plane.ends(point))}
 
     def _on(self, axis: Axis, pixel: float) -> Point:
-        edge = self.structure.frame[SIDES.index(axis.side)]
+        edge = self.structure.frame_of(axis)[SIDES.index(axis.side)]
         return (pixel, edge) if axis.horizontal else (edge, pixel)
 
     def apply(self, edit: Edit) -> None:
@@ -97,7 +99,7 @@ class ChartEditor(Editor[Chart]):
 
         series = tuple(changed(inked(one), points=tuple(map(inked, one.points))) for one in chart.series)
         marks = {one.mark for one in chart.data.series}
-        kept = not marks or chart.type in (*marks, "histogram", "gantt")
+        kept = not marks or chart.type in (*marks, "histogram", "gantt", "floating", "heatmap")
         type = chart.type if kept else "combination" if len(marks) > 1 else marks.pop()
         chart = changed(chart, type=type, series=series, axes=tuple(map(inked, chart.axes)))
         return Figure(*with_scene(chart, self.scene.texts, self.scene.background), self.size)
@@ -120,7 +122,14 @@ class ChartEditor(Editor[Chart]):
             raise ValueError("That is no point.")
         return pair
 
+    @property
+    def _is_planeless(self) -> bool:
+        """Whether its marks have no place on an axis of values."""
+        return bool(self.structure.disc or self.structure.color_bar)
+
     def _plane(self, series: Series) -> Plane:
+        if self.structure.color_bar:
+            raise ValueError("A cell has only a value, which can be typed.")
         if self.structure.disc:
             raise ValueError("A slice has only a name and a value, which can be typed.")
         return Plane(series, self._axis(series.x_axis), self._axis(series.y_axis), self.structure.frame)
@@ -137,7 +146,7 @@ class ChartEditor(Editor[Chart]):
     def _map_points(self, axis: Axis, change: Callable[[Plane, Datum], Datum]) -> None:
         for series in self.structure.series:
             if axis.id in (series.x_axis, series.y_axis):
-                plane = self._plane(series)
+                plane = Plane(series, self._axis(series.x_axis), self._axis(series.y_axis), self.structure.frame)
                 self._put_series(changed(series, points=tuple(change(plane, point) for point in series.points)))
 
     def _spare_texts(self) -> list[Text]:
@@ -149,6 +158,8 @@ class ChartEditor(Editor[Chart]):
     def _calibrate(self, edit: edits.Calibrate) -> None:
         if self.structure.disc:
             raise ValueError("A pie has no axes.")
+        if self.structure.color_bar:
+            raise ValueError("The scale of a heat map is mended by a text hint for a label of its colour bar.")
         old = self.structure.axis(edit.id)
         if edit.scale == "category":
             if old is None or old.role != "x":
@@ -159,7 +170,14 @@ class ChartEditor(Editor[Chart]):
             raise ValueError("A new axis needs a side.")
         id, horizontal = edit.id or self._new_axis_id(), side in ("top", "bottom")
         calibration = calibration_of(edit.ticks, side, edit.scale)
-        facts = {"scale": edit.scale, "calibration": calibration, "origin": "user", "drawn": True, "residual": 0.0}
+        facts: dict[str, object] = {
+            "scale": edit.scale,
+            "calibration": calibration,
+            "origin": "user",
+            "drawn": True,
+            "residual": 0.0,
+        }
+        facts |= {"clock": False, "breaks": (), "scale_bar": None}
         axis = changed(old or Axis(id=id, role="y", side=side, scale="category"), multiplier=1.0, **facts)
         axis = changed(axis, ticks=self._ticks(axis, edit.ticks))
         frame = bounds([self.structure.frame, *((*self._on(axis, tick.at),) * 2 for tick in axis.ticks)])
@@ -305,6 +323,10 @@ class ChartEditor(Editor[Chart]):
             return changed(point, x=show(value), origin="user")
         if self.structure.disc and part == "y":
             return pies.with_value(point, to_number(value or 0, "linear"), series.points)
+        if self.structure.color_bar and part == "y":
+            return changed(
+                point, y=to_number(value or 0, "linear"), error=0.0, basis="typed", printed="", origin="user"
+            )
         plane = self._plane(series)
         if part == "outliers":
             numbers = sorted(to_number(word, "linear") for word in re.findall(r"[^\s;]+", show(value)))
@@ -312,6 +334,8 @@ class ChartEditor(Editor[Chart]):
                 raise ValueError("Only a box has outliers, and they need a place on its axis.")
             return changed(point, outliers=tuple(numbers), origin="user")
         scale = (plane.x if part in ("x", *ALONG_X) else plane.y).scale if part in ("x", "start", "end") else "linear"
+        if part == "x" and plane.x.clock and (hours := parse_clock([show(value)])[0]) is not None:
+            value = plane.x.number_of(to_clock(hours), point.at)
         number = None if value is None else to_number(value, scale)
         if part in ("x", "y"):
             return (plane.with_typed_x if part == "x" else plane.with_typed_y)(point, number or 0)
@@ -353,7 +377,7 @@ class ChartEditor(Editor[Chart]):
         if column is not None:
             at = (column, at[1]) if plane.x.horizontal else (at[0], column)
         point = plane.put(point, at, base, breadth)
-        if self.structure.type == "gantt":  # a milestone, until its end is moved
+        if self.structure.type in ("gantt", "floating"):  # of no length, until its end is moved
             day = written(plane.y, *measured(plane.y, plane.level(at)))
             return plane.redrawn(changed(point, start=day, end=day, y=0.0), point)
         return point
@@ -406,6 +430,8 @@ class ChartEditor(Editor[Chart]):
 
     def _add_series(self, edit: edits.AddSeries) -> None:
         chart = self.structure
+        if chart.color_bar:
+            raise ValueError("A heat map has a series for each of its columns, and no more.")
         if chart.disc or len(chart.axes) < 2:
             raise ValueError("A pie has one series." if chart.disc else "Calibrate the axis of the values first.")
         style = edit.style

@@ -12,7 +12,7 @@ from derender.kinds.chart.editing.axes import to_number
 from derender.kinds.chart.marks.model import Mark, place_at
 from derender.kinds.chart.numbers import parse_interval
 from derender.kinds.chart.placing import baseline_of
-from derender.kinds.chart.structure import Axis, Datum, Series, to_iso
+from derender.kinds.chart.structure import Axis, Datum, Series, to_clock, to_iso
 from derender.kinds.editing import changed
 from derender.scene.base import Box, Point
 from derender.scene.boxes import extent, span
@@ -30,6 +30,8 @@ def measured(axis: Axis, pixel: float, slack: float = CLICK_PX) -> tuple[float, 
 
 
 def written(axis: Axis, value: float, error: float = 1) -> float | str:
+    if axis.clock and axis.role == "x":
+        return to_clock(value)
     return to_iso(value, timed=error < 0.1) if axis.scale == "date" else value
 
 
@@ -133,7 +135,7 @@ class Plane:
             raise ValueError(f"A log axis has no place for {value:g}.")
         spanned = part in ("start", "end")
         if spanned != (point.start is not None) or (spanned and value is None):
-            raise ValueError("A task has a start and an end, and no other mark has.")
+            raise ValueError("A task or a floating bar has a start and an end, and no other mark has.")
         if part in ("q1", "q3") and self.series.mark != "box":
             raise ValueError("Only a box has quartiles.")
         facts: dict[str, Any] = {part: written(axis, value, error) if spanned and value is not None else value}
@@ -145,7 +147,7 @@ class Plane:
 
     def _spanned(self, task: Datum) -> Datum:
         start, end = (to_number(one or 0, self.y.scale) for one in (task.start, task.end))
-        if end < start:
+        if end < start and self.y.scale == "date":
             raise ValueError("A task cannot end before it starts.")
         return changed(task, y=round(end - start, 10))
 
@@ -158,7 +160,7 @@ class Plane:
         base = self.base(point)
         top = y + (self.y.value_at(base) if self.stacked else 0)
         if point.start is not None:
-            raise ValueError("A task's length follows from its start and its end.")
+            raise ValueError("Its length follows from its start and its end.")
         if not self.y.holds(top):
             raise ValueError(f"A log axis has no place for {y:g}.")
         new = changed(point, y=y, error=0.0, basis="typed", printed="", hidden=False, origin="user")
@@ -191,7 +193,7 @@ class Plane:
         if not listed:
             point = changed(point, **_converted(point, ALONG_X, self.x, axis, typed))
         if "x" in typed and self.x.scale == axis.scale:
-            return plane.with_typed_x(point, to_number(point.x, axis.scale))
+            return plane.with_typed_x(point, self.x.number_of(point.x, point.at))
         position = self.position(point.at)
         return changed(
             point, **plane.x_at(position, CLICK_PX if listed else _in_pixels(point.x_error, self.x, position))

@@ -6,7 +6,7 @@ import math
 from bisect import bisect_left
 from itertools import pairwise
 
-from derender.kinds.chart.structure import Axis, Chart, Datum, Series, to_days, to_iso
+from derender.kinds.chart.structure import Axis, Chart, Datum, Series, to_clock, to_iso
 
 MOST_ROWS = 100_000
 
@@ -31,8 +31,8 @@ def resampled(chart: Chart, step: float) -> Chart:
     return chart.model_copy(update={"series": tuple(series)})
 
 
-def _place(x: float | str, axis: Axis) -> float:
-    number = to_days(x) if isinstance(x, str) else x
+def _place(point: Datum, axis: Axis) -> float:
+    number = axis.number_of(point.x, point.at)
     return math.log10(abs(number)) if axis.scale == "log" else number
 
 
@@ -44,7 +44,7 @@ def _along(series: Series, x: Axis, y: Axis, step: float) -> tuple[Datum, ...]:
     points = [point for point in series.points if point.y is not None]
     if not points:
         return ()
-    places, gaps = [_place(point.x, x) for point in points], [point.gap for point in points]
+    places, gaps = [_place(point, x) for point in points], [point.gap for point in points]
     if places[0] > places[-1]:
         points, places, gaps = points[::-1], places[::-1], [False, *gaps[:0:-1]]
     # An end that was measured just short of a grid line still reaches it.
@@ -72,6 +72,8 @@ def _along(series: Series, x: Axis, y: Axis, step: float) -> tuple[Datum, ...]:
 def _value(at: float, axis: Axis, step: float) -> float | str:
     if axis.scale == "date":
         return to_iso(at, timed=step % 1 != 0)
+    if axis.clock:
+        return to_clock(at, seconds=round(step * 3600) % 60 != 0)
     return float(f"{axis.sign * 10**at:.12g}") if axis.scale == "log" else at
 
 

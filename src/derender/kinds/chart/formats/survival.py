@@ -33,7 +33,7 @@ def write_survival(figure: Figure[Chart]) -> str:
 def _curve(chart: Chart, series: Series, name: str) -> Iterator[tuple[float, float, Datum]]:
     """Survival is a share of 1. What is within the error of a measurement is put right, so that it never rises."""
     axis, points = chart.axis(series.x_axis), [(point, point.y) for point in series.points if point.y is not None]
-    if series.mark != "line" or axis is None or axis.scale != "linear" or not points:
+    if series.mark != "line" or axis is None or axis.scale != "linear" or axis.clock or not points:
         raise ValueError("Only lines over a linear axis of time are survival curves.")
     whole = next((top for top in (1, 100) if abs(points[0][1] / top - 1) <= START_SLACK), None)
     if whole is None:

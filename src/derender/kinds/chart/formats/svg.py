@@ -46,7 +46,9 @@ def write_svg(figure: Figure[Chart]) -> str:
     parts = [
         element("rect", {"width": width, "height": height, "fill": hex_colour(figure.scene.background)}),
         *(_hatch(k, one.style, hex_colour(figure.scene.background)) for k, one in enumerate(chart.series)),
-        *(_axis(axis, chart.frame, words, ink) for axis in chart.axes),
+        *(_axis(axis, chart.frame_of(axis), words, ink) for axis in chart.axes),
+        _colour_bar(chart),
+        _size_keys(chart, ink),
         *(series[k] for k in _back_to_front(chart)),
         _legend(chart, words, ink, keys),
         words.title(),
@@ -100,7 +102,7 @@ def _hatch(index: int, style: Style, ground: str) -> str:
 
 def _axis(axis: Axis, frame: Box, words: Lettering, ink: str) -> str:
     if not axis.drawn:
-        return ""
+        return _rect(axis.scale_bar, {"data-role": "scale-bar", "fill": ink}) if axis.scale_bar else ""
     edge = frame[("left", "top", "right", "bottom").index(axis.side)]
     out = 1 if axis.side in ("right", "bottom") else -1
 
@@ -119,6 +121,26 @@ def _axis(axis: Axis, frame: Box, words: Lettering, ink: str) -> str:
         "data-multiplier": show(axis.multiplier) if axis.multiplier != 1 else None,
     }
     return _group(facts, [line, *labels, words.axis_title(axis, place((start + end) / 2, 40))])
+
+
+def _colour_bar(chart: Chart) -> str:
+    if not (bar := chart.color_bar):
+        return ""
+    last, way = max(1, len(bar.colors) - 1), int(chart.axes[1].horizontal)
+    stops = (
+        element("stop", {"offset": f"{k / last:.3f}", "stop-color": hex_colour(one)})
+        for k, one in enumerate(bar.colors)
+    )
+    gradient = element("linearGradient", {"id": "color-bar", "x2": way, "y2": 1 - way}, "".join(stops))
+    return gradient + _rect(bar.box, {"data-role": "color-bar", "fill": "url(#color-bar)"})
+
+
+def _size_keys(chart: Chart, ink: str) -> str:
+    keys = (
+        element("circle", {"data-value": show(key.value), "cx": key.at[0], "cy": key.at[1], "r": key.size / 2})
+        for key in chart.size_keys
+    )
+    return _group({"data-role": "size-legend", "fill": "none", "stroke": ink}, keys)
 
 
 def _legend(chart: Chart, words: Lettering, ink: str, keys: list[str]) -> str:
@@ -192,7 +214,10 @@ class _Marks:
         doubt = self.doubts.of(self.series, point)
         if point.arc and self.chart.disc:
             yield element(
-                "path", _facts("slice", point, doubt) | {"d": _sector(self.chart.disc, *point.arc)} | self.paint(point)
+                "path",
+                _facts("slice", point, doubt)
+                | {"d": _sector(point.tip(self.chart.disc), *point.arc)}
+                | self.paint(point),
             )
         elif point.box and self.series.mark == "box":
             yield _rect(point.box, _facts("box", point, doubt) | self.paint(point) | {"stroke": self.ink})
@@ -211,8 +236,8 @@ class _Marks:
             corners = (complex(*point.at) + (point.box[3] - point.box[1]) / 2 * z for z in MARKERS["diamond"])
             outline: Attributes = {"points": " ".join(_xy((z.real, z.imag)) for z in corners)}
             yield element("polygon", _facts("milestone", point, doubt) | outline | self.paint(point))
-        elif point.box and self.series.mark == "bar":
-            yield _rect(point.box, _facts("bar", point, doubt) | self.paint(point))
+        elif point.box and self.series.mark in ("bar", "cell"):
+            yield _rect(point.box, _facts(self.series.mark, point, doubt) | self.paint(point))
         elif self.series.mark == "scatter" and not self.style.marker and self.style.line_width:  # the line of a mean
             half = complex(0, point.size / 2) if self.y and self.y.horizontal else complex(point.size / 2)
             line = " ".join(_xy((z.real, z.imag)) for z in (complex(*point.at) - half, complex(*point.at) + half))

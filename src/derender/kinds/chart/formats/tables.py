@@ -17,15 +17,15 @@ from derender.scene.words import distinct
 
 Cell = str | float | None
 # Beside y, a series gets a wide column for each of these that one of its points has.
-EXTRAS = ("low", "high", "q1", "q3", "x_low", "x_high")
-SPAN = ("start", "end")  # of a task in a Gantt chart
+EXTRAS = ("low", "high", "q1", "q3", "x_low", "x_high", "magnitude", "weight")
+SPAN = ("start", "end")  # of a floating bar or a task
 STATISTICS = ("mean", "median", "sd", "se", "ci95_low", "ci95_high", "n", "ci_level", "dots")
 LONG_COLUMNS = (
     "source", "page", "figure", "panel", "status", "series", "mark", "x", "y", "unit", "precision", "x_precision",
     "basis", "hidden", "low", "high", "spread", "error_bars", "x_low", "x_high", "q1", "q3", "outliers",
     "x_title", "y_title", "pixel_x", "pixel_y", *SPAN, "role", "doubt", "problems", "figure_label", "group",
     "mean", "median", "sd", "se", "ci95_low", "ci95_high", "n", "n_basis", "ci_level", "dots", "dots_agree", "stated",
-    "reviewed",
+    "reviewed", "size", "magnitude", "weight", "pooled",
 )  # fmt: skip
 
 
@@ -86,7 +86,11 @@ def wide(chart: Chart, extras: Iterable[str] = EXTRAS, doubts: Doubts | None = N
         for key, point in points.items():
             if doubt := doubts.of(one, point):
                 notes.setdefault(key, []).append(f"{doubt} of {name}" if len(keyed) > 1 else doubt)
-        fields = [field for field in extras if any(getattr(point, field) is not None for point in one.points)]
+        fields = [
+            field
+            for field in (*extras, *(SPAN if extras else ()))
+            if any(getattr(point, field) is not None for point in one.points)
+        ]
         header += [_with_unit(name, unit_of(chart, one)), *(f"{name} {field}" for field in fields)]
         columns += [{key: getattr(point, field) for key, point in points.items()} for field in ("y", *fields)]
     xs = {key: point.x for points in keyed for key, point in points.items()}
@@ -162,7 +166,7 @@ def long(figure: Figure[Chart]) -> Table:
 def group_name(chart: Chart, name: str, series: Series, point: Datum) -> str | None:
     """`name` is the series', which is left out where it tells no groups apart."""
     several = sum(one.role == "data" for one in chart.series) > 1
-    parts = [name if several else series.name, show(point.x)]
+    parts = [name if several else series.name, point.subgroup, show(point.x)]
     return ", ".join(filter(None, parts)) or None if series.role == "data" else None
 
 
@@ -176,6 +180,8 @@ def _derived(series: Series, point: Datum) -> dict[str, Cell]:
         "x_precision": point.x_error,
         "basis": "interpolated" if isinstance(point, Interpolated) else point.basis,
         "hidden": "yes" if point.hidden else None,
+        "pooled": "yes" if point.pooled else None,
+        "size": point.size if point.size and series.style.marker else None,
         "dots_agree": None if point.dots_agree is None else "yes" if point.dots_agree else "no",
         "spread": float(f"{sum(reaches) / len(reaches):.10g}") if reaches else None,
         "error_bars": series.error_bars if barred else None,

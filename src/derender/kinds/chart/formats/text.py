@@ -27,6 +27,8 @@ NOUNS = {
     "scatter": "scatter plot",
     "box": "box plot",
     "combination": "combined chart",
+    "floating": "chart of floating bars",
+    "heatmap": "heat map",
 }
 ROLES = {"fit": "a fitted line", "reference": "a reference line", "individual": "individual observations"}
 MEANINGS = {
@@ -57,7 +59,8 @@ def plain(text: str) -> str:
 
 
 def _heading(chart: Chart) -> str:
-    sideways = any(axis.role == "y" and axis.horizontal for axis in chart.axes) and chart.type != "gantt"
+    sideways = any(axis.role == "y" and axis.horizontal for axis in chart.axes)
+    sideways &= chart.type not in ("gantt", "heatmap")
     words = ["horizontal"] * sideways + ["stacked"] * any(one.stacked for one in chart.series)
     noun = "donut chart" if chart.disc and chart.disc.hole else NOUNS.get(chart.type, f"{chart.type} chart")
     count = sum(len(one.points) for one in chart.series)
@@ -104,6 +107,14 @@ def _notes(chart: Chart) -> list[str]:
     if hidden := sum(point.hidden for one in chart.series for point in one.points):
         notes.append(f"Other marks cover {hidden} of the points, or they do not show. Their values are guesses.")
     notes += ["A task's end is where its bar ends, and one of no length is a milestone."] * (chart.type == "gantt")
+    notes += ["A bar's value is its end less its start."] * (chart.type == "floating")
+    notes += ["Values come from the colour bar. The table is laid out as the picture is."] * (chart.type == "heatmap")
+    notes += ["magnitude is what a bubble's size stands for."] * bool(chart.size_keys)
+    notes += ["Values count from the first point, by a scale bar."] * any(axis.scale_bar for axis in chart.axes)
+    if pooled := [plain(show(p.x)) for one in chart.series for p in one.points if p.pooled]:
+        notes.append(f"Pooled rows: {'; '.join(pooled)}.")
+    for name, one in zip(series_names(chart), chart.series, strict=True):
+        notes += [f"{plain(name)} is censored at {', '.join(map(digits, one.censored))}."] * bool(one.censored)
     notes += ["A box's value is its median." for one in chart.series if one.mark == "box"]
     for one in chart.series:
         notes += [

@@ -12,6 +12,7 @@ from derender.kinds.base import Figure
 from derender.kinds.chart.doubts import Doubts, doubts_of
 from derender.kinds.chart.formats.tables import EXTRAS, SPAN, nearest_tick, series_names, show
 from derender.kinds.chart.structure import Axis, Chart, Datum, Series, to_iso
+from derender.scene.boxes import span
 from derender.scene.colours import hex_of
 from derender.scene.words import distinct
 
@@ -31,7 +32,8 @@ def write_vega_lite(figure: Figure[Chart]) -> str:
     ink = "#000000" if sum(figure.scene.background) > 3 * 128 else "#e6e6e6"
     spec: Spec = {"$schema": SCHEMA} | ({"title": chart.title} if chart.title else {})
     spec |= {"width": max(round(x1 - x0), SMALLEST_SIDE_PX), "height": max(round(y1 - y0), SMALLEST_SIDE_PX)}
-    spec |= _pie(chart, doubts_of(figure)) if chart.type == "pie" else _Plot(chart, ink, doubts_of(figure)).spec()
+    writer = {"pie": _pie, "heatmap": _heat_map}.get(chart.type)
+    spec |= writer(chart, doubts_of(figure)) if writer else _Plot(chart, ink, doubts_of(figure)).spec()
     words = {"labelColor": ink, "titleColor": ink}
     # Vega-Lite builds its descriptions for screen readers as expressions, out of the titles.
     spec["config"] = {"aria": False, "background": hex_of(figure.scene.background), "title": {"color": ink}}
@@ -61,6 +63,36 @@ def _pie(chart: Chart, doubts: Doubts) -> Spec:
             "theta": {"field": "y", "type": "quantitative"},
             "color": {"field": "x", "type": "nominal", "scale": scale, "title": chart.legend_title or None},
             "order": {"field": "order", "type": "quantitative"},
+        },
+    }
+
+
+def _heat_map(chart: Chart, doubts: Doubts) -> Spec:
+    (rows, scale, columns), bar = chart.axes, chart.color_bar
+    assert bar
+    labels, names = distinct(tick.label for tick in rows.ticks), series_names(chart)
+    values = [
+        {"series": name, "x": _x(rows, labels, point), "y": point.y} | _marked(doubts.of(one, point))
+        for name, one in zip(names, chart.series, strict=True)
+        for point in one.points
+    ]
+    (low, high), last = span(bar.box, scale.horizontal), max(1, len(bar.colors) - 1)
+    stops = sorted((scale.value_at(low + (high - low) * k / last), hex_of(one)) for k, one in enumerate(bar.colors))
+    ramp = {
+        "type": scale.scale,
+        "domain": [at for at, _ in stops],
+        "range": [one for _, one in stops],
+        "interpolate": "rgb",
+    }
+    cells = sorted((point for one in chart.series for point in one.points), key=lambda point: point.at[1])
+    order = list(dict.fromkeys(_x(rows, labels, point) for point in cells))
+    return {
+        "data": {"values": values},
+        "mark": "rect",
+        "encoding": {
+            "x": {"field": "series", "type": "nominal", "sort": names, "title": columns.title or None},
+            "y": {"field": "x", "type": "nominal", "sort": order, "title": rows.title or None},
+            "color": {"field": "y", "type": "quantitative", "scale": ramp, "title": scale.title or None},
         },
     }
 
@@ -96,6 +128,7 @@ class _Plot:
             row = {"series": self.names[index], "index": index, "x": _x(axis, labels, point), "y": point.y}
             row |= {key: getattr(point, key) for key in EXTRAS if getattr(point, key) is not None}
             row |= {key: _utc(getattr(point, key)) for key in SPAN if point.start is not None}
+            row |= {"area": round(point.size**2)} if point.size and series.style.marker else {}
             row |= {"order": k, "piece": piece} if series.mark == "line" else {}
             row |= _marked(self.doubts.of(series, point))
             rows.append(row | ({"outliers": point.outliers} if point.outliers else {}))
@@ -133,7 +166,7 @@ class _Plot:
             one.mark in ("bar", "box")
             and len(members) > 1
             and not one.stacked
-            and self.chart.type != "gantt"
+            and self.chart.type not in ("gantt", "floating")
             and encoding[self.across]["type"] == "nominal"
         ):
             encoding[self.across + "Offset"] = {"field": "index", "type": "nominal"}
@@ -146,7 +179,7 @@ class _Plot:
     def layers(self, members: list[int]) -> list[Spec]:
         one, styles = self.chart.series[members[0]], [series.style for series in self.chart.series]
         colour = self.by_series([hex_of(style.color) for style in styles])
-        if self.chart.type == "gantt":
+        if self.chart.type in ("gantt", "floating"):
             bars = self.layer(members, {"type": "bar"}, "start", up2={"field": "end"}, color=colour)
             diamonds = self.layer(members, {"type": "point", "shape": "diamond", "filled": True}, "start", color=colour)
             diamonds["transform"].append({"filter": {"field": "y", "equal": 0}})
@@ -179,7 +212,9 @@ class _Plot:
                         "opacity": 1,
                         "size": round((styles[these[0]].marker_size or 6) ** 2),
                     }
-                    layers.append(self.layer(these, point, color=colour, shape=shape))
+                    sized = all(one.size for k in these for one in self.chart.series[k].points)
+                    area: Spec = {"size": {"field": "area", "type": "quantitative", "scale": None}} if sized else {}
+                    layers.append(self.layer(these, point, "y", color=colour, shape=shape, **area))
         return layers
 
     def filled(self, members: list[int], colour: Spec) -> Spec:
@@ -226,6 +261,8 @@ class _Plot:
 def _x(axis: Axis | None, labels: list[str], point: Datum) -> float | str:
     if axis and axis.scale == "category" and (tick := nearest_tick(axis, point)) is not None:
         return labels[tick]
+    if axis and axis.clock:
+        return axis.number_of(point.x, point.at)
     return _utc(point.x) if axis and axis.scale == "date" else point.x
 
 

@@ -29,6 +29,8 @@ _NO_MARKUP = str.maketrans('<>&"', "＜＞＆＂")
 def write_project(figure: Figure[Chart]) -> bytes:
     if figure.structure.type == "gantt":
         raise ValueError("WebPlotDigitizer has no axes for a Gantt chart. Write it as csv or mermaid.")
+    if figure.structure.type in ("floating", "heatmap"):
+        raise ValueError("WebPlotDigitizer has no axes for floating bars or a heat map. Write it as csv.")
     if figure.export.picture is None:
         raise ValueError("A WebPlotDigitizer project needs the picture.")
     files = {
@@ -141,4 +143,4 @@ def _dataset(series: Series, points: list[Datum], x: Axis | None, y: Axis | None
 def _slid(at: Point, axis: Axis | None, value: float | str | None) -> Point:
     if axis is None or value is None or not axis.calibration or (axis.scale == "log" and not axis.holds(float(value))):
         return at
-    return (axis.pixel_of(value), at[1]) if axis.horizontal else (at[0], axis.pixel_of(value))
+    return (axis.pixel_of(value, at), at[1]) if axis.horizontal else (at[0], axis.pixel_of(value, at))

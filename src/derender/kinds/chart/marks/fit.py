@@ -14,19 +14,23 @@ from derender.kinds.chart.marks.areas import area_traces
 from derender.kinds.chart.marks.bars import bar_traces
 from derender.kinds.chart.marks.blocks import Block, Upright, find_blocks, find_boxes
 from derender.kinds.chart.marks.boxes import box_traces, float_between_whiskers, mean_lines
+from derender.kinds.chart.marks.censoring import with_censoring
 from derender.kinds.chart.marks.columns import one_a_column
 from derender.kinds.chart.marks.curves import find_courses
+from derender.kinds.chart.marks.floating import floating_traces
 from derender.kinds.chart.marks.grid import without_grid_lines
 from derender.kinds.chart.marks.lines import lines_and_points
 from derender.kinds.chart.marks.loops import find_loops
 from derender.kinds.chart.marks.markers import Spot, find_spots, group_spots, scatter_trace
 from derender.kinds.chart.marks.model import Mark, Marks, Trace, along, place_at
 from derender.kinds.chart.marks.roles import reference_lines, with_bands, with_roles
-from derender.kinds.chart.marks.stacks import find_stacks, lane_indices, shared_end, shared_seam
-from derender.kinds.chart.marks.strays import without_crossings, without_ticks
+from derender.kinds.chart.marks.stacks import JOINED, across_break, find_stacks, lane_indices, shared_end, shared_seam
+from derender.kinds.chart.marks.strays import are_signs, without_crossings, without_ticks
 from derender.kinds.chart.marks.survival import with_staircases
+from derender.kinds.chart.marks.violins import Violin, find_violins, median_traces
 from derender.kinds.chart.marks.whiskers import with_whiskers
 from derender.kinds.chart.page import box_window
+from derender.kinds.chart.placing import baseline_of
 from derender.kinds.chart.plot import Plot
 from derender.kinds.chart.positions import lattices_of
 from derender.kinds.chart.structure import Mark as Sort
@@ -41,6 +45,10 @@ LEAST_SOLID = 25  # cells of the network's maps, for there to be bars or boxes
 def fit_marks(plot: Plot, axes: Axes, only: Sort | None = None) -> Marks:
     """`only` is a user's word for the sort of mark to look for."""
     view = Upright(plot, _is_upright(plot, axes))
+    row = axes.rows.get(view.upright)
+    violins = find_violins(view, row.feet) if row and only != "bar" and not axes.ruler(view.upright) else []
+    if row and violins:
+        return Marks(tuple(_in_violins(view, axes, violins, row.feet)), view.upright, tuple(one.box for one in violins))
     if drawn := plot.page.drawn:
         from derender.kinds.chart.paths.marks import traces_of
 
@@ -53,7 +61,20 @@ def fit_marks(plot: Plot, axes: Axes, only: Sort | None = None) -> Marks:
         found += without_grid_lines(
             [one for one in rules if not any(_runs_along(line, one) for line in lines)], plot, axes
         )
+    found = with_censoring(plot, found)
     return Marks(tuple(sorted(found, key=lambda trace: _rank(plot, trace))), view.upright)
+
+
+def _in_violins(view: Upright, axes: Axes, violins: Sequence[Violin], feet: Sequence[float]) -> list[Trace]:
+    """Boxes if each violin has one, and else medians, with the dots over them."""
+    found = [one for one in _fit_to_pixels(view, axes, None) if one.sort in ("box", "scatter")]
+    if sum(len(one.marks) for one in found if one.sort == "box") != len(violins):
+        found = [*median_traces(view, violins, feet), *(one for one in found if one.role == "individual")]
+    if not view.plot.page.drawn:
+        return found
+    from derender.kinds.chart.paths.fitting import fit_to_paths
+
+    return [fit_to_paths(view.plot, view.plot.page.drawn, one, view.upright) for one in found]
 
 
 def _runs_along(line: Trace, rule: Trace) -> bool:
@@ -64,17 +85,21 @@ def _runs_along(line: Trace, rule: Trace) -> bool:
 def _fit_to_pixels(view: Upright, axes: Axes, only: Sort | None) -> list[Trace]:
     plot, row = view.plot, axes.rows.get(view.upright)
     feet = row.feet if row else []
-    lattices = lattices_of(plot.page, axes)
+    traced = any(ruler.bar for ruler in axes.rulers[True])  # a recording, whose noise would pass for markers
+    lattices = [] if traced else lattices_of(plot.page, axes)
     solid = _solids(view, axes, feet, only)
     if only == "area" or (not only and not solid and _share(plot, "area") > LEAST_AREA):
         solid = area_traces(plot, _baseline(view, axes, []), lattices)
-    spots = find_spots(plot, all(axes.rulers.values())) if only in (None, "line", "scatter") else []
+    spots = find_spots(plot, all(axes.rulers.values())) if only in (None, "line", "scatter") and not traced else []
     spots = without_ticks(plot, without_crossings(plot, spots), axes)
     if only in (None, "scatter") and not any(trace.sort in ("bar", "area") for trace in solid):
         solid = _means(view, axes, solid, feet, spots)
+    if spots and are_signs(plot, [one.at for one in spots], spots[0].symbol.size, solid, view.upright):
+        spots = []
     individuals = [] if only else _individuals(view, spots, solid, not axes.ruler(view.upright))
     spots = [spot for spot in spots if spot not in individuals]
     drawn = view.upright and only in (None, "line") and not any(trace.sort in ("area", "box") for trace in solid)
+    drawn = drawn and not any(trace.floating for trace in solid)  # whose connectors are no line
     loops = find_loops(plot) if drawn and not solid and not spots else []
     courses = find_courses(plot, [*spots, *individuals]) if drawn and not loops else []
     if any(trace.sort == "area" for trace in solid):
@@ -117,6 +142,8 @@ def _is_upright(plot: Plot, axes: Axes) -> bool:
     """Whether values run up and down. Where the axes do not say, the bars do: they share a breadth and a baseline."""
     across, up = axes.ruler(True), axes.ruler(False)
     name = max(("bar", "box"), key=lambda one: _cells(plot, one))
+    if across and up and _cells(plot, name) < _cells(plot, "line"):  # a thick step looks like a bar
+        return True
     if _cells(plot, name) < LEAST_SOLID:
         return bool(up) or not across or False not in axes.rows or _is_long(plot, "line")
     if name == "box" and (medians := components(plot.maps.grid("median") > 0.5)[1]):  # which lie across the values
@@ -183,6 +210,11 @@ def _solids(view: Upright, axes: Axes, feet: Sequence[float], only: Sort | None)
     inked = [
         one for one in blocks if one.outline or one.look.gap(flat_look(plot.ground)) > plot.page.faintest
     ] or blocks
+    ruler = axes.ruler(not view.upright)
+    if ruler and not ruler.breaks and not ruler.dated:
+        zero = baseline_of(ruler.line.pixel(0), *span(axes.frame, not view.upright), ruler.line.slope > 0)
+        if floating := floating_traces(view, blocks, zero, feet):
+            return floating
     baseline = _baseline(view, axes, inked)
     blocks = [
         one for one in blocks if one in inked or min(abs(one.top - baseline), abs(one.bottom - baseline)) < plot.size
@@ -193,6 +225,8 @@ def _solids(view: Upright, axes: Axes, feet: Sequence[float], only: Sort | None)
     # Stubs that are all narrower and shorter than a letter are ticks.
     stubs = all(max(one.breadth, one.bottom - one.top) < plot.size for stack in stacks for one in stack)
     stray = bool((stray or stubs) and axes.ruler(view.upright) and not only)
+    for gap in ruler.breaks if ruler else ():
+        stacks = [across_break(stack, blocks, baseline, gap, 2 * JOINED * view.px) for stack in stacks]
     return bar_traces(view, stacks, baseline, feet) if stacks and not stray else []
 
 

@@ -60,6 +60,9 @@ class Trace:
     closed: bool = False
     role: Role = "data"
     label: tuple[Text, ...] = ()  # its name, where that is a label on the axis
+    floating: bool = False  # whether its bars start at a value of their own
+    sized: bool = False  # whether its markers' sizes are data
+    censored: tuple[complex, ...] = ()  # the marks on a survival curve
     band: bool = False  # whether its marks' whiskers are the edges of a band
     path: Array | None = field(default=None, repr=False)  # a line as it was followed, a place for each column seen
 
@@ -72,6 +75,7 @@ class Trace:
 class Marks:
     traces: tuple[Trace, ...]
     upright: bool = True  # whether values run up and down
+    violins: tuple[Box, ...] = ()
 
     @property
     def data(self) -> list[Trace]:

@@ -19,6 +19,7 @@ from derender.scene.colours import as_colour
 from derender.vision.pixels import runs
 from derender.vision.plotted.tints import distance
 
+BAND_INSET_PX = 4.0
 RULE_SHARE = 0.6  # of the plot's side that a reference line spans
 _MODEL = re.compile(r"\b(fit|fitted|trend|regression|linear|predict|smooth|loess|lowess|eq\b)|y ?=", re.IGNORECASE)
 
@@ -142,7 +143,15 @@ def _banded(plot: Plot, line: Trace, others: Sequence[Trace]) -> Trace:
     marks = line.marks
     if len(marks) == 2:  # a straight fit has a curved band
         marks = tuple(Mark(at, error=marks[0].error) for at in np.linspace(marks[0].at, marks[1].at, 50).tolist())
-    banded = tuple(replace(mark, whiskers=_band_at(plot, mark.at, others)) for mark in marks)
+    first, last = marks[0].at.real + BAND_INSET_PX, marks[-1].at.real - BAND_INSET_PX
+
+    def edges(at: complex) -> tuple[complex, ...]:
+        """At the line's ends the band ends too, so it is looked at a little way in."""
+        x = min(max(at.real, first), last)
+        inner = complex(x, np.interp(x, *np.array([(mark.at.real, mark.at.imag) for mark in marks]).T))
+        return tuple(end + at - inner for end in _band_at(plot, inner, others))
+
+    banded = tuple(replace(mark, whiskers=edges(mark.at)) for mark in marks)
     return replace(line, marks=banded, band=True) if np.mean([bool(mark.whiskers) for mark in banded]) > 0.5 else line
 
 

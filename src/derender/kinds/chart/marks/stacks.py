@@ -55,6 +55,20 @@ def find_stacks(view: Upright, blocks: Sequence[Block], baseline: float) -> list
     return _unsplit(view, sorted((one for one in best if not _is_axis(view, one, best)), key=lambda one: one[0].at))
 
 
+def across_break(
+    stack: Stack, blocks: Sequence[Block], baseline: float, gap: tuple[float, float], slack: float
+) -> Stack:
+    """With its last block carried on to the end of the one that goes on beyond a break in the axis."""
+    last, (near, far) = stack[-1], sorted(gap, key=lambda at: abs(at - baseline))
+    way = 1 if far > near else -1
+    beyond = [
+        one for one in blocks if abs(one.at - last.at) < 0.3 * last.breadth and abs(_foot(one, way) - far) < slack
+    ]
+    if not beyond or abs(_foot(last, -way) - near) > slack:
+        return stack
+    return [*stack[:-1], _between(last, _foot(last, way), _foot(beyond[0], -way))]
+
+
 def _unsplit(view: Upright, stacks: list[Stack]) -> list[Stack]:
     """A grid line that is drawn over the middle of every bar cuts each into two that are alike."""
 

@@ -19,7 +19,7 @@ from derender.kinds.chart.marks.joins import (
     on_course,
 )
 from derender.kinds.chart.marks.markers import Spot, marker_style
-from derender.kinds.chart.marks.model import along, place_at
+from derender.kinds.chart.marks.model import Trace, along, place_at
 from derender.kinds.chart.marks.steps import step_corners
 from derender.kinds.chart.plot import Plot
 from derender.scene.base import Array
@@ -159,3 +159,17 @@ def are_strays(
     ):
         return odds < 0.7 or bool(plot.legend)
     return len(groups) > 1 and len(spots) < 0.5 * max(len(own) for own, _ in groups) and odds < 0.6
+
+
+def are_signs(plot: Plot, places: Sequence[complex], size: float, solid: Sequence[Trace], upright: bool) -> bool:
+    """Observations lie on both sides of their mean. What lies only beyond bars with error bars marks significance."""
+    bars = [mark for trace in solid if trace.sort == "bar" for mark in trace.marks]
+    barred = plot.maps.grid("whisker").max() > 0.5 and plot.maps.share("line") < 0.001
+    if not (bars and places and barred) or len(plot.legend) > len(solid):  # the last, since they may have a key
+        return False
+    sides: dict[int, list[bool]] = {}
+    for place in places:
+        index = int(np.argmin([abs(along(place - bar.at, upright)) for bar in bars]))
+        end, rise = (along(at - (bars[index].base or 0), not upright) for at in (bars[index].at, place))
+        sides.setdefault(index, []).append(rise * np.sign(end) > abs(end) + 0.6 * size)
+    return bool(np.mean([all(beyond) for beyond in sides.values()]) > 0.7)

@@ -140,7 +140,9 @@ def fit_vertices(
             if fits(strays, slack) and not cuts and (not smooth or np.mean(strays) <= np.mean(least)):
                 # A coarser lattice that draws the same line only just failed to fit.
                 gaps = [np.abs(np.interp(vertices.real, one.real, one.imag) - vertices.imag).max() for one in tried]
-                return next(one for one, gap in zip(tried, gaps, strict=True) if gap <= 1.5 * slack), False
+                return _thinned(
+                    next(one for one, gap in zip(tried, gaps, strict=True) if gap <= 1.5 * slack), slack
+                ), False
     return (sampled(path, *ends), True) if smooth else (free, False)
 
 
@@ -157,6 +159,17 @@ def _coarsest(vertices: Array, slack: float) -> Array:
     kept = vertices[::2]
     bends = np.abs(np.interp(vertices.real, kept.real, kept.imag) - vertices.imag)
     return kept if len(vertices) % 2 and bends.max() < 1.5 * slack else vertices
+
+
+def _thinned(vertices: Array, slack: float) -> Array:
+    """Only each third or fourth vertex, if the line bends plainly at those and runs straight through the rest."""
+    for step in (4, 3):
+        kept = vertices[::step]
+        strays = np.abs(np.interp(vertices.real, kept.real, kept.imag) - vertices.imag)
+        bends = np.abs(np.diff(kept.imag, 2)) > 4 * slack
+        if len(vertices) % step == 1 and strays.max() < slack and bends.sum() > max(2, len(bends) / 2):
+            return kept
+    return vertices
 
 
 def _sharp_corners(vertices: Array) -> Array:

@@ -33,6 +33,7 @@ from derender.scene.boxes import centre, common, extent, grown
 from derender.scene.matching import pairs_under
 from derender.sources.vector import Outline
 from derender.vision.fit.geometry import as_xy
+from derender.vision.pixels import lookup
 
 LINE_ODDS, MARKER_ODDS = 0.15, 0.12  # the network's means along a stroke and over a family, from which they are such
 CROWD = 12  # markers that are alike; the network cannot part a cloud of them, and nothing else is repeated so often
@@ -68,6 +69,9 @@ def plotted(plot: Plot, drawn: Paths) -> Paths:
     kept = ((middles >= frame[:2]) & (middles <= frame[2:])).all(axis=1) & (boxes[:, 2:] >= boxes[:, :2]).all(axis=1)
     for entry in plot.legend:
         kept &= ~lie_in(grown(entry.box, 0.3 * plot.size))
+    kept &= lookup(plot.inside, middles @ [1, 1j], True).astype(bool) | (
+        np.ptp(boxes[:, ::2], axis=1) > 0.5 * extent(frame, True)
+    )
     for text in (text for text in plot.page.texts if text not in plot.page.own_texts):
         for k in np.flatnonzero(kept & lie_in(grown(text.box, 3))).tolist():
             paint = drawn.outlines[k].paint

@@ -26,6 +26,8 @@ def fit_to_paths(plot: Plot, drawn: Paths, trace: Trace, upright: bool) -> Trace
         return replace(trace, marks=tuple(_solid(drawn, mark, upright) for mark in trace.marks))
     if trace.sort == "area":
         return _area(drawn, trace)
+    if trace.sort == "scatter" and not trace.style.marker:
+        return replace(trace, marks=tuple(_mean(drawn, mark, upright) for mark in trace.marks))
     seen = np.array([mark.at for mark in trace.marks])
     lines = _line_places(plot, drawn, trace, seen) if trace.sort == "line" else []
     places = _marker_places(drawn, trace, seen) if trace.style.marker else None
@@ -95,6 +97,13 @@ def _solid(drawn: Paths, mark: Mark, upright: bool) -> Mark:
     ]
     outliers = tuple(_moved_to(one, np.array(dots), along(one, upright), upright) for one in mark.outliers)
     return replace(mark, at=_moved_to(mark.at, medians, position, upright), top=end, outliers=outliers)
+
+
+def _mean(drawn: Paths, mark: Mark, upright: bool) -> Mark:
+    rules, position = drawn.rules(not upright), along(mark.at, upright)
+    levels = rules.at[np.abs(rules.low + rules.high - 2 * position) < 2 * REACH_PX]
+    at, *whiskers = (_moved_to(one, levels, position, upright) for one in (mark.at, *mark.whiskers))
+    return replace(mark, at=at, whiskers=tuple(whiskers), error=mark.error if at == mark.at else EXACT_PX)
 
 
 def _moved_to(at: complex, values: Array, position: float, upright: bool) -> complex:

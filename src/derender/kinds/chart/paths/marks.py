@@ -12,6 +12,7 @@ from derender.kinds.chart.marks.blocks import Upright
 from derender.kinds.chart.marks.model import Trace, along
 from derender.kinds.chart.marks.paint import Redraw
 from derender.kinds.chart.marks.roles import with_bands, with_roles
+from derender.kinds.chart.marks.strays import are_signs
 from derender.kinds.chart.paths.curves import Family, families_of, lines_of, plotted, seen_as_markers, with_entries
 from derender.kinds.chart.paths.drawn import Paths
 from derender.kinds.chart.paths.fitting import fit_to_paths
@@ -49,12 +50,17 @@ def _from_paths(view: Upright, axes: Axes, drawn: Paths, whole: Paths) -> list[T
     row, ruler, numeric = axes.rows.get(upright), axes.ruler(not upright), bool(axes.ruler(upright))
     feet, (low, high) = row.feet if row else [], span(plot.frame, not upright)
     zero = min(max(ruler.line.pixel(0), low), high) if ruler and not ruler.line.log else high if upright else low
-    solid = bars_of(view, drawn, zero, feet) or ([] if numeric else means_of(view, drawn, feet))
+    solid = bars_of(view, drawn, zero, feet, ruler.breaks if ruler else ()) or (
+        [] if numeric else means_of(view, drawn, feet)
+    )
     if not solid and max(plot.maps.share(name) for name in ("bar", "box", "area")) > 0.01:
         return []
     families = families_of(plot, drawn)
     lines = list(lines_of(plot, drawn, families)) if upright else []
     families = [one for one in families if seen_as_markers(plot, one) or _are_observed(one, solid, upright)]
+    places = [at for one in families for at in one.places.tolist()]
+    if places and are_signs(plot, places, families[0].style.marker_size, solid, upright):
+        families = []
     loose = [*lines, *([] if solid else (one.trace() for one in families))]
     legend = [entry for entry in plot.legend if all(entry is not trace.entry for trace in solid)]
     found = []

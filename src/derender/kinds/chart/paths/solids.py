@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -16,7 +17,7 @@ from derender.kinds.chart.paths.drawn import THINNEST_PX, Paths, Rules
 from derender.kinds.chart.plot import Plot
 from derender.kinds.chart.structure import Style
 from derender.scene.base import Box, Colour
-from derender.scene.boxes import area, around, centre, common, extent, gap_to, grown, middle, span
+from derender.scene.boxes import area, around, bounds, centre, common, extent, gap_to, grown, middle, span
 from derender.sources.vector import Outline
 
 JOIN_PX = 1.6  # within which two ends meet
@@ -32,13 +33,17 @@ class _Rectangle:
     stroke: Colour | None
 
 
-def bars_of(view: Upright, drawn: Paths, zero: float, feet: Sequence[float]) -> list[Trace]:
+def bars_of(
+    view: Upright, drawn: Paths, zero: float, feet: Sequence[float], breaks: Sequence[tuple[float, float]]
+) -> list[Trace]:
     """The rectangles that stand on one baseline or on each other. None, unless those are all that the network sees.
 
     `zero` is where the baseline would be expected.
     """
     plot, way = view.plot, view.upright
     every = _rectangles(plot, drawn)
+    for gap in breaks:
+        every = _across_break(every, gap, way)
     seen = [one for one in every if _odds(plot, one.box) > BAR_ODDS and extent(one.box, way) > 2]
     # An axis or a cap that was turned into a fill lies under bars, and is not as broad as they are.
     seen = [one for one in seen if extent(one.box, not way) > THINNEST_PX] or seen
@@ -62,6 +67,16 @@ def bars_of(view: Upright, drawn: Paths, zero: float, feet: Sequence[float]) -> 
     marks = [[_mark(one, baseline, way, looks[one]) for one in stack] for stack in stacks]
     stacked = max(map(len, stacks)) > 1
     return [replace(trace, stacked=trace.stacked and stacked) for trace in solid_traces("bar", marks, view, feet)]
+
+
+def _across_break(every: Sequence[_Rectangle], gap: tuple[float, float], way: bool) -> list[_Rectangle]:
+    """With the two parts of each bar that a break in the axis cuts made one."""
+    before, after = (
+        [one for one in every if abs(span(one.box, not way)[1 - k] - gap[k]) < THINNEST_PX] for k in (0, 1)
+    )
+    pairs = [(a, b) for a in before for b in after if math.dist(span(a.box, way), span(b.box, way)) < JOIN_PX]
+    rest = [one for one in every if not any(one in pair for pair in pairs)]
+    return [*rest, *(replace(a, box=bounds([a.box, b.box])) for a, b in pairs)]
 
 
 def _flat_bars(drawn: Paths, others: Sequence[_Rectangle], baseline: float, way: bool) -> Iterator[_Rectangle]:

@@ -96,13 +96,14 @@ def _scale(wedges: Sequence[Wedge], error: float) -> tuple[float, str]:
 def _point(ledger: Ledger, pie: Pie, wedge: Wedge, factor: float, error: float) -> tuple[Datum, Problem | None]:
     one = wedge.slice
     value, error = rounded(wedge.share * factor, error * factor)
-    at = complex(pie.place(one.middle, (1 + pie.hole) / 2))
+    at = complex(pie.place(one.middle, (1 + pie.hole) / 2 + one.offset / pie.radii[0]))
     point = Datum(
         x="",
         y=value,
         error=error,
         at=(round(at.real, 2), round(at.imag, 2)),
         arc=(round(one.start, 2), round(one.sweep, 2)),
+        offset=round(one.offset, 2),
         color=as_colour(one.look.fill),
     )
     names, given, problem = [], {}, None

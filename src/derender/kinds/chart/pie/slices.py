@@ -26,6 +26,7 @@ class Slice:
     start: float  # degrees, clockwise from the x axis
     sweep: float
     look: Look
+    offset: float = 0.0  # pixels by which it is drawn out
 
     @property
     def middle(self) -> float:

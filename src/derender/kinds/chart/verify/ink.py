@@ -57,7 +57,7 @@ def ink_faults(
     missed = ink & ~covered
     found = [
         *_patches(missed, covered, drawn, sight),
-        *_pale_solids(covered | ~sight.inside, sight),
+        *_pale_solids(covered | ~sight.inside | sight.covered, sight),
         *_markers(drawn, free, sight),
     ]
     found += [*_whiskers(drawn, free, sight), *_signs(chart, drawn, sight, words)]
@@ -68,9 +68,15 @@ def ink_faults(
     found = [(noun, box) for noun, box in found if chart.type != "gantt" or not _is_shading(box, sight)]
     for sign in chart.annotations:  # its bracket
         found = [(noun, box) for noun, box in found if not _is_bracket(box, sign.box, sight) or noun != "line"]
+    found = [(noun, box) for noun, box in found if chart.type != "floating" or not _is_connector(box, drawn, sight)]
+    found = [(noun, box) for noun, box in found if all(gap_to(violin, centre(box)) for violin in chart.violins)]
+    found = [(noun, box) for noun, box in found if not _is_arrowhead(box, drawn, sight)]
     milestones = [at for one in drawn for at, p in zip(one.places, one.points, strict=True) if p.start and not p.y]
     found = [(noun, box) for noun, box in found if all(gap_to(box, at) for at in milestones)]
+    found = [(noun, box) for noun, box in found if noun != "marker" or gap_between(box, sight.frame) < sight.slack]
     found = [(noun, box) for noun, box in found if noun != "marker" or not _is_sign(box, chart, drawn, sight)]
+    if all(_is_over_error_bar(box, drawn) for noun, box in found if noun == "marker"):  # marks of significance
+        found = [(noun, box) for noun, box in found if noun != "marker"]
     lettered = all(one.trace.sort != "scatter" or not one.trace.style.marker for one in drawn)
     letters = [box for _, box in found[:MOST_LETTERS] if lettered and words.is_letter(box)]
     for noun, box in (one for one in found if all(gap_to(letter, centre(one[1])) for letter in letters)):
@@ -80,6 +86,34 @@ def ink_faults(
         problems.append(Problem(code=code, message=message.replace("a a", "an a").replace("a e", "an e"), box=box))
     listed = [one for k, one in enumerate(problems) if sum(p.code == one.code for p in problems[:k]) < MOST_PLACES]
     return 1 - np.count_nonzero(missed) / max(1, int(np.count_nonzero(ink))), listed
+
+
+def _is_over_error_bar(box: Box, drawn: Sequence[Drawn]) -> bool:
+    """Whether a piece lies beyond a bar's error bar, in a chart that has no markers. Not all observations can."""
+    if any(one.trace.style.marker for one in drawn) or drawn[0].trace.sort != "bar":
+        return False
+    bars, upright = [mark for one in drawn if one.trace.sort == "bar" for mark in one.trace.marks], drawn[0].upright
+    bar = min(bars, key=lambda mark: abs(along(mark.at - centre(box), upright)))
+    *ends, rise = (abs(along(at - (bar.base or 0), not upright)) for at in (bar.at, *bar.whiskers, centre(box)))
+    return sum(bool(mark.whiskers) for mark in bars) > len(bars) / 2 and rise > max(ends)
+
+
+def _is_arrowhead(box: Box, drawn: Sequence[Drawn], sight: Sight) -> bool:
+    """Whether a piece lies at the plot's side, on a printed interval that runs on beyond it."""
+    at = centre(box)
+    return min(abs(at.real - side) for side in span(sight.frame, True)) < 2 * sight.size and any(
+        point.printed and abs(end.imag - at.imag) < sight.size / 2 and (end - at).real * (at - mark.at).real > 0
+        for one in drawn
+        for mark, point in zip(one.trace.marks, one.points, strict=True)
+        for end in mark.whiskers
+    )
+
+
+def _is_connector(box: Box, drawn: Sequence[Drawn], sight: Sight) -> bool:
+    """Whether a piece is a thin line at the level where a bar ends, as joins the steps of a waterfall."""
+    low, high = span(box, not drawn[0].upright)
+    ends = (along(at, not one.upright) for one in drawn for at in one.places.tolist())
+    return high - low < 4 * sight.slack and any(abs(end - (low + high) / 2) < 2 * sight.slack for end in ends)
 
 
 def _is_bracket(box: Box, sign: Box, sight: Sight) -> bool:
@@ -118,13 +152,15 @@ def _are_dots(drawn: Sequence[Drawn]) -> bool:
 
 def _open_ground(chart: Chart, drawn: Sequence[Drawn], sight: Sight) -> Array:
     """Where marks may be: not under text or the legend, nor far beyond both the bars and the last tick."""
-    other, axis = sight.page.lettering | sight.maps.mask("key", 0.5), chart.axes[1]
+    other, axis = sight.covered | sight.maps.mask("key", 0.5), chart.axes[1]
     for swatch in filter(None, (one.swatch for one in chart.series)):
         side = swatch[2] - swatch[0]  # of a large key, only the middle rows may have been sampled
         rise = max(0, side - swatch[3] + swatch[1]) / 2 * (swatch[3] - swatch[1] > 0.5 * side)
         other[
             box_window((swatch[0], swatch[1] - rise, swatch[2], swatch[3] + rise), 2).within(sight.page.window).slices
         ] = True
+    for violin in chart.violins:  # its outline is not read
+        other[box_window(violin).within(sight.page.window).slices] = True
     if len(axis.ticks) > 2 and all(one.trace.sort == "bar" for one in drawn if one.series.role == "data"):
         ticks = [tick.at for tick in axis.ticks]
         ends = [
@@ -182,6 +218,8 @@ def _patches(missed: Array, covered: Array, drawn: Sequence[Drawn], sight: Sight
         )
         apart = not covered[window.grown(1).within(sight.page.window).slices].any()
         coloured = apart and np.ptp(sight.colours(places), axis=1).mean() > CHROMA_LEVELS
+        if noun in ("bar", "box") and not (thick or apart) and min(window.shape) < 5:
+            continue  # the outer half of an outline
         if areas[index] >= least and shares[noun] > max(0.25, shares["text"]):
             if not capped if noun == "whisker" else thick or long or noun == "marker":
                 yield noun, _box(window)
@@ -248,7 +286,7 @@ def _signs(chart: Chart, drawn: Sequence[Drawn], sight: Sight, words: Words) -> 
 def _whiskers(drawn: Sequence[Drawn], free: Array, sight: Sight) -> Iterator[tuple[str, Box]]:
     """Stems that the network is sure of, also inside bars."""
     if not (
-        stems := sight.maps.mask("whisker", 0.7) & ~sight.maps.mask("grid", 0.3) & sight.inside & ~sight.page.lettering
+        stems := sight.maps.mask("whisker", 0.7) & ~sight.maps.mask("grid", 0.3) & sight.inside & ~sight.covered
     ).any():
         return
     barred = any(mark.whiskers for one in drawn for mark in one.trace.marks)  # else a thin bar may pass for a stem

@@ -106,7 +106,12 @@ def mark_faults(drawn: Drawn, others: Sequence[Drawn], sight: Sight) -> Iterator
     wrong = [
         k
         for k, mark in enumerate(marks)
-        if not all(end in drawn.proof.arms or _has_whisker(mark, end, trace, stems, sight) for end in mark.whiskers)
+        if not all(
+            end in drawn.proof.arms
+            or _has_whisker(mark, end, trace, stems, sight)
+            or (parse_interval(drawn.points[k].printed) and _is_cut_off(mark, end, sight))
+            for end in mark.whiskers
+        )
     ]
     wrong = wrong if not trace.band or len(wrong) > 0.5 * len(marks) else []
     yield from drawn.problem("doubtful_error_bar", "The error bars of {} are not as the picture has them.", wrong)
@@ -291,6 +296,15 @@ def _line_faults(drawn: Drawn, others: Sequence[Drawn], sight: Sight) -> tuple[A
     for start, end in runs(~own).tolist():
         foreign[np.r_[owners[start:end], owners[start:end] + 1] % count] |= end - start > 2 * sight.size + gap
     return bare, foreign
+
+
+def _is_cut_off(mark: Mark, end: complex, sight: Sight) -> bool:
+    """Whether a printed interval runs out of the plot, and its line to the plot's side, where an arrow ends it."""
+    side = min(max(end.real, sight.frame[0] + 2 * sight.size), sight.frame[2] - 2 * sight.size)
+    xs = np.linspace(mark.at.real, side, 20)
+    return bool(
+        side != end.real and sight.inked(xs[:, None] + 1j * (mark.at.imag + np.arange(-2, 3))).any(axis=1).all()
+    )
 
 
 def _is_stem(places: Array, known: complex, sight: Sight) -> bool:

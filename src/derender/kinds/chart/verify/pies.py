@@ -25,16 +25,17 @@ def pie_faults(chart: Chart, disc: Disc, sight: Sight, words: Words) -> tuple[fl
     """The share of the disc that is explained, and the faults."""
     series, page = chart.series[0], sight.page
     total = sum(point.y or 0 for point in series.points) or 1
-    drawn, astray = np.tile(page.ground, (STEPS, 1)), []
+    drawn, astray, tips = np.tile(page.ground, (STEPS, 1)), [], np.full(STEPS, complex(*disc.center))
     for point in series.points:
         start, sweep = point.arc or (0, 0)
         middle, half = (start + sweep / 2) / 360 * STEPS, (point.y or 0) / total / 2 * STEPS
-        drawn[np.arange(round(middle - half), round(middle + half)) % STEPS] = point.color or series.style.color
+        own = np.arange(round(middle - half), round(middle + half)) % STEPS
+        drawn[own], tips[own] = point.color or series.style.color, complex(*point.tip(disc).center)
         astray += [point.id] if abs(100 * (point.y or 0) / total - sweep / 3.6) > MOST_WRONG else []
     turns = np.linspace(max(disc.hole, 0.1) + 0.06, 0.95, 24)[:, None] * np.exp(
         2j * np.pi * (np.arange(STEPS) + 0.5) / STEPS
     )
-    rings = sight.colours(complex(*disc.center) + disc.radii[0] * turns.real + 1j * disc.radii[1] * turns.imag)
+    rings = sight.colours(tips + disc.radii[0] * turns.real + 1j * disc.radii[1] * turns.imag)
     wrong = np.linalg.norm(rings - drawn, axis=2) > WRONG_LEVELS + page.quality.noise
     seam = 0.4 * page.type_size / (np.pi * max(1, min(disc.radii))) * STEPS
     problems = []

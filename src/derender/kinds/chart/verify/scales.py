@@ -6,12 +6,22 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from derender.kinds.chart.numbers import factor_in, guesses, parse, parse_clock, parse_dates, with_second_lines
+from derender.kinds.chart.numbers import (
+    factor_in,
+    guesses,
+    parse,
+    parse_clock,
+    parse_dates,
+    parse_quantity,
+    with_second_lines,
+)
+from derender.kinds.chart.page import box_window
 from derender.kinds.chart.structure import Axis, Chart, Tick
 from derender.kinds.chart.verify.words import Words, foot_of
-from derender.scene.base import Problem
-from derender.scene.boxes import bounds, gap_between, middle, overlap, span
+from derender.scene.base import Box, Problem
+from derender.scene.boxes import bounds, extent, gap_between, middle, overlap, span
 from derender.scene.model import Text
+from derender.vision.plotted.tints import distance
 
 MOST_RESIDUAL_PX = 1.6  # of ticks from their scale
 AGREED_SHARE = 0.79  # of an axis's labels; the rest may be misread
@@ -24,10 +34,13 @@ def scale_faults(axis: Axis, chart: Chart, words: Words) -> Iterator[Problem]:
         return Problem(code=code, message=message.format(f"the {axis.side} axis"), elements=(axis.id,))
 
     size = words.page.type_size
-    if len(axis.calibration) > 2:
+    if len(axis.calibration) > 2 + 2 * len(axis.breaks):
         message = "The ticks of {} are not on one scale: it is broken or uneven, or a label was misread. "
         yield problem("uneven_axis", message + "Values are taken between neighbouring ticks.")
-    if not axis.drawn:  # its printed values hold it
+    if axis.scale_bar and axis.origin == "picture":
+        if not _fits_its_bar(axis, axis.scale_bar, words):
+            yield problem("doubtful_axis", f"The scale bar does not give the scale of {{}}. {ADVICE}")
+    elif not axis.drawn:  # its printed values hold it
         if not any(point.basis != "measured" for series in chart.series for point in series.points):
             yield problem("doubtful_axis", f"Nothing in the picture gives the scale of {{}}. {ADVICE}")
     elif axis.origin != "picture":
@@ -44,6 +57,15 @@ def scale_faults(axis: Axis, chart: Chart, words: Words) -> Iterator[Problem]:
         yield problem("doubtful_axis", f"The ticks of {{}} lie off its scale. {ADVICE}")
 
 
+def _fits_its_bar(axis: Axis, bar: Box, words: Words) -> bool:
+    """Whether the bar is ink, and is worth what is written beside it."""
+    page, (start, end) = words.page, span(bar, axis.horizontal)
+    inked = distance(page.pixels[box_window(bar).within(page.window).slices], page.ground) > page.faintest
+    said = [found[0] for text in words.of(axis) if words.is_written(text) and (found := parse_quantity(text.text))]
+    length = abs(axis.pixel_of(said[0]) - axis.pixel_of(0)) if said else 0
+    return bool(inked.size and inked.mean() > 0.6 and -1 < end - start - length < extent(bar, not axis.horizontal) + 2)
+
+
 def _gap(axis: Axis, value: float, at: float) -> float:
     return abs(axis.pixel_of(value) - at) if axis.holds(value) else np.inf
 
@@ -54,7 +76,7 @@ def _meanings(axis: Axis, ticks: Sequence[Tick], words: Words) -> list[list[floa
     if axis.scale == "date" and len(texts) == len(ticks) > 0:
         under = [t for t in words.page.texts if 0.7 < (t.center[1] - texts[0].center[1]) / texts[0].height < 2.5]
         labels = max(labels, with_second_lines(texts, under), key=lambda some: sum(map(bool, parse_dates(some))))
-    if axis.scale == "date" or (any(hour is not None for hour in parse_clock(labels)) and axis.unit == "h"):
+    if axis.scale == "date" or axis.clock:
         values = parse_dates(labels) if axis.scale == "date" else parse_clock(labels)
         return [[] if value is None else [value] for value in values]
     notes = (
@@ -71,7 +93,8 @@ def _witnesses(axis: Axis, chart: Chart) -> int:
 
 def _is_labelled_so(axis: Axis, witnesses: int, words: Words) -> bool:
     """Whether most labels are written at their ticks and say what the scale does, with no plainer scale on offer."""
-    ticks, size = [tick for tick in axis.ticks if tick.label], words.page.type_size
+    ticks = [tick for tick in axis.ticks if tick.label and not any(a < tick.at < b for a, b in axis.breaks)]
+    size = words.page.type_size
     meanings, agreed = _meanings(axis, ticks, words), 0
     for tick, values in zip(ticks, meanings, strict=True):
         near = any(overlap(foot_of(t, axis.horizontal), (tick.at,) * 2) > -LABEL_REACH * size for t in words.of(tick))
@@ -103,7 +126,9 @@ def _misses_ticks(axis: Axis, chart: Chart, words: Words) -> bool:
     maps, size, stated = words.page.maps, words.page.type_size, np.array([tick.at for tick in axis.ticks])
     peaks, _ = maps.peaks("x_tick" if axis.horizontal else "y_tick", 0.5)
     along, across = (peaks.real, peaks.imag) if axis.horizontal else (peaks.imag, peaks.real)
-    seen = along[np.abs(across - chart.frame[("left", "top", "right", "bottom").index(axis.side)]) < 1.5 * size]
+    seen = along[
+        np.abs(across - chart.frame_of(axis)[("left", "top", "right", "bottom").index(axis.side)]) < 1.5 * size
+    ]
     steps = np.diff(np.sort(seen))
     if len(seen) < max(3, 0.8 * len(stated)) or np.quantile(np.abs(steps - np.median(steps)), 0.7) > 2 * maps.px:
         return False

@@ -17,7 +17,7 @@ from derender.kinds.chart.verify.marks import Drawn, dots_on
 from derender.kinds.chart.verify.sight import Sight, called
 from derender.kinds.chart.verify.words import Words
 from derender.scene.base import Array, Problem
-from derender.scene.boxes import gap_between, span
+from derender.scene.boxes import gap_between, gap_to, span
 from derender.vision.pixels import runs
 
 ROUGH_LINE, ROUGH_BAR = 0.01, 0.02  # the error from which a value is rough: of the axis, and of the bars' reach
@@ -35,12 +35,46 @@ def odd_marks(chart: Chart, drawn: Sequence[Drawn], sight: Sight, words: Words) 
     for one in data:
         yield from _series_faults(one, chart.data, sight)
         yield from idle_vertices(one.series)
+        over = np.array(censored_places(chart, one.series)) - 1j * (one.trace.style.line_width / 2 + 1.2)
+        if len(over) and not sight.inked(over[:, None] + np.arange(-1, 2)).any(axis=1).all():
+            message = f"The picture has no mark at a censored time of {called(one.series)}."
+            yield Problem(code="no_ink", message=message, elements=(one.series.id,))
     yield from _covered_summaries(data, [one for one in drawn if one.series.role == "individual"], sight)
+    for violin in chart.violins:
+        if sum(not gap_to(violin, at) for one in data for at in one.places.tolist()) != 1:
+            message = "No median was found in this violin, or more than one."
+            yield Problem(code="unexplained_ink", message=message, box=violin)
     yield from _parted_groups(chart.data)
     yield from _stack_faults(chart.data, sight)
     count, lone = sum(len(one.points) for one in data), all(one.trace.sort == "scatter" for one in data)
     if lone and count < 3 and sum(not gap_between(text.box, chart.frame) for text in words.unused) > 3 * count:
         yield Problem(code="doubtful_chart", message="There are few marks and many words, so this may be no chart.")
+
+
+def censored_places(chart: Chart, series: Series) -> list[complex]:
+    axis, corners = chart.axis(series.x_axis), np.array([point.at for point in series.points]).reshape(-1, 2)
+    xs = [axis.pixel_of(time) for time in series.censored] if axis and axis.scale == "linear" and len(corners) else []
+    return [complex(x, np.interp(x, *corners.T)) for x in xs]
+
+
+def break_faults(chart: Chart, drawn: Drawn) -> Iterator[Problem]:
+    for axis in (
+        one
+        for one in chart.axes
+        if one.breaks and drawn.series.role == "data" and one.id in (drawn.series.x_axis, drawn.series.y_axis)
+    ):
+        inside = [
+            k
+            for k, mark in enumerate(drawn.trace.marks)
+            if any(
+                start + 1 < along(at, axis.horizontal) < end - 1
+                for start, end in axis.breaks
+                for at in (mark.at, *mark.whiskers)
+            )
+        ]
+        yield from drawn.problem(
+            "uneven_axis", "{} lie where a broken axis has no scale, so their values are not known.", inside
+        )
 
 
 def _series_faults(drawn: Drawn, chart: Chart, sight: Sight) -> Iterator[Problem]:
@@ -167,7 +201,7 @@ def _rough(series: Series, chart: Chart) -> list[int]:
         # Nothing but the ink says at which x its corners are, and on a slope that doubt is one in y.
         slopes = np.abs(steps[:, 1]) / np.abs(steps[:, 0]).clip(1)
         slopes *= np.mean(steps[:, 1] == 0) < 0.4  # each corner of a staircase has a tread that gives its height
-        slips = np.array([abs(x.pixel_of(float(p.x) + p.x_error) - x.pixel_of(p.x)) for p in points])
+        slips = np.array([abs(x.pixel_of(p.x_error) - x.pixel_of(0)) for p in points])
         errors = np.hypot(errors, slips * np.maximum(np.r_[slopes, 0], np.r_[0, slopes])) * (errors > 0)
     most = ROUGH_LINE * np.ptp(span(chart.frame, y.horizontal))
     return [k for k, error in enumerate(errors) if error > most]

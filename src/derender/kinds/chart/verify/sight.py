@@ -36,6 +36,7 @@ class Sight:
     page: Page
     maps: Maps  # at the size that suits the marks
     frame: Box
+    blanks: tuple[Box, ...] = ()  # where no mark is drawn: the breaks of axes, scale bars, and the keys of sizes
 
     @property
     def size(self) -> float:
@@ -91,7 +92,15 @@ class Sight:
         return np.asarray(interpolate(self.strength, places) > self.page.faintest)
 
     def written(self, places: Array) -> Array:
-        return lookup(self.page.lettering, places, 0).astype(bool)
+        """Whether each is under writing, or in a blank."""
+        return lookup(self.covered, places, 0).astype(bool)
+
+    @cached_property
+    def covered(self) -> Array:
+        mask = self.page.lettering.copy()
+        for box in self.blanks:
+            mask[box_window(box, self.slack).within(self.page.window).slices] = True
+        return mask
 
     def tinted(self, places: Array, colour: Colour) -> Array:
         """Whether the ink at each place is of a colour. A thin line shows its colour only in part."""

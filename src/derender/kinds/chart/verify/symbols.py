@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 
 import cv2
 import numpy as np
 
+from derender.kinds.chart.numbers import guesses
+from derender.kinds.chart.structure import Chart, magnitude_of
 from derender.kinds.chart.verify.marks import Drawn
 from derender.kinds.chart.verify.sight import Sight
+from derender.kinds.chart.verify.words import Words
 from derender.scene.base import Array, Problem
 from derender.vision.pixels import grow, interpolate
 from derender.vision.plotted.markers import stamp_of
@@ -22,6 +26,7 @@ _STEPS = np.linspace(-0.6, 0.6, 9)
 PATCH = (_STEPS + 1j * _STEPS[:, None]).ravel()  # places about a marker's middle, in its widths
 FINE_STEP = 0.06
 FINE = FINE_STEP * (np.arange(-12, 13) + 1j * np.arange(-12, 13)[:, None])  # as PATCH, on a finer grid
+_WAYS = np.exp(2j * np.pi * np.arange(24) / 24)
 LEAST_OWN, MOST_SPARE = 0.13, 0.08  # of a marker's area: what no other covers, and the ink beside it that none does
 MOST_CROWDED = 300  # in a series with more, some are surely hidden
 
@@ -56,6 +61,33 @@ def symbol_faults(drawn: Sequence[Drawn], sight: Sight) -> Iterator[Problem]:
             yield from one.problem("wrong_series", "{} are not in its colour.", np.flatnonzero(wrong))
 
 
+def size_faults(chart: Chart, drawn: Sequence[Drawn], sight: Sight, words: Words) -> Iterator[Problem]:
+    """A bubble or a key has an edge at its stated size, and a bubble's magnitude is what the keys make of that."""
+
+    def is_rimmed(at: complex, size: float) -> bool:
+        inner, outer = (sight.colours(at + (size / 2 + way * 1.2 * sight.slack) * _WAYS) for way in (-1, 1))
+        rim = sight.colours(at + size / 2 * _WAYS)
+        return bool(
+            np.mean(np.maximum(*(np.linalg.norm(one - outer, axis=1) for one in (inner, rim))) > sight.page.faintest)
+            > 0.4
+        )
+
+    keys = chart.size_keys
+    for key in keys:
+        said = any(n.value == key.value for text in words.of(key) if words.is_written(text) for n in guesses(text))
+        if not (said and is_rimmed(complex(*key.at), key.size)):
+            message = f"The legend does not give the size that was read for {key.value:g}."
+            yield Problem(code="doubtful_axis", message=message, elements=(key.id,))
+    for one in drawn if len(keys) > 1 else ():
+        wrong = [
+            k
+            for k, (point, at) in enumerate(zip(one.points, one.places.tolist(), strict=True))
+            if not (one.proof.placed[k] or is_rimmed(at, point.size))
+            or not math.isclose(point.magnitude or 0, magnitude_of(point.size, keys), rel_tol=0.01)
+        ]
+        yield from one.problem("no_ink", "The sizes of {} are not as their magnitudes say.", wrong)
+
+
 def _swollen(drawn: Drawn, lone: Array, sight: Sight) -> Array:
     """The indices of the lone, filled markers that are larger and longer than their fellows, and on no line."""
     style = drawn.trace.style
@@ -84,7 +116,10 @@ def _unproved(drawn: Drawn, lone: Array, marked: Sequence[Drawn], sight: Sight) 
     Each series' silhouette is that of its lone markers, and is stamped at all of its places.
     """
     size = drawn.trace.style.marker_size
-    crowded = np.flatnonzero(~lone & ~drawn.proof.placed) if drawn.trace.sort == "scatter" else np.zeros(0, int)
+    sized = all(point.size for point in drawn.points)  # bubbles, each of which shows its own rim
+    crowded = (
+        np.flatnonzero(~lone & ~drawn.proof.placed & (not sized)) if drawn.trace.sort == "scatter" else np.zeros(0, int)
+    )
     if not len(crowded) or len(crowded) > MOST_CROWDED:
         return crowded
     silhouettes, wrong = {one: _silhouette(one, marked, sight) for one in marked}, []

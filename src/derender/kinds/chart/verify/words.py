@@ -9,6 +9,7 @@ from statistics import median
 
 import numpy as np
 
+from derender.kinds.chart.detect.signs import MINUS, PLUS, is_sign
 from derender.kinds.chart.doubts import parts_of
 from derender.kinds.chart.numbers import MONTHS, guesses, parse, parse_interval
 from derender.kinds.chart.page import Page, box_window, is_note_among, joined
@@ -72,10 +73,15 @@ class Words:
     def quotes(self, part: Element, quote: str, whole: bool = True) -> bool:
         texts = self.of(part)
         written = folded(joined(texts))
+        signs = [text.text for text in texts if is_sign(text)]
+        if signs and signs != [word for word in quote.split() if word in signs or word in (PLUS, MINUS)]:
+            return False
         return (folded(quote) == written if whole else folded(quote) in written) and all(map(self.is_written, texts))
 
 
 def _says(line: Text, text: Text) -> bool:
+    if is_sign(text) and is_sign(line):
+        return text.text == line.text
     wanted, whole = folded(text.text), area(text.box) > 0.9 * area(line.box)
     readings = [folded(one) for one in (line.text, *line.alternatives)]
     if text.text.casefold() in _CALENDAR:  # its place among the others may have settled one letter
@@ -114,7 +120,8 @@ def label_faults(axis: Axis, chart: Chart, words: Words) -> Iterator[Problem]:
         message = f"{len(blank)} of the marks have no label. Give them by a text hint, or in a draft."
         yield _problem("missing_labels", message, blank)
     counts, marked = Counter(tick.label for tick in axis.ticks), {point.x for point in points}
-    if chart.type != "gantt" and (twice := [tick for tick in axis.ticks if tick.label and counts[tick.label] > 1]):
+    headed = chart.type == "gantt" or any(point.subgroup for point in points)
+    if not headed and (twice := [tick for tick in axis.ticks if tick.label and counts[tick.label] > 1]):
         yield _problem(
             "repeated_label", f'The label "{twice[0].label}" is on the {axis.side} axis more than once.', twice
         )
@@ -281,6 +288,8 @@ def printed_faults(chart: Chart, words: Words) -> Iterator[Problem]:
 
 def _is_printed(point: Datum, axis: Axis | None, words: Words) -> bool:
     texts = words.of(point)
+    if point.weight is not None and not any(n.value == point.weight for text in texts for n in guesses(text)):
+        return False
     if not texts or not words.quotes(point, point.printed, whole=False):
         return False
     if interval := parse_interval(point.printed):

@@ -24,6 +24,9 @@ const seriesOf = (chart, id) => chart.series.find((series) => series.id === id |
 const pointOf = (chart, id) => seriesOf(chart, id)?.points.find((point) => point.id === id);
 const othersOf = (chart, series) => chart.series.filter((one) => one !== series).map((one) => [one.id, nameOf(chart, one)]);
 
+const isSpanned = (chart) => ["gantt", "floating"].includes(chart.type);
+const hasPlane = (chart) => !chart.disc && !chart.color_bar;
+
 /** The field of one part of a point. Only a category is text. */
 function partField(panel, series, point, part, label, value = point[part], settings = {}) {
   const isName = part === "outliers" || (part === "x" && (axisOf(chartOf(panel), series.x_axis)?.scale ?? "category") === "category");
@@ -37,16 +40,16 @@ function partField(panel, series, point, part, label, value = point[part], setti
 function pointsTable(panel, series) {
   const [chart, name] = [chartOf(panel), nameOf(chartOf(panel), series)];
   const has = (part) => series.points.some((point) => point[part] !== null);
-  const extras = chart.type === "gantt" ? ["start", "end"] : series.mark === "box" ? ["low", "q1", "q3", "high"] : has("low") || has("high") ? ["low", "high"] : [];
-  const parts = ["x", ...(chart.type === "gantt" ? [] : ["y"]), ...extras];
+  const extras = isSpanned(chart) ? ["start", "end"] : series.mark === "box" ? ["low", "q1", "q3", "high"] : has("low") || has("high") ? ["low", "high"] : [];
+  const parts = ["x", ...(isSpanned(chart) ? [] : ["y"]), ...extras];
   const listed = (axisOf(chart, series.x_axis)?.scale ?? "category") === "category";
   const heads = { ...HEADS, x: listed ? "Category" : "x", y: series.mark === "box" ? "Median" : "Value" };
   const doubted = new Set(panel.figure.reading.problems.flatMap((problem) => (problem.affects === "coverage" ? [] : problem.elements)));
-  const precise = series.mark !== "box" && chart.type !== "gantt";
+  const precise = series.mark !== "box" && !isSpanned(chart);
   const pointRow = (point, k) => row(point.id, `${yours(point)} ${doubted.has(point.id) ? "doubted" : ""}`,
     ...parts.map((part) => partField(panel, series, point, part, `${heads[part]} of point ${k + 1} of ${name}`)),
     precise && h("span", { class: "muted" }, BASES[point.basis] ?? point.error),
-    [!chart.disc && more(point.id, `More on point ${k + 1} of ${name}`), remover(`Delete point ${k + 1} of ${name}`, () => edit(panel, { do: "delete_mark", id: point.id }))]);
+    [hasPlane(chart) && more(point.id, `More on point ${k + 1} of ${name}`), remover(`Delete point ${k + 1} of ${name}`, () => edit(panel, { do: "delete_mark", id: point.id }))]);
   return table(`points ${series.id}`, [...parts.map((part) => heads[part]), precise && h("span", { title: "How far the true value may lie from this one" }, "Within"), ""], series.points, pointRow, series.smooth ? 10 : undefined);
 }
 
@@ -60,7 +63,7 @@ function seriesSection(panel, series, k) {
     h("div", standingFor(series.id, `bar ${yours(series)}`),
       !chart.disc && h("span", { class: "swatch", style: { background: `rgb(${series.style.color.join(" ")})` } }),
       field(`Name of series ${k + 1}`, series.name, (text) => setSeries({ name: text }), { class: "grow", placeholder: "No name" }),
-      !chart.disc && [
+      hasPlane(chart) && [
         choice(`Role of ${name}`, series.role, ROLES, (role) => setSeries({ role })),
         more(series.id, `More on ${name}`),
         remover(`Delete ${name}`, () => edit(panel, { do: "delete_mark", id: series.id })),
@@ -70,9 +73,9 @@ function seriesSection(panel, series, k) {
       labelled(series.band ? "The band is" : "The error bars are", choice(`Meaning of the error bars of ${name}`, series.error_bars, MEANINGS, meaning)),
       series.error_bars === "ci" && labelled("at %", field(`Confidence level of ${name}`, series.ci_level, (text) => setSeries({ error_bars: "ci", ci_level: text.replace("%", "") }), { class: "short" }))),
     h("div", { class: "bar tools" },
-      tool(chart.disc ? "Add slices" : "Add points", addPoints),
+      !chart.color_bar && tool(chart.disc ? "Add slices" : "Add points", addPoints),
       ["scatter", "bar"].includes(series.mark) && tool("Find more", findMore),
-      !chart.disc && chart.type !== "gantt" && tool(series.mark === "box" ? "Click whiskers" : "Click error bars", clickErrorBars),
+      hasPlane(chart) && !isSpanned(chart) && tool(series.mark === "box" ? "Click whiskers" : "Click error bars", clickErrorBars),
       !chart.disc && tool("Erase", erase)));
 }
 
@@ -88,8 +91,8 @@ function result(panel) {
   const { structure: chart, caption } = panel.figure.reading;
   return [
     chart.series.map((series, k) => seriesSection(panel, series, k)),
-    hasScale(chart) && newSeries(panel),
-    !chart.disc && axesSection(panel),
+    hasScale(chart) && !chart.color_bar && newSeries(panel),
+    hasPlane(chart) && axesSection(panel),
     section("Title", bar(field("Title of the chart", chart.title, (title) => edit(panel, { do: "set_title", title }), { class: "grow" })),
       fold("Caption, which may give n and the error bars' meaning", false,
         field("Caption", caption, (text) => edit(panel, { do: "describe", caption: text }), { lines: 4 }))),
@@ -111,7 +114,7 @@ function seriesDetails(panel, series) {
 function details(panel, id) {
   const chart = chartOf(panel);
   const [series, point] = [seriesOf(chart, id), pointOf(chart, id)];
-  if (!series || chart.disc) return null;
+  if (!series || !hasPlane(chart)) return null;
   if (!point) return seriesDetails(panel, series);
   const own = (part, words, value) => labelled(words, partField(panel, series, point, part, capitalised(PARTS[part]), value, { class: "short number" }));
   const reaches = [point.y - point.low, point.high - point.y].map((reach) => Number(reach.toPrecision(10)));
@@ -119,7 +122,7 @@ function details(panel, id) {
   const numbered = series.mark !== "bar" && axisOf(chart, series.x_axis).scale !== "category";
   const homes = [[series.id, nameOf(chart, series)], ...othersOf(chart, series), ["", "A new series"]];
   return [
-    chart.type !== "gantt" && [
+    !isSpanned(chart) && [
       series.mark === "box" ? own("outliers", "Outliers", point.outliers.join(" ")) : [own("spread", "Error ±", even ? reaches[0] : ""), own("low", "or from"), own("high", "to")],
       numbered && [own("x_low", "x from"), own("x_high", "to")],
       own("n", "n"),
@@ -157,12 +160,12 @@ function remedies(panel, { code, box, elements }) {
   const named = elements.map((id) => seriesOf(chart, id)).find(Boolean);
   const nearest = named ?? least(chart.series, (series) => distance(least(series.points, (point) => distance(point.at, at)).at, at));
   if (!chart.disc && !chart.axes.length) return { Calibrate: () => calibrateBoth(panel) };
-  if (AXIS_PROBLEMS.includes(code) && !chart.disc) {
+  if (AXIS_PROBLEMS.includes(code) && hasPlane(chart)) {
     const own = chart.axes.find((axis) => [axis, ...axis.ticks].some(({ id }) => elements.includes(id)));
     const axis = own ?? (box ? least(chart.axes, ({ id }) => gapToBox(places[id], at)) : chart.axes.find((one) => one.role === "y"));
     return { [`Calibrate the ${axis.side} axis`]: () => calibrate(panel, axis) };
   }
-  if (LEFT_OUT.includes(code)) {
+  if (LEFT_OUT.includes(code) && !chart.color_bar) {
     const points = nearest && code !== "unused_legend" && (() => (choose(nearest.id), addPoints(panel, nearest)));
     return { "Add points": points, "Add a series": !chart.disc && (() => choose("new series", true)) };
   }

@@ -99,7 +99,7 @@ export function handlesOf(panel, spots) {
   const chart = chartOf(panel);
   const way = valueWay(chart);
   const isChosen = (series) => series.id === state.chosen || series.points.some((point) => point.id === state.chosen);
-  const shown = chart.disc ? [] : chart.series.filter((series) => !series.smooth || isChosen(series)).sort((a, b) => isChosen(b) - isChosen(a));
+  const shown = chart.disc || chart.color_bar ? [] : chart.series.filter((series) => !series.smooth || isChosen(series)).sort((a, b) => isChosen(b) - isChosen(a));
   return shown.flatMap((series) => series.points.flatMap((point) => {
     const handle = (part, at, look, aim) => ({
       key: `${point.id} ${part}`, id: point.id, spot: spots.get(point.id), at, look, aim,

@@ -1,0 +1,1 @@
+"""Heat maps: cells whose colours a colour bar turns into values."""
