@@ -81,6 +81,17 @@ def signed_bars(axes):
             axes.text(at, -0.08 * depth, words, ha="center", va="center", transform=axes.get_xaxis_transform())
 
 
+GROUPS = {"Blank": [0.1, 0.3, 0.2], "Sham": [10, 10, 10], "Low": [14, 19, 22], "High": [25, 21, 30]}
+
+
+def dotted_bars(axes):
+    """One bar is buried under its dots, and one has equal dots and so no error bar."""
+    dots = np.array(list(GROUPS.values()))
+    axes.bar(list(GROUPS), dots.mean(axis=1), 0.6, color="silver", edgecolor="k")
+    axes.errorbar([2, 3], dots[2:].mean(axis=1), dots[2:].std(axis=1, ddof=1), fmt="none", c="k", capsize=6)
+    axes.plot((np.arange(4)[:, None] + [-0.2, 0, 0.2]).ravel(), dots.ravel(), "ko", clip_on=False)
+
+
 def starred_bars(axes):
     heights, errors = np.array([10, 42, 18, 27]), np.array([2, 5, 3, 4])
     axes.bar(["Sham", "Low", "Mid", "High"], heights, 0.6, yerr=errors, capsize=4, color="silver", edgecolor="k")

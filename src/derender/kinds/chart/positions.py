@@ -112,7 +112,7 @@ def position_gauge(ledger: Ledger, axes: Axes, marks: Marks, scale: str | None) 
 def _signed(ledger: Ledger, data: Marks, places: list[float] | None, row: Row | None) -> list[Category] | None:
     """Rows of signs stand under the groups, or under each bar, or under columns of strewn points."""
     signs = [text for text in ledger.free if is_sign(text)]
-    if not signs:
+    if len(signs) < 2:
         return None
     columns = np.sort([text.center[0] for text in signs])
     own = [float(part.mean()) for part in np.split(columns, np.flatnonzero(np.diff(columns) > signs[0].height) + 1)]

@@ -139,6 +139,17 @@ def test_stars_over_error_bars_are_no_observations(read):
     assert [one.role for one in read(plots.starred_bars).structure.series] == ["data"]
 
 
+def test_a_bar_that_is_buried_under_its_dots_is_at_their_mean(drawn):
+    assert column(derender.read(drawn(plots.dotted_bars))) == pytest.approx(
+        np.mean(list(plots.GROUPS.values()), axis=1), abs=0.15
+    )
+
+
+def test_a_delta_before_a_name_is_kept(drawn):
+    names = ["WT", "Δ10", "ΔrpoS", "Δ9"]
+    assert column(derender.read(drawn(lambda axes: axes.bar(names, [3, 5, 2, 4]))), "x") == names
+
+
 def test_censor_marks(read):
     assert read(plots.censored).structure.series[0].censored == pytest.approx([10, 25, 37, 52], abs=0.15)
 

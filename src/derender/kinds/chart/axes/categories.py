@@ -148,8 +148,10 @@ def with_missed_labels(page: Page, categories: Sequence[Category], horizontal: b
         box = LineBox(complex(*like.center) + step, like.width, 1.35 * like.height, like.angle)
         free = not category.texts and not any(gap_to(text.box, box.centre) == 0 for text in page.texts)
         text = read_line(page.pixels, box, page.ocr_model) if free else None
-        found.append(replace(category, texts=(text,)) if text and text.text.replace("|", "l").isalnum() else category)
-    return _respelt(found) if found != list(categories) else found
+        texts = [text] if text and text.text.replace("|", "l").isalnum() else []
+        signs = (one for one in page.texts if is_sign(one) and abs(one.center[0] - category.at) < like.height)
+        found.append(replace(category, texts=category.texts or tuple(texts or (signs if horizontal else ()))))
+    return _respelt(found) if any(a.texts != b.texts for a, b in zip(found, categories, strict=True)) else found
 
 
 def _respelt(categories: Sequence[Category]) -> list[Category]:

@@ -30,6 +30,7 @@ def sifted(found: Judgement, figure: Figure[Chart], claim: Sequence[Row]) -> Jud
         for one in figure.export.problems
         if one.code not in BESIDE_THE_DATA + (() if barred else OF_ERROR_BARS)
         and not (one.elements and others.issuperset(one.elements))
+        and not (one.code == "rough_values" and _is_near_enough(chart, one.elements))
     ]
     found = found._replace(differences=[_beyond_dots(one, figure) for one in found.differences])
     if not obstacles:
@@ -53,6 +54,18 @@ def sifted(found: Judgement, figure: Figure[Chart], claim: Sequence[Row]) -> Jud
     return found._replace(differences=differences, obstacles=obstacles)
 
 
+def _is_near_enough(chart: Chart, ids: Sequence[str]) -> bool:
+    """Whether the stated errors of some points, which a claim is allowed, are no more than dots would add."""
+    points = ((chart.axis(one.y_axis), point) for one in chart.series for point in one.points if point.id in ids)
+    return all(
+        axis
+        and axis.scale == "linear"
+        and abs(axis.pixel_of(point.error) - axis.pixel_of(0))
+        < DOT_SHARE * extent(chart.frame_of(axis), axis.horizontal)
+        for axis, point in points
+    )
+
+
 def _beyond_dots(one: Difference, figure: Figure[Chart]) -> Difference:
     """Where dots or unread error bars lie about the marks, a claim that is drawn on that ink is not refuted."""
     chart, codes = figure.structure, {problem.code for problem in figure.export.problems}
@@ -64,5 +77,8 @@ def _beyond_dots(one: Difference, figure: Figure[Chart]) -> Difference:
         return one
     dots = [0.7 * series.style.marker_size for series in chart.series if series.role == "individual"]
     reach = max([DOT_SHARE * extent(chart.frame, axis.horizontal), *dots])
+    buried = {id for problem in figure.export.problems if problem.code in OF_ERROR_BARS for id in problem.elements}
+    points = ((point_id(k, j), p) for k, series in enumerate(chart.data.series) for j, p in enumerate(series.points))
+    reach *= 2 if any(id == one.element and point.id in buried for id, point in points) else 1
     near = abs(axis.pixel_of(one.claimed) - axis.pixel_of(one.shown)) < reach
     return one.model_copy(update={"certain": False}) if near else one

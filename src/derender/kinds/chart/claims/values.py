@@ -112,7 +112,8 @@ class Comparison:
                 message = (
                     f"The claim's {quoted(entry.fields.get('y', ''))} at {quoted(entry.x)} has no mark in the picture."
                 )
-                faults = [Difference(type="extra", message=message, line=entry.line, claimed=entry.x)]
+                certain = not self._is_covered(places[i], self._up(entry))
+                faults = [Difference(type="extra", message=message, line=entry.line, claimed=entry.x, certain=certain)]
             outcome.matched += not faults
             outcome.differences += faults
         for j in self._unclaimed(set(pairs.values()), entries, places):
@@ -123,6 +124,12 @@ class Comparison:
             certain = not (beside and j in (0, len(self.points) - 1))
             outcome.differences.append(self._at(j, type="missing", message=message, shown=point.y, certain=certain))
         return outcome
+
+    def _is_covered(self, place: float, height: float) -> bool:
+        """Whether another series' marker or vertex lies where a claimed one would, and may hide it."""
+        at = (place, height) if self.x and self.x.horizontal else (height, place)
+        others = (one for one in self.chart.series if one is not self.series and one.mark in ("line", "scatter"))
+        return any(math.dist(at, point.at) < SAME_MARKER_PX for one in others for point in one.points)
 
     def _is_too_small(self, entry: Entry, place: float) -> bool:
         """A bar or a slice of nothing leaves no ink."""

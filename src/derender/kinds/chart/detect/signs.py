@@ -9,8 +9,9 @@ import numpy as np
 
 from derender.kinds.chart.detect.maps import Maps
 from derender.scene.base import Array
-from derender.scene.boxes import area, centre, common, gap_between, gap_to, grown, midpoint
+from derender.scene.boxes import centre, gap_between, midpoint
 from derender.scene.model import Text
+from derender.scene.outline import heading
 from derender.vision.pixels import Window, components
 from derender.vision.plotted.tints import distance
 
@@ -31,12 +32,12 @@ def with_signs(pixels: Array, maps: Maps, texts: Sequence[Text]) -> list[Text]:
         return list(texts)
     strength = distance(strip, np.median(strip[::3, ::3], axis=(0, 1)))
     labels, windows, _ = components(strength > max(60, 0.35 * strength.max()))
-    words = [grown(text.box, 0.4 * size) for text in texts if not _MISREAD.issuperset(text.text)]
+    words = [text for text in texts if not _MISREAD.issuperset(text.text)]
     signs = []
     for index, window in enumerate(windows, 1):
         box = window.x0, window.y0 + top, window.x1, window.y1 + top
-        sign = 0.25 * size < window.shape[1] < 1.8 * size and _sign_of(labels[window.slices] == index)
-        if sign and all(gap_to(word, centre(box)) for word in words) and _stands_apart(window, windows, size):
+        sign = window.y0 > 0 and 0.25 * size < window.shape[1] < 1.8 * size and _sign_of(labels[window.slices] == index)
+        if sign and not any(_holds(word, centre(box)) for word in words) and _stands_apart(window, windows, size):
             signs.append(Text(text=sign, box=box, center=midpoint(box), width=window.shape[1], height=size))
     rows = [
         [one for one in signs if abs(one.center[1] - seed.center[1]) < 0.5 * size]
@@ -44,11 +45,19 @@ def with_signs(pixels: Array, maps: Maps, texts: Sequence[Text]) -> list[Text]:
         if seed.text == PLUS
     ]
     kept = list(dict.fromkeys(one for row in rows if len(row) >= LEAST_SIGNS for one in row))
-    return [*(text for text in texts if not any(area(common(text.box, one.box)) for one in kept)), *kept]
+    if len(signs) == 1 and signs[0].box[1] - top < 2 * size and signs[0].width < size:  # the label of a control
+        kept = [] if any(_holds(text, centre(signs[0].box)) for text in texts) else signs
+    return [*(text for text in texts if text in words or not any(_holds(text, centre(one.box)) for one in kept)), *kept]
 
 
 def is_sign(text: Text) -> bool:
     return text.text in (PLUS, MINUS)
+
+
+def _holds(text: Text, at: complex) -> bool:
+    """Whether a place is in a line of text, or just beside it."""
+    step = (at - complex(*text.center)) / heading(text.angle)
+    return abs(step.real) < text.width / 2 + 0.4 * text.height and abs(step.imag) < 0.8 * text.height
 
 
 def _stands_apart(window: Window, others: Sequence[Window], size: float) -> bool:
@@ -57,7 +66,9 @@ def _stands_apart(window: Window, others: Sequence[Window], size: float) -> bool
 
 def _sign_of(ink: Array) -> str | None:
     height, width = ink.shape
-    if width > 1.7 * height and ink.mean() > 0.8:
+    places = np.argwhere(ink) @ [1j, 1]
+    moment = ((places - places.mean()) ** 2).sum() / max(float((np.abs(places - places.mean()) ** 2).sum()), 1e-6)
+    if (width > 1.7 * height and ink.mean() > 0.8) or (abs(moment.imag) > 0.55 and ink.mean() > 0.35):  # or it slants
         return MINUS
     rows, columns = ink.mean(axis=1) > 0.85, ink.mean(axis=0) > 0.85
     crossed = height > 4 and 0.7 < width / height < 1.4 and rows[1:-1].any() and columns[1:-1].any()

@@ -28,7 +28,7 @@ from derender.kinds.chart.marks.stacks import JOINED, across_break, find_stacks,
 from derender.kinds.chart.marks.strays import are_signs, without_crossings, without_ticks
 from derender.kinds.chart.marks.survival import with_staircases
 from derender.kinds.chart.marks.violins import Violin, find_violins, median_traces
-from derender.kinds.chart.marks.whiskers import with_whiskers
+from derender.kinds.chart.marks.whiskers import to_outer_edges, with_whiskers
 from derender.kinds.chart.page import box_window
 from derender.kinds.chart.placing import baseline_of
 from derender.kinds.chart.plot import Plot
@@ -98,6 +98,7 @@ def _fit_to_pixels(view: Upright, axes: Axes, only: Sort | None) -> list[Trace]:
         spots = []
     individuals = [] if only else _individuals(view, spots, solid, not axes.ruler(view.upright))
     spots = [spot for spot in spots if spot not in individuals]
+    solid = [_with_buried_bars(view, solid[0], individuals, feet)] if len(solid) == 1 else solid
     drawn = view.upright and only in (None, "line") and not any(trace.sort in ("area", "box") for trace in solid)
     drawn = drawn and not any(trace.floating for trace in solid)  # whose connectors are no line
     loops = find_loops(plot) if drawn and not solid and not spots else []
@@ -281,6 +282,23 @@ def _individuals(view: Upright, spots: Sequence[Spot], summaries: Sequence[Trace
     return [] if len(spots) > 2 and lined.mean() > 0.6 else list(spots)
 
 
+def _with_buried_bars(view: Upright, trace: Trace, spots: Sequence[Spot], feet: Sequence[float]) -> Trace:
+    """With a bar at the mean of each label's observations, where those lie on the baseline and hide it."""
+    if trace.sort != "bar" or len(feet) <= len(trace.marks):
+        return trace
+    like, upright, marks = trace.marks[0], view.upright, list(trace.marks)
+    baseline = along(like.base or 0, not upright)
+    for foot in feet:
+        own = [one for one in spots if abs(along(one.at, upright) - foot) < 0.75 * like.breadth]
+        levels = np.array([along(one.at, not upright) for one in own])
+        free = all(abs(along(mark.at, upright) - foot) > like.breadth for mark in marks)
+        if free and len(own) > 1 and np.abs(levels - baseline).max() < own[0].symbol.size:
+            ends = [along(one.at, upright) for one in own]
+            at, base = (place_at((min(ends) + max(ends)) / 2, level, upright) for level in (levels.mean(), baseline))
+            marks.append(Mark(at, base, breadth=like.breadth, error=view.px))
+    return replace(trace, marks=tuple(sorted(marks, key=lambda mark: along(mark.at, upright))))
+
+
 def _under_dots(view: Upright, trace: Trace, spots: Sequence[Spot]) -> Trace:
     """Observations that are all but equal hide the end of their bar, which is at their mean.
 
@@ -292,6 +310,8 @@ def _under_dots(view: Upright, trace: Trace, spots: Sequence[Spot]) -> Trace:
         levels = np.array([along(one.at - mark.at, not view.upright) for one in own])
         size = float(np.mean([one.symbol.size for one in own] or [0]))
         tight = len(own) > 1 and np.ptp(levels) < 0.6 * size and len(own) * size > 0.45 * mark.breadth
+        # Nor can a mean lie beyond all of them.
+        tight |= len(own) > 2 and bool((levels > 0).all() or (levels < 0).all()) and np.ptp(levels) < size
         if tight and 0.12 * size < abs(levels.mean()) < size:
             mark = replace(mark, at=mark.at + place_at(0, levels.mean(), view.upright), error=view.px)
         covered = np.abs(levels).min(initial=np.inf) < size
@@ -329,7 +349,10 @@ def _whiskered(view: Upright, trace: Trace, axes: Axes, dotted: bool) -> Trace:
     ways = [place_at(0, 1, view.upright)]
     if trace.sort != "bar" and not bare and axes.ruler(view.upright):
         ways.append(place_at(1, 0, view.upright))
-    return with_whiskers(view.plot, trace, ways, dotted)
+    trace = with_whiskers(view.plot, trace, ways, dotted)
+    if trace.sort != "bar" or trace.stacked:
+        return trace
+    return replace(trace, marks=to_outer_edges(trace.marks, 0.25 * view.plot.size, 0.6))
 
 
 def _with_individuals(view: Upright, traces: Sequence[Trace], spots: Sequence[Spot]) -> list[Trace]:
@@ -362,9 +385,18 @@ def _with_individuals(view: Upright, traces: Sequence[Trace], spots: Sequence[Sp
                     marks=tuple(replace(m, outliers=tuple(far)) for m, far in zip(trace.marks, beyond, strict=True)),
                 )
                 continue
-        if len(dots) > 0.7 * len(own) > 0:
+        # A lone dot on a short error bar is that error bar.
+        stubs = all(
+            len(some) < 2 and all(_is_on_stem(one, m) for one in some)
+            for some, m in zip(own, trace.marks, strict=False)
+        )
+        if len(dots) > 0.7 * len(own) > 0 and not stubs:
             extra.append(replace(scatter_trace(dots, trace.entry), role="individual"))
     return found + extra
+
+
+def _is_on_stem(spot: Spot, mark: Mark) -> bool:
+    return bool(mark.whiskers) and max(abs(spot.at - end) for end in mark.whiskers) < 1.2 * spot.symbol.size
 
 
 def _is_beyond(at: complex, ends: Sequence[complex | None], upright: bool) -> bool:

@@ -50,7 +50,34 @@ def with_whiskers(plot: Plot, trace: Trace, ways: Sequence[complex], covered: bo
                 mark = replace(mark, at=parts["value"].at, error=max(parts["value"].doubt, plot.maps.px))
             ends = [end for end in whiskered * whisker_ends(plot, column, parts) if abs(end - mark.at) > own_reach]
             marks[index] = replace(mark, whiskers=(*mark.whiskers, *ends))
-    return replace(trace, marks=tuple(marks))
+    return replace(trace, marks=_without_odd_arms(marks) if sort == "bar" else tuple(marks))
+
+
+def _without_odd_arms(bars: Sequence[Mark]) -> tuple[Mark, ...]:
+    """A series' error bars reach into its bars or they do not. Where a few seem to, that is hatching or grain."""
+    outer = [tuple(end for end in one.whiskers if ((end - one.at) / growth_of(one)).real > 0) for one in bars]
+    inward = sum(len(own) < len(one.whiskers) for one, own in zip(bars, outer, strict=True))
+    if inward > 0.3 * sum(map(bool, outer)):
+        return tuple(bars)
+    return tuple(replace(one, whiskers=own) for one, own in zip(bars, outer, strict=True))
+
+
+def to_outer_edges(bars: Sequence[Mark], most: float, slack: float) -> tuple[Mark, ...]:
+    """Some programs draw a bar's outline inside it. Its error bars are then all centred just beyond that line.
+
+    They are at `most` so many pixels beyond it, and agree to within `slack`.
+    """
+    beyond = np.real([(sum(one.whiskers) / 2 - one.at) / growth_of(one) for one in bars if len(one.whiskers) == 2])
+    shift = float(np.median(beyond)) if len(beyond) else 0.0
+    if not 0.7 * slack < shift < most or np.mean(np.abs(beyond - shift) < slack) < 0.7:
+        return tuple(bars)
+    return tuple(replace(one, at=one.at + shift * growth_of(one)) for one in bars)
+
+
+def growth_of(bar: Mark) -> complex:
+    """The direction in which it grows."""
+    length = bar.at - (bar.base or 0)
+    return length / abs(length) if length else -1j
 
 
 def column_of(plot: Plot, sort: Sort, mark: Mark, way: complex, breadth: float = 0) -> Column:
@@ -145,10 +172,25 @@ def whisker_ends(plot: Plot, column: Column, parts: Estimates) -> tuple[complex,
         guess = ((end.at - start) / way).real
         if end.present > 0.5 and end.odds > LEAST_ODDS and guess > 0 and not _is_grid(plot, column.sort, start, end.at):
             shift = _fitted(plot, start, way, guess) - guess
-            ends.append(end.at + way * shift * (abs(shift) < slack_of(column, end)))
+            ends += _on_ink(plot, column, start, end.at + way * shift * (abs(shift) < slack_of(column, end)))
         elif column.sort == "bar" and (length := _plain_stem(plot, start, way, column.reach)):
             ends.append(start + way * _fitted(plot, start, way, length))
     return tuple(ends)
+
+
+def _on_ink(plot: Plot, column: Column, start: complex, end: complex) -> list[complex]:
+    """An end that lies on bare ground is taken back to where the ink ends. A bar's own fill is no ground."""
+    way = (end - start) / (abs(end - start) or 1)
+    places = start + way * np.arange(abs(end - start) + 1)
+    inked = lookup(plot.strength, places + 1j * way * np.arange(-2, 3)[:, None], 0).max(axis=0) > plot.page.faintest
+    last = len(inked) - 1 - int(inked[::-1].argmax())
+    if len(inked) - last < 4 + 2 * plot.maps.px or (column.sort == "bar" and (way / column.way).real < 0):
+        return [end]
+    return (
+        [start + way * _fitted(plot, start, way, last)]
+        if last > 0.5 * column.breadth * (column.sort == "marker") + 1
+        else []
+    )
 
 
 def _plain_stem(plot: Plot, start: complex, way: complex, reach: float) -> float:

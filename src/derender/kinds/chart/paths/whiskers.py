@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from derender.kinds.chart.marks.model import Mark, Trace, along, place_at
+from derender.kinds.chart.marks.whiskers import growth_of, to_outer_edges
 from derender.kinds.chart.paths.drawn import THINNEST_PX, Paths, breadth, nearest
 from derender.kinds.chart.paths.solids import JOIN_PX, ink_of
 from derender.kinds.chart.plot import Plot
@@ -34,7 +35,7 @@ def with_stems(plot: Plot, drawn: Paths, trace: Trace, upright: bool, others: Se
         return trace
     ends = _with_bare_caps(plot, drawn, trace, ends, upright)
     marks = [replace(mark, whiskers=(*mark.whiskers, *own)) for mark, own in zip(trace.marks, ends, strict=True)]
-    return replace(trace, marks=_to_outer_edges(marks) if trace.sort == "bar" else tuple(marks))
+    return replace(trace, marks=to_outer_edges(marks, THINNEST_PX, 0.15) if trace.sort == "bar" else tuple(marks))
 
 
 def _with_bare_caps(
@@ -58,26 +59,13 @@ def _with_bare_caps(
     for mark, own in zip(trace.marks, ends, strict=True):
         steps = (places[alike] - mark.at) / up
         reach = trace.style.marker_size / 2 + THINNEST_PX
-        steps = steps.real[(np.abs(steps.imag) < JOIN_PX / 2) & (np.abs(steps.real) < reach)]
+        steps = steps.real[
+            (np.abs(steps.imag) < max(JOIN_PX / 2, 0.25 * trace.style.marker_size)) & (np.abs(steps.real) < reach)
+        ]
         sides = [way for way in (-1, 1) if not any(way * ((end - mark.at) / up).real > 0 for end in own)]
         bare = [steps[way * steps > 0.05] for way in sides]
         found.append([*own, *(mark.at + up * float(one[0]) for one in bare if len(one) and np.ptp(one) < 0.1)])
     return found
-
-
-def _to_outer_edges(bars: Sequence[Mark]) -> tuple[Mark, ...]:
-    """Some programs draw a bar's outline inside it. Its error bars are then all centred just beyond its path."""
-    beyond = [(sum(one.whiskers) / 2 - one.at) / _way(one) for one in bars if len(one.whiskers) == 2]
-    shift = float(np.median(np.real(beyond))) if beyond else 0.0
-    if not 0.1 < shift < THINNEST_PX or np.mean(np.abs(np.real(beyond) - shift) < 0.15) < 0.7:
-        return tuple(bars)
-    return tuple(replace(one, at=one.at + shift * _way(one)) for one in bars)
-
-
-def _way(bar: Mark) -> complex:
-    """The direction in which it grows."""
-    length = bar.at - (bar.base or 0)
-    return length / abs(length) if length else -1j
 
 
 def _ends(
@@ -134,7 +122,7 @@ def _capped(drawn: Paths, position: float, end: float, upright: bool) -> float:
 
 def _shows(plot: Plot, mark: Mark, end: complex) -> bool:
     """An end inside a bar may lie behind it."""
-    if mark.base is None or ((end - mark.at) / _way(mark)).real > 0:
+    if mark.base is None or ((end - mark.at) / growth_of(mark)).real > 0:
         return True
     patch = plot.pixels[max(0, int(end.imag) - 4) : int(end.imag) + 5, max(0, int(end.real) - 4) : int(end.real) + 5]
     return bool(patch.size and np.ptp(patch, axis=(0, 1)).max() > 8)

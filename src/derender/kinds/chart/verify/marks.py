@@ -13,7 +13,7 @@ from derender.kinds.chart.placing import placed
 from derender.kinds.chart.structure import Axis, Chart, Datum, Series
 from derender.kinds.chart.verify.sight import LANES, Sight, called
 from derender.scene.base import Array, Box, Problem
-from derender.scene.boxes import around, gap_to, grown
+from derender.scene.boxes import around, gap_to, grown, span
 from derender.vision.pixels import interpolate, runs
 from derender.vision.plotted.tints import distance
 
@@ -110,6 +110,7 @@ def mark_faults(drawn: Drawn, others: Sequence[Drawn], sight: Sight) -> Iterator
             end in drawn.proof.arms
             or _has_whisker(mark, end, trace, stems, sight)
             or (parse_interval(drawn.points[k].printed) and _is_cut_off(mark, end, sight))
+            or (drawn.points[k].pooled and _is_tip(mark, end, sight))
             for end in mark.whiskers
         )
     ]
@@ -135,7 +136,7 @@ def _place_faults(drawn: Drawn, others: Sequence[Drawn], sight: Sight) -> Iterat
         bars = [
             mark.box(drawn.upright) for one in (drawn, *others) if one.trace.sort == "bar" for mark in one.trace.marks
         ]
-        held &= np.array([not _runs_on(mark, bars, sight) for mark in marks], bool)
+        held &= np.array([len(dots_on(mark, others)) > 1 or not _runs_on(mark, bars, sight) for mark in marks], bool)
     held |= drawn.proof.placed
     message = "The picture does not show {} where their values put them. Look at them, and move or delete them."
     yield from drawn.problem("no_ink", message, np.flatnonzero(~held))
@@ -286,6 +287,9 @@ def _line_faults(drawn: Drawn, others: Sequence[Drawn], sight: Sight) -> tuple[A
     for start, end in runs(~inked).tolist():
         bare[np.r_[owners[start:end], owners[start:end] + 1] % count] |= end - start > gap
     own = sight.tinted(across, trace.style.color).any(axis=1) | excused | ~inked
+    own |= (
+        np.abs(places.imag[:, None] - span(sight.frame, False)).min(axis=1) < 2 * sight.slack
+    )  # an axis may lie on it
     for other in (one for one in others if one.trace.sort == "line" and len(one.points) > 1 and not own.all()):
         theirs = path_of(other.trace)[0][::2]
         near = (
@@ -296,6 +300,15 @@ def _line_faults(drawn: Drawn, others: Sequence[Drawn], sight: Sight) -> tuple[A
     for start, end in runs(~own).tolist():
         foreign[np.r_[owners[start:end], owners[start:end] + 1] % count] |= end - start > 2 * sight.size + gap
     return bare, foreign
+
+
+def _is_tip(mark: Mark, end: complex, sight: Sight) -> bool:
+    """Whether a diamond has its corner there, to within the rounding of its printed interval."""
+    way, reach = np.sign((end - mark.at).real), sight.slack + 0.4 * sight.size
+    near, beyond = (
+        end + way * reach * np.linspace(*some, 9)[:, None] + 1j * np.arange(-2, 3) for some in ((-1, 0), (1, 2))
+    )
+    return bool(sight.inked(near).any() and not sight.inked(beyond).any(axis=1).all())
 
 
 def _is_cut_off(mark: Mark, end: complex, sight: Sight) -> bool:

@@ -33,7 +33,7 @@ def odd_marks(chart: Chart, drawn: Sequence[Drawn], sight: Sight, words: Words) 
     if chart.type == "gantt":
         return
     for one in data:
-        yield from _series_faults(one, chart.data, sight)
+        yield from _series_faults(one, chart.data, drawn, sight)
         yield from idle_vertices(one.series)
         over = np.array(censored_places(chart, one.series)) - 1j * (one.trace.style.line_width / 2 + 1.2)
         if len(over) and not sight.inked(over[:, None] + np.arange(-1, 2)).any(axis=1).all():
@@ -77,12 +77,13 @@ def break_faults(chart: Chart, drawn: Drawn) -> Iterator[Problem]:
         )
 
 
-def _series_faults(drawn: Drawn, chart: Chart, sight: Sight) -> Iterator[Problem]:
+def _series_faults(drawn: Drawn, chart: Chart, every: Sequence[Drawn], sight: Sight) -> Iterator[Problem]:
     """A mark that is unlike the rest of its series was likely misread, although it redraws."""
     series, points = drawn.series, drawn.points
     arms = [(point.low is not None) + (point.high is not None) for point in points]
     usual = min(1, median_high(arms)) if series.mark == "bar" else median_high(arms)  # a dark bar hides one arm
     bare = [k for k, count in enumerate(arms) if count < usual and not series.band and _may_have_arm(drawn, k, sight)]
+    bare = [k for k in bare if not _are_equal(drawn.trace.marks[k], every, sight)]
     yield from drawn.problem("unread_error_bar", "{} lack an error bar, or half of one. It may be hidden.", bare)
     places = np.array([along(mark.at, drawn.upright) for mark in drawn.trace.marks])
     breadths = np.array([mark.breadth for mark in drawn.trace.marks])
@@ -104,6 +105,12 @@ def _series_faults(drawn: Drawn, chart: Chart, sight: Sight) -> Iterator[Problem
         yield from drawn.problem("rough_values", "{} are too small, steep or crowded to be measured well.", rough)
 
 
+def _are_equal(mark: Mark, every: Sequence[Drawn], sight: Sight) -> bool:
+    """Whether a mean's observations all lie level with it, so that it has no error bar to speak of."""
+    dots = dots_on(mark, every)
+    return bool(len(dots) > 1 and np.abs(dots).max() < 1.3 * sight.slack)
+
+
 def _may_have_arm(drawn: Drawn, index: int, sight: Sight) -> bool:
     """Whether there is ink just beyond a mark on a side that has no error bar. With none, it has no arm to be read."""
     if drawn.proof.placed[index] and drawn.proof.arms and drawn.proof.armed is not None:
@@ -119,27 +126,32 @@ def _may_have_arm(drawn: Drawn, index: int, sight: Sight) -> bool:
 def _covered_summaries(data: Sequence[Drawn], individuals: Sequence[Drawn], sight: Sight) -> Iterator[Problem]:
     """Dots redraw just as well whatever lies under them, so a whisker's end among them needs other proof.
 
-    That of a box ends at an observation, so it has a dot there by right.
+    That is another arm of its length, or the dots' own SD or SE. A box's whisker ends at an observation by right.
     """
     dots = np.concatenate([np.zeros(0), *(one.places for one in individuals)])
     reach = max((one.trace.style.marker_size for one in individuals), default=0) * 0.7
     for one in (one for one in data if len(dots) and one.trace.sort != "box"):
-        covered = [
-            k
-            for k, mark in enumerate(one.trace.marks)
-            for under in [np.abs(dots - np.array(mark.whiskers)[:, None]).min(axis=1, initial=np.inf) < reach]
-            if under.any()
-            and not one.proof.arms.issuperset(mark.whiskers)
-            and not _is_borne_out(mark, under, dots_on(mark, individuals), sight)
-        ]
+        marks = {k: mark for k, mark in enumerate(one.trace.marks) if mark.whiskers}
+        arms = {k: np.abs(np.array(mark.whiskers) - mark.at) for k, mark in marks.items()}
+        spreads = {k: _spreads(dots_on(mark, individuals)) for k, mark in marks.items()}
+        # All of a series' error bars mean the same.
+        meaning = int(
+            np.sum([np.abs(arms[k].mean() - spreads[k]) < sight.slack for k in marks] or [0], axis=0).argmax()
+        )
+        covered = []
+        for k, mark in marks.items():
+            under = np.abs(dots - np.array(mark.whiskers)[:, None]).min(axis=1) < reach
+            lengths = (*arms[k][~under], spreads[k][meaning])
+            held = not under.any() or any(
+                np.abs(arms[k][under] - length).max() < 0.7 * sight.slack for length in lengths
+            )
+            covered += [] if held or one.proof.arms.issuperset(mark.whiskers) else [k]
         yield from one.problem("doubtful_error_bar", "Dots lie on the ends of the error bars of {}.", covered)
 
 
-def _is_borne_out(mark: Mark, covered: Array, dots: Array, sight: Sight) -> bool:
-    """Whether an error bar's covered arms are as long as its other one, or as its observations' SD or SE."""
-    arms = np.abs(np.array(mark.whiskers) - mark.at)
-    spreads = [dots.std(ddof=1), dots.std(ddof=1) / len(dots) ** 0.5] if len(dots) > 2 else []
-    return any(np.abs(arms[covered] - one).max() < 0.7 * sight.slack for one in (*arms[~covered], *spreads))
+def _spreads(dots: Array) -> Array:
+    """Their SD and their SE."""
+    return np.asarray(dots.std(ddof=1) / np.array([1, len(dots) ** 0.5]) if len(dots) > 2 else np.full(2, np.inf))
 
 
 def idle_vertices(series: Series) -> Iterator[Problem]:
