@@ -315,12 +315,10 @@ def test_a_saved_pvd_model_serves_read_and_bench(bench):
     assert "answers no questions" in run("ask", row["image"], "How many?", "--model", model, code=2).stderr
 
 
-def test_a_saved_code_model_serves_read_ask_and_bench(bench, tmp_path, monkeypatch):
+def test_a_saved_code_model_serves_read_ask_and_bench(bench, tmp_path):
     (_, model), row = bench.trained("code"), bench.row("code")
     (question,) = row["questions"]
     assert derender.ask(row["image"], question["question"], model=model).answer == question["answer"]
-    # A model of two samples knows no other question.
-    monkeypatch.setattr("derender.reason.agents.code.TUNED_TASK", f"Question: {question['question']}")
     reading = derender.read(row["image"], kind="code", model=derender.Model(model))
     assert reading.structure.text == row["code"].strip()
     asked = run("bench", bench.root / "code", "-m", model, "-c", "picture", "-o", tmp_path, "-f", "json")

@@ -110,6 +110,10 @@ class CodeAugmented(Recipe[CodeSettings, Asked]):
         readings = (next(read_source(one.image, Options())) for one in samples)
         return means({"checked as a kind": float(one.status == "checked" and one.kind != "shapes")} for one in readings)
 
+    def question(self, train: Sequence[Asked]) -> str:
+        """The commonest. A model with no base writes nonsense after words that it has not learnt."""
+        return Counter(one.words for one in train).most_common(1)[0][0]
+
     def guess(self, train: Sequence[Asked], test: Sequence[Asked]) -> Scores:
         """The commonest reply to the same words, or to any if they are new."""
         replies, every = defaultdict[str, Counter[str]](Counter), Counter[str]()

@@ -139,6 +139,10 @@ class Recipe(ABC, Generic[S, X]):
         """What the train split's commonest answers score on the test split."""
         return {}
 
+    def question(self, train: Sequence[X]) -> str:
+        """For the model's card."""
+        return ""
+
     def cluster(self, sample: X) -> Hashable:
         """What test samples share if they are not independent."""
         return id(sample)

@@ -83,7 +83,7 @@ def _tune(recipe: AnyRecipe, job: Job[Any], folder: Folder, samples: dict[str, l
     before = folder.before(lambda: _flat(_scores(job, student, trainer, test, writes=bool(settings.base))))
     tuning.fit(trainer, folder.last_checkpoint())
     after = _scores(job, student, trainer, test, writes=True)
-    compared = bool(test) and is_first()
+    learnt, compared = [one for one, _ in train], bool(test) and is_first()
     report = Report(
         recipe=job.name,
         samples=len(train),
@@ -95,7 +95,7 @@ def _tune(recipe: AnyRecipe, job: Job[Any], folder: Folder, samples: dict[str, l
         before=before,
         after=_flat(after),
         reader=recipe.reader(test) if compared else {},
-        guess=recipe.guess([one for one, _ in train], test) if compared else {},
+        guess=recipe.guess(learnt, test) if compared else {},
         intervals=intervals(zip(map(recipe.cluster, test), after.each, strict=False)),
         left_out=dict(+job.left_out),
     )
@@ -103,7 +103,7 @@ def _tune(recipe: AnyRecipe, job: Job[Any], folder: Folder, samples: dict[str, l
         tuning.save(tuned, loaded, job.output)
         student.save(job.output)
         card = {"recipe": job.name, "base": settings.base, "made": uuid.uuid4().hex, "design": student.design}
-        folder.finish(Card.model_validate(card), report)
+        folder.finish(Card.model_validate(card | {"question": recipe.question(learnt)}), report)
     return report
 
 

@@ -10,6 +10,7 @@ from derender.pipeline.reading import Reading
 from derender.pipeline.revising import Case
 from derender.reason.agents.panel import Panel
 from derender.reason.models.base import ModelError
+from derender.reason.models.card import Card
 from derender.reason.untrusted import cut, fenced
 from derender.scene.base import Problem
 
@@ -62,13 +63,13 @@ def _heard(panel: Panel, task: str) -> tuple[Code, Validity] | None:
         return tries[-1]
 
 
-def write_code(panel: Panel, case: Case, tuned: bool = False) -> Reading:
+def write_code(panel: Panel, case: Case, tuned: Card | None = None) -> Reading:
     """A model that is `tuned` as in StructVis thinks in code before any answer, and has learnt only questions."""
     reading = case.reading
     texts = [text for text in reading.scene.texts if text.text]
     found = cut("\n".join(text.text for text in texts), MOST_TEXT_CHARACTERS)
     task = TASK + f"\n\nText that was found in it:\n{fenced(found)}" * bool(texts)
-    heard = _heard(panel, TUNED_TASK if tuned else task)
+    heard = _heard(panel, (tuned.question or TUNED_TASK) if tuned else task)
     if heard is None:
         said = Problem(code="no_diagram", message="The model found no diagram to write the code of.")
         return reading.model_copy(update={"problems": (*(p for p in reading.problems if not _wants_model(p)), said)})

@@ -33,7 +33,7 @@ def revise(model: Model, case: Case) -> Reading:
             return reading
         work = propose_shapes
     elif case.hints.kind == BY_MODEL or (unread and case.hints.kind is None):
-        work = partial(write_code, tuned=bool(card))
+        work = partial(write_code, tuned=card)
     elif reading.kind == "chart" and not card and (case.agents or reading.status == "partial"):
         work = revise_chart
     else:

@@ -35,6 +35,7 @@ class Card(Value):
     base: str
     made: str = Field(default="", description="Differs whenever the weights do.")
     design: Design | None = None
+    question: str = Field(default="", description="One that it has learnt, which is asked to draw out its code.")
 
     @property
     def sees(self) -> Literal["both", "picture"]:
