@@ -62,3 +62,37 @@ def test_a_letter_that_was_not_read_goes_to_the_only_point_that_fits():
     points = tuple(point.model_copy(update={"printed": point.name != "Q"}) for point in figure.points)
     solution = solve_diagram(figure.model_copy(update={"points": points}), "AC = 3 and BC = 4. Find AB.")
     assert (solution.value, codes(solution)) == (5, ["named_point"])
+
+
+def test_a_point_that_the_question_constructs_is_drawn():
+    solution = solve_diagram(diagram(*TRIANGLE, "AC|BC AC=3 BC=4"), "Draw CH ⊥ AB at H. Find CH.")
+    assert [set(ends) for ends in solution.constructed] == [{"C", "H"}]
+
+
+def test_a_dashed_line_with_a_length_is_a_height_and_that_is_reported():
+    parts = {"A": 100, "B": 300j, "C": 400 + 300j, "H": 100 + 300j}, "AB AC BHC AH", "AH=3 BC=4"
+    solution = solve_diagram(diagram(*parts, forms=["Dashed(A, H)"]), "Find the area of triangle ABC.")
+    assert (solution.value, codes(solution)) == (6, ["assumed"])
+    assert solve_diagram(diagram(*parts), "Find the area of triangle ABC.").value is None
+
+
+def test_a_corner_is_square_by_its_look_only_if_the_question_says_so():
+    places = {"A": 0, "B": 400, "C": 400 + 300j, "D": 200 + 300j, "E": 200 + 100j, "F": 100j}
+    figure = diagram(places, "AB BC CD DE EF AF", "AB=4 BC=3 CD=2 AF=1")
+    refused = solve_diagram(figure, "Find the area of the figure.")
+    assert refused.value is None
+    assert '"The figure is as drawn."' in refused.problems[0].message
+    solution = solve_diagram(figure, "The figure is as drawn. Find the area of the figure.")
+    assert (solution.value, codes(solution)) == (8, ["assumed"])
+
+
+def test_circles_that_touch_have_their_centres_in_line_with_the_point():
+    figure = diagram({"O": 0, "T": 200, "P": 300}, "", "", "OT PT")
+    assert solve_diagram(figure, "The radius of circle O is 5 and the radius of circle P is 2. Find OP.").value == 7
+
+
+def test_the_square_is_no_name_for_one_of_two_that_differ():
+    places = {"A": 0, "B": 200, "C": 200 + 200j, "D": 200j, "E": 300, "F": 400, "G": 400 + 100j, "H": 300 + 100j}
+    figure = diagram(places, "AB BC CD AD EF FG GH EH", "AB=4 EF=2")
+    assert solve_diagram(figure, "Find the area of the square.").value is None
+    assert solve_diagram(figure, "Find the area of the small square.").value == 4

@@ -158,6 +158,7 @@ class Givens:
 
     def midpoint(self, point: str, whole: Term) -> None:
         if whole.head in ("Arc", "MajorArc"):
+            self.layout.require(point)
             ring, start, stop = self.figures.arc(whole)
             if self.layout.sweep(start, ring.centre, point) > self.layout.sweep(start, ring.centre, stop):
                 start, stop = stop, start  # the other arc between these ends

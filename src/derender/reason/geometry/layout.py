@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import cmath
+import contextlib
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -233,7 +234,8 @@ class Layout:
                 walk.append(edge[0])
                 edge = edge[1], near[edge[1]][near[edge[1]].index(edge[0]) - 1]
             if len(set(walk)) == len(walk) > 2 and abs(self.area(walk)) > 1:
-                (faces if self.area(walk) > 0 else outlines).append(self.clockwise(walk))
+                with contextlib.suppress(Unknown):  # a sliver between points of one line is no face
+                    (faces if self.area(walk) > 0 else outlines).append(self.clockwise(walk))
         return faces, outlines
 
     def holds(self, corners: Sequence[str], place: complex) -> bool:

@@ -19,6 +19,7 @@ from derender.scene.base import Problem
 MOST_REREADINGS, MOST_EFFORT = 48, 20_000  # and equations tried in all of them
 # In misfit: a reading that is to scale; how much worse a rival may be; and how much better one that overrules.
 TO_SCALE, AS_GOOD, PLAINLY_BETTER = 0.6, 0.4, 0.6
+MISREAD = 2.0  # the misfit from which labels that disagree are no longer an author's looseness
 Reread = dict[str, str]
 
 
@@ -28,6 +29,7 @@ class Rivals:
         self.diagram, self.question, self.verified = diagram, question, not doubts
         boxes = {doubt.box for doubt in doubts}
         self.doubtful = [fact for fact in diagram.facts if fact.box and fact.box in boxes]
+        self.misread = {doubt.box for doubt in doubts if doubt.code in ("wrong_text", "doubtful_text")}
         self.left = min(MOST_REREADINGS, MOST_EFFORT // max(effort, 1))
 
     def _tried(self, readings: Iterable[Reread]) -> list[Attempt]:
@@ -73,7 +75,10 @@ class Rivals:
             rows = [part for row, k in cuts for part in (row[: k + 1], row[k:]) if len(part) > 1]
         figure = self.diagram.model_copy(update={"lines": tuple(rows)})
         self.left -= 1
-        return [attempt(figure, self.question, failed.reread, loose=True)]
+        loose = attempt(figure, self.question, failed.reread, loose=True)
+        if misfit(loose.sheet) > MISREAD:
+            loose.rival = "the labels disagree with each other and with the drawing, so one may be misread"
+        return [loose]
 
     def mended(self, first: Attempt) -> Attempt:
         """For facts that clash: the fewest changes that give an answer. A move is a lesser change than a removal."""
@@ -121,6 +126,9 @@ class Rivals:
 
     def weighed(self, first: Attempt) -> Attempt:
         """For facts that hold together: `first`, withheld if it has a rival, or the reading that overrules it."""
+        if first.value is not None and (misread := [f for f in self._blamed(first) if f.box and f.box in self.misread]):
+            first.rival = f"it rests on {misread[0].form}, and the picture may say otherwise"
+            return first
         own = misfit(first.sheet)
         facts = [fact for fact in self.diagram.facts if fact.origin != "user"]
         unusable = [fact for fact in facts if fact.id in first.unusable or on_right_angle(fact, first.quantities)]

@@ -51,7 +51,7 @@ def _solved(diagram: Geometry, question: Question, doubts: Sequence[Problem]) ->
     first = attempt(diagram, question, _asked_angles(diagram, question))
     if first.value is None and (first.unused or not first.target):
         if named := _named(diagram, question):
-            return named
+            return Rivals(named.sheet.layout.diagram, question, doubts, named.sheet.effort).weighed(named)
         if figure := placed(diagram, question.terms):
             found = _solved(figure, question, doubts)
             found.constructed = _new_stretches(diagram, found.sheet.layout)

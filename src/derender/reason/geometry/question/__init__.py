@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from lark import Lark, Tree
-from lark.exceptions import LarkError
+from lark.exceptions import LarkError, UnexpectedCharacters
 
 from derender.kinds.geometry.forms import Term, check_size
 from derender.reason.geometry.question.meaning import Meaning
@@ -90,14 +90,16 @@ def read_question(text: str, unit: str = "") -> Question:
         as_drawn=words.as_drawn,
     )
     meaning, stretches = Meaning(), _stretches(words.tokens)
-    start, asking = 0, False
+    start, asking, dead = 0, False, set[str]()
     while start < len(stretches):
         lead, goals = stretches[start][0], len(question.goals)
         # In "Find AB and AC", the second name is asked for too. Taken as a mention, it would be dropped in silence.
-        more = asking and lead in ("and", ",") and _understood(["find", *stretches[start][1:]], meaning)
+        more = asking and lead in ("and", ",") and _understood(["find", *stretches[start][1:]], meaning, dead)
         for stop in range(min(len(stretches), start + (1 if more else MOST_JOINED)), start, -1):
             clause = [word for stretch in stretches[start:stop] for word in stretch][1:]
-            if (terms := more or _understood(clause, meaning)) is not None:
+            if stop > start + 1 and _takes_next_subject(stretches[start:stop], stretches[stop : stop + 1]):
+                continue
+            if (terms := more or _understood(clause, meaning, dead)) is not None:
                 question.goals += [term.args[0] for term in terms if term.head == "Find"]
                 question.statements += [(term, " ".join(clause)) for term in terms if term.head != "Find"]
                 break
@@ -108,10 +110,17 @@ def read_question(text: str, unit: str = "") -> Question:
             elif not _DENIES.search(said):
                 # Whatever else it says, to speak of a rectangle is to say that the figure has one.
                 for figure in _FIGURE.findall(said):
-                    question.statements += [(term, figure) for term in _understood(figure.split(), meaning) or ()]
+                    question.statements += [(term, figure) for term in _understood(figure.split(), meaning, dead) or ()]
         start, asking = stop, len(question.goals) > goals
     question.goals = list(dict.fromkeys(question.goals))
     return question
+
+
+def _takes_next_subject(joined: list[list[str]], following: list[list[str]]) -> bool:
+    """In "AB is parallel to CD, EF and GH meet at O", EF belongs with GH."""
+    first, last = joined[0], joined[-1]
+    listed = last[0] == "," and len(last) < 4 and last[-1].isupper() and len(first) > 3
+    return listed and any(one[0] == "and" and len(one) > 3 and one[1].isupper() and one[2] != "at" for one in following)
 
 
 def _stretches(tokens: list[str]) -> list[list[str]]:
@@ -146,14 +155,20 @@ def _stretches(tokens: list[str]) -> list[list[str]]:
     return [stretch for stretch in stretches if len(stretch) > 1 and stretch[1:] not in _EMPTY]
 
 
-def _understood(clause: list[str], meaning: Meaning) -> list[Term] | None:
+def _understood(clause: list[str], meaning: Meaning, dead: set[str]) -> list[Term] | None:
+    """`dead` gathers the beginnings that no clause has, so that each is parsed only once."""
     parser, vocabulary = _parser()
     known = all(word in vocabulary or len(word) == 1 or not word.islower() for word in clause)
     if not known or len(clause) > LONGEST_CLAUSE or "." in clause or "if" in clause:
         return None
+    text = "".join(f"{word} " for word in clause)
+    if text.startswith(tuple(dead)):
+        return None
     try:
-        forest = parser.parse("".join(f"{word} " for word in clause))
-    except LarkError:
+        forest = parser.parse(text)
+    except LarkError as error:
+        if isinstance(error, UnexpectedCharacters):
+            dead.add(text[: text.index(" ", error.pos_in_stream) + 1])
         return None
     # "AD is an altitude of ABC" also parses as an equation of lengths, so equations come last.
     for tree in sorted(islice(_parses(forest), MOST_PARSES), key=lambda tree: tree.data in _LAST_RESORTS):

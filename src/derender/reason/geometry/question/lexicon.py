@@ -9,6 +9,7 @@ POINT = r"(?-i:[A-Z][0-9]*'*(?![A-Za-z]))"
 SIGNS = {
     r"(\d+(?:\.0)?) ?(?:°|\^\{?\\circ\}?) ?(\d\d?(?:\.0)?) ?['′]": r"(\1+\2/60)",
     r"\bS ?(?:_ ?\{|~|_)? ?(?=[△Δ∆▱⊙]|\\triangle|triangle|quadrilateral|parallelogram|shad)([^{}~=:+]*?[A-Z]{3,}'*)[}~]?": r" area \1 ",
+    r"(?<![\\a-z])frac(?= ?\{)": r"\\frac",
     r"\\(?:measured)?angle|[∠∡]": " angle ",
     r"\\(?:big)?triangle(?:up)?|[△Δ∆]": " triangle ",
     r"\\(?:big)?odot|⊙": " circle ",
@@ -63,6 +64,8 @@ IDLE = (
     r"use (the given areas|an? pythagorean triple|the pythagorean theorem|the law of (co)?sines|a calculator)",
     r"of the legs|(in turn|in order|in sequence|successively)(?! to)|at this (time|point)|in the same plane",
     rf"minor arc(?= arc)|(?<=major )arc(?= arc)|(the )?diagonals of (the )?\w+ {NAME}(?= {NAME})",
+    r"(?<=[A-Z] )(extended|extension) line|(?<=\d )arc(?= ?[,.])|(?<=is )(the|an) arc of(?= \d)|cross[- ]section( of)?",
+    rf"(point )?{POINT} is the (vertical foot|foot of (the )?perpendicular)(?= ?[,.])|(?<=[A-Z] )corresponding to (the )?(chord|arc) {NAME}",
     r"(reverse )?(extended line|extension( line)?)s? of|straight line|line segment",
     r"(counter-?|anti-?)?clockwise|(to the |towards? the )?(left|right)(wards?)?(?= (by|to|along|\d)| ?[,.])|(up|down)wards?",
     rf"\(? ?(does |do )?not coincid\w+ with (the )?(end ?)?(points? )?{POINT}((,| and| or) (point )?{POINT})* ?\)?",
@@ -102,6 +105,7 @@ PHRASES = {
     r"(?<!area )(?<!region )(?<!part )(on the )?outside( of)?|in the interior of": " in ",
     r"(form|are) a (linear pair|straight angle)": " are supplementary ",
     r"are vertical angles|are equidistant from the cent(er|re)": " are congruent ",
+    rf"({NAME}),? (with|has|having) a (length|height|width) of ([\d.]+)": r" \1 is \4 , ",
     r"(?<=is )a straight angle": " 180 ",
     rf"(the |a |its )?right angle (is )?at (vertex |point )?({POINT})": r" angle \4 is 90 ",
     r"tangent( value)? of(?= angle)": " tan ",
@@ -115,11 +119,13 @@ PHRASES = {
     r"(with|whose) (a |the )?diameter( is)?(?= (?-i:[A-Z]{2}))": " diameter ",
     r"(is|are) at (?=circle)": " on ",
     r"on the circumference( of)?(?= (the )?circle)": " on ",
+    r"(?<=[A-Z] )in (the )?circle(?= intersect)": " ",
     r"(tangent|cut|contact) points?|points? of (tangency|contact)": " contact ",
     r"circumscribed circle": " circumcircle ",
     r"(cent(er|re) of (the |its )?(inscribed circle|incircle)|inner (center|heart))": " incenter ",
     r"(cent(er|re) of (the |its )?circumcircle|outer (center|heart))": " circumcenter ",
     r"cent(er|re) of gravity|barycenter": " centroid ",
+    rf"inscribed circle ({POINT}) of (triangle {NAME})": r" circle \1 is inscribed \2 . circle \1 ",
     r"inscribed circle": " incircle ",
     r"inscribed (in|into|within)": " inscribed ",
     rf"inscribed (triangle|pentagon|hexagon) ({NAME}) of": r" , \1 \2 is inscribed ",
@@ -138,6 +144,7 @@ PHRASES = {
     r"half[- ]circle|semi-circle": " semicircle ",
     # Constructions.
     rf"(pass(ing|es)?( through)?|cross(ing)?|through|over|from) (the )?(point |vertex |center )?({POINT})( point)?(?: on (?:the )?(?:circle |side )?{NAME})?,? (to )?(draw|make|construct)": r" , through \7 , ",
+    rf"(passing|crossing|cross) (the )?point ({POINT})( (in|on) (the )?circle {POINT})?( is)?": r" , through \3 , ",
     r"(which |that )?(pass(ing|es)?|go(es|ing)) through": " through ",
     r"(the )?(vertical |perpendicular )(foot|feet)( points?)? (is|are)|(the )?(foot|feet) of (the )?perpendiculars? (is|are)": " at ",
     r"(perpendicular|vertical)(ly)? bisectors?|mid-?perpendicular( line)?": " mediator ",
@@ -147,6 +154,8 @@ PHRASES = {
     rf"bisectors? ({NAME}) and ({NAME}) of (angle {NAME}) and (angle {NAME})": r" \1 bisects \3 . \2 bisects \4 . \1 and \2 ",
     r"(perpendicular|parallel|tangent) lines?(?= (of|to|through|at))": r" \1 ",
     r"intersection( points?)?|points? of intersection": " intersection ",
+    rf"({NAME}) and ({NAME}),? (and )?(find|take|measure)( out)? their midpoints? ({POINT}) and ({POINT})": r" \1 . \2 . \6 and \7 are midpoint \1 and \2 ",
+    rf"(find|take|measure)( out)? the midpoints? ({POINT}( and {POINT})?) of": r" , \3 is midpoint ",
     r"(trisection|trisecting) points?": " trisector ",
     r"(on|in) (the same|one|a)( line)?(?= ?[,.]| and)": " collinear ",
     r"(which|that)(?= (intersects|meets|cuts))": " , ",
@@ -213,13 +222,17 @@ SHAPE_ADJECTIVE = rf"\b({'|'.join(word for word, noun in _SHAPED.items() if word
 FLAT_THING = rf"\b(?:the|this) (?!area)(?:(?:{_FLAT})\b ?)+(?<! )"
 # A segment or an angle that is named as a measure of something, with the words before and after its name.
 NAMED_THING = (
-    r"\b(?:[Hh]eight|[Ww]idth|[Dd]epth|[Ll]ength|[Dd]istance|(?:elevation |depression )?angle(?= angle))(?: of)?"
-    r"(?P<before>(?: (?!of )[a-z]+){0,4}?) (?P<name>angle (?:[A-Z]'*){1,3}|(?:[A-Z]'*){2})(?![A-Za-z])"
-    r"(?P<after>(?: (?:of|from|between)(?: (?!(?:is|are|was|equals|be|and|then|measured)\b)(?:[a-z]+|[A-Z]{1,2})\b){1,9})?)"
+    r"\b(?:(?:[Hh]eight|[Ww]idth|[Dd]epth|[Ll]ength|[Dd]istance|[Ss]pan|(?<=on )angle(?= angle))(?: of)?|[Tt]he|[Aa]n?)"
+    r"(?P<before>(?: (?!of |\w+ion angle )[a-z]+){0,4}?) (?P<name>angle (?:[A-Z]'*){1,3}|(?:[A-Z]'*){2})(?![A-Za-z])"
+    r"(?P<after>(?: (?:of|from|between(?: [a-z ]+? and)?)"
+    r"(?: (?!(?:is|are|was|equals|be|and|then|measured)\b)(?:[a-z]+|[A-Z]{1,2})\b){1,9})?)"
 )
+SCENERY = {"height", "width", "distance", "slope"}  # these have a meaning too, but none that changes a name's
 NO_SCENERY = {
     "curve", "curved", "route", "path", "track", "minimum", "maximum", "shortest", "longest", "least", "greatest", "not",
     "third", "quarter", "double", "projection", "circumscribed", "inner", "outer", "upper", "lower", "half",
+    "smallest", "largest", "biggest", "possible", "new", "perpendicularly", "vertical", "angular", "tangency", "extension",
+    "mid", "middle", "crease", "corresponding", "symmetric", "symmetrical", "waist", "gradient", "common",
 }  # fmt: skip
 SEVERAL = (
     r"\b(two|three|four|five|six|\d\d?) (identical |equal |congruent |equal-sized )?(?:small |large )?"

@@ -48,7 +48,7 @@ class Meaning(Phrases):
         except ValueError:
             vars(self).update(before)
             raise
-        for name in tree.scan_values(lambda token: token.type == "NAME"):
+        for name in tree.scan_values(lambda token: isinstance(token, Token) and token.type == "NAME"):
             self.last = points_in(name)
         return self.extra + terms
 

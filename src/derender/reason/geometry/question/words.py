@@ -68,20 +68,13 @@ def _line_name(found: re.Match[str]) -> str:
 
 
 def _without_scenery(text: str, vocabulary: frozenset[str]) -> str:
-    """ "The height AB of the old tower" is AB, if the words about the name mean nothing in geometry."""
+    """Shortens "the height AB of the old tower" to AB, if the words about the name mean nothing in geometry."""
+    known = (vocabulary | lexicon.SYNONYMS.keys() | lexicon.NO_SCENERY) - lexicon.SCENERY
 
     def named(found: re.Match[str]) -> str:
-        about = [word.removesuffix("s") for word in re.findall("[a-z]{2,}", f"{found['before']} {found['after']}")]
-        known = (vocabulary | lexicon.SYNONYMS.keys() | lexicon.NO_SCENERY) - {
-            "slope",
-            "to",
-            "on",
-            "at",
-            "from",
-            "in",
-            "center",
-        }
-        return found[0] if known & set(about) or not set(about) - lexicon.FILLERS else f" {found['name']} "
+        after = re.sub(r"\b(?:to|on|at|from|in|and|center)\b", "", found["after"])
+        about = {word.removesuffix("s") for word in re.findall("[a-z]{2,}", f"{found['before']} {after}")}
+        return found[0] if about & known or about <= lexicon.FILLERS else f" {found['name']} "
 
     return re.sub(lexicon.NAMED_THING, named, text)
 
