@@ -69,3 +69,29 @@ def test_an_angle_drawn_ten_times_as_large_as_its_label_is_doubted(label, codes)
         pen.text(at, text, "black", font, anchor="mm")
     reading = derender.read(picture.reduce(2), kind="geometry")
     assert [problem.code for problem in reading.problems] == codes
+
+
+def facts_of(lines, texts=(), heads=()):
+    """Of a figure that is drawn at twice its size. `heads` are filled polygons."""
+    picture = Image.new("RGB", (900, 900), "white")
+    pen, font = ImageDraw.Draw(picture), load_font(56)
+    for line in lines:
+        pen.line(line, "black", 4)
+    for head in heads:
+        pen.polygon(head, "black")
+    for text, at in texts:
+        pen.text(at, text, "black", font, anchor="mm")
+    return [fact.form for fact in derender.read(picture.reduce(2), kind="geometry").structure.facts]
+
+
+@pytest.mark.parametrize(("text", "at"), [("13.", (380, 370)), ("13", (330, 330))])
+def test_a_number_that_stands_apart_is_no_length_at_any_scale(text, at):
+    texts = (text, at), ("8", (450, 800)), ("A", (110, 780)), ("B", (790, 780)), ("C", (750, 140))
+    facts = facts_of([[(150, 750), (750, 750), (750, 190), (150, 750)]], texts)
+    assert [form[-2:] for form in facts] == ["8)"]
+
+
+def test_a_name_and_the_length_beside_it_are_not_one_name():
+    texts = ("G2", (620, 705)), ("A", (110, 780)), ("B", (790, 780)), ("C", (400, 140))
+    (fact,) = facts_of([[(150, 750), (750, 750), (400, 190), (150, 750)], [(590, 750), (590, 860)]], texts)
+    assert fact in ("Equals(LengthOf(Line(G, B)), 2)", "Equals(LengthOf(Line(B, G)), 2)")

@@ -29,19 +29,23 @@ def _key(option: Option) -> tuple[object, ...]:
     return slot.type, ends, slot.stroke if slot.type != "length" else -1, option.naming
 
 
-def attach(labels: Sequence[Label], slots: Slots) -> list[Placing]:
-    """Twice, since a figure that numbers some of its angles does not use the same run of numbers for lengths."""
-    placings = _cheapest(labels, slots)
+def attach(labels: Sequence[Label], slots: Slots, zoom: float) -> list[Placing]:
+    """Twice, since a figure that numbers some of its angles does not use the same run of numbers for lengths.
+
+    On a smaller canvas everything is nearer, so less cost is allowed, or a label that is of nothing would find a place.
+    """
+    most = UNPLACED * min(zoom, 1) ** 2
+    placings = _cheapest(labels, slots, most)
     named = [label.text for label, option, _ in placings if option and option.naming and option.slot.type == "angle"]
     slots.numbering = {int(text) for text in named if text.isdecimal()}
-    return _cheapest(labels, slots) if slots.numbering else placings
+    return _cheapest(labels, slots, most) if slots.numbering else placings
 
 
-def _cheapest(labels: Sequence[Label], slots: Slots) -> list[Placing]:
+def _cheapest(labels: Sequence[Label], slots: Slots, most: float) -> list[Placing]:
     """The cheapest way to give each label a slot of its own."""
-    options = [[option for option in slots.options(label) if option.cost < UNPLACED] for label in labels]
+    options = [[option for option in slots.options(label) if option.cost < most] for label in labels]
     columns = {key: k for k, key in enumerate(dict.fromkeys(_key(option) for row in options for option in row))}
-    costs = np.full((len(labels), len(columns) + len(labels)), UNPLACED)
+    costs = np.full((len(labels), len(columns) + len(labels)), most)
     for k, row in enumerate(options):
         for option in reversed(row):
             costs[k, columns[_key(option)]] = option.cost

@@ -17,6 +17,7 @@ from derender.vision.pixels import bridged_runs
 
 TAIL_PX = 0.75 * LETTER  # from a label to the start of its leader
 HEAD_PX = 1.9  # an arrowhead is deeper than this, and the shaft of a leader is not
+DOT_PX = 5.5  # a point's dot is deeper than this
 LONGEST_BAR_PX = 4.5 * LETTER
 
 
@@ -69,7 +70,8 @@ def part_guides(canvas: Canvas, strokes: Sequence[Stroke], labels: Sequence[Labe
         inner = line.place(np.arange(0.5 * LETTER, line.length - 0.5 * LETTER))
         crossed = any(distance(stroke, inner).min(initial=9) < 2 for stroke in body)
         held = [any(distance(stroke, end) < 5 for stroke in body) for end in ends_of(line)]
-        if label in guides.spans or not all(part in figure for part in parts):
+        dotted = (sample(canvas.depth, np.array(ends_of(line))) > DOT_PX).any()  # it ends at a point of the figure
+        if label in guides.spans or not all(part in figure for part in parts) or (dotted and len(parts) == 1):
             continue
         if all(marked) and not line.dashes and not all(held) and body and not (crossed and not any(bars)):
             guides.spans[label] = line.start, line.end
@@ -180,7 +182,17 @@ def _is_leader(stroke: Stroke, heads: Sequence[bool], strokes: Sequence[Stroke],
     for k, (tail, head) in enumerate(zip(ends_of(stroke), heads, strict=False)):
         nearest = min(labels, key=lambda label, t=tail: float(label.gap(t)), default=None)  # type: ignore[misc]
         beside = nearest and nearest.value and not nearest.is_name and nearest.gap(tail) < TAIL_PX
-        if beside and not head and (slight or heads[1 - k]) and all(distance(other, tail) > clear for other in long):
+        tip = ends_of(stroke)[1 - k]
+        # A loose line that comes straight out of an angle's label is its leader, however small the head.
+        behind = tail + TAIL_PX * (tail - tip) / (abs(tail - tip) or 1)
+        loose = all(distance(other, tip) > 4 for other in long)
+        aimed = loose and nearest and nearest.value and nearest.value.degrees and nearest.gap(behind) < 1
+        if (
+            beside
+            and not head
+            and (slight or heads[1 - k] or aimed)
+            and all(distance(other, tail) > clear for other in long)
+        ):
             return not (isinstance(stroke, Straight) and stroke.dashes)
     return False
 

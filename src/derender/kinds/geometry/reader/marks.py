@@ -50,7 +50,7 @@ def find_boxes(canvas: Canvas, plan: Plan, left: Array, covered: Array) -> list[
         for wedge in plan.wedges(skipping):
             if (
                 abs(wedge.size - math.pi / 2) < SQUARE_RADIANS
-                and (corner := _box_in(plan, wedge, left, covered)) is not None
+                and (corner := _box_in(canvas, plan, wedge, left, covered)) is not None
             ):
                 found.append(Boxed(wedge, corner))
     wiped = canvas.blank()
@@ -61,7 +61,7 @@ def find_boxes(canvas: Canvas, plan: Plan, left: Array, covered: Array) -> list[
     return found
 
 
-def _box_in(plan: Plan, wedge: Wedge, left: Array, covered: Array) -> Array | None:
+def _box_in(canvas: Canvas, plan: Plan, wedge: Wedge, left: Array, covered: Array) -> Array | None:
     vertex, u, v = plan.at[wedge.vertex], wedge.first.direction, wedge.second.direction
     steps = np.arange(0, BOX_SIDES[-1] + 8)
     grid = vertex + steps[:, None] * u + steps * v
@@ -78,6 +78,7 @@ def _box_in(plan: Plan, wedge: Wedge, left: Array, covered: Array) -> Array | No
     fits = (whole > 0.88) & (own | hidden)[a, b] & (np.abs(a - b) <= 2 + 0.22 * np.maximum(a, b))
     fits &= ~(own[a + 5, b] & own[a + 7, b]) & ~(own[a, b + 5] & own[a, b + 7])
     fits &= (np.minimum(a, b) > 8) | ~own[a - 3, b - 3]
+    fits &= np.minimum(a, b) > sample(canvas.depth, np.array([vertex]))[0] + 1  # or it is the rim of a point's dot
     if not fits.any():
         return None
     i, j = np.unravel_index(np.argmax(fits * (whole + 0.002 * (a + b))), fits.shape)

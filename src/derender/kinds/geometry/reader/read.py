@@ -37,7 +37,7 @@ from derender.scene.base import Array, Problem
 from derender.scene.model import Scene
 
 STRAY_PX = 20  # pixels: half a tick
-OTHER_ZOOMS, MOST_MENDED = (0.83, 1.17), 6  # a reading with more problems is of something else
+OTHER_ZOOMS, MOST_MENDED = (0.83, 1.17), 8  # a reading with more problems is of something else
 CLOSE_CALL = 0.12  # in cost, between a label's place and its runner-up
 
 
@@ -54,7 +54,7 @@ def read_geometry(
         return Problem(code="no_figure", message="The picture has no lines or circles.")
     if len(found.plan.at) > MOST_POINTS:
         return Problem(code="too_many_points", message=f"The figure has more than {MOST_POINTS} points.")
-    placings = attach(found.labels, Slots(found.plan, found.labels, found.guides, found.sweeps))
+    placings = attach(found.labels, Slots(found.plan, found.labels, found.guides, found.sweeps), zoom)
     plan, placings = _with_spots(found.plan, placings)
     printed = _printed(placings)
     names = _names(plan, printed)

@@ -76,6 +76,7 @@ class Slots:
             if (gap := self._gap(label, point)) < 2.5:
                 degree = len(plan.through(point))
                 plain = 0.0 if point in plan.dots or degree > 1 else 0.25 if degree else 0.5
+                plain += 1.0 if plain and not label.gap(at) else 0.0  # a stroke has run on into the letter
                 yield Option(doubt + gap + plain + 0.3 * self._blocked(label.centre, at), Slot("point", (point,)))
         for k, stroke in enumerate(plan.strokes):
             gap = (float(distance(stroke, label.centre)) - LETTER / 2) / LETTER

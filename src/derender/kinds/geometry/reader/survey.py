@@ -65,7 +65,6 @@ def survey(canvas: Canvas, scene: Scene, ocr_model: Path | None) -> Survey:
     left = canvas.ink & ~covered
     labels = with_degrees(with_fractions(without_strokes(labels, left), covered, left, reader), left)
     labels = reread(rejoined(labels, covered, left, reader), left, reader)
-    labels = [label for label in labels if not _is_numbering(label, strokes)]
     strokes, guides = part_guides(canvas, strokes, labels)
     strokes = [stroke for stroke in strokes if not _is_angle_arc(stroke, strokes)]
     named = writing_mask(canvas, [label for label in labels if label.is_name])
@@ -115,7 +114,9 @@ def _small_ink(found: Survey, reader: Rereader) -> Survey:
     labels += missed_labels(pieces, reader)
     labels = with_degrees(rejoined(labels, covered, left, reader), left)
     guides.follow(labels)
-    return Survey(canvas, plan, labels, guides, boxes, parallels + notches, sweeps, _unlabelled(pieces, labels) + extra)
+    stray = _unlabelled(pieces, labels) + extra
+    labels = [x for x in labels if x in guides.tips or x in guides.spans or not _is_numbering(x, strokes)]
+    return Survey(canvas, plan, labels, guides, boxes, parallels + notches, sweeps, stray)
 
 
 def _unlabelled(pieces: list[Array], labels: list[Label]) -> list[Array]:
