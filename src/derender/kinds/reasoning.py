@@ -97,12 +97,12 @@ class Reasoning(ABC, Generic[S, C]):
     def brief(self, figure: Figure[S], items: Sequence[Item], description: str) -> str:
         """The figure as a model is given it, saying each thing once. `description` is its format `text`.
 
-        Here that is followed by the first element of each sort, which shows how the others are named.
+        Here that is followed by the first token of each sort, which shows how the others are named, and by any doubts.
         """
         firsts = {item.element.noun: item for item in reversed(items)}
-        told = [item for item in items if item is firsts[item.element.noun] or item.element.doubt]
-        lines = [f"{item.token} {item.element.words}" for item in told]
-        return "\n".join([description, "Tokens are like these:", *lines]) if lines else description
+        tokens = " ".join(item.token for item in items if item is firsts[item.element.noun])
+        doubted = [f"{item.token} {item.element.words}" for item in items if item.element.doubt]
+        return "\n".join([description, f"Tokens are like {tokens}.", *doubted]) if items else description
 
     @abstractmethod
     def tables(self, figure: Figure[S]) -> Iterable[Table]:
