@@ -39,7 +39,7 @@ def bubbles(axes, legend=True):
 
 
 def exploded_pie(axes, explode=(0, 0.15, 0, 0)):
-    axes.pie(list(SHARES.values()), explode, list(SHARES))
+    axes.pie(list(SHARES.values()), explode=explode, labels=list(SHARES))
 
 
 def broken_bars(axes):

@@ -203,3 +203,16 @@ def test_dashes_that_were_turned_into_fills_are_a_line_and_no_markers():
     ((line,),) = paths.lines(20)
     assert (paths.markers, len(line.corners)) == ([], 2)
     assert line.corners[1] - line.corners[0] == pytest.approx(116 + 58j, abs=0.5)
+
+
+def test_leader_lines_name_their_curves():
+    xs = np.linspace(0, 10, 60)
+
+    def draw(axes):
+        for level, name, at in ((1, "Cold", (7, 0.6)), (1.5, "Warm", (1, 3.2))):
+            axes.plot(xs, level + (xs / 7) ** 2, "k")
+            axes.annotate(name, (5, level + 25 / 49), at, arrowprops={"arrowstyle": "-", "shrinkB": 0})
+        axes.set_ylim(0, 4)
+
+    found = derender.read(saved(plotted(draw), "pdf")).structure.series
+    assert {one.name: one.points[0].y for one in found} == pytest.approx({"Cold": 1, "Warm": 1.5}, abs=CLOSE)

@@ -1,5 +1,6 @@
 """Edits of a finished reading."""
 
+import csv
 from functools import cache
 from pathlib import Path
 from random import Random
@@ -94,7 +95,7 @@ def test_a_chart_is_made_by_clicks_and_replayed_from_hints(tmp_path):
     assert [point.x for point in upper.points] == ["Tea", "Milk", "Oil"]
     assert [point.y for point in lower.points + upper.points] == pytest.approx([1, 3, 2, 2, 1, 4], abs=0.05)
     assert derender.read(path, hints={"corrections": [{"edits": edits, "reviewed": True}]}) == reading
-    assert reading.to("csv-long").splitlines()[1].endswith(",yes")
+    assert next(csv.DictReader(reading.to("csv-long").splitlines()))["reviewed"] == "yes"
     without = edited(corrector, *edits, {"do": "delete_mark", "id": lower.points[1].id})
     assert without.structure.series[1].points[1].y == upper.points[1].y
 

@@ -25,7 +25,8 @@ from derender.kinds.chart.page import joined
 from derender.kinds.chart.positions import position_gauge
 from derender.kinds.chart.printed import witnessed
 from derender.kinds.chart.significance import read_significance
-from derender.kinds.chart.structure import Chart, ChartType, Datum, Series, SizeKey, magnitude_of
+from derender.kinds.chart.sizes import magnitude_of
+from derender.kinds.chart.structure import Chart, ChartType, Datum, Series, SizeKey
 from derender.scene.base import Box, Problem
 from derender.scene.boxes import bounds, gap_between, gap_to, middle, span
 
@@ -79,7 +80,7 @@ def assemble(ledger: Ledger, axes: Axes, marks: Marks, legend: Sequence[Entry], 
 
 
 def with_sizes(ledger: Ledger, chart: Chart, keys: Sequence[Key]) -> Chart:
-    """With what each bubble's size stands for, to three digits."""
+    """With what each bubble's size stands for."""
     kept = tuple(
         SizeKey(
             id=f"size{k}",
@@ -92,7 +93,8 @@ def with_sizes(ledger: Ledger, chart: Chart, keys: Sequence[Key]) -> Chart:
     )
 
     def sized(point: Datum) -> Datum:
-        return point.model_copy(update={"magnitude": float(f"{magnitude_of(point.size, kept):.3g}")})
+        magnitude, error = rounded(*magnitude_of(point.size, kept, 0.02 if keys[0].disc.exact else 0.3))
+        return point.model_copy(update={"magnitude": magnitude, "magnitude_error": error})
 
     series = tuple(one.model_copy(update={"points": tuple(map(sized, one.points))}) for one in chart.series)
     return chart.model_copy(update={"series": series, "size_keys": kept})

@@ -28,7 +28,7 @@ def measure(trace: Trace, x: Gauge, y: Gauge, upright: bool, binned: bool, softn
         fields = position | _value(trace, mark, y, upright, slack) | _whiskers(trace, mark, x, y, upright, slack)
         fields["origin"] = "user" if mark.given else "picture"
         if trace.floating and mark.base is not None:
-            start = _measured(y, along(mark.base, not upright), slack)[0]
+            start = 0.0 if mark.rooted else _measured(y, along(mark.base, not upright), slack)[0]
             length, error = rounded(fields["y"] - start, 2 * fields["error"])
             fields |= {"start": start, "end": fields["y"], "y": length, "error": error}
         if binned:
@@ -106,7 +106,7 @@ def _positions(trace: Trace, x: Gauge, upright: bool, softness: float) -> list[d
             for to, value, error, pair in zip(exact, values.tolist(), errors.tolist(), pairs, strict=True)
         ]
     return [
-        {"x": to_clock(value, seconds=error < 1 / 240) if x.axis.clock else value, "x_error": error}
+        {"x": to_clock(value, seconds=error < 1 / 240) if x.axis.writes_times else value, "x_error": error}
         for value, error in pairs
     ]
 

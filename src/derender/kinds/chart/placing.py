@@ -9,6 +9,7 @@ import numpy as np
 
 from derender.kinds.chart.marks.model import Mark, Marks, Trace, place_at
 from derender.kinds.chart.structure import Axis, Chart, Datum, Series
+from derender.scene.boxes import span
 
 
 def placed(chart: Chart) -> Marks:
@@ -23,6 +24,12 @@ def placed(chart: Chart) -> Marks:
         manner = series.stacked, series.smooth, series.closed, series.role
         traces.append(Trace(series.mark, series.style, tuple(marks), None, *manner, band=series.band))
     return Marks(tuple(traces), upright)
+
+
+def censored_places(chart: Chart, series: Series) -> list[complex]:
+    axis, corners = chart.axis(series.x_axis), np.array([point.at for point in series.points]).reshape(-1, 2)
+    xs = [axis.pixel_of(time) for time in series.censored] if axis and axis.scale == "linear" and len(corners) else []
+    return [complex(x, np.interp(x, *corners.T)) for x in xs]
 
 
 def baseline_of(zero: float, low: float, high: float, rising: bool) -> float:
@@ -52,7 +59,9 @@ def _mark(
         return place_at(position, min(max(_pixel(y, level), -1e5), 1e5), upright)
 
     if point.start is not None and point.end is not None and point.box:
-        ends = (place_at(position, y.pixel_of(end), upright) for end in (point.end, point.start))
+        baseline = baseline_of(_pixel(y, 0), *span(chart.frame, not upright), not upright)
+        foot = y.pixel_of(point.start) if point.start else baseline
+        ends = (place_at(position, pixel, upright) for pixel in (y.pixel_of(point.end), foot))
         return Mark(next(ends), next(ends), breadth=point.box[3 - upright] - point.box[1 - upright])
     whiskers = [at(end) for end in (point.low, point.high) if end is not None]
     mark = Mark(at(start + value), gap=point.gap)

@@ -10,7 +10,7 @@ import numpy as np
 from derender.kinds.base import CERTAIN, UNKNOWN_CHART, Figure, Finding, judged
 from derender.kinds.chart.assemble import Draft, assemble, with_sizes
 from derender.kinds.chart.axes.calibrate import Axes, calibrate_axes
-from derender.kinds.chart.axes.implied import implied_ruler
+from derender.kinds.chart.axes.implied import implied_ruler, relative_ruler
 from derender.kinds.chart.axes.rulers import Ruler
 from derender.kinds.chart.axes.scale_bars import from_first_point, scale_bar_axes
 from derender.kinds.chart.detect.layout import Layout, detect_layout, with_labels_parted
@@ -31,7 +31,7 @@ from derender.kinds.chart.marks.fit import fit_marks
 from derender.kinds.chart.marks.model import Marks
 from derender.kinds.chart.marks.paint import Redraw
 from derender.kinds.chart.naming import word_doubts
-from derender.kinds.chart.numbers import parse_interval
+from derender.kinds.chart.numbers import parse, parse_interval
 from derender.kinds.chart.page import Page, corrected
 from derender.kinds.chart.pie.exploded import find_exploded_pie
 from derender.kinds.chart.pie.read import read_pie
@@ -154,6 +154,8 @@ def _read_plot(
     if not axes.ruler(not marks.upright):
         ruler = implied_ruler(page, marks, axes.frame)
         if ruler is None:
+            if unscaled := _read_unscaled(plot, layout, axes, marks, hints.model_copy(update={"points": ()})):
+                return unscaled
             message = "The axis of its values was not understood. Give two of its ticks."
             seen = bool(marks.data) and len(axes.rows) == 2 and all(len(row.texts) > 1 for row in axes.rows.values())
             return Outcome(
@@ -181,6 +183,25 @@ def _read_plot(
     draft = Draft(chart, (*problems, *draft.problems))
     found = _finding(page, draft, ledger, layout.legend, plot.maps)
     return Outcome(_likelihood(axes, draft, found), found)
+
+
+def _read_unscaled(plot: Plot, layout: Layout, axes: Axes, marks: Marks, hints: ChartHints) -> Outcome | None:
+    """Curves beside an axis that has a title and no numbers, as spectra and chromatograms are drawn."""
+    page, size = plot.page, plot.size
+    left = [
+        text for text in page.texts if text.center[0] < axes.frame[0] + size and text.center[1] < axes.frame[3] + size
+    ]
+    titled = any(abs(text.angle) > 80 for text in page.having("axis_title", among=left))
+    if (
+        not titled
+        or any(parse(text.text) for text in left)
+        or not marks.data
+        or any(one.sort != "line" for one in marks.data)
+    ):
+        return None
+    rulers = {way: axes.rulers[way] or [relative_ruler(axes.frame, way, size)] for way in (True, False)}
+    found = _read_plot(plot, layout, replace(axes, rulers=rulers, rows={}), replace(marks, upright=True), hints).result
+    return Outcome(UNREADABLE, found) if isinstance(found, Finding) and found.explained > 0.5 else None
 
 
 def _is_field(plot: Plot, marks: Marks) -> bool:

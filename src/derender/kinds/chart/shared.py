@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from derender.kinds.base import Finding
+from derender.kinds.chart.formats.tables import nearest_tick
 from derender.kinds.chart.structure import Chart, Series
 
 SAME_COLOUR = 30.0  # RGB distance
@@ -20,13 +21,47 @@ def with_shared_names(findings: Sequence[Finding[Chart]]) -> list[Finding[Chart]
 def _named(finding: Finding[Chart], named: Sequence[Series]) -> Finding[Chart]:
     """Only where every series of the panel is named in this way: its lone series may just have the first colour."""
     chart = finding.figure.structure
-    names = [{other.name for other in named if _alike(series, other)} for series in chart.series]
-    clear = all(len(own) == 1 for own in names) and len(set[str]().union(*names)) == len(names) > 1
-    if not clear or any(series.name for series in chart.series):
+    data = chart.data.series
+    if any(series.name for series in chart.series):
         return finding
-    series = tuple(one.model_copy(update={"name": min(own)}) for one, own in zip(chart.series, names, strict=True))
+    if len(data) == 1 and (labelled := _with_labels(chart, data[0], named)):
+        return replace(finding, figure=replace(finding.figure, structure=labelled))
+    names = _one_each([{other.name for other in named if _alike(series, other)} for series in data])
+    if not names:
+        return finding
+    given = dict(zip((one.id for one in data), names, strict=True))
+    series = tuple(one.model_copy(update={"name": given.get(one.id, "")}) for one in chart.series)
     figure = replace(finding.figure, structure=chart.model_copy(update={"series": series}))
     return replace(finding, figure=figure, problems=tuple(p for p in finding.problems if p.code != "unnamed_series"))
+
+
+def _one_each(options: Sequence[set[str]]) -> list[str]:
+    """None, unless there are several, each has one name, and no two have the same."""
+    clear = all(len(own) == 1 for own in options) and len(set[str]().union(*options)) == len(options) > 1
+    return [min(own) for own in options] if clear else []
+
+
+def _with_labels(chart: Chart, series: Series, named: Sequence[Series]) -> Chart | None:
+    """Bars that have no labels and differ in colour take the legend's names as their categories."""
+    axis, colours = chart.axis(series.x_axis), [point.color or series.style.color for point in series.points]
+    if (
+        not axis
+        or axis.scale != "category"
+        or len(axis.ticks) != len(colours)
+        or any(tick.label for tick in axis.ticks)
+    ):
+        return None
+    options = [{one.name for one in named if math.dist(colour, one.style.color) < SAME_COLOUR} for colour in colours]
+    if not (names := _one_each(options)):
+        return None
+    ticks = tuple(tick.model_copy(update={"label": name}) for tick, name in zip(axis.ticks, names, strict=True))
+
+    def labelled(one: Series) -> Series:
+        points = (p.model_copy(update={"x": names[nearest_tick(axis, p) or 0]}) for p in one.points)
+        return one.model_copy(update={"points": tuple(points)})
+
+    axes = tuple(one.model_copy(update={"ticks": ticks}) if one is axis else one for one in chart.axes)
+    return chart.model_copy(update={"axes": axes, "series": tuple(map(labelled, chart.series))})
 
 
 def _alike(a: Series, b: Series) -> bool:

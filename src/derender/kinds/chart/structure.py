@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import math
 from bisect import bisect
-from collections.abc import Sequence
 from datetime import datetime, time, timedelta
 from typing import Literal, Self
 
@@ -101,7 +100,7 @@ class Axis(Element):
     )
     residual: Length = Field(default=0, description="How far the ticks lie from the calibration, in pixels (RMS).")
     drawn: bool = Field(default=True, description="False where printed values or a scale bar stand in for an axis.")
-    clock: bool = Field(default=False, description="Whether it counts hours, and its points' x are times of day.")
+    clock: bool = Field(default=False, description="Whether it counts hours, and its labels are times of day.")
     breaks: tuple[tuple[float, float], ...] = Field(
         default=(), description="The stretches of a broken axis that have no scale, each as two pixels."
     )
@@ -126,6 +125,11 @@ class Axis(Element):
     def sign(self) -> int:
         """-1 for a log axis of negative numbers."""
         return -1 if self.scale == "log" and self.calibration[0][1] < 0 else 1
+
+    @property
+    def writes_times(self) -> bool:
+        """Whether it is a clock that goes round no more than once. On a longer one, points have hours."""
+        return self.clock and abs(self.calibration[-1][1] - self.calibration[0][1]) <= 24
 
     def holds(self, value: float) -> bool:
         """Whether a number has a place on it."""
@@ -196,6 +200,7 @@ class Datum(Element):
     box: Box | None = Field(default=None, description="The rectangle of a bar or a box.")
     size: Length = Field(default=0, description="Its marker's width in pixels, where that is not its series'.")
     magnitude: float | None = Field(default=None, description="What a bubble's size stands for, by the legend.")
+    magnitude_error: Length = 0
     weight: float | None = Field(default=None, description="A study's, as a forest plot prints it.")
     subgroup: str = Field(default="", description="The heading that its row is under, in a forest plot.")
     pooled: bool = Field(default=False, description="Whether it is a forest plot's summary of other rows.")
@@ -308,11 +313,6 @@ class SizeKey(Element):
     value: float
     at: Point
     size: Length
-
-
-def magnitude_of(size: float, keys: Sequence[SizeKey]) -> float:
-    """A bubble's value is linear in its area, between the two nearest of at least two keys."""
-    return _interpolate(size**2, sorted((key.size**2, key.value) for key in keys))
 
 
 class Chart(Structure):

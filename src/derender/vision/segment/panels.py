@@ -63,7 +63,7 @@ class Segmentation:
         charts = [one.name == "chart" for one in found]
         owners, boxes = share_out(self._pieces, [one.box for one in found], charts, self.em, barred)
         kept = [one for one, box in zip(found, boxes, strict=True) if box and _is_sizeable(one, box, self.em)]
-        if len(kept) == len(found) and (fewer := _merged(found, [box for box in boxes if box])):
+        if len(kept) == len(found) and (fewer := _merged(found, [box for box in boxes if box], self._reach)):
             self._fit(fewer)
         elif len(kept) == len(found):
             frame = frame_of(self._pixels)
@@ -71,6 +71,11 @@ class Segmentation:
             self.boxes = [common(grown(box, 1), frame) for box in boxes if box]
         elif kept:
             self._fit(kept)
+
+    @property
+    def _reach(self) -> float:
+        """The gap under which two diagrams are one. Panels that have letters may be set as close as that."""
+        return 0 if any(one.odds > 0.5 for one in self._letters) else 0.5 * self.em
 
     @cached_property
     def _letters(self) -> list[Letter]:
@@ -130,12 +135,13 @@ def _with_groups_joined(found: Sequence[Detection], pieces: Pieces, em: float) -
     return found
 
 
-def _merged(found: Sequence[Detection], boxes: Sequence[Box]) -> list[Detection]:
+def _merged(found: Sequence[Detection], boxes: Sequence[Box], reach: float) -> list[Detection]:
     """With the first two as one whose ink lies so far into each other's that they are parts of one panel, or none."""
     for a, b in combinations(range(len(found)), 2):
         names = {found[a].name, found[b].name}
         shared = area(common(boxes[a], boxes[b])) / min(area(boxes[a]), area(boxes[b]))
-        if "legend" not in names and shared > (DIAGRAM_SHARED if names == {"graph"} else MOST_SHARED):
+        joined = names == {"graph"} and (shared > DIAGRAM_SHARED or gap_between(boxes[a], boxes[b]) < reach)
+        if joined or ("legend" not in names and shared > MOST_SHARED):
             share = area(boxes[a]) / (area(boxes[a]) + area(boxes[b]))
             odds = {name: share * own + (1 - share) * found[b].odds[name] for name, own in found[a].odds.items()}
             both = Detection(bounds([found[a].box, found[b].box]), odds, max(found[a].support, found[b].support))

@@ -175,3 +175,54 @@ def test_the_drawings_read_back(drawn, plot):
     for picture in pictures[: 1 + (plot is plots.waterfall)]:
         again = derender.read(picture)
         assert column(again) == pytest.approx(column(reading), abs=0.015 * max(map(abs, column(reading))) + 0.05)
+
+
+def test_a_spectrum_with_no_scale_is_in_per_cent_of_the_plot(drawn):
+    def plot(axes):
+        xs = np.linspace(300, 700, 200)
+        axes.plot(xs, 0.1 + 0.7 * np.exp(-(((xs - 520) / 40) ** 2)))
+        axes.set(ylim=(0, 1), yticks=[], ylabel="Absorbance (a.u.)", xlabel="Wavelength (nm)")
+
+    reading = derender.read(drawn(plot))
+    top = int(np.argmax(column(reading)))
+    assert (reading.status, reading.structure.axis("y").unit) == ("partial", "% of the plot")
+    assert (column(reading, "x")[top], column(reading)[top]) == pytest.approx((520, 80), abs=3)
+
+
+@pytest.mark.parametrize(
+    ("starts", "steps", "foot"),
+    [([0, 40, 70, 50, 0, 0], [40, 30, -20, -50, 25, 25], 0), ([0, 100, 112, 104, 0], [100, 12, -8, -9, 95], 80)],
+    ids=["a step back to zero", "totals on an axis that starts at 80"],
+)
+def test_a_waterfalls_totals_are_told_from_its_steps(drawn, starts, steps, foot):
+    def plot(axes):
+        colours = ["grey", *("green" if step > 0 else "red" for step in steps[1:-1]), "grey"]
+        axes.bar(list("ABCDEF")[: len(steps)], steps, bottom=starts, color=colours)
+        axes.set_ylim(foot, max(starts) + 8)
+
+    reading = derender.read(drawn(plot))
+    assert column(reading) == pytest.approx(steps, abs=0.4)
+    assert derender.check(drawn(plot), reading.to("csv")).verdict == "agrees"
+
+
+def test_a_range_below_zero_starts_at_its_lower_end(drawn):
+    reading = derender.read(drawn(lambda axes: axes.bar(list("ABCD"), [8, 8, 9, 10], bottom=[-12, -5, 3, 9])))
+    assert column(reading, "start") + column(reading) == pytest.approx([-12, -5, 3, 9, 8, 8, 9, 10], abs=0.15)
+
+
+@pytest.mark.parametrize("form", ["png", "pdf"])
+def test_a_bar_that_runs_out_of_the_plot_is_in_doubt(drawn, form):
+    def plot(axes):
+        axes.bar(list("ABCD"), [12, 80, 9, 15])
+        axes.set_ylim(0, 25)
+
+    reading = derender.read(drawn(plot, form=form))
+    assert [(one.code, one.elements) for one in reading.problems] == [("hidden_marks", (column(reading, "id")[1],))]
+
+
+def test_a_grid_gives_no_censor_marks(drawn):
+    def plot(axes):
+        axes.step([0, 3, 7, 12, 18, 25, 31, 36], [1, 0.92, 0.83, 0.7, 0.55, 0.47, 0.35, 0.35], "k", where="post")
+        axes.grid(color="grey", linestyle=":")
+
+    assert derender.read(drawn(plot)).structure.series[0].censored == ()

@@ -69,7 +69,7 @@ def number_gauge(ledger: Ledger, ruler: Ruler, frame: Box, role: Literal["x", "y
         side=side_of(ruler.gutter, frame, ruler.horizontal),
         scale="date" if ruler.dated else "log" if ruler.line.log else "linear",
         title=joined(title),
-        unit="h" if ruler.clock and role == "y" else ruler.unit,
+        unit="h" if ruler.clock and (role == "y" or abs(known[-1][1] - known[0][1]) > 24) else ruler.unit,
         clock=ruler.clock,
         multiplier=factor,
         ticks=tuple(ticks) if ruler.drawn else (),

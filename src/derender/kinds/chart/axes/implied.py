@@ -89,3 +89,13 @@ def _free(pairs: Sequence[Witnessed]) -> tuple[Line | None, list[tuple[float, Nu
     if len({number.value for _, number in agreed}) < 3:
         return None, []
     return fit_line([number.value for _, number in agreed], [at for at, _ in agreed], False), agreed
+
+
+def relative_ruler(frame: Box, horizontal: bool, size: float) -> Ruler:
+    """For an axis with no numbers: per cent of the plot, from its left or from its bottom."""
+    low, high = span(frame, horizontal)
+    line = Line(False, low if horizontal else high, (high - low) / (100 if horizontal else -100))
+    x0, y0, x1, y1 = frame
+    gutter = (x0, y1, x1, y1 + 1) if horizontal else (x0 - 1, y0, x0, y1)
+    stops = tuple(Stop(at, line.value(at), None) for at in (low, high))
+    return Ruler(horizontal, line, stops, gutter, size, 0, "% of the plot", drawn=False)

@@ -159,6 +159,8 @@ def _placed(texts: Sequence[Text], horizontal: bool) -> Iterator[list[Label]]:
         meanings = [sorted(one, key=lambda number: number.doubt) for one in meanings]
     if any(text.text in ("0", "O", "0%") for text in texts):  # Nor has 50 lost the point of 5.0.
         meanings = [[n for n in one if n.doubt != LOST_POINT or n.value % 1] or one for one in meanings]
+    if sum(bool(re.fullmatch(r"\d\.[2-9]", text.text)) for text in texts) > 1:  # Nor is 0.01 among such tenths.
+        meanings = [[n for n in one if n.value != 0.01 or n.doubt] or one for one in meanings]
     # Beside 10¹, 102 is a power too.
     if any(one[0].step == 0 and text.text.startswith("10") for one, text in zip(meanings, texts, strict=True)):
         meanings = [[replace(n, doubt=n.doubt + OTHER_SIGN * (n.step > 0)) for n in one] for one in meanings]
@@ -277,6 +279,8 @@ def dated_ruler(page: Page, texts: Sequence[Text], horizontal: bool, under: Sequ
 def clock_ruler(page: Page, texts: Sequence[Text], horizontal: bool) -> Ruler | None:
     """From a row of times of day, in hours. They go on counting past midnight."""
     hours = parse_clock([text.text for text in texts])
+    if all(text.text.startswith("1:") for text in texts):  # dilutions and ratios
+        return None
     ruler = (
         _ruler_of(page, texts, hours, horizontal)
         if sum(one is not None for one in hours) >= max(2, 0.7 * len(texts))

@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from derender.kinds.chart.formats.tables import EXTRAS
+from derender.kinds.chart.formats.tables import EXTRAS, SPAN
 from derender.sources.sheets import Row, is_blank, to_number
 
-_EXTRA = re.compile(rf"(.+) ({'|'.join(EXTRAS)})")
+_EXTRA = re.compile(rf"(.+) ({'|'.join((*EXTRAS, *SPAN))})")
 _SPACED = str.maketrans("01", " \t")
 # A wider table with no known header is not searched for columns of series, x and y.
 MOST_LONG_COLUMNS = 3
@@ -98,7 +98,7 @@ def _by_labels(grid: Grid) -> Iterator[Grid]:
 def _layouts(grid: Grid, headed: bool) -> Iterator[Layout]:
     header = [cell.text.casefold() for cell in grid[0]]
     if {"series", "x", "y"} <= set(header):
-        fields = {name: header.index(name) for name in ("y", *EXTRAS) if name in header}
+        fields = {name: header.index(name) for name in ("y", *EXTRAS, *SPAN) if name in header}
         yield _long(grid, header.index("series"), header.index("x"), fields)
         return
     yield _wide(grid[0], grid[1:])

@@ -91,7 +91,7 @@ class Comparison:
 
     def _judge(self, entries: Sequence[Entry]) -> Outcome:
         labelled = self.x is None or self.x.scale == "category"
-        places = np.array([self._across(entry.x) for entry in entries])
+        places = np.array(self._on_clock(entries) or [self._across(entry.x) for entry in entries])
         pairs = self._by_label(entries) if labelled else self._by_place(entries, places)
         outcome = Outcome()
         for i, entry in enumerate(entries):
@@ -148,6 +148,14 @@ class Comparison:
         """A cell that can only be read by the other custom is read by that."""
         return to_number(text, self.custom.point) or to_number(text, "," if self.custom.point == "." else ".")
 
+    def _on_clock(self, entries: Sequence[Entry]) -> list[float]:
+        """The pixels of times of day, if they are such. One that is there twice is a day later the second time."""
+        times = [parse_clock([entry.x])[0] for entry in entries] if self.x and self.x.clock else []
+        if not self.x or None in times:
+            return []
+        firsts = [self.x.number_of(to_clock(time or 0, seconds=True)) for time in times]
+        return [_pixel(self.x, hours + 24 * firsts[:k].count(hours)) for k, hours in enumerate(firsts)]
+
     def _across(self, label: str) -> float:
         """The pixel along the x axis, or NaN."""
         if self.x is None:
@@ -156,8 +164,6 @@ class Comparison:
             return next((tick.at for tick in self.x.ticks if spellings(tick.label) & spellings(label)), math.nan)
         if self.x.scale == "date":
             return _pixel(self.x, to_day(label, self.custom.day_first))
-        if self.x.clock and (hours := parse_clock([label])[0]) is not None:
-            return _pixel(self.x, self.x.number_of(to_clock(hours, seconds=True)))
         if ends := [self._number(end) for end in label.replace("–", "-").split("-")] * (not self._number(label)):
             middle = sum(end.value for end in ends if end) / 2  # of a bin, as in 10-20
             return _pixel(self.x, middle if len(ends) == 2 and all(ends) else None)
@@ -295,6 +301,8 @@ class Comparison:
             # The data behind a printed 45.3 may be 45.27.
             step = _printed_step(point)
             return step / 2 * (claimed.step * claimed.factor < step * 0.99), 0
+        if name in ("magnitude", "weight"):
+            return point.magnitude_error, claimed.step * claimed.factor / 2
         axis = self.x if name.startswith("x_") else self.y
         if axis is None or axis.scale == "category":
             unit = SLICE_ERROR_SHARE * sum(abs(other.y or 0) for other in self.points)

@@ -76,9 +76,22 @@ def find_legend(page: Page) -> list[Entry]:
         and np.ptp([one.box[0] for one in entries]) > page.type_size
     ):
         return []  # they are the stubs of curves between their labels
+    if _is_colour_bar(page, entries):
+        return []
     entries = sorted(_at_full_strength(page, entries), key=lambda entry: entry.box[1])
     rows = np.cumsum(np.diff([middle(entry.box, False) for entry in entries], prepend=0) > 0.6 * page.type_size)
     return [entry for _, entry in sorted(zip(rows, entries, strict=True), key=lambda pair: (pair[0], pair[1].box[0]))]
+
+
+def _is_colour_bar(page: Page, entries: Sequence[Entry]) -> bool:
+    """Whether numbers stand beside one strip, whose colour changes with no edge from key to key."""
+    if len(entries) < 3 or not all(parse(one.name) for one in entries):
+        return False
+    first, *_, last = sorted((centre(one.box) for one in entries), key=lambda at: at.real + at.imag)
+    places = np.linspace(first, last, max(2, round(abs(last - first))))
+    colours = page.pixels[places.imag.astype(int), places.real.astype(int)].astype(float)
+    steps = np.linalg.norm(np.diff(colours, axis=0), axis=1)
+    return bool(np.mean(steps > 0) > 0.5 and steps.max() < 15 + page.quality.noise)
 
 
 def _at_full_strength(page: Page, entries: list[Entry]) -> list[Entry]:

@@ -30,7 +30,7 @@ def measured(axis: Axis, pixel: float, slack: float = CLICK_PX) -> tuple[float, 
 
 
 def written(axis: Axis, value: float, error: float = 1) -> float | str:
-    if axis.clock and axis.role == "x":
+    if axis.writes_times and axis.role == "x":
         return to_clock(value)
     return to_iso(value, timed=error < 0.1) if axis.scale == "date" else value
 

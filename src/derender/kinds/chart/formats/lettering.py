@@ -71,6 +71,8 @@ class Lettering:
             return ""
         own = [key for key in ink if key in self._free]
         lines = [self._free.pop(key) for key in self._spelling(words, at, ink)]
+        if not lines and replace and len(ink) > 2:  # rows of signs, whose headings are written once
+            return "".join(text_element(self._free.pop(key), facts) for key in own)
         if not lines and replace and own:
             lines = [self._free[own[0]].model_copy(update={"text": words})]
             self._free = {key: text for key, text in self._free.items() if key not in own}

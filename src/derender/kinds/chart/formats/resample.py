@@ -72,7 +72,7 @@ def _along(series: Series, x: Axis, y: Axis, step: float) -> tuple[Datum, ...]:
 def _value(at: float, axis: Axis, step: float) -> float | str:
     if axis.scale == "date":
         return to_iso(at, timed=step % 1 != 0)
-    if axis.clock:
+    if axis.writes_times:
         return to_clock(at, seconds=round(step * 3600) % 60 != 0)
     return float(f"{axis.sign * 10**at:.12g}") if axis.scale == "log" else at
 

@@ -13,6 +13,7 @@ from derender.kinds.base import Figure
 from derender.kinds.chart.doubts import Doubts, doubts_of
 from derender.kinds.chart.formats.lettering import Lettering
 from derender.kinds.chart.formats.tables import EXTRAS, SPAN, show
+from derender.kinds.chart.placing import censored_places
 from derender.kinds.chart.structure import Axis, Chart, Datum, Disc, Series, Style
 from derender.scene.base import Box, Point
 from derender.scene.boxes import midpoint
@@ -184,11 +185,19 @@ class _Marks:
         one = self.series
         parts = [self.area()] if one.mark == "area" else [self.line()] if one.mark == "line" else []
         parts = [self.band(), *parts] if one.band else parts
+        parts += [self.censor_marks()] if one.censored else []
         for point in one.points:
             parts += [*self.mark(point), "" if one.band else self.whiskers(point)]
         parts += [words.labels(point, one.mark == "pie") for point in one.points]
         facts: Attributes = {"id": one.id or None, "data-role": "series", "data-name": one.name, "data-mark": one.mark}
         return _group(facts | {"data-series-role": None if one.role == "data" else one.role}, parts)
+
+    def censor_marks(self) -> str:
+        strokes = (
+            f"M{_xy((at.real, at.imag - CAP_PX))}v{2 * CAP_PX}" for at in censored_places(self.chart, self.series)
+        )
+        facts: Attributes = {"data-role": "censored", "data-times": " ".join(map(show, self.series.censored))}
+        return element("path", facts | {"d": "".join(strokes), "stroke": hex_colour(self.style.color)})
 
     def band(self) -> str:
         held = [point for point in self.series.points if point.low is not None and point.high is not None]

@@ -48,8 +48,9 @@ def find_cells(page: Page, ramp: Ramp) -> Cells | None:
     if not 3 < len(columns) * len(rows) <= MOST_CELLS:
         return None
     colours = np.array([[cell_colour(page, (x0, y0, x1, y1)) for x0, x1 in columns] for y0, y1 in rows])
-    on_bar = ramp.locate(colours.reshape(-1, 3), 0)[2].reshape(colours.shape[:2]) < OFF_BAR_LEVELS + page.quality.noise
+    misses = ramp.locate(colours.reshape(-1, 3), 0)[2].reshape(colours.shape[:2])
     blank = distance(colours, page.ground) < 2 + page.quality.noise / 4
+    on_bar = misses < np.where(blank, 4, OFF_BAR_LEVELS) + page.quality.noise
     # Strips of annotations and dendrograms line up with the cells too.
     down, across = (_inner((on_bar & ~blank).any(axis=k) & (on_bar.mean(axis=k) > 0.3 * on_bar.mean())) for k in (1, 0))
     valued = (on_bar & ~_left_out(blank))[down, across]

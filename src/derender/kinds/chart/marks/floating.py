@@ -12,6 +12,7 @@ from derender.kinds.chart.marks.bars import solid_traces
 from derender.kinds.chart.marks.blocks import Block, Upright, usual_breadth
 from derender.kinds.chart.marks.model import Mark, Trace, along, place_at
 from derender.kinds.chart.marks.stacks import JOINED, WRONG_LEVELS, lane_indices
+from derender.vision.pixels import grow
 
 LEAST_FLOATING = 0.3  # of the bars
 MOST_INK = 0.15  # of the room between a floating bar and the baseline: grid lines, and a printed value
@@ -30,7 +31,7 @@ def floating_traces(view: Upright, blocks: Sequence[Block], baseline: float, fee
         return []
     marks = _chained(view, bars, afloat, baseline, slack)
     if not marks and view.upright:
-        marks = [_mark(view, one, *sorted((one.top, one.bottom), key=lambda end: abs(end - baseline))) for one in bars]
+        marks = [_mark(view, one, one.bottom, one.top) for one in bars]
     traces = solid_traces("bar", [[mark] for mark in marks], view, feet) if marks else []
     return [replace(trace, floating=True) for trace in traces]
 
@@ -44,24 +45,30 @@ def _is_afloat(view: Upright, block: Block, baseline: float, slack: float) -> bo
         slice(max(0, round(start + slack)), round(end - slack)),
         slice(max(0, int(block.left) - 2), int(block.right) + 3),
     )
-    room = view.turned(view.plot.inked & ~view.plot.page.lettering)[rows, columns]
-    return block.top < baseline < block.bottom or bool(
-        room.size and room.mean(axis=0).max() < 4 * MOST_INK and room.mean() < MOST_INK
-    )
+    plot = view.plot
+    room = view.turned(plot.inked & ~plot.page.lettering & ~grow(plot.maps.mask("grid", 0.3)))[rows, columns]
+    sided = room.size and min(room[:, side].any(axis=1).mean() for side in (np.s_[:5], np.s_[-5:])) > 4 * MOST_INK
+    return block.top < baseline < block.bottom or bool(room.size and not sided and room.mean() < MOST_INK)
 
 
 def _chained(
     view: Upright, bars: Sequence[Block], afloat: Sequence[Block], baseline: float, slack: float
 ) -> list[Mark]:
-    """Each step starts where the bar before it ends, and a total at the baseline. None if they do not."""
+    """Each step starts where the bar before it ends, and a total at the baseline. None if they do not.
+
+    A step that comes back to the baseline looks like a total, but for its colour.
+    """
     marks, level = [], baseline
     for bar in bars:
-        origin = level if bar in afloat else baseline
+        like_first, *like_steps = (bar.look.gap(one.look) < WRONG_LEVELS for one in (bars[0], *afloat))
+        returning = any(like_steps) and not like_first and abs(level - baseline) > 2 * slack
+        origin = level if bar in afloat or returning else baseline
         start, end = sorted((bar.top, bar.bottom), key=lambda edge: abs(edge - origin))
         if abs(start - origin) > 2 * slack:
             return []
-        marks.append(_mark(view, bar, start if bar in afloat else baseline, end))
-        level = along(marks[-1].at, not view.upright)
+        mark = _mark(view, bar, start, end)
+        marks.append(mark if origin != baseline else replace(_mark(view, bar, baseline, end), rooted=True))
+        level = along(mark.at, not view.upright)
     return marks
 
 

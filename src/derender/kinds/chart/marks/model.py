@@ -26,6 +26,7 @@ class Mark:
     error: float = 0.4  # px
     gap: bool = False  # whether its line breaks off before it
     hidden: bool = False  # whether other ink covers it, so that its place is a guess
+    rooted: bool = False  # whether it is a waterfall's total, which starts at zero even if the axis does not
     given: bool = False  # whether a user put it there
 
     @property
@@ -59,7 +60,7 @@ class Trace:
     smooth: bool = False
     closed: bool = False
     role: Role = "data"
-    label: tuple[Text, ...] = ()  # its name, where that is a label on the axis
+    label: tuple[Text, ...] = ()  # its name, where that is a label on the axis or at a leader line
     floating: bool = False  # whether its bars start at a value of their own
     sized: bool = False  # whether its markers' sizes are data
     censored: tuple[complex, ...] = ()  # the marks on a survival curve

@@ -16,6 +16,7 @@ from derender.kinds.chart.marks.strays import are_signs
 from derender.kinds.chart.paths.curves import Family, families_of, lines_of, plotted, seen_as_markers, with_entries
 from derender.kinds.chart.paths.drawn import Paths
 from derender.kinds.chart.paths.fitting import fit_to_paths
+from derender.kinds.chart.paths.leaders import with_leaders
 from derender.kinds.chart.paths.solids import bars_of, means_of
 from derender.kinds.chart.paths.whiskers import with_stems
 from derender.scene.boxes import span
@@ -29,8 +30,8 @@ def traces_of(view: Upright, axes: Axes, whole: Paths, in_pixels: Callable[[], l
     to the paths. The sort of mark is not `free` if a user has named it.
     """
     plot, drawn = view.plot, plotted(view.plot, whole)
-    own = _from_paths(view, axes, drawn, whole) if free else []
-    misfit = _misfit(view, own) if 0 < len(own) <= MOST_SERIES else np.inf
+    own, leaders = _from_paths(view, axes, drawn, whole) if free else ([], [])
+    misfit = _misfit(view, [*own, *leaders]) if 0 < len(own) <= MOST_SERIES else np.inf
     if misfit < AT_MOST_AMISS * np.count_nonzero(plot.inked & ~plot.ignored):
         return own
     measured = in_pixels()
@@ -44,8 +45,8 @@ def _misfit(view: Upright, traces: Sequence[Trace]) -> int:
     return int(np.count_nonzero((redraw.missed & ~view.plot.ignored) | redraw.phantom))
 
 
-def _from_paths(view: Upright, axes: Axes, drawn: Paths, whole: Paths) -> list[Trace]:
-    """None for boxes and areas, which are found in the pixels."""
+def _from_paths(view: Upright, axes: Axes, drawn: Paths, whole: Paths) -> tuple[list[Trace], list[Trace]]:
+    """The series and the leader lines. None for boxes and areas, which are found in the pixels."""
     plot, upright = view.plot, view.upright
     row, ruler, numeric = axes.rows.get(upright), axes.ruler(not upright), bool(axes.ruler(upright))
     feet, (low, high) = row.feet if row else [], span(plot.frame, not upright)
@@ -54,7 +55,7 @@ def _from_paths(view: Upright, axes: Axes, drawn: Paths, whole: Paths) -> list[T
         [] if numeric else means_of(view, drawn, feet)
     )
     if not solid and max(plot.maps.share(name) for name in ("bar", "box", "area")) > 0.01:
-        return []
+        return [], []
     families = families_of(plot, drawn)
     lines = list(lines_of(plot, drawn, families)) if upright else []
     families = [one for one in families if seen_as_markers(plot, one) or _are_observed(one, solid, upright)]
@@ -62,6 +63,7 @@ def _from_paths(view: Upright, axes: Axes, drawn: Paths, whole: Paths) -> list[T
     if places and are_signs(plot, places, families[0].style.marker_size, solid, upright):
         families = []
     loose = [*lines, *([] if solid else (one.trace() for one in families))]
+    loose, leaders = with_leaders(plot, drawn, loose)
     legend = [entry for entry in plot.legend if all(entry is not trace.entry for trace in solid)]
     found = []
     for trace in with_roles(plot, [*solid, *with_entries(plot, loose, legend, whole)]):
@@ -70,7 +72,7 @@ def _from_paths(view: Upright, axes: Axes, drawn: Paths, whole: Paths) -> list[T
             if numeric and trace.style.marker:
                 trace = with_stems(plot, drawn, trace, not upright)
         found.append(trace)
-    return [*with_bands(plot, found), *_individuals(solid, families, upright)]
+    return [*with_bands(plot, found), *_individuals(solid, families, upright)], leaders
 
 
 def _are_observed(family: Family, summaries: Sequence[Trace], upright: bool) -> bool:

@@ -14,7 +14,7 @@ from derender.kinds.chart.paths.drawn import THINNEST_PX, Paths, breadth, neares
 from derender.kinds.chart.paths.solids import JOIN_PX, ink_of
 from derender.kinds.chart.plot import Plot
 from derender.scene.base import Array, Colour
-from derender.scene.boxes import extent
+from derender.scene.boxes import extent, span
 
 MOST_MARKS = 1000  # of a series that may have error bars
 SAME_INK_LEVELS = 60
@@ -96,7 +96,9 @@ def _ends(
         if own := [k for k in stems if sign * (tips[k] - value) > 0.05]:
             best = min(own, key=lambda k: (round(cost(k), 1), -abs(tips[k] - value)))
             if cost(best) <= min(map(cost, stems)) + 0.3:
-                ends.append(place_at(position, _capped(drawn, position, float(tips[best]), upright), upright))
+                low, high = span(drawn.outlines[rules.owner[best]].paint.clip, not upright)
+                tip = _capped(drawn, position, float(tips[best]), upright)
+                ends.append(place_at(position, min(max(tip, low), high), upright))
     return [end for end in ends if abs(end - mark.at) > 0.05 and _shows(plot, mark, end)]
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -12,7 +13,7 @@ from derender.kinds.chart.page import box_window
 from derender.kinds.chart.structure import Axis, Chart, ColorBar, Datum, Series
 from derender.kinds.chart.verify.sight import MOST_PLACES, Sight, called
 from derender.kinds.chart.verify.words import Words, foot_of
-from derender.scene.base import Problem
+from derender.scene.base import Array, Problem
 from derender.scene.boxes import area, bounds, extent, middle, overlap, span
 from derender.vision.pixels import components, grow, shrink
 from derender.vision.plotted.tints import distance
@@ -40,7 +41,7 @@ def cell_faults(chart: Chart, bar: ColorBar, sight: Sight, words: Words) -> tupl
             problems.append(Problem(code="wrong_name", message=message, elements=(series.id,)))
         for point in series.points:
             covered[box_window(point.box or chart.frame).within(page.window).slices] = True
-    problems += _rough_cells(chart, scale, bar)
+    problems += [*_rough_cells(chart, scale, bar), *_ambiguous_cells(chart, scale, bar, sight)]
     mapped = sight.maps.mask("cells", 0.8)
     mapped[box_window(chart.frame).within(page.window).slices] = True
     mapped[box_window(bar.box, sight.size).within(page.window).slices] = False
@@ -89,6 +90,28 @@ def _is_in_its_column(series: Series, columns: Axis, words: Words) -> bool:
         overlap(foot_of(text, True), ((left + right) / 2,) * 2) > -(right - left) / 2 for text in words.of(series)
     )
     return near and words.quotes(series, series.name)
+
+
+def _ambiguous_cells(chart: Chart, scale: Axis, bar: ColorBar, sight: Sight) -> Iterator[Problem]:
+    """Two sorts of colour may stand for no one value: the page's own, and that of a pointed end of the bar."""
+    page, (low, high) = sight.page, span(bar.box, scale.horizontal)
+    cells = [point for one in chart.series for point in one.points if point.basis == "measured" and point.color]
+
+    def having(colour: Array) -> tuple[str, ...]:
+        return tuple(one.id for one in cells if math.dist(one.color or (), colour) < 2 + page.quality.noise / 4)
+
+    if blank := having(page.ground):
+        message = f"{len(blank)} cells have the colour of the page. They may be missing values."
+        yield Problem(code="hidden_marks", message=message, elements=blank)
+    across, half = middle(bar.box, not scale.horizontal), extent(bar.box, not scale.horizontal) / 2
+    for end, way in ((low, -1), (high, 1)):
+        places = [place_at(end - way * 1.5, across + aside, scale.horizontal) for aside in (0, 1 - half, half - 1)]
+        tip, *corners = sight.colours(np.array(places))
+        if all(math.dist(tip, one) > 3 * WRONG_LEVELS for one in corners) and (beyond := having(tip)):
+            message = (
+                f"{len(beyond)} cells have the colour of the bar's pointed end. Their values may lie far beyond it."
+            )
+            yield Problem(code="rough_values", message=message, elements=beyond)
 
 
 def _rough_cells(chart: Chart, scale: Axis, bar: ColorBar) -> Iterator[Problem]:

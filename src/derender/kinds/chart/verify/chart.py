@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from derender.kinds.base import Figure
 from derender.kinds.chart.detect.maps import Maps, for_marks
 from derender.kinds.chart.page import Page
+from derender.kinds.chart.placing import censored_places
 from derender.kinds.chart.structure import Chart
 from derender.kinds.chart.verify.cells import cell_faults
 from derender.kinds.chart.verify.ink import ink_faults
@@ -14,7 +15,7 @@ from derender.kinds.chart.verify.keys import key_faults
 from derender.kinds.chart.verify.marks import Drawn, draw, mark_faults
 from derender.kinds.chart.verify.pies import pie_faults
 from derender.kinds.chart.verify.scales import scale_faults, unread_scales
-from derender.kinds.chart.verify.sense import break_faults, censored_places, odd_marks
+from derender.kinds.chart.verify.sense import break_faults, odd_marks
 from derender.kinds.chart.verify.sight import Sight
 from derender.kinds.chart.verify.symbols import size_faults, symbol_faults
 from derender.kinds.chart.verify.words import Words, label_faults, name_faults, printed_faults, row_pitch, task_faults

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from derender.kinds.chart.marks.model import along
+from derender.kinds.chart.marks.steps import falls_in_steps
 from derender.kinds.chart.page import box_window
 from derender.kinds.chart.painting import painted
 from derender.kinds.chart.structure import Chart
@@ -60,7 +61,7 @@ def ink_faults(
         *_pale_solids(covered | ~sight.inside | sight.covered, sight),
         *_markers(drawn, free, sight),
     ]
-    found += [*_whiskers(drawn, free, sight), *_signs(chart, drawn, sight, words)]
+    found += [*_whiskers(drawn, free, sight), *_signs(chart, drawn, sight, words), *_risers(drawn, missed, sight)]
     problems = []
     if witness and witness.used:
         found = [(noun, box) for noun, box in found if not witness.is_explained(box, missed)]
@@ -283,6 +284,15 @@ def _signs(chart: Chart, drawn: Sequence[Drawn], sight: Sight, words: Words) -> 
                 yield "marker", text.box
 
 
+def _risers(drawn: Sequence[Drawn], missed: Array, sight: Sight) -> Iterator[tuple[str, Box]]:
+    """A survival curve that is read from the foot of a step has lost a tread, as one that lies on a grid line."""
+    for trace in (one.trace for one in drawn if one.trace.sort == "line" and falls_in_steps(one.trace)):
+        start = trace.marks[0].at
+        over = start - 1j * (trace.style.line_width + 2 * sight.slack + np.arange(0.3 * sight.size))
+        if start.real > sight.frame[0] + 2 * sight.size and lookup(missed, over, 0).all():
+            yield "line", _box(Window.around(over, 2))
+
+
 def _whiskers(drawn: Sequence[Drawn], free: Array, sight: Sight) -> Iterator[tuple[str, Box]]:
     """Stems that the network is sure of, also inside bars."""
     if not (
@@ -295,4 +305,7 @@ def _whiskers(drawn: Sequence[Drawn], free: Array, sight: Sight) -> Iterator[tup
     left = stems & ~grow(covered, round(sight.slack + sight.maps.px))
     for window in components(left)[1] if left.any() else ():
         if max(window.shape) > 0.4 * sight.size + 2 * sight.maps.px and free[window.slices].any():
+            yield "whisker", _box(window)
+    for window in components(grow(stems))[1] if left.any() and not barred else ():  # a line cuts them in two
+        if window.shape[0] > 1.2 * sight.size and left[window.slices][[1, -2]].any(axis=1).all():
             yield "whisker", _box(window)

@@ -31,6 +31,7 @@ class Proof:
     painted: Array  # and its colour too
     arms: frozenset[complex] = frozenset()  # the ends of whiskers that paths have
     armed: Array | None = None  # whether a stem runs out of it that it does not claim
+    cut: tuple[int, ...] = ()  # the marks whose bar or error bar runs on out of the plot
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,6 +101,7 @@ def _error_px(axis: Axis, point: Datum, at: float) -> float:
 
 
 def mark_faults(drawn: Drawn, others: Sequence[Drawn], sight: Sight) -> Iterator[Problem]:
+    yield from drawn.problem("hidden_marks", "{} run out of the plot, so their ends do not show.", drawn.proof.cut)
     yield from () if drawn.proof.painted.all() else _place_faults(drawn, others, sight)
     trace, marks = drawn.trace, drawn.trace.marks
     stems = np.array([mark.at for one in (drawn, *others) for mark in one.trace.marks if mark.whiskers])

@@ -63,7 +63,34 @@ class Witness:
         placed = np.array([bool(own) for own in found], bool)
         painted = [any(_has_paint(one, colour) for one in own) for own, colour in zip(found, colours, strict=True)]
         arms = {end for mark in trace.marks for end in mark.whiskers if not trace.band and self._arm(mark, end, drawn)}
-        return Proof(placed, np.array(painted, bool), frozenset(arms))
+        cut = tuple(
+            k for k, mark in enumerate(trace.marks) if self._is_cut(mark, drawn) and not drawn.points[k].printed
+        )
+        return Proof(placed, np.array(painted, bool), frozenset(arms), cut=cut)
+
+    def _is_cut(self, mark: Mark, drawn: Drawn) -> bool:
+        """Whether the path of a bar or of a stem goes on beyond what it is clipped to, at the mark's end."""
+        way, bar = drawn.upright, drawn.trace.sort == "bar"
+        low, high = span(grown(self.sight.frame, -THINNEST_PX), not way)
+        ends = [along(end, not way) for end in (*mark.whiskers, *([mark.at] if bar else []))]
+        ends = [end for end in ends if not low < end < high and not drawn.trace.band]
+        if not ends:
+            return False
+        stems, value = self.paths.rules(way), along(mark.at, not way)
+        near = np.abs(stems.at - along(mark.at, way)) < _aside(drawn)
+        near &= (stems.low < value + THINNEST_PX) & (stems.high > value - THINNEST_PX)
+        own = [self.paths.outlines[k] for k in stems.owner[near].tolist()]
+        if bar:
+            outlines, boxes = self._rectangles
+            own += [outlines[k] for k in np.flatnonzero(np.abs(boxes - mark.box(way)).max(axis=1) < THINNEST_PX)]
+        return any(
+            outwards * (tip - edge) > 1
+            and outwards * (end - edge) > -1
+            and (mark.base is None or abs(edge - along(mark.base, not way)) > THINNEST_PX)
+            for one in own
+            for outwards, tip, edge in zip((-1, 1), span(one.box, not way), span(one.paint.clip, not way), strict=True)
+            for end in ends
+        )
 
     def _markers(self, drawn: Drawn) -> list[list[Outline]]:
         """Those at each place. A triangle stands on its box's middle or on its centroid."""

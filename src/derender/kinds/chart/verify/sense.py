@@ -12,6 +12,7 @@ import numpy as np
 from derender.kinds.chart.formats.tables import nearest_tick
 from derender.kinds.chart.marks.model import Mark, along
 from derender.kinds.chart.page import box_window
+from derender.kinds.chart.placing import censored_places
 from derender.kinds.chart.structure import Chart, Series
 from derender.kinds.chart.verify.marks import Drawn, dots_on
 from derender.kinds.chart.verify.sight import Sight, called
@@ -22,6 +23,7 @@ from derender.vision.pixels import runs
 
 ROUGH_LINE, ROUGH_BAR = 0.01, 0.02  # the error from which a value is rough: of the axis, and of the bars' reach
 STRAIGHT_PX = 2.0
+DWARFING = 1.4  # times the next longest bar
 MOST_ROUGH = 0.1  # of a series' points
 
 
@@ -34,6 +36,7 @@ def odd_marks(chart: Chart, drawn: Sequence[Drawn], sight: Sight, words: Words) 
         return
     for one in data:
         yield from _series_faults(one, chart.data, drawn, sight)
+        yield from one.problem("hidden_marks", "{} reach the end of the axis, and may go on.", _at_the_end(one, sight))
         yield from idle_vertices(one.series)
         over = np.array(censored_places(chart, one.series)) - 1j * (one.trace.style.line_width / 2 + 1.2)
         if len(over) and not sight.inked(over[:, None] + np.arange(-1, 2)).any(axis=1).all():
@@ -51,23 +54,18 @@ def odd_marks(chart: Chart, drawn: Sequence[Drawn], sight: Sight, words: Words) 
         yield Problem(code="doubtful_chart", message="There are few marks and many words, so this may be no chart.")
 
 
-def censored_places(chart: Chart, series: Series) -> list[complex]:
-    axis, corners = chart.axis(series.x_axis), np.array([point.at for point in series.points]).reshape(-1, 2)
-    xs = [axis.pixel_of(time) for time in series.censored] if axis and axis.scale == "linear" and len(corners) else []
-    return [complex(x, np.interp(x, *corners.T)) for x in xs]
-
-
 def break_faults(chart: Chart, drawn: Drawn) -> Iterator[Problem]:
     for axis in (
         one
         for one in chart.axes
         if one.breaks and drawn.series.role == "data" and one.id in (drawn.series.x_axis, drawn.series.y_axis)
     ):
+        rim = 2 if drawn.trace.sort == "bar" else -1  # a bar that ends in the break is cut off at its edge
         inside = [
             k
             for k, mark in enumerate(drawn.trace.marks)
             if any(
-                start + 1 < along(at, axis.horizontal) < end - 1
+                start - rim < along(at, axis.horizontal) < end + rim
                 for start, end in axis.breaks
                 for at in (mark.at, *mark.whiskers)
             )
@@ -103,6 +101,23 @@ def _series_faults(drawn: Drawn, chart: Chart, every: Sequence[Drawn], sight: Si
         yield Problem(code="hidden_marks", message=message, affects="coverage")
     if len(rough := _rough(series, chart)) > MOST_ROUGH * len(points):
         yield from drawn.problem("rough_values", "{} are too small, steep or crowded to be measured well.", rough)
+
+
+def _at_the_end(drawn: Drawn, sight: Sight) -> list[int]:
+    """The few bars that run to the plot's far side and dwarf the rest. A share of 1 or 100% ends there by right."""
+    marks, level = drawn.trace.marks, not drawn.upright
+    if drawn.trace.sort != "bar" or drawn.series.stacked:
+        return []
+    ending = [min(abs(along(m.at, level) - side) for side in span(sight.frame, level)) < sight.slack for m in marks]
+    lengths = np.array([abs(mark.at - (mark.base or mark.at)) for mark in marks])
+    rest = lengths[~np.array(ending, bool)].max(initial=0)
+    return [
+        k
+        for k, point in enumerate(drawn.points)
+        if ending[k] and lengths[k] > DWARFING * rest > 0
+        if not (point.printed or drawn.proof.placed[k] or k in drawn.proof.cut)
+        if not (any(abs((point.y or 0) / top - 1) < 0.01 for top in (1, 100)))
+    ]
 
 
 def _are_equal(mark: Mark, every: Sequence[Drawn], sight: Sight) -> bool:

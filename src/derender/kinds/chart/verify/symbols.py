@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator, Sequence
 
 import cv2
 import numpy as np
 
 from derender.kinds.chart.numbers import guesses
-from derender.kinds.chart.structure import Chart, magnitude_of
+from derender.kinds.chart.sizes import magnitude_of
+from derender.kinds.chart.structure import Chart
 from derender.kinds.chart.verify.marks import Drawn
 from derender.kinds.chart.verify.sight import Sight
 from derender.kinds.chart.verify.words import Words
@@ -28,6 +28,7 @@ FINE_STEP = 0.06
 FINE = FINE_STEP * (np.arange(-12, 13) + 1j * np.arange(-12, 13)[:, None])  # as PATCH, on a finer grid
 _WAYS = np.exp(2j * np.pi * np.arange(24) / 24)
 LEAST_OWN, MOST_SPARE = 0.13, 0.08  # of a marker's area: what no other covers, and the ink beside it that none does
+ROUGH_MAGNITUDE = 0.06  # of the largest key or bubble
 MOST_CROWDED = 300  # in a series with more, some are surely hidden
 
 
@@ -83,9 +84,12 @@ def size_faults(chart: Chart, drawn: Sequence[Drawn], sight: Sight, words: Words
             k
             for k, (point, at) in enumerate(zip(one.points, one.places.tolist(), strict=True))
             if not (one.proof.placed[k] or is_rimmed(at, point.size))
-            or not math.isclose(point.magnitude or 0, magnitude_of(point.size, keys), rel_tol=0.01)
+            or abs((point.magnitude or 0) - magnitude_of(point.size, keys, 0)[0]) > point.magnitude_error
         ]
         yield from one.problem("no_ink", "The sizes of {} are not as their magnitudes say.", wrong)
+        largest = max(*(key.value for key in keys), *(point.magnitude or 0 for point in one.points))
+        rough = [k for k, point in enumerate(one.points) if point.magnitude_error > ROUGH_MAGNITUDE * largest]
+        yield from one.problem("rough_values", "The legend says only roughly what the sizes of {} stand for.", rough)
 
 
 def _swollen(drawn: Drawn, lone: Array, sight: Sight) -> Array:
