@@ -58,7 +58,6 @@ def read_geometry(
     plan, placings = _with_spots(found.plan, placings)
     printed = _printed(placings)
     names = _names(plan, printed)
-    plan = _without_chance_centres(plan, printed)
     words, regions = Wording(plan, names), Regions(plan)
     statements = [
         *label_statements(words, placings, regions.figures(names)),
@@ -103,18 +102,6 @@ def looked_again(
             doubt = Problem(code="unsteady_lines", message="The lines read differently at another scale.")
             return replace(best, problems=(*best.problems, doubt), doubts=(*best.doubts, doubt))
     return best
-
-
-def _without_chance_centres(plan: Plan, printed: dict[int, Placing]) -> Plan:
-    """One of two crossing chords may pass near the centre by chance. It is a diameter only if the centre is shown."""
-    on = [list(row) for row in plan.on]
-    for k, centre in plan.centres.items():
-        bow, lines = plan.bows[k], plan.through(centre)
-        if bow.whole and centre not in printed.keys() | plan.dots and len(lines) == 1 and centre in on[lines[0]][1:-1]:
-            inner = (p for p in on[lines[0]] if p != centre and abs(plan.at[p] - bow.centre) < 0.9 * bow.radius)
-            if any(len(plan.through(p)) > 1 and len(plan.rays[p]) > 3 for p in inner):
-                on[lines[0]].remove(centre)
-    return replace(plan, on=on)
 
 
 def _lost_zeros(diagram: Geometry) -> Iterator[Problem]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -36,6 +36,7 @@ from derender.kinds.geometry.reader.marks import (
 )
 from derender.kinds.geometry.reader.plan import Plan, find_dots, plan_of
 from derender.kinds.geometry.reader.strokes import Bow, Stroke, cover, distance, ends_of
+from derender.kinds.geometry.wording import point_name
 from derender.scene.base import Array
 from derender.scene.model import Scene
 
@@ -69,7 +70,21 @@ def survey(canvas: Canvas, scene: Scene, ocr_model: Path | None) -> Survey:
     strokes = [stroke for stroke in strokes if not _is_angle_arc(stroke, strokes)]
     named = writing_mask(canvas, [label for label in labels if label.is_name])
     plan = plan_of(strokes, find_dots(canvas, strokes, writing_mask(canvas, labels)), named)
+    plan = _without_chance_centres(plan, labels)
     return _small_ink(Survey(canvas, plan, labels, guides, [], [], [], []), reader)
+
+
+def _without_chance_centres(plan: Plan, labels: list[Label]) -> Plan:
+    """One of two crossing chords may pass near the centre by chance. It is a diameter only if the centre is shown."""
+    on, places = [list(row) for row in plan.on], np.array(plan.at)
+    named = {int(label.gap(places).argmin()) for label in labels if point_name(label.text) and plan.at}
+    for k, centre in plan.centres.items():
+        bow, lines = plan.bows[k], plan.through(centre)
+        if bow.whole and centre not in named | plan.dots and len(lines) == 1 and centre in on[lines[0]][1:-1]:
+            inner = (p for p in on[lines[0]] if p != centre and abs(plan.at[p] - bow.centre) < 0.9 * bow.radius)
+            if any(len(plan.rays[p]) > 3 for p in inner):
+                on[lines[0]].remove(centre)
+    return replace(plan, on=on)
 
 
 def _is_writing(label: Label) -> bool:
