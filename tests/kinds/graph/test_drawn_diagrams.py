@@ -103,3 +103,15 @@ def test_the_painters_labels_lie_on_its_nodes_and_edges():
 
 def at(plane, place):
     return plane[int(place.imag), int(place.real)]
+
+
+def test_an_edge_that_grazes_a_box_does_not_end_there():
+    sketch = Sketch((620, 260)).box("Plan", 540, 130).box("Build", 330, 82).box("Ship", 90, 190)
+    sketch.arrow((540, 110), (540, 61), (90, 61), (90, 170)).arrow((380, 90), (440, 90), (440, 130), (490, 130))
+    assert links(read(sketch)) == [("Build", "Plan"), ("Plan", "Ship")]
+
+
+def test_two_arrows_that_fan_out_from_a_box_start_there():
+    sketch = Sketch((520, 160)).box("Bus", 260, 110).box("Data", 150, 45).box("Apps", 370, 45)
+    sketch.arrow((255, 90), (180, 66)).arrow((265, 90), (340, 66))
+    assert links(read(sketch)) == [("Bus", "Apps"), ("Bus", "Data")]

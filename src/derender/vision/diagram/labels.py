@@ -5,6 +5,7 @@ from __future__ import annotations
 import cmath
 import math
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -153,6 +154,10 @@ def read_label(pixels: Array, maps: Maps, label: Label, ocr_model: Path | None) 
     for end in (0, -1) if crossed else ():
         if len(characters) > 1 and characters[end].text in CRUMBS:
             del characters[end]
+    if crossed:
+        characters = [
+            _unaccented(one, maps, label, (one.place - strip.shape[1] / 2) * maps.scale / along) for one in characters
+        ]
     letters: Sequence[Character | Glyph] = characters
     if LONE_LETTER.search("".join(character.text for character in characters)):
         letters = settle(locate(strip, characters), along * em / STRIP_EM_PX, CAPITAL_EM * STRIP_EM_PX)
@@ -163,6 +168,16 @@ def read_label(pixels: Array, maps: Maps, label: Label, ocr_model: Path | None) 
         text = re.sub(r"^(\w+)\.$", r"\1", _with_descenders(text, whole, ocr_model))
         confidence = min(confidence, DOUBTFUL if FROM_A_LINE.search(text) or _is_under_a_mark(maps, label) else 1)
     return _as_text(maps, label, text, colour, confidence)
+
+
+def _unaccented(character: Character, maps: Maps, label: Label, offset: float) -> Character:
+    """The plain letter, if a line comes down on it. Whether that hides a true accent is then in doubt."""
+    plain = unicodedata.normalize("NFD", character.text)[:1]
+    over = offset + label.em * (np.linspace(-0.4, 0.4, 9) - 1j * np.linspace(0.5, 1.2, 6)[:, None])
+    lined = lookup(maps.masks["line"], label.centre + label.heading * over, 0).astype(bool)
+    if plain == character.text or not plain.isascii() or lined.any(axis=1).mean() < 0.6:
+        return character
+    return replace(character, options=((plain, min(character.probability, DOUBTFUL / 2)), *character.options))
 
 
 def _is_under_a_mark(maps: Maps, label: Label) -> bool:

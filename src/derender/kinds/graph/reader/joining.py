@@ -71,7 +71,13 @@ def join(draft: Draft, landing: Landing, further: Landing | None = None) -> None
 
 
 def _is_seam(draft: Draft, link: Link, source: Thing, target: Thing) -> bool:
-    """Where two parts of one drawing touch, as a head does its body, a bit of their outline passes for an edge."""
+    """Where two parts of one drawing touch, as a head does its body, a bit of their outline passes for an edge.
+
+    So do the letters of a caption between a node and the frame around it.
+    """
+    held = any(one.is_frame and one.area.holds(other.area) for one, other in ((source, target), (target, source)))
+    if held and link.marks == ["none", "none"] and _outside_texts(draft, link.points) < 0.5 * draft.em:
+        return True
     touching = source.body and target.body and source is not target and source.area.gap(target.area) < 2
     return bool(touching and len(link.points) < 2 * draft.em and {source.shape, target.shape} & {*ROUND, "icon"})
 
@@ -186,11 +192,12 @@ def _is_ghost(draft: Draft, link: Link) -> bool:
 
 
 def splice(draft: Draft) -> None:
-    """An edge runs on through a frame that it crosses, and through a speck on it that is too small to be a node."""
+    """An edge runs on through a frame that it crosses, a speck too small to be a node, and a box that it grazes."""
     for thing in list(draft.things):
         speck = thing.shape not in ROUND and thing.body and max(thing.area.width, thing.area.height) < draft.em
-        if thing.is_frame or speck or _is_label(draft, thing):
-            while pair := _facing(draft, thing):
+        passed = bool(thing.is_frame or speck or _is_label(draft, thing))
+        if passed or thing.shape in ("rectangle", "rounded"):
+            while pair := _facing(draft, thing, passed):
                 first, second = pair
                 first.points, first.target = np.concatenate([first.points, second.points]), second.target
                 # Where an arrow crosses a frame, the network may see a head. It counts only if there is no other.
@@ -210,8 +217,11 @@ def _is_label(draft: Draft, thing: Thing) -> bool:
     )
 
 
-def _facing(draft: Draft, thing: Thing) -> tuple[Arc, Arc] | None:
-    """Two arcs that end at the thing in one line or at one label, turned so that the first leads on."""
+def _facing(draft: Draft, thing: Thing, passed: bool) -> tuple[Arc, Arc] | None:
+    """Two arcs that end at the thing, turned so that the first leads on.
+
+    If edges may be `passed` through it, they are in one line or at one label. Else they run along one of its sides.
+    """
     ends = [
         (arc, end, arc.points[:: 1 - 2 * end])
         for arc in draft.arcs
@@ -221,14 +231,23 @@ def _facing(draft: Draft, thing: Thing) -> tuple[Arc, Arc] | None:
     for (first, a, one), (second, b, other) in combinations(ends, 2):
         steps = [way[min(round(draft.em), len(way) - 1)] - way[0] for way in (one, other)]
         straight = (steps[0] * steps[1].conjugate()).real < -0.7 * abs(steps[0] * steps[1])
-        cut = straight and abs(one[0] - other[0]) < CUT_EM * draft.em
-        unmarked = first.marks[a] == second.marks[b] == "none" or not thing.is_frame
-        labelled = thing.shape == "text" or _at_one_label(draft, one[0], other[0])
+        if not passed and not (straight and _is_grazing(draft, thing, one, other)):
+            continue
+        cut = passed and straight and abs(one[0] - other[0]) < CUT_EM * draft.em
+        unmarked = first.marks[a] == second.marks[b] == "none" or (passed and not thing.is_frame)
+        labelled = not passed or thing.shape == "text" or _at_one_label(draft, one[0], other[0])
         if first is not second and (cut or (unmarked and labelled)):
             for arc in [first] * (a == 0) + [second] * (b == 1):
                 arc.turn()
             return first, second
     return None
+
+
+def _is_grazing(draft: Draft, thing: Thing, one: Array, other: Array) -> bool:
+    near = np.concatenate([one[: round(1.5 * draft.em)], other[: round(1.5 * draft.em)]])
+    between = np.linspace(one[0], other[0], 9)
+    level = min(np.ptp(near.real), np.ptp(near.imag)) < 0.25 * draft.em
+    return bool(level and np.abs(thing.area.beyond(between)).max() < 0.4 * draft.em)
 
 
 def _head_last(arc: Arc) -> None:
@@ -360,7 +379,22 @@ def _dot_ahead(draft: Draft, way: Array) -> Thing | None:
 def drop_bare_texts(draft: Draft) -> None:
     """Text with neither outline nor edge is a caption or a title."""
     ends = {end for arc in draft.arcs for end in (arc.source, arc.target)}
-    draft.things = [thing for thing in draft.things if thing.shape != "text" or thing in ends]
+    draft.things = [one for one in draft.things if one in ends or not (one.shape == "text" or _is_unwalled(draft, one))]
+
+
+def _is_unwalled(draft: Draft, thing: Thing) -> bool:
+    """Whether nothing is drawn at a box's two sides. The map takes the gap between two boxes for a third."""
+    if thing.shape not in ("rectangle", "rounded"):
+        return False
+    pixels, (low, high) = draft.diagram.maps.pixels, thing.area
+    sides = np.array([[low.real], [high.real]]) + 1j * np.linspace(low.imag, high.imag, 14)[2:-2]
+    window = Window.around(sides.ravel(), draft.em).within(frame_of(pixels))
+    lettered = grow(draft.diagram.maps.masks["text"][window.slices], 5)
+    walled = (contrast(pixels[window.slices], 3) > FAINT_LEVELS / 2) & ~lettered
+    crossed = any(
+        label.area.gap(thing.area) <= 0 and not thing.area.holds(label.area) for label in draft.diagram.labels
+    )
+    return crossed and bool(lookup(walled, sides - window.origin, 0).mean(axis=1).max() < 0.25)
 
 
 def drop_scraps(draft: Draft) -> None:
