@@ -34,6 +34,7 @@ TOOLS = {
     "area": "filled areas",
     "scatter": "markers that no line joins",
     "pie": "the slices of a pie or a donut",
+    "cell": "the cells of a heat map, by its colour bar",
 }
 MOST_CHARACTERS = 8000
 MOST_ROWS = 2000
