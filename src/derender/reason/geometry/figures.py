@@ -83,6 +83,8 @@ class Figures:
 
     def ring(self, circle: Term | None = None, through: Sequence[str] = ()) -> Ring:
         rings = [ring for ring in self.layout.rings if set(through) <= set(ring.points)]
+        if circle and circle.head == "Small" and len(self.layout.rings) == 1:
+            raise Unknown("the figure has no smaller circle")
         if circle and rings and circle.head in ("Big", "Small"):
             return (max if circle.head == "Big" else min)(rings, key=lambda ring: ring.size)
         if circle and circle.head in ("Circle", "Semicircle", "Sector") and len(rings) > 1 and not points_of(circle):
@@ -153,6 +155,8 @@ class Figures:
             return corners
         named = [polygon for polygon in self.named if len(polygon) == (count or len(polygon))]
         called = [polygon for polygon in named if figure.head in self.named[polygon]]
+        if figure.head == "Rectangle":  # beside squares, it is the one that they make up
+            named = [polygon for polygon in named if "Square" not in self.named[polygon]]
         named = called or [polygon for polygon in named if self._looks_like(polygon, figure.head)]
         sized = bool({"Big", "Small"} & set(said))
         if sized or (figure.head == "Shape" and len(self.layout.loops[1]) == 1):
@@ -166,6 +170,8 @@ class Figures:
             found = [polygon for polygon in found if self._looks(polygon, quality)] or (
                 found if len(found) == 1 else []
             )
+        if "Small" in said and len(found) == 1:
+            raise Unknown(f"the figure has no smaller {figure.head.lower().replace('shape', 'figure')}")
         if not found or (not sized and not named and self._are_rivals(found, count)):
             raise Unknown(f"it is not clear which {figure.head.lower().replace('shape', 'figure')} is meant")
         return (min if "Small" in said else max)(found, key=lambda polygon: abs(self.layout.area(polygon)))

@@ -9,6 +9,7 @@ POINT = r"(?-i:[A-Z][0-9]*'*(?![A-Za-z]))"
 SIGNS = {
     r"(\d+(?:\.0)?) ?(?:°|\^\{?\\circ\}?) ?(\d\d?(?:\.0)?) ?['′]": r"(\1+\2/60)",
     r"\bS ?(?:_ ?\{|~|_)? ?(?=[△Δ∆▱⊙]|\\triangle|triangle|quadrilateral|parallelogram|shad)([^{}~=:+]*?[A-Z]{3,}'*)[}~]?": r" area \1 ",
+    r"((?:[Ss]lope|[Gg]radient) of [a-z ]*[A-Z]{2} ?(?:is|=) ?)([\d.]+) ?(?:°|degrees|\^\{?\\circ\}?)": r"\1 tan(\2)",
     r"(?<![\\a-z])frac(?= ?\{)": r"\\frac",
     r"\\(?:measured)?angle|[∠∡]": " angle ",
     r"\\(?:big)?triangle(?:up)?|[△Δ∆]": " triangle ",
@@ -174,6 +175,9 @@ PHRASES = {
     r"in half|(the )?axis": " ",
     # Measures.
     rf"(area|perimeter|circumference)s? of (the )?(two|three|four|both|all)(?! \w+ {NAME})": r" \1 together ",
+    r"(area|perimeter|circumference) of (the )?(square|rectangle|triangle|(semi)?circle)s(?= ?[.?]|$)": r" \1 together ",
+    r"total (area|perimeter)(?= ?[.?]|$)": r" \1 together ",
+    rf"(square|triangle) with (a )?side( length)? ({NAME})(?= ?[.?]|$)": r" \1 on \4 ",
     r"(total|combined) (length|measure) of(?= (angle )?(?-i:[A-Z]+) and)": " sum ",
     **{rf"{word}(?= (times|[xyz])\b)": f" {count} " for count, word in enumerate(("two", "three", "four", "five"), 2)},
     **{rf"(one|a)[- ]{word} of": f" (1/{count}) " for word, count in (("third", 3), ("quarter", 4), ("fourth", 4))},
