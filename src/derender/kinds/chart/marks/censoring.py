@@ -8,8 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from derender.kinds.chart.marks.model import Trace
-from derender.kinds.chart.marks.steps import falls_in_steps
+from derender.kinds.chart.marks.model import Trace, falls_in_steps
 from derender.kinds.chart.plot import Plot, colours_at
 from derender.vision.pixels import runs
 from derender.vision.plotted.tints import mixture

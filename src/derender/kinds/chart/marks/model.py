@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
 from derender.kinds.chart.detect.legend import Entry
 from derender.kinds.chart.looks import Look
 from derender.kinds.chart.structure import Mark as Sort
@@ -90,3 +92,8 @@ def along(place: complex, horizontal: bool) -> float:
 def place_at(position: float, value: float, upright: bool) -> complex:
     """From pixels along the category axis and along the value axis."""
     return complex(position, value) if upright else complex(value, position)
+
+
+def falls_in_steps(line: Trace) -> bool:
+    steps = np.diff([mark.at for mark in line.marks])
+    return bool(len(steps) > 2 and (steps.imag > -1.5).all() and np.mean((steps.real == 0) | (steps.imag == 0)) > 0.7)

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from derender.kinds.chart.marks.model import Mark, Trace
+from derender.kinds.chart.marks.model import Mark, Trace, falls_in_steps
 from derender.kinds.chart.plot import Plot
 from derender.scene.base import Array
 from derender.vision.pixels import runs
@@ -39,11 +39,6 @@ def step_corners(path: Array, ends: tuple[float, float], width: float) -> Array 
         inner = [complex(before, heights[index]), *between[::3], complex(after, heights[index + 1])]
         found += inner if len(between) else [complex((before + after) / 2, z.imag) for z in inner]
     return np.array([*found, complex(ends[1], heights[-1])])
-
-
-def falls_in_steps(line: Trace) -> bool:
-    steps = np.diff([mark.at for mark in line.marks])
-    return bool(len(steps) > 2 and (steps.imag > -1.5).all() and np.mean((steps.real == 0) | (steps.imag == 0)) > 0.7)
 
 
 def with_one_start(plot: Plot, lines: Sequence[Trace], left: float) -> list[Trace]:

@@ -14,8 +14,8 @@ import numpy as np
 from derender.kinds.chart.detect.legend import Entry
 from derender.kinds.chart.looks import colour_gap
 from derender.kinds.chart.marks.curves import KEY_LEVELS, SAME_LEVELS
-from derender.kinds.chart.marks.model import Mark, Trace
-from derender.kinds.chart.marks.steps import falls_in_steps, with_one_start
+from derender.kinds.chart.marks.model import Mark, Trace, falls_in_steps
+from derender.kinds.chart.marks.steps import with_one_start
 from derender.kinds.chart.page import box_window
 from derender.kinds.chart.plot import Plot
 from derender.kinds.chart.structure import Style

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from derender.kinds.chart.marks.model import along
-from derender.kinds.chart.marks.steps import falls_in_steps
+from derender.kinds.chart.marks.model import along, falls_in_steps
 from derender.kinds.chart.page import box_window
 from derender.kinds.chart.painting import painted
 from derender.kinds.chart.structure import Chart
