@@ -140,20 +140,14 @@ def lines_of(plot: Plot, drawn: Paths, families: list[Family]) -> Iterator[Trace
     strokes = Paths(tuple(one for one in drawn.outlines if one not in small and one not in rimmed))
     paths = [(one, course_of(one)) for one in _joined(list(strokes.lines(0.05 * extent(plot.frame, True))))]
     seen = [_is_line(plot, *path) for path in paths]
-    widths = [stretches[0].paint.width for (stretches, _), is_line in zip(paths, seen, strict=True) if is_line]
+    sure = [stretches for (stretches, _), is_line in zip(paths, seen, strict=True) if is_line]
     pens = Counter(_pen(stretches) for stretches, _ in paths)
     for (stretches, course), is_line in zip(paths, seen, strict=True):
         paint, smooth = stretches[0].paint, any(one.curved for one in stretches)
         on = [one for one in families if len(one.places) > 2 and _lie_on(one, stretches, course)]
         own = min(on, key=lambda one: math.dist(one.style.color, paint.stroke or ()), default=None)
         square = all(map(is_square_cut, stretches))
-        # The network takes a flat line for a rule. But it is as thick as the others, and a grid has many of one pen.
-        (x0, y0, x1, y1), fellow = (
-            course.bounds,
-            any(abs(width / paint.width - 1) < 0.15 for width in widths if paint.width),
-        )
-        inside = plot.frame[1] - 2 < y0 and y1 < plot.frame[3] - 2 and x1 - x0 > 0.6 * extent(plot.frame, True)
-        fellow = fellow and inside and (not square or (pens[_pen(stretches)] == 1 and y1 - y0 < 1))
+        fellow = _is_fellow(plot, stretches, course, sure, pens[_pen(stretches)])
         if not (is_line or fellow or (own and not square)):
             continue
         if _is_bracket(stretches):
@@ -176,6 +170,22 @@ def lines_of(plot: Plot, drawn: Paths, families: list[Family]) -> Iterator[Trace
                 marks = tuple(replace(mark, error=DASH_SLACK * (1 + paint.width)) for mark in marks)
             style = (own.style if own else Style()).model_copy(update=pen)
             yield Trace("line", style, marks, smooth=smooth and not own, closed=stretches[0].closed)
+
+
+def _is_fellow(
+    plot: Plot, stretches: Sequence[Outline], course: MultiLineString, sure: Sequence[Sequence[Outline]], alike: int
+) -> bool:
+    """The network takes a flat line for a rule. But it is as thick as a `sure` one, and starts no earlier.
+
+    `alike` is how many lines have its pen, as all of a grid's do.
+    """
+    (x0, y0, x1, y1), width = course.bounds, stretches[0].paint.width
+    peers = [line for line in sure if abs(line[0].paint.width - width) < 0.15 * width]
+    if not (peers and plot.frame[1] - 2 < y0 and y1 < plot.frame[3] - 2 and x1 - x0 > 0.6 * extent(plot.frame, True)):
+        return False
+    if y1 - y0 < width + 0.5:
+        return alike == 1 and x0 > min(one.box[0] for line in peers for one in line) - 2
+    return not all(map(is_square_cut, stretches))
 
 
 def _pen(stretches: Sequence[Outline]) -> Hashable:
