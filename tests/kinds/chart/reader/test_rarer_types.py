@@ -226,3 +226,11 @@ def test_a_grid_gives_no_censor_marks(drawn):
         axes.grid(color="grey", linestyle=":")
 
     assert derender.read(drawn(plot)).structure.series[0].censored == ()
+
+
+def test_an_i_on_its_side_is_no_minus(drawn):
+    def plot(axes):
+        axes.bar(list("DEFGHI"), [5, 3, 4, 6, 2, 4])
+        axes.tick_params("x", labelrotation=90)
+
+    assert "−" not in column(derender.read(drawn(plot)), "x")
