@@ -25,7 +25,7 @@ from derender.kinds.chart.page import joined
 from derender.kinds.chart.positions import position_gauge
 from derender.kinds.chart.printed import witnessed
 from derender.kinds.chart.significance import read_significance
-from derender.kinds.chart.sizes import magnitude_of
+from derender.kinds.chart.sizes import WIDTH_ERROR_PX, magnitude_of
 from derender.kinds.chart.structure import Chart, ChartType, Datum, Series, SizeKey
 from derender.scene.base import Box, Problem
 from derender.scene.boxes import bounds, gap_between, gap_to, middle, span
@@ -93,7 +93,7 @@ def with_sizes(ledger: Ledger, chart: Chart, keys: Sequence[Key]) -> Chart:
     )
 
     def sized(point: Datum) -> Datum:
-        magnitude, error = rounded(*magnitude_of(point.size, kept, 0.02 if keys[0].disc.exact else 0.3))
+        magnitude, error = rounded(*magnitude_of(point.size, kept, 0.02 if keys[0].disc.exact else WIDTH_ERROR_PX))
         return point.model_copy(update={"magnitude": magnitude, "magnitude_error": error})
 
     series = tuple(one.model_copy(update={"points": tuple(map(sized, one.points))}) for one in chart.series)

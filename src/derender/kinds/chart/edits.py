@@ -76,7 +76,7 @@ class SetValue(_OfChart):
     """A typed value. `spread` sets `low` and `high` at that distance from `y`, and null takes a part away."""
 
     do: Literal["set_value"] = "set_value"
-    part: Handle | Literal["x", "n", "spread", "outliers"] = "y"
+    part: Handle | Literal["x", "n", "spread", "outliers", "magnitude"] = "y"
     value: float | Words | None
 
     @property

@@ -9,6 +9,7 @@ import numpy as np
 from derender.kinds.chart.structure import SizeKey
 from derender.scene.base import Array
 
+WIDTH_ERROR_PX = 0.3  # of a disc that is measured in a picture
 FIT_PX, WIDEST_RIM_PX = 0.5, 3.0
 
 

@@ -99,6 +99,13 @@ def test_a_changed_magnitude_loses_checked(drawn, verified):
     assert faults(with_first_point(chart, magnitude=150)) == ["no_ink"]
 
 
+@pytest.mark.parametrize(("value", "status"), [(400, "checked"), (800, "partial")])
+def test_a_typed_magnitude_is_kept_and_verified(drawn, value, status):
+    edit = {"do": "set_value", "id": "series1.3", "part": "magnitude", "value": value}
+    reading = derender.read(drawn(plots.bubbles), hints={"corrections": [{"edits": [edit]}]})
+    assert (column(reading, "magnitude")[2], reading.status) == (value, status)
+
+
 def test_an_exploded_pie(read):
     reading = read(plots.exploded_pie)
     assert dict(zip(column(reading, "x"), column(reading), strict=True)) == pytest.approx(plots.SHARES, abs=0.25)

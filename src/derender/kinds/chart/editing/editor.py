@@ -327,6 +327,11 @@ class ChartEditor(Editor[Chart]):
             return changed(
                 point, y=to_number(value or 0, "linear"), error=0.0, basis="typed", printed="", origin="user"
             )
+        if part == "magnitude":
+            if series.mark != "scatter":
+                raise ValueError("Only a point of a scatter plot has a magnitude.")
+            magnitude = None if value is None else to_number(value, "linear")
+            return changed(point, magnitude=magnitude, magnitude_error=0.0, origin="user")
         plane = self._plane(series)
         if part == "outliers":
             numbers = sorted(to_number(word, "linear") for word in re.findall(r"[^\s;]+", show(value)))

@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 
 from derender.kinds.chart.numbers import guesses
-from derender.kinds.chart.sizes import magnitude_of
-from derender.kinds.chart.structure import Chart
+from derender.kinds.chart.sizes import WIDTH_ERROR_PX, magnitude_of
+from derender.kinds.chart.structure import Chart, Datum, SizeKey
 from derender.kinds.chart.verify.marks import Drawn
 from derender.kinds.chart.verify.sight import Sight
 from derender.kinds.chart.verify.words import Words
@@ -83,13 +83,18 @@ def size_faults(chart: Chart, drawn: Sequence[Drawn], sight: Sight, words: Words
         wrong = [
             k
             for k, (point, at) in enumerate(zip(one.points, one.places.tolist(), strict=True))
-            if not (one.proof.placed[k] or is_rimmed(at, point.size))
-            or abs((point.magnitude or 0) - magnitude_of(point.size, keys, 0)[0]) > point.magnitude_error
+            if not (one.proof.placed[k] or is_rimmed(at, point.size)) or not _is_in_scale(point, keys)
         ]
         yield from one.problem("no_ink", "The sizes of {} are not as their magnitudes say.", wrong)
         largest = max(*(key.value for key in keys), *(point.magnitude or 0 for point in one.points))
         rough = [k for k, point in enumerate(one.points) if point.magnitude_error > ROUGH_MAGNITUDE * largest]
         yield from one.problem("rough_values", "The legend says only roughly what the sizes of {} stand for.", rough)
+
+
+def _is_in_scale(point: Datum, keys: Sequence[SizeKey]) -> bool:
+    """A typed magnitude has no error of its own, so it is held to that of a measurement."""
+    value, error = magnitude_of(point.size, keys, WIDTH_ERROR_PX)
+    return abs((point.magnitude or 0) - value) <= (point.magnitude_error or error)
 
 
 def _swollen(drawn: Drawn, lone: Array, sight: Sight) -> Array:

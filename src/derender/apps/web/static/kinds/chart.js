@@ -125,6 +125,7 @@ function details(panel, id) {
     !isSpanned(chart) && [
       series.mark === "box" ? own("outliers", "Outliers", point.outliers.join(" ")) : [own("spread", "Error ±", even ? reaches[0] : ""), own("low", "or from"), own("high", "to")],
       numbered && [own("x_low", "x from"), own("x_high", "to")],
+      point.magnitude != null && own("magnitude", "Magnitude"),
       own("n", "n"),
     ],
     labelled("In", choice("Series of the point", series.id, homes, (to) => edit(panel, { do: "move_to_series", id, series: to }))),

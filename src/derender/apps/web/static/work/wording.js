@@ -5,6 +5,7 @@ import { counted } from "../base/dom.js";
 export const PARTS = {
   x: "x", y: "value", low: "lower end", high: "upper end", x_low: "lower x", x_high: "upper x", q1: "lower quartile",
   q3: "upper quartile", start: "start", end: "end", n: "group size", spread: "error bar", outliers: "outliers",
+  magnitude: "magnitude",
 };
 
 const quoted = (text) => `“${String(text).length > 40 ? `${String(text).slice(0, 40)}…` : text}”`;
