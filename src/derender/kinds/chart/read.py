@@ -73,7 +73,14 @@ def read_chart(page: Page, hints: ChartHints) -> Outcome:
     if celled and (heat_map := _read_heat_map(page)):
         return heat_map
     found = _read_axes(page, layout, hints)
-    return (not (celled or hints.mark) and _may_be_cells(found.result) and _read_heat_map(page)) or found
+    heat_map = None if celled or hints.mark or not _may_be_cells(found.result) else _read_heat_map(page)
+    # Stacks that explain the picture give way only to cells that leave no doubt.
+    plain = isinstance(found.result, Finding) and found.result.explained >= PLAINLY
+    return found if not heat_map or (plain and _has_doubts(heat_map.result)) else heat_map
+
+
+def _has_doubts(result: Finding[Chart] | Problem) -> bool:
+    return isinstance(result, Problem) or bool(result.problems)
 
 
 def _may_be_cells(result: Finding[Chart] | Problem) -> bool:
