@@ -4,8 +4,8 @@ from random import Random
 
 from derender.kinds.base import Export, Figure
 from derender.kinds.chart.structure import Axis, Chart, Datum, Disc, Series, Style, Tick
-from derender.lab.chart.data import make_plan
-from derender.lab.chart.features import choose
+from derender.lab.generate.chart.data import make_plan
+from derender.lab.generate.chart.features import choose
 from derender.scene.model import Scene
 
 FRAME, SIZE = (90, 40, 490, 340), (600, 420)

@@ -6,9 +6,9 @@ from random import Random
 from codes import CODES
 
 from derender.kinds.code.language import LANGUAGES, canonical, compare_code, identify
-from derender.lab.structvis.filters import size_fault
-from derender.lab.structvis.questions import TYPES, Item, questions
-from derender.lab.structvis.subjects import SUBJECTS
+from derender.lab.synth.structvis.filters import size_fault
+from derender.lab.synth.structvis.questions import TYPES, Item, questions
+from derender.lab.synth.structvis.subjects import SUBJECTS
 
 
 def check_comparison(type):

@@ -51,7 +51,7 @@ def linked(source, target, opened):
     target.mkdir()
     for entry in source.iterdir():
         if entry.name in opened:
-            linked(entry, target / entry.name, ())
+            linked(entry, target / entry.name, opened)
         elif entry.name != "__pycache__":
             (target / entry.name).symlink_to(entry)
 
@@ -68,7 +68,7 @@ def add_kind(package):
 
 
 def test_a_folder_a_generator_and_one_line_make_a_kind(tmp_path):
-    linked(PACKAGE, tmp_path / "derender", ("kinds", "lab"))
+    linked(PACKAGE, tmp_path / "derender", ("kinds", "lab", "generate"))
     add_kind(tmp_path / "derender")
     shown = re.search(r"^```shell-session\n(.*?)^```", PAGE, re.MULTILINE | re.DOTALL)[1]
     bench = "derender bench cases --no-peer -f json"

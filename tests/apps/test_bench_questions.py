@@ -205,7 +205,7 @@ def test_a_puzzle_is_shown_grid_by_grid_or_read_back(run, server):
 
 
 def test_the_solver_alone_needs_no_model(cli):
-    from derender.lab.maze import samples
+    from derender.lab.generate.maze import samples
 
     maze, triangle = next(iter(samples(range(1)))), Path(__file__).parents[2] / "examples/triangle.png"
     Path("maze.png").write_bytes(maze.picture)

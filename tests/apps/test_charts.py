@@ -14,7 +14,7 @@ from PIL import Image
 
 import derender
 from derender.apps.cli.hints import with_flags
-from derender.lab.chart import generate
+from derender.lab.generate.chart import generate
 
 
 @cache

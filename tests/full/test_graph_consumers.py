@@ -21,7 +21,7 @@ from derender.kinds.graph.compare import compare_graphs
 from derender.kinds.graph.formats import bpmn, dbml, dot, mermaid, newick, node_link, plantuml, turtle
 from derender.kinds.graph.formats.names import KEYWORDS
 from derender.kinds.graph.structure import Edge, Graph, Node
-from derender.lab.graph import NOTATIONS, generate
+from derender.lab.generate.graph import NOTATIONS, generate
 
 SEEDS = range(3)
 DRAWN_BY = {

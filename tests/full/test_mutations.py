@@ -1,11 +1,11 @@
-"""Each kind's verifier against every mutation of generated pictures. `python -m derender.lab.mutations` takes more."""
+"""Each kind's verifier against every mutation of generated pictures."""
 
 from itertools import islice
 
 import pytest
 
-from derender.lab.mutations.suite import MUTATIONS, trials
-from derender.lab.samples import samples_of
+from derender.lab.bench.mutations.suite import MUTATIONS, trials
+from derender.lab.generate.samples import samples_of
 
 PICTURES = {"chart": 12, "graph": 6}
 

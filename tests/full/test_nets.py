@@ -9,10 +9,10 @@ import pytest
 import torch
 
 from derender.kinds.chart.detect.channels import ATTRIBUTES, COARSE, FINE
-from derender.lab.chart.network import _MapLoss
-from derender.lab.chart.paint.figure import SORTS, paint
-from derender.lab.chart.paint.sheet import Brush, Font, Sheet, Symbol
+from derender.lab.generate.chart.paint.figure import SORTS, paint
+from derender.lab.generate.chart.paint.sheet import Brush, Font, Sheet, Symbol
 from derender.lab.nets.export import load_export
+from derender.lab.nets.layout import _MapLoss
 from derender.lab.nets.recipe import NETWORKS, load_recipe
 from derender.lab.nets.trainer import Run, Trainer, validate
 from derender.vision.runtime import open_session

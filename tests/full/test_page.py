@@ -42,8 +42,8 @@ from served import served
 
 import derender
 from derender.kinds.chess.structure import expanded
-from derender.lab.chess import draw_board
-from derender.lab.maze import plot_maze, random_maze
+from derender.lab.generate.chess import draw_board
+from derender.lab.generate.maze import plot_maze, random_maze
 from derender.scene.boxes import midpoint
 
 PATIENCE_MS = 90_000  # which only a failure waits out

@@ -6,8 +6,8 @@ from derender.kinds.registry import KINDS
 from derender.lab.bench.cases import load_cases
 from derender.lab.bench.report import WRONG_BELOW, sum_up, to_markdown
 from derender.lab.bench.run import run_cases
-from derender.lab.unseen import MAKERS
-from derender.lab.unseen.__main__ import main
+from derender.lab.generate.unseen import MAKERS
+from derender.lab.generate.unseen.__main__ import main
 
 
 def test_each_programs_figures_match_their_truth_and_most_are_checked(tmp_path, monkeypatch):

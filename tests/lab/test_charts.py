@@ -6,10 +6,10 @@ import pytest
 from PIL import Image
 from scipy import ndimage
 
-from derender.lab.chart import FEATURES, RENDERERS, TYPES, generate
-from derender.lab.chart.data import make_plan
-from derender.lab.chart.features import choose
-from derender.lab.chart.scales import Ruler
+from derender.lab.generate.chart import FEATURES, RENDERERS, TYPES, generate
+from derender.lab.generate.chart.data import make_plan
+from derender.lab.generate.chart.features import choose
+from derender.lab.generate.chart.scales import Ruler
 
 
 def pixels(data):

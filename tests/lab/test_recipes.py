@@ -17,16 +17,16 @@ from derender.kinds.shapes.compare import compare_scenes
 from derender.kinds.shapes.pvd import read_pvd
 from derender.lab.bench.cases import Question
 from derender.lab.bench.marking import relaxed
-from derender.lab.chart import generate
-from derender.lab.chart.erasing import printed_values
-from derender.lab.chart.questions import questions_on, table_of
-from derender.lab.geometry import FAMILIES
-from derender.lab.recipes.charts import as_value
-from derender.lab.recipes.pvd import MIX
+from derender.lab.generate.chart import generate
+from derender.lab.generate.chart.erasing import printed_values
+from derender.lab.generate.chart.questions import questions_on, table_of
+from derender.lab.generate.geometry import FAMILIES
+from derender.lab.generate.vdlm import concepts, measures, worlds
+from derender.lab.generate.vdlm.painting import coverage_of, png_of
+from derender.lab.generate.vdlm.primitives import GEOMETRIES, composition, primitive
 from derender.lab.synth.recipe import Attempt, Dropped, load_recipe, settings_from
-from derender.lab.vdlm import concepts, measures, worlds
-from derender.lab.vdlm.painting import coverage_of, png_of
-from derender.lab.vdlm.primitives import GEOMETRIES, composition, primitive
+from derender.lab.synth.recipes.charts import as_value
+from derender.lab.synth.recipes.pvd import MIX
 from derender.vision.tracing import Trace, decompose, trace
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from derender.lab.__main__ import main
 from derender.lab.bench.cases import load_cases
-from derender.lab.samples import generated_kinds, samples_of
+from derender.lab.generate.samples import generated_kinds, samples_of
 
 
 @pytest.mark.parametrize("kind", generated_kinds())

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from derender.lab.shapes import STYLES, generate
-from derender.lab.shapes.figures import CLOSED, closed_figure
-from derender.lab.shapes.layout import Sheet
-from derender.lab.shapes.renderers import agg, pillow, resvg
+from derender.lab.generate.shapes import STYLES, generate
+from derender.lab.generate.shapes.figures import CLOSED, closed_figure
+from derender.lab.generate.shapes.layout import Sheet
+from derender.lab.generate.shapes.renderers import agg, pillow, resvg
 from derender.scene.names import name_of
 from derender.scene.outline import as_points
 from derender.scene.shapes import Polygon

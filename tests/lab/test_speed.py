@@ -1,6 +1,6 @@
 import pytest
 
-from derender.lab import speed
+from derender.lab.bench import speed
 
 
 def test_a_kind_is_measured_at_both_sizes_and_read_as_itself(tmp_path):

@@ -11,10 +11,10 @@ from typer.testing import CliRunner
 from derender.apps.cli.app import app
 from derender.kinds.code.language import LANGUAGES
 from derender.lab.bench.cases import load_cases
-from derender.lab.structvis import filters
-from derender.lab.structvis.questions import TYPES, Item, caption, questions
-from derender.lab.structvis.subjects import SUBJECTS
 from derender.lab.synth.folder import rows
+from derender.lab.synth.structvis import filters
+from derender.lab.synth.structvis.questions import TYPES, Item, caption, questions
+from derender.lab.synth.structvis.subjects import SUBJECTS
 
 PASS = '{"correctness": 5, "consistency": 4}'
 

@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw
 
 import derender
 from derender.draw.font import load_font
-from derender.lab.unseen.wear import WEARS
+from derender.lab.generate.unseen.wear import WEARS
 from derender.pipeline.views import Originals, redraw
 from derender.vision.documents.screenshots import figure_in_window
 from derender.vision.documents.tilt import find_tilt

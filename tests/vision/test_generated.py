@@ -6,7 +6,7 @@ import pytest
 
 import derender
 from derender.kinds.shapes.compare import compare_scenes
-from derender.lab.shapes import STYLES, generate
+from derender.lab.generate.shapes import STYLES, generate
 
 
 @pytest.mark.parametrize("style", STYLES)

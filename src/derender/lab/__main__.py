@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from derender.lab.samples import generated_kinds, samples_of, write_cases
+from derender.lab.generate.samples import generated_kinds, samples_of, write_cases
 
 
 def main(words: list[str] | None = None) -> None:

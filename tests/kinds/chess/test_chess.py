@@ -9,9 +9,9 @@ from derender.kinds.chess.rules import faults
 from derender.kinds.chess.squares import Squares, by_the_rules, look_at, upright
 from derender.kinds.chess.structure import expanded
 from derender.kinds.chess.verify import check_board
-from derender.lab.chess import draw_board, generate
-from derender.lab.chess.boards import cast_shadows, draw_arrow, put_pieces, squares
-from derender.lab.chess.pieces import shipped_set
+from derender.lab.generate.chess import draw_board, generate
+from derender.lab.generate.chess.boards import cast_shadows, draw_arrow, put_pieces, squares
+from derender.lab.generate.chess.pieces import shipped_set
 
 FEN = "r1bqk2r/pppp1ppp/2n2n2/2b1p3/2B1P3/3P1N2/PPP2PPP/RNBQ1RK1"
 

@@ -7,7 +7,7 @@ from derender.draw.render import render_svg
 from derender.kinds.geometry.compare import compare_diagrams
 from derender.kinds.geometry.logic import read_logic, write_logic
 from derender.kinds.geometry.wording import value_of
-from derender.lab.geometry import FAMILIES, generate
+from derender.lab.generate.geometry import FAMILIES, generate
 
 
 @pytest.mark.parametrize("family", FAMILIES)

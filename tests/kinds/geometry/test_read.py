@@ -7,7 +7,7 @@ from PIL import Image, ImageDraw
 import derender
 from derender.draw.font import load_font
 from derender.kinds.geometry.compare import compare_diagrams
-from derender.lab.geometry import FAMILIES, generate
+from derender.lab.generate.geometry import FAMILIES, generate
 
 LOOKS = ("tiny", "print", "scan", "slate", "print", "colour", "slate", "scan", "colour", "print")
 LOOKS += ("colour", "print", "scan", "slate", "print", "colour", "slate", "scan")

@@ -5,8 +5,8 @@ from PIL import ImageDraw
 
 import derender
 from derender.draw.font import load_font
-from derender.lab.graph.paint.any import DRAWN, paint
-from derender.lab.graph.truth import truth_of
+from derender.lab.generate.graph.paint.any import DRAWN, paint
+from derender.lab.generate.graph.truth import truth_of
 from derender.vision.diagram.classes import SHAPES
 
 

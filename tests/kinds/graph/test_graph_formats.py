@@ -10,7 +10,7 @@ from derender.kinds.base import Figure
 from derender.kinds.graph.kind import KIND
 from derender.kinds.graph.reasoning import REASONING
 from derender.kinds.graph.structure import Edge, Graph, Node
-from derender.lab.graph import NOTATIONS
+from derender.lab.generate.graph import NOTATIONS
 from derender.scene.model import Scene, Text
 
 

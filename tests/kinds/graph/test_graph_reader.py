@@ -11,7 +11,7 @@ from derender import Hints
 from derender.kinds.graph.compare import compare_graphs, pair_nodes
 from derender.kinds.graph.kind import KIND
 from derender.kinds.graph.verify import verify_graph
-from derender.lab.graph import NOTATIONS, generate
+from derender.lab.generate.graph import NOTATIONS, generate
 from derender.sources.picture import Picture
 from derender.vision.diagram import maps
 from derender.vision.diagram.glance import Glance

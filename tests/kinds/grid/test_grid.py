@@ -12,7 +12,7 @@ from derender.kinds.grid.panels import best_panel
 from derender.kinds.grid.read import check_grid
 from derender.kinds.grid.structure import Grid
 from derender.kinds.registry import load_kind
-from derender.lab.grid import INKS, STYLES, draw_cells, draw_sheet, generate, random_cells
+from derender.lab.generate.grid import INKS, STYLES, draw_cells, draw_sheet, generate, random_cells
 from derender.pipeline.formats import figure_of, parse
 from derender.vision.lattice.finder import Lattices
 

@@ -15,9 +15,9 @@ import derender
 from derender.draw.font import load_font
 from derender.kinds.molecule import chemistry
 from derender.kinds.molecule.graph import named_rings
+from derender.lab.bench.mutations.suite import trials
 from derender.lab.degrade import scan
-from derender.lab.mutations.suite import trials
-from derender.lab.samples import samples_of
+from derender.lab.generate.samples import samples_of
 from derender.pipeline.outputs import to_png
 from derender.pipeline.panels import read_panels
 from derender.pipeline.reader import Options

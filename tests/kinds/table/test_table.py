@@ -11,8 +11,8 @@ from derender.kinds.registry import load_kind
 from derender.kinds.table.formats import write_csv, write_html, write_markdown
 from derender.kinds.table.structure import Span, Table
 from derender.kinds.table.verify import check_table
-from derender.lab import chart
-from derender.lab.table import draw_table, generate
+from derender.lab.generate import chart
+from derender.lab.generate.table import draw_table, generate
 from derender.scene.model import Scene
 from derender.sources.inputs import open_source
 from derender.vision.evidence import Evidence

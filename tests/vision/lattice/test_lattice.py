@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
-from derender.lab.grid import draw_cells
+from derender.lab.generate.grid import draw_cells
 from derender.lab.settings import SETTINGS, staged
 from derender.vision.lattice.finder import Lattices
 

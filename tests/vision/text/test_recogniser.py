@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from derender.lab.text import Page, read_pixels
+from derender.lab.bench.text import Page, read_pixels
 from derender.vision.text.recogniser import BUNDLED_MODEL, check_recogniser
 
 MODELS = Path(find_spec("rapidocr").origin).parent / "models"

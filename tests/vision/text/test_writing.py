@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from derender.draw.font import BOLD, REGULAR
-from derender.lab.text import Page, match, random_page, read_pixels
+from derender.lab.bench.text import Page, match, random_page, read_pixels
 from derender.vision.text import sorting
 
 FONTS = Path(matplotlib.get_data_path()) / "fonts" / "ttf"
@@ -203,7 +203,7 @@ def test_a_picture_without_text_never_imports_onnxruntime(tmp_path):
     draw_marks(page)
     np.save(tmp_path / "marks.npy", page.pixels())
     script = (
-        "import sys, numpy; from derender.lab.text import read_pixels;"
+        "import sys, numpy; from derender.lab.bench.text import read_pixels;"
         "print(read_pixels(numpy.load(sys.argv[1])).texts, 'onnxruntime' in sys.modules)"
     )
     done = subprocess.run([sys.executable, "-c", script, tmp_path / "marks.npy"], capture_output=True, text=True)

@@ -1,4 +1,4 @@
-"""The small network that names what stands on a square. `derender.lab.chess.network` makes it."""
+"""The small network that names what stands on a square. `derender.lab.nets.chess` makes it."""
 
 from __future__ import annotations
 

@@ -49,7 +49,7 @@ class GeometryKind(Kind[Geometry, GeometryHints, Geometry]):
     formats = FORMATS
 
     def likelihood(self, evidence: Evidence) -> float:
-        from derender.kinds.geometry.worth import could_be_diagram, worth_of
+        from derender.kinds.geometry.score import could_be_diagram, worth_of
 
         if not could_be_diagram(evidence.writing.texts):
             return 0.0
@@ -57,7 +57,7 @@ class GeometryKind(Kind[Geometry, GeometryHints, Geometry]):
         return worth_of(found) if isinstance(found, Finding) else 0.0
 
     def read(self, evidence: Evidence, hints: GeometryHints | None) -> Finding[Geometry] | Problem:
-        from derender.kinds.geometry.reader.read import looked_again
+        from derender.kinds.geometry.read.read import looked_again
 
         first = _read(evidence, hints) if hints and hints.texts else _unhinted(evidence)
         return looked_again(first, lambda zoom: _read(evidence, hints or GeometryHints(), zoom))
@@ -84,7 +84,7 @@ class GeometryKind(Kind[Geometry, GeometryHints, Geometry]):
 
 
 def _read(evidence: Evidence, hints: GeometryHints, zoom: float = 1.0) -> Finding[Geometry] | Problem:
-    from derender.kinds.geometry.reader.read import read_geometry
+    from derender.kinds.geometry.read.read import read_geometry
 
     return read_geometry(evidence.picture.pixels, evidence.scene, evidence.ocr_model, hints.texts, zoom)
 

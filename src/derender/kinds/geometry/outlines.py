@@ -6,9 +6,9 @@ import cmath
 import math
 
 from derender.kinds.geometry.canvas import turn
-from derender.kinds.geometry.reader.plan import Plan
-from derender.kinds.geometry.reader.regions import Regions
-from derender.kinds.geometry.reader.strokes import Bow, Straight, Stroke
+from derender.kinds.geometry.read.plan import Plan
+from derender.kinds.geometry.read.regions import Regions
+from derender.kinds.geometry.read.strokes import Bow, Straight, Stroke
 from derender.kinds.geometry.structure import Geometry, Side
 from derender.vision.fit.geometry import encloses, signed_area
 

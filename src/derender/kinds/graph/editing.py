@@ -10,8 +10,8 @@ from pydantic import ValidationError
 
 from derender.kinds.editing import Edit, Editor, changed, given, replaced
 from derender.kinds.graph import edits
-from derender.kinds.graph.reader.finish import ALWAYS_DIRECTED, DRAWN_AS
-from derender.kinds.graph.reader.notations import FLOW_TYPES
+from derender.kinds.graph.read.finish import ALWAYS_DIRECTED, DRAWN_AS
+from derender.kinds.graph.read.notations import FLOW_TYPES
 from derender.kinds.graph.structure import Edge, Graph, Group, Node
 from derender.scene.base import Box, Point
 from derender.scene.boxes import area, bounds, centre, extent, gap_to, midpoint

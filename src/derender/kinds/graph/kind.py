@@ -10,13 +10,13 @@ from derender.kinds.base import Figure, Finding, Format, Kind
 from derender.kinds.graph.edits import EDITS
 from derender.kinds.graph.formats.common import with_line_breaks
 from derender.kinds.graph.hints import GraphHints
+from derender.kinds.graph.score import could_be_graph, is_worth_a_look, worth_of
 from derender.kinds.graph.structure import Graph
-from derender.kinds.graph.worth import could_be_graph, is_worth_a_look, worth_of
 from derender.scene.base import Problem
 from derender.scene.model import Scene
 
 if TYPE_CHECKING:
-    from derender.kinds.graph.reader.choosing import Choice
+    from derender.kinds.graph.read.choosing import Choice
     from derender.vision.check import Verdict
     from derender.vision.evidence import Evidence
 
@@ -57,7 +57,7 @@ class GraphKind(Kind[Graph, GraphHints, Graph]):
         return worth_of(found, evidence.glance.odds) if isinstance(found, Finding) else 0.0
 
     def read(self, evidence: Evidence, hints: GraphHints | None) -> Finding[Graph] | Problem:
-        from derender.kinds.graph.reader.read import read_graph
+        from derender.kinds.graph.read.read import read_graph
 
         diagram, found = _chosen(evidence)
         return read_graph(diagram, evidence.picture.size, hints) if hints else found
@@ -94,7 +94,7 @@ class GraphKind(Kind[Graph, GraphHints, Graph]):
 
 
 def _chosen(evidence: Evidence) -> Choice:
-    from derender.kinds.graph.reader.choosing import choose_reading
+    from derender.kinds.graph.read.choosing import choose_reading
 
     return choose_reading(evidence)
 

@@ -13,11 +13,11 @@ from derender.kinds.table.headers import with_spanners
 from derender.kinds.table.plan import DRAWN, Plan, outer_labels, plan_of
 from derender.kinds.table.regions import find_regions, with_spaces, within
 from derender.kinds.table.rows import join_wrapped, split_stacked_values, with_row_groups
+from derender.kinds.table.score import could_be_table, is_table
 from derender.kinds.table.structure import Table, TableHints, Writing
 from derender.kinds.table.verify import verify_table
 from derender.kinds.table.views import has_rules, views_of, without_watermark
 from derender.kinds.table.words import Line, read_cells, read_line
-from derender.kinds.table.worth import could_be_table, is_table
 from derender.scene.base import Array, Point, Problem
 from derender.scene.boxes import midpoint
 from derender.scene.colours import as_colour

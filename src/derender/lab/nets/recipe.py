@@ -15,15 +15,15 @@ if TYPE_CHECKING:
 
 # The module whose RECIPE makes each network.
 NETWORKS = {
-    "layout": "derender.lab.chart.network",
-    "markers": "derender.lab.chart.marker_network",
-    "columns": "derender.lab.chart.column_network",
-    "panels": "derender.lab.pages.network",
-    "diagram": "derender.lab.graph.network",
-    "drawn": "derender.lab.graph.drawn_network",
-    "glance": "derender.lab.graph.glance_network",
-    "chess": "derender.lab.chess.network",
-    "molecules": "derender.lab.molecule.network",
+    "layout": "derender.lab.nets.layout",
+    "markers": "derender.lab.nets.markers",
+    "columns": "derender.lab.nets.columns",
+    "panels": "derender.lab.nets.panels",
+    "diagram": "derender.lab.nets.diagram",
+    "drawn": "derender.lab.nets.drawn",
+    "glance": "derender.lab.nets.glance",
+    "chess": "derender.lab.nets.chess",
+    "molecules": "derender.lab.nets.molecules",
 }
 
 

@@ -20,12 +20,12 @@ if TYPE_CHECKING:
 
 # Each module holds its recipe as RECIPE.
 RECIPES: dict[str, str] = {
-    "pvd": "derender.lab.recipes.pvd",
-    "vdlm": "derender.lab.recipes.vdlm",
-    "charts": "derender.lab.recipes.charts",
-    "altered": "derender.lab.recipes.altered",
-    "geometry": "derender.lab.recipes.geometry",
-    "structvis": "derender.lab.structvis.recipe",
+    "pvd": "derender.lab.synth.recipes.pvd",
+    "vdlm": "derender.lab.synth.recipes.vdlm",
+    "charts": "derender.lab.synth.recipes.charts",
+    "altered": "derender.lab.synth.recipes.altered",
+    "geometry": "derender.lab.synth.recipes.geometry",
+    "structvis": "derender.lab.synth.structvis.recipe",
 }
 
 

@@ -16,8 +16,8 @@ from derender.lab.bench import codes
 from derender.lab.bench.cases import Case, Question
 from derender.lab.bench.marking import answer_in, is_lettered, mark
 from derender.lab.bench.posing import wording
-from derender.lab.recipes.choices import among
-from derender.lab.structvis.questions import TYPES
+from derender.lab.synth.recipes.choices import among
+from derender.lab.synth.structvis.questions import TYPES
 from derender.lab.train.data import about, pixels_of
 from derender.lab.train.recipe import Job, Recipe, Row, Scores, SeeingSettings, Student, means
 from derender.pipeline.figures import read_source

@@ -1,4 +1,4 @@
-"""A small recogniser of plain Latin print, which is tried first. `derender.lab.lettering.train` makes it.
+"""A small recogniser of plain Latin print, which is tried first. `derender.lab.nets.lettering` makes it.
 
 It costs a tenth of the full one, and answers only when it is sure of every character. It is taught to name all else
 (other scripts, accents, powers, text upside down, shapes) as OTHER, and such a strip goes to the full recogniser.

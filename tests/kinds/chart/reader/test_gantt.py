@@ -15,7 +15,7 @@ from derender.kinds.chart.formats.mermaid import write_mermaid
 from derender.kinds.chart.gantt.spans import Span, _measured
 from derender.kinds.chart.structure import Chart, Datum, Series, to_days, to_iso
 from derender.kinds.chart.verify.chart import verify_chart
-from derender.lab.chart import generate_gantt
+from derender.lab.generate.chart import generate_gantt
 from derender.scene.model import Scene
 from derender.vision.pixels import frame_of
 

@@ -12,7 +12,7 @@ from derender.kinds.chart.compare import compare_charts
 from derender.kinds.chart.hints import ChartHints
 from derender.kinds.chart.marks.stacks import lane_indices
 from derender.kinds.chart.read import read_chart
-from derender.lab.chart import generate
+from derender.lab.generate.chart import generate
 
 
 def values(series):

@@ -3,7 +3,7 @@ import pytest
 
 import derender
 from derender.kinds.chart.compare import compare_charts
-from derender.lab.chart import generate
+from derender.lab.generate.chart import generate
 
 XS = [1, 2, 3, 4, 5]
 

@@ -5,7 +5,7 @@ import pytest
 from matplotlib.ticker import FuncFormatter
 
 import derender
-from derender.lab.mutations.suite import trials
+from derender.lab.bench.mutations.suite import trials
 
 NAMES = ["North", "South", "East 2", "West"]
 DATA = {"Men": [31, 52, 18, 44], "Women": [62, 27, 49, 12]}

@@ -11,8 +11,8 @@ import numpy as np
 from derender.draw.font import typeset
 from derender.kinds.graph.embedded.assemble import Assembly, Link, Thing
 from derender.kinds.graph.embedded.register import Transform, outline_of
-from derender.kinds.graph.reader.finish import DRAWN_AS
-from derender.kinds.graph.reader.notations import FLOW_TYPES
+from derender.kinds.graph.read.finish import DRAWN_AS
+from derender.kinds.graph.read.notations import FLOW_TYPES
 from derender.kinds.graph.structure import FEET, MOST_DEPTH, Edge, Graph, Group, Node
 from derender.scene.base import Array, Box, Colour, Point
 from derender.scene.boxes import extent, midpoint

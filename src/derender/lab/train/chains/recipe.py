@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from derender.kinds.geometry.structure import Geometry
 from derender.lab.bench.cases import Question
-from derender.lab.recipes.geometry import numbers_of
+from derender.lab.synth.recipes.geometry import numbers_of
 from derender.lab.train.chains.marks import is_right
 from derender.lab.train.chains.problem import Problem
 from derender.lab.train.chains.settings import ChainSettings

@@ -1,0 +1,417 @@
+"""Nodes, groups and the edges between them, from a diagram's bodies, frames and links."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import combinations
+
+import cv2
+import numpy as np
+
+from derender.kinds.graph.read.draft import Arc, Draft, Thing
+from derender.kinds.graph.structure import ARROWS
+from derender.scene.base import Array
+from derender.vision.diagram.areas import Area
+from derender.vision.diagram.barbs import barbed_end
+from derender.vision.diagram.bodies import ROUND
+from derender.vision.diagram.diagram import Diagram
+from derender.vision.diagram.links import Link, flow_along, mark_odds
+from derender.vision.pixels import Window, contrast, frame_of, grow, lookup, runs
+
+DOT_LEVELS, FAINT_LEVELS = 60, 10
+REACH_EM = 1.2  # from an edge's end to what it points at
+SHORT_EM, CAPTION_EM = 2.6, 5.0  # and if it points straight at that, over bare ground and through its caption
+LABEL_GAP_EM = 1.3  # from a label to the ends of the edge that it cuts
+LEAST_DOTTED = 0.45  # the share of a dotted line that has ink within two pixels
+GHOST_EM = 0.9  # a gap between dashes is shorter
+CUT_EM = 1.5  # between the two ends of an edge that a frame or a speck has cut
+BEND_EM, MOST_HALVES = 2.5, 40  # the longest stretch of a loop that the map may lose, and the halves that are tried
+FAINT_ARROW, MOST_BARBED = 0.12, 300
+SCRAP_EM = 2.5  # a loose line that is shorter is left to the check of the ink
+# Of an edge's two marks, the later in this list is its head.
+HEADS = (
+    "none", "circle", "dot", "cross", "one", "zero_or_one", "one_or_many", "zero_or_many", "diamond",
+    "filled_diamond", "circle_plus", *ARROWS,
+)  # fmt: skip
+
+
+Landing = Callable[[Draft, Array], Thing | None]  # The points start from the end in question.
+
+
+def find_things(diagram: Diagram) -> Draft:
+    things = [Thing(body.area, body.shape, body) for body in diagram.bodies]
+    for frame in diagram.frames:
+        titled = any(label.role == "group" and frame.area.holds(label.area) for label in diagram.labels)
+        if titled or any(frame.area.holds(body.area, 2) for body in diagram.bodies):
+            things.append(Thing(frame.area, frame.sort, is_group=True))
+    return Draft(diagram, things=things)
+
+
+def join(draft: Draft, landing: Landing, further: Landing | None = None) -> None:
+    """`landing` gives what a line that touches no node ends at, and `further` that of one which is still loose."""
+    things = {thing.body: thing for thing in draft.things if thing.body}
+    landed: dict[Link, list[Thing | None]] = {}
+    for link in (link for link in draft.diagram.links if _is_inked(draft, link) and not _is_ghost(draft, link)):
+        ways = zip(link.ends, (link.points, link.points[::-1]), strict=True)
+        landed[link] = [things.get(body) if body else landing(draft, way) for body, way in ways]
+    _pair_halves(draft, landed)
+    _join_branches(draft, landed)
+    for link, ends in landed.items():
+        for end, way in enumerate((link.points, link.points[::-1])):
+            ends[end] = ends[end] or (further(draft, way) if further else None)
+    for link, (source, target) in landed.items():
+        if source and target and _is_seam(draft, link, source, target):
+            continue
+        if source and target and not (source is target and _is_no_loop(draft, link, source)):
+            _add(draft, link, source, target)
+        elif _outside_texts(draft, link.points) > SCRAP_EM * draft.em:
+            message = "A line does not end at a node. If it is an edge, give it as a hint."
+            draft.doubt("dangling_edge", message, Area.around(link.points))
+
+
+def _is_seam(draft: Draft, link: Link, source: Thing, target: Thing) -> bool:
+    """Where two parts of one drawing touch, as a head does its body, a bit of their outline passes for an edge.
+
+    So do the letters of a caption between a node and the frame around it.
+    """
+    held = any(one.is_frame and one.area.holds(other.area) for one, other in ((source, target), (target, source)))
+    if held and link.marks == ["none", "none"] and _outside_texts(draft, link.points) < 0.5 * draft.em:
+        return True
+    touching = source.body and target.body and source is not target and source.area.gap(target.area) < 2
+    return bool(touching and len(link.points) < 2 * draft.em and {source.shape, target.shape} & {*ROUND, "icon"})
+
+
+def _is_no_loop(draft: Draft, link: Link, thing: Thing) -> bool:
+    """The barbs of another edge's head may touch a node at both their ends, and so may a part of its outline."""
+    if thing.is_frame or len(link.points) < SCRAP_EM * draft.em:
+        return True
+    if link.marks == ["none", "none"] and any(other.marks != link.marks for other in draft.diagram.links):
+        return True
+    return thing.body is not None and max(map(thing.body.beyond, link.points[::3].tolist())) < 0.7 * draft.em
+
+
+def _pair_halves(draft: Draft, landed: dict[Link, list[Thing | None]]) -> None:
+    """Two lines from nodes whose loose ends are close, or under one label, are an edge that was lost at a bend."""
+    halves = [(link, 1 if ends[0] else -1) for link, ends in landed.items() if ends.count(None) == 1]
+    halves = [(link, way) for link, way in halves if link.marks[::way][1] == "none" and len(link.points) > draft.em / 2]
+    for (first, a), (second, b) in combinations(halves[:MOST_HALVES], 2):
+        out, back = first.points[::a], second.points[::-b]
+        if first in landed and second in landed and _is_bridged(draft, out, back):
+            points = np.concatenate([out, np.linspace(out[-1], back[0], round(abs(back[0] - out[-1]))), back])
+            marks = [first.marks[::a][0], second.marks[::b][0]]
+            whole = Link(points, [None, None], marks, first.dashed or second.dashed, first.doubtful or second.doubtful)
+            landed[whole] = [landed.pop(first)[::a][0], landed.pop(second)[::b][0]]
+
+
+def _join_branches(draft: Draft, landed: dict[Link, list[Thing | None]]) -> None:
+    """An arrow that begins at the label of another, where their shared trunk forks, has the other's source."""
+    whole = [(link, ends) for link, ends in landed.items() if all(ends) and link.marks.count("none") == 1]
+    for link, ends in list(landed.items()):
+        if ends.count(None) != 1 or link.marks[ends.index(None)] != "none" or link.marks.count("none") != 1:
+            continue
+        way = 1 if ends[0] is None else -1
+        branch = link.points[::way]
+        for other, others in whole:
+            tail = other.marks.index("none")
+            trunk = other.points[:: 1 - 2 * tail]
+            fork = int(np.abs(trunk - branch[0]).argmin())
+            through = any(area.beyond(trunk[fork]) < 0 for area in draft.edge_texts)
+            if (
+                through
+                and link.dashed == other.dashed
+                and _at_one_label(draft, complex(branch[0]), complex(trunk[fork]))
+            ):
+                bridge = np.linspace(trunk[fork], branch[0], round(abs(trunk[fork] - branch[0])))
+                points = np.concatenate([trunk[:fork], bridge, branch])
+                landed[replace(link, points=points, marks=link.marks[::way])] = [
+                    others[tail],
+                    landed.pop(link)[::way][1],
+                ]
+                break
+
+
+def _at_one_label(draft: Draft, *tips: complex) -> bool:
+    return any(area.beyond(np.array(tips)).max() < LABEL_GAP_EM * draft.em for area in draft.edge_texts)
+
+
+def _is_bridged(draft: Draft, out: Array, back: Array) -> bool:
+    """From the last point of one line to the first of the other. Under a label, neither may have to turn back."""
+    one, other = complex(out[-1]), complex(back[0])
+    steps = one - out[-min(12, len(out))], back[min(12, len(back) - 1)] - other
+    onward = abs(one - other) < draft.em or all(((other - one) * np.conj(step)).real > 0 for step in steps)
+    if (labelled := onward and _at_one_label(draft, one, other)) or abs(one - other) > BEND_EM * draft.em:
+        return labelled
+    pixels = draft.diagram.maps.pixels
+    window = Window.around(np.array([one, other]), draft.em).within(frame_of(pixels))
+    ranges = contrast(pixels[window.slices], round(0.3 * draft.em))
+    return bool((lookup(ranges, np.linspace(one, other, 12) - window.origin, 0) > DOT_LEVELS / 2).mean() > 0.8)
+
+
+def _outside_texts(draft: Draft, points: Array) -> int:
+    """The map may take the edge of a label's plate for a line."""
+    around = Area.around(points)
+    near = [label.area.beyond(points) < 0.3 * draft.em for label in draft.diagram.labels if label.area.gap(around) < 1]
+    return len(points) - int(np.count_nonzero(np.any(near, axis=0)))
+
+
+def _is_inked(draft: Draft, link: Link) -> bool:
+    """The map may bridge a gap between two nodes where nothing is drawn, or only an ellipsis."""
+    pixels = draft.diagram.maps.pixels
+    middle = link.points[len(link.points) // 4 : 3 * len(link.points) // 4 + 1]
+    window = Window.around(middle, draft.em).within(frame_of(pixels))
+    if link.marks != ["none", "none"] or lookup(draft.diagram.branches, middle, 0).mean() > 0.5:
+        return True
+    bare = middle[
+        ~lookup(
+            grow(draft.diagram.maps.masks["text"][window.slices], round(draft.em)), middle - window.origin, 0
+        ).astype(bool)
+    ]
+    if (
+        len(bare) > draft.em
+        and (lookup(contrast(pixels[window.slices], 2), bare - window.origin, 0) > FAINT_LEVELS).mean() < LEAST_DOTTED
+    ):
+        return False
+    return bool(
+        (lookup(contrast(pixels[window.slices], round(draft.em / 2)), middle - window.origin, 0) > FAINT_LEVELS).mean()
+        > 0.6
+    )
+
+
+def _is_ghost(draft: Draft, link: Link) -> bool:
+    """A letter's stem may be taken for a branch of an edge, and carried over bare ground to the next node."""
+    tips = np.array([other.points[[0, -1]] for other in draft.diagram.links if other is not link]).reshape(-1, 1)
+    shared = (np.abs(tips - link.points[[0, -1]]) < 1).any(axis=0)
+    if shared[0] == shared[1] or link.dashed:
+        return False
+    pixels, own = draft.diagram.maps.pixels, link.points[:: -1 if shared[0] else 1][: round(2.5 * draft.em)]
+    window = Window.around(own, draft.em).within(frame_of(pixels))
+    bare = lookup(contrast(pixels[window.slices], 2), own - window.origin, 0) <= FAINT_LEVELS
+    bare &= ~lookup(draft.diagram.branches, own, 0).astype(bool)
+    return bool(np.diff(runs(bare), axis=1).max(initial=0) > GHOST_EM * draft.em)
+
+
+def splice(draft: Draft) -> None:
+    """An edge runs on through a frame that it crosses, a speck too small to be a node, and a box that it grazes."""
+    for thing in list(draft.things):
+        speck = thing.shape not in ROUND and thing.body and max(thing.area.width, thing.area.height) < draft.em
+        passed = bool(thing.is_frame or speck or _is_label(draft, thing))
+        if passed or thing.shape in ("rectangle", "rounded"):
+            while pair := _facing(draft, thing, passed):
+                first, second = pair
+                first.points, first.target = np.concatenate([first.points, second.points]), second.target
+                # Where an arrow crosses a frame, the network may see a head. It counts only if there is no other.
+                ends = [first.marks[0], second.marks[1]]
+                first.marks = [second.marks[0], first.marks[1]] if ends == ["none", "none"] else ends
+                first.dashed = first.dashed or second.dashed
+                draft.arcs.remove(second)
+                _head_last(first)
+
+
+def _is_label(draft: Draft, thing: Thing) -> bool:
+    """Bare text at which a line ends with no head, and an arrow begins, is the label of the one edge that they are."""
+    ends = [(arc, end) for arc in draft.arcs for end, owner in enumerate((arc.source, arc.target)) if owner is thing]
+    headed = sum(arc.marks[1 - end] != "none" for arc, end in ends)
+    return (
+        thing.shape == "text" and len(ends) == 2 and headed == 1 and all(arc.marks[end] == "none" for arc, end in ends)
+    )
+
+
+def _facing(draft: Draft, thing: Thing, passed: bool) -> tuple[Arc, Arc] | None:
+    """Two arcs that end at the thing, turned so that the first leads on.
+
+    If edges may be `passed` through it, they are in one line or at one label. Else they run along one of its sides.
+    """
+    ends = [
+        (arc, end, arc.points[:: 1 - 2 * end])
+        for arc in draft.arcs
+        for end, owner in enumerate((arc.source, arc.target))
+        if owner is thing
+    ]
+    for (first, a, one), (second, b, other) in combinations(ends, 2):
+        steps = [way[min(round(draft.em), len(way) - 1)] - way[0] for way in (one, other)]
+        straight = (steps[0] * steps[1].conjugate()).real < -0.7 * abs(steps[0] * steps[1])
+        if not passed and not (straight and _is_grazing(draft, thing, one, other)):
+            continue
+        cut = passed and straight and abs(one[0] - other[0]) < CUT_EM * draft.em
+        unmarked = first.marks[a] == second.marks[b] == "none" or (passed and not thing.is_frame)
+        labelled = not passed or thing.shape == "text" or _at_one_label(draft, one[0], other[0])
+        if first is not second and (cut or (unmarked and labelled)):
+            for arc in [first] * (a == 0) + [second] * (b == 1):
+                arc.turn()
+            return first, second
+    return None
+
+
+def _is_grazing(draft: Draft, thing: Thing, one: Array, other: Array) -> bool:
+    near = np.concatenate([one[: round(1.5 * draft.em)], other[: round(1.5 * draft.em)]])
+    between = np.linspace(one[0], other[0], 9)
+    level = min(np.ptp(near.real), np.ptp(near.imag)) < 0.25 * draft.em
+    return bool(level and np.abs(thing.area.beyond(between)).max() < 0.4 * draft.em)
+
+
+def _head_last(arc: Arc) -> None:
+    if HEADS.index(arc.marks[0]) > HEADS.index(arc.marks[1]):
+        arc.turn()
+
+
+def point_the_rest(draft: Draft) -> None:
+    """Where many edges have an arrow, one with some sign of an arrow has one too. The check still judges it."""
+    _point_by_barbs(draft)
+    plain, maps = [arc for arc in draft.arcs if arc.marks[1] == "none"], draft.diagram.maps
+    for arc in plain if len(plain) <= 0.6 * len(draft.arcs) else ():
+        tail, head = (1 - float(mark_odds(way, maps)[0]) for way in (arc.points, arc.points[::-1]))
+        sign = head - tail + float(flow_along(arc.points, maps).mean())
+        if abs(sign) > FAINT_ARROW:
+            if sign < 0:
+                arc.turn()
+            arc.marks[1] = "arrow"
+
+
+def _point_by_barbs(draft: Draft) -> None:
+    """One end in ten of plain lines seems barbed, so most must be."""
+    plain = [arc for arc in draft.arcs if arc.marks[1] == "none"][:MOST_BARBED]
+    barbed = {arc: end for arc in plain if (end := barbed_end(arc.points, draft.diagram.maps))}
+    for arc, end in barbed.items() if len(barbed) > 1 and len(plain) - len(barbed) < 0.4 * len(draft.arcs) else ():
+        if end < 0:
+            arc.turn()
+        arc.marks[1] = "open_arrow"
+
+
+def _is_same(draft: Draft, arc: Arc, other: Arc) -> bool:
+    """Where wide branches fork, their middle line can part and meet again, which gives one edge twice."""
+    if {arc.source, arc.target} != {other.source, other.target} or {*arc.marks, *other.marks} != {"none"}:
+        return False
+    apart = np.abs(arc.points[::3, None] - other.points[::3]).min(axis=1)
+    return bool(np.mean(apart < 3) > 0.5 and apart.max() < draft.em)
+
+
+def _add(draft: Draft, link: Link, source: Thing, target: Thing) -> None:
+    arc = Arc(link.points, source, target, list(link.marks), link.dashed)
+    _head_last(arc)
+    if any(_is_same(draft, arc, other) for other in draft.arcs):
+        return
+    draft.arcs.append(arc)
+    if link.doubtful:
+        message = "Lines run together here, and an edge could as well lead elsewhere. A hint can give the edge."
+        draft.doubt("tangled_edge", message, Area.around(link.points))
+
+
+def nearest_thing(draft: Draft, way: Array) -> Thing | None:
+    """A node just ahead, or a frame's border. `way` starts at the end in question."""
+    tip, reach = complex(way[0]), REACH_EM * draft.em
+    gaps = {
+        thing: abs(thing.body.beyond(tip) if thing.body else thing.area.beyond(tip)) + 2 * thing.is_frame
+        for thing in draft.things
+        if abs(thing.area.beyond(tip)) < reach or thing.area.beyond(tip) < 0
+    }
+    if gaps and gaps[best := min(gaps, key=gaps.__getitem__)] < reach:
+        return (
+            _node_ahead(draft, way, 2 * reach) if best.is_frame and not _stops_at(draft, way, best) else None
+        ) or best
+    return None
+
+
+def _stops_at(draft: Draft, way: Array, frame: Thing) -> bool:
+    """Whether there is no line just beyond the frame's border."""
+    pixels, step = draft.diagram.maps.pixels, way[0] - way[min(12, len(way) - 1)]
+    ray = way[0] + step / max(abs(step), 1e-9) * np.arange(2 * draft.em)
+    inside = frame.area.beyond(ray) * np.sign(frame.area.beyond(way[min(12, len(way) - 1)]))
+    window = Window.around(ray, 3).within(frame_of(pixels))
+    beyond = ray[inside < -4][: round(0.6 * draft.em)]
+    inked = beyond[lookup(contrast(pixels[window.slices], 2), beyond - window.origin, 0) > DOT_LEVELS]
+    return not len(inked) or _outside_texts(draft, inked) < 0.5 * len(beyond)
+
+
+def further_thing(draft: Draft, way: Array) -> Thing | None:
+    """The node that the line points at, past a gap or a caption; or a dot or a bare text, which becomes a node."""
+    tip, reach = complex(way[0]), REACH_EM * draft.em
+    captioned = any(label.role == "caption" and label.area.beyond(tip) < reach for label in draft.diagram.labels)
+    if node := _node_ahead(draft, way, (CAPTION_EM if captioned else SHORT_EM) * draft.em):
+        return node
+    if dot := _dot_ahead(draft, way):
+        draft.things.append(dot)
+        return dot
+    bare = [
+        label for label in draft.diagram.labels if label.roles["node"] > 0.3 and label.area.beyond(tip) < 1.5 * reach
+    ]
+    bare = [label for label in bare if not draft.diagram.near.nearest(label.centre, 0)]
+    if not bare:
+        return None
+    label = min(bare, key=lambda label: float(label.area.beyond(tip)))
+    draft.things.append(Thing(label.area.grown(2), "text"))
+    return draft.things[-1]
+
+
+def _node_ahead(draft: Draft, way: Array, reach: float) -> Thing | None:
+    """The first that the line would run into."""
+    step = way[0] - way[min(12, len(way) - 1)]
+    ray = way[0] + step / max(abs(step), 1e-9) * np.arange(0, reach, 3)
+    hits = {node: inside.argmax() for node in draft.nodes if (inside := node.area.beyond(ray) < 0).any()}
+    return min(hits, key=hits.__getitem__, default=None)
+
+
+def _dot_ahead(draft: Draft, way: Array) -> Thing | None:
+    """A state machine's start or end, which can be too small for the map of nodes."""
+    pixels, em = draft.diagram.maps.pixels, draft.em
+    window = Window.around(way[:1], 3 * em).within(frame_of(pixels))
+    part = pixels[window.slices]
+    inked = (np.abs(part - np.median(part, axis=(0, 1))).max(axis=2) > DOT_LEVELS).view(np.uint8)
+    filled = inked.copy()
+    contours, tree = cv2.findContours(inked, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    for hole, links in zip(contours, tree[0] if contours else [], strict=True):
+        if links[3] >= 0:
+            cv2.fillPoly(filled, [hole], 1)
+    _, radius, _, (x, y) = cv2.minMaxLoc(cv2.distanceTransform(filled, cv2.DIST_L2, 5))
+    centre = window.origin + complex(x + 0.5, y + 0.5)
+    if (
+        not 0.38 * em < radius < em
+        or abs(way[0] - centre) > radius + REACH_EM * em
+        or draft.diagram.near.nearest(centre, radius)
+    ):
+        return None
+    if not lookup(inked, centre - window.origin + 0.3 * radius * np.exp(1j * np.arange(6)), 0).all():
+        return None
+    solid = lookup(inked, centre - window.origin + 0.7 * radius * np.exp(1j * np.arange(6)), 0).all()
+    return Thing(Area(centre, centre).grown(radius), "dot" if solid else "bullseye")
+
+
+def drop_bare_texts(draft: Draft) -> None:
+    """Text with neither outline nor edge is a caption or a title."""
+    ends = {end for arc in draft.arcs for end in (arc.source, arc.target)}
+    draft.things = [one for one in draft.things if one in ends or not (one.shape == "text" or _is_unwalled(draft, one))]
+
+
+def _is_unwalled(draft: Draft, thing: Thing) -> bool:
+    """Whether nothing is drawn at a box's two sides. The map takes the gap between two boxes for a third."""
+    if thing.shape not in ("rectangle", "rounded"):
+        return False
+    pixels, (low, high) = draft.diagram.maps.pixels, thing.area
+    sides = np.array([[low.real], [high.real]]) + 1j * np.linspace(low.imag, high.imag, 14)[2:-2]
+    window = Window.around(sides.ravel(), draft.em).within(frame_of(pixels))
+    lettered = grow(draft.diagram.maps.masks["text"][window.slices], 5)
+    walled = (contrast(pixels[window.slices], 3) > FAINT_LEVELS / 2) & ~lettered
+    crossed = any(
+        label.area.gap(thing.area) <= 0 and not thing.area.holds(label.area) for label in draft.diagram.labels
+    )
+    return crossed and bool(lookup(walled, sides - window.origin, 0).mean(axis=1).max() < 0.25)
+
+
+def drop_scraps(draft: Draft) -> None:
+    """A patch with neither text nor edge is a logo or a button, and what it covers is left to the check of the ink."""
+    ends = {end for arc in draft.arcs for end in (arc.source, arc.target)}
+    kept = [thing for thing in draft.things if thing.is_group or thing in ends or thing.labels]
+    sizes = np.array([(thing.area.width, thing.area.height) for thing in kept if not thing.is_group]).reshape(-1, 2)
+
+    def is_like_another(thing: Thing) -> bool:
+        return bool((np.abs(sizes - (thing.area.width, thing.area.height)).max(axis=1) < 3).any())
+
+    draft.things = [thing for thing in draft.things if thing in kept or is_like_another(thing)]
+
+
+def nest(draft: Draft) -> None:
+    frames = sorted((thing for thing in draft.things if thing.is_frame), key=lambda frame: frame.area.extent)
+    for thing in draft.things:
+        inner = thing.area if thing.is_frame else thing.area.grown(-0.25 * min(thing.area.width, thing.area.height))
+        larger = (frame for frame in frames if frame.area.extent > thing.area.extent)
+        thing.parent = next((frame for frame in larger if frame.area.holds(inner, 3)), None)

@@ -1,0 +1,1 @@
+"""Seeded pictures with their truth: a package for each kind, and what those share."""
