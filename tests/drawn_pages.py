@@ -9,7 +9,7 @@ from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 
 from derender.lab.bench.documents.plots import prose
-from derender.pipeline.figures import open_figures
+from derender.pipeline.opening import open_figures
 from derender.pipeline.reader import Options
 
 FRUIT = {"Apples": 45.512, "Pears": 27.348, "Plums": 70.071}

@@ -29,7 +29,7 @@ _HOMES = {
     "InputError": "sources.limits",
     "Reading": "pipeline.reading",
     "Answer": "reason.answer",
-    "Model": "reason.models.settings",
+    "Model": "reason.models.model",
     "ModelError": "reason.models.base",
     "Verdict": "reason.claims",
     "ask": "reason.api",
@@ -51,7 +51,7 @@ if TYPE_CHECKING:
     from derender.reason.claims import Verdict
     from derender.reason.geometry.solution import Solution
     from derender.reason.models.base import ModelError
-    from derender.reason.models.settings import Model
+    from derender.reason.models.model import Model
     from derender.reason.solving import solve
     from derender.sources.limits import InputError
 else:

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from derender.lab.bench.cases import load_cases
+from derender.lab.cases import load_cases
 from derender.lab.synth.folder import rows
 from derender.lab.synth.recipe import RECIPES, load_recipe
 from derender.lab.synth.run import Run

@@ -16,10 +16,10 @@ import pytest
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
-from derender.lab.bench.cases import load_cases
 from derender.lab.bench.codes import drawn, judge
 from derender.lab.bench.likeness import Encoder
 from derender.lab.bench.run import run_cases
+from derender.lab.cases import load_cases
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 VISION, ENCODER = "HuggingFaceTB/SmolVLM-256M-Instruct", "facebook/dinov2-small"

@@ -20,7 +20,7 @@ from PIL import Image
 from derender.draw.outside.render import PROOFS, RENDERERS, render
 from derender.kinds.code.drawing import draw_code, validity
 from derender.kinds.code.language import LANGUAGES
-from derender.lab.bench.cases import load_cases
+from derender.lab.cases import load_cases
 from derender.lab.synth.folder import rows
 from derender.lab.synth.structvis.subjects import SUBJECTS
 

@@ -3,9 +3,9 @@
 from consumers import FOLDER
 
 from derender.kinds.registry import KINDS
-from derender.lab.bench.cases import load_cases
 from derender.lab.bench.report import WRONG_BELOW, sum_up, to_markdown
 from derender.lab.bench.run import run_cases
+from derender.lab.cases import load_cases
 from derender.lab.generate.unseen import MAKERS
 from derender.lab.generate.unseen.__main__ import main
 

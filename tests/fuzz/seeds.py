@@ -5,7 +5,7 @@ import json
 from editors import CELLS, ELEMENTS, cell, drawio, edge, element, excalidraw
 from fuzz.specimens import SPECIMENS
 
-from derender.lab.bench.cases import Case, Question
+from derender.lab.cases import Case, Question
 
 MARKED = Case(
     id="one",

@@ -9,7 +9,7 @@ from derender import Reading
 from derender.kinds.code.kind import Code
 from derender.kinds.graph.structure import Edge, Graph, Group, Node
 from derender.kinds.table.structure import Span, Table, Writing
-from derender.pipeline.formats import parse
+from derender.pipeline.parsing import parse
 from derender.scene.lattice import upright_quad
 from derender.scene.shapes import Arc, Curve, Ellipse, End, Grid, Network, Region, Spline
 

@@ -32,10 +32,12 @@ from derender.kinds.geometry.wording import point_name, value_of
 from derender.kinds.molecule.formulas import expand
 from derender.kinds.registry import load_kind
 from derender.lab.bench import marking
-from derender.lab.bench.cases import Case
+from derender.lab.cases import Case
 from derender.lab.train.recipe import settings_for
 from derender.pipeline import formats
 from derender.pipeline.embedded import read_embedded
+from derender.pipeline.findings import figure_of
+from derender.pipeline.parsing import parse
 from derender.pipeline.reader import Options
 from derender.pipeline.stored import only_record, validate
 from derender.pipeline.views import redraw
@@ -137,7 +139,7 @@ def _claim(kind, text):
 
 def _saved(text):
     """All that `draw`, `ask` and `check` do with a saved reading."""
-    for reading in formats.parse(_decoded(text), "saved"):
+    for reading in parse(_decoded(text), "saved"):
         assert derender.Reading.from_json(reading.to("json")) == reading
         for name in ("text", "svg", "pvd", *(load_kind(reading.kind).formats if reading.kind else ())):
             with refusing(ValueError):
@@ -154,7 +156,7 @@ def _case(text):
     case = validate(Case, only_record(text), "case")
     if case.structure is not None:
         with refusing(ValueError):
-            load_kind(case.kind).compare(case.structure, formats.figure_of(SPECIMENS[case.kind][0]))
+            load_kind(case.kind).compare(case.structure, figure_of(SPECIMENS[case.kind][0]))
     for question in case.questions:
         if question.marking not in ("code", "open"):
             marking.mark(case, question, "(0, 0), 12")

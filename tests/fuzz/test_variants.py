@@ -7,8 +7,8 @@ from fuzz.seeds import PROBLEM
 from fuzz.specimens import MAZE, SPECIMENS
 
 import derender
-from derender.lab.bench.cases import load_cases
-from derender.pipeline.formats import parse
+from derender.lab.cases import load_cases
+from derender.pipeline.parsing import parse
 from derender.reason.geometry.batch import solve_file
 
 GRID = parse("[[0, 1], [2, 0], [3, 3]]", "")[0].model_copy(update={"status": "checked", "problems": ()})

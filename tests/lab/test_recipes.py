@@ -15,8 +15,8 @@ from derender.draw.svg import scene_to_svg
 from derender.kinds.chart.truth import TruePoint, TrueSeries, Truth
 from derender.kinds.shapes.compare import compare_scenes
 from derender.kinds.shapes.pvd import read_pvd
-from derender.lab.bench.cases import Question
 from derender.lab.bench.marking import relaxed
+from derender.lab.cases import Question
 from derender.lab.generate.chart import generate
 from derender.lab.generate.chart.erasing import printed_values
 from derender.lab.generate.chart.questions import questions_on, table_of

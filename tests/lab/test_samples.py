@@ -1,7 +1,7 @@
 import pytest
 
 from derender.lab.__main__ import main
-from derender.lab.bench.cases import load_cases
+from derender.lab.cases import load_cases
 from derender.lab.generate.samples import generated_kinds, samples_of
 
 

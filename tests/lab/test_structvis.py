@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 from derender.apps.cli.app import app
 from derender.kinds.code.language import LANGUAGES
-from derender.lab.bench.cases import load_cases
+from derender.lab.cases import load_cases
 from derender.lab.synth.folder import rows
 from derender.lab.synth.structvis import filters
 from derender.lab.synth.structvis.questions import TYPES, Item, caption, questions

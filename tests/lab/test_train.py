@@ -13,7 +13,7 @@ import derender
 from derender.apps.cli.app import app
 from derender.kinds.code.kind import Code
 from derender.kinds.geometry.structure import Geometry
-from derender.lab.bench.cases import Question
+from derender.lab.cases import Question
 from derender.lab.synth.folder import rows
 from derender.lab.train import run
 from derender.lab.train.chains.curriculum import order_of, stage_at

@@ -11,7 +11,7 @@ from PIL import Image
 import derender
 from derender import Hints, InputError, Reading
 from derender.kinds.table.structure import Table
-from derender.pipeline.views import Originals
+from derender.pipeline.originals import Originals
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 

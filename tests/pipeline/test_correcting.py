@@ -17,7 +17,7 @@ from derender.kinds.chart.editing.alike import find_alike
 from derender.kinds.graph.routing import route
 from derender.pipeline.correcting import Corrector
 from derender.pipeline.edits import Correction
-from derender.pipeline.formats import figure_of
+from derender.pipeline.findings import figure_of
 from derender.sources.inputs import open_source
 
 ROOT = Path(__file__).parents[2]

@@ -13,7 +13,8 @@ from PIL import Image, ImageDraw
 import derender
 from derender.draw.font import load_font
 from derender.lab.generate.unseen.wear import WEARS
-from derender.pipeline.views import Originals, redraw
+from derender.pipeline.originals import Originals
+from derender.pipeline.views import redraw
 from derender.vision.documents.screenshots import figure_in_window
 from derender.vision.documents.tilt import find_tilt
 

@@ -1,7 +1,7 @@
 import pytest
 
 from derender.kinds.table.structure import Table
-from derender.pipeline.formats import parse
+from derender.pipeline.parsing import parse
 from derender.pipeline.reading import Reading
 from derender.reason.board import Board, Exhibit
 from derender.reason.briefing import brief

@@ -12,7 +12,7 @@ from PIL import Image
 
 import derender
 from derender import Answer, Reading, Solution, Verdict
-from derender.lab.bench.cases import load_cases
+from derender.lab.cases import load_cases
 from derender.pipeline.coordinates import deskewed
 
 V1 = Path(__file__).with_name("v1")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 if TYPE_CHECKING:
     from derender.kinds.base import Kind
@@ -26,6 +26,8 @@ KINDS = [
 ]
 FALLBACK = "shapes"
 BY_MODEL = "code"  # the kind that has no reader, since a model writes it
+MadeByHand = Literal["chart", "graph", "table", "geometry"]  # the kinds that have an `empty` figure
+TABULAR = ("chart", "table")  # the kinds that have a data frame
 READ_KINDS = [name for name in KINDS if name != BY_MODEL]
 
 

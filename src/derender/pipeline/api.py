@@ -10,12 +10,14 @@ from itertools import islice
 from pathlib import Path
 from typing import cast, get_args
 
-from derender.kinds.registry import BY_MODEL, known_kind
-from derender.pipeline.figures import none_found, open_figures, read_figure, read_source
+from derender.kinds.hints import PLOTTED
+from derender.kinds.registry import BY_MODEL, known_kind, load_kind
+from derender.pipeline.figures import none_found, read_figure, read_source
 from derender.pipeline.given import Given, draft_table
 from derender.pipeline.hints import AnyHints, Hints, with_draft
 from derender.pipeline.inputs import gather
-from derender.pipeline.reader import Options, is_incidental
+from derender.pipeline.opening import is_incidental, open_figures
+from derender.pipeline.reader import Options
 from derender.pipeline.reading import Reading
 from derender.pipeline.revising import Agents, Reviser
 from derender.pipeline.stored import validate
@@ -68,7 +70,7 @@ def _first_two(figures: Iterable[Picture]) -> list[Picture]:
     """A document's own tables count only if it has no other figure."""
     tables, others = list[Picture](), list[Picture]()
     for one in figures:
-        (tables if one.embedded and one.embedded.kind == "table" else others).append(one)
+        (tables if one.embedded and load_kind(one.embedded.kind).in_text else others).append(one)
         if len(others) == 2:
             break
     return others or tables[:2]
@@ -123,7 +125,7 @@ def options_from(
     if kind is not None:
         hints = hints.model_copy(update={"kind": known_kind(kind)})
     if draft is not None:
-        if hints.kind not in (None, "chart"):
+        if hints.kind not in (None, PLOTTED):
             raise ValueError(f"A draft is a chart's table, so the kind cannot be {hints.kind}.")
         hints = with_draft(hints, draft_table(draft))
     if ocr_model is not None and not Path(ocr_model).is_file():
@@ -136,7 +138,9 @@ def options_from(
         raise ValueError(f"The agents are single or multi, not {agents!r}.")
     if model is None and (agents or hints.kind == BY_MODEL):
         raise ValueError(f"{'Agents need' if agents else 'The kind code needs'} a model. Name one with --model.")
-    return Options(hints, None if ocr_model is None else Path(ocr_model), None, model, cast(Agents | None, agents))
+    return Options(
+        hints, None if ocr_model is None else Path(ocr_model), model=model, agents=cast(Agents | None, agents)
+    )
 
 
 def _check_ocr_model(path: Path) -> None:

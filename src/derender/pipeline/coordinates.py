@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from derender.pipeline.base import R
 from derender.scene.base import Box, Point, Value
 from derender.scene.deskew import Deskew
 from derender.scene.transform import shifted
@@ -15,7 +16,6 @@ from derender.scene.transform import shifted
 if TYPE_CHECKING:
     from derender.kinds.base import Hint
     from derender.pipeline.hints import Hints
-    from derender.pipeline.reading import Reading
 
 V = TypeVar("V", bound=Value)
 H = TypeVar("H", bound="Hint")
@@ -26,12 +26,12 @@ ANGLES = ("rotation", "angle", "start", "direction")  # of a scene's records
 SIDES = ("left", "top", "right", "bottom")  # in the order of a box's edges
 
 
-def in_file_coordinates(reading: Reading) -> Reading:
+def in_file_coordinates(reading: R) -> R:
     """A reading that was made from the level picture, as users get it."""
     return _mapped_reading(reading, Deskew(reading.turn, reading.size, undo=True)) if reading.turn else reading
 
 
-def deskewed(reading: Reading) -> Reading:
+def deskewed(reading: R) -> R:
     """As if its picture had been level. Drawings are made from this."""
     if not reading.turn:
         return reading
@@ -76,7 +76,7 @@ def _axes(value: Any, probed: Any) -> list[int] | None:
     return axes if axes in ([0, 1], [0, 1, 0, 1]) or not isinstance(value, tuple) else None
 
 
-def _mapped_reading(reading: Reading, deskew: Deskew) -> Reading:
+def _mapped_reading(reading: R, deskew: Deskew) -> R:
     problems = tuple(one.model_copy(update={"box": one.box and deskew.box(one.box)}) for one in reading.problems)
     scene = _with_angles(_mapped(reading.scene, shifted(reading.scene, *PROBE), deskew, reading.box), deskew)
     if structure := reading.structure:

@@ -16,7 +16,8 @@ from derender.kinds.registry import load_kind
 from derender.pipeline.coordinates import deskewed, deskewed_hint, in_file_coordinates
 from derender.pipeline.crop import cut, placed
 from derender.pipeline.edits import Correction, Describe, StartEmpty
-from derender.pipeline.formats import figure_of, frame_of, is_part
+from derender.pipeline.findings import figure_of
+from derender.pipeline.frames import frame_of, is_part
 from derender.pipeline.framing import turned_to
 from derender.pipeline.reader import Options, fault, located
 from derender.pipeline.reading import Reading

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, Union
 from pydantic import Field
 
 from derender.kinds.editing import Edit, Words
-from derender.kinds.registry import all_kinds
+from derender.kinds.registry import MadeByHand, all_kinds
 from derender.scene.base import Value
 
 MOST_EDITS = 5000  # of one figure
@@ -17,7 +17,7 @@ class StartEmpty(Edit):
     """Puts an empty figure in the place of whatever was read, to be filled by hand."""
 
     do: Literal["start_empty"] = "start_empty"
-    figure: Literal["chart", "graph", "table", "geometry"]
+    figure: MadeByHand
 
 
 class Describe(Edit):

@@ -4,49 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
-from typing import TYPE_CHECKING
 
 from derender.kinds.registry import load_kind
 from derender.pipeline.correcting import with_corrections
 from derender.pipeline.embedded import read_embedded
 from derender.pipeline.findings import finding_of, with_finding
+from derender.pipeline.opening import open_figures
 from derender.pipeline.panels import read_panels
 from derender.pipeline.reader import Options, failure, fault
 from derender.pipeline.reading import Reading
 from derender.pipeline.stray_hints import reporting, without_strays
-from derender.sources.inputs import Source, name_of, open_source
+from derender.sources.inputs import Source, name_of
 from derender.sources.limits import InputError
-from derender.sources.pages import ALL_PAGES, PageCrop
+from derender.sources.pages import ALL_PAGES
 from derender.sources.picture import Picture
-
-if TYPE_CHECKING:
-    from derender.sources.layout import PageView
-    from derender.sources.panels import Region
-
-
-def open_figures(source: Source, options: Options, sha256: str = "") -> Iterator[Picture]:
-    """Every way in opens a source by this. Raises InputError.
-
-    A crop says where the figure is, so a scan is then not searched.
-    """
-    hints = options.hints
-    part = PageCrop(hints.crop_points) if hints.crop_points else partial(_find_figures, options)
-    for picture in open_source(source, options.pages, sha256, part):
-        figures = [picture]
-        if picture.scanned and not hints.crops:
-            from derender.vision.segment.scans import figures_in_scan
-
-            figures = figures_in_scan(picture, options.ocr_model)
-        yield from (
-            one for one in figures if options.figure in (None, one.figure or 1) or (one.scanned and hints.crops)
-        )
-
-
-def _find_figures(options: Options, page: PageView) -> list[Region]:
-    from derender.vision.segment.page import find_figures
-
-    return find_figures(page, options.ocr_model)
 
 
 def read_source(source: Source, options: Options, sha256: str = "") -> Iterator[Reading]:

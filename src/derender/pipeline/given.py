@@ -6,7 +6,9 @@ import os
 from pathlib import Path
 from typing import TypeAlias
 
-from derender.pipeline.formats import OURS, write
+from derender.kinds.hints import usable_draft
+from derender.pipeline.formats import write
+from derender.pipeline.parsing import OURS
 from derender.pipeline.reading import Reading
 from derender.sources.limits import InputError, blaming
 from derender.sources.raster import format_of
@@ -40,8 +42,6 @@ def is_saved_reading(text: str) -> bool:
 
 def draft_table(draft: Given) -> str:
     """The text of a draft, from its path, its content or a reading. Raises InputError."""
-    from derender.kinds.chart.hints import usable_draft
-
     if isinstance(draft, os.PathLike) or (isinstance(draft, str) and not is_content(draft)):
         with blaming(os.fspath(draft)), Path(draft).open("rb") as file:
             return draft_table(file.read(MOST_BYTES + 1))

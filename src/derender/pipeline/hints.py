@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeAlias
+from typing import Annotated, Any, Literal, Self, TypeAlias
 
-from pydantic import AfterValidator, Field, create_model, model_validator
+from pydantic import AfterValidator, Field
 
-from derender.kinds.base import Hint
-from derender.kinds.registry import all_kinds, known_kind
+from derender.kinds.hints import PLOTTED, KindHints
+from derender.kinds.registry import known_kind
 from derender.pipeline.edits import Correction
 from derender.pipeline.stored import only_record, validate
 from derender.scene.base import Box, Value
@@ -39,49 +39,23 @@ class _OfAnyKind(Value):
     corrections: tuple[Correction, ...] = Field(default=(), description="Edits of the finished readings.")
 
 
-def _field_for_each_kind() -> dict[str, Any]:
-    return {
-        kind.name: (kind.hints | None, Field(default=None, description=f"Used if the figure is read as {kind.name}."))
-        for kind in all_kinds()
-        if kind.hints
-    }
-
-
-if TYPE_CHECKING:  # Type checkers cannot follow the list of kinds, so `schema` writes these fields out for them.
-    from derender.pipeline.hints_of_kinds import OfKinds
-else:
-    OfKinds = create_model("OfKinds", __base__=Value, **_field_for_each_kind())
-
-
-class Hints(OfKinds, _OfAnyKind):
+class Hints(KindHints, _OfAnyKind):
     """Hints are anchored by position in the source picture, so one set serves a folder of like pictures."""
-
-    if TYPE_CHECKING:  # Short for `chart.error_bars`, `chart.draft` and `graph.notation`, as their flags are.
-        error_bars: str | None = None
-        notation: str | None = None
-        draft: str | None = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _with_short_forms(cls, given: object) -> object:
-        if not isinstance(given, dict):
-            return given
-        record = dict(given)
-        for kind, name in (("chart", "error_bars"), ("chart", "draft"), ("graph", "notation")):
-            if (value := record.pop(name, None)) is not None and isinstance(own := record.get(kind) or {}, dict | Hint):
-                record[kind] = dict(own) | {name: value}
-        if given.get("notation") and not record.get("kind"):
-            record["kind"] = "graph"
-        return record
 
     @property
     def crops(self) -> bool:
         """Whether they say where the figure is."""
         return bool(self.crop or self.crop_points)
 
-    def of_kinds(self) -> dict[str, Hint]:
-        """Each kind's own, of those that have any."""
-        return {name: own for name, own in self if isinstance(own, Hint)}
+    @property
+    def implied_kind(self) -> str | None:
+        """The kind that they name, or that they leave no doubt of."""
+        return self.kind or self.evident_kind
+
+    @property
+    def mean_one_figure(self) -> bool:
+        """A crop, an axis, or a kind that is not found in panels says that the picture is not to be segmented."""
+        return self.crops or self.kind not in (None, PLOTTED) or self.place_axes
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:

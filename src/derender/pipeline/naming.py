@@ -11,7 +11,7 @@ from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from derender.pipeline.reading import Reading
+    from derender.pipeline.base import BaseReading
 
 # File systems allow 255 bytes, and a page, a number and an ending must still fit.
 LONGEST_PART_BYTES = 200
@@ -34,7 +34,7 @@ class Namer:
         """The name for the source as a whole."""
         return self._path(with_ending=self.full)
 
-    def name(self, reading: Reading) -> str:
+    def name(self, reading: BaseReading) -> str:
         """A picture's panel has the picture's ending, since `fig-a` is the name of a file `fig-a.png`."""
         if reading.sole and not (reading.panel or self.below):
             return self.stem
@@ -74,7 +74,7 @@ def _has_one_page(pdf: str) -> bool:
     return False
 
 
-def place_name(reading: Reading) -> str:
+def place_name(reading: BaseReading) -> str:
     """Such as page-2-figure-1-b, or "" for a whole picture."""
     places = {"page-": reading.page, "figure-": reading.figure, "": re.sub(r"\W", "", reading.panel or "")[:8]}
     places["part-"] = reading.part

@@ -6,18 +6,17 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from derender.kinds.classify import TABLE, could_be_one_drawing
 from derender.kinds.registry import all_kinds, load_kind
 from derender.pipeline.coordinates import in_file_coordinates
 from derender.pipeline.crop import cut
 from derender.pipeline.findings import finding_of, with_finding
-from derender.pipeline.reader import TABLE, Attempt, Options
+from derender.pipeline.reader import Attempt, Options
 from derender.pipeline.reading import Reading
 from derender.scene.boxes import bounds, centre, common, gap_to, moved
 from derender.scene.lattice import Placed
 from derender.sources.panels import Panel
 from derender.sources.picture import Picture
-
-PLOTTED = "chart"  # the kind that a user may name without meaning that the figure is one
 
 
 def read_panels(picture: Picture, options: Options) -> list[Reading]:
@@ -39,8 +38,9 @@ def read_panels(picture: Picture, options: Options) -> list[Reading]:
         table := _as_one_table(picture, panels, options)
     ):
         return [table.finished()] if options.picks_panel(None) else []
-    if any(problem.code == "unnamed_series" for one in attempts.values() for problem in one.reading.problems):
-        others = (k for k, panel in enumerate(panels) if k not in attempts and PLOTTED in panel.classes)
+    readings = [one.reading for one in attempts.values()]
+    if unnamed := {one.kind for one in readings if any(problem.code == "unnamed_series" for problem in one.problems)}:
+        others = (k for k, panel in enumerate(panels) if k not in attempts and unnamed.intersection(panel.classes))
         attempts |= {k: _attempt(picture, panels[k], k + 1, options) for k in others}
     _share(list(attempts.values()))
     places = ({"panel": names[k][0], "part": names[k][1], "box": tuple(map(round, panels[k].box))} for k in wanted)
@@ -56,7 +56,7 @@ def _parts_of(attempt: Attempt) -> tuple[Panel, ...]:
 
 def _as_one_drawing(picture: Picture, panels: Sequence[Panel], options: Options) -> Attempt | None:
     """The steps of a reaction can pass for panels. They are none if an `unclassified` kind reads the whole as one."""
-    if any(one.letter or one.classes[:1] not in (("other",), ("drawing",), ("graph",)) for one in panels):
+    if not could_be_one_drawing(panels):
         return None
     from derender.vision.evidence import Evidence
 
@@ -90,9 +90,7 @@ def _read_wanted(
 
 
 def _panels_of(picture: Picture, options: Options) -> tuple[Panel, ...]:
-    """A crop, an axis or another kind among the hints says that the user means one figure."""
-    hints = options.hints
-    if picture.refusal or hints.crops or hints.kind not in (None, PLOTTED) or (hints.chart and hints.chart.axes):
+    if picture.refusal or options.hints.mean_one_figure:
         return ()
     if picture.panels:
         return picture.panels
@@ -126,7 +124,7 @@ def _attempt(picture: Picture, panel: Panel, number: int, options: Options) -> A
     from derender.vision.segment.sharing import picture_of
 
     own = bounds(moved(box, by) for box, by in panel.moves)
-    hints = options.hints.model_copy(update={"chart": options.hints.chart and options.hints.chart.within(own)})
+    hints = options.hints.within(own)
     options = replace(options, hints=hints, debug=options.debug and options.debug / f"panel-{number}")
     return Attempt(picture_of(panel, picture), options)
 

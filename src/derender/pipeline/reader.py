@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import traceback
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from derender.kinds.base import CERTAIN, UNKNOWN_CHART, Finding
-from derender.kinds.registry import FALLBACK, KINDS, AnyKind, load_kind
+from derender.kinds.base import UNKNOWN_CHART, Finding
+from derender.kinds.classify import TABLE, UNSHADED, candidate_kinds, classes_of, is_overlooked_table
+from derender.kinds.registry import FALLBACK, AnyKind, load_kind
+from derender.pipeline.base import Status
 from derender.pipeline.coordinates import deskewed_hints, in_file_coordinates
 from derender.pipeline.crop import cut, placed
 from derender.pipeline.framing import levelled, out_of_window, turned_to
 from derender.pipeline.hints import Hints
 from derender.pipeline.naming import place_name
-from derender.pipeline.reading import Reading, Status
+from derender.pipeline.opening import DECLINED, Selection
+from derender.pipeline.reading import Reading
 from derender.pipeline.revising import Agents, Case, Reviser
 from derender.pipeline.stray_hints import reporting, without_strays
 from derender.scene.base import Box, Problem
@@ -24,18 +27,12 @@ from derender.scene.model import Scene
 from derender.scene.transform import shifted
 from derender.sources.inputs import Source, name_of
 from derender.sources.limits import InputError
-from derender.sources.pages import ALL_PAGES, Pages
 from derender.sources.picture import Picture
 
 if TYPE_CHECKING:
     from derender.vision.evidence import Evidence
 
 
-# Why a part of a document is passed over. Any other reason is a fault of the file, and the part has `failed`.
-DECLINED = ("logo", "hidden", "covered", "native_chart", "linked_picture", "metafile")
-# These need no flat colours, so where one is named or seen, shading or texture does not stop it.
-UNSHADED = ("chart", "graph", "table")
-TABLE = "table"
 OTHER = Problem(
     code="other",
     message="This looks like a micrograph, a blot or an illustration. To read it all the same, name its kind.",
@@ -43,29 +40,12 @@ OTHER = Problem(
 
 
 @dataclass(frozen=True)
-class Options:
+class Options(Selection):
     """How to read. It travels to worker processes, so it holds plain data only."""
 
-    hints: Hints = field(default_factory=Hints)
-    ocr_model: Path | None = None
     debug: Path | None = None  # a folder for the drawings of one source's stages
     model: Reviser | None = None
     agents: Agents | None = None
-    pages: Pages = ALL_PAGES
-    figure: int | None = None  # only the one with this number, on each page
-    panel: str | None = None
-
-    def picks(self, figure: int | None, panel: str | None, part: int | None = None) -> bool:
-        return self.figure in (None, figure or 1) and self.picks_panel(panel, part)
-
-    def picks_panel(self, panel: str | None, part: int | None = None) -> bool:
-        """A letter picks all its parts, and "b.2" the second."""
-        return self.panel is None or self.panel.casefold() in ((panel or "").casefold(), f"{panel}.{part}".casefold())
-
-
-def is_incidental(problem: Problem | None) -> bool:
-    """Whether it says that this is none of its document's figures."""
-    return problem is not None and problem.code in ("logo", "hidden")
 
 
 def failure(source: Source, problem: Problem) -> Reading:
@@ -81,7 +61,7 @@ def _facts(picture: Picture, box: Box | None = None) -> dict[str, Any]:
     names = "sha256", "page", "figure", "sole", "caption", "size", "dpi", "turn"
     facts = {name: getattr(picture, name) for name in names}
     box = box or picture.box or (0, 0, *picture.size)
-    facts["seen_as"] = next(iter(_classes(picture)), None)
+    facts["seen_as"] = next(iter(classes_of(picture)), None)
     return facts | {"source": picture.name, "box": box, "transparent": picture.ground is not None}
 
 
@@ -127,7 +107,7 @@ class Attempt:
             return self._read_level(hints)
         if (not hints.kind or load_kind(hints.kind).upright) and (level := levelled(picture)):
             self._look_at_level(level, hints)
-            if any(kind.upright for kind in _candidates(self._evidence, hints)[:1]):
+            if any(kind.upright for kind in candidate_kinds(self._evidence, hints.implied_kind)[:1]):
                 return self._read_level(hints)
         if picture is not self.picture:
             self._look_at(picture, hints)
@@ -181,7 +161,7 @@ class Attempt:
 def _outcome(evidence: Evidence, hints: Hints, corner: tuple[float, float]) -> dict[str, Any]:
     """The fields of the reading that say what was found. `corner` is where the evidence lies in the picture."""
     found = _read_likeliest(evidence, hints, corner)
-    if isinstance(found, Problem) and _is_overlooked_table(evidence, hints):
+    if isinstance(found, Problem) and is_overlooked_table(evidence, hints.kind):
         found = _read_likeliest(evidence, hints.model_copy(update={"kind": TABLE}), corner)
     if isinstance(found, Problem):
         return {"status": "declined", "problems": (placed(found, corner),)}
@@ -197,19 +177,6 @@ def _outcome(evidence: Evidence, hints: Hints, corner: tuple[float, float]) -> d
     }
 
 
-def _is_overlooked_table(evidence: Evidence, hints: Hints) -> bool:
-    """In a thumbnail, a table with few rules can pass for a chart or a blot. Its own reader can tell.
-
-    A lettered panel keeps its class, since the rows of signs over a blot would read as a table too.
-    """
-    classes = _classes(evidence.picture)
-    if classes and evidence.picture.panels[0].letter:
-        return False
-    return (
-        bool(classes) and not hints.kind and TABLE not in classes and load_kind(TABLE).likelihood(evidence) >= CERTAIN
-    )
-
-
 def located(kind: AnyKind, finding: Finding[Any]) -> list[Problem]:
     """The problems, each with the elements at its place if it names none. What is left out has no element."""
     vague = [one for one in finding.problems if one.box and not one.elements and one.affects != "coverage"]
@@ -223,10 +190,10 @@ def _read_likeliest(
 ) -> tuple[AnyKind, Finding[Any]] | Problem:
     """Try the kinds from the likeliest down to the fallback. Each that gives up leaves a problem that names it."""
     doubts: list[Problem] = []
-    if not (candidates := _candidates(evidence, hints)):
+    if not (candidates := candidate_kinds(evidence, hints.implied_kind)):
         return evidence.refusal or OTHER
     for kind in candidates:
-        expected = kind.name in (*_classes(evidence.picture)[:1], hints.kind) and kind.name in UNSHADED
+        expected = kind.name in (*classes_of(evidence.picture)[:1], hints.kind) and kind.name in UNSHADED
         if not (kind.photographed or expected) and evidence.refusal:
             return evidence.refusal
         own = getattr(hints, kind.name, None)
@@ -239,46 +206,6 @@ def _read_likeliest(
         message = f"The likelier kind, {kind.name}, could not be read: {found.message}"
         doubts.append(Problem(code="fell_back", message=message, box=found.box))
     return doubts[0]
-
-
-def _candidates(evidence: Evidence, hints: Hints) -> list[AnyKind]:
-    fallback = load_kind(FALLBACK)
-    # Axes are hinted when the picture hides them, which is just when it looks least like a chart.
-    if named := hints.kind or ("chart" if hints.chart and (hints.chart.axes or hints.chart.draft) else None):
-        return list(dict.fromkeys([load_kind(named), fallback]))
-    classes = _classes(evidence.picture)
-    if classes[:1] not in ((), ("chart",)):
-        unclassified = [name for name in KINDS if load_kind(name).unclassified]
-        if (likeliest := _ranked(evidence, [FALLBACK, *unclassified])[0]) is not fallback:
-            return [likeliest]
-    if not classes or "drawing" in classes:
-        ranked = _ranked(evidence, KINDS)
-        return ranked[: ranked.index(fallback) + 1] if classes[:1] != ("other",) else ranked[: ranked.index(fallback)]
-    # A segmented panel is not read as shapes, which would only mislead. Readers are asked only if it is in doubt.
-    named_kinds = [name for name in classes if name in KINDS]
-    if classes[0] == "graph" and _is_overlooked_table(evidence, hints):
-        return [load_kind(TABLE)]
-    if len(classes) == 1:
-        return [load_kind(name) for name in named_kinds]
-    likely = _ranked(evidence, [FALLBACK, *named_kinds])
-    return likely[: likely.index(fallback)] or [load_kind(name) for name in classes[:1] if name in KINDS]
-
-
-def _classes(picture: Picture) -> tuple[str, ...]:
-    """What segmentation says that the picture may be."""
-    return picture.panels[0].classes if len(picture.panels) == 1 else ()
-
-
-def _ranked(evidence: Evidence, names: Sequence[str]) -> list[AnyKind]:
-    """The likeliest first. Once a kind is certain, the dearer ones after it in the table are not asked."""
-    likelihoods: dict[str, float] = {}
-    for name in names:
-        kind = load_kind(name)
-        asked = name == FALLBACK or kind.photographed or not evidence.refusal
-        likelihoods[name] = kind.likelihood(evidence) if asked else 0.0
-        if likelihoods[name] >= CERTAIN:
-            break
-    return [load_kind(name) for name in sorted(likelihoods, key=lambda name: -likelihoods[name])]
 
 
 def fault(error: Exception) -> Problem:

@@ -17,11 +17,13 @@ from PIL import Image
 from derender.draw.compare import overlay
 from derender.kinds.base import Review
 from derender.kinds.registry import load_kind
+from derender.pipeline.base import BaseReading
 from derender.pipeline.coordinates import deskewed
-from derender.pipeline.formats import figure_of, frame_of, framed, printable, tell_doubt, title
+from derender.pipeline.describe import printable, tell_doubt, title
+from derender.pipeline.findings import figure_of
+from derender.pipeline.frames import frame_of, framed
+from derender.pipeline.opening import DECLINED
 from derender.pipeline.outputs import to_png
-from derender.pipeline.reader import DECLINED
-from derender.pipeline.reading import Reading
 from derender.scene.base import Array
 from derender.sources.limits import InputError
 
@@ -52,7 +54,7 @@ HEAD = (
 )
 
 
-def write_report(reading: Reading, picture: Callable[[], bytes] | None) -> str:
+def write_report(reading: BaseReading, picture: Callable[[], bytes] | None) -> str:
     """`picture` fetches the level picture as PNG. A figure that was not read is listed with the reason."""
     status = f'<span class="{reading.status}">{reading.status}</span>'
     status += ' <span class="checked">reviewed</span>' if reading.reviewed else ""
@@ -85,7 +87,7 @@ def _table(review: Review) -> str:
     return f"<table>{'</tr>'.join(lines)}</tr></table>"
 
 
-def _picture(reading: Reading, review: Review | None, picture: Callable[[], bytes]) -> str:
+def _picture(reading: BaseReading, review: Review | None, picture: Callable[[], bytes]) -> str:
     if not reading.kind and any(problem.code in DECLINED for problem in reading.problems):
         return ""
     x0, y0, x1, y1 = frame_of(reading)

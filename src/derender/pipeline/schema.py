@@ -1,6 +1,6 @@
 """What is written out from the list of kinds: the JSON Schemas, and the fields of `Hints` for type checkers.
 
-`python -m derender.pipeline.schema FOLDER` writes the schemas into the folder, and the stub beside this module.
+`python -m derender.pipeline.schema FOLDER` writes the schemas into the folder, and the stub into `kinds`.
 """
 
 from __future__ import annotations
@@ -12,12 +12,13 @@ from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
+from derender import kinds
 from derender.kinds.registry import KINDS, all_kinds
 from derender.pipeline.hints import Hints
 from derender.pipeline.reading import Reading
 from derender.scene.base import Value
 
-STUB = Path(__file__).with_name("hints_of_kinds.pyi")
+STUB = Path(kinds.__file__).with_name("hint_fields.pyi")
 
 
 class _Untitled(GenerateJsonSchema):

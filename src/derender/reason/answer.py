@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from derender.pipeline.formats import printable
+from derender.pipeline.describe import printable
 from derender.reason.models.base import Usage
 from derender.scene.base import Box, Value
 

@@ -15,7 +15,7 @@ from derender.kinds.chess.formats import is_fen
 from derender.kinds.molecule.notation import is_smiles
 from derender.kinds.registry import BY_MODEL
 from derender.pipeline.api import options_from, picking
-from derender.pipeline.formats import tell_problem
+from derender.pipeline.describe import tell_problem
 from derender.pipeline.given import is_content
 from derender.pipeline.hints import AnyHints, with_draft
 from derender.pipeline.reader import Options
@@ -26,7 +26,7 @@ from derender.reason.asking import Inquiry, Plan, See
 from derender.reason.board import Exhibit
 from derender.reason.exhibits import Subject, exhibits_of, is_saved, read_again
 from derender.reason.geometry.tool import proved_answer
-from derender.reason.models.settings import MODEL_VARIABLE, Model, chosen
+from derender.reason.models.model import MODEL_VARIABLE, Model, chosen
 from derender.sources.limits import InputError, blaming
 from derender.sources.pages import AnyPages
 

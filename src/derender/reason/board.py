@@ -12,7 +12,7 @@ from typing import Any
 from derender.kinds.base import Structure
 from derender.kinds.reasoning import Id, Item, Reasoning, Table
 from derender.kinds.registry import FALLBACK, known_kind
-from derender.pipeline.formats import figure_of
+from derender.pipeline.findings import figure_of
 from derender.pipeline.reading import Reading
 from derender.scene.words import distinct, one_line
 from derender.sources.picture import Picture

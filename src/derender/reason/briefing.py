@@ -11,16 +11,9 @@ from derender.kinds.reasoning import Item
 from derender.kinds.registry import FALLBACK, load_kind
 from derender.kinds.shapes.briefing import place
 from derender.kinds.shapes.describe import quoted
-from derender.pipeline.formats import (
-    MOST_PROBLEMS_TOLD,
-    endings,
-    figure_of,
-    is_binary,
-    printable,
-    tell_doubt,
-    to_text,
-    write,
-)
+from derender.pipeline.describe import MOST_PROBLEMS_TOLD, printable, tell_doubt, to_text
+from derender.pipeline.findings import figure_of
+from derender.pipeline.formats import endings, is_binary, write
 from derender.pipeline.reading import Reading
 from derender.reason.board import Board, reasoning_of
 from derender.scene.boxes import midpoint

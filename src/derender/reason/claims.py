@@ -11,7 +11,8 @@ from derender.kinds.base import LatticeKind
 from derender.kinds.chart.hints import usable_draft
 from derender.kinds.reasoning import Difference, Judgement
 from derender.kinds.registry import KINDS, load_kind
-from derender.pipeline.formats import figure_of, printable, tell_problem
+from derender.pipeline.describe import printable, tell_problem
+from derender.pipeline.findings import figure_of
 from derender.pipeline.given import MOST_BYTES, decoded, is_saved_reading
 from derender.pipeline.reading import Reading
 from derender.reason.board import Board, Exhibit, reasoning_of

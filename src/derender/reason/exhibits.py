@@ -10,10 +10,12 @@ from pathlib import Path
 from typing import TypeAlias
 
 from derender.pipeline.embedded import read_embedded
-from derender.pipeline.figures import none_found, open_figures, read_figure
+from derender.pipeline.figures import none_found, read_figure
+from derender.pipeline.opening import open_figures
+from derender.pipeline.originals import Originals
 from derender.pipeline.reader import Options, listed, read_picture
 from derender.pipeline.reading import Reading
-from derender.pipeline.views import Originals, as_shown
+from derender.pipeline.views import as_shown
 from derender.reason.board import Exhibit
 from derender.sources.inputs import Source
 from derender.sources.limits import InputError

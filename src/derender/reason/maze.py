@@ -8,7 +8,7 @@ from derender.draw.fixed import SHIFT, fixed
 from derender.kinds.maze.formats import ROUTE_COLOUR, write_svg
 from derender.kinds.maze.reasoning import CELL, cells_in
 from derender.kinds.maze.structure import Maze, Route
-from derender.pipeline.formats import figure_of
+from derender.pipeline.findings import figure_of
 from derender.pipeline.outputs import to_png
 from derender.reason.board import Exhibit
 from derender.reason.geometry.solution import Solution

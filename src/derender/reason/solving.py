@@ -16,7 +16,7 @@ from derender.reason.exhibits import Subject, exhibits_of, is_saved, read_again
 from derender.reason.geometry import api as geometry
 from derender.reason.geometry.solution import Solution
 from derender.reason.maze import solve_maze
-from derender.reason.models.settings import Model
+from derender.reason.models.model import Model
 from derender.sources.limits import InputError
 
 

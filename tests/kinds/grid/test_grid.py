@@ -13,7 +13,8 @@ from derender.kinds.grid.read import check_grid
 from derender.kinds.grid.structure import Grid
 from derender.kinds.registry import load_kind
 from derender.lab.generate.grid import INKS, STYLES, draw_cells, draw_sheet, generate, random_cells
-from derender.pipeline.formats import figure_of, parse
+from derender.pipeline.findings import figure_of
+from derender.pipeline.parsing import parse
 from derender.vision.lattice.finder import Lattices
 
 GREY = (85, 85, 85)

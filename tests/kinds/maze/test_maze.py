@@ -16,7 +16,7 @@ from derender.kinds.maze.read import check_maze
 from derender.kinds.maze.walls import walls_of_lines
 from derender.kinds.registry import load_kind
 from derender.lab.generate.maze import STYLES, draw_blocks, draw_walls, generate, random_maze
-from derender.pipeline.formats import figure_of
+from derender.pipeline.findings import figure_of
 from derender.vision.lattice.finder import Lattices
 
 LETTERS = "#########\n#S  #   #\n### # # #\n#   # # #\n# ### # #\n#     #E#\n#########"

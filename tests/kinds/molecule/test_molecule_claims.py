@@ -8,7 +8,7 @@ from scripted import board_of
 
 import derender
 from derender.kinds.molecule.reasoning import REASONING
-from derender.pipeline.formats import figure_of
+from derender.pipeline.findings import figure_of
 
 DRAWN = "C[C@H](N)C(=O)OC/C=C/c1ccccc1"
 

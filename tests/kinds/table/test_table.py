@@ -8,7 +8,7 @@ import derender
 from derender.draw.font import load_font
 from derender.kinds.base import Figure
 from derender.kinds.registry import load_kind
-from derender.kinds.table.formats import write_csv, write_html, write_markdown
+from derender.kinds.table.formats.text import write_csv, write_html, write_markdown
 from derender.kinds.table.structure import Span, Table
 from derender.kinds.table.verify import check_table
 from derender.lab.generate import chart

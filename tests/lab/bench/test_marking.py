@@ -3,10 +3,10 @@ import json
 import pytest
 
 from derender.kinds.maze.structure import Maze
-from derender.lab.bench.cases import Case, Question
 from derender.lab.bench.conditions import conditions_from
 from derender.lab.bench.marking import answer_in, grid_in, mark
 from derender.lab.bench.posing import wording
+from derender.lab.cases import Case, Question
 
 PLAIN = Case(id="a", image="a.png", extra={"seed": 1})
 # Two ways lead from the top left to the bottom middle, and a wall is in the way of a third.

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 from typer import Argument, Option
 
-from derender.apps.cli import release_threads
 from derender.apps.cli.console import (
     NOT_CHECKED,
     HintsFile,
@@ -20,6 +19,7 @@ from derender.apps.cli.console import (
     sources_of,
 )
 from derender.apps.cli.models import RETRIES, TIMEOUT_S, Agents, BaseUrl, MaxTokens, Retries, Timeout, model_from
+from derender.apps.cli.threads import release_threads
 
 if TYPE_CHECKING:
     from derender.reason.asking import Inquiry
@@ -59,7 +59,7 @@ def ask(
     from derender.pipeline.api import options_from
     from derender.reason import api
     from derender.reason.asking import Inquiry, Plan
-    from derender.reason.models.settings import MODEL_VARIABLE
+    from derender.reason.models.model import MODEL_VARIABLE
 
     with reasoning():
         if " " not in question and "." in question[-5:-1] and Path(question[-200:]).is_file():
@@ -81,7 +81,7 @@ def ask(
 
 
 def _show(inquiry: "Inquiry") -> None:
-    from derender.pipeline.formats import title
+    from derender.pipeline.describe import title
     from derender.reason.models.base import text_of
 
     say("\n\n".join(map(text_of, inquiry.opening().messages)) + "\n")

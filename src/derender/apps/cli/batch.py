@@ -108,7 +108,7 @@ class Batch:
                 yield self.namers[number].name(reading), reading
 
     def _note(self, reading: "Reading") -> None:
-        from derender.pipeline.reader import is_incidental
+        from derender.pipeline.opening import is_incidental
 
         codes = {problem.code: problem.message for problem in reading.problems}
         self.statuses["incidental" if any(map(is_incidental, reading.problems)) else reading.status] += 1

@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 from typer import Argument, Option
 
-from derender.apps.cli import release_threads
 from derender.apps.cli.console import MODEL_FAILED, UNOPENED, WRONG_USAGE, complain, progress, reasoning, say, stopping
 from derender.apps.cli.models import RETRIES, TIMEOUT_S, BaseUrl, MaxTokens, Retries, Timeout, model_from
+from derender.apps.cli.threads import release_threads
 
 if TYPE_CHECKING:
-    from derender.lab.bench.cases import Case
     from derender.lab.bench.summary import Results
     from derender.lab.bench.trials import Task
+    from derender.lab.cases import Case
     from derender.pipeline.reader import Options
-    from derender.reason.models.settings import Model
+    from derender.reason.models.model import Model
 
 MOST_TOLD = 5  # faults, on standard error
 CACHE = "cache.sqlite"
@@ -77,8 +77,8 @@ def bench(
     max_tokens: MaxTokens = None,
 ) -> None:
     """Score the reader on labelled pictures, or a model or the solver on their questions."""
-    from derender.lab.bench.cases import sample
     from derender.lab.bench.sets.table import open_set
+    from derender.lab.cases import sample
 
     offline = batch or bool(replies)
     asking = bool(model or conditions or offline)
@@ -121,7 +121,7 @@ def _end_on_failures(results: "Results") -> None:
 def _proposing(name: str | None, conditions: list[str], timeout: float, max_tokens: int | None) -> "Options | None":
     """A model of the recipe pvd answers no questions. It is scored as a reader, alone or as one more proposer."""
     from derender.pipeline.api import options_from
-    from derender.reason.models.settings import Model
+    from derender.reason.models.model import Model
 
     model = Model(name, timeout=timeout, max_tokens=max_tokens) if name else None
     if not (model and (card := model._card()) and card.recipe == "pvd"):
@@ -138,7 +138,7 @@ def _model(
     """A batch needs no server and no key."""
     from dataclasses import replace
 
-    from derender.reason.models.settings import chosen
+    from derender.reason.models.model import chosen
 
     if offline:
         return replace(chosen(name), max_tokens=max_tokens)

@@ -94,7 +94,7 @@ def progress(items: Iterable[T], count: int, doing: str = "Reading") -> Iterator
 
 
 def complain(message: object) -> None:
-    from derender.pipeline.formats import printable
+    from derender.pipeline.describe import printable
 
     print(f"derender: {printable(str(message))}", file=sys.stderr)
 

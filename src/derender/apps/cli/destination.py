@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import BinaryIO
 
 from derender.apps.cli.console import complain
+from derender.pipeline.describe import title
 from derender.pipeline.folder import OutputFolder
-from derender.pipeline.formats import WHOLE, endings, is_binary, joins, title
+from derender.pipeline.formats import WHOLE, endings, is_binary, joins
 from derender.pipeline.outputs import Guard, atomic
 from derender.pipeline.reading import Reading
 

@@ -20,8 +20,9 @@ from derender.apps.cli.console import (
 )
 
 if TYPE_CHECKING:
+    from derender.pipeline.originals import Originals
     from derender.pipeline.reading import Reading
-    from derender.pipeline.views import Originals, View
+    from derender.pipeline.views import View
 
 
 def draw(
@@ -44,7 +45,7 @@ def draw(
     from derender.apps.cli.destination import Destination
     from derender.pipeline.formats import check_resample
     from derender.pipeline.naming import Namer, check_distinct
-    from derender.pipeline.views import Originals
+    from derender.pipeline.originals import Originals
 
     if overlay and difference:
         raise typer.BadParameter("give --overlay or --difference, not both.")
@@ -70,7 +71,7 @@ def draw(
 
 
 def _load(saved: str) -> "list[Reading]":
-    from derender.pipeline.formats import parse
+    from derender.pipeline.parsing import parse
     from derender.sources.limits import blaming
     from derender.sources.text import decode_text, read_text
 
@@ -100,7 +101,8 @@ def _render(
     originals: "Originals",
     faults: list[ValueError],
 ) -> bytes | None:
-    from derender.pipeline.formats import encode, title, untold_doubt
+    from derender.pipeline.describe import title
+    from derender.pipeline.formats import encode, untold_doubt
     from derender.pipeline.outputs import to_png
     from derender.pipeline.views import beside
 

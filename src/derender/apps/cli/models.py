@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 if TYPE_CHECKING:
-    from derender.reason.models.settings import Model
+    from derender.reason.models.model import Model
 
 BaseUrl = Annotated[
     str | None, Option(metavar="URL", help="The model's server. By default, OPENAI_BASE_URL or OpenAI.")
@@ -25,7 +25,7 @@ def model_from(name: str | None, base_url: str | None, timeout: float, retries: 
     """Raises ModelError if none is set, or its settings cannot work. Nothing is contacted."""
     from dataclasses import replace
 
-    from derender.reason.models.settings import chosen
+    from derender.reason.models.model import chosen
 
     model = replace(chosen(name), base_url=base_url, timeout=timeout, retries=retries, max_tokens=max_tokens)
     model._connect().close()

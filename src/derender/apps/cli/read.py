@@ -35,8 +35,8 @@ from derender.kinds.registry import BY_MODEL
 if TYPE_CHECKING:
     from derender.pipeline.inputs import Input
     from derender.pipeline.naming import Namer
+    from derender.pipeline.originals import Originals
     from derender.pipeline.reading import Reading
-    from derender.pipeline.views import Originals
     from derender.sources.inputs import Source
 
 FORMAT_HELP = "text, json, jsonl, svg, png, report, or a kind's own, such as csv. By default, by the output's ending."
@@ -90,7 +90,7 @@ def read(
     from derender.pipeline.api import options_from, picking
     from derender.pipeline.formats import check_resample, format_for, known_format
     from derender.pipeline.inputs import gather
-    from derender.pipeline.views import Originals
+    from derender.pipeline.originals import Originals
 
     statuses: Counter[str] = Counter()
     reviser = None
@@ -145,8 +145,9 @@ def _render(
     statuses: Counter[str],
 ) -> bytes | None:
     """Trouble goes to standard error: a failure always, and any doubt that the format has no place for."""
-    from derender.pipeline.formats import encode, tell_problem, tells_all, title, untold_doubt
-    from derender.pipeline.views import Originals
+    from derender.pipeline.describe import tell_problem, title
+    from derender.pipeline.formats import encode, tells_all, untold_doubt
+    from derender.pipeline.originals import Originals
 
     if reading.status == "failed":
         complain(f"{title(reading)}: {tell_problem(reading.problems[0])}")

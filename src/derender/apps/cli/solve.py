@@ -104,7 +104,7 @@ def _write(
 
 
 def _written(solution: "Solution", format: Format, question: str) -> str:
-    from derender.pipeline.formats import printable
+    from derender.pipeline.describe import printable
     from derender.reason.geometry.page import proof_page
 
     if format == "html" and solution.path:

@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from derender.apps.cli import release_threads
 from derender.apps.cli.console import Changes, NewFolder, Report, progress, reasoning, resumable, say
 from derender.apps.cli.models import RETRIES, TIMEOUT_S, BaseUrl, MaxTokens, Retries, Timeout, model_from
+from derender.apps.cli.threads import release_threads
 
 
 def train(

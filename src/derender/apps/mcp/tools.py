@@ -15,7 +15,8 @@ from pydantic import Field, create_model
 from derender.apps.mcp.folders import Folders
 from derender.kinds.registry import READ_KINDS
 from derender.pipeline.api import options_from, picking
-from derender.pipeline.formats import tell_problem, write
+from derender.pipeline.describe import tell_problem
+from derender.pipeline.formats import write
 from derender.reason import claims
 from derender.reason.board import Board, Exhibit
 from derender.reason.briefing import LEAST_BUDGET, brief, known_form

@@ -21,7 +21,7 @@ def load_figures(path: str) -> list[llm.Fragment]:
     """The figures in a picture or a document, as text: derender:figure.png, or derender:paper.pdf#2-4 for pages."""
     import derender
     from derender.apps.mcp.tools import marked
-    from derender.pipeline.formats import title
+    from derender.pipeline.describe import title
 
     name, _, pages = path.rpartition("#") if "#" in path and not Path(path).exists() else (path, "", "")
     readings = list(derender.read_all(name, pages=pages or None))

@@ -6,7 +6,8 @@ import re
 
 from derender.kinds.chart.formats.text import plain
 from derender.kinds.registry import FALLBACK, load_kind
-from derender.pipeline.formats import figure_of, write
+from derender.pipeline.findings import figure_of
+from derender.pipeline.formats import write
 from derender.pipeline.reading import Reading
 
 

@@ -20,7 +20,7 @@ from derender.apps.web.uploads import MOST_BYTES, Uploads
 from derender.apps.web.work import Work
 from derender.kinds.chart.edits import AddSeries
 from derender.kinds.registry import READ_KINDS
-from derender.reason.models.settings import Model
+from derender.reason.models.model import Model
 
 STATIC = Path(__file__).with_name("static")
 BYTES: dict[str, Any] = {"schema": {"type": "string", "format": "binary"}}

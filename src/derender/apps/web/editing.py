@@ -13,9 +13,9 @@ from derender.kinds.graph.structure import Graph
 from derender.pipeline.coordinates import deskewed_hint
 from derender.pipeline.correcting import Corrector
 from derender.pipeline.edits import Correction
-from derender.pipeline.formats import figure_of
+from derender.pipeline.findings import figure_of
+from derender.pipeline.originals import Originals
 from derender.pipeline.reading import Reading
-from derender.pipeline.views import Originals
 from derender.scene.deskew import Deskew
 
 KEPT_FIGURES = 4

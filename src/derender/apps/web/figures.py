@@ -12,9 +12,11 @@ from derender.kinds.geometry.structure import Geometry
 from derender.kinds.registry import FALLBACK, load_kind
 from derender.pipeline.coordinates import deskewed
 from derender.pipeline.correcting import editor_of
-from derender.pipeline.formats import WHOLE, endings, figure_of, frame_of, is_binary
+from derender.pipeline.findings import figure_of
+from derender.pipeline.formats import WHOLE, endings, is_binary
+from derender.pipeline.frames import frame_of
+from derender.pipeline.originals import Originals
 from derender.pipeline.reading import Reading
-from derender.pipeline.views import Originals
 from derender.reason.board import Board, Exhibit
 from derender.scene.deskew import Deskew
 from derender.scene.outline import as_points, outline

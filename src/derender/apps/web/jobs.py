@@ -13,10 +13,13 @@ from derender.apps.web import messages
 from derender.apps.web.figures import formats_of, shown
 from derender.kinds.registry import BY_MODEL
 from derender.pipeline.api import options_from
-from derender.pipeline.figures import open_figures, read_figure
-from derender.pipeline.formats import encode, frame_of
+from derender.pipeline.figures import read_figure
+from derender.pipeline.formats import encode
+from derender.pipeline.frames import frame_of
+from derender.pipeline.opening import open_figures
+from derender.pipeline.originals import Originals
 from derender.pipeline.outputs import to_png
-from derender.pipeline.views import Originals, beside, redraw
+from derender.pipeline.views import beside, redraw
 from derender.sources.files import identify, page_numbers
 from derender.sources.inputs import open_source
 from derender.sources.limits import InputError

@@ -14,7 +14,7 @@ from derender.apps.web.wording import for_people
 from derender.kinds.geometry.structure import Geometry
 from derender.kinds.maze.structure import Maze
 from derender.pipeline.reading import Reading
-from derender.reason.models.settings import Model
+from derender.reason.models.model import Model
 from derender.scene.outline import as_points
 
 # The path finder answers any words with the shortest path, so it gets only those that ask for nothing else.

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from derender.kinds.base import Figure, Finding, Format, LatticeKind
 from derender.kinds.table.edits import EDITS
-from derender.kinds.table.formats import describe, write_csv, write_html, write_markdown
+from derender.kinds.table.formats.text import describe, write_csv, write_html, write_markdown
 from derender.kinds.table.structure import Table, TableHints
 from derender.scene.base import Problem
 from derender.scene.lattice import upright_quad
@@ -25,6 +25,7 @@ FORMATS: dict[str, Format[Table]] = {
 
 class TableKind(LatticeKind[Table, TableHints]):
     name = "table"
+    in_text = True
     structure = Table
     hints = TableHints
     edits = EDITS

@@ -14,8 +14,8 @@ from derender.lab.bench.replies import keep_error, keep_reply
 from derender.lab.bench.sets.files import json_lines
 from derender.reason.models.base import Message, ModelError, pictures_of
 from derender.reason.models.faults import explain
+from derender.reason.models.model import Model
 from derender.reason.models.server import adapt, cause_of, parse_completion
-from derender.reason.models.settings import Model
 from derender.sources.limits import InputError, blaming
 
 # The API's limits for one file.

@@ -14,13 +14,14 @@ from derender.lab.bench.cache import Cache, key_of
 from derender.lab.bench.likeness import Encoder, ssim
 from derender.pipeline.batch import TIME_LIMIT_S, pool_for
 from derender.pipeline.figures import read_source
-from derender.pipeline.formats import frame_of
+from derender.pipeline.frames import frame_of
 from derender.pipeline.hints import Hints
 from derender.pipeline.journal import RETRIED
+from derender.pipeline.originals import Originals
 from derender.pipeline.pools import in_order
 from derender.pipeline.reader import Options, failure
 from derender.pipeline.reading import Reading
-from derender.pipeline.views import Originals, redraw
+from derender.pipeline.views import redraw
 from derender.reason.board import Exhibit
 from derender.reason.exhibits import exhibits_of
 from derender.sources.limits import blaming

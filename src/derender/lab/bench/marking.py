@@ -14,7 +14,7 @@ from rapidfuzz.distance import Levenshtein
 
 from derender.kinds.maze.reasoning import cells_in
 from derender.kinds.maze.structure import Maze
-from derender.lab.bench.cases import Case, Question
+from derender.lab.cases import Case, Question
 from derender.reason.geometry.choices import number_of
 from derender.reason.models.turns import first_object, without_thinking
 from derender.reason.steps.chain import parse_chain

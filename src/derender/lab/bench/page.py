@@ -11,7 +11,6 @@ from importlib.resources import files
 from PIL import Image
 
 from derender.lab.bench import plots
-from derender.lab.bench.cases import APART, evenly
 from derender.lab.bench.gallery import unread
 from derender.lab.bench.intervals import Estimate
 from derender.lab.bench.marking import grid_in
@@ -21,6 +20,7 @@ from derender.lab.bench.puzzles import grids_of, in_digits, title_of
 from derender.lab.bench.summary import Results
 from derender.lab.bench.tables import FAULTS, Cell, Table, score_name, tables_of
 from derender.lab.bench.trials import Examiner, Task, Trial
+from derender.lab.cases import APART, evenly
 from derender.pipeline.views import redraw
 from derender.scene.base import Array
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from string import ascii_uppercase
 from typing import Any, cast
 
-from derender.lab.bench.cases import Question
 from derender.lab.bench.conditions import Condition
 from derender.lab.bench.marking import is_lettered
+from derender.lab.cases import Question
 from derender.pipeline.outputs import to_png
 from derender.reason import prompts
 from derender.reason.asking import Inquiry, Opening, Plan, See

@@ -9,9 +9,9 @@ import numpy as np
 
 from derender.kinds.grid.formats import checked_rows, describe
 from derender.kinds.grid.structure import ARC_COLOURS, ARC_NAMES, Grid
-from derender.lab.bench.cases import Question
 from derender.lab.bench.conditions import Condition
-from derender.pipeline.formats import figure_of
+from derender.lab.cases import Question
+from derender.pipeline.findings import figure_of
 from derender.pipeline.outputs import to_png
 from derender.pipeline.reading import Reading
 from derender.reason.models.base import Chat, Message, Reply, user

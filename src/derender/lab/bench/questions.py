@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
-from derender.lab.bench.cases import Case, Question
 from derender.lab.bench.conditions import Condition, conditions_from
 from derender.lab.bench.page import to_html
 from derender.lab.bench.puzzles import grids_of
 from derender.lab.bench.summary import Results
 from derender.lab.bench.trials import Examiner, Task, Trial
+from derender.lab.cases import Case, Question
 from derender.pipeline.outputs import write_file
 from derender.sources.limits import InputError
 

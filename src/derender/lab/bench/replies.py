@@ -9,7 +9,7 @@ from typing import Any
 
 from derender.lab.bench.cache import Cache, key_of
 from derender.reason.models.base import Call, Chat, Message, ModelError, Reply, Usage
-from derender.reason.models.settings import Model
+from derender.reason.models.model import Model
 
 AWAITED = "awaited"
 # These are the model's own doing, and would come again. Any other fault is tried anew by the next run.

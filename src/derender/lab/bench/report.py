@@ -9,7 +9,7 @@ from typing import Literal
 
 from derender.lab.bench.intervals import mean_of, share
 from derender.lab.bench.run import Result
-from derender.pipeline.formats import printable
+from derender.pipeline.describe import printable
 from derender.scene.base import Value
 
 # A checked reading whose main score is under this counts as wrong.

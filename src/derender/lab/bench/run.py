@@ -11,13 +11,13 @@ from typing import TypeVar
 
 from derender.kinds.base import Figure
 from derender.kinds.registry import load_kind
-from derender.lab.bench.cases import Case
 from derender.lab.bench.peers import PEERS, Peer
+from derender.lab.cases import Case
+from derender.pipeline.base import Status
 from derender.pipeline.figures import read_source
-from derender.pipeline.formats import figure_of
+from derender.pipeline.findings import figure_of
 from derender.pipeline.hints import Hints
 from derender.pipeline.reader import Options
-from derender.pipeline.reading import Status
 from derender.scene.base import Problem, Value
 
 R = TypeVar("R")

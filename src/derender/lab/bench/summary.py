@@ -9,9 +9,9 @@ from typing import Literal
 
 from pydantic import Field
 
-from derender.lab.bench.cases import APART
 from derender.lab.bench.intervals import Estimate, Observation, association, difference, mean_of, share
 from derender.lab.bench.trials import Trial
+from derender.lab.cases import APART
 from derender.reason.models.base import Usage
 from derender.scene.base import Value
 

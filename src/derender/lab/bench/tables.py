@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from derender.lab.bench.cases import APART
 from derender.lab.bench.intervals import Estimate
 from derender.lab.bench.report import markdown_table
 from derender.lab.bench.summary import MARKINGS, Results, Row
-from derender.pipeline.formats import printable
+from derender.lab.cases import APART
+from derender.pipeline.describe import printable
 
 Cell = str | int | Estimate | None
 FAULTS = ("perception", "reasoning", "unknown", "unparsed", "failed")

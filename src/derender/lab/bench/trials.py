@@ -17,7 +17,6 @@ from derender.kinds.geometry.structure import Geometry
 from derender.kinds.registry import load_kind
 from derender.lab.bench import codes, puzzles
 from derender.lab.bench.cache import Cache
-from derender.lab.bench.cases import Case, Question
 from derender.lab.bench.conditions import Condition
 from derender.lab.bench.gallery import Gallery, Wanted, unread
 from derender.lab.bench.marking import answer_in, grid_in, mark
@@ -25,7 +24,9 @@ from derender.lab.bench.posing import Posed, traced, wording
 from derender.lab.bench.replies import AWAITED, FATAL, Line, Post
 from derender.lab.bench.report import WRONG_BELOW
 from derender.lab.bench.sets.files import keep_picture
-from derender.pipeline.formats import figure_of, to_text
+from derender.lab.cases import Case, Question
+from derender.pipeline.describe import to_text
+from derender.pipeline.findings import figure_of
 from derender.pipeline.hints import Hints
 from derender.pipeline.reader import Options
 from derender.pipeline.reading import Reading
@@ -35,7 +36,7 @@ from derender.reason.exhibits import exhibits_of
 from derender.reason.geometry.api import solve_diagram
 from derender.reason.maze import solve_maze
 from derender.reason.models.base import ModelError, Usage
-from derender.reason.models.settings import Model
+from derender.reason.models.model import Model
 from derender.reason.models.turns import without_thinking
 from derender.reason.untrusted import cut
 from derender.scene.base import Value

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from derender.kinds.registry import KINDS
-from derender.lab.bench.cases import Case, Question
+from derender.lab.cases import Case, Question
 from derender.scene.base import Value
 
 

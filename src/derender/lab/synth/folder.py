@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO, Literal
 
-from derender.lab.bench.cases import Case
+from derender.lab.cases import Case
 from derender.lab.synth.recipe import Dropped, Sample, load_recipe, seed_of
 from derender.pipeline.outputs import write_file
 from derender.pipeline.stored import only_record, validate

@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeAlias, TypeV
 
 from pydantic import Field, ValidationError, model_validator
 
-from derender.lab.bench.cases import Question
+from derender.lab.cases import Question
 from derender.scene.base import Value
 
 if TYPE_CHECKING:
-    from derender.reason.models.settings import Model
+    from derender.reason.models.model import Model
 
 # Each module holds its recipe as RECIPE.
 RECIPES: dict[str, str] = {

@@ -15,7 +15,7 @@ from derender.pipeline.pools import Pool, in_order
 from derender.sources.limits import InputError
 
 if TYPE_CHECKING:
-    from derender.reason.models.settings import Model
+    from derender.reason.models.model import Model
 
 Maker = Callable[[Attempt, Settings], Sample | Dropped]
 

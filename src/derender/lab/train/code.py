@@ -13,9 +13,9 @@ from pydantic import Field
 
 from derender.kinds.code.kind import Code
 from derender.lab.bench import codes
-from derender.lab.bench.cases import Case, Question
 from derender.lab.bench.marking import answer_in, is_lettered, mark
 from derender.lab.bench.posing import wording
+from derender.lab.cases import Case, Question
 from derender.lab.synth.recipes.choices import among
 from derender.lab.synth.structvis.questions import TYPES
 from derender.lab.train.data import about, pixels_of

@@ -22,7 +22,7 @@ from derender.sources.text import read_text
 if TYPE_CHECKING:
     from derender.reason.models.card import Design
     from derender.reason.models.local import Loaded
-    from derender.reason.models.settings import Model
+    from derender.reason.models.model import Model
 
 # Each module holds its recipe as RECIPE, and each has a file of its name in presets/.
 RECIPES = {

@@ -20,8 +20,8 @@ from derender.kinds.code.drawing import draw_code
 from derender.kinds.code.language import identify
 from derender.kinds.registry import AnyKind, load_kind
 from derender.kinds.shapes.compare import compare_scenes
-from derender.lab.bench.cases import Question
 from derender.lab.bench.codes import code_in
+from derender.lab.cases import Question
 from derender.lab.train.chains.marks import Marker
 from derender.reason.agents.shapes import aggregate, shapes_in
 from derender.reason.models.base import Message, text_of

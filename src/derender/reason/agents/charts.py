@@ -10,7 +10,7 @@ from typing import Literal, get_args
 from pydantic import BaseModel, Field, FiniteFloat
 
 from derender.kinds.chart.structure import Mark
-from derender.pipeline.formats import tell_problem
+from derender.pipeline.describe import tell_problem
 from derender.pipeline.reading import Reading
 from derender.pipeline.revising import Case
 from derender.pipeline.views import redraw

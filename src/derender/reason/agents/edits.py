@@ -16,7 +16,7 @@ from derender.kinds.chart.doubts import doubts_of
 from derender.kinds.chart.hints import AxisHint, ChartHints, SeriesHint, TextHint
 from derender.kinds.chart.numbers import parse
 from derender.kinds.chart.structure import Chart, Mark, Side
-from derender.pipeline.formats import figure_of
+from derender.pipeline.findings import figure_of
 from derender.pipeline.reading import Reading
 from derender.pipeline.revising import Case
 from derender.scene.base import Box, Problem

@@ -13,14 +13,14 @@ from derender.reason.agents.charts import revise_chart
 from derender.reason.agents.code import write_code
 from derender.reason.agents.panel import Panel
 from derender.reason.agents.shapes import propose_shapes
-from derender.reason.models.base import ModelError
-from derender.reason.models.settings import Model
+from derender.reason.models.base import Chat, ModelError
+from derender.reason.models.settings import Settings
 from derender.scene.base import Problem
 
 FAILED = "model_failed"
 
 
-def revise(model: Model, case: Case) -> Reading:
+def revise(model: Settings, connect: Callable[[], Chat], case: Case) -> Reading:
     reading = case.reading
     unread = reading.status == "declined" or (reading.kind == FALLBACK and reading.status == "partial")
     try:
@@ -39,7 +39,7 @@ def revise(model: Model, case: Case) -> Reading:
     else:
         return reading
     try:
-        with closing(model._connect()) as chat:
+        with closing(connect()) as chat:
             return work(Panel(chat, model.retries, case), case)
     except ModelError as error:
         return _without(reading, error)

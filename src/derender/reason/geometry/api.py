@@ -17,7 +17,7 @@ from derender.reason.geometry.question import read_question
 from derender.reason.geometry.search import solve_problem
 from derender.reason.geometry.solution import Solution, solution_of
 from derender.reason.geometry.translate import translated
-from derender.reason.models.settings import Model, chosen
+from derender.reason.models.model import Model, chosen
 from derender.scene.base import Problem
 from derender.sources.limits import InputError
 from derender.sources.text import read_text

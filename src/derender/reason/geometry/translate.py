@@ -13,7 +13,7 @@ from derender.reason.geometry.figures import QUALITIES, SIDES
 from derender.reason.geometry.givens import MEANINGS
 from derender.reason.geometry.question import FROM_MODEL, Question, alters_figure
 from derender.reason.models.base import user
-from derender.reason.models.settings import Model
+from derender.reason.models.model import Model
 from derender.reason.models.turns import turn, without_thinking
 from derender.reason.untrusted import fenced
 

@@ -6,6 +6,7 @@ import base64
 import io
 import os
 import re
+import sys
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from importlib import import_module
@@ -15,7 +16,7 @@ from PIL import Image
 
 from derender.reason.models.base import Message, ModelError, Reply, Usage, pictures_of, text_of
 from derender.reason.models.mask import Mask, Spellings
-from derender.reason.models.settings import LOCAL, Model
+from derender.reason.models.settings import LOCAL, Settings
 
 USUAL_REPLY_TOKENS = 512
 
@@ -30,6 +31,8 @@ class Loaded:
             self.torch, transformers = import_module("torch"), import_module("transformers")
         except ImportError:
             raise ModelError("settings", "A local model needs the train extra: pip install '.[train]'.") from None
+        if not sys.stderr.isatty():
+            transformers.utils.logging.disable_progress_bar()
         try:
             config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
             self.sees = type(config) in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING
@@ -93,7 +96,7 @@ load = lru_cache(maxsize=1)(Loaded)
 
 
 class LocalChat:
-    def __init__(self, model: Model, rivals: int = 0) -> None:
+    def __init__(self, model: Settings, rivals: int = 0) -> None:
         """`rivals` is how many of the likeliest pieces each place of a reply should tell."""
         self.usage, self.notes = Usage(), list[str]()
         self._model, self._card, self._rivals = model, model._card(), rivals

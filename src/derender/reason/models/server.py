@@ -21,7 +21,7 @@ from derender.reason.briefing import count_tokens
 from derender.reason.models.base import Call, Message, ModelError, Odds, Reply, Usage, pictures_of, text_of, user
 from derender.reason.models.faults import explain
 from derender.reason.models.keys import key_for, key_variable, withheld_headers
-from derender.reason.models.settings import Model
+from derender.reason.models.settings import Settings
 
 OPENAI = "https://api.openai.com/v1"
 LEAST_SECRET = 8  # characters; a shorter key is a stand-in such as "ollama", and an ordinary word
@@ -84,7 +84,7 @@ class _Completion(BaseModel):
 
 
 class ServerChat:
-    def __init__(self, model: Model, rivals: int = 0) -> None:
+    def __init__(self, model: Settings, rivals: int = 0) -> None:
         """`rivals` is how many of the likeliest pieces each place of a reply should tell."""
         self.usage, self.notes = Usage(), list[str]()
         self._model, self._sees = model, False

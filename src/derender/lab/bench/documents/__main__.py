@@ -17,7 +17,7 @@ from PIL import Image
 from derender.lab.bench.documents.plots import make_plots, prose, worst_error
 from derender.lab.bench.documents.producers import PRODUCERS, typeset
 from derender.pipeline.api import read_all
-from derender.pipeline.figures import open_figures
+from derender.pipeline.opening import open_figures
 from derender.pipeline.reader import Options
 
 FIGURES, SEED = 12, 500

@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from derender.lab.bench.cases import APART
 from derender.lab.bench.puzzles import checked_grid, picture_of
 from derender.lab.bench.sets.files import Copy, Entry, Row, json_members, json_whole
+from derender.lab.cases import APART
 
 QUESTION = "What is the output grid for the last input?"
 CONCEPTS = (

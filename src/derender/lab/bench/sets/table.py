@@ -13,9 +13,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from derender.lab.bench.cases import Case, Question, load_cases
 from derender.lab.bench.sets import documents, geometry, grids, scenes
 from derender.lab.bench.sets.files import Copy, Entry, spellings
+from derender.lab.cases import Case, Question, load_cases
 from derender.pipeline.stored import validate
 from derender.sources.limits import InputError, blaming
 

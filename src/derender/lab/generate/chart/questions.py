@@ -9,7 +9,7 @@ from random import Random
 from statistics import fmean
 
 from derender.kinds.chart.truth import TruePoint, TrueSeries, Truth
-from derender.lab.bench.cases import Question
+from derender.lab.cases import Question
 
 # A comparison is asked only where the eye can settle it: of the axis, or of a pie's whole.
 CLEAR_SHARE = 0.03

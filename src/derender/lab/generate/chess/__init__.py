@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw
 from derender.draw.font import load_font
 from derender.kinds.chess.rules import faults
 from derender.kinds.chess.structure import Chess, Side, compressed
-from derender.lab.bench.cases import Question
+from derender.lab.cases import Question
 from derender.lab.generate.chess.boards import GROUNDS, highlight, put_pieces, squares
 from derender.lab.generate.chess.pieces import shipped_set
 from derender.lab.generate.samples import Sample

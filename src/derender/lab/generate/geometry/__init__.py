@@ -9,7 +9,7 @@ from random import Random
 from typing import NamedTuple
 
 from derender.kinds.geometry.structure import Geometry
-from derender.lab.bench.cases import Question
+from derender.lab.cases import Question
 from derender.lab.generate.geometry.problems import PROBLEMS
 from derender.lab.generate.geometry.sketch import LOOKS, Sketch
 from derender.lab.generate.samples import Sample

@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw
 
 from derender.draw.font import load_font
 from derender.kinds.grid.structure import ARC_COLOURS, Grid, Panel
-from derender.lab.bench.cases import Question
+from derender.lab.cases import Question
 from derender.lab.generate.samples import Sample
 from derender.lab.settings import plotted, setting_for, staged
 from derender.scene.base import Array, Colour

@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw, ImageOps
 from derender.draw.font import load_font
 from derender.kinds.maze.formats import blocks_of, wall_lines
 from derender.kinds.maze.structure import STEPS, Basis, Maze, Opening
-from derender.lab.bench.cases import Question
+from derender.lab.cases import Question
 from derender.lab.generate.samples import Sample
 from derender.lab.settings import plotted, setting_for, staged
 from derender.scene.lattice import Cell

@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from derender.kinds.table.structure import Table
-from derender.lab.bench.cases import Question
+from derender.lab.cases import Question
 from derender.lab.generate.samples import Sample
 from derender.lab.generate.table.content import random_heat, random_sudoku, random_table
 from derender.lab.settings import plotted, setting_for, staged

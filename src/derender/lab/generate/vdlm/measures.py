@@ -9,7 +9,7 @@ from random import Random
 
 import numpy as np
 
-from derender.lab.bench.cases import Question
+from derender.lab.cases import Question
 from derender.lab.generate.shapes.layout import Ink, Item, Sheet
 
 BLACK, WHITE = (0, 0, 0), (255, 255, 255)

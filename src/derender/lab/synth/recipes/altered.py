@@ -11,8 +11,8 @@ from PIL import Image
 from pydantic import Field
 
 from derender.kinds.chart.structure import Chart
-from derender.lab.bench.cases import Case
 from derender.lab.bench.sets.table import open_set
+from derender.lab.cases import Case
 from derender.lab.generate.chart.erasing import erased, printed_values
 from derender.lab.generate.chart.page import save
 from derender.lab.synth.recipe import Attempt, Dropped, Recipe, Sample
@@ -22,7 +22,7 @@ from derender.sources.inputs import open_source
 from derender.sources.limits import InputError
 
 if TYPE_CHECKING:
-    from derender.reason.models.settings import Model
+    from derender.reason.models.model import Model
 
 ENDINGS = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tif", ".tiff")
 

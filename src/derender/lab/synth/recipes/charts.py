@@ -6,8 +6,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from derender.lab.bench.cases import Question
 from derender.lab.bench.marking import YEARS
+from derender.lab.cases import Question
 from derender.lab.generate.chart import MOST_STRETCH, TYPES, generate
 from derender.lab.generate.chart.questions import questions_on, table_of
 from derender.lab.synth.recipe import Attempt, Recipe, Sample, Settings

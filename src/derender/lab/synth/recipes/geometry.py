@@ -12,7 +12,7 @@ from pydantic import Field
 from derender.kinds.base import Figure
 from derender.kinds.geometry.reasoning import GeometryReasoning
 from derender.kinds.geometry.structure import Geometry
-from derender.lab.bench.cases import Question
+from derender.lab.cases import Question
 from derender.lab.generate.geometry import FAMILIES, STYLES, generate
 from derender.lab.generate.geometry.sketch import LOOKS
 from derender.lab.synth.recipe import Attempt, Dropped, Preset, Recipe, Sample, Settings

@@ -10,7 +10,7 @@ from typing import Annotated
 from pydantic import Field
 
 from derender.kinds.shapes.compare import Truth
-from derender.lab.bench.cases import Question
+from derender.lab.cases import Question
 from derender.lab.generate.maze import plot_maze, random_maze
 from derender.lab.generate.shapes import labels_of
 from derender.lab.generate.shapes.renderers import agg

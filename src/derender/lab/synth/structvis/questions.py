@@ -10,7 +10,7 @@ from typing import Any
 
 from derender.kinds.code.diagram import Diagram
 from derender.kinds.code.language import LANGUAGES
-from derender.lab.bench.cases import Question
+from derender.lab.cases import Question
 from derender.lab.synth.structvis.subject import LEVELS, Asked, listed, yes
 from derender.lab.synth.structvis.subjects import SUBJECTS, persona
 

@@ -24,7 +24,7 @@ from derender.lab.synth.structvis.subjects import SUBJECTS, persona
 from derender.reason.models.base import ModelError
 
 if TYPE_CHECKING:
-    from derender.reason.models.settings import Model
+    from derender.reason.models.model import Model
 
 NO_JUDGE = "none"
 STYLE_TRIES = 3  # A picture that is too long or too faint may pass in another direction or pen.

@@ -9,12 +9,12 @@ from dataclasses import replace
 from random import Random
 
 from derender.kinds.code.language import LANGUAGES, MOST_CHARACTERS, cleaned
-from derender.lab.bench.cases import Question
+from derender.lab.cases import Question
 from derender.lab.synth.structvis.questions import Item
 from derender.lab.synth.structvis.subject import LEVELS, detail, listed, problem
 from derender.lab.synth.structvis.subjects import SUBJECTS
 from derender.reason.models.base import user
-from derender.reason.models.settings import Model
+from derender.reason.models.model import Model
 from derender.reason.models.turns import first_object, turn, without_thinking
 from derender.reason.untrusted import WARNING, fenced
 

@@ -7,8 +7,8 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 from derender.kinds.geometry.structure import Geometry
-from derender.lab.bench.cases import Case, Question
 from derender.lab.bench.marking import mark
+from derender.lab.cases import Case, Question
 from derender.pipeline.reading import Reading
 from derender.reason.answer import Step
 from derender.reason.board import Board, Exhibit

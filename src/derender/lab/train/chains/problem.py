@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
-from derender.lab.bench.cases import Question
+from derender.lab.cases import Question
 from derender.lab.train.chains.marks import Marker
 from derender.lab.train.chains.teacher import Lesson
 from derender.lab.train.data import pixels_of

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from derender.kinds.geometry.structure import Geometry
-from derender.lab.bench.cases import Question
+from derender.lab.cases import Question
 from derender.lab.synth.recipes.geometry import numbers_of
 from derender.lab.train.chains.marks import is_right
 from derender.lab.train.chains.problem import Problem

@@ -10,7 +10,7 @@ from random import Random
 from typing import Literal
 
 from derender.kinds.geometry.structure import Geometry
-from derender.lab.bench.cases import Question
+from derender.lab.cases import Question
 from derender.lab.train.chains.marks import Marker
 from derender.lab.train.data import pixels_of
 from derender.pipeline.figures import read_source
@@ -19,7 +19,8 @@ from derender.pipeline.reader import Options
 from derender.reason.geometry.api import solve_diagram
 from derender.reason.models.base import Chat, ModelError, Odds, Reply, user
 from derender.reason.models.grounded.vocabulary import Vocabulary
-from derender.reason.models.settings import LOCAL, Model
+from derender.reason.models.model import Model
+from derender.reason.models.settings import LOCAL
 from derender.reason.pictures import view
 from derender.reason.prompts import LAYOUT
 from derender.reason.untrusted import WARNING, fenced

@@ -11,7 +11,7 @@ from derender.reason.board import Tokens
 from derender.reason.models.base import Message, ModelError, Reply, Usage, pictures_of
 from derender.reason.models.card import Card, Design
 from derender.reason.models.local import USUAL_REPLY_TOKENS, Loaded
-from derender.reason.models.settings import LOCAL, Model
+from derender.reason.models.settings import LOCAL, Settings
 
 if TYPE_CHECKING:
     from derender.reason.models.grounded.scribe import Scribe
@@ -30,7 +30,7 @@ def load_scribe(folder: str, card: Card) -> Scribe:
 class GroundedChat:
     """It takes the picture, the reader's diagram and the question, and none of the prompt's words."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Settings) -> None:
         self.usage, self.notes = Usage(), list[str]()
         self._model = model
 

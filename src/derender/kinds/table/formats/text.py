@@ -4,32 +4,17 @@ from __future__ import annotations
 
 import html
 import re
-from typing import TYPE_CHECKING
 
 from derender.kinds.base import Figure
 from derender.kinds.table.structure import Span, Table, cell_id
-from derender.scene.words import distinct, one_line
-from derender.sources.sheets import data_frame, write_rows
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
+from derender.scene.words import one_line
+from derender.sources.sheets import write_rows
 
 _MARKUP = re.compile(r"[\\|*_`\[\]<>&~]")
-_PLAIN_NUMBER = re.compile(r"[-+−]?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?")  # 007 is a name, and 1,204 may be 1.204
 
 
 def write_csv(figure: Figure[Table]) -> str:
     return write_rows(figure.structure.rows)
-
-
-def to_frame(figure: Figure[Table]) -> DataFrame:
-    """The first row is the header. A column of plain numbers has numbers, with NaN for an empty cell."""
-    header, *rows = figure.structure.rows
-    frame = data_frame(distinct(header), rows)
-    for name in frame:
-        if any(frame[name]) and all(_PLAIN_NUMBER.fullmatch(cell) for cell in frame[name] if cell):
-            frame[name] = [float(cell.replace("−", "-") or "nan") for cell in frame[name]]
-    return frame
 
 
 def write_markdown(figure: Figure[Table]) -> str:

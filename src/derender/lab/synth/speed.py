@@ -1,4 +1,4 @@
-"""What PVD pairs cost beside vtracer, and the memory of a run: `python -m derender.lab.bench.pvd_speed [COUNT]`."""
+"""What PVD pairs cost beside vtracer, and the memory of a run: `python -m derender.lab.synth.speed [COUNT]`."""
 
 from __future__ import annotations
 
