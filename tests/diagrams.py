@@ -2,7 +2,7 @@
 
 import re
 
-from derender.kinds.geometry.logic import from_forms
+from derender.kinds.geometry.formats.logic import from_forms
 
 
 def _names(word):

@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from derender import Model, Reading
 from derender.kinds.chart.structure import Axis, Chart, Datum, Series, Tick
-from derender.kinds.shapes.kind import Shapes
+from derender.kinds.shapes.structure import Shapes
 from derender.reason.board import Board, Exhibit
 from derender.scene.compose import compose
 from derender.scene.model import Text

@@ -5,7 +5,7 @@ import os
 
 from PIL import Image
 
-from derender.kinds.code.kind import Code
+from derender.kinds.code.structure import Code
 from derender.lab.cases import Question
 from derender.lab.synth.recipe import Dropped, Recipe, Sample, Settings
 

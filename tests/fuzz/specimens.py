@@ -6,7 +6,7 @@ from molecules import sketched
 from scripted import bars, charted, drawing, sampler, words
 
 from derender import Reading
-from derender.kinds.code.kind import Code
+from derender.kinds.code.structure import Code
 from derender.kinds.graph.structure import Edge, Graph, Group, Node
 from derender.kinds.table.structure import Span, Table, Writing
 from derender.pipeline.parsing import parse

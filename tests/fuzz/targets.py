@@ -27,7 +27,7 @@ from derender.kinds.chart import numbers
 from derender.kinds.chart.claims.names import likeness
 from derender.kinds.chart.stats.caption import Caption
 from derender.kinds.code.language import LANGUAGES, compare_code
-from derender.kinds.geometry.logic import read_logic, write_logic
+from derender.kinds.geometry.formats.logic import read_logic, write_logic
 from derender.kinds.geometry.wording import point_name, value_of
 from derender.kinds.molecule.formulas import expand
 from derender.kinds.registry import load_kind

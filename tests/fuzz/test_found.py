@@ -12,7 +12,7 @@ import derender
 from derender import InputError, Reading
 from derender.kinds.chart.numbers import parse
 from derender.kinds.code.language import LANGUAGES
-from derender.kinds.geometry.logic import read_logic
+from derender.kinds.geometry.formats.logic import read_logic
 from derender.pipeline.views import redraw
 from derender.reason.geometry.batch import solve_file
 from derender.reason.tools.calculator import evaluate

@@ -10,8 +10,8 @@ from editors import cell, excalidraw, model
 
 import derender
 from derender.kinds.code.language import LANGUAGES
-from derender.kinds.geometry.logic import read_logic
-from derender.kinds.shapes.pvd import read_pvd
+from derender.kinds.geometry.formats.logic import read_logic
+from derender.kinds.shapes.formats.pvd import read_pvd
 from derender.reason.board import reasoning_of
 from derender.reason.claims import parse_claim
 from derender.reason.geometry.question import read_question
@@ -87,7 +87,7 @@ def test_a_limit_is_where_the_docs_say(most, run):
 
 
 def test_too_many_shapes_are_refused_before_their_relations_are_sought(monkeypatch):
-    monkeypatch.setattr("derender.kinds.shapes.pvd.read.compose", None)
+    monkeypatch.setattr("derender.kinds.shapes.formats.pvd.read.compose", None)
     with pytest.raises(ValueError, match="5000 shapes"):
         reasoning_of("shapes").parse(json.dumps([CIRCLE] * 5002))
 

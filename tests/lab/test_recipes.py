@@ -14,7 +14,7 @@ from derender.draw.render import render_svg
 from derender.draw.svg import scene_to_svg
 from derender.kinds.chart.truth import TruePoint, TrueSeries, Truth
 from derender.kinds.shapes.compare import compare_scenes
-from derender.kinds.shapes.pvd import read_pvd
+from derender.kinds.shapes.formats.pvd import read_pvd
 from derender.lab.bench.marking import relaxed
 from derender.lab.cases import Question
 from derender.lab.generate.chart import generate

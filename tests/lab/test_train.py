@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 import derender
 from derender.apps.cli.app import app
-from derender.kinds.code.kind import Code
+from derender.kinds.code.structure import Code
 from derender.kinds.geometry.structure import Geometry
 from derender.lab.cases import Question
 from derender.lab.synth.folder import rows

@@ -1,12 +1,12 @@
 # Written by `make docs`.
 from derender.kinds.chart.hints import ChartHints
-from derender.kinds.chess.structure import ChessHints
+from derender.kinds.chess.hints import ChessHints
 from derender.kinds.geometry.hints import GeometryHints
 from derender.kinds.graph.hints import GraphHints
-from derender.kinds.grid.structure import GridHints
-from derender.kinds.maze.structure import MazeHints
-from derender.kinds.molecule.structure import MoleculeHints
-from derender.kinds.table.structure import TableHints
+from derender.kinds.grid.hints import GridHints
+from derender.kinds.maze.hints import MazeHints
+from derender.kinds.molecule.hints import MoleculeHints
+from derender.kinds.table.hints import TableHints
 from derender.scene.base import Value
 
 class OfKinds(Value):

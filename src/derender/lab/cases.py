@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 from pydantic import AfterValidator, Field, JsonValue, SerializeAsAny, ValidationInfo, field_validator, model_validator
 
 from derender.kinds.base import Structure
-from derender.kinds.maze.reasoning import cells_in
+from derender.kinds.maze.claims import cells_in
 from derender.kinds.registry import known_kind, load_kind
 from derender.pipeline.stored import listed, validate
 from derender.scene.base import Value

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from derender.draw.fixed import SHIFT, fixed
+from derender.kinds.maze.claims import CELL, cells_in
 from derender.kinds.maze.formats import ROUTE_COLOUR, write_svg
-from derender.kinds.maze.reasoning import CELL, cells_in
 from derender.kinds.maze.structure import Maze, Route
 from derender.pipeline.findings import figure_of
 from derender.pipeline.outputs import to_png

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 import derender
 from derender.draw.render import render_svg
 from derender.kinds.geometry.compare import compare_diagrams
-from derender.kinds.geometry.logic import read_logic, write_logic
+from derender.kinds.geometry.formats.logic import read_logic, write_logic
 from derender.kinds.geometry.wording import value_of
 from derender.lab.generate.geometry import FAMILIES, generate
 

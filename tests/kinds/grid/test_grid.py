@@ -8,8 +8,8 @@ from PIL import Image, ImageDraw, ImageOps
 import derender
 from derender.draw.render import render_svg
 from derender.kinds.grid.objects import objects_of, tell
-from derender.kinds.grid.panels import best_panel
-from derender.kinds.grid.read import check_grid
+from derender.kinds.grid.read.panels import best_panel
+from derender.kinds.grid.read.read import check_grid
 from derender.kinds.grid.structure import Grid
 from derender.kinds.registry import load_kind
 from derender.lab.generate.grid import INKS, STYLES, draw_cells, draw_sheet, generate, random_cells

@@ -12,8 +12,8 @@ from derender.apps.cli.app import app
 from derender.draw.font import load_font
 from derender.draw.render import render_svg
 from derender.kinds.maze.formats import ROUTE_COLOUR, read_letters, write_maze
-from derender.kinds.maze.read import check_maze
-from derender.kinds.maze.walls import walls_of_lines
+from derender.kinds.maze.read.read import check_maze
+from derender.kinds.maze.read.walls import walls_of_lines
 from derender.kinds.registry import load_kind
 from derender.lab.generate.maze import STYLES, draw_blocks, draw_walls, generate, random_maze
 from derender.pipeline.findings import figure_of

@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw
 
 from derender.draw.render import render_svg
 from derender.draw.svg import scene_to_svg
-from derender.kinds.shapes.pvd import read_pvd, write_pvd
+from derender.kinds.shapes.formats.pvd import read_pvd, write_pvd
 from derender.scene.compose import compose
 from derender.scene.shapes import Circle, Curve, End, Line, Region, Spline
 

@@ -1,6 +1,6 @@
 import json
 
-from derender.kinds.shapes.pvd import write_pvd
+from derender.kinds.shapes.formats.pvd import write_pvd
 from derender.scene.compose import compose
 from derender.scene.shapes import Line
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scripted import says
 
 from derender import Model
-from derender.kinds.geometry.logic import read_logic, write_logic
+from derender.kinds.geometry.formats.logic import read_logic, write_logic
 from derender.reason.answer import worst
 from derender.reason.geometry.api import solve_diagram
 from derender.reason.geometry.choices import matching_choice

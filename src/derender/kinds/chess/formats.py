@@ -1,4 +1,4 @@
-"""A position as words, as FEN and as SVG."""
+"""A position as FEN and as SVG."""
 
 from __future__ import annotations
 
@@ -7,8 +7,7 @@ import re
 import numpy as np
 
 from derender.kinds.base import Figure
-from derender.kinds.chess.rules import checks
-from derender.kinds.chess.structure import NAMES, SQUARES, Chess, compressed, expanded, side_of
+from derender.kinds.chess.structure import Chess, compressed, expanded
 from derender.scene.boxes import midpoint
 from derender.scene.lattice import upright_quad
 from derender.scene.model import Scene
@@ -16,28 +15,6 @@ from derender.scene.model import Scene
 SIDE_PX = 400  # of a board that comes with no picture
 SOLID, OUTLINED = dict(zip("kqrbnp", "♚♛♜♝♞♟", strict=True)), dict(zip("KQRBNP", "♔♕♖♗♘♙", strict=True))
 PLACEMENT = re.compile(r"(?<![\w/])(?:[A-Za-z0-9]{1,12}/){7}[A-Za-z0-9]{1,12}(?![\w/])")
-SIDES = {
-    "coordinates": "as the coordinates show",
-    "assumed": "as is usual; no coordinates were read",
-    "user": "as hinted",
-}
-
-
-def describe(figure: Figure[Chess]) -> str:
-    board = figure.structure
-    letters = board.letters
-    lines = [f"FEN: {board.fen}", f"{board.bottom.title()} is at the bottom, {SIDES[board.side_from]}."]
-    lines += [f"{8 - row} {' '.join(letters[8 * row : 8 * row + 8])}" for row in range(8)] + ["  a b c d e f g h"]
-    for case in (str.upper, str.lower):
-        places = {
-            name: sorted(s for s, one in zip(SQUARES, letters, strict=True) if one == case(piece))
-            for piece, name in NAMES.items()
-        }
-        men = "; ".join(f"{name}{'s' * (len(at) > 1)} {' '.join(at)}" for name, at in places.items() if at)
-        lines.append(
-            f"{side_of(case('k')).title()}: {men or 'nothing'}" + " (in check)" * bool(checks(letters, case("k")))
-        )
-    return "\n".join(lines)
 
 
 def placement_in(text: str) -> str:

@@ -5,9 +5,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from derender.kinds.base import Figure, Finding, Format, LatticeKind
+from derender.kinds.chess.compare import compare_positions
+from derender.kinds.chess.describe import describe
 from derender.kinds.chess.edits import EDITS
-from derender.kinds.chess.formats import describe, parse_fen, write_svg
-from derender.kinds.chess.structure import Chess, ChessHints
+from derender.kinds.chess.formats import parse_fen, write_svg
+from derender.kinds.chess.hints import ChessHints
+from derender.kinds.chess.structure import Chess
 from derender.scene.base import Problem
 
 if TYPE_CHECKING:
@@ -28,7 +31,7 @@ class ChessKind(LatticeKind[Chess, ChessHints]):
     formats = FORMATS
 
     def find(self, evidence: Evidence, hints: ChessHints | None, named: bool) -> Finding[Chess] | Problem:
-        from derender.kinds.chess.read import read_board
+        from derender.kinds.chess.read.read import read_board
 
         return read_board(evidence, hints or ChessHints(), named)
 
@@ -41,8 +44,7 @@ class ChessKind(LatticeKind[Chess, ChessHints]):
         return describe(figure)
 
     def compare(self, truth: Chess, figure: Figure[Chess]) -> dict[str, float]:
-        same = sum(a == b for a, b in zip(truth.letters, figure.structure.letters, strict=True))
-        return {"exact": float(same == 64), "squares": same / 64}
+        return compare_positions(truth, figure.structure)
 
     def missed(self, truth: Chess) -> dict[str, float]:
         return {"exact": 0.0, "squares": 0.0}

@@ -8,8 +8,8 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from derender.kinds.base import Hint, Structure
-from derender.scene.base import Box, Colour, Point, Value
+from derender.kinds.base import Structure
+from derender.scene.base import Box, Colour, Value
 from derender.scene.lattice import Placed
 
 Side = Literal["white", "black"]
@@ -66,13 +66,3 @@ class Chess(Placed, Structure):
     def square_box(self, index: int) -> Box:
         """Of one of SQUARES."""
         return self.cell_box(divmod(index if self.bottom == "white" else 63 - index, 8), (8, 8))
-
-
-class PieceHint(Hint):
-    at: Point
-    piece: Letter
-
-
-class ChessHints(Hint):
-    bottom: Side | None = Field(default=None, description="The side at the bottom of the picture.")
-    pieces: tuple[PieceHint, ...] = ()

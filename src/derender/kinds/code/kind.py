@@ -2,27 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING
 
-from pydantic import Field
-
-from derender.kinds.base import Figure, Format, Kind, Structure
-from derender.scene.base import Point, Problem
+from derender.kinds.base import Figure, Format, Kind
+from derender.kinds.code.structure import Code
+from derender.scene.base import Problem
 
 if TYPE_CHECKING:
     from derender.vision.evidence import Evidence
-
-
-class Code(Structure):
-    """What a model wrote for a diagram. It is not held against the picture, so its reading is never checked."""
-
-    language: str = Field(description="Such as Mermaid, SMILES or PlantUML.")
-    text: str
-    valid: bool | None = Field(default=None, description="Whether a real renderer draws it. Null if none was tried.")
-    origin: Literal["model"] = "model"
-
-    def moved(self, by: Point) -> Self:
-        return self
 
 
 FORMATS = {"code": Format[Code](".code", lambda figure: figure.structure.text)}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from derender.kinds.base import Figure
-from derender.kinds.code.kind import Code
+from derender.kinds.code.structure import Code
 from derender.kinds.reasoning import Element, Judgement, Reasoning, Table
 
 

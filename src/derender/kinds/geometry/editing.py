@@ -10,8 +10,8 @@ from typing import Any
 
 from derender.kinds.editing import Edit, Editor, box_round, changed, given, replaced
 from derender.kinds.geometry import edits
+from derender.kinds.geometry.formats.logic import MOST_POINTS
 from derender.kinds.geometry.forms import parse_form
-from derender.kinds.geometry.logic import MOST_POINTS
 from derender.kinds.geometry.statements import Statement, form_of, statement_of
 from derender.kinds.geometry.structure import POINT_NAME, Fact, Geometry, NamedPoint, Round
 from derender.scene.base import Box, Point, Value

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from derender.kinds.base import Figure, Finding, Format, LatticeKind
 from derender.kinds.grid import formats
+from derender.kinds.grid.compare import compare_grids
+from derender.kinds.grid.describe import describe
 from derender.kinds.grid.edits import EDITS
-from derender.kinds.grid.structure import Grid, GridHints, Panel
+from derender.kinds.grid.hints import GridHints
+from derender.kinds.grid.structure import Grid
 from derender.scene.base import Problem
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ class GridKind(LatticeKind[Grid, GridHints]):
     formats = FORMATS
 
     def find(self, evidence: Evidence, hints: GridHints | None, named: bool) -> Finding[Grid] | Problem:
-        from derender.kinds.grid.read import read_grid
+        from derender.kinds.grid.read.read import read_grid
 
         return read_grid(evidence.lattices, hints, named)
 
@@ -41,28 +42,13 @@ class GridKind(LatticeKind[Grid, GridHints]):
         return verify_grid(figure.structure, evidence.picture.pixels)
 
     def describe(self, figure: Figure[Grid]) -> str:
-        return formats.describe(figure)
+        return describe(figure)
 
     def compare(self, truth: Grid, figure: Figure[Grid]) -> dict[str, float]:
-        grid = figure.structure
-        shares = [_share(truth, theirs, grid, ours) for theirs, ours in zip(truth.panels, grid.panels, strict=False)]
-        cells = sum(shares) / max(len(truth.panels), len(grid.panels))
-        return {"exact": float(cells == 1), "cells": cells}
+        return compare_grids(truth, figure.structure)
 
     def missed(self, truth: Grid) -> dict[str, float]:
         return {"exact": 0.0, "cells": 0.0}
-
-
-def _share(truth: Grid, theirs: Panel, grid: Grid, ours: Panel) -> float:
-    """Of the cells that agree. Numbers that are not ARC's are matched by colour."""
-    if theirs.shape != ours.shape:
-        return 0.0
-    numbers = np.array(ours.cells)
-    if not truth.arc:
-        numbers = np.linalg.norm(np.array(grid.palette)[:, None] - np.array(truth.palette), axis=2).argmin(axis=1)[
-            numbers
-        ]
-    return float(np.mean(numbers == np.array(theirs.cells)))
 
 
 KIND = GridKind()

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from derender.kinds.base import Hint, Structure
+from derender.kinds.base import Structure
 from derender.scene.base import Colour, Point
 from derender.scene.colours import colour_name
 from derender.scene.lattice import Cell, Placed
@@ -72,10 +72,3 @@ class Grid(Panel, Structure):
 
     def name_of(self, number: int) -> str:
         return ARC_NAMES[number] if self.arc and number < len(ARC_NAMES) else colour_name(self.palette[number])
-
-
-class GridHints(Hint):
-    """The size of a grid whose picture does not fix it."""
-
-    rows: int = Field(ge=1, le=MOST_SIDE)
-    columns: int = Field(ge=1, le=MOST_SIDE)

@@ -1,4 +1,4 @@
-"""A maze as words, as characters and as SVG."""
+"""A maze as characters and as SVG."""
 
 from __future__ import annotations
 
@@ -13,7 +13,6 @@ from derender.scene.model import Scene
 from derender.scene.shapes import Circle, Shape
 
 CELL_PX = 24  # of a maze that comes with no picture
-MOST_CELLS_TOLD = 2500  # a larger maze would bury its summary
 WALLS, FLOORS = "#█", " .·*+Xxo"  # the later floors are those of a drawn path
 ROUTE_COLOUR, START_COLOUR, END_COLOUR = (37, 99, 235), (22, 163, 74), (220, 38, 38)
 
@@ -50,21 +49,6 @@ def write_maze(maze: Maze) -> str:
         if cell:
             letters[2 * cell[0] + 1, 2 * cell[1] + 1] = letter
     return "\n".join(map("".join, letters[1::2, 1::2] if tiles else letters))
-
-
-def describe(figure: Figure[Maze]) -> str:
-    maze = figure.structure
-    barriers = f"{len(maze.blocked)} blocked cells" if maze.blocked else f"{len(maze.walls)} inner walls"
-    lines = [f"Maze of {maze.rows} rows by {maze.columns} columns, with {barriers}. Cells are (row, column), from 0."]
-    lines += [f"Opening at the {one.side} of {one.cell}." for one in maze.openings]
-    if maze.start and maze.end:
-        cells = maze.route().cells
-        way = f"The shortest path has {len(cells) - 1} steps." if cells else "There is no path."
-        lines.append(f"Start {maze.start} and end {maze.end}, from the {maze.ends_from or 'file'}. {way}")
-    else:
-        lines.append("No start and end are shown.")
-    small = maze.rows * maze.columns <= MOST_CELLS_TOLD
-    return "\n".join([*lines, write_maze(maze) if small else "The formats maze and json have its walls."])
 
 
 def write_svg(figure: Figure[Maze], route: Route | None = None) -> str:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from derender.kinds.base import Figure, Finding, Format, LatticeKind
+from derender.kinds.maze.compare import compare_mazes
+from derender.kinds.maze.describe import describe
 from derender.kinds.maze.edits import EDITS
-from derender.kinds.maze.formats import blocks_of, describe, parse_maze, write_maze, write_svg
-from derender.kinds.maze.structure import Maze, MazeHints
+from derender.kinds.maze.formats import parse_maze, write_maze, write_svg
+from derender.kinds.maze.hints import MazeHints
+from derender.kinds.maze.structure import Maze
 from derender.scene.base import Problem
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ class MazeKind(LatticeKind[Maze, MazeHints]):
     formats = FORMATS
 
     def find(self, evidence: Evidence, hints: MazeHints | None, named: bool) -> Finding[Maze] | Problem:
-        from derender.kinds.maze.read import read_maze
+        from derender.kinds.maze.read.read import read_maze
 
         return read_maze(evidence, hints or MazeHints(), named)
 
@@ -44,15 +45,7 @@ class MazeKind(LatticeKind[Maze, MazeHints]):
         return describe(figure)
 
     def compare(self, truth: Maze, figure: Figure[Maze]) -> dict[str, float]:
-        """`solved` is whether the shortest path is the true one. `walls` is over the places where one could be."""
-        maze = figure.structure
-        if maze.shape != truth.shape:
-            return self.missed(truth)
-        same = (blocks_of(truth) == blocks_of(maze)).ravel()
-        solved = (maze.start, maze.end) == (truth.start, truth.end) and (
-            not (maze.start and maze.end) or maze.route() == truth.route()
-        )
-        return {"solved": float(solved), "exact": float(solved and same.all()), "walls": float(np.mean(same[1::2]))}
+        return compare_mazes(truth, figure.structure)
 
     def missed(self, truth: Maze) -> dict[str, float]:
         return {"solved": 0.0, "exact": 0.0, "walls": 0.0}

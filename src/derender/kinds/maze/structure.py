@@ -9,8 +9,8 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from derender.kinds.base import Hint, Structure
-from derender.scene.base import Array, Box, Point, Value
+from derender.kinds.base import Structure
+from derender.scene.base import Array, Box, Value
 from derender.scene.lattice import Cell, Placed
 
 MOST_SIDE = 260
@@ -119,8 +119,3 @@ class Route(Value):
     def moves(self) -> list[str]:
         names = {(-1, 0): "up", (1, 0): "down", (0, -1): "left", (0, 1): "right"}
         return [names[b[0] - a[0], b[1] - a[1]] for a, b in zip(self.cells, self.cells[1:], strict=False)]
-
-
-class MazeHints(Hint):
-    start: Point | None = Field(default=None, description="A pixel in the first cell.")
-    end: Point | None = Field(default=None, description="A pixel in the last cell.")

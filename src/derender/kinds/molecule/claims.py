@@ -7,8 +7,11 @@ from collections.abc import Iterable, Iterator
 from itertools import count
 from typing import Any, NamedTuple
 
+from derender.kinds.base import Figure
 from derender.kinds.molecule.chemistry import SOURCE, Chemistry, quietly, rdkit
+from derender.kinds.molecule.elements import WHOLE
 from derender.kinds.molecule.notation import is_smiles
+from derender.kinds.molecule.schemes import steps
 from derender.kinds.molecule.structure import Molecule
 from derender.kinds.reasoning import Difference, Judgement
 
@@ -23,6 +26,25 @@ class Claim(NamedTuple):
 
     molecule: Any = None
     reactions: tuple[tuple[Any, ...], ...] = ()
+
+
+def judge(figure: Figure[Molecule], claim: Claim, tolerance: float) -> Judgement:
+    molecule = figure.structure
+    if not claim.reactions:
+        return compare(molecule, None, claim.molecule)
+    if len(found := steps(molecule)) != len(claim.reactions):
+        message = f"The picture has {len(found)} reactions, and the claim has {len(claim.reactions)}."
+        return Judgement(0, [Difference(type="value", message=message, element=WHOLE)])
+    matched, differences, notes = 0, list[Difference](), list[str]()
+    for number, (step, claimed) in enumerate(zip(found, claim.reactions, strict=True), 1):
+        for role, atoms, mol in zip(ROLES, step, claimed, strict=True):
+            if role == "agents" and not atoms:
+                notes += ["Agents that are written and not drawn are not compared."] * bool(mol.GetNumAtoms())
+                continue
+            own, place = compare(molecule, atoms, mol), f"In the {role} of reaction {number}: "
+            matched, notes = matched + own.matched, [*notes, *own.notes]
+            differences += [one.model_copy(update={"message": place + one.message}) for one in own.differences]
+    return Judgement(matched, differences, list(dict.fromkeys(notes)))
 
 
 def _checked(mol: Any, notation: str) -> Any:

@@ -8,8 +8,9 @@ from derender.kinds.molecule.drawing import LETTER, drawn
 from derender.kinds.molecule.edits import AddBond, RemoveFromMolecule, SetAtom, SetBond, SetRing
 from derender.kinds.molecule.formulas import normalised
 from derender.kinds.molecule.graph import box_of, named_rings, sides_of
+from derender.kinds.molecule.hints import AtomHint, BondHint, MoleculeHints
 from derender.kinds.molecule.schemes import with_smiles
-from derender.kinds.molecule.structure import Atom, AtomHint, Bond, BondHint, BondType, Molecule, MoleculeHints
+from derender.kinds.molecule.structure import Atom, Bond, BondType, Molecule
 from derender.scene.base import Box, Point, Problem
 from derender.scene.boxes import centre, gap_between, gap_to, grown, midpoint
 from derender.scene.model import Scene

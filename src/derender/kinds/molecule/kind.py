@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from derender.kinds.base import Figure, Finding, Format, Kind, once
 from derender.kinds.molecule.edits import EDITS
-from derender.kinds.molecule.structure import NO_MOLECULE, Molecule, MoleculeHints
+from derender.kinds.molecule.hints import MoleculeHints
+from derender.kinds.molecule.structure import NO_MOLECULE, Molecule
 from derender.scene.base import Problem
 
 if TYPE_CHECKING:
@@ -71,15 +72,14 @@ class MoleculeKind(Kind[Molecule, MoleculeHints, Molecule]):
             yield from draw_stages(found.figure.structure, sight_of(evidence))
 
     def describe(self, figure: Figure[Molecule]) -> str:
-        from derender.kinds.molecule.formats import describe
+        from derender.kinds.molecule.describe import describe
 
         return describe(figure)
 
     def compare(self, truth: Molecule, figure: Figure[Molecule]) -> dict[str, float]:
-        from derender.kinds.molecule.chemistry import are_same
+        from derender.kinds.molecule.compare import compare_molecules
 
-        pair = truth.smiles, figure.structure.smiles
-        return {"exact": float(are_same(*pair, stereo=True)), "skeleton": float(are_same(*pair, stereo=False))}
+        return compare_molecules(truth, figure.structure)
 
     def missed(self, truth: Molecule) -> dict[str, float]:
         return {"exact": 0.0, "skeleton": 0.0}

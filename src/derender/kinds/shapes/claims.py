@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from derender.kinds.reasoning import Difference, Judgement
 from derender.kinds.shapes.compare import COLOUR_TOLERANCE, LabelledText, Truth
 from derender.kinds.shapes.describe import quoted
-from derender.kinds.shapes.pvd import read_pvd
+from derender.kinds.shapes.formats.pvd import read_pvd
 from derender.scene.base import Array, Box, Colour
 from derender.scene.colours import colour_name, hex_of
 from derender.scene.matching import best_pairs

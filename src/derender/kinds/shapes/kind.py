@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
 
-from derender.kinds.base import Figure, Finding, Format, Kind, Structure
-from derender.scene.base import Point
+from derender.kinds.base import Figure, Finding, Kind
+from derender.kinds.shapes.formats import FORMATS
+from derender.kinds.shapes.structure import Shapes
 
 if TYPE_CHECKING:
     from derender.kinds.shapes.compare import Truth
@@ -14,34 +15,6 @@ if TYPE_CHECKING:
 
 # Every flat drawing is shapes, so this is the mark that any other kind has to beat.
 LIKELIHOOD = 0.5
-
-
-class Shapes(Structure):
-    """Empty: the scene says it all."""
-
-    def moved(self, by: Point) -> Self:
-        return self
-
-
-def _write_svg(figure: Figure[Shapes]) -> str:
-    from derender.draw.svg import scene_to_svg
-
-    return scene_to_svg(figure.scene, figure.size)
-
-
-def _write_pvd(figure: Figure[Shapes]) -> str:
-    from derender.kinds.shapes.pvd import write_pvd
-
-    return write_pvd(figure.scene, figure.size)
-
-
-def _parse_pvd(text: str) -> Figure[Shapes]:
-    from derender.kinds.shapes.pvd import read_pvd
-
-    return Figure(Shapes(), *read_pvd(text))
-
-
-FORMATS = {"svg": Format(".svg", _write_svg), "pvd": Format(".pvd", _write_pvd, _parse_pvd)}
 
 
 class ShapesKind(Kind[Shapes, None, "Truth"]):

@@ -9,7 +9,7 @@ from derender.kinds.reasoning import Element, Item, Judgement, Reasoning, Table
 from derender.kinds.shapes.briefing import brief_scene
 from derender.kinds.shapes.claims import Claim, claim_of, judge, parse_claim
 from derender.kinds.shapes.elements import scene_elements, scene_tables
-from derender.kinds.shapes.kind import Shapes
+from derender.kinds.shapes.structure import Shapes
 
 
 class ShapesReasoning(Reasoning[Shapes, Claim]):

@@ -5,9 +5,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from derender.kinds.base import Figure, Finding, Format, LatticeKind
+from derender.kinds.table.compare import compare_tables
+from derender.kinds.table.describe import describe
 from derender.kinds.table.edits import EDITS
-from derender.kinds.table.formats.text import describe, write_csv, write_html, write_markdown
-from derender.kinds.table.structure import Table, TableHints
+from derender.kinds.table.formats.text import write_csv, write_html, write_markdown
+from derender.kinds.table.hints import TableHints
+from derender.kinds.table.structure import Table
 from derender.scene.base import Problem
 from derender.scene.lattice import upright_quad
 from derender.scene.model import Scene
@@ -32,7 +35,7 @@ class TableKind(LatticeKind[Table, TableHints]):
     formats = FORMATS
 
     def find(self, evidence: Evidence, hints: TableHints | None, named: bool) -> Finding[Table] | Problem:
-        from derender.kinds.table.read import read_table
+        from derender.kinds.table.read.read import read_table
 
         return read_table(evidence, hints or TableHints(), named)
 
@@ -57,16 +60,7 @@ class TableKind(LatticeKind[Table, TableHints]):
         return describe(figure)
 
     def compare(self, truth: Table, figure: Figure[Table]) -> dict[str, float]:
-        """`cells` is the share that have the right text in the right place, of the larger table's."""
-        table = figure.structure
-        pairs = [pair for rows in zip(truth.rows, table.rows, strict=False) for pair in zip(*rows, strict=False)]
-        count = max(one.shape[0] * one.shape[1] for one in (truth, table))
-        cells = sum(a.replace("−", "-") == b.replace("−", "-") for a, b in pairs) / count
-        return {
-            "cells": cells,
-            "size": float(table.shape == truth.shape),
-            "spans": float(set(table.spans) == set(truth.spans)),
-        }
+        return compare_tables(truth, figure.structure)
 
     def missed(self, truth: Table) -> dict[str, float]:
         return {"cells": 0.0, "size": 0.0, "spans": 0.0}

@@ -6,9 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from derender.kinds.table.cuts import CRUMB, SAME_RULE
-from derender.kinds.table.plan import DRAWN, Plan
-from derender.kinds.table.regions import Region, centres, within
+from derender.kinds.table.read.cuts import CRUMB, SAME_RULE
+from derender.kinds.table.read.plan import DRAWN, Plan
+from derender.kinds.table.read.regions import Region, centres, within
 from derender.scene.base import Array
 from derender.vision.lattice.layout import Layout
 from derender.vision.pixels import runs

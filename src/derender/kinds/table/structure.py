@@ -7,7 +7,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from derender.kinds.base import Hint, Structure, TextHint
+from derender.kinds.base import Structure
 from derender.scene.base import Box, Value
 from derender.scene.lattice import Cell, Placed
 
@@ -79,7 +79,3 @@ class Table(Placed, Structure):
             for lines, n in zip((self.row_lines, self.column_lines), self.shape, strict=True)
         )
         return xs[span.column], ys[span.row], xs[span.column + span.columns], ys[span.row + span.rows]
-
-
-class TableHints(Hint):
-    texts: tuple[TextHint, ...] = Field(default=(), description="What the cell at each place says.")

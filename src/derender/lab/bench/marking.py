@@ -12,7 +12,7 @@ from string import ascii_uppercase
 
 from rapidfuzz.distance import Levenshtein
 
-from derender.kinds.maze.reasoning import cells_in
+from derender.kinds.maze.claims import cells_in
 from derender.kinds.maze.structure import Maze
 from derender.lab.cases import Case, Question
 from derender.reason.geometry.choices import number_of

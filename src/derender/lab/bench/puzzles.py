@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from derender.kinds.grid.formats import checked_rows, describe
+from derender.kinds.grid.describe import describe
+from derender.kinds.grid.formats import checked_rows
 from derender.kinds.grid.structure import ARC_COLOURS, ARC_NAMES, Grid
 from derender.lab.bench.conditions import Condition
 from derender.lab.cases import Question

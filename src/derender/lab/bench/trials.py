@@ -12,7 +12,7 @@ from typing import Any, Literal, cast
 
 from pydantic import Field
 
-from derender.kinds.code.kind import Code
+from derender.kinds.code.structure import Code
 from derender.kinds.geometry.structure import Geometry
 from derender.kinds.registry import load_kind
 from derender.lab.bench import codes, puzzles

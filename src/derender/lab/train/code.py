@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Field
 
-from derender.kinds.code.kind import Code
+from derender.kinds.code.structure import Code
 from derender.lab.bench import codes
 from derender.lab.bench.marking import answer_in, is_lettered, mark
 from derender.lab.bench.posing import wording

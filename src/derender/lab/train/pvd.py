@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from derender.kinds.shapes.compare import Truth, compare_scenes
-from derender.kinds.shapes.pvd.schema import parse
+from derender.kinds.shapes.formats.pvd.schema import parse
 from derender.lab.train.data import about, pixels_of
 from derender.lab.train.recipe import Job, Recipe, Row, Scores, Settings, Student, means
 from derender.lab.train.rewards import fidelity, ground_of

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from derender.kinds.code.drawing import Validity, validity
-from derender.kinds.code.kind import Code
+from derender.kinds.code.structure import Code
 from derender.pipeline.reading import Reading
 from derender.pipeline.revising import Case
 from derender.reason.agents.panel import Panel

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 import numpy as np
 from PIL import Image
 
-from derender.kinds.shapes.pvd import read_pvd
+from derender.kinds.shapes.formats.pvd import read_pvd
 from derender.pipeline.reading import Reading
 from derender.pipeline.revising import Case
 from derender.reason.agents.panel import Panel

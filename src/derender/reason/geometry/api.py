@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from derender.kinds.geometry.logic import read_logic
+from derender.kinds.geometry.formats.logic import read_logic
 from derender.kinds.geometry.structure import Geometry
 from derender.pipeline.api import options_from
 from derender.pipeline.hints import AnyHints

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict
 
-from derender.kinds.geometry.logic import from_forms
+from derender.kinds.geometry.formats.logic import from_forms
 from derender.kinds.geometry.structure import Geometry
 from derender.pipeline.batch import TIME_LIMIT_S, pool_for
 from derender.pipeline.pools import in_order

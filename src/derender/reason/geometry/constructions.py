@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, count, product, zip_longest
 
+from derender.kinds.geometry.formats.logic import merged_lines
 from derender.kinds.geometry.forms import Term, term
-from derender.kinds.geometry.logic import merged_lines
 from derender.kinds.geometry.structure import Geometry, NamedPoint
 from derender.reason.geometry.layout import Corners, Layout, corners_of, sides_of
 from derender.reason.geometry.sheet import Sheet

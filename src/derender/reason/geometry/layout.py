@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, pairwise
 
-from derender.kinds.geometry.logic import MOST_FORMS, MOST_POINTS, merged_lines
+from derender.kinds.geometry.formats.logic import MOST_FORMS, MOST_POINTS, merged_lines
 from derender.kinds.geometry.structure import Geometry
 
 Corners = tuple[str, ...]

@@ -6,8 +6,8 @@ import re
 from contextlib import closing
 from dataclasses import replace
 
+from derender.kinds.geometry.formats.logic import write_logic
 from derender.kinds.geometry.forms import Term, parse_form
-from derender.kinds.geometry.logic import write_logic
 from derender.kinds.geometry.structure import Geometry
 from derender.reason.geometry.figures import QUALITIES, SIDES
 from derender.reason.geometry.givens import MEANINGS

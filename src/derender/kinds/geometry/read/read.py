@@ -13,7 +13,7 @@ import numpy as np
 
 from derender.kinds.base import Figure, Finding, TextHint
 from derender.kinds.geometry.canvas import LETTER, canvas_of
-from derender.kinds.geometry.logic import MOST_POINTS
+from derender.kinds.geometry.formats.logic import MOST_POINTS
 from derender.kinds.geometry.read.attach import Placing, attach
 from derender.kinds.geometry.read.facts import (
     Statement,

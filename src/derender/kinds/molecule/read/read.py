@@ -9,6 +9,7 @@ from dataclasses import replace
 from derender.kinds.base import CERTAIN, Figure, Finding, judged
 from derender.kinds.molecule.drawing import drawn
 from derender.kinds.molecule.editing import with_hints
+from derender.kinds.molecule.hints import MoleculeHints
 from derender.kinds.molecule.network.channels import BOND_PX
 from derender.kinds.molecule.network.maps import Maps
 from derender.kinds.molecule.read.agreement import agree, disagreement
@@ -26,7 +27,7 @@ from derender.kinds.molecule.read.scale import LARGEST_LETTER, SMALLEST_LETTER, 
 from derender.kinds.molecule.schemes import with_smiles
 from derender.kinds.molecule.sections import Gauge
 from derender.kinds.molecule.sight import Sight
-from derender.kinds.molecule.structure import NO_MOLECULE, Bond, BondType, Molecule, MoleculeHints
+from derender.kinds.molecule.structure import NO_MOLECULE, Bond, BondType, Molecule
 from derender.kinds.molecule.verify.drawing import verify_molecule
 from derender.scene.base import Problem
 

@@ -1,4 +1,4 @@
-"""A table as words, CSV, Markdown and HTML. In none of them can a cell's text be a formula, a tag or a link."""
+"""A table as CSV, Markdown and HTML. In none of them can a cell's text be a formula, a tag or a link."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import html
 import re
 
 from derender.kinds.base import Figure
-from derender.kinds.table.structure import Span, Table, cell_id
+from derender.kinds.table.structure import Table, cell_id
 from derender.scene.words import one_line
 from derender.sources.sheets import write_rows
 
@@ -33,16 +33,3 @@ def write_html(figure: Figure[Table]) -> str:
         doubt = f' data-doubt="{affects}"' if (affects := doubts.get(cell_id(span.row, span.column))) else ""
         rows[span.row] += f"<td{sizes}{doubt}>{html.escape(one_line(text))}</td>"
     return "\n".join(["<table>", *(f"<tr>{row}</tr>" for row in rows), "</table>"])
-
-
-def describe(figure: Figure[Table]) -> str:
-    table = figure.structure
-    heading = "Table of {} rows by {} columns".format(*table.shape)
-    merged = [f"Merged cells, as (row, column) from 0: {'; '.join(map(_told, table.spans))}."] * bool(table.spans)
-    if not any(map(any, table.rows)):
-        return "\n".join([f"{heading}, all empty.", *merged])
-    return "\n".join([f"{heading}:", write_markdown(figure), *merged])
-
-
-def _told(span: Span) -> str:
-    return f"{span.cells[0]} to {span.cells[-1]}"

@@ -11,7 +11,7 @@ from typing import Any
 
 import shapely
 
-from derender.kinds.shapes.pvd.pixels import FILLED, OUTLINED
+from derender.kinds.shapes.formats.pvd.pixels import FILLED, OUTLINED
 
 Primitive = dict[str, Any]
 Index = tuple[int, int]

@@ -9,7 +9,7 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from derender.kinds.shapes.compare import LabelledObject, Truth
-from derender.kinds.shapes.pvd import read_pvd
+from derender.kinds.shapes.formats.pvd import read_pvd
 from derender.lab.generate.shapes import ALIASED_TOLERANCE_PX
 from derender.lab.generate.vdlm.painting import coverage_of, png_of, with_blur, with_noise
 from derender.lab.generate.vdlm.primitives import COMPOSED, GEOMETRIES, Primitive, composition, primitive

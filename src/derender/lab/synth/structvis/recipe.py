@@ -14,8 +14,8 @@ from pydantic import Field, ValidationInfo, field_validator
 from derender.draw.outside.needs import Needs, Unavailable
 from derender.draw.outside.render import RENDERERS
 from derender.kinds.code.drawing import draw_code, installed, needs
-from derender.kinds.code.kind import Code
 from derender.kinds.code.language import LANGUAGES, identify
+from derender.kinds.code.structure import Code
 from derender.lab.synth.recipe import Attempt, Dropped, Preset, Recipe, Sample, Settings
 from derender.lab.synth.structvis import filters, writer
 from derender.lab.synth.structvis.questions import TYPES, Item, caption, questions

@@ -13,7 +13,8 @@ import numpy as np
 
 from derender.kinds.base import Figure
 from derender.kinds.geometry.describe import fact_in_words
-from derender.kinds.geometry.reasoning import ARM_PX, GeometryReasoning
+from derender.kinds.geometry.elements import ARM_PX
+from derender.kinds.geometry.reasoning import GeometryReasoning
 from derender.kinds.geometry.structure import Geometry
 from derender.reason.geometry.layout import Layout, Ring, check_diagram
 from derender.scene.base import Array
