@@ -8,7 +8,7 @@ import matplotlib as mpl
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 
-from derender.lab.bench.documents.plots import prose
+from derender.lab.generate.documents.plots import prose
 from derender.pipeline.opening import open_figures
 from derender.pipeline.reader import Options
 

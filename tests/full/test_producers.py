@@ -3,8 +3,8 @@
 import pytest
 
 import derender
-from derender.lab.bench.documents.plots import make_plots, worst_error
-from derender.lab.bench.documents.producers import PRODUCERS
+from derender.lab.generate.documents.plots import make_plots, worst_error
+from derender.lab.generate.documents.producers import PRODUCERS
 
 # LibreOffice itself rounds places to a hundredth of a millimetre, which is more than 0.01% of these axes.
 WORST = {"libreoffice": 2e-4}

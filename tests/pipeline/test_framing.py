@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw
 
 import derender
 from derender.draw.font import load_font
-from derender.lab.generate.unseen.wear import WEARS
+from derender.lab.degrade import CAPTURES
 from derender.pipeline.originals import Originals
 from derender.pipeline.views import redraw
 from derender.vision.documents.screenshots import figure_in_window
@@ -79,7 +79,7 @@ def test_lines_that_rise_together_are_no_tilt():
 
 
 def test_a_tilted_chart_in_a_screenshot_is_levelled_and_the_text_says_so(example):
-    reading = derender.read(WEARS["screenshot"](tilted(example("chart"), 1), Random(1))[0])
+    reading = derender.read(CAPTURES["screenshot"](tilted(example("chart"), 1), Random(1))[0])
     assert [point.y for series in reading.structure.series for point in series.points] == pytest.approx(VALUES, abs=0.5)
     assert reading.box != (0, 0, *reading.size)
     assert f"after a turn of {reading.turn:g}°" in reading.to("text")
@@ -114,7 +114,7 @@ def test_a_drawing_keeps_its_tilt():
 
 @pytest.mark.parametrize(("name", "seed"), [("triangle", 0), ("chart", 1), ("shapes", 5)])
 def test_a_screenshot_reads_as_its_figure_does_where_that_lies(example, name, seed):
-    shot, move = WEARS["screenshot"](example(name), Random(seed))
+    shot, move = CAPTURES["screenshot"](example(name), Random(seed))
     alone, reading = derender.read(example(name)), derender.read(shot)
     assert (reading.kind, reading.status) == (alone.kind, "checked")
     assert sorted(text.text for text in reading.scene.texts) == sorted(text.text for text in alone.scene.texts)

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
+from derender.lab.degrade import SETTINGS, staged
 from derender.lab.generate.grid import draw_cells
-from derender.lab.settings import SETTINGS, staged
 from derender.vision.lattice.finder import Lattices
 
 

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from derender.lab.bench.text import Page
+from derender.lab.generate.text import Page
 from derender.vision.text.boxes import recognise_box
 
 

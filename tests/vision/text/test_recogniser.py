@@ -3,7 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from derender.lab.bench.text import Page, read_pixels
+from derender.lab.bench.text import read_pixels
+from derender.lab.generate.text import Page
 from derender.vision.text.recogniser import BUNDLED_MODEL, check_recogniser
 
 MODELS = Path(find_spec("rapidocr").origin).parent / "models"

@@ -11,7 +11,8 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from derender.draw.font import BOLD, REGULAR
-from derender.lab.bench.text import Page, match, random_page, read_pixels
+from derender.lab.bench.text import match, read_pixels
+from derender.lab.generate.text import Page, random_page
 from derender.vision.text import sorting
 
 FONTS = Path(matplotlib.get_data_path()) / "fonts" / "ttf"

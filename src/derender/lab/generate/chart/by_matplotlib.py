@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from derender.lab.generate.chart.looks import FALLBACK_FONT, FONTS, font_path, ink_on
+from derender.lab.fonts import FONTS, font_path
+from derender.lab.generate.chart.looks import FALLBACK_FONT, ink_on
 from derender.lab.generate.chart.plan import GROUP_WIDTH, Plan, Trace
 from derender.lab.generate.chart.scales import BREAK, Ruler
 

@@ -8,7 +8,8 @@ from typing import Any
 
 from PIL import Image
 
-from derender.lab.generate.chart.looks import FONTS, font_path, ink_on
+from derender.lab.fonts import FONTS, font_path
+from derender.lab.generate.chart.looks import ink_on
 from derender.lab.generate.chart.page import rasterise
 from derender.lab.generate.chart.plan import Plan, Trace
 from derender.lab.generate.chart.scales import Ruler

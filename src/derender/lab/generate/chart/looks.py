@@ -4,21 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from importlib.util import find_spec
-from pathlib import Path
 from random import Random
 
-# Each family, the package that brings it under an open licence, and its file there.
-FONTS = {
-    "DejaVu Sans": ("matplotlib", "mpl-data/fonts/ttf/DejaVuSans.ttf"),
-    "DejaVu Serif": ("matplotlib", "mpl-data/fonts/ttf/DejaVuSerif.ttf"),
-    "DejaVu Sans Mono": ("matplotlib", "mpl-data/fonts/ttf/DejaVuSansMono.ttf"),
-    "STIXGeneral": ("matplotlib", "mpl-data/fonts/ttf/STIXGeneral.ttf"),
-    "Roboto": ("font_roboto", "files/Roboto-Regular.ttf"),
-    "Source Sans Pro": ("font_source_sans_pro", "files/SourceSansPro-Regular.ttf"),
-    "Source Serif Pro": ("font_source_serif_pro", "files/SourceSerifPro-Regular.ttf"),
-    "Caladea": ("font_caladea", "files/Caladea-Regular.ttf"),
-}
+from derender.lab.fonts import FONTS, font_path
+
 FALLBACK_FONT = "DejaVu Sans"  # for the signs that another lacks
 PALETTES = (
     "1f77b4 ff7f0e 2ca02c d62728 9467bd 8c564b e377c2", "4c78a8 f58518 e45756 72b7b2 54a24b eeca3b b279a2",
@@ -65,14 +54,6 @@ class Look:
     line_px: float
     marker_px: float
     legend: str  # right, top or bottom
-
-
-def font_path(family: str) -> Path:
-    package, file = FONTS[family]
-    spec = find_spec(package)
-    if not (spec and spec.origin):
-        raise ModuleNotFoundError(f"generating charts needs {package}: install the `synth` extra", name=package)
-    return Path(spec.origin).parent / file
 
 
 def text_width(text: str, look: Look) -> float:

@@ -7,7 +7,8 @@ from random import Random
 
 from PIL import Image, ImageDraw, ImageFont
 
-from derender.lab.generate.chart.looks import FALLBACK_FONT, Look, font_path
+from derender.lab.fonts import font_path
+from derender.lab.generate.chart.looks import FALLBACK_FONT, Look
 
 BADGES = ("Figure 3", "Open data")
 NOTES = (

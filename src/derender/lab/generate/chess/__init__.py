@@ -13,10 +13,10 @@ from derender.draw.font import load_font
 from derender.kinds.chess.rules import faults
 from derender.kinds.chess.structure import Chess, Side, compressed
 from derender.lab.cases import Question
+from derender.lab.degrade import setting_for, staged
 from derender.lab.generate.chess.boards import GROUNDS, highlight, put_pieces, squares
 from derender.lab.generate.chess.pieces import shipped_set
 from derender.lab.generate.samples import Sample
-from derender.lab.settings import setting_for, staged
 
 STYLES = GROUNDS
 

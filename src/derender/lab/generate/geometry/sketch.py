@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import cmath
-import io
 import math
 import re
 from collections.abc import Sequence
@@ -15,6 +14,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from derender.draw.font import REGULAR
 from derender.kinds.geometry.structure import Fact, Geometry, NamedPoint, Round, Shade, Side
+from derender.lab.degrade import recompressed
 
 FINER = 4  # it is drawn this much larger, and scaled down for anti-aliasing
 LETTERS = "ABCDEFGHKMNPQRSTUVWXYZ"
@@ -199,10 +199,7 @@ class Sketch:
 
     def picture(self) -> Image.Image:
         image = self.image.resize((self.look.side,) * 2, Image.Resampling.BOX)
-        if self.look.jpeg:
-            image.save(saved := io.BytesIO(), "JPEG", quality=self.look.jpeg)
-            return Image.open(saved)
-        return image
+        return recompressed(image, self.look.jpeg) if self.look.jpeg else image
 
     def truth(self) -> Geometry:
         def row(points: str) -> tuple[str, ...]:

@@ -12,8 +12,9 @@ from PIL import Image, ImageDraw
 from derender.draw.font import load_font
 from derender.kinds.grid.structure import ARC_COLOURS, Grid, Panel
 from derender.lab.cases import Question
+from derender.lab.degrade import setting_for, staged
+from derender.lab.generate.plotting import plotted
 from derender.lab.generate.samples import Sample
-from derender.lab.settings import plotted, setting_for, staged
 from derender.scene.base import Array, Colour
 
 STYLES = ("ruled", "unruled", "matplotlib", "art", "sheet")

@@ -13,8 +13,9 @@ from derender.draw.font import load_font
 from derender.kinds.maze.formats import blocks_of, wall_lines
 from derender.kinds.maze.structure import STEPS, Basis, Maze, Opening
 from derender.lab.cases import Question
+from derender.lab.degrade import setting_for, staged
+from derender.lab.generate.plotting import plotted
 from derender.lab.generate.samples import Sample
-from derender.lab.settings import plotted, setting_for, staged
 from derender.scene.lattice import Cell
 
 STYLES = ("thin", "thick", "blocks", "tiles", "matplotlib", "imshow")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -12,6 +11,7 @@ import numpy as np
 import shapely
 from PIL import Image, ImageFilter
 
+from derender.lab.degrade import recompressed
 from derender.lab.generate.shapes.figures import CLOSED, LINES, SIMPLE, closed_figure, line_figure, sides
 from derender.lab.generate.shapes.layout import Geometry, Item, Sheet
 from derender.lab.generate.shapes.renderers import agg, pillow, resvg
@@ -159,9 +159,7 @@ def _merged(sheet: Sheet, filled: bool) -> None:
 
 
 def _jpeg(image: Image.Image, rng: Random) -> Image.Image:
-    saved = io.BytesIO()
-    image.save(saved, "JPEG", quality=rng.randint(55, 85))
-    return Image.open(saved)
+    return recompressed(image, rng.randint(55, 85))
 
 
 def _blurred(image: Image.Image, rng: Random) -> Image.Image:

@@ -13,9 +13,10 @@ from PIL import Image, ImageDraw, ImageFont
 
 from derender.kinds.table.structure import Table
 from derender.lab.cases import Question
+from derender.lab.degrade import setting_for, staged
+from derender.lab.generate.plotting import plotted
 from derender.lab.generate.samples import Sample
 from derender.lab.generate.table.content import random_heat, random_sudoku, random_table
-from derender.lab.settings import plotted, setting_for, staged
 
 STYLES = ("ruled", "rows", "booktabs", "striped", "unruled", "sudoku", "matplotlib", "heat")
 FONTS = ("DejaVuSans", "DejaVuSerif", "STIXGeneral", "DejaVuSansMono")

@@ -11,11 +11,11 @@ from pydantic import Field
 
 from derender.kinds.shapes.compare import Truth
 from derender.lab.cases import Question
+from derender.lab.degrade import staged
 from derender.lab.generate.maze import plot_maze, random_maze
 from derender.lab.generate.shapes import labels_of
 from derender.lab.generate.shapes.renderers import agg
 from derender.lab.generate.vdlm import concepts, measures, worlds
-from derender.lab.settings import staged
 from derender.lab.synth.recipe import Attempt, Recipe, Sample, Settings
 from derender.lab.synth.recipes.choices import among
 

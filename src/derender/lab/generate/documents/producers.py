@@ -8,7 +8,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from derender.lab.bench.documents.plots import TOP, Plot, prose
+from derender.lab.generate.documents.plots import TOP, Plot, prose
 from derender.lab.generate.running import run, run_browser, run_office
 
 PAPER = "paper.pdf"

@@ -1,4 +1,7 @@
-"""Measure the reading of documents and batches. It needs pdflatex with pgfplots, chromium and soffice."""
+"""Measure the reading of documents and batches: `python -m derender.lab.bench.documents`.
+
+It needs pdflatex with pgfplots, chromium and soffice.
+"""
 
 from __future__ import annotations
 
@@ -14,8 +17,8 @@ from random import Random
 
 from PIL import Image
 
-from derender.lab.bench.documents.plots import make_plots, prose, worst_error
-from derender.lab.bench.documents.producers import PRODUCERS, typeset
+from derender.lab.generate.documents.plots import make_plots, prose, worst_error
+from derender.lab.generate.documents.producers import PRODUCERS, typeset
 from derender.pipeline.api import read_all
 from derender.pipeline.opening import open_figures
 from derender.pipeline.reader import Options

@@ -1,0 +1,1 @@
+"""PDFs of known charts among prose, by real producers."""
