@@ -9,7 +9,7 @@ from scipy import ndimage
 from derender.lab.generate.chart import FEATURES, RENDERERS, TYPES, generate
 from derender.lab.generate.chart.data import make_plan
 from derender.lab.generate.chart.features import choose
-from derender.lab.generate.chart.scales import Ruler
+from derender.lab.generate.chart.scales import Axis
 
 
 def pixels(data):
@@ -83,7 +83,7 @@ def test_stretching_and_jpeg():
     ],
 )  # fmt: skip
 def test_numbers_are_printed_as_people_do(numbers, value, text):
-    assert Ruler("linear", (), (0, 1), numbers=numbers, minus="−").write(value) == text
+    assert Axis("linear", (), (0, 1), numbers=numbers, minus="−").write(value) == text
 
 
 @pytest.mark.parametrize(

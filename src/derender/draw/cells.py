@@ -13,9 +13,9 @@ from derender.scene.model import Scene
 
 
 def layered_svg(scene: Scene, size: tuple[int, int], under: Iterable[str] = (), over: Iterable[str] = ()) -> str:
-    """The scene, with elements between its ground and its shapes, and on top of all."""
-    head, ground, *rest, tail = scene_to_svg(scene, size).splitlines()
-    return "\n".join([head, ground, *under, *rest, *over, tail]) + "\n"
+    """The scene, with elements between its background and its shapes, and on top of all."""
+    head, background, *rest, tail = scene_to_svg(scene, size).splitlines()
+    return "\n".join([head, background, *under, *rest, *over, tail]) + "\n"
 
 
 def patches(place: Placed, boxes: Iterable[Box] | Array, fill: Colour) -> str:

@@ -37,8 +37,8 @@ def scene_to_svg(scene: Scene, size: tuple[int, int]) -> str:
         "stroke-miterlimit": MITER_LIMIT if any(shape.stroke for shape in scene.shapes) else None,
         "font-family": f"{FAMILY},Verdana,sans-serif" if scene.texts else None,
     }
-    ground = element("rect", {"width": width, "height": height, "fill": hex_colour(scene.background)})
-    parts = [ground, *map(_shape, scene.shapes), *map(text_element, scene.texts)]
+    background = element("rect", {"width": width, "height": height, "fill": hex_colour(scene.background)})
+    parts = [background, *map(_shape, scene.shapes), *map(text_element, scene.texts)]
     return document(size, root, parts)
 
 

@@ -61,7 +61,7 @@ class Corrector:
     """One reading and its picture. It keeps what the verifier needs, so that each further correction is quick."""
 
     def __init__(self, reading: Reading, picture: Picture, ocr_model: Path | None = None) -> None:
-        self._reading, self._level, self._ocr_model = reading, deskewed(reading), ocr_model
+        self._reading, self._deskewed, self._ocr_model = reading, deskewed(reading), ocr_model
         self._picture, self._empties = picture, dict[str, Figure[Any]]()
 
     @cached_property
@@ -74,14 +74,14 @@ class Corrector:
         from derender.vision.evidence import Evidence
 
         picture = replace(self._picture, pixels=self.pixels, box=None)
-        part, box = cut(picture, frame_of(self._level) if is_part(self._level) else self._level.box)
+        part, box = cut(picture, frame_of(self._deskewed) if is_part(self._deskewed) else self._deskewed.box)
         return Evidence(part, self._ocr_model), box
 
     @cached_property
     def _first_faults(self) -> frozenset[object]:
         """What the checks say of the reading as it was. Any other problem of it is a doubt of its reader's."""
-        editable = self._level.kind and load_kind(self._level.kind).edits
-        return frozenset(map(_identity, self._checked(self._level).problems if editable else ()))
+        editable = self._deskewed.kind and load_kind(self._deskewed.kind).edits
+        return frozenset(map(_identity, self._checked(self._deskewed).problems if editable else ()))
 
     def corrected(self, correction: Correction) -> Corrected:
         if not correction.edits:
@@ -105,17 +105,17 @@ class Corrector:
         self._first_faults  # noqa: B018
 
     def _applied(self, edits: Sequence[Edit]) -> tuple[_Work, dict[int, str]]:
-        work, unused = _Work(self._level, self), {}
+        work, unused = _Work(self._deskewed, self), {}
         for index, edit in enumerate(edits):
             try:
-                work.apply(self._levelled(edit))
+                work.apply(self._deskewed_edit(edit))
             except ValueError as error:
                 unused[index] = str(error)
         return work, unused
 
-    def _levelled(self, edit: Edit) -> Edit:
+    def _deskewed_edit(self, edit: Edit) -> Edit:
         turn = self._reading.turn
-        return deskewed_hint(edit, Deskew(turn, self._reading.size), self._level.box) if turn else edit
+        return deskewed_hint(edit, Deskew(turn, self._reading.size), self._deskewed.box) if turn else edit
 
     def empty(self, kind: str) -> Figure[Any]:
         if not self._reading.pictured or self._picture.refusal:
@@ -145,7 +145,7 @@ class Corrector:
         """The reader's doubts stand until an edit answers them. The checks are held to what they gave the reader."""
         if work.started:
             return reading
-        first = {_identity(problem): problem for problem in self._level.problems}
+        first = {_identity(problem): problem for problem in self._deskewed.problems}
         doubts = [one for key, one in first.items() if key not in self._first_faults and not work.settles(one)]
         spurious = self._first_faults - first.keys()
         faults = [one for one in reading.problems if _identity(one) not in spurious]

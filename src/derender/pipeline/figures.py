@@ -10,10 +10,10 @@ from derender.pipeline.correcting import with_corrections
 from derender.pipeline.embedded import read_embedded
 from derender.pipeline.findings import finding_of, with_finding
 from derender.pipeline.opening import open_figures
+from derender.pipeline.outlying_hints import reporting, without_outliers
 from derender.pipeline.panels import read_panels
 from derender.pipeline.reader import Options, failure, fault
 from derender.pipeline.reading import Reading
-from derender.pipeline.stray_hints import reporting, without_strays
 from derender.sources.inputs import Source, name_of
 from derender.sources.limits import InputError
 from derender.sources.pages import ALL_PAGES
@@ -57,10 +57,10 @@ def no_figures(source: Source, options: Options) -> Reading:
 
 def read_figure(picture: Picture, options: Options) -> list[Reading]:
     """One reading, or one for each panel that is wanted. Raises InputError if the hints do not suit the picture."""
-    hints, strays = without_strays(options.hints, picture)
+    hints, outliers = without_outliers(options.hints, picture)
     taken = read_embedded(picture, options := replace(options, hints=hints))
     readings = [taken][: options.picks_panel(None)] if taken else read_panels(picture, options)
-    return with_corrections([reporting(_captioned(one), strays) for one in readings], picture, options)
+    return with_corrections([reporting(_captioned(one), outliers) for one in readings], picture, options)
 
 
 def _captioned(reading: Reading) -> Reading:

@@ -1,4 +1,4 @@
-"""Finding the figure in a plain picture: inside a browser's window, or turned by a scanner."""
+"""Finding the figure in a plain picture: cutting it out of a browser's window, and deskewing it."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ def out_of_window(picture: Picture, ocr_model: Path | None) -> Picture:
     return replace(picture, box=tuple(found)) if found else picture  # type: ignore[arg-type]
 
 
-def levelled(picture: Picture) -> Picture | None:
+def deskewed_picture(picture: Picture) -> Picture | None:
     """None unless the long lines in its box lean alike."""
     from derender.vision.documents.tilt import find_tilt
 

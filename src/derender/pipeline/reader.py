@@ -14,13 +14,13 @@ from derender.kinds.registry import FALLBACK, AnyKind, load_kind
 from derender.pipeline.base import Status
 from derender.pipeline.coordinates import deskewed_hints, in_file_coordinates
 from derender.pipeline.crop import cut, placed
-from derender.pipeline.framing import levelled, out_of_window, turned_to
+from derender.pipeline.framing import deskewed_picture, out_of_window, turned_to
 from derender.pipeline.hints import Hints
 from derender.pipeline.naming import place_name
 from derender.pipeline.opening import DECLINED, Selection
+from derender.pipeline.outlying_hints import reporting, without_outliers
 from derender.pipeline.reading import Reading
 from derender.pipeline.revising import Agents, Case, Reviser
-from derender.pipeline.stray_hints import reporting, without_strays
 from derender.scene.base import Box, Problem
 from derender.scene.deskew import Deskew
 from derender.scene.model import Scene
@@ -67,8 +67,8 @@ def _facts(picture: Picture, box: Box | None = None) -> dict[str, Any]:
 
 def read_picture(picture: Picture, options: Options) -> Reading:
     """As one figure. Raises InputError if the hints do not suit the picture."""
-    hints, strays = without_strays(options.hints, picture)
-    return reporting(Attempt(picture, replace(options, hints=hints)).finished(), strays)
+    hints, outliers = without_outliers(options.hints, picture)
+    return reporting(Attempt(picture, replace(options, hints=hints)).finished(), outliers)
 
 
 class Attempt:
@@ -103,20 +103,20 @@ class Attempt:
         hints = self.options.hints
         picture = self.picture if hints.crop else out_of_window(self.picture, self.options.ocr_model)
         if picture.tilt and not picture.turn:
-            self._look_at_level(turned_to(picture, picture.tilt), hints)
-            return self._read_level(hints)
-        if (not hints.kind or load_kind(hints.kind).upright) and (level := levelled(picture)):
-            self._look_at_level(level, hints)
+            self._look_at_deskewed(turned_to(picture, picture.tilt), hints)
+            return self._read_deskewed(hints)
+        if (not hints.kind or load_kind(hints.kind).upright) and (level := deskewed_picture(picture)):
+            self._look_at_deskewed(level, hints)
             if any(kind.upright for kind in candidate_kinds(self._evidence, hints.implied_kind)[:1]):
-                return self._read_level(hints)
+                return self._read_deskewed(hints)
         if picture is not self.picture:
             self._look_at(picture, hints)
         return self._read(hints)
 
-    def _look_at_level(self, level: Picture, given: Hints) -> None:
+    def _look_at_deskewed(self, level: Picture, given: Hints) -> None:
         self._look_at(level, deskewed_hints(given, Deskew(level.turn, level.size), self._box))
 
-    def _read_level(self, given: Hints) -> Reading:
+    def _read_deskewed(self, given: Hints) -> Reading:
         """Where a tick comes to lie depends on where its axis is, which only a first reading tells."""
         reading = self._read(self.options.hints)
         frame = getattr(reading.structure, "frame", None)

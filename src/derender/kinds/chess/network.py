@@ -22,7 +22,7 @@ def tiles_of(grey: Array) -> Array:
     return levels.reshape(8, SQUARE_PX, 8, SQUARE_PX).swapaxes(1, 2).reshape(64, 1, SQUARE_PX, SQUARE_PX)
 
 
-def log_odds(tiles: Array) -> Array:
+def classify_tiles(tiles: Array) -> Array:
     """(N, 13): the log probability of each of CLASSES."""
     scores = run_network(WEIGHTS, tiles)[0]
     return np.asarray(scores - np.logaddexp.reduce(scores, axis=1, keepdims=True))

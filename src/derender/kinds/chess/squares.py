@@ -1,4 +1,4 @@
-"""What stands on each square as the picture shows it: the network's odds, pooled over views and over twins."""
+"""What stands on each square as the picture shows it: the network's probabilities, pooled over views and over twins."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from derender.kinds.chess.network import CLASSES, SQUARE_PX, log_odds, tiles_of
+from derender.kinds.chess.network import CLASSES, SQUARE_PX, classify_tiles, tiles_of
 from derender.scene.base import Array
 from derender.vision.lattice.frames import resampled, shift
 
@@ -26,7 +26,7 @@ MEN = {"Q": 1, "R": 2, "B": 2, "N": 2, "P": 8}  # that a side starts with
 
 @dataclass(frozen=True, eq=False)
 class Squares:
-    odds: Array  # (64, 13) log probabilities, row by row from the picture's top left
+    log_probs: Array  # (64, 13) log probabilities, row by row from the picture's top left
     likeness: Array  # (64, 64) correlations
     tones: Array  # (64,) how light the middle of each square is, from about -1 to 1
 
@@ -43,18 +43,22 @@ def look_at(coloured: Array) -> Squares:
     """Of an upright board in RGB."""
     board = cv2.cvtColor(coloured, cv2.COLOR_RGB2GRAY)
     tiles = tiles_of(board)
-    odds = log_odds(tiles)
-    unsure = np.argsort(odds.max(axis=1), kind="stable")[:MOST_LOOKED_AGAIN]
-    if len(unsure := unsure[np.exp(odds[unsure].max(axis=1)) < SURE]):
+    log_probs = classify_tiles(tiles)
+    unsure = np.argsort(log_probs.max(axis=1), kind="stable")[:MOST_LOOKED_AGAIN]
+    if len(unsure := unsure[np.exp(log_probs[unsure].max(axis=1)) < SURE]):
         nudged = [tiles_of(resampled(board, shift(*nudge), (SIDE_PX, SIDE_PX)))[unsure] for nudge in NUDGES_PX]
-        views = log_odds(np.concatenate(nudged)).reshape(len(NUDGES_PX), len(unsure), -1)
-        odds[unsure] = (odds[unsure] + views.sum(axis=0)) / (1 + len(views))
+        views = classify_tiles(np.concatenate(nudged)).reshape(len(NUDGES_PX), len(unsure), -1)
+        log_probs[unsure] = (log_probs[unsure] + views.sum(axis=0)) / (1 + len(views))
     if len(marked := _marked(coloured)):  # A coloured arrow hides least in the channel in which it is brightest.
-        odds[marked] = np.logaddexp(odds[marked], log_odds(tiles_of(coloured.max(axis=2))[marked])) - np.log(2)
+        log_probs[marked] = np.logaddexp(
+            log_probs[marked], classify_tiles(tiles_of(coloured.max(axis=2))[marked])
+        ) - np.log(2)
     likeness = _likeness(board)
-    twins = (likeness > TWIN) & (odds.argmax(axis=1) > 0) & (odds.argmax(axis=1) > 0)[:, None] | np.eye(64, dtype=bool)
+    twins = (likeness > TWIN) & (log_probs.argmax(axis=1) > 0) & (log_probs.argmax(axis=1) > 0)[:, None] | np.eye(
+        64, dtype=bool
+    )
     tones = tiles[:, 0, BODY[0], BODY[1]].mean(axis=(1, 2))
-    return Squares(_normal(twins @ odds / twins.sum(axis=1, keepdims=True)), likeness, tones)
+    return Squares(_normal(twins @ log_probs / twins.sum(axis=1, keepdims=True)), likeness, tones)
 
 
 def _marked(coloured: Array) -> Array:
@@ -64,27 +68,27 @@ def _marked(coloured: Array) -> Array:
     return np.flatnonzero(vivid[:, :, BODY[0], BODY[1]].mean(axis=(2, 3)) > 0.1)
 
 
-def by_the_rules(odds: Array) -> Array:
-    """The odds, given that pawns avoid the back ranks, that a side has one king, and that promotion is rare."""
-    odds = odds.copy()
-    odds[np.ix_([*range(8), *range(56, 64)], [CLASSES.index("P"), CLASSES.index("p")])] -= BACK_RANK_PAWN
+def by_the_rules(log_probs: Array) -> Array:
+    """The same, given that pawns avoid the back ranks, that a side has one king, and that promotion is rare."""
+    log_probs = log_probs.copy()
+    log_probs[np.ix_([*range(8), *range(56, 64)], [CLASSES.index("P"), CLASSES.index("p")])] -= BACK_RANK_PAWN
     for king in map(CLASSES.index, "Kk"):
-        lead = odds[:, king] - np.delete(odds, king, axis=1).max(axis=1)
+        lead = log_probs[:, king] - np.delete(log_probs, king, axis=1).max(axis=1)
         if np.count_nonzero(lead > 0) > MOST_KINGS:
             continue
         first, second = np.argsort(-lead, kind="stable")[:2]
-        odds[:, king] -= np.clip(lead[first], 0, ODD_KING) * (np.arange(64) != first)
-        odds[first, king] += np.clip(-lead[second], 0, ODD_KING)
+        log_probs[:, king] -= np.clip(lead[first], 0, ODD_KING) * (np.arange(64) != first)
+        log_probs[first, king] += np.clip(-lead[second], 0, ODD_KING)
     for piece, usual in MEN.items():
         for own in map(CLASSES.index, (piece, piece.lower())):
-            lead = odds[:, own] - np.delete(odds, own, axis=1).max(axis=1)
+            lead = log_probs[:, own] - np.delete(log_probs, own, axis=1).max(axis=1)
             surplus = np.argsort(-lead, kind="stable")[usual:]
-            odds[surplus[(lead[surplus] > 0) & (lead[surplus] < PROMOTED)], own] -= PROMOTED
-    return _normal(odds)
+            log_probs[surplus[(lead[surplus] > 0) & (lead[surplus] < PROMOTED)], own] -= PROMOTED
+    return _normal(log_probs)
 
 
-def _normal(odds: Array) -> Array:
-    return np.asarray(odds - np.logaddexp.reduce(odds, axis=1, keepdims=True))
+def _normal(log_probs: Array) -> Array:
+    return np.asarray(log_probs - np.logaddexp.reduce(log_probs, axis=1, keepdims=True))
 
 
 def _likeness(board: Array) -> Array:

@@ -21,25 +21,31 @@ REVERSED_ROWS = 0.8  # by how much White's men must stand above Black's, on aver
 
 def verify_board(board: Chess, pixels: Array) -> Verdict:
     seen = look_at(upright(pixels, np.array(board.corners)))
-    doubts, problems = check_board(board, replace(seen, odds=by_the_rules(seen.odds)))
+    doubts, problems = check_board(board, replace(seen, log_probs=by_the_rules(seen.log_probs)))
     return Verdict(1 - len(doubts) / 64, tuple(problems))
 
 
 def check_board(board: Chess, seen: Squares) -> tuple[list[Doubt], list[Problem]]:
     """A square is doubtful if the network is not sure of its piece, or if it looks just like one with another piece."""
     order, letters = np.arange(64)[:: -1 if board.bottom == "black" else 1], board.letters
-    odds, classes = np.exp(seen.odds[order]), np.array([CLASSES.index(letter) for letter in letters])
+    probabilities, classes = np.exp(seen.log_probs[order]), np.array([CLASSES.index(letter) for letter in letters])
     pieces = classes > 0
     unlike = (seen.likeness[np.ix_(order, order)] > TWIN) & (classes != classes[:, None]) & pieces & pieces[:, None]
     unlike |= _toned_like(letters, seen.tones[order])
     doubts, problems = [], []
-    for k in np.flatnonzero((odds[np.arange(64), classes] < SURE) | unlike.any(axis=1)).tolist():
+    for k in np.flatnonzero((probabilities[np.arange(64), classes] < SURE) | unlike.any(axis=1)).tolist():
         if SQUARES[k] not in board.hinted:
             other = (
-                classes[unlike[k].argmax()] if unlike[k].any() else (odds[k] * (np.arange(13) != classes[k])).argmax()
+                classes[unlike[k].argmax()]
+                if unlike[k].any()
+                else (probabilities[k] * (np.arange(13) != classes[k])).argmax()
             )
             doubts.append(
-                Doubt(square=SQUARES[k], probability=round(float(odds[k, classes[k]]), 3), alternative=CLASSES[other])
+                Doubt(
+                    square=SQUARES[k],
+                    probability=round(float(probabilities[k, classes[k]]), 3),
+                    alternative=CLASSES[other],
+                )
             )
             message = f"{SQUARES[k]} ({name_of(letters[k])}) may be {name_of(CLASSES[other])}. Hint `chess.pieces`."
             problems.append(Problem(code="doubtful_square", message=message, box=board.square_box(k)))

@@ -28,8 +28,8 @@ EDGE = 0.42  # of the strongest ink nearby
 class Canvas:
     scale: float  # its pixels to one of the picture's
     pixels: Array  # (H, W, 3) uint8, dark on light
-    strength: Array  # (H, W) float32: how far each pixel stands out from its ground, from 0 to 1
-    ground: Array  # (H, W, 3) uint8: the picture with its lines and letters lifted off
+    strength: Array  # (H, W) float32: how far each pixel stands out from its background, from 0 to 1
+    background: Array  # (H, W, 3) uint8: the picture with its lines and letters lifted off
     ink: Array  # (H, W) bool
 
     def inked(self, places: Array) -> Array:
@@ -48,7 +48,7 @@ class Canvas:
 
     @cached_property
     def depth(self) -> Array:
-        """Each inked pixel's distance from bare ground."""
+        """Each inked pixel's distance from bare background."""
         return cv2.distanceTransform(self.ink.view(np.uint8), cv2.DIST_L2, 5)
 
 
@@ -63,23 +63,23 @@ def canvas_of(pixels: Array, scene: Scene, zoom: float = 1.0) -> Canvas:
     dark = sum(scene.background) < 3 * 100
     if dark:
         sized = 255 - sized
-    ground = cv2.morphologyEx(sized, cv2.MORPH_CLOSE, np.ones((WIDEST_INK_PX, WIDEST_INK_PX), np.uint8))
-    ground = cv2.min(ground, _fills(scene, scale, ground, dark))
-    red, green, blue = cv2.split(cv2.subtract(ground, sized))
+    background = cv2.morphologyEx(sized, cv2.MORPH_CLOSE, np.ones((WIDEST_INK_PX, WIDEST_INK_PX), np.uint8))
+    background = cv2.min(background, _fills(scene, scale, background, dark))
+    red, green, blue = cv2.split(cv2.subtract(background, sized))
     strength = cv2.max(cv2.max(red, green), blue).astype(np.float32) / 255
     ink = strength > np.maximum(FAINTEST, EDGE * cv2.dilate(strength, np.ones((7, 7), np.uint8)))
-    return Canvas(scale, sized, strength, ground, ink)
+    return Canvas(scale, sized, strength, background, ink)
 
 
-def _fills(scene: Scene, scale: float, ground: Array, dark: bool) -> Array:
+def _fills(scene: Scene, scale: float, background: Array, dark: bool) -> Array:
     """The scene's shaded regions on white. Without them, their narrow corners would count as ink."""
-    painted = np.full_like(ground, 255)
+    painted = np.full_like(background, 255)
     for part in scene.shapes:
         if part.fill and part.measures and (area := (part.measures.area or 0) * scale**2) > LETTER**2:
             loops = [loop * scale for loop in outline(part)]
             colour = [255 - level if dark else level for level in part.fill]
             # Strokes are sometimes fitted as a dark fill with pale ones over it.
-            seen = min(colour) > 150 or (np.abs(ground[::4, ::4] - np.array(colour)).max(axis=2) < 20).sum() > 10
+            seen = min(colour) > 150 or (np.abs(background[::4, ::4] - np.array(colour)).max(axis=2) < 20).sum() > 10
             if seen and 2 * area > THINNEST_FILL_PX * sum(np.abs(np.diff(loop)).sum() for loop in loops):
                 cv2.fillPoly(painted, [fixed(loop) for loop in loops], colour, cv2.LINE_8, SHIFT)
     return painted

@@ -26,12 +26,12 @@ class GeometryKind(Kind[Geometry, GeometryHints, Geometry]):
     formats = FORMATS
 
     def likelihood(self, evidence: Evidence) -> float:
-        from derender.kinds.geometry.score import could_be_diagram, worth_of
+        from derender.kinds.geometry.score import could_be_diagram, score_of
 
         if not could_be_diagram(evidence.writing.texts):
             return 0.0
         found = _unhinted(evidence)
-        return worth_of(found) if isinstance(found, Finding) else 0.0
+        return score_of(found) if isinstance(found, Finding) else 0.0
 
     def read(self, evidence: Evidence, hints: GeometryHints | None) -> Finding[Geometry] | Problem:
         from derender.kinds.geometry.read.read import looked_again

@@ -27,7 +27,7 @@ def could_be_diagram(texts: Sequence[Text]) -> bool:
     )
 
 
-def worth_of(finding: Finding[Geometry]) -> float:
+def score_of(finding: Finding[Geometry]) -> float:
     """A diagram's strokes meet, and its labels name their points or measure their parts."""
     diagram, texts = finding.figure.structure, finding.figure.scene.texts
     names = {point.name for point in diagram.points if point.printed}

@@ -21,7 +21,7 @@ LEAST_LINE_PX = 1.6  # a thinner line fades when it is scaled
 MOST_PIXELS = 20_000_000
 INKED = 70  # of 255
 STEP_PX = 0.5  # across a bond
-WORN = 0.7  # the share of a broken line that has ink
+BROKEN_COVER = 0.7  # the share of a broken line that has ink
 SOLID, STEADY = 0.85, 0.6  # the shares of a bond's rows that have ink, and that have its number of lines
 SHORTEST_SECOND, SHORTEST_THIRD = 0.5, 0.58  # the share of a bond that its other lines run along
 DIP = 0.7  # of the ink's darkness, under which there is a gap between two close dashes
@@ -51,7 +51,7 @@ class Section:
     taper: int  # 1 if it widens toward the end, -1 if toward the start, and else 0
 
 
-class Gauge:
+class Profiler:
     """The ink of a picture at a fine scale, and the section of each bond of one drawing."""
 
     def __init__(self, ink: Ink, molecule: Molecule) -> None:
@@ -203,8 +203,8 @@ class _Profile:
         solid, wavy = self._cover > SOLID and self._breaks < 2, self._wave > LEAST_WAVE * bond
         thin, one = width < BOLD + 0.02 * bond / self._usual, len(lines) == 1
         # A thin line breaks up in a scan. Whether it was dashed is then for the network to say.
-        worn = self._cover > WORN and thin and not self.taper
-        steady = self._counts[len(lines)] > STEADY and (solid or worn) and not self._ticked
+        broken = self._cover > BROKEN_COVER and thin and not self.taper
+        steady = self._counts[len(lines)] > STEADY and (solid or broken) and not self._ticked
         shown: dict[BondType, bool] = {
             "single": one and steady and thin and not wavy and not (self.taper and width > NARROWEST_WEDGE),
             "double": len(lines) == 2 and steady and self._longest > SHORTEST_SECOND,

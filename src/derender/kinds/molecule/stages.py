@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from derender.kinds.molecule.network.channels import PEAK_STRIDE
-from derender.kinds.molecule.sections import Gauge
+from derender.kinds.molecule.sections import Profiler
 from derender.kinds.molecule.sight import Sight
 from derender.kinds.molecule.structure import Molecule
 from derender.kinds.molecule.verify.ink import accounted_for
@@ -36,8 +36,8 @@ def draw_stages(molecule: Molecule, sight: Sight) -> Iterator[tuple[str, Array]]
     heat = cv2.resize(maps.heat.transpose(1, 2, 0), None, fx=PEAK_STRIDE, fy=PEAK_STRIDE)
     yield "molecule-peaks", (pale * (1 - heat.sum(2, keepdims=True).clip(0, 1)) + 230 * heat).astype(np.uint8)
     rows, columns = np.indices(maps.seen.shape) + 0.5
-    odds = maps.fields_at(columns + 1j * rows)[..., : 1 + len(STROKE_COLOURS)]
-    yield "molecule-bonds", (pale * odds[..., :1] + odds[..., 1:] @ STROKE_COLOURS).astype(np.uint8)
-    gauge = Gauge(sight.ink, molecule)
-    tints = np.where(accounted_for(molecule, gauge)[..., None], (215, 240, 215), (255, 255, 255))
-    yield "molecule-ink", (tints * (1 - gauge.darkness[..., None] / 255)).astype(np.uint8)
+    probabilities = maps.fields_at(columns + 1j * rows)[..., : 1 + len(STROKE_COLOURS)]
+    yield "molecule-bonds", (pale * probabilities[..., :1] + probabilities[..., 1:] @ STROKE_COLOURS).astype(np.uint8)
+    profiler = Profiler(sight.ink, molecule)
+    tints = np.where(accounted_for(molecule, profiler)[..., None], (215, 240, 215), (255, 255, 255))
+    yield "molecule-ink", (tints * (1 - profiler.darkness[..., None] / 255)).astype(np.uint8)

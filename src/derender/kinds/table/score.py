@@ -100,14 +100,14 @@ def _ruled_well(plan: Plan) -> bool:
 def _has_stacked_bars(plan: Plan, layout: Layout) -> bool:
     """Fills meet where a table's cells do, in a few places for all rows, and a bar's parts meet anywhere."""
     pixels, reach = layout.view.pixels, max(2, round(layout.height / 4))
-    ground = np.median(pixels[[0, -1]], axis=(0, 1))
+    background = np.median(pixels[[0, -1]], axis=(0, 1))
     bands = {row: lines[0][[1, 3]] for (row, _), lines in plan.lines.items()}
     meets = list[float]()
     for top, bottom in bands.values():
         # Just above and below the writing, a fill is bare.
         band = pixels[max(0, int(top) - 2) : int(bottom) + 3]
         colours = np.median(band[[0, 1, -2, -1]], axis=0)
-        filled = (np.abs(colours - ground).max(axis=1) > FILL_LEVELS) & (
+        filled = (np.abs(colours - background).max(axis=1) > FILL_LEVELS) & (
             np.ptp(band[[0, -1]], axis=0).max(axis=1) < FILL_LEVELS
         )
         steps = np.abs(colours[2 * reach :] - colours[: -2 * reach]).max(axis=1) > FILL_LEVELS

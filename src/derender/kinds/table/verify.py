@@ -165,9 +165,9 @@ def check_table(table: Table, scene: Scene) -> tuple[float, list[Problem]]:
             continue
         wrong += sum(one.width for one in own if code == "misplaced_text" or not one.text)
         problems.append(Problem(code=code, message=message, box=table.box_of(table.shares_of(span)), affects="values"))
-    strays = [one for own in held.values() for one in own]
-    problems += [Problem(code="misplaced_text", message="This writing is in no cell.", box=one.box) for one in strays]
-    explained = 1 - (wrong + sum(one.width for one in strays)) / max(sum(one.width for one in scene.texts), 1)
+    unplaced = [one for own in held.values() for one in own]
+    problems += [Problem(code="misplaced_text", message="This writing is in no cell.", box=one.box) for one in unplaced]
+    explained = 1 - (wrong + sum(one.width for one in unplaced)) / max(sum(one.width for one in scene.texts), 1)
     return max(explained, 0), [*problems, *_sudoku_clashes(table)][:MOST_PROBLEMS]
 
 

@@ -53,10 +53,10 @@ class Encoder:
 
     def similarity(self, first: Array, second: Array) -> float:
         """The cosine of the flattened last layers, as in VDLM (Wang et al., 2024)."""
-        side, ground = round(max(first.shape[:2]) * MARGIN), tuple(first[0, 0].tolist())
+        side, background = round(max(first.shape[:2]) * MARGIN), tuple(first[0, 0].tolist())
         left, top = (side - first.shape[1]) // 2, (side - first.shape[0]) // 2
         border = left, top, side - first.shape[1] - left, side - first.shape[0] - top
-        images = [ImageOps.expand(Image.fromarray(one), border, ground) for one in (first, second)]
+        images = [ImageOps.expand(Image.fromarray(one), border, background) for one in (first, second)]
         pixels = self._processor(images=images, return_tensors="pt")["pixel_values"].to(self._device)
         with self._torch.inference_mode():
             a, b = self._model(pixel_values=pixels).last_hidden_state.flatten(1).double()

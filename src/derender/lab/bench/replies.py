@@ -30,7 +30,7 @@ def keep_error(cache: Cache, key: str, error: ModelError) -> None:
     cache.put("reply", key, {"error": [error.code, error.reason]})
 
 
-class Line:
+class CachedChat:
     """A `Chat` for one trial. With `post`, a request that has no reply yet goes there, and nothing is contacted."""
 
     def __init__(self, model: Model, cache: Cache, post: Post | None = None) -> None:
@@ -86,7 +86,7 @@ class Line:
 
 @dataclass(frozen=True)
 class _OnLine(Model):
-    line: Line = field(kw_only=True)
+    line: CachedChat = field(kw_only=True)
 
     def _connect(self) -> Chat:
         return self.line

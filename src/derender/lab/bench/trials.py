@@ -21,7 +21,7 @@ from derender.lab.bench.conditions import Condition
 from derender.lab.bench.gallery import Gallery, Wanted, unread
 from derender.lab.bench.marking import answer_in, grid_in, mark
 from derender.lab.bench.posing import Posed, traced, wording
-from derender.lab.bench.replies import AWAITED, FATAL, Line, Post
+from derender.lab.bench.replies import AWAITED, FATAL, CachedChat, Post
 from derender.lab.bench.report import WRONG_BELOW
 from derender.lab.bench.sets.files import keep_picture
 from derender.lab.cases import Case, Question
@@ -169,15 +169,15 @@ class Examiner:
         about |= {"cluster": str(case.extra.get("family", case.id)), "tags": case.tags | task.question.tags}
         return Trial.model_validate(about | {"marking": task.question.marking} | found)
 
-    def _with_model(self, task: Task, work: Callable[[Task, Line], Fields]) -> Fields:
+    def _with_model(self, task: Task, work: Callable[[Task, CachedChat], Fields]) -> Fields:
         model = replace(cast(Model, self.model), temperature=task.condition.temperature)
-        with closing(Line(model, self.cache, self.post)) as line:
+        with closing(CachedChat(model, self.cache, self.post)) as line:
             found = work(task, line)
         if line.fault:
             raise line.fault
         return found | {"usage": line.usage, "notes": (*found.get("notes", ()), *line.notes)}
 
-    def _exhibits(self, task: Task, line: Line | None = None) -> list[Exhibit]:
+    def _exhibits(self, task: Task, line: CachedChat | None = None) -> list[Exhibit]:
         paths = [self.folder / image for image in task.images]
         if line and task.condition.agents:
             options = Options(Hints(kind=self._kind(task)), model=line.as_model())
@@ -197,7 +197,7 @@ class Examiner:
         declined = any(reading.kind is None for reading in readings)
         return found | {"read_right": _is_read_right(task, readings), "declined": declined}
 
-    def _ask(self, task: Task, line: Line) -> Fields:
+    def _ask(self, task: Task, line: CachedChat) -> Fields:
         condition, question, exhibits = task.condition, task.question, self._exhibits(task, line)
         own = task.case.extra.get("svg") if task.is_of_the_case else None
         sources = [] if condition.given != "svg" else [own] if isinstance(own, str) else list(map(traced, exhibits))
@@ -241,7 +241,7 @@ class Examiner:
         # A proved value that is none of the choices is a wrong answer, and no failure to give one.
         return found | {"reply": cut(str(solution), LONGEST_KEPT), "outcome": "marked" if answer else "unparsed"}
 
-    def _guess(self, task: Task, line: Line) -> Fields:
+    def _guess(self, task: Task, line: CachedChat) -> Fields:
         condition, grids = task.condition, puzzles.grids_of(task.question)
         every = [*grids, *(puzzles.SOLVED[:-1] if condition.one_shot else ())]
         exhibits = self._exhibits(task) if condition.reads else []

@@ -42,11 +42,11 @@ class Label:
 @dataclass
 class Page:
     size: tuple[int, int]
-    ground: Colour = (255, 255, 255)
+    background: Colour = (255, 255, 255)
     labels: list[Label] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self.image = Image.new("RGB", self.size, self.ground)
+        self.image = Image.new("RGB", self.size, self.background)
         self.draw = ImageDraw.Draw(self.image)
 
     def write(
@@ -84,9 +84,9 @@ class Page:
 def random_page(seed: int, font: Path, size: int, angles: Sequence[float]) -> Page:
     """Twelve labels: words, numbers and lone characters."""
     chance = random.Random(seed)
-    ink, ground = chance.choice(INKS)
+    ink, background = chance.choice(INKS)
     cell = max(9 * size, 90)
-    page = Page((4 * cell, 3 * cell), ground)
+    page = Page((4 * cell, 3 * cell), background)
     numbers = [chance.randrange(100), chance.randrange(1900, 2030), f"{chance.uniform(-9, 9):.1f}"]
     numbers += [f"{chance.randrange(100)}{chance.choice('%°')}"]
     texts = [*chance.sample(WORDS, 6), *map(str, numbers), *chance.sample("ABCDEFGHKMNPRSTXabdehkmxy0123456789", 2)]

@@ -13,7 +13,7 @@ from derender.kinds.shapes.compare import Truth, compare_scenes
 from derender.kinds.shapes.formats.pvd.schema import parse
 from derender.lab.train.data import about, pixels_of
 from derender.lab.train.recipe import Job, Recipe, Row, Scores, Settings, Student, means
-from derender.lab.train.rewards import fidelity, ground_of
+from derender.lab.train.rewards import background_of, fidelity
 from derender.pipeline.figures import read_source
 from derender.pipeline.hints import Hints
 from derender.pipeline.reader import Options
@@ -81,12 +81,12 @@ def _sample(row: Row) -> Traced:
 def _mark(samples: Sequence[Traced], write: Write) -> list[Scores]:
     """By the whole route, from the picture."""
     pictures = [pixels_of(one.image) for one in samples]
-    paths = [paths_in(pixels, ground_of(pixels)) for pixels in pictures]
+    paths = [paths_in(pixels, background_of(pixels)) for pixels in pictures]
     replies = iter(write([asked_of(path) for own in paths for path in own]))
     scores = []
     for one, pixels, own in zip(samples, pictures, paths, strict=True):
         described = [shapes_in(reply, (pixels.shape[1], pixels.shape[0])) for reply in islice(replies, len(own))]
-        scores.append(_marked(one, pixels, aggregate(described, ground_of(pixels))))
+        scores.append(_marked(one, pixels, aggregate(described, background_of(pixels))))
     return scores
 
 

@@ -103,7 +103,7 @@ def fidelity(pixels: Array, drawn: Array) -> float:
     return 1 - int(wrong.sum()) / max(1, int(ink.sum()))
 
 
-def ground_of(pixels: Array) -> Colour:
+def background_of(pixels: Array) -> Colour:
     """The commonest colour on the picture's rim."""
     colours, counts = np.unique(np.r_[pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]], axis=0, return_counts=True)
     return cast(Colour, tuple(colours[counts.argmax()].tolist()))
@@ -162,7 +162,9 @@ def _pvd_drawn(text: str, pixels: Array) -> Array | None:
     from derender.vision.check import redraw
 
     size = pixels.shape[1], pixels.shape[0]
-    drawn: Array | None = _or_none(lambda: redraw(aggregate([shapes_in(_body(text), size)], ground_of(pixels)), size))
+    drawn: Array | None = _or_none(
+        lambda: redraw(aggregate([shapes_in(_body(text), size)], background_of(pixels)), size)
+    )
     return drawn
 
 

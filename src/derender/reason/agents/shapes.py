@@ -20,16 +20,16 @@ from derender.scene.model import Scene
 from derender.scene.shapes import Shape
 from derender.scene.transform import shifted
 
-GROUND_LEVELS = 24  # in any channel; JPEG's ringing stays this near the ground
+BACKGROUND_LEVELS = 24  # in any channel; JPEG's ringing stays this near the background
 LEAST_GAIN = 0.005  # of the ink; less is no reason to trade fitted shapes for guessed ones
 FARTHEST = 4  # sides of the picture; a shape that reaches further is a slip of the digits, and dear to draw
 
 
-def paths_in(pixels: Array, ground: Colour) -> tuple[str, ...]:
-    """The paths that matter, back to front. The ground is made clear, as it is in the pictures that are trained on."""
+def paths_in(pixels: Array, background: Colour) -> tuple[str, ...]:
+    """The paths that matter, back to front. The background is made clear, as it is in training."""
     from derender.vision.tracing import decompose, trace
 
-    inked = np.abs(pixels.astype(np.int16) - ground).max(axis=2) > GROUND_LEVELS
+    inked = np.abs(pixels.astype(np.int16) - background).max(axis=2) > BACKGROUND_LEVELS
     file = io.BytesIO()
     Image.fromarray(np.dstack([pixels, inked * np.uint8(255)])).save(file, "PNG", compress_level=1)
     return decompose(trace(file.getvalue())).paths
@@ -49,18 +49,18 @@ def shapes_in(reply: str, size: tuple[int, int]) -> tuple[Shape, ...]:
     return shapes if max(reaches, default=0) <= FARTHEST * max(size) else ()
 
 
-def aggregate(described: Iterable[tuple[Shape, ...]], ground: Colour) -> Scene:
-    return compose(ground, [shape for shapes in described for shape in shapes])
+def aggregate(described: Iterable[tuple[Shape, ...]], background: Colour) -> Scene:
+    return compose(background, [shape for shapes in described for shape in shapes])
 
 
 def propose_shapes(panel: Panel, case: Case) -> Reading:
     """A single agent has no rival. Otherwise its scene replaces the fitted one only if it redraws better."""
-    ours, ground = case.reading, case.reading.scene.background
+    ours, background = case.reading, case.reading.scene.background
     x0, y0, x1, y1 = map(round, ours.box)
-    replies = (panel.chat.complete(asked_of(path)) for path in paths_in(case.picture.pixels[y0:y1, x0:x1], ground))
+    replies = (panel.chat.complete(asked_of(path)) for path in paths_in(case.picture.pixels[y0:y1, x0:x1], background))
     described = [shapes_in(reply.text, (x1 - x0, y1 - y0)) for reply in replies]
-    shapes = shifted(aggregate(described, ground), x0, y0).shapes
-    theirs = case.check(compose(ground, shapes, ours.scene.texts))
+    shapes = shifted(aggregate(described, background), x0, y0).shapes
+    theirs = case.check(compose(background, shapes, ours.scene.texts))
     if lost := described.count(()):
         message = f"The model gave no PVD for {lost} of the {len(described)} paths."
         problems = (Problem(code="no_pvd", message=message), *theirs.problems)

@@ -13,7 +13,7 @@ from derender.reason.geometry.linear import Clash, Linear
 from derender.reason.geometry.polynomial import Poly
 from derender.reason.geometry.quantities import Ratio
 from derender.reason.geometry.real import Real
-from derender.reason.geometry.sheet import ALGEBRA, Line
+from derender.reason.geometry.sheet import ALGEBRA, WorkingLine
 from derender.reason.geometry.surds import Surd, suggested
 
 BINARY_PLACES = 10  # a bare float with no more, such as 0.5 or 180, is a theorem's own constant
@@ -26,7 +26,7 @@ class Unconfirmed(Exception):
     """A number has no closed form that exact arithmetic bears out."""
 
 
-def exact_form(proof: Sequence[Line], goal: Ratio, value: float) -> str:
+def exact_form(proof: Sequence[WorkingLine], goal: Ratio, value: float) -> str:
     """Such as `25/4`, `7√3/2` or `64 - 16π`. Empty if there is none, as for sin 20°, or if it is not confirmed."""
     try:
         solution = ExactSolution(proof)
@@ -42,7 +42,7 @@ def exact_form(proof: Sequence[Line], goal: Ratio, value: float) -> str:
 class ExactSolution:
     """The exact value of each quantity of a proof, in terms of those that the proof leaves free."""
 
-    def __init__(self, proof: Sequence[Line]) -> None:
+    def __init__(self, proof: Sequence[WorkingLine]) -> None:
         self._linear = Linear()
         self._values: dict[str | int, Surd] = {}  # by a quantity's name, or a number's id
         self._arcsines: dict[str, Real] = {}  # the angles that have no closed form, as unknowns

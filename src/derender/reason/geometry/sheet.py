@@ -21,7 +21,7 @@ class Exhausted(Exception):
 
 
 @dataclass(frozen=True)
-class Line:
+class WorkingLine:
     """One line of working. An equation has two sides; any other statement has only its `text`."""
 
     theorem: str
@@ -37,7 +37,7 @@ class Line:
 class Sheet:
     def __init__(self, layout: Layout) -> None:
         self.layout, self.linear = layout, Linear()
-        self.lines: list[Line] = []
+        self.lines: list[WorkingLine] = []
         self.curved: dict[int, Poly] = {}  # the equations that are not linear, and not yet used up
         self.parallel: dict[frozenset[Corners], Support] = {}
         self.areas: dict[Corners, None] = {}  # the polygons whose areas are wanted
@@ -133,7 +133,7 @@ class Sheet:
         if not key or key in self._stated:
             return
         self._stated.add(key)
-        step = self._write(Line(theorem or self.theorem, because, (left, Poly.of(right)), source=self.source))
+        step = self._write(WorkingLine(theorem or self.theorem, because, (left, Poly.of(right)), source=self.source))
         if poly.degree > 1:
             self.curved[step] = poly
         elif not self.linear.add(poly, step):
@@ -143,9 +143,9 @@ class Sheet:
 
     def note(self, text: str, because: Support = NONE) -> Support:
         """Write down a statement that is no equation, and return the support that cites it."""
-        return frozenset([self._write(Line(self.theorem, because, text=text, source=self.source))])
+        return frozenset([self._write(WorkingLine(self.theorem, because, text=text, source=self.source))])
 
-    def _write(self, line: Line) -> int:
+    def _write(self, line: WorkingLine) -> int:
         if len(self.lines) >= MOST_STEPS:
             raise Exhausted
         self.lines.append(line)

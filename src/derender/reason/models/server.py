@@ -199,14 +199,14 @@ class ServerChat:
         estimate = sum(count_tokens(text_of(message)) for message in messages)
         most = MOST_TOKENS_PER_ESTIMATE * (estimate + count_tokens(json.dumps(list(tools)))) + LEAST_PICTURE_TOKENS
         if 0 < counted < most and not self._sees and any(map(pictures_of, messages)):
-            if self._is_blind():
+            if self._refuses_pictures():
                 raise ModelError("no_images", "The model takes no pictures (the server drops them without a word).")
             self._sees = True
         if estimate > LONG_PROMPT_TOKENS and 0 < counted < LEAST_TOKENS_PER_ESTIMATE * estimate:
             note = "The server counted far fewer tokens than were sent, and may have cut the prompt. Raise its context."
             self.notes += [note] * (note not in self.notes)
 
-    def _is_blind(self) -> bool:
+    def _refuses_pictures(self) -> bool:
         """Whether a one-word prompt costs the same with a picture as without."""
         import numpy as np
 

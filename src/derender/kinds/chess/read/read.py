@@ -33,21 +33,21 @@ def read_board(evidence: Evidence, hints: ChessHints, named: bool) -> Finding[Ch
         return Problem(code="no_board", message="No board of 8 by 8 light and dark squares was found.")
     place = Placed(corners=quad_of(frame.corners))
     seen = look_at(upright(lattices.pixels, frame.corners))
-    odds, hinted = _with_hints(by_the_rules(seen.odds), place, hints)
-    if not named and (not odds.argmax(axis=1).any() or np.sum(odds.max(axis=1) < np.log(SURE)) > MOST_DOUBTS):
+    log_probs, hinted = _with_hints(by_the_rules(seen.log_probs), place, hints)
+    if not named and (not log_probs.argmax(axis=1).any() or np.sum(log_probs.max(axis=1) < np.log(SURE)) > MOST_DOUBTS):
         return Problem(code="no_board", message="The board has no chess pieces on it.")
     bottom = hints.bottom or bottom_side(lattices.grey, frame.corners, evidence.ocr_model)
     order = np.arange(64)[:: -1 if bottom == "black" else 1]
     board = Chess(
         corners=place.corners,
-        fen=compressed([CLASSES[k] for k in odds[order].argmax(axis=1)]),
+        fen=compressed([CLASSES[k] for k in log_probs[order].argmax(axis=1)]),
         bottom=bottom or "white",
         side_from="user" if hints.bottom else "coordinates" if bottom else "assumed",
-        colors=_colours(lattices.pixels, frame.corners, odds.argmax(axis=1) == 0),
+        colors=_colours(lattices.pixels, frame.corners, log_probs.argmax(axis=1) == 0),
         hinted=tuple(SQUARES[order[k]] for k in hinted),
         ink=("s1",),
     )
-    doubts, problems = check_board(board, replace(seen, odds=odds))
+    doubts, problems = check_board(board, replace(seen, log_probs=log_probs))
     if lattices.chequer is None:
         problems.append(
             Problem(code="no_chequer", message="No light and dark squares were found, so the board's place is a guess.")
@@ -57,13 +57,13 @@ def read_board(evidence: Evidence, hints: ChessHints, named: bool) -> Finding[Ch
     return Finding(figure, 1 - len(doubts) / 64, tuple(problems))
 
 
-def _with_hints(odds: Array, place: Placed, hints: ChessHints) -> tuple[Array, list[int]]:
+def _with_hints(log_probs: Array, place: Placed, hints: ChessHints) -> tuple[Array, list[int]]:
     hinted = []
     for hint in hints.pieces:
         if cell := place.cell_at(hint.at, (8, 8)):
             hinted.append(8 * cell[0] + cell[1])
-            odds[hinted[-1]] = np.where(np.array(list(CLASSES)) == hint.piece, 0, -np.inf)
-    return odds, hinted
+            log_probs[hinted[-1]] = np.where(np.array(list(CLASSES)) == hint.piece, 0, -np.inf)
+    return log_probs, hinted
 
 
 def _colours(pixels: Array, corners: Array, empty: Array) -> tuple[Colour, Colour]:

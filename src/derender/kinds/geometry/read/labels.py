@@ -20,7 +20,7 @@ from derender.scene.outline import heading
 from derender.vision.fit.geometry import fit_line
 from derender.vision.text.boxes import recognise_box
 
-LEAST_ODDS, SURE = 0.5, 0.96
+LEAST_PROBABILITY, SURE = 0.5, 0.96
 CONFUSED = ("O", "0", "o", "1", "4")  # what a C, a 7 or an A is taken for
 MOST_REREAD = 30  # labels
 
@@ -33,7 +33,7 @@ class Label:
     turn: complex = 1
     ink: tuple[str, ...] = ()
     others: tuple[str, ...] = ()  # other readings
-    odds: float = 1.0
+    probability: float = 1.0
     given: bool = False  # whether a user typed it
 
     @cached_property
@@ -79,7 +79,7 @@ def corrected(labels: Sequence[Label], hints: Sequence[TextHint], scale: float) 
         near = [label for label in result if label.gap(at) < LETTER / 2]
         old = min(near, key=lambda label, at=at: abs(label.centre - at), default=None)  # type: ignore[misc]
         new = old or Label("", at, LETTER * (0.35 * len(hint.text) + 0.5j))
-        typed = [replace(new, text=hint.text, others=(), odds=1.0, given=True)] if hint.text else []
+        typed = [replace(new, text=hint.text, others=(), probability=1.0, given=True)] if hint.text else []
         result = [label for label in result if label is not old] + typed
     return result
 
@@ -115,7 +115,7 @@ def _summed(first: Label, second: Label, covered: Array, left: Array, reader: Re
         return None
     whole = _boxed("", np.r_[first.corners(), second.corners()])
     again = reader.read(np.concatenate(own)) if (own := _ink_of(whole, pieces_of(left, 3))) else None
-    signed = again and again.value and again.odds > 0.7 and re.search(r".[-−+].", again.text)
+    signed = again and again.value and again.probability > 0.7 and re.search(r".[-−+].", again.text)
     return (first, replace(again, ink=first.ink + second.ink)) if again and signed else None
 
 
@@ -265,7 +265,11 @@ class Rereader:
             wider = self._votes(page, 1.6)
             votes = {text: (votes.get(text, 0) + wider.get(text, 0)) / 2 for text in votes | wider}
         ranked = sorted(votes, key=lambda text: -votes[text])
-        return replace(label, text=ranked[0], others=tuple(ranked[1:]), odds=sum(votes.values())) if ranked else None
+        return (
+            replace(label, text=ranked[0], others=tuple(ranked[1:]), probability=sum(votes.values()))
+            if ranked
+            else None
+        )
 
     def _votes(self, page: Array, stretch: float) -> dict[str, float]:
         grey = cv2.resize((255 - 255 * page).astype(np.uint8), None, fx=stretch, fy=1, interpolation=cv2.INTER_CUBIC)
@@ -286,12 +290,19 @@ def reread(labels: Sequence[Label], left: Array, reader: Rereader) -> list[Label
         # The recogniser is sure of itself even where it has passed over a glyph.
         glyphs = sum(np.ptp(piece.imag) > 0.55 * LETTER for piece in own)
         short = bool(label.value) and glyphs > len(re.sub(r"[-−—+=°.\s]", "", label.text)) + label.text.count("+")
-        sound = label.is_legible and label.odds > SURE and not askew and not short and label.text not in CONFUSED
+        sound = label.is_legible and label.probability > SURE and not askew and not short and label.text not in CONFUSED
         again = reader.read(np.concatenate(own)) if own and not sound and "frac" not in label.text else None
         readings = [replace(label, text=other, others=()) for other in label.others]
         if again:
-            better = again.odds > (LEAST_ODDS if askew else min(label.odds, SURE)) or not label.is_legible
-            better |= short and again.odds > 0.7 and len(again.text.replace(" ", "")) > len(label.text.replace(" ", ""))
+            better = (
+                again.probability > (LEAST_PROBABILITY if askew else min(label.probability, SURE))
+                or not label.is_legible
+            )
+            better |= (
+                short
+                and again.probability > 0.7
+                and len(again.text.replace(" ", "")) > len(label.text.replace(" ", ""))
+            )
             again = replace(again, ink=label.ink)
             readings = [again, label, *readings] if better else [label, again, *readings]
         elif own and abs(label.turn - 1) < 0.15:
@@ -301,7 +312,9 @@ def reread(labels: Sequence[Label], left: Array, reader: Rereader) -> list[Label
     return result
 
 
-def missed_labels(pieces: Sequence[Array], reader: Rereader, least_odds: float = LEAST_ODDS) -> Iterator[Label]:
+def missed_labels(
+    pieces: Sequence[Array], reader: Rereader, least_probability: float = LEAST_PROBABILITY
+) -> Iterator[Label]:
     """Ink of a letter's size that nothing else accounts for, where it reads as a label."""
     rows: list[Array] = []
     for piece in sorted(pieces, key=lambda piece: -len(piece)):
@@ -321,7 +334,7 @@ def missed_labels(pieces: Sequence[Array], reader: Rereader, least_odds: float =
             legible = next((reading for reading in readings if reading.is_legible), None)
             if (
                 legible
-                and label.odds > least_odds
+                and label.probability > least_probability
                 and not (legible.text in "1Il" and (_is_bar(row) or np.ptp(row.imag) > 1.4 * LETTER))
             ):
                 yield legible
@@ -349,17 +362,19 @@ def with_degrees(labels: Sequence[Label], left: Array) -> list[Label]:
     return result
 
 
-def completed(labels: Sequence[Label], stray: Sequence[Array], left: Array, reader: Rereader) -> list[Label]:
-    """Values are read again with any stray ink on their line, such as a root's sign or a first digit."""
+def completed(labels: Sequence[Label], residual: Sequence[Array], left: Array, reader: Rereader) -> list[Label]:
+    """Values are read again with any residual ink on their line, such as a root's sign or a first digit."""
     result = []
     for label in labels:
-        near = [p for p in stray if len(p) > 12 and label.gap(p).min() < 0.5 * LETTER and np.ptp(p.imag) < 1.8 * LETTER]
+        near = [
+            p for p in residual if len(p) > 12 and label.gap(p).min() < 0.5 * LETTER and np.ptp(p.imag) < 1.8 * LETTER
+        ]
         near = [p for p in near if abs(p.imag.mean() - label.centre.imag) < 0.5 * LETTER]
         if near and not label.is_name and "frac" not in label.text:
             again = reader.read(np.concatenate(_ink_of(label, pieces_of(left, 3)) + near))
             kept = again and label.text.replace(" ", "") in again.text.replace(" ", "")
             kept = kept or (label.text == "1" and again and again.text in ("4", "7"))
-            if again and kept and (again.value or again.text[-1] in "+-−") and again.odds > 0.7:
+            if again and kept and (again.value or again.text[-1] in "+-−") and again.probability > 0.7:
                 label = replace(again, ink=label.ink)
         result.append(label)
     return result

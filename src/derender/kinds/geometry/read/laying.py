@@ -285,7 +285,9 @@ class _Layer:
         for edge in edges:
             along = np.linspace(0, edge.length, 30)
             near = np.min([distance(other, edge.place(along)) for other in self.strokes] or [along + 99], axis=0) < 5
-            sides = [sample(self.canvas.ground.min(axis=2), edge.place(along + off)).astype(int) for off in (3j, -3j)]
+            sides = [
+                sample(self.canvas.background.min(axis=2), edge.place(along + off)).astype(int) for off in (3j, -3j)
+            ]
             differs = np.abs(sides[0] - sides[1]) > 20
             if np.mean(differs & ~near) > 0.3 and edge.length > 1.2 * LETTER and len(self.strokes) < MOST_STROKES:
                 self._keep(edge)

@@ -36,7 +36,7 @@ from derender.kinds.geometry.wording import point_name
 from derender.scene.base import Array, Problem
 from derender.scene.model import Scene
 
-STRAY_PX = 20  # pixels: half a tick
+RESIDUAL_PX = 20  # pixels: half a tick
 OTHER_ZOOMS, MOST_MENDED = (0.83, 1.17), 8  # a reading with more problems is of something else
 CLOSE_CALL = 0.12  # in cost, between a label's place and its runner-up
 
@@ -47,14 +47,16 @@ def read_geometry(
     """`zoom` enlarges the canvas beyond its standard scale. The verdict is always given at the standard one."""
     found = survey(canvas_of(pixels, scene, zoom), scene, ocr_model)
     if texts and (labels := corrected(found.labels, texts, found.canvas.scale)):
-        found.guides.follow(labels)
-        stray = [piece for piece in found.stray if all(x.gap(piece).max() > LETTER / 4 for x in labels if x.given)]
-        found = replace(found, labels=labels, stray=stray)
+        found.leaders.follow(labels)
+        residual = [
+            piece for piece in found.residual if all(x.gap(piece).max() > LETTER / 4 for x in labels if x.given)
+        ]
+        found = replace(found, labels=labels, residual=residual)
     if not found.plan.strokes:
         return Problem(code="no_figure", message="The picture has no lines or circles.")
     if len(found.plan.at) > MOST_POINTS:
         return Problem(code="too_many_points", message=f"The figure has more than {MOST_POINTS} points.")
-    placings = attach(found.labels, Slots(found.plan, found.labels, found.guides, found.sweeps), zoom)
+    placings = attach(found.labels, Slots(found.plan, found.labels, found.leaders, found.sweeps), zoom)
     plan, placings = _with_spots(found.plan, placings)
     printed = _printed(placings)
     names = _names(plan, printed)
@@ -75,7 +77,7 @@ def read_geometry(
         line_names=_line_names(plan, names, placings),
         shaded=tuple(regions.shades(found.canvas, names)),
     )
-    explained = 1 - sum(map(len, found.stray)) / max(int(found.canvas.ink.sum()), 1)
+    explained = 1 - sum(map(len, found.residual)) / max(int(found.canvas.ink.sum()), 1)
     standard = found.canvas if zoom == 1 else canvas_of(pixels, scene)
     doubts = (*_problems(found, placings, printed, statements), *_lost_zeros(diagram))
     problems = (*doubts, *verify_geometry(diagram, scene, standard).problems)
@@ -142,7 +144,7 @@ def _printed(placings: Sequence[Placing]) -> dict[int, Placing]:
     """The label of each point that has one. Of two with one name, the surer keeps it."""
     naming = [(p.option, p) for p in placings if p.option and p.option.slot.type == "point"]
     by_name: dict[str, tuple[int, Placing]] = {}
-    for option, placing in sorted(naming, key=lambda pair: pair[0].cost - pair[1].label.odds):
+    for option, placing in sorted(naming, key=lambda pair: pair[0].cost - pair[1].label.probability):
         by_name.setdefault(_name(placing), (option.slot.points[0], placing))
     return dict(by_name.values())
 
@@ -242,6 +244,6 @@ def _problems(
         elif option and others and others[0].cost < option.cost + CLOSE_CALL:
             message = f'The label "{label.text}" fits another part of the figure about as well.'
             yield Problem(code="doubtful_label", message=message, box=box(label.corners()))
-    if stray := [piece for piece in found.stray if len(piece) >= STRAY_PX]:
+    if residual := [piece for piece in found.residual if len(piece) >= RESIDUAL_PX]:
         message = "Some ink is no line, circle, mark or label of the figure."
-        yield Problem(code="unexplained_ink", message=message, box=box(np.concatenate(stray)))
+        yield Problem(code="unexplained_ink", message=message, box=box(np.concatenate(residual)))

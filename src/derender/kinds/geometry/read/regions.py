@@ -94,7 +94,9 @@ class Regions:
 
     def shades(self, canvas: Canvas, names: Sequence[str]) -> Iterator[Shade]:
         """Neighbouring regions of one tint are one shade."""
-        rim = np.concatenate([canvas.ground[0], canvas.ground[-1], canvas.ground[:, 0], canvas.ground[:, -1]])
+        rim = np.concatenate(
+            [canvas.background[0], canvas.background[-1], canvas.background[:, 0], canvas.background[:, -1]]
+        )
         paper = np.percentile(rim, 75, axis=0)
         tints: list[tuple[Array, list[Edge]]] = []
         for loop, holes in self._with_holes(self.loops):
@@ -117,7 +119,7 @@ class Regions:
         for hole in holes:
             flood(mask, self.outline(hole), 0)
         inner = cv2.erode(mask, np.ones((7, 7), np.uint8)).view(bool)
-        # A small region is narrower than the widest ink, so it is read from the picture and not from its ground.
+        # A small region is narrower than the widest ink, so it is read from the picture and not from its background.
         return np.asarray(np.median(canvas.pixels[inner][::5], axis=0)) if np.count_nonzero(inner) > 25 else None
 
     def sides(self, loop: Loop, names: Sequence[str]) -> tuple[Side, ...]:

@@ -15,8 +15,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from derender.kinds.geometry.canvas import LETTER, turn
-from derender.kinds.geometry.read.guides import Guides
 from derender.kinds.geometry.read.labels import Label
+from derender.kinds.geometry.read.leaders import Leaders
 from derender.kinds.geometry.read.marks import Sweep
 from derender.kinds.geometry.read.plan import ON_PX, Plan, Wedge
 from derender.kinds.geometry.read.strokes import Bow, Straight, distance
@@ -38,15 +38,15 @@ class Option(NamedTuple):
 
 
 class Slots:
-    def __init__(self, plan: Plan, labels: Sequence[Label], guides: Guides, sweeps: Sequence[Sweep]) -> None:
-        self.plan, self.guides = plan, guides
+    def __init__(self, plan: Plan, labels: Sequence[Label], leaders: Leaders, sweeps: Sequence[Sweep]) -> None:
+        self.plan, self.leaders = plan, leaders
         self.numbers = {int(label.text) for label in labels if re.fullmatch(r"[0-9]{1,2}", label.text)}
         self.named = {p for p, at in enumerate(plan.at) if any(x.is_name and x.gap(at) < 0.8 * LETTER for x in labels)}
         self.lettered = sum(label.is_name for label in labels)
         values = [label.value for label in labels if label.value and not label.is_name]
         self.angular = all(value.degrees or (value.is_bare and value.algebra.isdigit()) for value in values)
         self.arced = {sweep.wedge for sweep in sweeps}
-        lengths = [x for x in labels if x.value and not (x.value.degrees or x.is_name or x in guides.spans)]
+        lengths = [x for x in labels if x.value and not (x.value.degrees or x.is_name or x in leaders.spans)]
         self.crowd = Counter(
             min(plan.lines, key=lambda k, x=x: float(distance(plan.strokes[k], x.centre)), default=-1)  # type: ignore[misc]
             for x in lengths
@@ -69,7 +69,7 @@ class Slots:
                 for end in (plan.on[line][0], plan.on[line][-1]):
                     if len(plan.through(end)) == 1 and end not in plan.dots:
                         yield Option(0.1 + 0.8 * self._gap(label, end), Slot("line", (), line))
-        if not (name := point_name(label.text)) or label in self.guides.tips:
+        if not (name := point_name(label.text)) or label in self.leaders.tips:
             return
         doubt = (0.0 if name[1] else self._doubt(label)) + 1.2 * (name[0] == "I" and not self.late)
         for point, at in enumerate(plan.at):
@@ -105,8 +105,8 @@ class Slots:
             if 2 * label.half.imag < 0.85 * LETTER or self.lettered < 3
             else 1.2
         )
-        if label in self.guides.spans:
-            yield from self._spanned(*self.guides.spans[label])
+        if label in self.leaders.spans:
+            yield from self._spanned(*self.leaders.spans[label])
             return
         if value.degrees:
             yield from self._angles(label, value.number)
@@ -162,7 +162,7 @@ class Slots:
         return count
 
     def _lengths(self, label: Label) -> Iterator[Option]:
-        plan, tip = self.plan, self.guides.tips.get(label)
+        plan, tip = self.plan, self.leaders.tips.get(label)
         for line in plan.lines:
             row, stroke = plan.on[line], plan.strokes[line]
             assert isinstance(stroke, Straight)
@@ -242,7 +242,7 @@ class Slots:
                 yield Option(cost, Slot("reflex" if reflex else "angle", wedge.points))
 
     def _in_wedge(self, label: Label, wedge: Wedge) -> float | None:
-        vertex, tip = self.plan.at[wedge.vertex], self.guides.tips.get(label)
+        vertex, tip = self.plan.at[wedge.vertex], self.leaders.tips.get(label)
         place = tip[0] if tip else label.centre
         reach, size = abs(place - vertex), wedge.size
         if reach > 9 * LETTER or not reach:
@@ -265,7 +265,7 @@ class Slots:
         return cost + 1.3 * self._blocked(place, vertex) + 0.8 * (reach > 0.8 * max(arms))
 
     def _arcs(self, label: Label, type: Literal["arc", "arc length"], degrees: float | None) -> Iterator[Option]:
-        plan, tip = self.plan, self.guides.tips.get(label)
+        plan, tip = self.plan, self.leaders.tips.get(label)
         place = tip[0] if tip else label.centre
         for k, bow in plan.bows.items():
             outwards = (place - bow.centre) / (abs(place - bow.centre) or 1)

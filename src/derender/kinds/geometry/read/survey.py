@@ -9,9 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from derender.kinds.geometry.canvas import LETTER, Canvas, pieces_of, sample
-from derender.kinds.geometry.read.guides import Guides, follow_leaders, part_guides, trace_arrows
 from derender.kinds.geometry.read.labels import (
-    LEAST_ODDS,
+    LEAST_PROBABILITY,
     Label,
     Rereader,
     completed,
@@ -25,6 +24,7 @@ from derender.kinds.geometry.read.labels import (
     writing_mask,
 )
 from derender.kinds.geometry.read.laying import find_strokes
+from derender.kinds.geometry.read.leaders import Leaders, follow_leaders, part_leaders, trace_arrows
 from derender.kinds.geometry.read.marks import (
     Boxed,
     Notch,
@@ -51,11 +51,11 @@ class Survey:
     canvas: Canvas
     plan: Plan
     labels: list[Label]
-    guides: Guides
+    leaders: Leaders
     boxes: list[Boxed]
     notches: list[Notch]
     sweeps: list[Sweep]
-    stray: list[Array]  # the pieces of ink that are none of these
+    residual: list[Array]  # the pieces of ink that are none of these
 
 
 def survey(canvas: Canvas, scene: Scene, ocr_model: Path | None) -> Survey:
@@ -66,12 +66,12 @@ def survey(canvas: Canvas, scene: Scene, ocr_model: Path | None) -> Survey:
     left = canvas.ink & ~covered
     labels = with_degrees(with_fractions(without_strokes(labels, left), covered, left, reader), left)
     labels = reread(rejoined(labels, covered, left, reader), left, reader)
-    strokes, guides = part_guides(canvas, strokes, labels)
+    strokes, leaders = part_leaders(canvas, strokes, labels)
     strokes = [stroke for stroke in strokes if not _is_angle_arc(stroke, strokes)]
     named = writing_mask(canvas, [label for label in labels if label.is_name])
     plan = plan_of(strokes, find_dots(canvas, strokes, writing_mask(canvas, labels)), named)
     plan = _without_chance_centres(plan, labels)
-    return _small_ink(Survey(canvas, plan, labels, guides, [], [], [], []), reader)
+    return _small_ink(Survey(canvas, plan, labels, leaders, [], [], [], []), reader)
 
 
 def _without_chance_centres(plan: Plan, labels: list[Label]) -> Plan:
@@ -89,7 +89,7 @@ def _without_chance_centres(plan: Plan, labels: list[Label]) -> Plan:
 
 def _is_writing(label: Label) -> bool:
     """A text that reads badly has often taken in a dash or an arrow."""
-    return label.text not in STROKE_LIKE and (label.odds > LEAST_ODDS or label.is_legible)
+    return label.text not in STROKE_LIKE and (label.probability > LEAST_PROBABILITY or label.is_legible)
 
 
 def _is_numbering(label: Label, strokes: list[Stroke]) -> bool:
@@ -100,8 +100,8 @@ def _is_numbering(label: Label, strokes: list[Stroke]) -> bool:
 
 def _small_ink(found: Survey, reader: Rereader) -> Survey:
     """Marks, leaders and missed letters. What reads as nothing, or as a bare stroke, may be any of them."""
-    canvas, plan, guides, strokes = found.canvas, found.plan, found.guides, found.plan.strokes
-    covered = cover(canvas, [*strokes, *guides.strokes])
+    canvas, plan, leaders, strokes = found.canvas, found.plan, found.leaders, found.plan.strokes
+    covered = cover(canvas, [*strokes, *leaders.strokes])
     left = canvas.ink & ~covered
     doubted = [x for x in found.labels if x.text in STROKE_LIKE or (len(x.text) < 3 and not x.is_legible)]
     labels = [label for label in found.labels if label not in doubted]
@@ -111,27 +111,27 @@ def _small_ink(found: Survey, reader: Rereader) -> Survey:
     labels += without_strokes([x for x in clear if x.is_legible and abs(x.turn - 1) < 0.1], unwritten)
     pieces = pieces_of(_unwritten(unwritten, writing_mask(canvas, labels)), SPECK_PX)
     pieces, extra = without_heads(plan, pieces[:MOST_PIECES]), pieces[MOST_PIECES:]
-    pieces = [p for p in pieces if not any(distance(stroke, p).max() < 0.6 * LETTER for stroke in guides.strokes)]
+    pieces = [p for p in pieces if not any(distance(stroke, p).max() < 0.6 * LETTER for stroke in leaders.strokes)]
     free = [p for p in pieces if all(distance(s, p).min() > s.width / 2 + 3 for s in strokes)]
     labels += [x for x in missed_labels(free, reader, SURE_OF_LETTER) if x.text not in STROKE_LIKE]
     labels = rejoined(completed(labels, _unlabelled(free, labels), left, reader), covered, left, reader)
-    guides.follow(labels)
+    leaders.follow(labels)
     arrows, pieces = trace_arrows(canvas, _unlabelled(pieces, labels), strokes, labels)
     # The two halves of an arrow on a parallel would pass for a short leader, and two arcs for such an arrow.
     arcs, pieces = find_sweeps(plan, pieces)
     parallels, rest = find_notches(plan, pieces, ("arrow",))
     # An arrow that is alone in the figure is the two halves of a leader, where it crosses a line.
     parallels, pieces = (parallels, rest) if len(parallels) > 1 else ([], pieces)
-    pieces = follow_leaders([*pieces, *(arc.ink for arc in arcs)], strokes, labels, guides, arrows)
+    pieces = follow_leaders([*pieces, *(arc.ink for arc in arcs)], strokes, labels, leaders, arrows)
     sweeps, pieces = find_sweeps(plan, pieces)
     notches, pieces = find_notches(plan, pieces, ("arrow", "tick"))
     pieces = [piece for piece in pieces if not _is_fringe(piece, strokes, plan)]
     labels += missed_labels(pieces, reader)
     labels = with_degrees(rejoined(labels, covered, left, reader), left)
-    guides.follow(labels)
-    stray = _unlabelled(pieces, labels) + extra
-    labels = [x for x in labels if x in guides.tips or x in guides.spans or not _is_numbering(x, strokes)]
-    return Survey(canvas, plan, labels, guides, boxes, parallels + notches, sweeps, stray)
+    leaders.follow(labels)
+    residual = _unlabelled(pieces, labels) + extra
+    labels = [x for x in labels if x in leaders.tips or x in leaders.spans or not _is_numbering(x, strokes)]
+    return Survey(canvas, plan, labels, leaders, boxes, parallels + notches, sweeps, residual)
 
 
 def _unlabelled(pieces: list[Array], labels: list[Label]) -> list[Array]:

@@ -16,7 +16,7 @@ from derender.vision.pixels import strongest_channel
 MOST_TRIED = 5  # lattices of one frame
 LEAST_HELD = 0.7  # of the edges
 LEAST_RULED = 0.8  # of the lines of a ruled grid, which show as edges
-STRAY = 0.4  # cells: an edge this long inside a cell means that the cells are too large
+INNER_EDGE = 0.4  # cells: an edge this long inside a cell means that the cells are too large
 THICKEST_LINE = 0.34  # of a cell
 THIN_REACH_PX = 4
 LINE_LEVELS = 9  # a line is at least this far from the cells beside it
@@ -48,7 +48,9 @@ def best_panel(lattices: list[Cells]) -> Found | None:
     lattices = [one for one in lattices if min(one.across.held, one.down.held) > LEAST_HELD]
     thin = [one for one in lattices if all(s.thickness <= THICKEST_LINE * s.pitch + 1 for s in (one.across, one.down))]
     clean = [
-        one for one in thin if one.across.stray < STRAY * one.down.pitch and one.down.stray < STRAY * one.across.pitch
+        one
+        for one in thin
+        if one.across.stray < INNER_EDGE * one.down.pitch and one.down.stray < INNER_EDGE * one.across.pitch
     ]
     # Where thin lines explain every edge, a finer lattice would only make cells of them.
     coarse = next((one.across.pitch for one in clean if max(one.across.reach, one.down.reach) < THIN_REACH_PX), 0)
@@ -143,7 +145,7 @@ def spoilt_cells(cells: Cells, colours: Array, slack: float = 0) -> Array:
 
 
 def _trimmed(cells: Cells) -> Cells:
-    """Without rows of bare ground round an ARC grid, such as the one that holds an axis's ticks."""
+    """Without rows of bare background round an ARC grid, such as the one that holds an axis's ticks."""
     own = arc_misfit(cells.colours) < ARC_LEVELS
     rows, columns = np.flatnonzero(own.any(axis=1)), np.flatnonzero(own.any(axis=0))
     if own.all() or not own.any() or not own[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1].all():

@@ -137,7 +137,7 @@ def _is_clear(found: Found, arc: bool, lattices: Lattices) -> bool:
     varied = np.ptp(cells.colours, axis=(0, 1)).max() > ARC_LEVELS
     share = cells.across.count * cells.across.pitch * cells.down.count * cells.down.pitch / lattices.grey.size
     if arc and cells.square and (varied or found.line is not None) and (np.prod(cells.shape) >= 9 or share > 0.3):
-        # On a ground of its own colours, an unruled frame is an object in some larger grid.
+        # On a background of its own colours, an unruled frame is an object in some larger grid.
         on_page = arc_misfit(np.array(lattices.ground, np.float32)) > ARC_LEVELS
         return bool(found.line is not None or (cells.view.framed and on_page) or share > 0.9)
     sharp = all(
@@ -186,13 +186,13 @@ def _whole_sheet(lattices: Lattices, first: Found) -> tuple[list[Found], list[Pr
             and (arc or own.line is not None)
         ):
             found.append(own)
-        elif arc and not _is_furniture(frame.corners, lattices) and (like := _like(lattices.view(frame), first)):
+        elif arc and not _is_page_element(frame.corners, lattices) and (like := _like(lattices.view(frame), first)):
             found.append(like)
     message = "This may be another grid. Crop it, and read it alone."
     return found, [Problem(code="unread_grid", message=message, box=box) for box in _unread(lattices, found) if arc]
 
 
-def _is_furniture(corners: Array, lattices: Lattices) -> bool:
+def _is_page_element(corners: Array, lattices: Lattices) -> bool:
     """A window's bars and panes run off the picture."""
     return bool(corners.min() < 2 or (corners.max(axis=0) > np.array(lattices.grey.shape[::-1]) - 2).any())
 
@@ -216,7 +216,7 @@ def _unread(lattices: Lattices, found: Sequence[Found]) -> Iterator[Box]:
     for x0, y0, x1, y1 in lattices.drawings.tolist():
         corners = np.array([[x0, y0], [x1, y0], [x1, y1], [x0, y1]])
         if (
-            not _is_furniture(corners, lattices)
+            not _is_page_element(corners, lattices)
             and min(x1 - x0, y1 - y0) > 2 * found[0].cells.across.pitch
             and not any(_overlap(corners, one) for one in found)
         ):

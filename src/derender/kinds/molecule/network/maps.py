@@ -24,8 +24,8 @@ LEAST_NARROW_GLYPH = 0.08  # the same for the second letter of Cl or Si, which l
 
 
 def softmax(logits: Array, axis: int = -1) -> Array:
-    odds = np.exp(logits - logits.max(axis, keepdims=True))
-    return np.asarray(odds / odds.sum(axis, keepdims=True))
+    probabilities = np.exp(logits - logits.max(axis, keepdims=True))
+    return np.asarray(probabilities / probabilities.sum(axis, keepdims=True))
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +34,7 @@ class Glyph:
 
     centre: complex
     size: complex
-    odds: Array  # of each character of the alphabet
+    probabilities: Array  # of each character of the alphabet
     scripts: Array
     link: str
     note: float  # the probability that it is no part of a molecule
@@ -46,7 +46,7 @@ class Glyph:
 
     @property
     def character(self) -> str:
-        return channels.ALPHABET[int(self.odds.argmax())]
+        return channels.ALPHABET[int(self.probabilities.argmax())]
 
     @property
     def script(self) -> str:
@@ -105,11 +105,13 @@ class Maps:
 
     def glyphs_at(self, places: Array) -> list[Glyph]:
         said = _interpolate(self._glyphs, places)
-        odds, scripts = softmax(said[:, channels.CHARACTER]), softmax(said[:, channels.SCRIPT])
+        probabilities, scripts = softmax(said[:, channels.CHARACTER]), softmax(said[:, channels.SCRIPT])
         sizes = np.exp(said[:, channels.SIZE].clip(-3, 3)) @ (channels.USUAL_GLYPH_PX * np.array([1, 1j]))
         notes, links = 0.5 + 0.5 * np.tanh(said[:, channels.NOTE.start] / 2), said[:, channels.LINK].argmax(1)
         return [
-            Glyph(complex(at), complex(sizes[k]), odds[k], scripts[k], channels.LINKS[links[k]], float(notes[k]))
+            Glyph(
+                complex(at), complex(sizes[k]), probabilities[k], scripts[k], channels.LINKS[links[k]], float(notes[k])
+            )
             for k, at in enumerate(places)
         ]
 

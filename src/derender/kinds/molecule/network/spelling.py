@@ -9,7 +9,7 @@ from derender.kinds.molecule.network.channels import ALPHABET, SCRIPTS
 from derender.kinds.molecule.network.maps import Glyph
 
 BEAM = 24
-LEAST_ODDS = 0.003
+LEAST_PROBABILITY = 0.003
 # Many fonts draw these alike, so each takes a share of its twins' probability, and the grammar decides.
 TWINS = ("Il1", "O0o", "Cc", "Ss", "Pp", "Zz", "Xx", "+⊕", "-⊖", "([", ")]")
 RAISED_LETTERS = "tin"  # as in ᵗBu
@@ -25,12 +25,14 @@ def prior_of(text: str) -> float:
 
 
 def _choices(glyph: Glyph) -> dict[str, float]:
-    odds = {ALPHABET[k]: float(glyph.odds[k]) for k in (glyph.odds > LEAST_ODDS).nonzero()[0]}
+    probabilities = {
+        ALPHABET[k]: float(glyph.probabilities[k]) for k in (glyph.probabilities > LEAST_PROBABILITY).nonzero()[0]
+    }
     for twins in TWINS:
-        total = sum(odds.get(one, 0) for one in twins)
-        odds |= {one: max(odds.get(one, 0), TWIN_SHARE * total) for one in twins if total}
+        total = sum(probabilities.get(one, 0) for one in twins)
+        probabilities |= {one: max(probabilities.get(one, 0), TWIN_SHARE * total) for one in twins if total}
     raised, choices = float(glyph.scripts[SCRIPTS.index("super")]), dict[str, float]()
-    for character, own in odds.items():
+    for character, own in probabilities.items():
         if character.isdigit():
             choices[character.translate(RAISED)] = own * raised
             own *= 1 - raised
@@ -38,16 +40,18 @@ def _choices(glyph: Glyph) -> dict[str, float]:
             own *= max(float(glyph.scripts[SCRIPTS.index("base")]), OFF_BASELINE)
         plain = character.translate(_WRITTEN)
         choices[plain] = choices.get(plain, 0) + own * prior_of(character)
-    return {character: own for character, own in choices.items() if own > LEAST_ODDS}
+    return {character: own for character, own in choices.items() if own > LEAST_PROBABILITY}
 
 
 def spellings(glyphs: Sequence[Glyph], allowed: Callable[[str], object]) -> dict[str, float]:
     """Each allowed string that is at all likely, with its probability, the likeliest first."""
     beam = [("", 1.0)]
     for choices in map(_choices, glyphs):
-        longer = ((text + character, odds * own) for text, odds in beam for character, own in choices.items())
+        longer = (
+            (text + character, probability * own) for text, probability in beam for character, own in choices.items()
+        )
         beam = sorted(longer, key=lambda one: -one[1])[:BEAM]
-    return {text: odds for text, odds in beam if allowed(text)}
+    return {text: probability for text, probability in beam if allowed(text)}
 
 
 def as_seen(glyphs: Sequence[Glyph]) -> str:

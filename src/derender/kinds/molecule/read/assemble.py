@@ -35,7 +35,7 @@ def rounded_box(box: Box) -> Box:
 
 
 class Assembly:
-    """What the network sees at one scale. `odds` has the probability of each type for each bond, by its id."""
+    """What the network sees at one scale. `probabilities` has that of each type for each bond, by its id."""
 
     def __init__(self, maps: Maps) -> None:
         self.maps, self.height = maps, capital_height(maps.glyphs)
@@ -48,7 +48,7 @@ class Assembly:
         for word in [one for one in self.words if one in self._bonded]:
             if len(word.glyphs) > 1 and word.glyphs[-1].character in PUNCTUATION:
                 self.words.append(Word([word.glyphs.pop()]))
-        self.odds = {
+        self.probabilities = {
             f"b{number}": dict(zip(cast(tuple[BondType, ...], STROKES[BONDS]), link.strokes.tolist(), strict=True))
             for number, link in enumerate(self.links, 1)
         }
@@ -89,7 +89,7 @@ class Assembly:
         firsts |= {word: Node(centre(word.box), word) for word in self.words if self._is_atom(word, ends)}
         order = sorted(firsts, key=lambda atom: firsts[atom].at.real)
         ids = {atom: f"a{number}" for number, atom in enumerate(order, 1)}
-        bonds = [self._bond(id, link, ids) for id, link in zip(self.odds, self.links, strict=True)]
+        bonds = [self._bond(id, link, ids) for id, link in zip(self.probabilities, self.links, strict=True)]
         atoms = [
             self._atom(ids[atom], firsts[atom], [one for one in bonds if ids[atom] in one.atoms]) for atom in order
         ]
@@ -105,8 +105,8 @@ class Assembly:
     def _is_atom(self, word: Word, ends: list[Node]) -> bool:
         if word in self._bonded or all(gap_to(word.box, end.at) > SALT_REACH for end in ends):
             return False
-        odds = spellings(word.glyphs, partial(self._stands_alone, word))
-        return bool(max(odds.values(), default=0) > LIKELY_CHARACTER ** len(word.glyphs))
+        probabilities = spellings(word.glyphs, partial(self._stands_alone, word))
+        return bool(max(probabilities.values(), default=0) > LIKELY_CHARACTER ** len(word.glyphs))
 
     def _stands_alone(self, word: Word, text: str) -> bool:
         """An ion or an acid does, and so does any formula beside the plus sign of a reaction."""
@@ -142,7 +142,7 @@ class Assembly:
         text = "".join(
             " " * (gap > space) + one.character for gap, one in zip([0, *gaps], word.glyphs, strict=True)
         ).strip()
-        sure = OTHER not in text and min(glyph.odds.max() for glyph in word.glyphs) > 0.5
+        sure = OTHER not in text and min(glyph.probabilities.max() for glyph in word.glyphs) > 0.5
         return Note(box=rounded_box(self.maps.box_in_picture(word.box)), text=text if sure else "")
 
 

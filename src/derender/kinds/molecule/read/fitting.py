@@ -14,7 +14,7 @@ from derender.kinds.molecule.ink import Ink
 from derender.kinds.molecule.network.channels import BOND_PX, HEADING, STROKES
 from derender.kinds.molecule.network.maps import Maps
 from derender.kinds.molecule.read.assemble import rounded, rounded_box
-from derender.kinds.molecule.sections import Gauge
+from derender.kinds.molecule.sections import Profiler
 from derender.kinds.molecule.structure import Arrow, Bond, BondType, Molecule, Note, RingCircle
 from derender.scene.boxes import bounds, centre, extent, gap_between, gap_to, moved
 from derender.vision.pixels import components, interpolate
@@ -69,8 +69,8 @@ def find_arrows(maps: Maps) -> Iterator[Arrow]:
         rows, columns = np.nonzero(labels[window.slices] == number)
         points = (columns + window[0] + 0.5 + 1j * (rows + window[1] + 0.5))[:: 1 + len(rows) // 400]
         said = maps.fields_at(points)
-        odds = said[:, STROKES.index("arrow")]
-        if odds.mean() > 0.3 and (heading := odds @ (said[:, HEADING] @ np.array([1, 1j]))):
+        probabilities = said[:, STROKES.index("arrow")]
+        if probabilities.mean() > 0.3 and (heading := probabilities @ (said[:, HEADING] @ np.array([1, 1j]))):
             middle = points.mean()
             way = np.exp(0.5j * np.angle(((points - middle) ** 2).sum()))
             way *= np.sign((heading * way.conjugate()).real)
@@ -103,22 +103,24 @@ def with_captions(molecule: Molecule, ink: Ink) -> Molecule:
 
 
 def with_measured_width(molecule: Molecule, ink: Ink) -> Molecule:
-    plain, gauge = [bond for bond in molecule.bonds if bond.type in ("single", "aromatic")], Gauge(ink, molecule)
-    widths = [gauge.section(bond).line_width for bond in plain[:: 1 + len(plain) // MEASURED_BONDS]]
+    plain, profiler = [bond for bond in molecule.bonds if bond.type in ("single", "aromatic")], Profiler(ink, molecule)
+    widths = [profiler.section(bond).line_width for bond in plain[:: 1 + len(plain) // MEASURED_BONDS]]
     return molecule.model_copy(update={"line_width": round(median(widths or [0]), 2) or molecule.line_width})
 
 
-def with_measured_bonds(molecule: Molecule, gauge: Gauge, odds: Mapping[str, Mapping[BondType, float]]) -> Molecule:
+def with_measured_bonds(
+    molecule: Molecule, profiler: Profiler, probabilities: Mapping[str, Mapping[BondType, float]]
+) -> Molecule:
     """Each bond gets the likeliest type that the ink allows, and a wedge starts where the ink is narrow."""
     own = molecule.bonds_by_atom()
     labelled = {atom.id for atom in molecule.atoms if atom.label not in ("", "C", "CH")}
 
     def fitted(bond: Bond) -> Bond:
-        section = gauge.sections[bond.id]
+        section = profiler.sections[bond.id]
         if bond.type not in section.types or (
             bond.type == "single" and abs(section.lines[0]) > OFF_CENTRE * molecule.bond_length
         ):
-            tried = ((one, gauge.section(one)) for one in _aimed_aside(bond, molecule))
+            tried = ((one, profiler.section(one)) for one in _aimed_aside(bond, molecule))
             fits = [(one, found) for one, found in tried if bond.type in found.types]
             bond, section = min(fits, key=lambda fit: min(map(abs, fit[1].lines)), default=(bond, section))
         if "crossed" in section.types and bond.type in ("single", "double", "wedge", "bold"):
@@ -126,8 +128,14 @@ def with_measured_bonds(molecule: Molecule, gauge: Gauge, odds: Mapping[str, Map
         if bond.type in ("single", "wedge") and section.types == {"hash"} and section.taper:
             bond = bond.model_copy(update={"type": "hash"})
         if bond.type != "aromatic" and bond.type not in section.types:
-            rivals = [name for name in sorted(section.types - {"aromatic"}) if odds[bond.id].get(name, 0) > LEAST_RIVAL]
-            bond = bond.model_copy(update={"type": max(rivals, key=odds[bond.id].__getitem__, default=bond.type)})
+            rivals = [
+                name
+                for name in sorted(section.types - {"aromatic"})
+                if probabilities[bond.id].get(name, 0) > LEAST_RIVAL
+            ]
+            bond = bond.model_copy(
+                update={"type": max(rivals, key=probabilities[bond.id].__getitem__, default=bond.type)}
+            )
         if bond.type not in ("wedge", "hash", "bold", "wavy"):
             return bond
         # With no taper, the stereocentre is the likelier one of the two atoms.

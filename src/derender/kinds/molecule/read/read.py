@@ -25,7 +25,7 @@ from derender.kinds.molecule.read.fitting import (
 from derender.kinds.molecule.read.likelihood import is_promising, likelihood_of, shows_bonds
 from derender.kinds.molecule.read.scale import LARGEST_LETTER, SMALLEST_LETTER, Outline
 from derender.kinds.molecule.schemes import with_smiles
-from derender.kinds.molecule.sections import Gauge
+from derender.kinds.molecule.sections import Profiler
 from derender.kinds.molecule.sight import Sight
 from derender.kinds.molecule.structure import NO_MOLECULE, Bond, BondType, Molecule
 from derender.kinds.molecule.verify.drawing import verify_molecule
@@ -129,18 +129,20 @@ class _Reader:
     def verified(self, assembly: Assembly) -> Finding[Molecule]:
         sight = self._sight
         first = with_measured_width(with_captions(self._unfitted(assembly), sight.ink), sight.ink)
-        gauge = Gauge(sight.ink, first)
-        molecule, unused = with_hints(with_measured_bonds(first, gauge, assembly.odds), self._hints)
-        gauge = gauge if molecule == first else Gauge(sight.ink, molecule)
+        profiler = Profiler(sight.ink, first)
+        molecule, unused = with_hints(with_measured_bonds(first, profiler, assembly.probabilities), self._hints)
+        profiler = profiler if molecule == first else Profiler(sight.ink, molecule)
         molecule, scene = drawn(
-            with_smiles(molecule), sight.ink.paper, {id: one.lines for id, one in gauge.sections.items()}
+            with_smiles(molecule), sight.ink.paper, {id: one.lines for id, one in profiler.sections.items()}
         )
         doubts = [
             bond.problem("doubtful_bond", f"The bond {bond.id} may not be {bond.type}.")
             for bond in molecule.bonds
-            if _is_in_doubt(bond, assembly.odds.get(bond.id, {}), gauge.sections[bond.id].types)
+            if _is_in_doubt(bond, assembly.probabilities.get(bond.id, {}), profiler.sections[bond.id].types)
         ]
-        return judged(Figure(molecule, scene, sight.size), verify_molecule(molecule, sight, gauge), [*unused, *doubts])
+        return judged(
+            Figure(molecule, scene, sight.size), verify_molecule(molecule, sight, profiler), [*unused, *doubts]
+        )
 
 
 def _best_scale(bond: float, letter: float) -> float:
@@ -156,8 +158,10 @@ def _rescaling(assembly: Assembly) -> float:
     return _best_scale(assembly.bond_px, assembly.height if lettered else 0)
 
 
-def _is_in_doubt(bond: Bond, odds: Mapping[BondType, float], shown: frozenset[BondType]) -> bool:
+def _is_in_doubt(bond: Bond, probabilities: Mapping[BondType, float], shown: frozenset[BondType]) -> bool:
     """Whether the network is against the type that the ink shows, or leans to another that the ink allows too."""
-    if bond.hinted or bond.type in ("aromatic", "crossed") or odds[bond.type] >= SURE_BOND:
+    if bond.hinted or bond.type in ("aromatic", "crossed") or probabilities[bond.type] >= SURE_BOND:
         return False
-    return odds[bond.type] < LEAST_RIVAL or any(odds.get(other, 0) > POSSIBLE_BOND for other in shown - {bond.type})
+    return probabilities[bond.type] < LEAST_RIVAL or any(
+        probabilities.get(other, 0) > POSSIBLE_BOND for other in shown - {bond.type}
+    )

@@ -9,7 +9,7 @@ from itertools import combinations
 import numpy as np
 
 from derender.kinds.molecule.graph import cross, rings, sides_of
-from derender.kinds.molecule.sections import INKED, Gauge
+from derender.kinds.molecule.sections import INKED, Profiler
 from derender.kinds.molecule.structure import Bond, Molecule
 from derender.scene.base import Problem
 from derender.scene.boxes import gap_to, grown
@@ -24,10 +24,10 @@ OFF_CIRCLE = 0.05
 SHORTEST_BOND, HALF_BOND = 0.3, 0.6
 
 
-def wrong_bonds(molecule: Molecule, gauge: Gauge) -> Iterator[Problem]:
+def wrong_bonds(molecule: Molecule, profiler: Profiler) -> Iterator[Problem]:
     atoms, bonds = {atom.id: atom for atom in molecule.atoms}, molecule.bonds_by_atom()
     for bond in molecule.bonds:
-        section, name = gauge.sections[bond.id], f"The bond {bond.id}"
+        section, name = profiler.sections[bond.id], f"The bond {bond.id}"
         first, second = own = [atoms[id] for id in bond.atoms]
         if any(
             gap_to(atom.box, end) > AT_ATOM * molecule.bond_length for atom, end in zip(own, bond.line, strict=True)
@@ -48,14 +48,14 @@ def wrong_bonds(molecule: Molecule, gauge: Gauge) -> Iterator[Problem]:
             )
 
 
-def wrong_circles(molecule: Molecule, gauge: Gauge) -> Iterator[Problem]:
+def wrong_circles(molecule: Molecule, profiler: Profiler) -> Iterator[Problem]:
     """Each circle is on the ink and in a ring of aromatic bonds. Such a bond has a circle, or a dashed second line."""
     places, circled = {atom.id: complex(*atom.at) for atom in molecule.atoms}, set[frozenset[str]]()
     types, found = {frozenset(bond.atoms): bond.type for bond in molecule.bonds}, rings(molecule)
     for circle in molecule.circles:
-        inked = grow(gauge.darkness > INKED, round(OFF_CIRCLE * gauge.bond))
+        inked = grow(profiler.darkness > INKED, round(OFF_CIRCLE * profiler.bond))
         middle, line = complex(*circle.center), np.zeros(inked.shape, np.uint8)
-        gauge.ring(line, middle, circle.radius, 1, 1)
+        profiler.ring(line, middle, circle.radius, 1, 1)
         ring = min(found, key=lambda one: abs(sum(places[id] for id in one) / len(one) - middle), default=())
         circled |= sides_of(ring)
         if {types[side] for side in sides_of(ring)} != {"aromatic"} or inked[
@@ -64,7 +64,7 @@ def wrong_circles(molecule: Molecule, gauge: Gauge) -> Iterator[Problem]:
             box = grown(circle.center * 2, circle.radius)
             yield Problem(code="wrong_bond", message="This is no circle in a ring of aromatic bonds.", box=box)
     for bond in molecule.bonds:
-        low, high = gauge.sections[bond.id].extent
+        low, high = profiler.sections[bond.id].extent
         one_line = high - low < SECOND_LINE * molecule.line_width
         if bond.type == "aromatic" and one_line and not bond.hinted and frozenset(bond.atoms) not in circled:
             yield bond.problem("wrong_bond", f"The bond {bond.id} is aromatic, and has no circle or dashes.")

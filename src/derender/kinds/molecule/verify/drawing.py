@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from derender.kinds.molecule.chemistry import NEEDS_RDKIT, Chemistry, has_rdkit
 from derender.kinds.molecule.network.maps import Maps
 from derender.kinds.molecule.schemes import steps
-from derender.kinds.molecule.sections import Gauge
+from derender.kinds.molecule.sections import Profiler
 from derender.kinds.molecule.sight import Sight
 from derender.kinds.molecule.structure import Molecule
 from derender.kinds.molecule.verify.bonds import doubtful_carbons, wrong_bonds, wrong_circles
@@ -18,16 +18,16 @@ from derender.scene.base import Problem
 from derender.vision.check import Verdict
 
 
-def verify_molecule(molecule: Molecule, sight: Sight, gauge: Gauge | None = None) -> Verdict:
+def verify_molecule(molecule: Molecule, sight: Sight, profiler: Profiler | None = None) -> Verdict:
     if not Maps.affords(sight.ink, molecule.scale):
         return Verdict(0, (Problem(code="too_large", message="At its scale, the drawing is too large to check."),))
-    gauge, maps = gauge or Gauge(sight.ink, molecule), sight.maps(molecule.scale)
-    explained, residual = residual_ink(molecule, gauge)
+    profiler, maps = profiler or Profiler(sight.ink, molecule), sight.maps(molecule.scale)
+    explained, residual = residual_ink(molecule, profiler)
     problems = (
         *_wrong_chemistry(molecule),
         *_open_reactions(molecule),
-        *wrong_bonds(molecule, gauge),
-        *wrong_circles(molecule, gauge),
+        *wrong_bonds(molecule, profiler),
+        *wrong_circles(molecule, profiler),
         *doubtful_carbons(molecule),
         *wrong_labels(molecule, maps),
         *unused_writing(molecule, maps),

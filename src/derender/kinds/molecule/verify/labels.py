@@ -42,10 +42,12 @@ def wrong_labels(molecule: Molecule, maps: Maps) -> Iterator[Problem]:
         if not (own := meaning(normalised(atom.label))):
             continue  # the chemistry's to report
         glyphs = maps.glyphs_at(np.array([maps.from_picture(centre(box)) for box in atom.characters], complex))
-        odds = spellings(glyphs, meaning) if glyphs else {}
-        likely = sum(share for text, share in odds.items() if meaning(text) == own)
-        if likely <= SURE_LABEL * sum(odds.values()) or likely < prior_of(atom.label) * LIKELY_CHARACTER ** len(glyphs):
-            rival = next((f"may be {text}" for text in odds if meaning(text) != own), "is not clear")
+        probabilities = spellings(glyphs, meaning) if glyphs else {}
+        likely = sum(share for text, share in probabilities.items() if meaning(text) == own)
+        if likely <= SURE_LABEL * sum(probabilities.values()) or likely < prior_of(
+            atom.label
+        ) * LIKELY_CHARACTER ** len(glyphs):
+            rival = next((f"may be {text}" for text in probabilities if meaning(text) != own), "is not clear")
             yield atom.problem("doubtful_atom", f"The label of {atom.name} {rival}. Hint `molecule.atoms`.")
         elif atom.label == "C" and [bond.type for bond in bonds[atom.id]] == ["single"] and not writes_carbons:
             yield atom.problem("doubtful_atom", f"The label of {atom.name} may be Cl. Hint `molecule.atoms`.")
@@ -94,7 +96,7 @@ def _may_be_label(note: Note, glyphs: list[Glyph], molecule: Molecule) -> bool:
     if net_charge(molecule.atoms) and spellings(glyphs, lambda text: text in USUAL_IONS):
         return True
     if all(one.character in ",." for one in glyphs):
-        # A raised dot is a radical or a worn minus sign, and a low one ends a sentence.
+        # A raised dot is a radical or a faded minus sign, and a low one ends a sentence.
         return any(note.box[3] < centre(box).imag for box in touched)
     lettered = any(one.character.isalpha() for one in glyphs) and glyphs[0].character != "("
     if touched and (lettered or note.text in ("+", "-", "")):

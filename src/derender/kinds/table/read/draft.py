@@ -8,7 +8,7 @@ from functools import reduce
 
 import numpy as np
 
-from derender.kinds.table.read.words import Line
+from derender.kinds.table.read.words import TextLine
 from derender.kinds.table.structure import Span
 from derender.scene.lattice import Cell
 
@@ -19,10 +19,10 @@ class Draft:
 
     xs: list[float]
     ys: list[float]
-    cells: dict[Cell, list[Line]]
+    cells: dict[Cell, list[TextLine]]
     spans: list[Span]
 
-    def row(self, number: int) -> dict[int, list[Line]]:
+    def row(self, number: int) -> dict[int, list[TextLine]]:
         """The written cells that start in a row, by their column."""
         return {column: lines for (row, column), lines in self.cells.items() if row == number}
 

@@ -12,7 +12,7 @@ from derender.kinds.table.read.cuts import Cut
 from derender.kinds.table.read.draft import Draft
 from derender.kinds.table.read.plan import Plan
 from derender.kinds.table.read.rows import OVER_CUT, SAME_LEVEL
-from derender.kinds.table.read.words import Line
+from derender.kinds.table.read.words import TextLine
 from derender.kinds.table.structure import Span
 from derender.kinds.table.values import is_value
 
@@ -47,11 +47,11 @@ def with_spanners(draft: Draft, plan: Plan, height: float) -> Draft:
     return draft
 
 
-def _is_header(row: dict[int, list[Line]], below: dict[int, list[Line]]) -> bool:
+def _is_header(row: dict[int, list[TextLine]], below: dict[int, list[TextLine]]) -> bool:
     return _share_of_values(row) < 0.5 < _share_of_values(below)
 
 
-def _share_of_values(row: dict[int, list[Line]]) -> float:
+def _share_of_values(row: dict[int, list[TextLine]]) -> float:
     return float(np.mean([is_value(lines[0].text) for column, lines in row.items() if column] or [False]))
 
 

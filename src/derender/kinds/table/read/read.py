@@ -15,7 +15,7 @@ from derender.kinds.table.read.plan import DRAWN, Plan, outer_labels, plan_of
 from derender.kinds.table.read.regions import find_regions, with_spaces, within
 from derender.kinds.table.read.rows import join_wrapped, split_stacked_values, with_row_groups
 from derender.kinds.table.read.views import has_rules, views_of, without_watermark
-from derender.kinds.table.read.words import Line, read_cells, read_line
+from derender.kinds.table.read.words import TextLine, read_cells, read_line
 from derender.kinds.table.score import could_be_table, is_table
 from derender.kinds.table.structure import Table, Writing
 from derender.kinds.table.verify import verify_table
@@ -61,7 +61,7 @@ def _finding(
     evidence: Evidence,
     layout: Layout,
     plan: Plan,
-    cells: dict[Cell, list[Line]],
+    cells: dict[Cell, list[TextLine]],
     hints: TableHints,
     doubts: tuple[Problem, ...],
 ) -> Finding[Table]:
@@ -138,7 +138,7 @@ def _table(draft: Draft, view: View) -> tuple[Table, list[Text]]:
     ), texts
 
 
-def _text(line: Line, view: View, id: str) -> Text:
+def _text(line: TextLine, view: View, id: str) -> Text:
     corners = np.array(view.quad(tuple(line.box.tolist()))) @ np.array([1, 1j])
     sides, box = np.abs([corners[1] - corners[0], corners[3] - corners[0]]).round(2).tolist(), _placed(view, line.box)
     width, height = sides[::-1] if line.angle else sides
@@ -183,9 +183,9 @@ def _shapes(table: Table, draft: Draft, layout: Layout, plan: Plan) -> Iterator[
             for a, b, n in ((y0, y1, len(pixels)), (x0, x1, pixels.shape[1]))
         )
         fills.append((span, as_colour(np.median(pixels[np.ix_(ys, xs)], axis=(0, 1)))))
-    ground, count = np.median(pixels[[0, -1]], axis=(0, 1)), 0
+    background, count = np.median(pixels[[0, -1]], axis=(0, 1)), 0
     for count, (span, fill) in enumerate(
-        (one for one in fills if np.abs(one[1] - ground).max() > layout.view.grain.floor + 2), 1
+        (one for one in fills if np.abs(one[1] - background).max() > layout.view.grain.floor + 2), 1
     ):
         yield table.part(table.shares_of(span)).outline(f"s{count}", fill)
     low, size = np.array([draft.xs[0], draft.ys[0]]), np.array([draft.xs[-1] - draft.xs[0], draft.ys[-1] - draft.ys[0]])
@@ -197,4 +197,4 @@ def _shapes(table: Table, draft: Draft, layout: Layout, plan: Plan) -> Iterator[
             x, y = pair.mean(axis=0).astype(int).clip(0, np.array(pixels.shape[1::-1]) - 1)
             ends.append(((a, b), (c, d)))
             shades.append(pixels[y, x])
-    yield from table.rules(f"s{count + 1}", ends, as_colour(np.median(shades or [ground], axis=0)), 1)
+    yield from table.rules(f"s{count + 1}", ends, as_colour(np.median(shades or [background], axis=0)), 1)

@@ -177,9 +177,9 @@ def _are_seams(upright: Array, box: Array, layout: Layout) -> Array:
     pixels, (xs, ys) = layout.view.pixels, centres(upright).T
     columns = np.clip(upright[:, [0, 2]] + [-2, 1], 0, pixels.shape[1] - 1).astype(int)
     sides = pixels[ys.astype(int)[:, None], columns].astype(int)
-    ground = np.median(pixels[[0, -1], ::8], axis=(0, 1))
+    background = np.median(pixels[[0, -1], ::8], axis=(0, 1))
     on_fill = (np.ptp(sides, axis=1).max(axis=1) <= SAME_LEVELS) & (
-        np.abs(sides[:, 0] - ground).max(axis=1) > SAME_LEVELS
+        np.abs(sides[:, 0] - background).max(axis=1) > SAME_LEVELS
     )
     same = np.abs(xs[:, None] - xs) < 0.5 * layout.height
     return np.asarray(~(same @ ~on_fill) & (same @ (upright[:, 3] - upright[:, 1]) < SEAM_SHARE * (box[3] - box[1])))

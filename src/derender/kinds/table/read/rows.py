@@ -10,7 +10,7 @@ import numpy as np
 
 from derender.kinds.table.read.draft import Draft
 from derender.kinds.table.read.plan import Plan
-from derender.kinds.table.read.words import Line
+from derender.kinds.table.read.words import TextLine
 from derender.kinds.table.structure import Span
 from derender.kinds.table.values import are_stacked_values
 
@@ -39,7 +39,7 @@ def _levels(middles: Sequence[float], height: float) -> list[float]:
     ]
 
 
-def _headings(cells: Sequence[Sequence[Line]], levels: Sequence[float], height: float) -> list[float]:
+def _headings(cells: Sequence[Sequence[TextLine]], levels: Sequence[float], height: float) -> list[float]:
     """The levels at which a name begins with no value beside it, as a heading in the stub does."""
     longer = (line for lines in cells if len(lines) > len(levels) for line in lines if line.text[:1].isupper())
     return [
@@ -47,7 +47,7 @@ def _headings(cells: Sequence[Sequence[Line]], levels: Sequence[float], height: 
     ]
 
 
-def _cuts_between(levels: Sequence[float], cells: Sequence[Sequence[Line]], height: float) -> list[float]:
+def _cuts_between(levels: Sequence[float], cells: Sequence[Sequence[TextLine]], height: float) -> list[float]:
     """Halfway, but under any line that goes on from the row above."""
     going_on = [line.middle for lines in cells for line in lines[1:] if line.text[:1].islower()]
     cuts = []
@@ -72,7 +72,7 @@ def with_row_groups(draft: Draft, plan: Plan) -> Draft:
 
 def join_wrapped(draft: Draft, plan: Plan, height: float) -> Draft:
     """Where rows are as close as lines, a row that only goes on with the sentences above it is part of that row."""
-    cells: dict[tuple[int, int], list[Line]] = {}
+    cells: dict[tuple[int, int], list[TextLine]] = {}
     ys, numbers = [draft.ys[0]], []
     merged = {cell[0] for span in draft.spans for cell in span.cells}
     stub = (lines for (row, column), lines in draft.cells.items() if not column and row not in merged)
@@ -95,11 +95,11 @@ def join_wrapped(draft: Draft, plan: Plan, height: float) -> Draft:
     return Draft(draft.xs, ys, cells, [span.model_copy(update={"row": numbers[span.row]}) for span in draft.spans])
 
 
-def _goes_on(before: Line, line: Line) -> bool:
+def _goes_on(before: TextLine, line: TextLine) -> bool:
     return " " in before.text and line.text[:1].islower()
 
 
-def _overflows(before: Line, line: Line, end: float, height: float) -> bool:
+def _overflows(before: TextLine, line: TextLine, end: float, height: float) -> bool:
     """A name in the stub may begin in lower case, so it goes on only if its first word had no room above."""
     word = (line.box[2] - line.box[0]) * len(line.text.partition(" ")[0]) / max(len(line.text), 1)
     full = before.text.count(" ") > 1 and before.box[2] + WIDEST_SPACE * height + word > end

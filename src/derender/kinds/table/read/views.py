@@ -1,4 +1,4 @@
-"""The ways to look at a picture for a table: levelled, turned if it is set sideways, and with a watermark taken out."""
+"""The ways to look at a picture for a table: deskewed, turned if it is set sideways, and with a watermark taken out."""
 
 from __future__ import annotations
 

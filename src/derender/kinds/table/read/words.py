@@ -36,7 +36,7 @@ WIDEST_LETTER, TALLEST_LINE = 1.5, 2.3
 
 
 @dataclass(frozen=True, eq=False)
-class Line:
+class TextLine:
     box: Array
     readings: tuple[Candidate, ...]
     colour: Colour
@@ -61,7 +61,7 @@ class Line:
         return self.readings[0].probability if self.readings else 0.0
 
 
-def read_line(layout: Layout, box: Array, evidence: Evidence) -> Line:
+def read_line(layout: Layout, box: Array, evidence: Evidence) -> TextLine:
     """A tall and narrow line is read upwards, unless it reads better another way."""
     lines = []
     for angle in (-90, 90, 0) if is_upright_line(box, layout.height) else (0,):
@@ -74,14 +74,14 @@ def read_line(layout: Layout, box: Array, evidence: Evidence) -> Line:
     return replace(line, sign=sign_in(patch, layout.height)) if len(line.text) < 3 and patch.size else line
 
 
-def _read_turned(layout: Layout, box: Array, evidence: Evidence, angle: float) -> Line:
+def _read_turned(layout: Layout, box: Array, evidence: Evidence, angle: float) -> TextLine:
     (x0, y0, x1, y1), pixels, upward = box.tolist(), layout.view.pixels, bool(angle)
     patch = pixels[max(int(y0) - 1, 0) : int(y1) + 2, max(int(x0) - 1, 0) : int(x1) + 2].reshape(-1, 3).astype(int)
     colour = as_colour(patch[np.abs(patch - patch[0]).sum(axis=1).argmax()])
     if evidence.lettering.texts and (words := _spelling(layout, box, evidence, angle)):
-        return Line(box, (Candidate(words, 1.0),), colour, angle, own=True)
+        return TextLine(box, (Candidate(words, 1.0),), colour, angle, own=True)
     if y1 - y0 < 0.35 * layout.height:  # a recogniser is given a line at full height, which makes a bar of a dash
-        return Line(
+        return TextLine(
             box,
             (Candidate("-" if x1 - x0 < 0.65 * layout.height else "–" if x1 - x0 < 1.1 * layout.height else "—", 1.0),),
             colour,
@@ -93,17 +93,18 @@ def _read_turned(layout: Layout, box: Array, evidence: Evidence, angle: float) -
     if readings:  # I and l are one shape in many fonts, so the recogniser's choice by the word stands
         best = readings[0].text
         readings = _pooled(
-            (best if text.replace("I", "l") == best.replace("I", "l") else text, odds) for text, odds in readings
+            (best if text.replace("I", "l") == best.replace("I", "l") else text, probability)
+            for text, probability in readings
         )
     if readings and not upward and readings[0].text.lower() in ONE_SHAPE:
         case = str.lower if height - 2 < X_HEIGHT * layout.height else str.upper
-        readings = _pooled((case(text), odds) for text, odds in readings)
+        readings = _pooled((case(text), probability) for text, probability in readings)
     if readings and (
         width - 2 > WIDEST_LETTER * height * len(readings[0].text) or height > TALLEST_LINE * layout.height
     ):
         readings = tuple(Candidate(one.text, one.probability / 2) for one in readings)  # part of it was passed over
     gaps = () if upward else _gaps(pixels[max(int(y0), 0) : int(y1) + 1, max(int(x0), 0) : int(x1) + 1], layout.height)
-    return Line(box, readings, colour, angle, gaps)
+    return TextLine(box, readings, colour, angle, gaps)
 
 
 def _spelling(layout: Layout, box: Array, evidence: Evidence, angle: float) -> str:
@@ -130,14 +131,16 @@ def _gaps(patch: Array, height: float) -> tuple[tuple[float, float], ...]:
     )
 
 
-def _with_true_spaces(cells: dict[Cell, list[Line]], height: float) -> dict[Cell, list[Line]]:
+def _with_true_spaces(cells: dict[Cell, list[TextLine]], height: float) -> dict[Cell, list[TextLine]]:
     """Small print opens gaps inside words, which are far narrower than the table's other spaces."""
     widths = [width for own in cells.values() for line in own for width, _ in line.gaps[: line.text.count(" ")]]
     least = NARROW_SPACE * float(np.quantile(widths, 0.6)) if len(widths) > 2 else LEAST_SPACE * height
 
-    def mended(line: Line) -> Line:
+    def mended(line: TextLine) -> TextLine:
         wide = [at for width, at in line.gaps if width >= least]
-        return replace(line, readings=_pooled((_respaced(text, wide), odds) for text, odds in line.readings))
+        return replace(
+            line, readings=_pooled((_respaced(text, wide), probability) for text, probability in line.readings)
+        )
 
     return {cell: [line if line.angle or line.own else mended(line) for line in own] for cell, own in cells.items()}
 
@@ -152,15 +155,15 @@ def _respaced(text: str, gaps: Sequence[float]) -> str:
 
 
 def _pooled(readings: Iterable[tuple[str, float]]) -> tuple[Candidate, ...]:
-    odds: dict[str, float] = {}
+    totals: dict[str, float] = {}
     for text, probability in readings:
-        odds[text] = min(odds.get(text, 0) + probability, 1.0)
-    return tuple(sorted(map(Candidate._make, odds.items()), key=lambda one: -one.probability))
+        totals[text] = min(totals.get(text, 0) + probability, 1.0)
+    return tuple(sorted(map(Candidate._make, totals.items()), key=lambda one: -one.probability))
 
 
 def read_cells(
     layout: Layout, boxes: Mapping[Cell, Sequence[Array]], evidence: Evidence, sure: bool
-) -> dict[Cell, list[Line]] | None:
+) -> dict[Cell, list[TextLine]] | None:
     """Unless it is `sure` to be a table, a few lines are tried first, and None is given if they are no writing."""
     every = [box for own in boxes.values() for box in own]
     trial = [] if sure else [read_line(layout, box, evidence) for box in every[:: 1 + len(every) // TRIAL_LINES]]
@@ -178,18 +181,18 @@ def read_cells(
     return _as_numbers(_with_true_spaces(cells, layout.height))
 
 
-def _with_signs(cells: dict[Cell, list[Line]]) -> dict[Cell, list[Line]]:
+def _with_signs(cells: dict[Cell, list[TextLine]]) -> dict[Cell, list[TextLine]]:
     """A cross is the letter X, unless the table has ticks too or it reads as no such letter."""
     ticked = any(line.sign == TICK for own in cells.values() for line in own)
 
-    def mended(line: Line) -> Line:
+    def mended(line: TextLine) -> TextLine:
         lettered = line.sign == CROSS and not ticked and line.text in ("x", "X", "×") and line.confidence > SURE
         return replace(line, readings=(Candidate(line.sign, 1.0),)) if line.sign and not lettered else line
 
     return {cell: list(map(mended, own)) for cell, own in cells.items()}
 
 
-def _as_numbers(cells: dict[Cell, list[Line]]) -> dict[Cell, list[Line]]:
+def _as_numbers(cells: dict[Cell, list[TextLine]]) -> dict[Cell, list[TextLine]]:
     """Among numbers, O is 0 and l is 1, as no font tells them apart for certain."""
     for column in {column for _, column in cells}:
         own = [cell for cell in cells if cell[1] == column]
@@ -201,14 +204,18 @@ def _as_numbers(cells: dict[Cell, list[Line]]) -> dict[Cell, list[Line]]:
     return cells
 
 
-def _numeric(cells: Sequence[Sequence[Line]]) -> float:
+def _numeric(cells: Sequence[Sequence[TextLine]]) -> float:
     return sum(bool(NUMBER.fullmatch(lines[0].text.translate(LOOKALIKES))) for lines in cells) / max(len(cells), 1)
 
 
-def _as_number(line: Line) -> Line:
+def _as_number(line: TextLine) -> TextLine:
     def mended(text: str) -> str:
         number = re.sub(r"(?<=[\d.,−-]) (?=[.,])|(?<=[.,−-]) (?=\d)", "", text.translate(LOOKALIKES))
         number = re.sub(r".(?=\.\d)", lambda raised: raised[0].translate(LEVEL), number)
         return number if NUMBER.fullmatch(number) else text
 
-    return line if line.own else replace(line, readings=_pooled((mended(text), odds) for text, odds in line.readings))
+    return (
+        line
+        if line.own
+        else replace(line, readings=_pooled((mended(text), probability) for text, probability in line.readings))
+    )

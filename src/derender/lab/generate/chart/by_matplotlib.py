@@ -11,7 +11,7 @@ from PIL import Image
 from derender.lab.fonts import FONTS, font_path
 from derender.lab.generate.chart.looks import FALLBACK_FONT, ink_on
 from derender.lab.generate.chart.plan import GROUP_WIDTH, Plan, Trace
-from derender.lab.generate.chart.scales import BREAK, Ruler
+from derender.lab.generate.chart.scales import BREAK, Axis
 
 Axes = Any  # matplotlib's own types cannot follow a call that is chosen by direction
 SYMBOLS = {"circle": "o", "square": "s", "triangle": "^", "diamond": "D", None: ""}
@@ -54,7 +54,7 @@ def _settings(plan: Plan) -> dict[str, Any]:
     return dict.fromkeys(inked, look.ink) | {
         "font.family": [look.font, FALLBACK_FONT],
         "font.size": look.font_px,
-        "figure.facecolor": look.ground,
+        "figure.facecolor": look.background,
         "figure.constrained_layout.h_pad": 8 / DPI,
         "figure.constrained_layout.w_pad": 8 / DPI,
         "axes.facecolor": look.panel,
@@ -101,27 +101,27 @@ def _frame(axes: Axes, plan: Plan, up: str) -> None:
     if plan.y.gap:
         low, high = BREAK[0] + 0.02, BREAK[1] - 0.02
         over = {"transform": axes.transAxes, "clip_on": False, "zorder": 5}
-        axes.fill_between((-0.01, 1.01), low, high, color=plan.look.ground, linewidth=0, **over)
+        axes.fill_between((-0.01, 1.01), low, high, color=plan.look.background, linewidth=0, **over)
         for at in (low, high):
             axes.plot((-0.012, 0.012), (at - 0.01, at + 0.01), color=plan.look.ink, linewidth=1, **over)
 
 
-def _rule(axes: Axes, name: str, ruler: Ruler, title: str) -> None:
+def _rule(axes: Axes, name: str, planned: Axis, title: str) -> None:
     axis = getattr(axes, name + "axis")
-    if ruler.scale == "log":
+    if planned.scale == "log":
         axes.set(**{name + "scale": "log"})
         axis.set_minor_formatter("")
-    if ruler.gap:
-        values, shares = (ruler.ends[0], *ruler.gap, ruler.ends[1]), (0, *BREAK, 1)
+    if planned.gap:
+        values, shares = (planned.ends[0], *planned.gap, planned.ends[1]), (0, *BREAK, 1)
         axes.set_yscale(
             "function", functions=(lambda v: np.interp(v, values, shares), lambda s: np.interp(s, shares, values))
         )
-    axis.set_ticks(ruler.ticks)
-    if ruler.numbers in ("multiplier", "offset"):
-        axes.ticklabel_format(axis=name, scilimits=(0, 0), useOffset=False, useMathText=ruler.numbers == "multiplier")
-    elif ruler.numbers != "powers":
-        axis.set_ticklabels(ruler.labels)
-    axes.set(**{name + "lim": ruler.ends, name + "label": title})
+    axis.set_ticks(planned.ticks)
+    if planned.numbers in ("multiplier", "offset"):
+        axes.ticklabel_format(axis=name, scilimits=(0, 0), useOffset=False, useMathText=planned.numbers == "multiplier")
+    elif planned.numbers != "powers":
+        axis.set_ticklabels(planned.labels)
+    axes.set(**{name + "lim": planned.ends, name + "label": title})
 
 
 def _bars(axes: Axes, plan: Plan, trace: Trace, index: int) -> Any:
@@ -133,7 +133,7 @@ def _bars(axes: Axes, plan: Plan, trace: Trace, index: int) -> Any:
     if plan.type == "histogram" and not plan.look.edged:  # Or two bins of one height would be one bar.
         style |= {"edgecolor": plan.look.panel, "linewidth": 1}
     if plan.has("hatched"):
-        style |= {"hatch": HATCHES[index], "color": plan.look.ground if plan.has("grey") else trace.colour}
+        style |= {"hatch": HATCHES[index], "color": plan.look.background if plan.has("grey") else trace.colour}
     bars = (axes.barh if plan.has("horizontal") else axes.bar)(places, lengths, width, trace.bases, **style)
     _whiskers(axes, plan, trace, places, plan.look.ink)
     if plan.has("printed"):
@@ -220,7 +220,7 @@ def _pie(axes: Axes, plan: Plan) -> tuple[list[Any], list[str]]:
         counterclock=not plan.look.boxed,
         wedgeprops={
             "width": 1 - hole if hole else None,
-            "edgecolor": plan.look.ground,
+            "edgecolor": plan.look.background,
             "linewidth": 2 * plan.look.edged,
         },
     )[0]

@@ -8,7 +8,7 @@ from PIL import Image
 
 from derender.lab.generate.chart.page import rasterise
 from derender.lab.generate.chart.plan import Plan, Trace
-from derender.lab.generate.chart.scales import Ruler
+from derender.lab.generate.chart.scales import Axis
 
 
 def draw(plan: Plan) -> Image.Image:
@@ -67,7 +67,7 @@ def _style(plan: Plan) -> Any:
     guide = look.grid or "#999999"
     sizes = {f"{part}_font_size": look.font_px for part in ("label", "major_label", "value", "legend")}
     return Style(
-        background=look.ground,
+        background=look.background,
         plot_background=look.panel,
         foreground=look.ink,
         foreground_strong=look.ink,
@@ -88,10 +88,10 @@ def _style(plan: Plan) -> Any:
 
 
 def _rule(chart: Any, plan: Plan) -> None:
-    def labels(ruler: Ruler) -> list[Any]:
-        if ruler.scale == "category":
-            return list(ruler.names)
-        return [{"value": tick, "label": label} for tick, label in zip(ruler.ticks, ruler.labels, strict=True)]
+    def labels(axis: Axis) -> list[Any]:
+        if axis.scale == "category":
+            return list(axis.names)
+        return [{"value": tick, "label": label} for tick, label in zip(axis.ticks, axis.labels, strict=True)]
 
     chart.x_labels, chart.y_labels, chart.range = labels(plan.x), labels(plan.y), plan.y.ends
     if plan.x.scale != "category":

@@ -12,7 +12,7 @@ from derender.lab.fonts import FONTS, font_path
 from derender.lab.generate.chart.looks import ink_on
 from derender.lab.generate.chart.page import rasterise
 from derender.lab.generate.chart.plan import Plan, Trace
-from derender.lab.generate.chart.scales import Ruler
+from derender.lab.generate.chart.scales import Axis
 
 Spec = dict[str, Any]
 SHAPES = {"triangle": "triangle-up"}
@@ -54,7 +54,7 @@ def _config(plan: Plan) -> Spec:
     orient = "top-right" if plan.has("legend_inside") else look.legend
     return {
         "font": look.font,
-        "background": look.ground,
+        "background": look.background,
         "view": {
             "fill": look.panel,
             "stroke": "#999999" if look.boxed and not plan.has("end_labels") and plan.type != "pie" else None,
@@ -72,17 +72,17 @@ def _config(plan: Plan) -> Spec:
     }
 
 
-def _channel(plan: Plan, ruler: Ruler, field: str, title: str, horizontal: bool) -> Spec:
-    far = plan.has("far_side") or (field == "top" and ruler is not plan.y)
+def _channel(plan: Plan, planned: Axis, field: str, title: str, horizontal: bool) -> Spec:
+    far = plan.has("far_side") or (field == "top" and planned is not plan.y)
     axis: Spec = {"title": title or None, "orient": (("left", "right"), ("bottom", "top"))[horizontal][far]}
     axis |= {"labelOverlap": False, "labelAngle": -plan.label_angle if horizontal and field == "x" else 0}
-    if ruler.scale == "category":
+    if planned.scale == "category":
         axis["labelExpr"] = "split(datum.label, '\\n')"
-        return {"field": "label", "type": "nominal", "scale": {"domain": ruler.names}, "axis": axis}
-    axis |= {"values": ruler.ticks, "grid": bool(plan.look.grid) and ruler in (plan.x, plan.y)}
-    axis["labelExpr"] = f"{json.dumps(ruler.labels)}[indexof({json.dumps(ruler.ticks)}, datum.value)]"
-    scale = {"domain": ruler.ends, "nice": False, "zero": False, "padding": 0}
-    scale |= {"type": "log" if ruler.scale == "log" else "linear", "reverse": field == "top" and plan.has("reversed")}
+        return {"field": "label", "type": "nominal", "scale": {"domain": planned.names}, "axis": axis}
+    axis |= {"values": planned.ticks, "grid": bool(plan.look.grid) and planned in (plan.x, plan.y)}
+    axis["labelExpr"] = f"{json.dumps(planned.labels)}[indexof({json.dumps(planned.ticks)}, datum.value)]"
+    scale = {"domain": planned.ends, "nice": False, "zero": False, "padding": 0}
+    scale |= {"type": "log" if planned.scale == "log" else "linear", "reverse": field == "top" and plan.has("reversed")}
     return {"field": field, "type": "quantitative", "scale": scale, "axis": None if plan.has("no_axis") else axis}
 
 
@@ -220,7 +220,7 @@ def _pie(plan: Plan) -> list[Spec]:
     shared = {"theta": {"field": "y", "type": "quantitative", "stack": True}, "order": {"field": "k"}}
     colour: Spec = {"field": "label", "type": "nominal", "scale": {"domain": plan.x.names, "range": plan.look.colours}}
     arc = {"type": "arc", "outerRadius": radius, "innerRadius": radius / 2 if plan.has("donut") else 0}
-    arc |= {"stroke": plan.look.ground} if plan.look.edged else {}
+    arc |= {"stroke": plan.look.background} if plan.look.edged else {}
     parts: list[tuple[Spec, Spec]] = [(arc, {"color": colour | ({} if plan.has_legend else {"legend": None})})]
     if plan.has("printed"):
         parts.append(

@@ -13,7 +13,7 @@ from derender.kinds.chart.truth import TruePoint
 from derender.lab.generate.chart import looks, scales
 from derender.lab.generate.chart.looks import Look
 from derender.lab.generate.chart.plan import DASHES, MARKERS, Plan, Trace
-from derender.lab.generate.chart.scales import BREAK, Ruler
+from derender.lab.generate.chart.scales import BREAK, Axis
 
 CURVE_SAMPLES = 160
 # All of these are shares of an axis's length.
@@ -43,22 +43,22 @@ class Dealer:
         most = 2 if self.has("diverging", "twin") else min(most, 3) if self.has("grey", "legend_inside") else most
         return looks.pick(self.rng, looks.SERIES, self.rng.randint(2, most))
 
-    def categories(self, most: int) -> Ruler:
+    def categories(self, most: int) -> Axis:
         long = self.has("wrapped") or (self.has("rotated", "horizontal") and self.rng.random() < 0.4)
         names = looks.pick(self.rng, looks.LONG_LABELS if long else looks.LABELS, self.rng.randint(3, most))
         return scales.categories([name.replace(" ", "\n") for name in names[:5]] if self.has("wrapped") else names)
 
-    def values(self, from_zero: bool) -> Ruler:
+    def values(self, from_zero: bool) -> Axis:
         return scales.logarithmic(self.rng) if self.has("log") else scales.linear(self.rng, self.features, from_zero)
 
-    def point(self, x: float, share: float, y: Ruler) -> TruePoint:
+    def point(self, x: float, share: float, y: Axis) -> TruePoint:
         if not self.has("errors", "one_sided"):
             return TruePoint(x=x, y=y.at(share))
         reach = self.rng.uniform(0.04, 0.08)
         low = None if self.has("one_sided") else y.at(share - reach)
         return TruePoint(x=x, y=y.at(share), low=low, high=y.at(share + reach))
 
-    def trace(self, index: int, name: str, mark: Mark, points: list[TruePoint], y: Ruler) -> Trace:
+    def trace(self, index: int, name: str, mark: Mark, points: list[TruePoint], y: Axis) -> Trace:
         base = y.ends[0] if y.scale == "log" else 0.0
         # Without colour, dashes and markers are all that tell series apart.
         dashed = mark == "line" and (self.has("dashed") or (self.has("grey") and not self.has("markers")))
@@ -79,7 +79,7 @@ class Dealer:
             shares.append(share)
         return shares
 
-    def along(self) -> tuple[Ruler, list[float]]:
+    def along(self) -> tuple[Axis, list[float]]:
         """The x axis of lines or areas, and where their vertices are."""
         if self.has("dates"):
             return scales.dated(self.rng)
@@ -90,7 +90,7 @@ class Dealer:
         count = CURVE_SAMPLES if self.has("smooth", "loop") else (len(x.ticks) - 1) * (1 if self.has("printed") else 2)
         return x, [float(f"{x.ends[0] + k * (x.ends[1] - x.ends[0]) / count:.8g}") for k in range(count + 1)]
 
-    def piles(self, names: list[str], mark: Mark, xs: list[float], y: Ruler) -> list[Trace]:
+    def piles(self, names: list[str], mark: Mark, xs: list[float], y: Axis) -> list[Trace]:
         traces: list[Trace] = []
         tops, room = [0.0] * len(xs), self.ceiling / len(names)
         for index, name in enumerate(names):
@@ -100,7 +100,7 @@ class Dealer:
         return traces
 
 
-Dealt = tuple[Ruler, list[Trace]]
+Dealt = tuple[Axis, list[Trace]]
 
 
 def _bars(deal: Dealer) -> Dealt:
@@ -156,13 +156,13 @@ def _lines(deal: Dealer) -> Dealt:
     return _padded(x), traces
 
 
-def _padded(x: Ruler) -> Ruler:
+def _padded(x: Axis) -> Axis:
     """With room for a marker at each end."""
     pad = 0 if x.scale == "category" else 0.04 * (x.ends[1] - x.ends[0])
     return replace(x, ends=(x.ends[0] - pad, x.ends[1] + pad))
 
 
-def _curve(deal: Dealer, xs: list[float], y: Ruler, end: float) -> list[TruePoint]:
+def _curve(deal: Dealer, xs: list[float], y: Axis, end: float) -> list[TruePoint]:
     """A dying wave, which ends at its own height."""
     start, waves, phase = deal.rng.uniform(0.25, 0.75), deal.rng.uniform(3, 11), deal.rng.uniform(0, 6)
     fine, points = replace(y, places=y.places + 3), []
@@ -175,7 +175,7 @@ def _curve(deal: Dealer, xs: list[float], y: Ruler, end: float) -> list[TruePoin
     return points
 
 
-def _loop(deal: Dealer, x: Ruler, y: Ruler, middle: float, reach: float) -> list[TruePoint]:
+def _loop(deal: Dealer, x: Axis, y: Axis, middle: float, reach: float) -> list[TruePoint]:
     x, y, lag = replace(x, places=x.places + 3), replace(y, places=y.places + 3), deal.rng.uniform(0.6, 1.3)
     turns = [math.tau * k / CURVE_SAMPLES for k in range(CURVE_SAMPLES + 1)]
     height = (deal.ceiling - FLOOR) / 2
@@ -224,7 +224,7 @@ def _scatter(deal: Dealer) -> Dealt:
 
 def _pie(deal: Dealer) -> Dealt:
     """Its values are shares in per cent, which is all that a pie without printed values shows."""
-    x, y = deal.categories(6), Ruler("linear", (0, 100), (0, 100), numbers="percent")
+    x, y = deal.categories(6), Axis("linear", (0, 100), (0, 100), numbers="percent")
     weights, places = [deal.rng.uniform(1, 3.2) for _ in x.ticks], deal.rng.choice((0, 1))
     shares = [round(100 * weight / sum(weights), places) for weight in weights[:-1]]
     points = [TruePoint(x=k, y=share) for k, share in enumerate([*shares, round(100 - sum(shares), places)])]

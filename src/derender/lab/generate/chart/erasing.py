@@ -44,7 +44,7 @@ def _filled(window: Array, hole: Array) -> Array:
         each, last = np.arange(len(lines)), gaps.shape[1] - 1
         before = lines[each, (gaps.argmax(axis=1) - 1).clip(0)]
         after = lines[each, (last + 1 - gaps[:, ::-1].argmax(axis=1)).clip(0, last)]
-        # Where a rule crosses the ground, both ways agree with themselves, and the rule is on top.
+        # Where a rule crosses the background, both ways agree with themselves, and the rule is on top.
         rare = np.where(np.abs(before - after).max(axis=1) < SAME_LEVELS, np.abs(before - usual).max(axis=1), -1)
         wins = rare[:, None] > rarity.transpose(axes)
         np.copyto(filled.transpose(*axes, 2), before[:, None], where=wins[..., None])

@@ -72,8 +72,8 @@ def _by_matplotlib(tasks: list[Task], look: Look, ends: tuple[int, int], ticks: 
     fonts: dict[str, Any] = {"font.family": [look.font, FALLBACK_FONT], "font.size": look.font_px}
     with matplotlib.style.context(["default", inked | fonts]):
         size = look.size[0] / by_matplotlib.DPI, (90 + 30 * len(tasks)) / by_matplotlib.DPI
-        figure = Figure(size, dpi=by_matplotlib.DPI, layout="constrained", facecolor=look.ground)
-        axes = figure.add_subplot(facecolor=look.ground, xlim=ends, ylim=(len(tasks) - 0.5, -0.5), axisbelow=True)
+        figure = Figure(size, dpi=by_matplotlib.DPI, layout="constrained", facecolor=look.background)
+        axes = figure.add_subplot(facecolor=look.background, xlim=ends, ylim=(len(tasks) - 0.5, -0.5), axisbelow=True)
         axes.set_xticks(ticks, [to_iso(day) for day in ticks])
         axes.grid(axis="x", color=look.grid or "#cccccc")
         bars = [_bar(axes, task, row, look) for row, task in enumerate(tasks)]
@@ -136,6 +136,6 @@ def _by_vega(tasks: list[Task], look: Look, ends: tuple[int, int], ticks: list[i
             "x2": {"field": "end"},
             "color": {"field": "section", "scale": {"domain": SECTIONS, "range": look.colours}, "legend": words},
         },
-        "config": {"font": look.font, "background": look.ground},
+        "config": {"font": look.font, "background": look.background},
     }
     return rasterise(vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]), look)

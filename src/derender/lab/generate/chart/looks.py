@@ -43,7 +43,7 @@ class Look:
     size: tuple[int, int]
     font: str
     font_px: int
-    ground: str
+    background: str
     panel: str
     ink: str
     grid: str | None
@@ -75,7 +75,7 @@ def pick(rng: Random, lists: tuple[str, ...], count: int) -> list[str]:
 
 def choose_look(rng: Random, features: Collection[str]) -> Look:
     width, dark, panel = rng.randint(560, 880), "dark" in features, "panel" in features
-    ground = rng.choice(("#111111", "#1e2430", "#2b2b2b") if dark else ("#ffffff",) * 4 + ("#fdf6e9", "#f6f6f6"))
+    background = rng.choice(("#111111", "#1e2430", "#2b2b2b") if dark else ("#ffffff",) * 4 + ("#fdf6e9", "#f6f6f6"))
     grid = "#ffffff" if panel else "#484c54" if dark else rng.choice(("#dddddd", "#e8e8e8", "#bbbbbb"))
     greys = PALE_GREYS if "errors" in features else GREYS
     colours = (greys if "grey" in features else rng.choice(PALETTES)).split()
@@ -84,8 +84,8 @@ def choose_look(rng: Random, features: Collection[str]) -> Look:
         size=(width, round(width * rng.uniform(0.62, 0.8))),
         font=rng.choice(list(FONTS)),
         font_px=rng.randint(11, 12 + width // 220),
-        ground=ground,
-        panel=rng.choice(("#ebebeb", "#e5ecf6")) if panel else ground,
+        background=background,
+        panel=rng.choice(("#ebebeb", "#e5ecf6")) if panel else background,
         ink="#e6e6e6" if dark else rng.choice(("#000000", "#333333", "#5a5a5a")),
         grid=grid if panel or rng.random() < 0.6 else None,
         dashed_grid=rng.random() < 0.3,

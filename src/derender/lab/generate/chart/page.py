@@ -24,7 +24,7 @@ def rasterise(svg: str, look: Look) -> Image.Image:
 
     fonts = [str(font_path(family)) for family in (look.font, FALLBACK_FONT)]
     png = resvg_py.svg_to_bytes(
-        svg_string=svg, background=look.ground, skip_system_fonts=True, font_files=fonts, font_family=look.font
+        svg_string=svg, background=look.background, skip_system_fonts=True, font_files=fonts, font_family=look.font
     )
     return Image.open(io.BytesIO(bytes(png))).convert("RGB")
 
@@ -32,7 +32,7 @@ def rasterise(svg: str, look: Look) -> Image.Image:
 def furnish(chart: Image.Image, look: Look, rng: Random) -> Image.Image:
     """The chart on a page: a rule, a logo, buttons, a note full of numbers and a link."""
     left, top, right, bottom = rng.randint(8, 24), 44, rng.choice((12, 56)), 62
-    page = Image.new("RGB", (chart.width + left + right, chart.height + top + bottom), look.ground)
+    page = Image.new("RGB", (chart.width + left + right, chart.height + top + bottom), look.background)
     page.paste(chart, (left, top))
     pen, accent = ImageDraw.Draw(page), rng.choice(("#2a6fdb", "#c8372d", "#1b8a6b"))
     font = ImageFont.truetype(font_path(look.font), look.font_px, layout_engine=ImageFont.Layout.BASIC)

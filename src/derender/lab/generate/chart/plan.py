@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from derender.kinds.chart.structure import ChartType, Mark, to_iso
 from derender.kinds.chart.truth import TruePoint, TrueSeries, Truth
 from derender.lab.generate.chart.looks import Look
-from derender.lab.generate.chart.scales import Ruler
+from derender.lab.generate.chart.scales import Axis
 
 MARKERS = ("circle", "square", "triangle", "diamond")
 DASHES = ((), (6, 3), (1.5, 2), (7, 2, 1.5, 2))  # in line widths
@@ -16,13 +16,13 @@ GROUP_WIDTH = 0.76  # of the room that a category has
 
 @dataclass(frozen=True)
 class Trace:
-    """A series. Each point's x is its place on the ruler, so a category's is its index."""
+    """A series. Each point's x is its place on the axis, so a category's is its index."""
 
     name: str
     mark: Mark
     colour: str
     points: tuple[TruePoint, ...]
-    y: Ruler
+    y: Axis
     bases: tuple[float, ...]  # where each bar or area starts
     marker: str | None = None
     dash: tuple[float, ...] = ()
@@ -44,7 +44,7 @@ class Plan:
     type: ChartType
     features: frozenset[str]
     look: Look
-    x: Ruler
+    x: Axis
     traces: tuple[Trace, ...]
     title: str
     x_title: str
@@ -55,7 +55,7 @@ class Plan:
         return not self.features.isdisjoint(features)
 
     @property
-    def y(self) -> Ruler:
+    def y(self) -> Axis:
         return self.traces[0].y
 
     @property

@@ -28,7 +28,7 @@ BREAK = (0.55, 0.62)  # the part of a broken axis's length that its gap takes
 
 
 @dataclass(frozen=True)
-class Ruler:
+class Axis:
     """An axis. Categories lie at 0, 1, 2..., and dates count days since 1970."""
 
     scale: Scale
@@ -67,7 +67,7 @@ class Ruler:
         return self.write(value) if self.scale != "log" else f"{value:.8f}".rstrip("0").rstrip(".")
 
 
-def linear(rng: Random, features: Collection[str] = (), from_zero: bool = True) -> Ruler:
+def linear(rng: Random, features: Collection[str] = (), from_zero: bool = True) -> Axis:
     numbers = next((name for name in POWERS if name in features), "plain")
     power = rng.choice(POWERS[numbers])
     step, count = rng.choice((1, 2) if numbers == "percent" else (1, 2, 2.5, 5)) * 10.0**power, rng.randint(4, 7)
@@ -80,24 +80,24 @@ def linear(rng: Random, features: Collection[str] = (), from_zero: bool = True) 
     ticks = tuple(float(f"{k * step:.10g}") for k in steps)
     gap = (3.3 * step, 9.72 * step) if "broken" in features else None
     minus = rng.choice("-−")
-    return Ruler("linear", ticks, (ticks[0], ticks[-1]), (), numbers, minus, 1 - power, gap)
+    return Axis("linear", ticks, (ticks[0], ticks[-1]), (), numbers, minus, 1 - power, gap)
 
 
-def logarithmic(rng: Random) -> Ruler:
+def logarithmic(rng: Random) -> Axis:
     first = rng.randint(-3, 2)
     ticks = tuple(10.0**power for power in range(first, first + rng.randint(3, 5)))
-    return Ruler("log", ticks, (ticks[0], ticks[-1]), numbers=rng.choice(("powers", "powers", "plain")))
+    return Axis("log", ticks, (ticks[0], ticks[-1]), numbers=rng.choice(("powers", "powers", "plain")))
 
 
-def categories(names: Collection[str]) -> Ruler:
-    return Ruler("category", tuple(range(len(names))), (-0.5, len(names) - 0.5), tuple(names))
+def categories(names: Collection[str]) -> Axis:
+    return Axis("category", tuple(range(len(names))), (-0.5, len(names) - 0.5), tuple(names))
 
 
-def dated(rng: Random) -> tuple[Ruler, list[float]]:
+def dated(rng: Random) -> tuple[Axis, list[float]]:
     """An axis of dates, and the first of each month or quarter along it."""
     year, months = rng.randint(1995, 2024), rng.choice((1, 3))
     days = [date(year + k * months // 12, k * months % 12 + 1, 1) for k in range(rng.choice((13, 17, 21)))]
     worded = rng.random() < 0.6
     names = tuple(f"{MONTHS[day.month - 1]} {day.year}" if worded else day.isoformat() for day in days[::4])
     xs = [to_days(day.isoformat()) for day in days]
-    return Ruler("date", tuple(xs[::4]), (xs[0], xs[-1]), names), xs
+    return Axis("date", tuple(xs[::4]), (xs[0], xs[-1]), names), xs

@@ -1,4 +1,4 @@
-"""Worn boards as batches of squares for the chess network."""
+"""Degraded boards as batches of squares for the chess network."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ def batch(seed: str, count: int) -> list[Array]:
 
 
 def labelled_tiles(sets: Sequence[PieceSet], rng: Generator) -> tuple[Array, Array]:
-    """The 64 squares of one worn board, and their classes."""
+    """The 64 squares of one degraded board, and their classes."""
     labels = np.where(rng.random(64) < 0.16, 0, rng.integers(1, len(CLASSES), 64))
     ground = rng.choice(GROUNDS, p=(0.3, 0.15, 0.42, 0.13))
     printed = ground in ("hatched", "dithered")
@@ -50,7 +50,7 @@ def labelled_tiles(sets: Sequence[PieceSet], rng: Generator) -> tuple[Array, Arr
     grey = cv2.cvtColor(board, cv2.COLOR_RGB2GRAY)
     if rng.random() < 0.5:
         cv2.rectangle(grey, (0, 0), (len(grey) - 1,) * 2, (rng.uniform(0, 90),), int(rng.integers(1, 6)))
-    return tiles_of(_misplaced(_worn(grey, printed, rng), rng)), labels
+    return tiles_of(_misplaced(_degraded(grey, printed, rng), rng)), labels
 
 
 def _scribble(board: Array, rng: Generator, count: int) -> None:
@@ -77,7 +77,7 @@ def _scribble(board: Array, rng: Generator, count: int) -> None:
     board[drawn] += marks[drawn][:, None] / 255 * (rng.uniform(0, 255 * rng.random(), 3) - board[drawn])
 
 
-def _worn(grey: Array, printed: bool, rng: Generator) -> Array:
+def _degraded(grey: Array, printed: bool, rng: Generator) -> Array:
     """Scanned, shrunk, photographed from a screen, or compressed."""
     if printed and rng.random() < 0.25:  # The press has left specks of the solid ink bare.
         grain = cv2.resize(rng.standard_normal((int(rng.integers(100, 260)),) * 2, np.float32), grey.shape)

@@ -24,7 +24,7 @@ INKS: tuple[Colour, ...] = (
 
 
 def random_cells(rng: Random, colours: int = 10, sides: tuple[int, int] = (3, 30)) -> Array:
-    """Boxes, rings and dots on a ground. One cell differs from all round it, so no coarser grid looks the same."""
+    """Boxes, rings and dots on a background. One cell differs from all round it, so no coarser grid looks the same."""
     rows, columns = rng.randint(*sides), rng.randint(*sides)
     cells = np.full((rows, columns), 0 if rng.random() < 0.75 else rng.randrange(colours))
     for _ in range(rng.randint(2, 4 + rows * columns // 25)):

@@ -1,4 +1,4 @@
-"""The molecule network's examples: square windows on drawings, after printing and scanning have worn them."""
+"""The molecule network's examples: square windows on drawings, after printing and scanning have degraded them."""
 
 from __future__ import annotations
 

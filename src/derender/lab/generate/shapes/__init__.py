@@ -25,7 +25,7 @@ def generate(seed: int, style: str) -> tuple[bytes, Truth]:
     if style not in RECIPES:
         raise ValueError(f"no style {style!r}: choose from {', '.join(STYLES)}")
     recipe, rng = RECIPES[style], Random(f"{style} {seed}")
-    sheet = Sheet(rng, (rng.randint(*recipe.sides), rng.randint(*recipe.sides)), rng.choice(recipe.grounds))
+    sheet = Sheet(rng, (rng.randint(*recipe.sides), rng.randint(*recipe.sides)), rng.choice(recipe.backgrounds))
     recipe.arrange(sheet)
     image = recipe.renderers[seed % len(recipe.renderers)](sheet)
     texts = write(image, sheet) if recipe.lettered else ()

@@ -17,8 +17,8 @@ from derender.scene.base import Array, Colour
 Geometry = Any  # Shapely ships no types
 MARGIN_PX = 6
 TRIES = 60
-# In the channel that differs most: from the ground, and from every other colour on the sheet.
-GROUND_CONTRAST, INK_CONTRAST = 110, 70
+# In the channel that differs most: from the background, and from every other colour on the sheet.
+BACKGROUND_CONTRAST, INK_CONTRAST = 110, 70
 
 
 def xy(points: Array) -> Array:
@@ -72,7 +72,7 @@ class Item:
 class Sheet:
     rng: Random
     size: tuple[int, int]
-    ground: Colour
+    background: Colour
     items: list[Item] = field(default_factory=list)
 
     @property
@@ -83,13 +83,13 @@ class Sheet:
         return complex(self.rng.uniform(0, self.size[0]), self.rng.uniform(0, self.size[1]))
 
     def colour(self, *unlike: Colour) -> Colour:
-        """One that stands out from the ground and from `unlike`."""
+        """One that stands out from the background and from `unlike`."""
         while True:
             value = self.rng.choice([0.05, self.rng.uniform(0.4, 1), self.rng.uniform(0.7, 1), 1])
             levels = colorsys.hsv_to_rgb(self.rng.random(), self.rng.uniform(0.4, 1), value)
             r, g, b = (round(255 * level) for level in levels)
-            gaps = np.abs(np.array([self.ground, *unlike]) - (r, g, b)).max(axis=1)
-            if gaps[0] >= GROUND_CONTRAST and gaps.min() >= INK_CONTRAST:
+            gaps = np.abs(np.array([self.background, *unlike]) - (r, g, b)).max(axis=1)
+            if gaps[0] >= BACKGROUND_CONTRAST and gaps.min() >= INK_CONTRAST:
                 return r, g, b
 
     def place(self, make: Callable[[], Item], allowed: Callable[[Item], bool]) -> None:

@@ -22,7 +22,7 @@ OVERSAMPLING = 4
 
 
 def write(image: Image.Image, sheet: Sheet) -> tuple[LabelledText, ...]:
-    """Lines of text on the ground and inside outlines, clear of all ink and of each other."""
+    """Lines of text on the background and inside outlines, clear of all ink and of each other."""
     taken = [item.paint for item in sheet.items]
     middles = [item.hull.centroid for item in sheet.items]
     labels = []

@@ -27,7 +27,7 @@ def agg(sheet: Sheet, smooth: bool = True) -> Image.Image:
 
     width, height = sheet.size
     # At 72 dots to the inch a point is a pixel; the extra keeps the size from being rounded down.
-    figure = Figure(((width + 1e-6) / 72, (height + 1e-6) / 72), dpi=72, facecolor=unit(sheet.ground))
+    figure = Figure(((width + 1e-6) / 72, (height + 1e-6) / 72), dpi=72, facecolor=unit(sheet.background))
     for ink in _inks(sheet):
         path = Path(xy(np.append(ink.points, ink.points[0]) if ink.closed else ink.points), closed=ink.closed)
         path.should_simplify = False
@@ -53,7 +53,7 @@ def resvg(sheet: Sheet) -> Image.Image:
         return f"rgb{colour}" if colour else "none"
 
     width, height = sheet.size
-    parts = [f'<rect width="{width}" height="{height}" fill="{rgb(sheet.ground)}"/>']
+    parts = [f'<rect width="{width}" height="{height}" fill="{rgb(sheet.background)}"/>']
     for ink in _inks(sheet):
         points = " ".join(f"{z.real:.3f},{z.imag:.3f}" for z in ink.points)
         dash = f'stroke-dasharray="{ink.dash[0]} {ink.dash[1]}"' if ink.dash else ""
@@ -68,7 +68,7 @@ def resvg(sheet: Sheet) -> Image.Image:
 
 def pillow(sheet: Sheet, scale: int = 4) -> Image.Image:
     """Pillow does not anti-alias, so its users draw large and shrink. It has no dashes."""
-    image = Image.new("RGB", (sheet.size[0] * scale, sheet.size[1] * scale), sheet.ground)
+    image = Image.new("RGB", (sheet.size[0] * scale, sheet.size[1] * scale), sheet.background)
     for ink in _inks(sheet):
         if ink.fill:
             _fill(image, shapely.Polygon(xy(ink.points)), ink.fill, scale)

@@ -181,7 +181,7 @@ class Recipe:
     renderers: tuple[Callable[[Sheet], Image.Image], ...] = (agg, resvg, pillow)  # taken in turn, by seed
     spoil: Callable[[Image.Image, Random], Image.Image] | None = None
     sides: tuple[int, int] = (360, 560)  # the least and most pixels, each way
-    grounds: tuple[Colour, ...] = ((255, 255, 255), (255, 255, 255), (245, 241, 230), (226, 234, 244))
+    backgrounds: tuple[Colour, ...] = ((255, 255, 255), (255, 255, 255), (245, 241, 230), (226, 234, 244))
     aliased: bool = False
     lettered: bool = False
 
@@ -193,7 +193,7 @@ RECIPES = {
     "blurred": Recipe(_mixed, spoil=_blurred),
     "speckled": Recipe(_mixed, spoil=_speckled),
     "tiny": Recipe(_tiny, (agg, resvg), sides=(96, 160)),
-    "dark": Recipe(_mixed, grounds=((0, 0, 0), (30, 30, 36), (12, 30, 70))),
+    "dark": Recipe(_mixed, backgrounds=((0, 0, 0), (30, 30, 36), (12, 30, 70))),
     "covered": Recipe(_covered),
     "cut_off": Recipe(_cut_off),
     "merged_outlines": Recipe(partial(_merged, filled=False)),

@@ -44,13 +44,13 @@ class Drawing:
     size: tuple[int, int]
     inks: list[Ink]
     truth: Value
-    ground: Colour = WHITE
+    background: Colour = WHITE
     words: list[Word] = field(default_factory=list)
     outlines: tuple[Array, ...] = ()
 
     @property
     def painted(self) -> list[Ink]:
-        return [Ink(_box(-2 - 2j, complex(*self.size) + 4 + 4j), True, self.ground), *self.inks]
+        return [Ink(_box(-2 - 2j, complex(*self.size) + 4 + 4j), True, self.background), *self.inks]
 
 
 def _box(corner: complex, size: complex) -> Array:
@@ -63,11 +63,11 @@ def _hex(colour: Colour | None, lacking: str) -> str:
 
 def shapes(rng: Random) -> Drawing:
     recipe = RECIPES[rng.choice(("apart", "dark", "covered", "filled_and_outlined", "merged_outlines"))]
-    sheet = Sheet(rng, (rng.randint(*recipe.sides), rng.randint(*recipe.sides)), rng.choice(recipe.grounds))
+    sheet = Sheet(rng, (rng.randint(*recipe.sides), rng.randint(*recipe.sides)), rng.choice(recipe.backgrounds))
     recipe.arrange(sheet)
     outlines = tuple(shapely.get_coordinates(item.spine) @ np.array([1, 1j]) for item in sheet.items)
     inks = [ink for item in sheet.items for ink in item.inks]
-    return Drawing(sheet.size, inks, Truth(objects=labels_of(sheet)), sheet.ground, outlines=outlines)
+    return Drawing(sheet.size, inks, Truth(objects=labels_of(sheet)), sheet.background, outlines=outlines)
 
 
 class _Recorder:

@@ -43,9 +43,9 @@ Maker = Callable[[Random], Job]
 
 
 def _trimmed(image: Image.Image) -> Image.Image:
-    ground = image.getpixel((1, 1))
-    box = ImageChops.difference(image, Image.new("RGB", image.size, ground)).getbbox()
-    return ImageOps.expand(image.crop(box), 14, ground)  # type: ignore[arg-type]
+    background = image.getpixel((1, 1))
+    box = ImageChops.difference(image, Image.new("RGB", image.size, background)).getbbox()
+    return ImageOps.expand(image.crop(box), 14, background)  # type: ignore[arg-type]
 
 
 def _saved(jobs: Sequence[Job], folder: Path) -> Iterator[Image.Image]:

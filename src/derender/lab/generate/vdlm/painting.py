@@ -1,4 +1,4 @@
-"""PVD primitives painted by Pillow on a clear ground, with the paper's two augmentations."""
+"""PVD primitives painted by Pillow on a clear background, with the paper's two augmentations."""
 
 from __future__ import annotations
 

@@ -157,7 +157,7 @@ def primitive(type: str, size: Index, colour: Sequence[int], filled: bool, rng: 
     paint: Primitive = {"color": list(colour)} | ({} if type in LINES else {"style": FILLED if filled else OUTLINED})
     if type in LINES or not filled:
         paint["line_width"] = width
-    # Enough for the ground to show between its strokes.
+    # Enough for the background to show between its strokes.
     least = 10 * width if type in (*COMPOSED, "ellipse") and "line_width" in paint else 12 if type in COMPOSED else 150
     margin = 2 * width + 2  # room for the stroke and an end's dot
     while True:

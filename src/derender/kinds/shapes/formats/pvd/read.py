@@ -20,7 +20,7 @@ Paint = dict[str, Any]
 # PVD's numbers are rounded to whole pixels.
 ERROR_PX = 0.5
 # A model's background rectangle misses the picture's corners by a pixel or two.
-GROUND_SLACK_PX = 2
+BACKGROUND_SLACK_PX = 2
 MOST_PIXELS = 64_000_000
 CORNERS = {"triangle": 3, "rectangle": 4, "quadrilateral": 4, "pentagon": 5, "hexagon": 6}
 
@@ -39,8 +39,8 @@ def read_pvd(text: str, most: float = math.inf) -> tuple[Scene, tuple[int, int]]
             shapes.append(_shape(primitive))
         except ValueError as error:
             raise ValueError(f"{place}: {error}") from None
-    if primitives and (ground := _ground(primitives[0][1])):
-        scene, size = compose(ground[0], shapes[1:]), ground[1]
+    if primitives and (background := _background(primitives[0][1])):
+        scene, size = compose(background[0], shapes[1:]), background[1]
     else:
         scene = compose((255, 255, 255), shapes)
         width, height = (math.ceil(max([1, *(s.box[k] + s.line_width / 2 for s in scene.shapes)])) for k in (2, 3))
@@ -52,13 +52,13 @@ def read_pvd(text: str, most: float = math.inf) -> tuple[Scene, tuple[int, int]]
     return scene, size
 
 
-def _ground(first: Primitive) -> tuple[Colour, tuple[int, int]] | None:
+def _background(first: Primitive) -> tuple[Colour, tuple[int, int]] | None:
     if first.type != "rectangle" or first.style not in (FILLED, None):
         return None
     corners = as_complex(first.need("vertices"))
     width, height = round(corners.real.max()), round(corners.imag.max())
     frame = np.array([0, width, complex(width, height), 1j * height])
-    if min(width, height) < 1 or np.abs(frame[:, None] - corners).min(axis=1).max() > GROUND_SLACK_PX:
+    if min(width, height) < 1 or np.abs(frame[:, None] - corners).min(axis=1).max() > BACKGROUND_SLACK_PX:
         return None
     return first.need("color"), (width, height)
 

@@ -37,14 +37,14 @@ def write_pvd(scene: Scene, size: tuple[int, int]) -> str:
     """JSON with a line for each object. `object_0` is the background, which also records the size."""
     width, height = size
     corners = [[0, 0], [width, 0], [width, height], [0, height]]
-    ground = {"type": "rectangle", "vertices": corners, "color": scene.background, "style": FILLED}
+    background = {"type": "rectangle", "vertices": corners, "color": scene.background, "style": FILLED}
     drawn = [[*_primitives(shape), *_heads(shape)] for shape in scene.shapes]
     for grid in open_grids(scene.shapes):
         for index in grid.members:
             drawn[index] = []
         first = grid.members[0]
         drawn[first] = [_graph("grid", grid.edges, scene.shapes[first]) | {"size": grid.size}]
-    objects = [[ground], *filter(None, drawn)]
+    objects = [[background], *filter(None, drawn)]
     return "{\n" + ",\n".join(f'"object_{k}": {json.dumps(parts)}' for k, parts in enumerate(objects)) + "\n}\n"
 
 

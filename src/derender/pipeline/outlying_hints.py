@@ -14,28 +14,28 @@ from derender.sources.picture import Picture
 
 SLACK_PX = 8  # by which a click may miss a mark at the figure's edge
 
-Strays = dict[str, list[Problem]]  # by the kind that the hints were for
+Outliers = dict[str, list[Problem]]  # by the kind that the hints were for
 
 
-def without_strays(hints: Hints, picture: Picture) -> tuple[Hints, Strays]:
+def without_outliers(hints: Hints, picture: Picture) -> tuple[Hints, Outliers]:
     """Raises InputError if the crop is off the picture."""
     if picture.refusal or not hints.of_kinds():
         return hints, {}
-    box, strays, update = cut(picture, hints.crop)[1], Strays(), {}
+    box, outliers, update = cut(picture, hints.crop)[1], Outliers(), {}
     for kind, own in hints.of_kinds().items():
         kept: dict[str, object] = {}
         for name, value in own:
             listed = isinstance(value, tuple) and all(isinstance(part, Hint) for part in value)
             parts = value if listed else [type(own).model_construct(**{name: value})]
-            places = [_stray_place(part, box, picture.size) for part in parts]
-            strays.setdefault(kind, []).extend(_unused(f"{kind}.{name}", place) for place in places if place)
+            places = [_outlying_place(part, box, picture.size) for part in parts]
+            outliers.setdefault(kind, []).extend(_unused(f"{kind}.{name}", place) for place in places if place)
             if any(places):
                 kept[name] = tuple(p for p, place in zip(parts, places, strict=True) if not place) if listed else None
         update[kind] = own.model_copy(update=kept)
-    return hints.model_copy(update=update), strays
+    return hints.model_copy(update=update), outliers
 
 
-def _stray_place(hint: Hint, box: Box, size: tuple[int, int]) -> str:
+def _outlying_place(hint: Hint, box: Box, size: tuple[int, int]) -> str:
     """A tick need only be on the picture: it still calibrates a figure that is cropped short of it."""
     for x, y in coordinates_in(hint):
         if x is not None and y is not None:
@@ -50,9 +50,9 @@ def _unused(field: str, place: str) -> Problem:
     return Problem(code="unused_hint", message=f"A hint in `{field}` is at {place}, off the figure, and was not used.")
 
 
-def reporting(reading: Reading, strays: Strays) -> Reading:
+def reporting(reading: Reading, outliers: Outliers) -> Reading:
     """A figure that came out as plain shapes may have done so for want of any kind's hints."""
-    problems = [problem for kind, own in strays.items() if reading.kind in (kind, FALLBACK) for problem in own]
+    problems = [problem for kind, own in outliers.items() if reading.kind in (kind, FALLBACK) for problem in own]
     if not problems:
         return reading
     return reading.model_copy(update={"status": "partial", "problems": (*problems, *reading.problems)})

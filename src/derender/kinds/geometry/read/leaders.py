@@ -22,7 +22,7 @@ LONGEST_BAR_PX = 4.5 * LETTER
 
 
 @dataclass
-class Guides:
+class Leaders:
     tips: dict[Label, tuple[complex, complex]] = field(default_factory=dict)  # the tip and tail of each leader
     spans: dict[Label, tuple[complex, complex]] = field(default_factory=dict)  # the ends of each dimension line
     strokes: list[Stroke] = field(default_factory=list)
@@ -46,9 +46,9 @@ def has_head(canvas: Canvas, stroke: Stroke, end: int, others: Array) -> bool:
     return False
 
 
-def part_guides(canvas: Canvas, strokes: Sequence[Stroke], labels: Sequence[Label]) -> tuple[list[Stroke], Guides]:
+def part_leaders(canvas: Canvas, strokes: Sequence[Stroke], labels: Sequence[Label]) -> tuple[list[Stroke], Leaders]:
     """The strokes of the figure itself, and the rest."""
-    guides, valued = Guides(), [label for label in labels if label.value and not label.is_name]
+    leaders, valued = Leaders(), [label for label in labels if label.value and not label.is_name]
     strokes = [part for stroke in strokes for part in _chained(canvas, stroke, strokes, valued)]
     heads = {s: _heads(canvas, s, strokes) for s in strokes}
     figure = list(strokes)
@@ -71,17 +71,17 @@ def part_guides(canvas: Canvas, strokes: Sequence[Stroke], labels: Sequence[Labe
         crossed = any(distance(stroke, inner).min(initial=9) < 2 for stroke in body)
         held = [any(distance(stroke, end) < 5 for stroke in body) for end in ends_of(line)]
         dotted = (sample(canvas.depth, np.array(ends_of(line))) > DOT_PX).any()  # it ends at a point of the figure
-        if label in guides.spans or not all(part in figure for part in parts) or (dotted and len(parts) == 1):
+        if label in leaders.spans or not all(part in figure for part in parts) or (dotted and len(parts) == 1):
             continue
         if all(marked) and not line.dashes and not all(held) and body and not (crossed and not any(bars)):
-            guides.spans[label] = line.start, line.end
-            guides.strokes += [*parts, *bars[0], *bars[1]]
+            leaders.spans[label] = line.start, line.end
+            leaders.strokes += [*parts, *bars[0], *bars[1]]
             figure = body
         elif len(parts) > 1 and all(held):
             figure = [*rest, line]
-    figure = [_trimmed(stroke, guides, figure) for stroke in figure]
+    figure = [_trimmed(stroke, leaders, figure) for stroke in figure]
     figure = [stroke for stroke in figure if stroke.length > LETTER / 2]
-    return [stroke for stroke in figure if not _is_leader(stroke, heads.get(stroke, ()), figure, labels)], guides
+    return [stroke for stroke in figure if not _is_leader(stroke, heads.get(stroke, ()), figure, labels)], leaders
 
 
 def _chained(canvas: Canvas, stroke: Stroke, strokes: Sequence[Stroke], labels: Sequence[Label]) -> list[Stroke]:
@@ -155,11 +155,11 @@ def _barred(canvas: Canvas, line: Straight, end: int, body: Sequence[Stroke]) ->
     return bool(own.all(axis=1).any())
 
 
-def _trimmed(stroke: Stroke, guides: Guides, figure: Sequence[Stroke]) -> Stroke:
+def _trimmed(stroke: Stroke, leaders: Leaders, figure: Sequence[Stroke]) -> Stroke:
     """A side that is carried on to a dimension line ends where it leaves the figure."""
     if isinstance(stroke, Bow):
         return stroke
-    for tip in (tip for span in guides.spans.values() for tip in span if distance(stroke, tip) < 6):
+    for tip in (tip for span in leaders.spans.values() for tip in span if distance(stroke, tip) < 6):
         places = course(stroke)
         met = places[np.any([distance(s, places) < 1 for s in figure if s is not stroke] or [places == -1], axis=0)]
         if len(met) and np.abs(met - tip).min() > 6 and np.ptp(stroke.local(met).real) > LETTER:
@@ -235,10 +235,10 @@ def _arrow_tip(canvas: Canvas, piece: Array, strokes: Sequence[Stroke]) -> compl
 
 
 def follow_leaders(
-    pieces: list[Array], strokes: Sequence[Stroke], labels: Sequence[Label], guides: Guides, found: Tips
+    pieces: list[Array], strokes: Sequence[Stroke], labels: Sequence[Label], leaders: Leaders, found: Tips
 ) -> list[Array]:
     """Follows thin ink from beside each value, and adds those leaders and the `found` ones. Gives the pieces left."""
-    valued = [x for x in labels if x.value and not x.is_name and x not in guides.spans]
+    valued = [x for x in labels if x.value and not x.is_name and x not in leaders.spans]
     found = {label: list(tips) for label, tips in found.items() if label in valued}
     starts = [(float(x.gap(p).min()), j, k) for j, x in enumerate(valued) for k, p in enumerate(pieces)]
     used: set[int] = set()
@@ -268,9 +268,9 @@ def follow_leaders(
             (first, start), (second, end) = opposed[0]
             line = Straight(start, end)
             ends = line.place(line.local(np.array([first, second])).real)
-            guides.spans[label] = complex(ends[0]), complex(ends[1])
+            leaders.spans[label] = complex(ends[0]), complex(ends[1])
         else:
-            guides.tips[label] = tips[0]
+            leaders.tips[label] = tips[0]
     return [piece for k, piece in enumerate(pieces) if k not in used]
 
 
