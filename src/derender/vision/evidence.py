@@ -16,7 +16,7 @@ from derender.vision.assembly.scene import fit_shapes
 from derender.vision.blobs import Blob, Blobs, find_blobs
 from derender.vision.check import Verdict, check_scene
 from derender.vision.colour.layers import Layers, split_layers
-from derender.vision.diagram.glance import Glance, glance
+from derender.vision.diagram.thumbnail import ThumbnailEstimate, classify_thumbnail
 from derender.vision.documents.lettering import Lettering, with_own_text
 from derender.vision.documents.outlines import exact_shapes
 from derender.vision.fills.read import Fills
@@ -50,23 +50,15 @@ class Evidence:
         return Lattices(self.picture.pixels)
 
     @cached_property
-    def glance(self) -> Glance:
-        return glance(self.picture.pixels)
+    def thumbnail(self) -> ThumbnailEstimate:
+        return classify_thumbnail(self.picture.pixels)
 
     @cached_property
     def diagram(self) -> Diagram:
         """The picture as nodes and links. It needs none of the stages below."""
         from derender.vision.diagram.diagram import Diagram
 
-        return Diagram(self.picture.pixels, self.glance.em, self.ocr_model, self.lettering)
-
-    @cached_property
-    def drawn_diagram(self) -> Diagram:
-        """The same, by the network for what people draw."""
-        from derender.vision.diagram.diagram import Diagram
-        from derender.vision.diagram.maps import DRAWN_WEIGHTS
-
-        return Diagram(self.picture.pixels, self.glance.em, self.ocr_model, self.lettering, DRAWN_WEIGHTS)
+        return Diagram.of(self.picture.pixels, self.thumbnail.em, self.ocr_model, self.lettering)
 
     @cached_property
     def layers(self) -> Layers:

@@ -14,8 +14,8 @@ from derender.kinds.graph.verify import verify_graph
 from derender.lab.generate.graph import NOTATIONS, generate
 from derender.sources.picture import Picture
 from derender.vision.diagram import maps
-from derender.vision.diagram.glance import Glance
 from derender.vision.diagram.solids import dots_on_lines
+from derender.vision.diagram.thumbnail import ThumbnailEstimate
 from derender.vision.evidence import Evidence
 
 CHAIN = [("Build", "Ship"), ("Plan", "Build", "go"), ("Ship", "Test")]
@@ -232,7 +232,7 @@ def test_the_bar_of_an_h_could_run_either_way():
     assert "tangled_edge" in codes(reading)
 
 
-def test_named_boxes_get_a_second_look_when_the_glance_says_no(monkeypatch):
-    em = Evidence(Picture(np.asarray(chain().picture()))).glance.em
-    monkeypatch.setattr(Evidence, "glance", Glance(0.1, em))
+def test_named_boxes_get_a_second_look_when_the_thumbnail_says_no(monkeypatch):
+    em = Evidence(Picture(np.asarray(chain().picture()))).thumbnail.em
+    monkeypatch.setattr(Evidence, "thumbnail", ThumbnailEstimate(0.1, em))
     assert links(derender.read(chain().picture()).structure) == CHAIN

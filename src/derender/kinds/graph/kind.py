@@ -54,7 +54,7 @@ class GraphKind(Kind[Graph, GraphHints, Graph]):
         if not is_worth_a_look(evidence) or not could_be_graph(evidence.diagram):
             return 0.0
         found = _chosen(evidence).found
-        return worth_of(found, evidence.glance.odds) if isinstance(found, Finding) else 0.0
+        return worth_of(found, evidence.thumbnail.probability) if isinstance(found, Finding) else 0.0
 
     def read(self, evidence: Evidence, hints: GraphHints | None) -> Finding[Graph] | Problem:
         from derender.kinds.graph.read.read import read_graph

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from derender.vision.diagram.diagram import Diagram
     from derender.vision.evidence import Evidence
 
-# The glance's odds from which the larger network is run: on names alone, on names with few numbers, and always.
+# The thumbnail's probability from which the U-Net is run: on names alone, on names with few numbers, and always.
 FAINT, WORTH_A_LOOK, CLEAR = 0.03, 0.2, 0.8
 LEAST_NAMES = 3
 LEAST_NUMBERS = 4  # on a chart
@@ -21,16 +21,16 @@ NO_GRAPH = 0.2
 
 
 def is_worth_a_look(evidence: Evidence) -> bool:
-    """Where the glance is in doubt, the writing tells a chart. The kinds that are asked next need it anyway."""
-    if not FAINT < evidence.glance.odds < CLEAR:
-        return evidence.glance.odds >= CLEAR
+    """Where the thumbnail is in doubt, the writing tells a chart. The kinds that are asked next need it anyway."""
+    if not FAINT < evidence.thumbnail.probability < CLEAR:
+        return evidence.thumbnail.probability >= CLEAR
     texts = evidence.writing.texts
     numbers = len({text.text for text in texts if re.fullmatch(r"[-−$]?[\d., ]+[%kKM]?", text.text)})
     names = sum(bool(re.search(r"[^\W\d]{3}", text.text)) for text in texts)
-    if evidence.glance.odds <= WORTH_A_LOOK:
+    if evidence.thumbnail.probability <= WORTH_A_LOOK:
         return names >= max(LEAST_NAMES, 0.5 * len(texts)) and numbers < 2
     return numbers < max(LEAST_NUMBERS, len(texts) / 4) or (
-        names > numbers * (1 / 3 if evidence.glance.odds > 0.5 else 2) and _is_bare(evidence)
+        names > numbers * (1 / 3 if evidence.thumbnail.probability > 0.5 else 2) and _is_bare(evidence)
     )
 
 
@@ -46,7 +46,7 @@ def could_be_graph(diagram: Diagram) -> bool:
     return len(bodies) > 1 and (bool(diagram.links) or all(body.shape == "table" for body in bodies))
 
 
-def worth_of(finding: Finding[Graph], glance: float) -> float:
+def worth_of(finding: Finding[Graph], prior: float) -> float:
     """A graph's nodes are named or at least joined, its lines end at them, and together they are all the ink."""
     graph = finding.figure.structure
     ends = {end for edge in graph.edges for end in (edge.source, edge.target)}
@@ -55,10 +55,10 @@ def worth_of(finding: Finding[Graph], glance: float) -> float:
     loose = sum(problem.code == "dangling_edge" for problem in finding.problems)
     tied = (len(graph.edges) + 0.5) / (len(graph.edges) + loose + 0.5)
     # The long lines of one missed frame can be a third of the ink.
-    least = 0.55 if len(graph.edges) > 3 and min(glance, joined) > 0.9 and tied > 0.8 else 0.7
+    least = 0.55 if len(graph.edges) > 3 and min(prior, joined) > 0.9 and tied > 0.8 else 0.7
     if len(graph.nodes) < 2 or min(joined, tied) < 0.5 or finding.explained < least:
         return NO_GRAPH
     if named < 0.4:  # Bare dots and lines may as well be shapes, or a construction.
-        return 0.7 if len(graph.edges) > 3 and min(glance, joined, tied, finding.explained) > 0.9 else NO_GRAPH
-    worth = (glance + joined + tied + finding.explained) / 4
+        return 0.7 if len(graph.edges) > 3 and min(prior, joined, tied, finding.explained) > 0.9 else NO_GRAPH
+    worth = (prior + joined + tied + finding.explained) / 4
     return CERTAIN if worth > 0.85 and len(graph.nodes) > 2 else worth - 0.2

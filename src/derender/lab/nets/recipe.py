@@ -21,7 +21,7 @@ NETWORKS = {
     "panels": "derender.lab.nets.panels",
     "diagram": "derender.lab.nets.diagram",
     "drawn": "derender.lab.nets.drawn",
-    "glance": "derender.lab.nets.glance",
+    "thumbnail": "derender.lab.nets.thumbnail",
     "chess": "derender.lab.nets.chess",
     "molecules": "derender.lab.nets.molecules",
 }

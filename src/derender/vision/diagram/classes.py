@@ -21,5 +21,5 @@ COARSE = (SHAPES, SYMBOLS, ROLES, TURNS)
 
 BAND_EM = 0.5  # the map of text is a band of this height on each baseline
 RIM_PX = 1.5  # the map of nodes leaves out a rim this wide, which parts nodes that touch
-GLANCE_SIDE_PX = 320  # the first network sees the picture shrunk to the area of this square
+THUMBNAIL_SIDE_PX = 320  # the first network sees the picture shrunk to the area of this square
 STRIDE_PX = 32  # the second takes sides that are multiples of this

@@ -4,44 +4,58 @@ from __future__ import annotations
 
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from derender.scene.base import Array
 from derender.scene.model import Text
 from derender.vision.diagram.areas import Area
 from derender.vision.diagram.bodies import Body, find_bodies, is_outline, off_labels, with_rectangles
 from derender.vision.diagram.frames import Frame, find_frames, off_frames
-from derender.vision.diagram.labels import Label, find_labels, own_label, read_label, usual_em
+from derender.vision.diagram.labels import Label, aligned, find_labels, usual_em
 from derender.vision.diagram.links import Link, find_links
-from derender.vision.diagram.maps import WEIGHTS, find_maps, scale_for
+from derender.vision.diagram.maps import DRAWN_WEIGHTS, Maps, find_maps, scale_for
 from derender.vision.diagram.rectangles import find_rectangles
 from derender.vision.diagram.solids import wide_branches
+from derender.vision.diagram.transcribe import own_label, read_label
 from derender.vision.diagram.wires import Nearness, Wire, find_wires
 from derender.vision.documents.lettering import Lettering
 
 USUAL_EM_PX = 14  # taken for a diagram with no text
-WORTH_ANOTHER_LOOK = 1.3  # the factor by which the glance may misjudge the scale
+SCALE_SLACK = 1.3  # the factor by which the thumbnail classifier may misjudge the scale
 MOST_LABELS = 3000  # that are read
+
+
+class Source(NamedTuple):
+    """What a diagram's text is read from, and with."""
+
+    pixels: Array
+    ocr_model: Path | None
+    lettering: Lettering | None
 
 
 class Diagram:
     """Its pieces lie in the coordinates of `maps`, and its `texts` in the picture's."""
 
-    def __init__(
-        self,
-        pixels: Array,
-        em: float,
-        ocr_model: Path | None,
-        lettering: Lettering | None = None,
-        weights: Path = WEIGHTS,
-    ) -> None:
-        self._pixels, self._ocr_model, self._lettering = pixels, ocr_model, lettering
-        self.maps = find_maps(pixels, scale_for(pixels, em or USUAL_EM_PX), weights)
-        self.labels = find_labels(self.maps)
-        better = scale_for(pixels, usual_em(self.labels) / self.maps.scale) if self.labels else self.maps.scale
-        if max(better / self.maps.scale, self.maps.scale / better / 1.15) > WORTH_ANOTHER_LOOK:
-            self.maps = find_maps(pixels, better, weights)
-            self.labels = find_labels(self.maps)
-        self.em = usual_em(self.labels) if self.labels else USUAL_EM_PX
+    def __init__(self, source: Source, maps: Maps, labels: list[Label]) -> None:
+        self._source, self.maps, self.labels = source, maps, labels
+        self.em = usual_em(labels) if labels else USUAL_EM_PX
+
+    @classmethod
+    def of(cls, pixels: Array, em: float, ocr_model: Path | None, lettering: Lettering | None = None) -> Diagram:
+        """`em` is a guess at the size of its text. If that proves far off, the network is run again."""
+        maps = find_maps(pixels, scale_for(pixels, em or USUAL_EM_PX))
+        labels = find_labels(maps)
+        better = scale_for(pixels, usual_em(labels) / maps.scale) if labels else maps.scale
+        if max(better / maps.scale, maps.scale / better / 1.15) > SCALE_SLACK:
+            maps = find_maps(pixels, better)
+            labels = find_labels(maps)
+        return cls(Source(pixels, ocr_model, lettering), maps, labels)
+
+    @cached_property
+    def as_drawn(self) -> Diagram:
+        """The same picture by the network for what people draw."""
+        maps = find_maps(self._source.pixels, self.maps.scale, DRAWN_WEIGHTS)
+        return Diagram(self._source, maps, aligned(find_labels(maps), self.labels))
 
     @cached_property
     def bodies(self) -> list[Body]:
@@ -78,6 +92,7 @@ class Diagram:
         return {label: self.read(label) for label in self.labels[:MOST_LABELS]}
 
     def read(self, label: Label) -> Text:
-        if self._lettering and self._lettering.texts and (own := own_label(self._lettering, self.maps, label)):
+        pixels, ocr_model, lettering = self._source
+        if lettering and lettering.texts and (own := own_label(lettering, self.maps, label)):
             return own
-        return read_label(self._pixels, self.maps, label, self._ocr_model)
+        return read_label(pixels, self.maps, label, ocr_model)

@@ -1,48 +1,24 @@
-"""A diagram's lines of text: found as bands in its map, and read from the picture at its own resolution."""
+"""A diagram's lines of text: found as bands in its map."""
 
 from __future__ import annotations
 
 import cmath
 import math
-import re
-import unicodedata
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
-from statistics import fmean, median
 
-import cv2
 import numpy as np
 
-from derender.scene.base import Array, Colour
-from derender.scene.boxes import gap_to
-from derender.scene.model import Text
+from derender.scene.base import Array
 from derender.vision.diagram.areas import Area
 from derender.vision.diagram.classes import BAND_EM, ROLES, TURNS
 from derender.vision.diagram.maps import Maps, likeliest, points_of
-from derender.vision.documents.lettering import Lettering
 from derender.vision.fit.geometry import fit_line
-from derender.vision.pixels import Window, components, frame_of, grow, lookup, quantile
-from derender.vision.text.glyphs import Glyph, locate
-from derender.vision.text.recogniser import STRIP_HEIGHT_PX, Character, load_recogniser
-from derender.vision.text.spelling import SAME_IN_BOTH_CASES, settle, sureness
-from derender.vision.text.strips import signed
+from derender.vision.pixels import components
 
 LEAST_BAND_PX = 12  # in area
-ABOVE_EM, BELOW_EM = 0.66, 0.54  # how far ascenders and descenders reach from the middle of the band
-CAPITAL_EM = 0.68
-SPILL_EM = 0.25  # how far ink may run past a band's ends
 WORD_GAP_EM = 0.7
-STRIP_EM_PX = 32
-SQUEEZE = 0.75  # time goes with width, and narrow type reads as well as wide
-LONGEST_STRIP_PX = 4000
-OTHER_HUE_LEVELS = 22
-CRUMBS = frozenset("'`’‘,~|⁻_´¡")  # what the rest of a line reads as
-FROM_A_LINE = re.compile(r'[\\À-ÿ]|^-\d|^[^"]*"[^"]*$')  # and what it may: an accent, a minus or one quote
-DOUBTFUL = 0.6
-ZERO_FOR_O = re.compile(r"(?<!\S)0(?=(?!x)[a-z]{3})")  # a typewriter's O is as narrow as a zero
-LONE_LETTER = re.compile(rf"(?i)(?<!\w)[{SAME_IN_BOTH_CASES}](?!\w)")  # only its height tells its case
+SAME_LINE_EM = 0.12, 0.3  # how far two networks may differ on one line's place: across it, and at each end
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,127 +119,14 @@ def _joined(labels: list[Label], maps: Maps) -> list[Label]:
     return done
 
 
-def read_label(pixels: Array, maps: Maps, label: Label, ocr_model: Path | None) -> Text:
-    """In the picture's coordinates. Its text is empty if nothing could be read."""
-    centre, length, em = complex(maps.place(label.centre)), label.length / maps.scale, label.em / maps.scale
-    along = min(STRIP_EM_PX / em * (SQUEEZE if length > 4 * em else 1), LONGEST_STRIP_PX / length)
-    strip, foreign, colour = _strip(pixels, centre, complex(length, em), label.heading, along)
-    whole = strip.copy()
-    crossed = _clear_lines(strip, foreign, maps, label, along / maps.scale)
-    characters = list(load_recogniser(ocr_model).read(strip))
-    for end in (0, -1) if crossed else ():
-        if len(characters) > 1 and characters[end].text in CRUMBS:
-            del characters[end]
-    if crossed:
-        characters = [
-            _unaccented(one, maps, label, (one.place - strip.shape[1] / 2) * maps.scale / along) for one in characters
-        ]
-    letters: Sequence[Character | Glyph] = characters
-    if LONE_LETTER.search("".join(character.text for character in characters)):
-        letters = settle(locate(strip, characters), along * em / STRIP_EM_PX, CAPITAL_EM * STRIP_EM_PX)
-    odds = [sureness(one) if isinstance(one, Glyph) else one.probability for one in letters if one.text != " "] or [0.0]
-    text, confidence = " ".join("".join(one.text for one in letters).split()), min(1.0, (fmean(odds) + min(odds)) / 2)
-    text = ZERO_FOR_O.sub("O", text)
-    if crossed:
-        text = re.sub(r"^(\w+)\.$", r"\1", _with_descenders(text, whole, ocr_model))
-        confidence = min(confidence, DOUBTFUL if FROM_A_LINE.search(text) or _is_under_a_mark(maps, label) else 1)
-    return _as_text(maps, label, text, colour, confidence)
-
-
-def _unaccented(character: Character, maps: Maps, label: Label, offset: float) -> Character:
-    """The plain letter, if a line comes down on it. Whether that hides a true accent is then in doubt."""
-    plain = unicodedata.normalize("NFD", character.text)[:1]
-    over = offset + label.em * (np.linspace(-0.4, 0.4, 9) - 1j * np.linspace(0.5, 1.2, 6)[:, None])
-    lined = lookup(maps.masks["line"], label.centre + label.heading * over, 0).astype(bool)
-    if plain == character.text or not plain.isascii() or lined.any(axis=1).mean() < 0.6:
-        return character
-    return replace(character, options=((plain, min(character.probability, DOUBTFUL / 2)), *character.options))
-
-
-def _is_under_a_mark(maps: Maps, label: Label) -> bool:
-    """An arrowhead on the middle of a line hides a letter or two."""
-    middle = label.centre + label.heading * np.arange(-label.length / 2 + label.em, label.length / 2 - label.em)
-    lined = middle[lookup(maps.masks["line"], middle, 0).astype(bool)]
-    return bool(len(lined) and maps.marks(lined)[0].min() < 0.3)
-
-
-def own_label(lettering: Lettering, maps: Maps, label: Label) -> Text | None:
-    """As a vector file spells it, if that has all of it as text."""
-    centre, em = complex(maps.place(label.centre)), label.em / maps.scale
-    if not (words := lettering.spelling(centre, complex(label.length / maps.scale + 0.4 * em, em), label.heading)):
-        return None
-    return _as_text(maps, label, words, min(lettering.texts, key=lambda one: gap_to(one.box, centre)).color, 1.0)
-
-
-def _as_text(maps: Maps, label: Label, text: str, colour: Colour, confidence: float) -> Text:
-    centre, length, em = complex(maps.place(label.centre)), label.length / maps.scale, label.em / maps.scale
-    area = Area.around(maps.place(label.corners))
-    return Text(
-        text=text,
-        box=(round(area.low.real, 1), round(area.low.imag, 1), round(area.high.real, 1), round(area.high.imag, 1)),
-        center=(round(centre.real, 1), round(centre.imag - 0.05 * em, 1)),
-        width=round(length, 1),
-        height=round(0.9 * em, 1),
-        angle=signed(math.degrees(cmath.phase(label.heading))),
-        color=colour,
-        confidence=round(confidence, 3),
-    )
-
-
-def _with_descenders(text: str, whole: Array, ocr_model: Path | None) -> str:
-    """Rubbing out a line may take the tail of a y with it. `whole` is the strip before that."""
-    if "v" not in text:
-        return text
-    before = "".join(character.text for character in load_recogniser(ocr_model).read(whole))
-    at = before.replace("y", "v").find(text.replace("y", "v"))
-    return before[at : at + len(text)] if at >= 0 else text
-
-
-def _clear_lines(strip: Array, foreign: Array, maps: Maps, label: Label, along: float) -> bool:
-    """Rub out lines, which would read as accents or letters, but not where they may hide a letter. Were there any?"""
-    xs, ys = ((np.arange(side) + 0.5 - side / 2) for side in strip.shape[::-1])
-    xs, ys = xs / along, ys[:, None] / STRIP_EM_PX - 0.06
-    lined = lookup(maps.masks["line"], label.centre + (xs + 1j * ys * label.em) * label.heading, 0).astype(bool)
-    if not lined.any():
-        return False
-    lettered = (np.abs(xs) < label.length / 2 - 0.1 * label.em) & (ys > -0.5) & (ys < 0.3)
-    strip[grow(lined, 2) & (foreign | ~lettered)] = 0
-    return True
-
-
-def _strip(
-    pixels: Array, centre: complex, size: complex, heading: complex, along: float
-) -> tuple[Array, Array, Colour]:
-    """The line's ink for the recogniser, where that is of another hue than the text, and the text's colour.
-
-    `size` is the line's length and em, and `along` its stretch.
-    """
-    length, em, across = size.real, size.imag, STRIP_EM_PX / size.imag
-    width = max(STRIP_HEIGHT_PX, 8 * math.ceil(((length + 2 * SPILL_EM * em) * along + 12) / 8))
-    reach = complex(width / along, STRIP_HEIGHT_PX / across) / 2
-    window = Window.around(centre + Area(-reach, reach).corners * heading, 2).within(frame_of(pixels))
-    if not min(window.shape):
-        return np.zeros((STRIP_HEIGHT_PX, width), np.uint8), np.zeros((STRIP_HEIGHT_PX, width), bool), (0, 0, 0)
-    patch = pixels[window.slices] if along > 0.7 else cv2.GaussianBlur(pixels[window.slices], (0, 0), 0.4 / along)
-    x, y = heading / along, 1j * heading / across
-    first = centre - (reach + 0.06j * em) * heading + (x + y) / 2 - window.origin - (0.5 + 0.5j)
-    matrix = np.array([[x.real, y.real, first.real], [x.imag, y.imag, first.imag]])
-    flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
-    level = cv2.warpAffine(patch, matrix, (width, STRIP_HEIGHT_PX), flags=flags, borderMode=cv2.BORDER_REPLICATE)
-    rows, margin = (
-        round((ABOVE_EM + BELOW_EM) / 2 * STRIP_EM_PX),
-        int((width - (length + 2 * SPILL_EM * em) * along) / 2),
-    )
-    inner = slice(STRIP_HEIGHT_PX // 2 - rows, STRIP_HEIGHT_PX // 2 + rows), slice(margin, width - margin)
-    colours = level[inner].astype(np.float32)
-    ground = np.array([median(channel) for channel in colours[::3, ::5].reshape(-1, 3).T.tolist()], np.float32)
-    offsets = colours - ground
-    band = offsets[rows // 2 : -rows // 2].reshape(-1, 3)
-    distances = np.abs(band).sum(axis=1)
-    ink = np.median(band[distances >= quantile(distances, 0.93)], axis=0)
-    strip, foreign = np.zeros(level.shape[:2], np.uint8), np.zeros(level.shape[:2], bool)
-    shares = offsets @ ink / max(float(ink @ ink), 1.0)
-    strip[inner] = np.clip(255 * shares, 0, 255)
-    foreign[inner] = np.abs(offsets - shares[..., None] * ink).max(axis=2) > OTHER_HUE_LEVELS
-    red, green, blue = np.clip(ground + ink, 0, 255).astype(int).tolist()
-    return strip, foreign, (red, green, blue)
+def aligned(labels: list[Label], earlier: list[Label]) -> list[Label]:
+    """Each label takes the place of an earlier one that is the same line, so that its text is recognised once."""
+    centres, lengths = np.array([one.centre for one in earlier], complex), np.array([one.length for one in earlier])
+    found = []
+    for label in labels:
+        steps = (centres - label.centre) / label.heading
+        across, along = np.abs(steps.imag), np.abs(steps.real) + np.abs(lengths - label.length) / 2
+        near = np.flatnonzero((across < SAME_LINE_EM[0] * label.em) & (along < SAME_LINE_EM[1] * label.em))
+        same = (earlier[k] for k in near if abs(earlier[k].heading - label.heading) < 0.05)
+        found.append(replace(next(same, label), roles=label.roles))
+    return found

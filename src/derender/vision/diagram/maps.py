@@ -14,7 +14,7 @@ import numpy as np
 
 from derender.scene.base import Array
 from derender.vision.diagram.classes import COARSE, MAPS, MARKS, STRIDE_PX
-from derender.vision.diagram.glance import as_input, rim_colour, scaled
+from derender.vision.diagram.inputs import as_input, rim_colour, scaled
 from derender.vision.pixels import Window
 from derender.vision.runtime import run_network
 

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from derender.scene.base import Array
-from derender.vision.diagram.glance import rim_colour
+from derender.vision.diagram.inputs import rim_colour
 from derender.vision.diagram.maps import Maps
 from derender.vision.pixels import Window, components, frame_of, grow, lookup, strongest_channel
 

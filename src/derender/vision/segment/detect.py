@@ -10,7 +10,7 @@ import numpy as np
 
 from derender.scene.base import Array, Box
 from derender.scene.boxes import area, common
-from derender.vision.diagram.glance import rim_colour, scaled
+from derender.vision.diagram.inputs import rim_colour, scaled
 from derender.vision.runtime import run_network
 from derender.vision.segment.channels import (
     CLASSES,

@@ -14,7 +14,7 @@ from derender.scene.base import Array, Box
 from derender.scene.boxes import area, bounds, common, extent, gap_between, grown, overlap, scaled_box, span
 from derender.scene.model import Text
 from derender.sources.panels import Panel
-from derender.vision.diagram.glance import scaled
+from derender.vision.diagram.inputs import scaled
 from derender.vision.pixels import frame_of
 from derender.vision.segment.detect import Detection, Look, look_at
 from derender.vision.segment.letters import Letter, find_letters, lettered

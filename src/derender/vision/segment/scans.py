@@ -14,7 +14,7 @@ from derender.scene.boxes import centre, extent, gap_between, gap_to, grown, ove
 from derender.scene.deskew import Deskew
 from derender.sources.layout import VIEW_SCALE, Line, PageView, drawings
 from derender.sources.picture import Picture
-from derender.vision.diagram.glance import scaled
+from derender.vision.diagram.inputs import scaled
 from derender.vision.documents.tilt import find_tilt, turned
 from derender.vision.pixels import Window, components
 from derender.vision.segment.page import find_figures

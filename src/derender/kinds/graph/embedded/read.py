@@ -22,7 +22,7 @@ from derender.scene.colours import as_colour
 from derender.scene.model import Text
 from derender.sources.embedded.diagrams import room_of
 from derender.sources.embedded.model import Connector, Label, StoredDiagram, Terminal
-from derender.vision.diagram.glance import rim_colour
+from derender.vision.diagram.inputs import rim_colour
 from derender.vision.evidence import Evidence
 
 MOST_ROUTED = 1000  # connectors that are led at right angles. Any more are drawn straight

@@ -27,7 +27,7 @@ def choose_reading(evidence: Evidence) -> Choice:
     first = _read(evidence.diagram, evidence)
     if len(evidence.diagram.bodies) > MOST_DRAWN_NODES or _is_settled(first.found):
         return first
-    second = _read(evidence.drawn_diagram, evidence)
+    second = _read(evidence.diagram.as_drawn, evidence)
     if isinstance(first.found, Problem) or isinstance(second.found, Problem):
         return first if isinstance(second.found, Problem) else second
     nodes = second.found.figure.structure.nodes

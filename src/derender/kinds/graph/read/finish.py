@@ -17,7 +17,7 @@ from derender.scene.names import name_of
 from derender.scene.outline import outline
 from derender.scene.shapes import Circle, Ellipse, End, Line, Polygon, Shape
 from derender.vision.diagram.bodies import ROUND
-from derender.vision.diagram.glance import rim_colour
+from derender.vision.diagram.inputs import rim_colour
 from derender.vision.diagram.labels import Label
 from derender.vision.fit.geometry import as_xy, from_xy, resample
 

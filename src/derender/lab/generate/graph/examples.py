@@ -12,15 +12,15 @@ import numpy as np
 from derender.lab.generate.graph.paint.any import DRAWN, STRANGER, paint
 from derender.lab.generate.graph.paint.canvas import PLANES, Array
 from derender.lab.generate.graph.paint.sheet import Sheet
-from derender.vision.diagram.classes import GLANCE_SIDE_PX
-from derender.vision.diagram.glance import as_input
+from derender.vision.diagram.classes import THUMBNAIL_SIDE_PX
+from derender.vision.diagram.inputs import as_input
 
 SHARES = {
     "flowchart": 24, "bpmn": 22, "class": 10, "state": 4, "network": 4, "knowledge": 2, "neural": 1, "er": 4,
     "sequence": 5, "mindmap": 3, "tree": 3,
 }  # fmt: skip
 WITH_DRAWN = {DRAWN: 80, **SHARES}
-STRANGERS = 0.06, 0.35  # the share of pictures that are no diagram, for the parser and for the glance
+STRANGERS = 0.06, 0.35  # the share of pictures that are no diagram, for the parser and for the thumbnail classifier
 CROP_PX = 352
 CROPS = 3  # the most from one picture, which costs as much to paint as that many cost to learn from
 
@@ -44,15 +44,15 @@ def parser_batch(seed: str, count: int, shares: Mapping[str, int] = SHARES) -> l
     return [np.stack(inputs), np.stack(targets)]
 
 
-def glance_batch(seed: str, count: int) -> list[Array]:
+def thumbnail_batch(seed: str, count: int) -> list[Array]:
     """Thumbnails, and for each whether it is a diagram, and the log of its text's size in pixels."""
     rng = Random(seed)
     inputs, facts = [], []
     for _, sheet in zip(range(count), _sheets(rng, WITH_DRAWN, STRANGERS[1]), strict=False):
         pixels = sheet.picture()
-        scale = min(1.0, GLANCE_SIDE_PX / math.sqrt(pixels.size / 3)) * rng.choice([1, 1, rng.uniform(0.4, 1.2)])
+        scale = min(1.0, THUMBNAIL_SIDE_PX / math.sqrt(pixels.size / 3)) * rng.choice([1, 1, rng.uniform(0.4, 1.2)])
         small = cv2.resize(pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-        inputs.append(_recoloured(_crop(small, GLANCE_SIDE_PX, rng, np.array(sheet.look.ground)), rng))
+        inputs.append(_recoloured(_crop(small, THUMBNAIL_SIDE_PX, rng, np.array(sheet.look.ground)), rng))
         facts.append([bool(sheet.notation), math.log(sheet.look.em * scale)])
     return [np.stack(inputs), np.array(facts, np.float32)]
 

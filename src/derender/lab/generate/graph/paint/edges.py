@@ -82,7 +82,7 @@ def _draw_mark(canvas: Canvas, mark: str, tip: complex, back: complex, look: Loo
             canvas.stroke(tip + back * np.array(part), ink, width)
 
     if mark == "arrow":
-        closed(np.array([0, 1 + wing, 1 if look.wrap != 14 else 0.6, 1 - wing]), True)
+        closed(np.array([0, 1 + wing, 1 - look.notch, 1 - wing]), True)
     elif mark == "open_arrow":
         lines([0.9 + wing, 0, 0.9 - wing])
     elif mark == "triangle":

@@ -83,6 +83,7 @@ class Look:
         self.mark_width = rng.uniform(0.27, 0.62)  # half its width, over its length
         self.padding = complex(rng.uniform(0.4, 1.3), rng.uniform(0.25, 0.9)) * self.em
         self.wrap = rng.choice([10, 14, 20, 30, 70])  # characters
+        self.notch = 0.4 if self.wrap == 14 else 0.0  # in the back of a solid arrowhead, over its length
         self.pattern = self.dash()
         self.hollow = (
             rng.uniform(1.3, 2.3) if self.chance(0.55) else 1

@@ -14,6 +14,7 @@ from derender.lab.generate.graph.paint.drawn.nodes import (
     Shape,
     draw_container,
     draw_icon_caption,
+    draw_logo,
     draw_shape,
     footprint,
     make_node,
@@ -52,6 +53,9 @@ def paint_drawn(look: Look) -> Sheet:
         if node.captioned and node.lines:
             draw_icon_caption(canvas, node, style)
     _write_on_edges(sheet, style)
+    for node in nodes:
+        if not node.captioned and look.odd(0.04):
+            draw_logo(canvas, node, style)
     _write_notes(sheet)
     litter(canvas, look)
     return sheet
@@ -62,7 +66,7 @@ class _Layout:
         rng, em = style.look.rng, style.look.em
         self._style, self._usual, self._tile = style, rng.choice(USUAL), rng.choice(TILES)
         self._nesting = rng.choice([0, 0, 0.15, 0.3, 0.45])  # the share of places that hold a container
-        self._gap = em * complex(rng.uniform(2.5, 11), rng.uniform(2.5, 7))
+        self._gap = em * complex(rng.uniform(1.8, 10), rng.uniform(1.8, 6))
         self._loose = rng.choice([0, 0, 0.6])
 
     def block(self, room: complex, depth: int) -> Shape:
@@ -128,17 +132,18 @@ def _connect(sheet: Sheet, style: Style) -> list[Link]:
     router = Router(rng, rng.choice(ways), look.em, page, sheet.bodies, look.wild and look.chance(0.5))
     head = rng.choice(["open_arrow"] * 3 + ["arrow"] if style.roughness else ["arrow"] * 4 + ["open_arrow"])
     sorts = (
-        [("none", head)] * 6 + [(head, head)] * rng.choice([0, 0, 2]) + [("none", "none")] * rng.choice([0, 0, 1, 30])
+        [("none", head)] * 6 + [(head, head)] * rng.choice([0, 1, 4]) + [("none", "none")] * rng.choice([0, 0, 1, 30])
     )
     dashed, coloured = rng.choice([0, 0, 0.25, 0.8]), rng.choice([0, 0, 0.4])
-    ends = sheet.bodies + [frame for frame in sheet.frames if look.chance(0.3)]
-    for first in ends + rng.choices(ends, k=round(len(ends) * rng.uniform(0, 0.5))):
+    ends = sheet.bodies + [frame for frame in sheet.frames if look.chance(0.4)]
+    hub = rng.choice(ends)
+    for first in ends + rng.choices(ends, k=round(len(ends) * rng.uniform(0, 0.5))) + [hub] * rng.choice([0, 2, 4]):
         others = [other for other in ends if not other.rect.meets(first.rect)]
         others.sort(key=lambda other: abs(other.rect.centre - first.rect.centre) * rng.uniform(1, 2.5))
-        for second in others[:3]:
+        for second in others[: 6 if first is hub else 3]:
             if any({link.source, link.target} == {first, second} for link in router.links) and not look.odd(0.15):
                 continue
-            if link := router.connect(*rng.sample([first, second], 2)):
+            if link := router.connect(*([first, second] if first is hub else rng.sample([first, second], 2))):
                 link.marks, link.dashed = rng.choice(sorts), look.chance(dashed)
                 link.colour = look.tint(0.35, 0.6) if look.chance(coloured) else None
                 break
@@ -148,8 +153,8 @@ def _connect(sheet: Sheet, style: Style) -> list[Link]:
 def _write_on_edges(sheet: Sheet, style: Style) -> None:
     look, rng = sheet.look, sheet.look.rng
     labelled, placing = rng.choice([0, 0.5, 0.9, 0.9]), rng.choice(["cut", "cut", "cut", "beside", "beside", "on"])
-    numbered, badges = look.chance(0.15), (look.chance(0.6), look.chance(0.3))
-    for number, link in enumerate(sheet.links, 1):
+    numbered, badges = look.chance(0.2), (look.chance(0.6), look.chance(0.3))
+    for number, link in enumerate(sheet.links, rng.choice([1, 1, 8])):
         if numbered and draw_step(sheet.canvas, link, style, number, badges):
             link.text = str(number)
         elif look.chance(labelled):

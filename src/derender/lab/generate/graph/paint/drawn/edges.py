@@ -72,8 +72,8 @@ def draw_step(canvas: Canvas, link: Link, style: Style, number: int, colours: tu
     look, rng, (solid, square) = style.look, style.look.rng, colours
     index = round((len(link.path) - 3) * rng.uniform(0.25, 0.75)) + 1
     heading = link.path[index + 1] - link.path[index - 1]
-    radius = look.em * rng.uniform(0.75, 1.1)
-    aside = 1j * heading / max(abs(heading), 1e-6) * radius * rng.choice([0, 1.3, -1.3, 1.8, -1.8])
+    radius = look.em * rng.uniform(0.65, 1.4)
+    aside = 1j * heading / max(abs(heading), 1e-6) * radius * rng.choice([-1, 1]) * rng.choice([0, 1.1, 1.3, 1.8])
     badge = Rect(complex(link.path[index] + aside), 2 * radius * (1 + 1j))
     if not canvas.is_free(badge.grown(2)):
         return False
@@ -81,4 +81,5 @@ def draw_step(canvas: Canvas, link: Link, style: Style, number: int, colours: tu
     canvas.fill(outline, colour if solid else look.ground)
     canvas.stroke(outline, colour if solid else look.ink, look.border_width, closed=True)
     canvas.write([str(number)], badge.centre, replace(look.pen, colour=WHITE) if solid else look.pen, "edge")
+    canvas.taken.append(badge)
     return True

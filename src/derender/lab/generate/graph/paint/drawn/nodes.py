@@ -21,7 +21,19 @@ FORMS = {
     "cube": "rectangle",
 }  # fmt: skip
 USUAL = ("rectangle", "rounded")
-OTHERS = (*FORMS, *["cylinder"] * 3, "ellipse", "ellipse", "diamond", "hexagon", "subroutine", "page", "stadium")
+OTHERS = (
+    *FORMS,
+    "person",
+    "pipe",
+    *["cylinder"] * 3,
+    "ellipse",
+    "ellipse",
+    "diamond",
+    "hexagon",
+    "subroutine",
+    "page",
+    "stadium",
+)
 BADGE_EM = 2.0  # the side of the icon in a container's corner, or in a box
 
 
@@ -146,6 +158,9 @@ def _write_inside(canvas: Canvas, node: Shape, style: Style) -> None:
     elif node.form in USUAL and look.chance(0.15):
         spare = rect.size - pen.size(node.lines) - look.em * (1 + 1j)
         at = Rect(at, complex(max(spare.real, 0), max(spare.imag, 0))).at(rng.choice([-1j, -1j, -1 - 1j, 1j]))
+    spare = rect.size - 1.6 * pen.size(node.lines)
+    if min(spare.real, spare.imag) > look.em and at == rect.centre and look.odd(0.15):
+        pen = replace(pen, em=pen.em * rng.uniform(1.2, 1.6))
     canvas.write(node.lines, at, pen, "node", left=look.chance(0.1))
 
 
@@ -158,6 +173,13 @@ def draw_icon_caption(canvas: Canvas, node: Shape, style: Style) -> None:
     if look.odd(0.15):
         canvas.fill(place.corners, look.ground)
     canvas.write(node.lines, place.centre, pen, "caption")
+
+
+def draw_logo(canvas: Canvas, node: Shape, style: Style) -> None:
+    """A small icon on a box's corner, which is no node."""
+    rng, side = style.look.rng, style.look.em * style.look.rng.uniform(1.5, 2.8)
+    corner = node.rect.grown(side * rng.uniform(-0.3, 0.2)).at(rng.choice([-1 - 1j, 1 - 1j, 1 + 1j]))
+    draw_icon(canvas, style.look, Rect(corner, side * (1 + 1j)), rng.choice(TILES))
 
 
 def draw_container(canvas: Canvas, frame: Shape, style: Style) -> None:
@@ -179,7 +201,8 @@ def draw_container(canvas: Canvas, frame: Shape, style: Style) -> None:
         return
     pen, size = look.pen_on(under if hatched else fill), look.pen.size([frame.text])
     if look.chance(0.1 + 0.6 * style.icons):
-        badge = Rect(rect.low + (BADGE_EM / 2 + rng.choice([0, 0, 0.3])) * em * (1 + 1j), BADGE_EM * em * (1 + 1j))
+        side = BADGE_EM * rng.choice([1, 1, rng.uniform(0.8, 1.4)])
+        badge = Rect(rect.low + (side / 2 + rng.choice([0, 0, 0.3])) * em * (1 + 1j), side * em * (1 + 1j))
         draw_icon(canvas, look, badge, rng.choice(["square", "square", "bare"]))
         at, pen = badge.at(1) + 0.5 * em + size.real / 2, replace(pen, colour=rng.choice([pen.colour, border]))
     else:

@@ -45,6 +45,10 @@ class Style:
         look.pen = replace(look.pen, font=font, em=look.em, colour=look.against(look.ground))
         look.mark = look.em * (rng.uniform(0.8, 1.7) if self.roughness else rng.uniform(0.5, 1.1))
         look.mark_width, look.hollow, look.setback = rng.uniform(0.3, 0.55), 1, 0
+        if not self.roughness and look.chance(0.55):  # thin lines, and small notched heads that end just short
+            look.line = look.border_width = max(0.9, look.em / 12 * rng.choice([1, 1, 1, 2]))
+            look.mark, look.mark_width = look.em * rng.uniform(0.5, 0.7), rng.uniform(0.45, 0.55)
+            look.notch, look.setback = 0.25, rng.uniform(0, 2)
         look.shadow, look.fade = look.chance(0.08), look.fade if look.chance(0.4) else 0
         self.icon_side = look.em * rng.choice([rng.uniform(2.2, 4.5), rng.uniform(3.5, 7.5)])
         self.box = look.em * complex(rng.uniform(7, 13), rng.uniform(2.5, 6)) * look.chance(0.6)  # its least size

@@ -7,14 +7,14 @@ from collections.abc import Sequence
 from torch import Tensor, nn
 from torch.nn import functional
 
-from derender.lab.generate.graph.examples import glance_batch
+from derender.lab.generate.graph.examples import thumbnail_batch
 from derender.lab.nets.diagram import Residual, fonts
 from derender.lab.nets.layers import plain_convolution as layer
 from derender.lab.nets.recipe import Recipe
-from derender.vision.diagram.glance import WEIGHTS
+from derender.vision.diagram.thumbnail import WEIGHTS
 
 
-class Glance(nn.Module):
+class ThumbnailClassifier(nn.Module):
     """For each place of a thumbnail: its weight, the logit that this is a diagram, and the log of its text's size."""
 
     def __init__(self) -> None:
@@ -49,4 +49,4 @@ def scores(outputs: Sequence[Tensor], targets: Sequence[Tensor]) -> dict[str, fl
     return {"size": float(sized), "diagram": float(((logit > 0) == (is_diagram > 0)).float().mean())}
 
 
-RECIPE = Recipe(WEIGHTS, ("places",), Glance, glance_batch, losses, scores, fonts)
+RECIPE = Recipe(WEIGHTS, ("places",), ThumbnailClassifier, thumbnail_batch, losses, scores, fonts)
