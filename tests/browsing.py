@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 import derender
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
+APPLES = "Value of point 1 of 2023"
 
 
 def example(name):

@@ -13,6 +13,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from derender.scene.numbers import parse_number
+
 if TYPE_CHECKING:
     from pandas import DataFrame
 
@@ -24,11 +26,7 @@ FACTORS = {"k": 1e3, "K": 1e3, "M": 1e6, "B": 1e9, "bn": 1e9, "thousand": 1e3, "
 
 _FENCE = re.compile(r"^[ \t]*```[\w-]*[ \t]*\n(.*?)(?:^[ \t]*```|\Z)", re.DOTALL | re.MULTILINE)
 _RULE = re.compile(r":?-+:?")
-_NUMBER = re.compile(
-    r"(?P<sign>[-+]?) ?(?:[A-Z]{0,2}[$€£¥₹]|USD|EUR|GBP|"
-    r"CHF)? ?(?P<late>-?)(?P<digits>\d(?:[\d.,' ]{0,40}\d)?|[.,]\d+)\.?"
-    r"(?:[eE](?P<power>[-+]?\d{1,3}))? ?(?P<unit>[%‰°$€£¥][A-Za-z]?|[^\W\d_][^\d]{0,15})?(?P<last>-?)"
-)
+_UNIT = re.compile(r"|[%‰°$€£¥][A-Za-z]?|[^\W\d_]\D{0,15}")
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
 _PLAIN_NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)*%?|-")  # and the name of standard input
 
@@ -211,18 +209,15 @@ def is_blank(cell: str) -> bool:
 def to_number(cell: str, point: str) -> Number | None:
     """A cell's number, if it has one when `point` comes before the decimals."""
     text = unicodedata.normalize("NFKC", cell).translate(str.maketrans("−–’", "--'")).lstrip("~≈ ")
-    negative = text.startswith("(") and text.endswith(")")
-    if not (found := _NUMBER.fullmatch(text[1:-1] if negative else text)):
+    # Accounts put a loss in brackets or its minus sign last, and a whole number may end in a point.
+    if negative := re.fullmatch(r"\((.*)\)|(.*[\d.%‰°$€£¥] ?)-", text):
+        text = negative[1] or negative[2] or ""
+    found = parse_number(re.sub(r"(?<=\d)\.(?![\d.,])", "", text, count=1), point)
+    if not found or not math.isfinite(found.value) or not _UNIT.fullmatch(found.suffix):
         return None
-    whole, _, fraction = found["digits"].partition(point)
-    groups = r"\d*|[1-9]\d{0,2}(?:[.,' ]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3}"
-    if not re.fullmatch(groups, whole) or not re.fullmatch(r"\d*", fraction):
-        return None
-    power = int(found["power"] or 0)
-    value = float(f"{re.sub('[^0-9]', '', whole) or 0}.{fraction}0e{power}")
-    sign = -1 if negative or "-" in (found["sign"], found["late"], found["last"]) else 1
-    factor = FACTORS.get((found["unit"] or "").partition(" ")[0], 1)
-    return Number(sign * value, float(f"1e{power - len(fraction)}"), factor) if math.isfinite(value) else None
+    return Number(
+        -abs(found.value) if negative else found.value, found.step, FACTORS.get(found.suffix.partition(" ")[0], 1)
+    )
 
 
 def decimal_marks(cells: Iterable[str]) -> str:

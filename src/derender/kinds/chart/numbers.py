@@ -11,10 +11,12 @@ from functools import lru_cache
 
 from derender.kinds.chart.structure import to_days
 from derender.scene.model import Text
+from derender.scene.numbers import parse_number
 
 # How much less a reading counts for each liberty that was taken with the text. A plain one counts 1.
 OTHER_CUSTOM, LEVEL_POWER, STRAY_MARK, LOST_POINT, OTHER_SIGN, MISREAD = 0.1, 0.14, 0.15, 0.2, 0.3, 0.35
 LONGEST = 100  # characters of a number with its signs and unit
+LARGEST = 1e200
 
 FACTORS = {"k": 1e3, "K": 1e3, "M": 1e6, "B": 1e9, "G": 1e9, "T": 1e12}
 FACTOR_WORDS = {"thousand": 1e3, "mn": 1e6, "mln": 1e6, "mio": 1e6, "million": 1e6, "bn": 1e9, "billion": 1e9}
@@ -28,11 +30,6 @@ _PLAIN = str.maketrans("−–—‒‐_’\u2009\u202f\xa0", "------'   ")
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺"
 _LOWERED = str.maketrans(_RAISED + "°", "0123456789-+0")
 _LOOKALIKES = str.maketrans("OoQD°lI|iSsZB", "0000011115528")
-_CURRENCY = r"[A-Z]{0,2}[$€£¥₹₩]"
-_NUMBER = re.compile(
-    rf"(?P<sign>[-+]?) ?(?P<currency>{_CURRENCY})? ?(?P<late>-?)(?P<digits>\d[\d.,' ]*\d|\d|\.\d+)"
-    r"(?:[eE](?P<power>[-+]?\d{1,3}))? ?(?P<rest>[%‰°$€£¥].{0,3}|[^\W\d_][^\d]{0,24})?"
-)
 _SIGNED = r"((?:- ?)?\d+(?:\.\d+)?)"
 _INTERVAL = re.compile(rf"{_SIGNED}%? ?[(\[{{] ?{_SIGNED} ?(?:[,;]|to|-) ?{_SIGNED} ?[)\]}}]")
 _POWER = re.compile(
@@ -74,38 +71,21 @@ def _powers(text: str) -> list[Number]:
 
 
 def _decimals(text: str) -> list[Number]:
-    match = _NUMBER.fullmatch(text)
-    if not match:
-        return []
-    factor, unit = _suffix((match["rest"] or "").strip())
-    factor *= 10.0 ** min(int(match["power"] or 0), 200)
-    sign = -1 if "-" in (match["sign"], match["late"]) else 1
-    unit = (match["currency"] or "") + unit
-    return [
-        Number(
-            sign * float(f"{float(digits) * factor:.14g}"), factor / 10 ** len(digits.partition(".")[2]), unit, doubt
-        )
-        for digits, doubt in _ungrouped(match["digits"])
-        if len(digits) < 30
-    ]
+    """By each custom that allows the text, the point first. A leading comma is a speck, and no decimal mark."""
+    numbers: dict[float, Number] = {}
+    for point in ".,":
+        found = None if re.match(r"\D*,\d", text) else parse_number(text, point)
+        if found and max(abs(found.value), found.step) < LARGEST:
+            factor, unit = _suffix(found.suffix)
+            value, doubt = float(f"{found.value * factor:.14g}"), OTHER_CUSTOM if numbers else 0.0
+            numbers.setdefault(found.step, Number(value, found.step * factor, found.currency + unit, doubt))
+    return list(numbers.values())
 
 
 def _suffix(rest: str) -> tuple[float, str]:
     first, _, after = rest.partition(" ")
     factor = FACTORS.get(first) or FACTOR_WORDS.get(first.lower().rstrip(".s"))
     return (factor, after) if factor else (1.0, rest)
-
-
-def _ungrouped(digits: str) -> list[tuple[str, float]]:
-    """With no separators between thousands, and a point before the decimals, by each custom that allows the text."""
-    found: dict[str, float] = {}
-    for point, group, doubt in ((".", "[, ']", 0.0), (",", "[. ']", OTHER_CUSTOM)):
-        whole, _, fraction = digits.partition(point)
-        grouped = re.fullmatch(rf"\d*|[1-9]\d{{0,2}}(?:{group}\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}}", whole)
-        if grouped and re.fullmatch(r"\d*", fraction):
-            found.setdefault(re.sub(r"\D", "", whole) + "." * bool(fraction) + fraction, doubt)
-    least = min(found.values(), default=0)
-    return [(plain, doubt - least) for plain, doubt in found.items()]
 
 
 def guesses(text: Text) -> list[Number]:
