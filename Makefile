@@ -20,7 +20,7 @@ test: lint
 # The tests that need real models, a browser, a cluster or other programs. They install those and skip nothing.
 # The models' weights are 0.8 GB.
 test-full: $(VENV)/.installed-full $(VENV)/.installed-producers $(VENV)/.installed-consumers
-	$(BIN)/pytest --numprocesses 2 --dist loadfile --quiet tests/full/*.py
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --quiet tests/full/*.py tests/full/page/test_*.py
 
 # Fuzz each of our parsers with atheris: make fuzz FUZZ_SECONDS=60 FUZZ_TARGETS='claim-*'
 FUZZ_SECONDS ?= 20
