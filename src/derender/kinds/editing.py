@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from derender.scene.shapes import Shape
 
 V = TypeVar("V", bound=Value)
+T = TypeVar("T")
 Words = Annotated[str, Field(max_length=2000)]
 
 
@@ -93,7 +94,7 @@ def given(edit: Edit, *names: str) -> dict[str, object]:
     return {name: getattr(edit, name) for name in names if getattr(edit, name) is not None}
 
 
-def replaced(records: Iterable[V], old: V, *new: V) -> tuple[V, ...]:
+def replaced(records: Iterable[T], old: T, *new: T) -> tuple[T, ...]:
     return tuple(one for record in records for one in (new if record is old else (record,)))
 
 

@@ -14,6 +14,7 @@ from derender.kinds.geometry.forms import Term, parse_form, term
 from derender.kinds.geometry.structure import Geometry
 from derender.kinds.reasoning import Element, Id, Quantity, Table
 from derender.scene.base import Box, Point
+from derender.scene.boxes import bounds, grown, midpoint
 from derender.scene.shapes import Circle, Line
 
 ARM_PX = 30.0  # how much of each arm stands for an angle
@@ -21,8 +22,7 @@ POINT_PX = 4.0
 
 
 def _box(places: Sequence[Point], margin: float = 0) -> Box:
-    xs, ys = zip(*places, strict=True)
-    return min(xs) - margin, min(ys) - margin, max(xs) + margin, max(ys) + margin
+    return grown(bounds((*at, *at) for at in places), margin)
 
 
 class _Elements:
@@ -53,8 +53,8 @@ class _Elements:
 
     def segments(self) -> Iterator[Element]:
         for a, b in (sorted(two) for line in self.diagram.lines for two in combinations(line, 2)):
-            (x0, y0), (x1, y1) = ends = self.at[a], self.at[b]
-            quantity, middle = term("LengthOf", term("Line", a, b)), ((x0 + x1) / 2, (y0 + y1) / 2)
+            ends = self.at[a], self.at[b]
+            quantity, middle = term("LengthOf", term("Line", a, b)), midpoint(_box(ends))
             yield self._measured("Segment", (a, b), quantity, Line(type="segment", vertices=ends), middle)
 
     def angles(self) -> Iterator[Element]:
@@ -96,8 +96,8 @@ class _Elements:
 
     def regions(self) -> Iterator[Element]:
         for number, shade in enumerate(self.diagram.shaded, 1):
-            x0, y0, x1, y1 = box = _box([self.at[side.start or side.center] for side in shade.boundary], POINT_PX)
-            words, middle = f"shaded, {shade_in_words(shade)}", ((x0 + x1) / 2, (y0 + y1) / 2)
+            box = _box([self.at[side.start or side.center] for side in shade.boundary], POINT_PX)
+            words, middle = f"shaded, {shade_in_words(shade)}", midpoint(box)
             yield Element(f"Region:{number}", "Region", str(number), box, middle, words, ink=shade.ink, essential=True)
 
 

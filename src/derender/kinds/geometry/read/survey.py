@@ -9,20 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from derender.kinds.geometry.canvas import LETTER, Canvas, pieces_of, sample
-from derender.kinds.geometry.read.labels import (
-    LEAST_PROBABILITY,
-    Label,
-    Rereader,
-    completed,
-    labels_of,
-    missed_labels,
-    rejoined,
-    reread,
-    with_degrees,
-    with_fractions,
-    without_strokes,
-    writing_mask,
-)
+from derender.kinds.geometry.read.labels import Label, labels_of, without_strokes, writing_mask
 from derender.kinds.geometry.read.laying import find_strokes
 from derender.kinds.geometry.read.leaders import Leaders, follow_leaders, part_leaders, trace_arrows
 from derender.kinds.geometry.read.marks import (
@@ -35,6 +22,16 @@ from derender.kinds.geometry.read.marks import (
     without_heads,
 )
 from derender.kinds.geometry.read.plan import Plan, find_dots, plan_of
+from derender.kinds.geometry.read.rereading import (
+    LEAST_PROBABILITY,
+    Rereader,
+    completed,
+    missed_labels,
+    rejoined,
+    reread,
+    with_degrees,
+    with_fractions,
+)
 from derender.kinds.geometry.read.strokes import Bow, Stroke, cover, distance, ends_of
 from derender.kinds.geometry.wording import point_name
 from derender.scene.base import Array

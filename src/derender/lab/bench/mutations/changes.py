@@ -9,6 +9,7 @@ from random import Random
 from typing import Any, TypeVar
 
 from derender.kinds.base import Figure
+from derender.kinds.editing import replaced
 from derender.scene.base import Value
 
 V = TypeVar("V", bound=Value)
@@ -30,13 +31,9 @@ def changed(value: V, /, **fields: object) -> V:
     return value.model_copy(update=fields)
 
 
-def put(parts: tuple[T, ...], old: T, *new: T) -> tuple[T, ...]:
-    return tuple(one for part in parts for one in (new if part is old else (part,)))
-
-
 def exchanged(parts: tuple[V, ...], a: V, b: V, *fields: str) -> tuple[V, ...]:
     for one, other in ((a, b), (b, a)):
-        parts = put(parts, one, changed(one, **{name: getattr(other, name) for name in fields}))
+        parts = replaced(parts, one, changed(one, **{name: getattr(other, name) for name in fields}))
     return parts
 
 

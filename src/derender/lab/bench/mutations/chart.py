@@ -7,6 +7,7 @@ from random import Random
 
 from derender.kinds.base import Figure
 from derender.kinds.chart.structure import Axis, Chart, Datum, Series, to_days, to_iso
+from derender.kinds.editing import replaced
 from derender.lab.bench.mutations.changes import (
     Mutation,
     Unsuited,
@@ -14,7 +15,6 @@ from derender.lab.bench.mutations.changes import (
     exchanged,
     other_digit,
     pick,
-    put,
     restructured,
     reworded,
 )
@@ -30,7 +30,8 @@ def _point(chart: Chart, chance: Random, *needs: str) -> tuple[Series, Datum]:
 
 def _with(figure: Figure[Chart], series: Series, old: Datum, *new: Datum) -> Figure[Chart]:
     return restructured(
-        figure, series=put(figure.structure.series, series, changed(series, points=put(series.points, old, *new)))
+        figure,
+        series=replaced(figure.structure.series, series, changed(series, points=replaced(series.points, old, *new))),
     )
 
 
@@ -74,7 +75,7 @@ def scale_an_axis(figure: Figure[Chart], chance: Random) -> Figure[Chart]:
         return restructured(figure, series=series)
     ticks = tuple(changed(tick, value=tick.value and factor * tick.value) for tick in axis.ticks)
     new = changed(axis, ticks=ticks, calibration=tuple((at, factor * value) for at, value in axis.calibration))
-    return restructured(figure, series=series, axes=put(chart.axes, axis, new))
+    return restructured(figure, series=series, axes=replaced(chart.axes, axis, new))
 
 
 def swap_two_names(figure: Figure[Chart], chance: Random) -> Figure[Chart]:
@@ -96,7 +97,7 @@ def swap_two_labels(figure: Figure[Chart], chance: Random) -> Figure[Chart]:
     names: dict[float | str, str] = {one.label: other.label, other.label: one.label}
     series = [changed(s, points=tuple(changed(p, x=names.get(p.x, p.x)) for p in s.points)) for s in chart.series]
     ticks = exchanged(axis.ticks, one, other, "label", "ink")
-    return restructured(figure, series=tuple(series), axes=put(chart.axes, axis, changed(axis, ticks=ticks)))
+    return restructured(figure, series=tuple(series), axes=replaced(chart.axes, axis, changed(axis, ticks=ticks)))
 
 
 def change_a_printed_digit(figure: Figure[Chart], chance: Random) -> Figure[Chart]:
@@ -118,7 +119,7 @@ def change_a_digit_of_a_label(figure: Figure[Chart], chance: Random) -> Figure[C
         changed(s, points=tuple(changed(p, x=label) if p.x == tick.label else p for p in s.points))
         for s in chart.series
     ]
-    axes = put(chart.axes, axis, changed(axis, ticks=put(axis.ticks, tick, changed(tick, label=label))))
+    axes = replaced(chart.axes, axis, changed(axis, ticks=replaced(axis.ticks, tick, changed(tick, label=label))))
     return reworded(restructured(figure, series=tuple(series), axes=axes), tick.ink, tick.label, label)
 
 
@@ -128,7 +129,7 @@ def drop_a_mark(figure: Figure[Chart], chance: Random) -> Figure[Chart]:
 
 def drop_a_series(figure: Figure[Chart], chance: Random) -> Figure[Chart]:
     chart = figure.structure
-    return restructured(figure, series=put(chart.series, pick(chart.data.series[1:], chance)))
+    return restructured(figure, series=replaced(chart.series, pick(chart.data.series[1:], chance)))
 
 
 def add_a_mark(figure: Figure[Chart], chance: Random) -> Figure[Chart]:

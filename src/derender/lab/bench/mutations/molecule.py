@@ -6,10 +6,11 @@ from dataclasses import replace
 from random import Random
 
 from derender.kinds.base import Figure
+from derender.kinds.editing import replaced
 from derender.kinds.molecule.graph import group_of
 from derender.kinds.molecule.schemes import with_smiles
 from derender.kinds.molecule.structure import Molecule
-from derender.lab.bench.mutations.changes import Mutation, changed, pick, put
+from derender.lab.bench.mutations.changes import Mutation, changed, pick
 
 OTHER_TYPES = {"single": "double", "double": "single", "triple": "double", "wedge": "hash", "hash": "wedge"}
 
@@ -21,22 +22,22 @@ def _with(figure: Figure[Molecule], **fields: object) -> Figure[Molecule]:
 def retype_a_bond(figure: Figure[Molecule], chance: Random) -> Figure[Molecule]:
     bonds = figure.structure.bonds
     bond = pick((one for one in bonds if one.type in OTHER_TYPES), chance)
-    return _with(figure, bonds=put(bonds, bond, changed(bond, type=OTHER_TYPES[bond.type])))
+    return _with(figure, bonds=replaced(bonds, bond, changed(bond, type=OTHER_TYPES[bond.type])))
 
 
 def flatten_a_wedge(figure: Figure[Molecule], chance: Random) -> Figure[Molecule]:
     bond = pick((one for one in figure.structure.bonds if one.type in ("wedge", "hash")), chance)
-    return _with(figure, bonds=put(figure.structure.bonds, bond, changed(bond, type="single")))
+    return _with(figure, bonds=replaced(figure.structure.bonds, bond, changed(bond, type="single")))
 
 
 def reverse_a_wedge(figure: Figure[Molecule], chance: Random) -> Figure[Molecule]:
     bond = pick((one for one in figure.structure.bonds if one.type in ("wedge", "hash")), chance)
     turned = changed(bond, atoms=bond.atoms[::-1], ends=bond.ends[::-1])
-    return _with(figure, bonds=put(figure.structure.bonds, bond, turned))
+    return _with(figure, bonds=replaced(figure.structure.bonds, bond, turned))
 
 
 def drop_a_bond(figure: Figure[Molecule], chance: Random) -> Figure[Molecule]:
-    return _with(figure, bonds=put(figure.structure.bonds, pick(figure.structure.bonds, chance)))
+    return _with(figure, bonds=replaced(figure.structure.bonds, pick(figure.structure.bonds, chance)))
 
 
 def change_an_element(figure: Figure[Molecule], chance: Random) -> Figure[Molecule]:
@@ -49,12 +50,12 @@ def change_an_element(figure: Figure[Molecule], chance: Random) -> Figure[Molecu
         if old in atom.label
     )
     atom, other = pick((pair for pair in pairs if group_of(pair[1], bonds[pair[0].id])), chance)
-    return _with(figure, atoms=put(molecule.atoms, atom, other))
+    return _with(figure, atoms=replaced(molecule.atoms, atom, other))
 
 
 def drop_a_label(figure: Figure[Molecule], chance: Random) -> Figure[Molecule]:
     atom = pick((one for one in figure.structure.atoms if one.label), chance)
-    return _with(figure, atoms=put(figure.structure.atoms, atom, changed(atom, label="", characters=())))
+    return _with(figure, atoms=replaced(figure.structure.atoms, atom, changed(atom, label="", characters=())))
 
 
 def change_the_smiles(figure: Figure[Molecule], chance: Random) -> Figure[Molecule]:

@@ -12,6 +12,7 @@ import numpy as np
 
 from derender.kinds.base import Figure
 from derender.kinds.chess.structure import Chess, compressed
+from derender.kinds.editing import replaced
 from derender.kinds.geometry.structure import Geometry
 from derender.kinds.graph.structure import Graph
 from derender.kinds.graph.verify import FAMILIES
@@ -24,7 +25,6 @@ from derender.lab.bench.mutations.changes import (
     exchanged,
     other_digit,
     pick,
-    put,
     restructured,
     reworded,
 )
@@ -65,17 +65,17 @@ def flip_an_edge(figure: Figure[Graph], chance: Random) -> Figure[Graph]:
     graph = figure.structure
     edge = pick((one for one in graph.edges if one.is_one_way and graph.notation != "tree"), chance)
     flipped = changed(edge, source=edge.target, target=edge.source, path=edge.path[::-1])
-    return restructured(figure, edges=put(graph.edges, edge, flipped))
+    return restructured(figure, edges=replaced(graph.edges, edge, flipped))
 
 
 def drop_an_edge(figure: Figure[Graph], chance: Random) -> Figure[Graph]:
-    return restructured(figure, edges=put(figure.structure.edges, pick(figure.structure.edges, chance)))
+    return restructured(figure, edges=replaced(figure.structure.edges, pick(figure.structure.edges, chance)))
 
 
 def retype_a_node(figure: Figure[Graph], chance: Random) -> Figure[Graph]:
     node = pick((one for one in figure.structure.nodes if one.shape in FAMILIES), chance)
     shape = pick((one for one in FAMILIES if FAMILIES[one] != FAMILIES[node.shape]), chance)
-    return restructured(figure, nodes=put(figure.structure.nodes, node, changed(node, shape=shape)))
+    return restructured(figure, nodes=replaced(figure.structure.nodes, node, changed(node, shape=shape)))
 
 
 def swap_two_nodes_names(figure: Figure[Graph], chance: Random) -> Figure[Graph]:
@@ -98,7 +98,7 @@ def move_a_label(figure: Figure[Geometry], chance: Random) -> Figure[Geometry]:
         (pair for line in diagram.lines for pair in combinations(line, 2) if set(pair) != set(ends.groups())), chance
     )
     return restructured(
-        figure, facts=put(diagram.facts, fact, changed(fact, form=re.sub(pattern, f"{a}, {b}", fact.form)))
+        figure, facts=replaced(diagram.facts, fact, changed(fact, form=re.sub(pattern, f"{a}, {b}", fact.form)))
     )
 
 
@@ -106,12 +106,13 @@ def change_a_measure(figure: Figure[Geometry], chance: Random) -> Figure[Geometr
     fact = pick((one for one in figure.structure.facts if re.search(r", \d+\)$", one.form)), chance)
     start, _, value = fact.form.rpartition(" ")
     return restructured(
-        figure, facts=put(figure.structure.facts, fact, changed(fact, form=f"{start} {other_digit(value, chance)}"))
+        figure,
+        facts=replaced(figure.structure.facts, fact, changed(fact, form=f"{start} {other_digit(value, chance)}")),
     )
 
 
 def drop_a_line(figure: Figure[Geometry], chance: Random) -> Figure[Geometry]:
-    return restructured(figure, lines=put(figure.structure.lines, pick(figure.structure.lines, chance)))
+    return restructured(figure, lines=replaced(figure.structure.lines, pick(figure.structure.lines, chance)))
 
 
 def recolour_a_cell(figure: Figure[Grid], chance: Random) -> Figure[Grid]:
@@ -138,14 +139,14 @@ def change_a_square(figure: Figure[Chess], chance: Random) -> Figure[Chess]:
 
 def drop_a_shape(figure: Figure[Any], chance: Random) -> Figure[Any]:
     return replace(
-        figure, scene=changed(figure.scene, shapes=put(figure.scene.shapes, pick(figure.scene.shapes, chance)))
+        figure, scene=changed(figure.scene, shapes=replaced(figure.scene.shapes, pick(figure.scene.shapes, chance)))
     )
 
 
 def move_a_shape(figure: Figure[Any], chance: Random) -> Figure[Any]:
     shape = pick(figure.scene.shapes, chance)
     moved = shifted(Scene(shapes=(shape,)), SHIFT_PX, SHIFT_PX).shapes
-    return replace(figure, scene=changed(figure.scene, shapes=put(figure.scene.shapes, shape, *moved)))
+    return replace(figure, scene=changed(figure.scene, shapes=replaced(figure.scene.shapes, shape, *moved)))
 
 
 MUTATIONS: dict[str, list[Mutation]] = {
