@@ -14,5 +14,5 @@ def test_redirected_output_has_no_progress_bar(tmp_path):
     words = ["read", PICTURE, "--as", "code", "--model", f"hf:{model}", "--max-tokens", "4", "--format", "json"]
     done = subprocess.run([Path(sys.executable).with_name("derender"), *words], capture_output=True, text=True)
     assert "shapes.png" in done.stdout
-    assert "model_failed" not in done.stdout
+    assert "Cannot load" not in done.stdout
     assert "%|" not in done.stdout + done.stderr
