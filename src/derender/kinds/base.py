@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
 from typing import TYPE_CHECKING, ClassVar, Generic, Self, TypeVar, cast
-from weakref import WeakKeyDictionary
 
 from derender.scene.base import Array, Box, Point, Problem, Value
 from derender.scene.boxes import likest
@@ -218,12 +217,12 @@ class Kind(ABC, Generic[S, H, T]):
 
 def once(read: Callable[[Evidence], R]) -> Callable[[Evidence], R]:
     """For a kind that is told by reading it: `read` runs once, and its result lives as long as the evidence."""
-    kept: WeakKeyDictionary[Evidence, R] = WeakKeyDictionary()
 
     def recall(evidence: Evidence) -> R:
-        if evidence not in kept:
-            kept[evidence] = read(evidence)
-        return kept[evidence]
+        if read not in evidence.kept:
+            evidence.kept[read] = read(evidence)
+        result: R = evidence.kept[read]
+        return result
 
     return recall
 
@@ -234,19 +233,16 @@ class LatticeKind(Kind[S, H, S]):
     photographed = True
     telling: ClassVar[tuple[str, ...]] = ()  # the problems that another kind of figure would have, if read as this
 
-    def __init__(self) -> None:
-        self._told: WeakKeyDictionary[Evidence, Finding[S] | Problem] = WeakKeyDictionary()
-
     @abstractmethod
     def find(self, evidence: Evidence, hints: H | None, named: bool) -> Finding[S] | Problem:
         """As `read`. Unless the kind was `named`, only a picture that is clearly of this kind is read."""
 
     def likelihood(self, evidence: Evidence) -> float:
-        self._told[evidence] = self.find(evidence, None, named=False)
-        if not isinstance(found := self._told[evidence], Finding):
+        found = evidence.kept[self] = self.find(evidence, None, named=False)
+        if not isinstance(found, Finding):
             return 0.0
         return NEARLY_CERTAIN if any(problem.code in self.telling for problem in found.problems) else CERTAIN
 
     def read(self, evidence: Evidence, hints: H | None) -> Finding[S] | Problem:
-        told = None if hints else self._told.get(evidence)
+        told = None if hints else evidence.kept.get(self)
         return told if isinstance(told, Finding) else self.find(evidence, hints, named=True)

@@ -14,8 +14,8 @@ AnyKind: TypeAlias = "Kind[Any, Any, Any]"
 # tell come first, and of two that are equally likely the earlier wins.
 KINDS = [
     "shapes",
-    "molecule",
     "chart",
+    "molecule",
     "maze",
     "grid",
     "chess",

@@ -23,6 +23,7 @@ BLACK_LEVEL = 30
 STRAY_SHARE = 0.002
 # White ink is worth a warning when it makes this share of the ink's rim, on a picture that is mostly clear.
 LOST_RIM_SHARE = 0.1
+HALO_PX = 6  # White this near to dark ink is its halo or its plate, and hides nothing.
 # The upright strokes of letters. A longer one is a rule or a bar's side, even if it is dashed.
 SHORTEST_STEM_PX, LONGEST_STEM_PX, DASH_GAP_PX = 3, 61, 5
 SHAPE_PX = 7  # ink that is this broad is a shape, and no stroke
@@ -45,8 +46,10 @@ def choose_background(colour: Image.Image, alpha: Image.Image) -> tuple[Colour, 
     pale, dark = np.count_nonzero(low[stems] >= PALE_LEVEL), np.count_nonzero(high[stems] <= DARK_LEVEL)
     if pale > LEAST_STEM_PIXELS and pale > PALE_MAJORITY * dark and pale > np.count_nonzero(high[rim] <= BLACK_LEVEL):
         return BLACK, ()
-    lost = np.count_nonzero(low[rim] >= WHITE_LEVEL)
-    if 2 * np.count_nonzero(inked) > inked.size or lost <= LOST_RIM_SHARE * np.count_nonzero(rim):
+    lost, harmless = rim & (low >= WHITE_LEVEL), LOST_RIM_SHARE * np.count_nonzero(rim)
+    if 2 * np.count_nonzero(inked) > inked.size or np.count_nonzero(lost) <= harmless:
+        return WHITE, ()
+    if np.count_nonzero(lost > _near(inked[:, 1:] & (high <= DARK_LEVEL))) <= harmless:
         return WHITE, ()
     message = "The picture is transparent, and its white ink does not show on white. Lay it on its own background."
     return WHITE, (Problem(code="hidden_ink", message=message),)
@@ -56,6 +59,12 @@ def _is_all_pale(darkest: Image.Image, alpha: Image.Image) -> bool:
     strongest = max(level for level, count in enumerate(alpha.histogram()) if count)
     counts = darkest.histogram(mask=alpha.point(lambda level: 255 * (level > strongest / 2)))
     return sum(counts[:PALE_LEVEL]) < STRAY_SHARE * sum(counts)
+
+
+def _near(mask: Array) -> Array:
+    import cv2
+
+    return np.asarray(cv2.dilate(mask.view(np.uint8), np.ones((2 * HALO_PX + 1,) * 2, np.uint8)), bool)
 
 
 def _stems(rim: Array, inked: Array) -> Array:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Self
 
 import numpy as np
@@ -147,6 +147,7 @@ def _moved(step: Step, by: complex) -> Step:
     return (step[0] + by,) if len(step) == 1 else (step[0] + by, step[1] + by, step[2] + by)
 
 
+@lru_cache(1024)
 def blended(red: float, green: float, blue: float, opacity: float, background: int = 255) -> Colour | None:
     """As it shows on a grey level. None if it does not show at all."""
     red, green, blue = (round(background + (level - background) * opacity) for level in (red, green, blue))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from derender.scene.base import Array, Problem
 from derender.scene.compose import compose
@@ -34,6 +34,7 @@ class Evidence:
     def __init__(self, picture: Picture, ocr_model: Path | None = None) -> None:
         self.picture = picture
         self.ocr_model = ocr_model
+        self.kept: dict[object, Any] = {}  # what the kinds have made of it
 
     @cached_property
     def refusal(self) -> Problem | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 import cv2
@@ -23,9 +24,8 @@ class Window(NamedTuple):
     @classmethod
     def around(cls, points: Array, margin: float = 0) -> Window:
         xs, ys = points.real, points.imag
-        low = (int(np.floor(v.min() - margin)) for v in (xs, ys))
-        high = (int(np.ceil(v.max() + margin)) for v in (xs, ys))
-        return cls(*low, *high)
+        low = math.floor(xs.min() - margin), math.floor(ys.min() - margin)
+        return cls(*low, math.ceil(xs.max() + margin), math.ceil(ys.max() + margin))
 
     @property
     def slices(self) -> tuple[slice, slice]:
@@ -59,6 +59,12 @@ def frame_of(image: Array) -> Window:
     return Window(0, 0, image.shape[1], image.shape[0])
 
 
+def extent_of(mask: Array) -> Window:
+    """The least window that holds all of a mask."""
+    x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
+    return Window(x, y, x + width, y + height)
+
+
 def square(radius: int) -> Array:
     return np.ones((2 * radius + 1, 2 * radius + 1), np.uint8)
 
@@ -74,6 +80,20 @@ def shrink(mask: Array, radius: int = 1) -> Array:
 def strongest_channel(image: Array) -> Array:
     red, green, blue = cv2.split(image)
     return cv2.max(cv2.max(red, green), blue)
+
+
+def chroma(image: Array) -> Array:
+    """(H, W) uint8: the range of each pixel's channels."""
+    red, green, blue = cv2.split(image)
+    return cv2.subtract(cv2.max(cv2.max(red, green), blue), cv2.min(cv2.min(red, green), blue))
+
+
+def colour_gaps(first: Array, second: Array) -> Array:
+    """(H, W) float32: the RGB distance between two uint8 pictures at each pixel."""
+    squares = np.zeros(first.shape[:2], np.float32)
+    for channel in cv2.split(cv2.absdiff(first, second)):
+        cv2.accumulateSquare(channel, squares)
+    return cv2.sqrt(squares, squares)
 
 
 def contrast(image: Array, radius: int = 1) -> Array:
@@ -95,13 +115,28 @@ def interpolate(image: Array, points: Array) -> Array:
     """A float32 image, taken linearly between pixel centres. It is 0 beyond its edge."""
     if max(image.shape) >= 2 * REMAP_ROW - 1:
         return _interpolate_wide(image, points)
-    flat = np.zeros(-(-points.size // REMAP_ROW) * min(points.size, REMAP_ROW), np.complex64)
+    if 0 < points.size <= REMAP_ROW:
+        return cv2.remap(image, _as_row(points), None, cv2.INTER_LINEAR).reshape(points.shape)
+    flat = np.zeros(-(-points.size // REMAP_ROW) * REMAP_ROW, np.complex64)
     if not flat.size:
         return np.zeros(points.shape, np.float32)
     flat[: points.size] = points.ravel() - (0.5 + 0.5j)
-    places = flat.view(np.float32).reshape(-1, min(points.size, REMAP_ROW), 2)
+    places = flat.view(np.float32).reshape(-1, REMAP_ROW, 2)
     values: Array = cv2.remap(image, places, None, cv2.INTER_LINEAR)
     return values.ravel()[: points.size].reshape(points.shape)
+
+
+def interpolate_layers(layers: Array, points: Array) -> Array:
+    """(layers, H, W) to (*points.shape, layers), each as by `interpolate`."""
+    if points.size > REMAP_ROW or not points.size:
+        return np.stack([interpolate(layer, points) for layer in layers], axis=-1)
+    row = _as_row(points)
+    values = np.concatenate([cv2.remap(layer, row, None, cv2.INTER_LINEAR) for layer in layers])
+    return values.T.reshape(*points.shape, len(layers))
+
+
+def _as_row(points: Array) -> Array:
+    return np.asarray(points - (0.5 + 0.5j), np.complex64).reshape(-1).view(np.float32).reshape(1, -1, 2)
 
 
 def _interpolate_wide(image: Array, points: Array) -> Array:
@@ -124,6 +159,18 @@ def components(mask: Array, connectivity: int = 8) -> tuple[Array, list[Window],
         return labels, run_windows(starts, lengths, numbers, mask.shape[1]), np.bincount(numbers, lengths).astype(int)
     _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8), connectivity=connectivity)
     return labels, [Window(x, y, x + w, y + h) for x, y, w, h, _ in stats[1:].tolist()], stats[1:, 4]
+
+
+def linked_to(mask: Array, seeds: Array, connectivity: int = 8) -> Array:
+    """The components of a mask that hold a seed, as in hysteresis thresholding."""
+    found, window = np.zeros(mask.shape, bool), extent_of(mask)
+    if min(window.shape):
+        count, labels = cv2.connectedComponents(mask[window.slices].view(np.uint8), connectivity=connectivity)
+        seeded = np.zeros(count, bool)
+        seeded[labels[seeds[window.slices]]] = True
+        seeded[0] = False
+        found[window.slices] = seeded.take(labels)
+    return found
 
 
 def row_runs(image: Array, ground: int) -> tuple[Array, Array]:

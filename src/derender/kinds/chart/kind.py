@@ -140,6 +140,13 @@ def _page(evidence: Evidence) -> Page:
 
 
 @once
+def _closer_page(evidence: Evidence) -> Page | None:
+    from derender.kinds.chart.page import closer_page
+
+    return closer_page(_page(evidence))
+
+
+@once
 def _marks_look(evidence: Evidence) -> Maps:
     from derender.kinds.chart.detect.maps import for_marks
 
@@ -147,9 +154,9 @@ def _marks_look(evidence: Evidence) -> Maps:
 
 
 def _read(evidence: Evidence, hints: ChartHints) -> Outcome:
-    from derender.kinds.chart.read import read_chart
+    from derender.kinds.chart.second_look import read_with_second_look
 
-    return read_chart(_page(evidence), hints)
+    return read_with_second_look(_page(evidence), lambda: _closer_page(evidence), hints)
 
 
 @once

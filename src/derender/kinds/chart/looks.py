@@ -53,8 +53,8 @@ def look_of(patch: Array, seen: Array | None = None) -> Look:
     """`patch` is the inside of a shape, without its outline. `seen` is false where text or the like lies on it."""
     seen = np.ones(patch.shape[:2], bool) if seen is None or not seen.any() else seen
     fill = commonest(patch[seen])
-    coloured = seen & (np.ptp(patch, axis=2) > 60)
-    if fill.max() < 40 and coloured.mean() > 0.3:  # black hatching may take up most of a small key
+    # Black hatching may take up most of a small key.
+    if fill.max() < 40 and (coloured := seen & (np.ptp(patch, axis=2) > 60)).mean() > 0.3:
         fill = commonest(patch[coloured & (patch.max(axis=2) >= np.quantile(patch[coloured].max(axis=1), 0.7))])
     strength = distance(patch, fill) * seen
     marked = strength > HATCH_LEVELS

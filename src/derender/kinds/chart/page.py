@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -15,7 +15,7 @@ import cv2
 import numpy as np
 
 from derender.kinds.chart.detect.channels import ATTRIBUTES, TextRole
-from derender.kinds.chart.detect.maps import Maps, for_text, steadied
+from derender.kinds.chart.detect.maps import Maps, for_text, rezoomed, steadied
 from derender.kinds.chart.detect.signs import with_signs
 from derender.kinds.chart.detect.words import read_words
 from derender.kinds.chart.hints import TextHint
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 
 FAINTEST_LEVELS = 15.0  # RGB distance from the ground; stripes and shadows stay under it
 USUAL_TYPE_PX = 9.0
+CLOSER = 1.5  # the zoom of a second look, over the first's
 OVERVIEW_SHARE = 0.5  # of the vote on a text's role, if it sees the text
 HINTED = "hint"  # the id, until the scene is numbered, of a text that a user gave
 _ROLES = ATTRIBUTES["text_role"]
@@ -120,6 +121,15 @@ def read_page(picture: Picture, first: Maps, ocr_model: Path | None = None, own:
 
         drawn = Paths(picture.vector.outlines)
     return Page(pixels, quality, maps, tuple(texts), first, ocr_model, drawn, frozenset(own))
+
+
+def closer_page(page: Page) -> Page | None:
+    """With the maps of a larger zoom, and the texts that they show. None if the picture is too large for one."""
+    maps = rezoomed(page.pixels, page.maps, CLOSER * page.maps.zoom)
+    if maps is page.maps:
+        return None
+    texts = with_signs(page.pixels, maps, read_words(page.pixels, maps, page.ocr_model, tuple(page.own_texts)))
+    return replace(page, maps=maps, texts=tuple(texts), _roles={})
 
 
 def corrected(texts: Iterable[Text], hints: Sequence[TextHint]) -> tuple[Text, ...]:

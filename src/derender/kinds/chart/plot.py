@@ -14,7 +14,7 @@ from derender.kinds.chart.detect.maps import Maps, for_marks
 from derender.kinds.chart.page import Page, box_window
 from derender.scene.base import Array, Box
 from derender.scene.boxes import grown, span
-from derender.vision.pixels import grow
+from derender.vision.pixels import colour_gaps, grow
 from derender.vision.plotted.tints import commonest, distance
 
 MARGIN = 0.7  # text heights by which a mark may stand out of the frame
@@ -78,8 +78,7 @@ class Plot:
     @cached_property
     def strength(self) -> Array:
         """How far each pixel is from its background, in RGB levels."""
-        offsets = cv2.absdiff(self.pixels, self.background).astype(np.float32)
-        return cv2.sqrt(cv2.transform(cv2.multiply(offsets, offsets), np.ones((1, 3), np.float32)))
+        return colour_gaps(self.pixels, self.background)
 
     @cached_property
     def inked(self) -> Array:

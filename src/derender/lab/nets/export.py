@@ -46,11 +46,14 @@ def export(
             name = tensor.name
             tensor.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(tensor).astype(np.float16), name + HALF))
             model.graph.node.insert(0, onnx.helper.make_node("Cast", [name + HALF], [name], to=onnx.TensorProto.FLOAT))
-    data = model.SerializeToString()
     staged = path.with_suffix(".part")
-    staged.write_bytes(data)
+    staged.write_bytes(model.SerializeToString())
     staged.replace(path)
-    described = {**manifest, "sha256": hashlib.sha256(data).hexdigest()}
+    describe(path, manifest)
+
+
+def describe(path: Path, manifest: Mapping[str, Any]) -> None:
+    described = {**manifest, "sha256": hashlib.sha256(path.read_bytes()).hexdigest()}
     path.with_suffix(".json").write_text(json.dumps(described, indent=1) + "\n", encoding="utf-8")
 
 

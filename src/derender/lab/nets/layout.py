@@ -71,7 +71,7 @@ class LayoutNetwork(nn.Module):
 def batch(seed: str, count: int) -> list[Array]:
     size = Random(seed).choice(SIZES)
     painted = [paint(Random(f"{seed} {index}"), size) for index in range(count)]
-    pictures = np.stack([as_input(pixels) for pixels, _ in painted]).transpose(0, 3, 1, 2)
+    pictures = np.stack([as_input(pixels) for pixels, _ in painted])
     fine = np.stack([labels.fine for _, labels in painted])
     coarse = np.stack([labels.coarse for _, labels in painted])
     return [pictures, fine, coarse, np.stack([labels.attributes for _, labels in painted])]
@@ -143,4 +143,6 @@ def scores(outputs: Sequence[Tensor], targets: Sequence[Tensor]) -> dict[str, fl
     return found
 
 
-RECIPE = Recipe(WEIGHTS, ("fine", "coarse", "attributes"), LayoutNetwork, batch, losses, scores, families)
+RECIPE = Recipe(
+    WEIGHTS, ("fine", "coarse", "attributes"), LayoutNetwork, batch, losses, scores, families, quantised=True
+)

@@ -71,7 +71,7 @@ def batch(seed: str, size: int) -> list[Array]:
     closeups = list(islice(painted, size))
     markers = [row for index, one in enumerate(closeups) for row in _rows(index, one)]
     return [
-        np.stack([one.contrast for one in closeups]).transpose(0, 3, 1, 2),
+        np.stack([one.contrast for one in closeups]),
         np.stack([_density(one) for one in closeups])[:, None],
         np.array(markers, np.float32).reshape(-1, 9),
     ]
@@ -114,4 +114,4 @@ def scores(outputs: Sequence[Tensor], targets: Sequence[Tensor]) -> dict[str, fl
     }
 
 
-RECIPE = Recipe(WEIGHTS, ("density", "attributes"), MarkerNetwork, batch, losses, scores, families)
+RECIPE = Recipe(WEIGHTS, ("density", "attributes"), MarkerNetwork, batch, losses, scores, families, quantised=True)

@@ -22,6 +22,7 @@ NETWORKS = {
     "diagram": "derender.lab.nets.diagram",
     "drawn": "derender.lab.nets.drawn",
     "thumbnail": "derender.lab.nets.thumbnail",
+    "text": "derender.lab.nets.text",
     "chess": "derender.lab.nets.chess",
     "molecules": "derender.lab.nets.molecules",
 }
@@ -41,6 +42,7 @@ class Recipe:
     losses: Callable[[Sequence[Tensor], Sequence[Tensor]], Mapping[str, Tensor]]
     scores: Callable[[Sequence[Tensor], Sequence[Tensor]], Mapping[str, float]]
     materials: Callable[[], Sequence[str]] = tuple  # what else the result depends on, such as fonts
+    quantised: bool = False  # whether readers run it in 8-bit integers
 
 
 def load_recipe(name: str) -> Recipe:

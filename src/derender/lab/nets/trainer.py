@@ -7,6 +7,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -15,9 +16,11 @@ import torch
 from torch import Tensor, nn
 from torch.utils.data import DataLoader, Dataset
 
-from derender.lab.nets.export import export, load_export
+from derender.lab.nets.export import describe, export, load_export
 from derender.lab.nets.muon import Muon
+from derender.lab.nets.quantise import quantise
 from derender.lab.nets.recipe import Recipe, load_recipe
+from derender.vision.runtime import open_session, quantised
 
 WARM_UP_STEPS = 60
 WEIGHT_DECAY = 0.05
@@ -93,7 +96,7 @@ class Trainer:
                 shown = " ".join(f"{name}={mean(values):.2f}" for name, values in losses.items())
                 report(f"step {self.step}, {time.monotonic() - began:.0f} s: {shown}")
                 losses.clear()
-        return self.save(validation)
+        return self.save(validation, last=True)
 
     def _learn(self, batch: Sequence[Tensor]) -> dict[str, float]:
         with torch.autocast(self.device.type, torch.bfloat16, enabled=_has_bfloat16(self.device)):
@@ -112,22 +115,30 @@ class Trainer:
                 kept.lerp_(latest, share)
         return {name: loss.item() for name, loss in losses.items()}
 
-    def save(self, validation: int) -> Path:
+    def save(self, validation: int, last: bool = False) -> Path:
         self.folder.mkdir(parents=True, exist_ok=True)
         staged = self.folder / "checkpoint.part"
         states = [part.state_dict() for part in self._parts]
         torch.save({"step": self.step, "earlier": self.earlier, "states": states}, staged)
         staged.replace(self.folder / "checkpoint.pt")
         this = {"command": self.run.command, "seed": self.run.seed, "steps": self.step, "batch": self.run.batch}
-        manifest = {
-            "runs": [*self.earlier, this],
+        manifest: dict[str, Any] = {
+            "runs": [*self.earlier, this] if self.step else self.earlier,
             "materials": list(self.recipe.materials()),
-            "validation": validate(self.recipe, self.average, validation, self.run.batch),
+            "validation": validate(self.recipe, self.average, validation, self.run.batch, self.device),
         }
         path = self.folder / self.recipe.weights.name
         example = torch.from_numpy(self.recipe.batch("example", 1)[0])
         export(self.average, example, self.recipe.outputs, path, manifest)
+        if last and self.recipe.quantised:
+            quantise(path, quantised(path), (self.recipe.batch(f"calibrate {k}", 2)[0] for k in range(4 * validation)))
+            scores = validate(self.recipe, partial(_run, open_session(quantised(path))), validation, self.run.batch)
+            describe(path, manifest | {"validation_int8": scores})
         return path
+
+
+def _run(session: Any, picture: Tensor) -> list[Tensor]:
+    return [torch.from_numpy(one) for one in session.run(None, {"input": picture.contiguous().numpy()})]
 
 
 def _has_bfloat16(device: torch.device) -> bool:
@@ -144,9 +155,10 @@ def _optimisers(network: nn.Module, rate: float) -> list[torch.optim.Optimizer]:
     ]
 
 
-def validate(recipe: Recipe, network: nn.Module, batches: int, size: int) -> dict[str, float]:
+def validate(
+    recipe: Recipe, network: Callable[[Tensor], Sequence[Tensor]], batches: int, size: int, device: Any = "cpu"
+) -> dict[str, float]:
     """The mean of each score over batches that no run trains on."""
-    device = next(network.parameters()).device
     scores = defaultdict(list)
     with torch.no_grad():
         for index in range(batches):

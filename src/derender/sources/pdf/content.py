@@ -232,7 +232,7 @@ def glyphs_of(page: PdfPage, runs: Sequence[Graphic]) -> Iterator[Glyph]:
     clips = {address_of(run.handle): run.clip for run in runs}
     fonts = {address_of(run.handle): address_of(raw.FPDFTextObj_GetFont(run.handle)) for run in runs}
     text, shown, spaced = page.get_textpage(), to_shown(page), False
-    parted = False
+    parted, styles = False, dict[int, tuple[complex, Colour]]()
     x, y, matrix = ctypes.c_double(), ctypes.c_double(), raw.FS_MATRIX()
     for k in range(min(text.count_chars(), MOST_CHARACTERS)):
         code = raw.FPDFText_GetUnicode(text, k)
@@ -240,13 +240,14 @@ def glyphs_of(page: PdfPage, runs: Sequence[Graphic]) -> Iterator[Glyph]:
         if character.isspace():
             spaced, parted = not raw.FPDFText_IsGenerated(text, k), character == " "
             continue
-        raw.FPDFText_GetCharOrigin(text, k, x, y)
-        raw.FPDFText_GetMatrix(text, k, matrix)
-        whole = PdfMatrix.from_raw(matrix).multiply(shown)
-        em = complex(whole.a, whole.b) * raw.FPDFText_GetFontSize(text, k)
         run, box = address_of(raw.FPDFText_GetTextObject(text, k)), shown.on_rect(*text.get_charbox(k))
+        if run not in styles:
+            raw.FPDFText_GetMatrix(text, k, matrix)
+            whole, size = PdfMatrix.from_raw(matrix).multiply(shown), raw.FPDFText_GetFontSize(text, k)
+            styles[run] = complex(whole.a, whole.b) * size, _colour(raw.FPDFText_GetFillColor, text, k) or (0, 0, 0)
+        em, colour = styles[run]
         if abs(em) > 0.1 and run in clips and not gap_to(clips[run], centre(box)):
-            colour = _colour(raw.FPDFText_GetFillColor, text, k) or (0, 0, 0)
+            raw.FPDFText_GetCharOrigin(text, k, x, y)
             origin = complex(*shown.on_point(x.value, y.value))
             yield Glyph(character, box, origin, em, colour, spaced, parted, run, fonts[run])
         spaced = parted = False

@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import cached_property
 from statistics import median
 
+import cv2
 import numpy as np
 import pypdfium2.raw as raw
 from pypdfium2 import PdfBitmap, PdfMatrix, PdfPage
@@ -177,7 +178,7 @@ class Sheet:
         shifted, clip = matrix.translate(-x0, -y0).to_raw(), raw.FS_RECTF(0, 0, x1 - x0, y1 - y0)
         raw.FPDF_RenderPageBitmapWithMatrix(bitmap, self.page, shifted, clip, raw.FPDF_REVERSE_BYTE_ORDER)
         pixels = np.full((size[1], size[0], 3), 255, np.uint8)
-        pixels[y0:y1, x0:x1] = bitmap.to_numpy()[..., :3]
+        pixels[y0:y1, x0:x1] = cv2.cvtColor(bitmap.to_numpy(), cv2.COLOR_RGBA2RGB)
         bitmap.close()
         return pixels
 

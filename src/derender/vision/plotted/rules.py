@@ -18,10 +18,12 @@ def ridges(grey: Array, reach: int) -> Array:
 
 def peaks(profile: Array, least: float) -> Array:
     """The centre of each peak of a profile, weighed over its upper part."""
-    found = []
-    for start, end in runs(profile >= least).tolist():
-        part = profile[start:end].astype(float)
-        for low, high in runs(part >= 0.3 * part.max()).tolist():
-            weights = part[low:high]
-            found.append(start + low + 0.5 + float(weights @ np.arange(high - low) / weights.sum()))
-    return np.array(found)
+    raised = profile >= least
+    if not len(starts := runs(raised)[:, 0]):
+        return np.zeros(0)
+    floors = np.repeat(0.3 * np.maximum.reduceat(profile, starts), np.diff(starts, append=len(profile)))
+    raised[starts[0] :] &= profile[starts[0] :] >= floors
+    weights, starts = np.where(raised, profile, 0.0), runs(raised)[:, 0]
+    return np.asarray(
+        0.5 + np.add.reduceat(weights * np.arange(len(weights)), starts) / np.add.reduceat(weights, starts)
+    )

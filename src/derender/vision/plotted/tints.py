@@ -13,10 +13,11 @@ import cv2
 import numpy as np
 
 from derender.scene.base import Array
-from derender.vision.pixels import Window, components, frame_of, grow, shrink, square
+from derender.vision.pixels import components, extent_of, frame_of, grow, shrink, square
 
 SAME_LEVELS = 20.0  # RGB distance within which two clean colours are one
 MOST_TINTS = 40
+LARGE = 30_000  # values, from which a table of the 256 levels saves time
 RIM_SHARE = 0.8  # of an outline, that lies within two pixels of what it outlines
 SHADE_TOLL = 0.4  # a pixel's being paler than an ink counts this much against it, beside its being of another hue
 OVERLAP_COSINE, SAME_HUE_COSINE, NEAR_HUE_COSINE = 0.99, 0.975, 0.85
@@ -34,17 +35,32 @@ class Tints:
 
 def distance(pixels: Array, colour: Array) -> Array:
     """float32: how far each pixel is from one colour."""
-    offsets = np.subtract(pixels, np.asarray(colour, np.float32), dtype=np.float32, order="C")
-    offsets *= offsets
-    return np.asarray(np.sqrt(offsets[..., 0] + offsets[..., 1] + offsets[..., 2]))
+    if pixels.dtype == np.uint8 and pixels.ndim == 3 and pixels.size > LARGE and np.ndim(colour) == 1:
+        return _distance_by_table(pixels, colour)
+    red, green, blue = _offsets(pixels, colour)
+    return np.asarray(np.sqrt(red * red + green * green + blue * blue))
+
+
+def _distance_by_table(pixels: Array, colour: Array) -> Array:
+    if pixels.strides[0] < pixels.strides[1]:  # OpenCV would copy a transposed view
+        return _distance_by_table(pixels.swapaxes(0, 1), colour).T
+    tables = np.square(np.arange(256, dtype=np.float32) - np.asarray(colour, np.float32)[:, None])
+    red, green, blue = map(cv2.LUT, cv2.split(pixels), tables)
+    return cv2.sqrt(cv2.add(cv2.add(red, green, red), blue, red), red)
+
+
+def _offsets(pixels: Array, colour: Array) -> list[Array]:
+    """float32, a channel at a time. NumPy is many times slower along a last axis of three."""
+    levels = np.asarray(colour, np.float32)
+    return [np.subtract(pixels[..., k], levels[..., k], dtype=np.float32) for k in range(3)]
 
 
 def mixture(pixels: Array, start: Array, end: Array) -> tuple[Array, Array]:
     """Each pixel's share of `end` in a mixture with `start`, and its distance from any such mixture."""
     step = np.asarray(end, np.float32) - np.asarray(start, np.float32)
-    offsets = pixels.astype(np.float32) - np.asarray(start, np.float32)
-    share = np.clip(offsets @ step / max(float(step @ step), 1e-6), 0, 1)
-    return share, np.linalg.norm(offsets - share[..., None] * step, axis=-1)
+    (red, green, blue), (r, g, b) = _offsets(pixels, start), step
+    share = np.clip((red * r + green * g + blue * b) / max(float(step @ step), 1e-6), 0, 1)
+    return share, np.sqrt((red - share * r) ** 2 + (green - share * g) ** 2 + (blue - share * b) ** 2)
 
 
 def commonest(pixels: Array) -> Array:
@@ -58,7 +74,7 @@ def commonest(pixels: Array) -> Array:
 def find_tints(pixels: Array, inked: Array, ground: Array, noise: float, known: Sequence[Array], broad: int) -> Tints:
     """`known` colours, as from a legend, are never merged with each other. Nor are patches over `broad` px thick."""
     label, cover = np.full(inked.shape, -1, np.int8), np.zeros(inked.shape, np.float32)
-    ys, xs = np.nonzero(inked)
+    ys, xs = np.divmod(np.flatnonzero(inked), inked.shape[1])
     if not len(ys):
         return Tints(np.zeros((0, 3), np.float32), label, cover)
     offsets = pixels[ys, xs].astype(np.float32) - ground
@@ -119,19 +135,18 @@ def _merged(inks: Array, pinned: int, label: Array, broad: int, noisy: bool) -> 
     hues = inks / np.maximum(np.linalg.norm(inks, axis=1), 1e-3)[:, None]
     kept = set(range(len(inks)))
     for tint in sorted(range(pinned, len(inks)), key=lambda k: counts[k]):
-        ys, xs = np.nonzero(label == tint)
-        if not len(ys):
+        part = label[extent_of(label == tint).grown(4).within(frame_of(label)).slices]
+        own = part == tint
+        if not (size := np.count_nonzero(own)):
             kept.remove(tint)
             continue
-        part = label[max(ys.min() - 4, 0) : ys.max() + 5, max(xs.min() - 4, 0) : xs.max() + 5]
-        own = part == tint
         if shrink(own, broad).any():
             continue
         # A line and its markers may be two shades. The legend's sample then has the markers'.
-        thin = np.count_nonzero(shrink(own)) < 0.02 * len(ys)
+        thin = np.count_nonzero(shrink(own)) < 0.02 * size
         hosts = [k for k in sorted(kept - {tint}) if hues[k] @ hues[tint] > SAME_HUE_COSINE and np.ptp(hues[k]) > 0.2]
         hosts = [k for k in hosts if np.linalg.norm(inks[tint]) > 0.45 * np.linalg.norm(inks[k])]  # no grid line
-        kin = np.isin(label, [tint, *hosts]) if thin and hosts and len(ys) > 100 else None  # it may have several
+        kin = np.isin(label, [tint, *hosts]) if thin and hosts and size > 100 else None  # it may have several
         strung = (k for k in hosts if thin and (k < pinned or (kin is not None and _is_strung(label == k, kin))))
         if (beads := next(strung, None)) is not None:
             part[own] = beads
@@ -188,8 +203,7 @@ def _absorb_rims(label: Array, cover: Array, tints: Sequence[int]) -> None:
         own = label == tint
         if not own.any():
             continue
-        x, y, width, height = cv2.boundingRect(own.view(np.uint8))
-        window = Window(x, y, x + width, y + height).grown(3).within(frame_of(label))
+        window = extent_of(own).grown(3).within(frame_of(label))
         part, own = label[window.slices], own[window.slices]
         others = (part >= 0) & ~own
         # A rim has a body beside it: two thin lines that run together are both kept.

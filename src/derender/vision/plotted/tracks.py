@@ -12,10 +12,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import cv2
 import numpy as np
 
 from derender.scene.base import Array
-from derender.vision.pixels import components
+from derender.vision.pixels import components, row_runs
 
 INKED = 0.3  # coverage; a hairline between two rows has half in each
 MOST_STRANDS = 2500
@@ -66,16 +67,18 @@ class Strand:
 
 def find_strands(cover: Array) -> list[Strand]:
     inked = cover >= INKED
-    edges = np.diff(np.pad(inked.T, ((0, 0), (1, 1))).astype(np.int8), axis=1)
-    xs, tops = np.nonzero(edges == 1)
-    bottoms = np.nonzero(edges == -1)[1]
-    if not len(xs):
+    if not inked.any():
         return []
-    sums = np.pad(np.cumsum(cover, axis=0), ((1, 0), (0, 0)))
-    moments = np.pad(np.cumsum(cover * (np.arange(len(cover))[:, None] + 0.5), axis=0), ((1, 0), (0, 0)))
+    starts, lengths = row_runs(cv2.transpose(inked.view(np.uint8)), 0)
+    xs, tops = np.divmod(starts, len(cover))
+    bottoms = tops + lengths
+    # Each run is weighed with the pixel before and after it, which hold the rest of a soft edge.
     low, high = np.maximum(tops - 1, 0), np.minimum(bottoms + 1, len(cover))
-    mass = sums[high, xs] - sums[low, xs]
-    middles = (moments[high, xs] - moments[low, xs]) / mass
+    run = np.repeat(np.arange(len(xs)), high - low)
+    rows = np.arange(len(run)) + (high - np.cumsum(high - low))[run]
+    weights = cover[rows, xs[run]]
+    mass = np.bincount(run, weights)
+    middles = np.bincount(run, weights * (rows + 0.5)) / mass
     chains = _chains(xs, tops, bottoms, len(cover) + 2)
     labels, windows, _ = components(inked)
     pieces = labels[tops, xs]
@@ -112,24 +115,30 @@ class Tracker:
 
     def _linked(self, bare: Array, widest_gap: float) -> list[list[tuple[int, float, float]]]:
         """For each strand those that may follow it, each with the direction of the step and its price."""
-        heads = np.array([strand.ends[0] for strand in self.strands])
-        links = []
-        for strand in self.strands:
-            steps = heads - strand.ends[1]
-            onward = np.flatnonzero(steps.real > 0)
-            spans = np.hypot(steps.real, 0.6 * steps.imag)[onward]
-            nearest = onward[np.argsort(spans, kind="stable")[: 2 * MOST_LINKS]].tolist()
-            longer = [k for k in onward[np.argsort(spans, kind="stable")].tolist() if len(self.strands[k].x) > 12][:3]
-            ends = np.array([self.strands[k].ends[0] for k in dict.fromkeys(nearest + longer)])
-            gaps = _bare_lengths(bare, strand.ends[1], ends) if len(ends) else ends
-            found = []
-            for k, gap in zip(dict.fromkeys(nearest + longer), gaps.tolist(), strict=True):
-                step = self.strands[k].anchors[0] - strand.anchors[1]
-                if gap <= widest_gap:
-                    price = GAP_PRICE * gap + 0.03 * abs(step) + SWERVE_PRICE * _swerve(strand, self.strands[k])
-                    found.append((k, math.atan2(step.imag, step.real), price))
-            links.append(sorted(found, key=lambda link: link[2])[: MOST_LINKS + 2])
-        return links
+        heads, tails = np.array([strand.ends for strand in self.strands], complex).reshape(-1, 2).T
+        long = np.array([len(strand.x) > 12 for strand in self.strands], bool)
+        pairs = []
+        for index, first in enumerate(np.searchsorted(heads.real, tails.real, "right").tolist()):
+            steps = heads[first:] - tails[index]
+            onward = first + np.argsort(steps.real**2 + (0.6 * steps.imag) ** 2, kind="stable")
+            nearest = onward[: 2 * MOST_LINKS].tolist() + onward[long[onward]][:3].tolist()
+            pairs += [(index, k) for k in dict.fromkeys(nearest)]
+        befores, afters = np.array(pairs, int).reshape(-1, 2).T
+        links: list[list[tuple[int, float, float]]] = [[] for _ in self.strands]
+        for (index, k), gap in zip(pairs, _bare_lengths(bare, tails[befores], heads[afters]).tolist(), strict=True):
+            if gap <= widest_gap:
+                before, after = self.strands[index], self.strands[k]
+                step = after.anchors[0] - before.anchors[1]
+                price = GAP_PRICE * gap + 0.03 * abs(step) + SWERVE_PRICE * _swerve(before, after)
+                links[index].append((k, cmath.phase(step), price))
+        return [
+            [(k, heading, price + self._entering(k, heading)) for k, heading, price in kept[: MOST_LINKS + 2]]
+            for kept in (sorted(found, key=lambda link: link[2]) for found in links)
+        ]
+
+    def _entering(self, index: int, heading: float) -> float:
+        headings = self.strands[index].headings
+        return _turning(headings[0] if headings else None, heading)
 
     def best(self, worth: Callable[[Strand], float]) -> tuple[list[Strand], float]:
         """The chain with the greatest gain, and that gain. `worth` is what a pixel of a strand's length gains."""
@@ -137,15 +146,17 @@ class Tracker:
         # A state is a way into a strand: its gain, the direction of arrival, and the state before it.
         states: list[list[tuple[float, float | None, tuple[int, int] | None]]] = [[(g, None, None)] for g in gains]
         for index, strand in enumerate(self.strands):
-            ways = [(gain, came, way) for way, (gain, came, _) in enumerate(states[index])]
+            ways = sorted([(gain, way, came) for way, (gain, came, _) in enumerate(states[index])], reverse=True)
             if strand.headings:  # it is then left in one direction, however it was entered
-                gain, way = max((gain, way) for gain, _, way in ways)
-                ways = [(gain, strand.headings[1], way)]
+                ways = [(*ways[0][:2], strand.headings[1])]
             for target, heading, price in self._links[index]:
-                after = self.strands[target].headings
-                gain, way = max((gain - _turning(came, heading), way) for gain, came, way in ways)
-                gain += gains[target] - price - _turning(after[0] if after else None, heading)
-                states[target].append((gain, heading, (index, way)))
+                most, chosen = -math.inf, 0
+                for gain, way, came in ways:
+                    if gain <= most:
+                        break
+                    if (gain := gain - _turning(came, heading)) > most:
+                        most, chosen = gain, way
+                states[target].append((most + gains[target] - price, heading, (index, chosen)))
         ends = ((state[0], index, way) for index, ways in enumerate(states) for way, state in enumerate(ways))
         total, *last = max(ends, default=(0.0, -1, 0))
         chain, place = [], (last[0], last[1]) if last[0] >= 0 else None
@@ -173,10 +184,10 @@ def _reach(strand: Strand) -> float:
 def _turning(before: float | None, after: float) -> float:
     """Slight turns are nearly free, and the sharp corners of a polyline must stay affordable."""
     turn = 0.0 if before is None else abs(after - before)
-    return TURN_PRICE_PX * min(turn * min(turn / 0.5, 1), 0.9)
+    return TURN_PRICE_PX * (2 * turn * turn if turn < 0.5 else turn if turn < 0.9 else 0.9)
 
 
-def _bare_lengths(bare: Array, start: complex, ends: Array) -> Array:
-    places = start + (ends - start)[:, None] * np.linspace(0.04, 0.96, 16)
+def _bare_lengths(bare: Array, starts: Array, ends: Array) -> Array:
+    places = starts[:, None] + (ends - starts)[:, None] * np.linspace(0.04, 0.96, 16)
     ys, xs = np.minimum(places.imag.astype(int), len(bare) - 1), np.minimum(places.real.astype(int), bare.shape[1] - 1)
-    return np.asarray(bare[ys, xs].mean(axis=1) * np.abs(ends - start))
+    return np.asarray(bare[ys, xs].mean(axis=1) * np.abs(ends - starts))

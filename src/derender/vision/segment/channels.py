@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Literal, get_args
 
+import cv2
 import numpy as np
 
 from derender.scene.base import Array
@@ -21,7 +22,7 @@ CLASSES: tuple[PanelClass, ...] = get_args(PanelClass)
 
 def as_input(pixels: Array) -> Array:
     """(H, W, 3) uint8 as (3, H, W) darkness. The square root brings out hairlines, which a thumbnail makes faint."""
-    return np.asarray(_DARKNESS[pixels].transpose(2, 0, 1))
+    return np.stack([cv2.LUT(channel, _DARKNESS) for channel in cv2.split(pixels)])
 
 
 _DARKNESS = (2 * np.sqrt(1 - np.arange(256) / 255)).astype(np.float32)

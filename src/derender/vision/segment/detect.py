@@ -61,7 +61,7 @@ def look_at(pixels: Array, zooms: Sequence[float]) -> Look:
         small = scaled(pixels, zoom)
         down, across = (MARGIN_PX + -(side + 2 * MARGIN_PX) % SIDE_MULTIPLE for side in small.shape[:2])
         small = cv2.copyMakeBorder(small, MARGIN_PX, down, MARGIN_PX, across, cv2.BORDER_CONSTANT, value=paper)
-        classes, reaches, letters = (one[0] for one in run_network(WEIGHTS, as_input(small)[None].copy()))
+        classes, reaches, letters = (one[0] for one in run_network(WEIGHTS, as_input(small)[None]))
         votes.append(_votes(classes, reaches, zoom))
     boxes, odds, areas, weights = (np.concatenate(column) for column in zip(*votes, strict=True))
     kept: list[Detection] = []
@@ -105,5 +105,6 @@ def _clusters(boxes: Array, odds: Array, areas: Array, weights: Array) -> Iterat
 
 
 def _overlaps(boxes: Array, box: Array) -> Array:
-    shared = (np.minimum(boxes[:, 2:], box[2:]) - np.maximum(boxes[:, :2], box[:2])).clip(0).prod(axis=1)
-    return np.asarray(shared / ((boxes[:, 2:] - boxes[:, :2]).prod(axis=1) + (box[2:] - box[:2]).prod() - shared))
+    (x0, y0, x1, y1), (left, top, right, bottom) = boxes.T, box.tolist()
+    shared = (x1.clip(left, right) - x0.clip(left, right)) * (y1.clip(top, bottom) - y0.clip(top, bottom))
+    return np.asarray(shared / ((x1 - x0) * (y1 - y0) + (right - left) * (bottom - top) - shared))

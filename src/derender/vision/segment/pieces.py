@@ -10,7 +10,7 @@ import numpy as np
 
 from derender.scene.base import Array, Box
 from derender.scene.boxes import extent, grown, moved
-from derender.vision.pixels import Window, contrast, frame_of
+from derender.vision.pixels import Window, components, contrast, frame_of
 
 EDGE_LEVELS = 18  # the contrast of a pale panel behind a plot is more, and JPEG's ringing mostly less
 HELD_SHARE = 0.55  # of a piece's box that lies in a rough box, for it to be that panel's
@@ -33,8 +33,8 @@ class Pieces:
         ink = contrast(pixels) > EDGE_LEVELS
         for box in blanked:
             ink[window_of(box, pixels).slices] = False
-        _, labels, stats, _ = cv2.connectedComponentsWithStats(ink.view(np.uint8))
-        return Pieces(np.asarray(labels), np.c_[stats[1:, :2], stats[1:, :2] + stats[1:, 2:4]].astype(float))
+        labels, windows, _ = components(ink)
+        return Pieces(labels, np.array(windows, float).reshape(-1, 4))
 
     def without_frames(self, captions: Sequence[Box]) -> Pieces:
         """Without the bare rectangles round any of some lines of text."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import product
 
+import cv2
 import numpy as np
 
 from derender.kinds.chart.page import Page, box_window
@@ -101,18 +102,28 @@ def _candidates(page: Page, wanted: Array, gutter: Box, horizontal: bool, size: 
     seen = set()
     for side in (band[:, :low], band[:, high:]):
         if side.shape[1] > 4 * size:
-            shown = (side >= least).mean(axis=1)
-            profile = np.where(shown > 0.12, np.minimum(side, 60).mean(axis=1), 0)
+            shown, levels = (_row_means(one) for one in ((side >= least).view(np.uint8), np.minimum(side, 60)))
+            profile = np.where(shown > 0.12, levels, 0)
             if len(found := peaks(profile, 0.3) + start) > 1:
                 yield found, False
     reach = int(TICK_REACH * size)
-    columns = (*range(max(0, low - reach), low + 3), *range(max(0, high - 4), min(high + reach, band.shape[1] - 1)))
+    columns = (
+        *range(max(0, low - reach), min(low + 3, band.shape[1])),
+        *range(max(0, high - 4), min(high + reach, band.shape[1] - 1)),
+    )
     for length, column in (*product([2], columns), *((1, one) for one in columns if not low - 3 <= one < high + 3)):
-        profile = band[:, column : column + length].min(axis=1)
-        key = (profile > 3 * least).tobytes()
-        if key not in seen and 1 < len(found := peaks(profile, 3 * least) + start) <= 12 * len(wanted):
+        profile = np.minimum(band[:, column], band[:, min(column + length, band.shape[1]) - 1])
+        if (key := (profile > 3 * least).tobytes()) in seen:
+            continue
+        if 1 < len(found := peaks(profile, 3 * least) + start) <= 12 * len(wanted):
             seen.add(key)
             yield found, length == 1
+
+
+def _row_means(levels: Array) -> Array:
+    return (
+        cv2.reduce(levels, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S)[:, 0] / levels.shape[1] if len(levels) else np.zeros(0)
+    )
 
 
 def crispness(places: Sequence[float]) -> float:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Literal, get_args
 
+import cv2
 import numpy as np
 
 from derender.kinds.chart.structure import Marker
@@ -47,11 +48,11 @@ ATTRIBUTE_SLICES = _slices()
 ATTRIBUTE_CHANNELS = max(part.stop for part in ATTRIBUTE_SLICES.values())
 
 
-def as_input(pixels: Array) -> Array:
-    """(H, W, 3) uint8 as contrast with the page, so that paper is 0 and ink is positive on light and dark pages."""
+def as_input(pixels: Array, multiple: int = 1) -> Array:
+    """As `as_contrast`, with the page that the picture's rim and a sample of it show."""
     rim = np.concatenate([pixels[2 % len(pixels)], pixels[-3 % len(pixels)], pixels[:, 0], pixels[:, -1]])
     page = np.median(np.concatenate([rim, pixels[::16, ::16].reshape(-1, 3)]), axis=0).astype(np.float32)
-    return as_contrast(pixels, page)
+    return as_contrast(pixels, page, multiple)
 
 
 def contrast_unit(ground: Array) -> np.float32:
@@ -59,5 +60,14 @@ def contrast_unit(ground: Array) -> np.float32:
     return np.float32(-128 if ground.mean() > 90 else 128)
 
 
-def as_contrast(colours: Array, ground: Array) -> Array:
-    return np.asarray((colours - ground.astype(np.float32)) / contrast_unit(ground))
+def as_contrast(pixels: Array, ground: Array, multiple: int = 1) -> Array:
+    """(H, W, 3) to (3, H, W) float32, in which paper is 0 and ink is positive, on light and dark pages alike.
+
+    It is padded with paper to a `multiple` of rows and columns.
+    """
+    rows, columns = pixels.shape[:2]
+    planes = np.zeros((3, rows + -rows % multiple, columns + -columns % multiple), np.float32)
+    for plane, channel, level in zip(planes, cv2.split(pixels), ground.astype(np.float32), strict=True):
+        np.subtract(channel, level, out=plane[:rows, :columns])
+    planes *= 1 / contrast_unit(ground)
+    return planes

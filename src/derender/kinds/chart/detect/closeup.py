@@ -16,8 +16,8 @@ import numpy as np
 from derender.kinds.chart.detect.channels import ATTRIBUTES, as_contrast, contrast_unit
 from derender.kinds.chart.detect.maps import scaled
 from derender.scene.base import Array
-from derender.vision.pixels import Window, interpolate
-from derender.vision.runtime import run_network
+from derender.vision.pixels import Window, interpolate_layers
+from derender.vision.runtime import quantised, run_network
 
 WEIGHTS = Path(__file__).with_name("markers.onnx")
 MARKER_PX = 9.0  # the width to which markers are scaled
@@ -57,13 +57,12 @@ def look_closely(pixels: Array, window: Window, zoom: float, ground: Array) -> l
     """The markers in a part of a picture, the plainest first."""
     small = scaled(pixels[window.slices], max(zoom, 1 / min(window.shape)))
     rows, columns = small.shape[:2]
-    batch = np.zeros((1, 3, rows + -rows % SIDE_MULTIPLE, columns + -columns % SIDE_MULTIPLE), np.float32)
-    batch[0, :, :rows, :columns] = as_contrast(small, ground).transpose(2, 0, 1)
-    logs, attributes = (output[0] for output in run_network(WEIGHTS, batch))
+    batch = as_contrast(small, ground, SIDE_MULTIPLE)[None]
+    logs, attributes = (output[0] for output in run_network(quantised(WEIGHTS), batch))
     places, masses, spreads = units_of(np.exp(logs[0, :rows, :columns].clip(-20, 1)))
     if not len(places):
         return []
-    said = np.stack([interpolate(layer, places / STRIDE) for layer in attributes], axis=1)
+    said = interpolate_layers(attributes, places / STRIDE)
     shapes = np.exp(said[:, SHAPE] - said[:, SHAPE].max(axis=1, keepdims=True))
     sizes = MARKER_PX * np.exp(said[:, SIZE].clip(-2, 2))
     hollows = 1 / (1 + np.exp(-said[:, HOLLOW].clip(-20, 20)))
@@ -91,7 +90,7 @@ def _inks(contrast: Array, places: Array, sizes: Array, stroked: Array, guesses:
     A solid marker shows its ink at its middle. One of strokes does so where those are strongest.
     """
     spots = places[:, None] + sizes[:, None] * _PATCH * np.where(stroked > 0.5, 0.125, 0.07)[:, None]
-    samples = np.stack([interpolate(layer, spots) for layer in contrast], axis=2)
+    samples = interpolate_layers(contrast, spots)
     aims = guesses * np.where(stroked > 0.5, 1.3, 1)[:, None]
     gaps = np.linalg.norm(samples - aims[:, None], axis=2)
     ranks = gaps.argsort(axis=1).argsort(axis=1)
@@ -123,7 +122,8 @@ def _seeds(left: Array) -> Array:
     offsets, flat = (_PATCH.imag * left.shape[1] + _PATCH.real).astype(int), left.reshape(-1)
     for layer in range(MOST_LAYERS):
         smooth = cv2.GaussianBlur(left, (0, 0), 1.0)
-        peaks = np.flatnonzero((smooth > 0.006) & (smooth >= cv2.dilate(smooth, np.ones((3, 3), np.uint8))))
+        peaks = np.flatnonzero(smooth > 0.006)
+        peaks = peaks[smooth.take(peaks) >= smooth.take(peaks[:, None] + offsets[:9], mode="clip").max(axis=1)]
         count = len(found)
         for peak in peaks[np.argsort(-smooth.ravel()[peaks], kind="stable")][: MOST_MARKERS - count].tolist():
             near = flat[peak + offsets]

@@ -61,10 +61,9 @@ class Column:
         half = max(0.75 * self.breadth, 0.9 * self.em)
         columns, across = _means(at.real + half * _foveated(COLUMNS, min(1, 1.1 * self.em / half)), image.shape[1])
         rows, along = _means(at.imag + (self.way.real + self.way.imag) * self.reach * ROW_EDGES, len(image))
-        narrow = across @ as_contrast(image[rows, columns], ground)
-        return np.asarray(
-            (along @ narrow.reshape(len(narrow), 3 * COLUMNS)).reshape(ROWS, COLUMNS, 3).transpose(2, 0, 1)
-        )
+        if not (along.size and across.size):
+            return np.zeros((3, ROWS, COLUMNS), np.float32)
+        return np.asarray(along @ (as_contrast(image[rows, columns], ground) @ across.T))
 
 
 def _means(edges: Array, length: int) -> tuple[slice, Array]:
@@ -72,8 +71,9 @@ def _means(edges: Array, length: int) -> tuple[slice, Array]:
     middles, halves = (edges[1:] + edges[:-1])[:, None] / 2, np.maximum(np.abs(np.diff(edges)), 1)[:, None] / 2
     start = min(max(math.floor(edges.min()) - 1, 0), length)
     stop = min(max(math.ceil(edges.max()) + 1, start), length)
-    covered = np.clip(np.arange(start, stop + 1, dtype=np.float32), middles - halves, middles + halves)
-    return slice(start, stop), (np.diff(covered) / (2 * halves)).astype(np.float32)
+    lows, spans = (middles - halves).astype(np.float32), (2 * halves).astype(np.float32)
+    covered = np.clip((np.arange(start, stop + 1, dtype=np.float32) - lows) / spans, np.float32(0), np.float32(1))
+    return slice(start, stop), covered[:, 1:] - covered[:, :-1]
 
 
 class Estimate(NamedTuple):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, field
+from functools import reduce
 
 import cv2
 import numpy as np
@@ -21,8 +22,8 @@ from derender.kinds.chart.detect.channels import (
     as_input,
 )
 from derender.scene.base import Array
-from derender.vision.pixels import interpolate
-from derender.vision.runtime import run_network
+from derender.vision.pixels import interpolate, interpolate_layers
+from derender.vision.runtime import quantised, run_network
 
 FIRST_AREA, FIRST_SIDE = 150_000, 500  # pixels of the first pass, which is enough for most charts cut from papers
 LEAST_SIDE = 160  # of the same; a strip would else be too thin to see
@@ -70,8 +71,13 @@ class Maps:
             levels, cell = cv2.convertScaleAbs(self.grid(name), alpha=255), self.cell(name)
             whole = cv2.resize(levels, None, fx=cell, fy=cell, interpolation=cv2.INTER_LINEAR)
             short = [max(0, wanted - got) for wanted, got in zip(self.shape, whole.shape, strict=True)]
-            self._kept[name, True] = np.pad(whole, ((0, short[0]), (0, short[1])))[: self.shape[0], : self.shape[1]]
+            whole = np.pad(whole, ((0, short[0]), (0, short[1]))) if any(short) else whole
+            self._kept[name, True] = whole[: self.shape[0], : self.shape[1]]
         return self._kept[name, True]
+
+    def greatest(self, *names: str) -> Array:
+        """At each pixel, the greatest of some maps' images."""
+        return reduce(np.maximum, map(self.image, names))
 
     def mask(self, name: str, least: float = 0.5) -> Array:
         return np.asarray(self.image(name) > round(255 * least))
@@ -80,12 +86,13 @@ class Maps:
         return interpolate(self.grid(name), np.asarray(places) / self.cell(name))
 
     def share(self, name: str) -> float:
-        return float((self.grid(name) > 0.5).mean())
+        return np.count_nonzero(self.grid(name) > 0.5) / self.grid(name).size
 
     def peaks(self, name: str, least: float) -> tuple[Array, Array]:
         """The places of a map's local maxima, each moved to the top of a parabola, and their heights."""
         grid = np.pad(self.grid(name), 1)
-        ys, xs = np.nonzero((grid >= least) & (grid >= cv2.dilate(grid, np.ones((3, 3), np.uint8))))
+        tops = (grid >= least) & (grid >= cv2.dilate(grid, np.ones((3, 3), np.uint8)))
+        ys, xs = np.divmod(np.flatnonzero(tops), grid.shape[1])
         heights = grid[ys, xs]
 
         def offset(before: Array, after: Array) -> Array:
@@ -98,7 +105,7 @@ class Maps:
     def attribute(self, name: str, places: Array) -> Array:
         """(places, classes) probabilities, or for a size its pixels at each place."""
         cells = np.asarray(places) * self.zoom / COARSE_STRIDE
-        values = np.stack([interpolate(layer, cells) for layer in self._attributes[ATTRIBUTE_SLICES[name]]], axis=-1)
+        values = interpolate_layers(self._attributes[ATTRIBUTE_SLICES[name]], cells)
         if not ATTRIBUTES[name]:
             return np.asarray(USUAL_PX * np.exp(values[..., 0].clip(-2, 2)) / self.zoom)
         odds = np.exp(values - values.max(axis=-1, keepdims=True))
@@ -106,7 +113,7 @@ class Maps:
 
     def places(self, name: str, least: float = 0.5) -> Array:
         """The middles of the cells that are above `least`."""
-        ys, xs = np.nonzero(self.grid(name) > least)
+        ys, xs = np.divmod(np.flatnonzero(self.grid(name) > least), self.grid(name).shape[1])
         return np.asarray((xs + 1j * ys + (0.5 + 0.5j)) * self.cell(name))
 
     @property
@@ -136,11 +143,12 @@ def run_at(pixels: Array, zoom: float) -> Maps:
     zoom = max(zoom, 2 / min(height, width))
     small = scaled(pixels, zoom)
     rows, columns = small.shape[:2]
-    batch = np.zeros((1, 3, rows + -rows % SIDE_MULTIPLE, columns + -columns % SIDE_MULTIPLE), np.float32)
-    batch[0, :, :rows, :columns] = as_input(small).transpose(2, 0, 1)
+    batch = as_input(small, SIDE_MULTIPLE)[None]
     fine, coarse, attributes = (
-        np.ascontiguousarray(output[0, :, : -(-rows // stride), : -(-columns // stride)])
-        for output, stride in zip(run_network(WEIGHTS, batch), (FINE_STRIDE, COARSE_STRIDE, COARSE_STRIDE), strict=True)
+        output[0, :, : -(-rows // stride), : -(-columns // stride)]
+        for output, stride in zip(
+            run_network(quantised(WEIGHTS), batch), (FINE_STRIDE, COARSE_STRIDE, COARSE_STRIDE), strict=True
+        )
     )
     return Maps((height, width), zoom, fine, coarse, attributes)
 
@@ -198,8 +206,11 @@ def steadied(pixels: Array, maps: Maps) -> Maps:
 
     def mean(own: Array, others: Array) -> Array:
         flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
-        moved = [cv2.warpAffine(one, warp, own.shape[:0:-1], None, flags, cv2.BORDER_REPLICATE) for one in others]
-        return np.asarray((own + np.stack(moved)) / 2)
+        means = np.empty(own.shape, np.float32)
+        for first, second, layer in zip(own, others, means, strict=True):
+            cv2.warpAffine(second, warp, own.shape[:0:-1], layer, flags, cv2.BORDER_REPLICATE)
+            cv2.addWeighted(first, 0.5, layer, 0.5, 0, layer)
+        return means
 
     attributes = mean(maps._attributes, other._attributes)
     for name in ("em", "size"):

@@ -12,7 +12,7 @@ from derender.kinds.chart.page import Page, box_window
 from derender.scene.base import Array
 from derender.scene.boxes import bounds, centre, gap_between, middle
 from derender.scene.model import Text
-from derender.vision.pixels import Window, bridged_runs, components, grow
+from derender.vision.pixels import Window, bridged_runs, grow, linked_to
 from derender.vision.plotted.tints import commonest, distance
 
 SAMPLE_REACH, SIBLING_REACH = 7.5, 5.0  # text heights to the far end of a sample, and between two entries
@@ -92,8 +92,7 @@ def find_sample(page: Page, text: Text, way: int) -> Sample | None:
     if _runs_on(inked, core, way, size):
         return None
     inked &= (np.abs(drops) < 0.95)[:, None] & grow(core, round(KEY_SLACK * size)).any(axis=0)
-    labels = components(inked)[0]
-    inked = np.isin(labels, labels[inked & core])
+    inked = linked_to(inked, core)
     x, top, width, height = cv2.boundingRect(inked.view(np.uint8))
     tile = 1.5 * size < width < 2.5 * size and inked[top : top + height, x : x + width].mean() > 0.9
     if tile:  # a large square, which may touch the next
@@ -116,8 +115,7 @@ def find_sample(page: Page, text: Text, way: int) -> Sample | None:
 
 def _runs_on(inked: Array, core: Array, way: int, size: float) -> bool:
     """Whether a sample is only the near end of a curve, which its text names or interrupts."""
-    labels = components(inked)[0]
-    columns = np.isin(labels, labels[inked & core]).max(axis=0)
+    columns = linked_to(inked, core).max(axis=0)
     return bool(columns[0 if way < 0 else -1] and not core[:, 0 if way < 0 else -1].max() and columns.sum() > 5 * size)
 
 
@@ -125,8 +123,8 @@ def _without_rules(strength: Array, size: float) -> Array:
     """Thin lines that run right through a window are a grid's or a frame's. What is stronger than they are stays."""
     broad = np.ones((round(0.5 * size) | 1, 1), np.uint8)
     rows, columns = (
-        cv2.morphologyEx(np.quantile(strength, 0.07, axis=axis).astype(np.float32), cv2.MORPH_TOPHAT, broad).ravel()
-        for axis in (1, 0)
+        cv2.morphologyEx(np.sort(lines)[:, round(0.07 * (lines.shape[1] - 1))], cv2.MORPH_TOPHAT, broad).ravel()
+        for lines in (strength, strength.T)
     )
     return np.asarray(strength * (strength > 1.5 * np.maximum(rows[:, None], columns)))
 

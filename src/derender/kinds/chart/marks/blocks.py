@@ -19,7 +19,7 @@ from derender.kinds.chart.marks.edges import Rule, fit_rule, fit_step, ridge_top
 from derender.kinds.chart.plot import Plot
 from derender.scene.base import Array
 from derender.scene.boxes import span
-from derender.vision.pixels import Window, components, grow, runs, shrink
+from derender.vision.pixels import Window, components, grow, linked_to, runs, shrink
 from derender.vision.plotted.tints import distance
 
 EDGE_REACH, EDGE_SLACK = 3.5, 2.2  # of the network's pixels: where an edge's two sides show, and how far it may move
@@ -91,7 +91,7 @@ class Upright:
     def covered(self) -> Array:
         """Where words, dots, lines or error bars may hide a block."""
         maps = self.plot.maps
-        over = np.maximum.reduce([maps.image(name) for name in ("whisker", "marker", "median", "line")]) > 80
+        over = maps.greatest("whisker", "marker", "median", "line") > 80
         return self.turned(grow(over | self.plot.page.lettering, round(1.5 * maps.px)))
 
     def down(self, left: float, right: float, top: float, bottom: float, hatched: bool = False) -> Array:
@@ -198,8 +198,7 @@ def _unbridged(solid: Array, px: float) -> Array:
     thick = cv2.morphologyEx(
         solid.view(np.uint8), cv2.MORPH_OPEN, np.ones((round(THINNEST * px) | 1, 1), np.uint8)
     ).view(bool)
-    labels = components(solid & ~thick)[0]
-    return np.asarray(solid & ~np.isin(labels, labels[grow(thick) & (labels > 0)]))
+    return np.asarray(solid & ~linked_to(solid & ~thick, grow(thick)))
 
 
 def _solid(plot: Plot) -> Array:
@@ -210,20 +209,16 @@ def _solid(plot: Plot) -> Array:
     rooms, windows, count = components(~walls, 4)
     if not len(count):
         return np.zeros_like(walls)
-    odds = np.bincount(rooms.ravel(), body.ravel())[1:] / count
-    boxed = np.array(
-        [
-            min(one.shape) > 5 * maps.px and size > 0.9 * math.prod(one.shape)
-            for one, size in zip(windows, count, strict=True)
-        ]
-    )
-    enclosed = np.r_[
-        False, (odds > ENCLOSED_ODDS * 255 * np.where(boxed, 0.2, 1)) & (np.arange(len(count)) != count.argmax())
-    ][rooms]
+    enclosed, outside = np.zeros_like(walls), int(count.argmax())
+    for index, (window, size) in enumerate(zip(windows, count.tolist(), strict=True)):
+        if index != outside:
+            own = rooms[window.slices] == index + 1
+            boxed = min(window.shape) > 5 * maps.px and size > 0.9 * own.size
+            if cv2.mean(body[window.slices], own.view(np.uint8))[0] > ENCLOSED_ODDS * 255 * (0.2 if boxed else 1):
+                enclosed[window.slices] |= own
     reach = max(1, round(1.4 * maps.px))
     walled = shrink(enclosed | (walls & grow(enclosed, 2 * reach + 1)), reach)
-    labels, _, _ = components((walled | (body > 120)) & plot.inside, 4)
-    return np.isin(labels, np.unique(labels[(enclosed | (body > 170)) & (labels > 0)]))
+    return linked_to((walled | (body > 120)) & plot.inside, enclosed | (body > 170), 4)
 
 
 def _seams(levels: Array, px: float, least: float) -> list[float]:

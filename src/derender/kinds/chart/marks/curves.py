@@ -18,7 +18,7 @@ from derender.kinds.chart.marks.steps import step_corners
 from derender.kinds.chart.page import box_window
 from derender.kinds.chart.plot import Plot
 from derender.scene.base import Array
-from derender.vision.pixels import Window, components, frame_of, grow, lookup, square, strongest_channel
+from derender.vision.pixels import Window, chroma, components, frame_of, grow, linked_to, lookup, square
 from derender.vision.plotted.tints import distance, find_tints
 from derender.vision.plotted.tracks import Strand, Tracker
 
@@ -144,8 +144,7 @@ def _with_sides(plot: Plot, window: Window, course: Course, inks: Array, spots: 
     """With the polyline that fits its ink, if that draws much more of it than its path or its markers do."""
     pixels, inked = plot.pixels[window.slices], plot.inked[window.slices]
     lined = grow(plot.maps.mask("line", 0.1) | plot.maps.mask("marker", 0.2), round(2 * plot.maps.px))[window.slices]
-    labels = components(inked & ~plot.ignored[window.slices])[0]
-    lined |= np.isin(labels, labels[lined & (labels > 0)])  # the network loses the tips of needles
+    lined |= linked_to(inked & ~plot.ignored[window.slices], lined)  # the network loses the tips of needles
     lined &= (plot.maps.image("whisker") <= np.maximum(plot.maps.image("line"), 60))[window.slices]
     lined &= ~(plot.page.lettering & ~plot.maps.mask("line", 0.7))[window.slices]
     tints = find_tints(pixels, inked & lined, plot.ground, plot.noise, list(inks), round(plot.size))
@@ -167,13 +166,11 @@ def _leading_on(plot: Plot) -> Array:
     maps = plot.maps
     if max(maps.share("bar"), maps.share("area"), maps.share("band")) > 0.002:
         return np.zeros_like(plot.inside)
-    coloured = (
-        plot.inked
-        & ~plot.page.lettering
-        & (strongest_channel(plot.pixels) > 285 - strongest_channel(~plot.pixels).astype(int))
-    )
+    coloured = plot.inked & ~plot.page.lettering & (chroma(plot.pixels) > 30)
     sure = coloured & maps.mask("line", 0.6)
-    taken = np.maximum.reduce([maps.image(name) for name in ("line", "whisker", "marker", "rule", "annotation")]) > 64
+    if not sure.any():
+        return sure
+    taken = maps.greatest("line", "whisker", "marker", "rule", "annotation") > 64
     lost = coloured & ~grow(taken, round(maps.px))
     labels, windows, areas = components(lost)
     joined = np.unique(labels[lost & grow(sure, round(plot.size))]) - 1
@@ -182,7 +179,7 @@ def _leading_on(plot: Plot) -> Array:
         for k in joined
         if windows[k].shape[1] > SHORTEST * plot.size and areas[k] < 0.6 * plot.size * sum(windows[k].shape)
     ]
-    return np.isin(labels, kept)
+    return np.isin(labels, kept) if kept else np.zeros_like(lost)
 
 
 def _in_keys_colours(plot: Plot) -> Array:

@@ -103,10 +103,12 @@ def pure_palette(view: Upright, blocks: Sequence[Block], baseline: float) -> Pal
         fills += [np.median(colours[start : end + 1], axis=0) for start, end in runs(level).tolist() if end - start > 1]
     step = max(1, round(2 * view.px))
     inner = (view.body & ~view.outlines)[::step, ::step] & (
-        contrast(np.ascontiguousarray(view.pixels))[::step, ::step] < PURE_LEVELS
+        view.turned(contrast(view.plot.pixels))[::step, ::step] < PURE_LEVELS
     )
-    tints, counts = np.unique(view.pixels[::step, ::step][inner] // 2 * 2, axis=0, return_counts=True)
-    fills += list(tints[counts > max(12, 0.02 * counts.sum())].astype(np.float32))
+    codes = np.ravel_multi_index(view.pixels[::step, ::step][inner].T // 2, (128,) * 3)
+    codes, counts = np.unique(codes, return_counts=True)
+    tints = np.unravel_index(codes[counts > max(12, 0.02 * counts.sum())], (128,) * 3)
+    fills += list(2 * np.stack(tints, axis=1).astype(np.float32))
     keys = [entry.look.fill for entry in view.plot.legend if not entry.line and not entry.look.hatched]
     radius, ground = 0.8 * _slack(view), view.plot.ground
     seen = _modes(fills, radius, ground)

@@ -13,7 +13,7 @@ from derender.kinds.chart.page import Page, box_window
 from derender.kinds.chart.structure import Series, Style
 from derender.scene.base import Array, Box, Colour
 from derender.scene.boxes import centre, grown
-from derender.vision.pixels import components, grow, interpolate, lookup
+from derender.vision.pixels import colour_gaps, components, grow, interpolate, lookup
 from derender.vision.plotted.tints import commonest, distance, mixture
 
 EDGE_SLACK_PX = 1.5  # a renderer snaps an edge by half a pixel, and an outline may be on either side of it
@@ -79,8 +79,7 @@ class Sight:
         small = cv2.medianBlur(small, BACKGROUND_PX // 2)
         solid = cv2.resize(self.solid.view(np.uint8), small.shape[1::-1]) > 0
         small[grow(solid | (distance(small, self.ground) > SHADING_LEVELS))] = np.rint(self.ground)
-        steps = cv2.absdiff(pixels, cv2.resize(small, pixels.shape[1::-1], interpolation=cv2.INTER_NEAREST))
-        return cv2.sqrt(cv2.transform(np.square(steps, dtype=np.float32), np.ones((1, 3), np.float32)))
+        return colour_gaps(pixels, cv2.resize(small, pixels.shape[1::-1], interpolation=cv2.INTER_NEAREST))
 
     def colours(self, places: Array) -> Array:
         """(..., 3) float32: of the pixel that holds each place, or of the nearest."""

@@ -28,7 +28,7 @@ SORT_WEIGHTS = {"scatter": 50, "lines": 22, "means": 9, "bars": 8, "boxes": 6, "
 
 @dataclass(frozen=True, eq=False)
 class Closeup:
-    contrast: Array  # (SIDE, SIDE, 3)
+    contrast: Array  # (3, SIDE, SIDE)
     places: Array  # of its markers, some of which lie just outside
     symbols: list[Symbol]
     sizes: Array
@@ -64,7 +64,7 @@ def paint_closeups(rng: Random) -> Iterator[Closeup]:
     pixels, shown = _degraded(sheet.pixels, colours, rng, theme.em)
     usual = median(one.size for _, one in placed) if placed else 0.5 * theme.em
     places, sizes = np.array([at for at, _ in placed], complex), np.array([one.size for _, one in placed])
-    inks = as_contrast(shown[[colours.index(_ink(one, theme.panel)) for _, one in placed]], shown[0])
+    inks = as_contrast(shown[None], shown[0])[:, 0].T[[colours.index(_ink(one, theme.panel)) for _, one in placed]]
     unseen = np.ones(len(placed), bool)
     for index in range(MOST_CLOSEUPS):
         zoom = min(MARKER_PX / usual * rng.lognormvariate(0, 0.22), MOST_ZOOM)
@@ -77,8 +77,8 @@ def paint_closeups(rng: Random) -> Iterator[Closeup]:
             int(max(min(at - side / 2, most - side), 0)) for at, most in ((middle.real, width), (middle.imag, height))
         )
         part = scaled(pixels[y : y + side, x : x + side], zoom)[:SIDE, :SIDE]
-        contrast, hues = np.zeros((SIDE, SIDE, 3), np.float32), rng.sample(range(3), 3)
-        contrast[: part.shape[0], : part.shape[1]] = as_contrast(part, shown[0])[..., hues]
+        hues = rng.sample(range(3), 3)
+        contrast = as_contrast(part, shown[0], SIDE)[hues]
         local = (places - complex(x, y)) * zoom
         own = np.flatnonzero(np.maximum(abs(local.real - SIDE / 2), abs(local.imag - SIDE / 2)) < SIDE / 2 + 2)
         unseen[own] = False
