@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import cv2
@@ -105,7 +106,7 @@ def lookup(image: Array, points: Array, outside: int) -> Array:
     """The value of the pixel that holds each point."""
     xs, ys = np.floor(points.real).astype(np.intp), np.floor(points.imag).astype(np.intp)
     held = (xs.view(np.uintp) < image.shape[1]) & (ys.view(np.uintp) < image.shape[0])  # negatives wrap round
-    if held.all():
+    if np.count_nonzero(held) == held.size:
         values: Array = image[ys, xs]
         return values
     return np.where(held, image[ys * held, xs * held], np.int32(outside))
@@ -165,8 +166,8 @@ def linked_to(mask: Array, seeds: Array, connectivity: int = 8) -> Array:
     """The components of a mask that hold a seed, as in hysteresis thresholding."""
     found, window = np.zeros(mask.shape, bool), extent_of(mask)
     if min(window.shape):
-        count, labels = cv2.connectedComponents(mask[window.slices].view(np.uint8), connectivity=connectivity)
-        seeded = np.zeros(count, bool)
+        count, numbers = cv2.connectedComponents(mask[window.slices].view(np.uint8), connectivity=connectivity)
+        labels, seeded = np.asarray(numbers, np.int32), np.zeros(count, bool)
         seeded[labels[seeds[window.slices]]] = True
         seeded[0] = False
         found[window.slices] = seeded.take(labels)
@@ -210,6 +211,26 @@ def bridged_runs(flags: Array, gap: int = 0) -> list[tuple[int, int]]:
     return list(zip(at[np.r_[0, breaks + 1]].tolist(), (at[np.r_[breaks, -1]] + 1).tolist(), strict=True))
 
 
+def share_of(flags: Array) -> float:
+    """The share that are true, or 0 of none. It is many times quicker than their mean."""
+    return int(np.count_nonzero(flags)) / max(1, flags.size)
+
+
+def one_of(labels: Array, wanted: Iterable[int]) -> Array:
+    """As `np.isin`, which takes ten times as long for a few values."""
+    found = np.zeros(labels.shape, bool)
+    for value in wanted:
+        found |= labels == value
+    return found
+
+
+def nearest_gaps(places: Array, every: Array) -> Array:
+    """From each place to the nearest other of `every`, which holds it."""
+    padded = np.append(every, np.inf)
+    chunks = np.array_split(places, 1 + len(places) * len(padded) // 1_000_000)
+    return np.concatenate([np.partition(np.abs(chunk[:, None] - padded), 1)[:, 1] for chunk in chunks])
+
+
 def median(values: Array) -> float:
     """The upper median of a 1-D array. On the short arrays of a fit it is several times quicker than NumPy's."""
     return quantile(values, 0.5)
@@ -217,4 +238,6 @@ def median(values: Array) -> float:
 
 def quantile(values: Array, share: float) -> float:
     rank = min(int(share * len(values)), len(values) - 1)
-    return float(np.partition(values, rank)[rank])
+    ordered = np.array(values)
+    ordered.partition(rank)
+    return float(ordered[rank])

@@ -74,13 +74,16 @@ def read_chart(page: Page, hints: ChartHints) -> Outcome:
         return heat_map
     found = _read_axes(page, layout, hints)
     heat_map = None if celled or hints.mark or not _may_be_cells(found.result) else _read_heat_map(page)
-    # Stacks that explain the picture give way only to cells that leave no doubt.
-    plain = isinstance(found.result, Finding) and found.result.explained >= PLAINLY
-    return found if not heat_map or (plain and _has_doubts(heat_map.result)) else heat_map
+    if heat_map is None or not isinstance(found.result, Finding):
+        return heat_map or found
+    # Marks give way only to cells whose colours and scale hold, or if they explain the picture, that leave no doubt.
+    codes = () if found.result.explained >= PLAINLY else ("wrong_colour", "doubtful_axis")
+    return found if _has_doubts(heat_map.result, *codes) else heat_map
 
 
-def _has_doubts(result: Finding[Chart] | Problem) -> bool:
-    return isinstance(result, Problem) or bool(result.problems)
+def _has_doubts(result: Finding[Chart] | Problem, *codes: str) -> bool:
+    """Of one of these codes, if any are given."""
+    return isinstance(result, Problem) or any(one.code in codes or not codes for one in result.problems)
 
 
 def _may_be_cells(result: Finding[Chart] | Problem) -> bool:
@@ -136,7 +139,9 @@ def _read_heat_map(page: Page) -> Outcome | None:
         return None
     ledger = Ledger(page)
     found = _finding(page, read_heat_map(ledger, ramp, cells), ledger, (), page.maps)
-    return Outcome(CERTAIN, found) if found.explained > 0.5 else None
+    if found.explained <= 0.5:
+        return None
+    return Outcome(LIKELY if _has_doubts(found, "doubtful_axis") or found.explained < PLAINLY else CERTAIN, found)
 
 
 def hinted_page(page: Page, hints: ChartHints) -> Page:
@@ -254,6 +259,8 @@ def _likelihood(axes: Axes, draft: Draft, verdict: Finding[Chart]) -> float:
         {stop.value for stop in ruler.stops} - {None} <= set(range(1, 9)) and len(ruler.stops) > 4 for ruler in rulers
     )
     if ranks and x.scale == "category" and np.mean([len(tick.label) < 2 for tick in x.ticks]) > 0.7:  # a chess board's
+        return 0.6
+    if not labelled and _has_doubts(verdict, "doubtful_axis"):
         return 0.6
     if not sound:
         implied = not all(ruler.drawn for ruler in rulers)

@@ -36,7 +36,7 @@ def quantise(source: Path, target: Path, batches: Iterable[Array]) -> None:
 
 def _kept_in_floats(graph: onnx.GraphProto) -> list[str]:
     """The first layer, which must see faint ink, and all from the heads on, whose logits have a wide range."""
-    names, late = [next(node.name for node in graph.node if node.op_type == "Conv")], set()
+    names, late = [next(node.name for node in graph.node if node.op_type == "Conv")], set[str]()
     for node in graph.node:
         if "head" in node.name or late.intersection(node.input):
             names.append(node.name)

@@ -15,6 +15,7 @@ from itertools import combinations
 import numpy as np
 
 from derender.scene.base import Array
+from derender.scene.indices import ragged_range
 from derender.vision.blobs import Blobs, root
 from derender.vision.text.marks import MOST_STROKES, Mark, ruled_apart, same_ink, same_weight
 
@@ -165,7 +166,7 @@ def _overlapping(boxes: Array, reach: Array) -> tuple[Array, Array]:
     askers, asked = _cells(grown)
     order = np.argsort(held)
     first, past = (np.searchsorted(held[order], asked, side) for side in ("left", "right"))
-    asking, step = _counted(past - first)
+    asking, step = ragged_range(past - first)
     a, b = askers[asking], holders[order[first[asking] + step]]
     return np.divmod(np.unique((np.minimum(a, b) * len(boxes) + np.maximum(a, b))[a != b]), len(boxes))
 
@@ -174,15 +175,9 @@ def _cells(boxes: Array) -> tuple[Array, Array]:
     """For each cell of each box, both ends included: the box's index, and a number that names the cell."""
     x0, y0, x1, y1 = boxes.T
     across = x1 - x0 + 1
-    owners, step = _counted(across * (y1 - y0 + 1))
+    owners, step = ragged_range(across * (y1 - y0 + 1))
     down, along = np.divmod(step, across[owners])
     return owners, (y0[owners] + down) * 2**32 + x0[owners] + along
-
-
-def _counted(counts: Array) -> tuple[Array, Array]:
-    """Each (k, j) with j in `range(counts[k])`."""
-    owners = np.repeat(np.arange(len(counts)), counts)
-    return owners, np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
 
 
 def _dashes(lines: Sequence[Line], pairs: list[tuple[int, int, float]]) -> set[int]:

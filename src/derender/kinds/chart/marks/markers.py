@@ -22,7 +22,7 @@ from derender.kinds.chart.plot import Plot
 from derender.kinds.chart.structure import Marker, Style
 from derender.scene.base import Array
 from derender.scene.colours import as_colour
-from derender.vision.pixels import Window, lookup
+from derender.vision.pixels import Window, interpolate, lookup, nearest_gaps
 
 FAINT_ODDS, SURE_ODDS = 0.03, 0.4  # of the layout network
 SURE_MASS = 0.7
@@ -32,6 +32,7 @@ VOTING_ODDS, LEAST_MASSES, LEAST_ODD_MASSES = (0.003, 0.03, 0.1, 0.5), (0.9, 0.5
 REZOOM = 1.35  # how far from their best size markers may be, with no second look
 SAME_SYMBOL = 1.5  # the distance between looks within which markers with no legend are one series
 TWIN_PX, TWIN = 1.0, 0.15  # the second of a marker's size
+SPECK = 0.25  # of the ink of the fainter markers
 CROWDED = 0.55  # of a marker's size; nearer to another than this, it does not show its own look
 
 
@@ -60,22 +61,12 @@ def find_spots(plot: Plot, scaled: bool = False) -> list[Spot]:
     places = np.array([one.at for one in found])
     roles, odds = plot.maps.attribute("marker_role", places).tolist(), plot.maps.at("marker", places).tolist()
     spots = []
-    for one, gap, role, seen in zip(found, _gaps(places), roles, odds, strict=True):
+    for one, gap, role, seen in zip(found, nearest_gaps(places, places).tolist(), roles, odds, strict=True):
         centred = centre_on_ink(plot, one) if gap > one.size else None
         symbol = symbol_of(centred or one, plot.ground)
         both = max(seen, (seen + min(one.mass, 1)) / 2)
-        spots.append(
-            Spot(
-                (centred or one).at,
-                both,
-                symbol,
-                role[1],
-                role[2],
-                bool(centred),
-                gap < CROWDED * one.size,
-            )
-        )
-    return sorted(_without_dashes(plot, spots), key=lambda spot: (spot.at.real, spot.at.imag))
+        spots.append(Spot((centred or one).at, both, symbol, role[1], role[2], bool(centred), gap < CROWDED * one.size))
+    return sorted(_without_dashes(plot, _without_specks(plot, spots)), key=lambda spot: (spot.at.real, spot.at.imag))
 
 
 def _without_twins(found: Sequence[Sighting]) -> list[Sighting]:
@@ -89,6 +80,18 @@ def _without_twins(found: Sequence[Sighting]) -> list[Sighting]:
     return list(kept.values())
 
 
+def _without_specks(plot: Plot, spots: list[Spot]) -> list[Spot]:
+    """A small, doubtful mark with next to no ink beside the others is dirt on a scan."""
+    if len(spots) < 10:
+        return spots
+    places, sizes = np.array([spot.at for spot in spots]), np.array([spot.symbol.size for spot in spots])
+    steps = np.linspace(-0.5, 0.5, 7) * np.median(sizes)
+    inks = interpolate(plot.strength, places[:, None] + (steps + 1j * steps[:, None]).ravel()).mean(axis=1)
+    doubted = np.array([spot.odds < 0.6 for spot in spots]) & (sizes < 0.75 * np.median(sizes))
+    specks = doubted & (inks < SPECK * np.quantile(inks, 0.15))
+    return [spot for spot, speck in zip(spots, specks, strict=True) if not speck]
+
+
 def _without_dashes(plot: Plot, spots: list[Spot]) -> list[Spot]:
     """Marks of one colour that the network is less sure of are dots of a grid or a line, if they nearly all lie so."""
     places, odds = np.array([spot.at for spot in spots]), np.array([spot.odds for spot in spots])
@@ -97,7 +100,7 @@ def _without_dashes(plot: Plot, spots: list[Spot]) -> list[Spot]:
     for own in (labels == label for label in np.unique(labels)):
         if own.sum() > 5 and np.median(odds[own]) < min(0.65, np.quantile(odds[~own], 0.75) if (~own).any() else 0.3):
             size = np.median([spot.symbol.size for spot, one in zip(spots, own, strict=True) if one])
-            low, high = np.quantile(_gaps(places[own]), (0.2, 0.7))
+            low, high = np.quantile(nearest_gaps(places[own], places[own]), (0.2, 0.7))
             dashes |= own & (
                 ruled[own].mean() > 0.7 or (size < high < min(1.3 * low, 3 * size) and size < 0.5 * plot.size)
             )
@@ -153,11 +156,6 @@ def _borne_out(plot: Plot, found: Sequence[Sighting]) -> list[Sighting]:
         alike = distances(features[:, :3], features[k : k + 1, :3])[:, 0] < 0.5
         kept[k] = not (kept & (odds > 2 * odds[k]) & (np.abs(places - places[k]) < 1.6 * sizes[k]) & alike).any()
     return [one for one, own in zip(found, kept, strict=True) if own]
-
-
-def _gaps(places: Array) -> list[float]:
-    """From each place to the nearest other."""
-    return [float(np.partition(np.abs(np.r_[places, np.inf] - at), 1)[1]) for at in places.tolist()]
 
 
 def group_spots(spots: Sequence[Spot], legend: Sequence[Entry]) -> list[tuple[list[Spot], Entry | None]]:

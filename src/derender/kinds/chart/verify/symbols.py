@@ -14,7 +14,7 @@ from derender.kinds.chart.verify.marks import Drawn
 from derender.kinds.chart.verify.sight import Sight
 from derender.kinds.chart.verify.words import Words
 from derender.scene.base import Array, Problem
-from derender.vision.pixels import grow, interpolate
+from derender.vision.pixels import grow, interpolate, nearest_gaps
 from derender.vision.plotted.markers import stamp_of
 from derender.vision.plotted.tints import distance
 
@@ -39,7 +39,7 @@ def symbol_faults(drawn: Sequence[Drawn], sight: Sight) -> Iterator[Problem]:
     size = max(one.trace.style.marker_size for one in marked)
     every = np.concatenate([one.places for one in marked])
     patches = [sight.colours(one.places[:, None] + size * PATCH) for one in marked]
-    alone = [_gaps(one.places, every) > 1.1 * size for one in marked]
+    alone = [nearest_gaps(one.places, every) > 1.1 * size for one in marked]
     usual = [np.median(own[lone], axis=0) if lone.sum() > 1 else None for own, lone in zip(patches, alone, strict=True)]
     for k, one in enumerate(marked):
         plain = np.array([not (point.color or point.size or point.printed) for point in one.points])
@@ -155,7 +155,7 @@ def _silhouette(drawn: Drawn, marked: Sequence[Drawn], sight: Sight) -> Array:
     """The share of a series' lone markers that are inked at each place of FINE. With none, that of its style."""
     style, every = drawn.trace.style, np.concatenate([one.places for one in marked])
     lone = drawn.places[:: 1 + len(drawn.places) // MOST_CROWDED]
-    lone = lone[_gaps(lone, every) > 1.3 * style.marker_size]
+    lone = lone[nearest_gaps(lone, every) > 1.3 * style.marker_size]
     if len(lone) < 2:
         width = 1 / FINE_STEP
         return stamp_of(style.marker or "circle", width, len(FINE), 0.15 * width * style.hollow)
@@ -166,8 +166,3 @@ def _silhouette(drawn: Drawn, marked: Sequence[Drawn], sight: Sight) -> Array:
 
 def _stamped(silhouette: Array, offsets: Array) -> Array:
     return interpolate(silhouette, offsets / FINE_STEP + len(FINE) / 2 * (1 + 1j))
-
-
-def _gaps(places: Array, every: Array) -> Array:
-    """From each place to the nearest other of `every`, which holds it."""
-    return np.array([np.partition(np.abs(np.r_[every, np.inf] - at), 1)[1] for at in places.tolist()])
