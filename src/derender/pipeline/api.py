@@ -121,7 +121,7 @@ def options_from(
     if isinstance(hints, Mapping):
         hints = validate(Hints, dict(hints), "hint")
     elif not isinstance(hints, Hints):
-        hints = Hints() if hints is None else Hints.load(hints)
+        hints = Hints.model_construct() if hints is None else Hints.load(hints)  # with none, no validator need be built
     if kind is not None:
         hints = hints.model_copy(update={"kind": known_kind(kind)})
     if draft is not None:

@@ -64,16 +64,18 @@ def _type(source: Source) -> str | None:
     return None
 
 
-def pool_for(jobs: int, guarded: bool, seconds: float | None, scheduler: str | None = None) -> Pool:
-    """`guarded` is whether even one job is worth a process of its own."""
-    return Cluster(scheduler, seconds) if scheduler else Processes(jobs, seconds) if guarded or jobs > 1 else Here()
+def pool_for(jobs: int, guarded: bool, seconds: float | None, scheduler: str | None = None, fork: bool = False) -> Pool:
+    """`guarded` is whether even one job is worth a process of its own, and `fork` whether that may be a copy."""
+    if scheduler:
+        return Cluster(scheduler, seconds)
+    return Processes(jobs, seconds, fork) if guarded or jobs > 1 else Here()
 
 
 def run(
     tasks: Iterable[Task], pool: Pool, journal: Journal | None = None, seconds: float | None = TIME_LIMIT_S
 ) -> Generator[tuple[int, Reading], None, None]:
     """Each reading with the number of its task. Every task gives at least one."""
-    with contextlib.closing(Worker()) as counter:
+    with contextlib.closing(Worker(fork=isinstance(pool, Processes) and pool.fork)) as counter:
         split = isinstance(pool, Processes)
         pieces = (piece for k, task in enumerate(tasks) for piece in _pieces(Piece(k, *task), counter, split, seconds))
         started = (((piece, key := piece.key), _start(piece, key, pool, journal)) for piece in pieces)

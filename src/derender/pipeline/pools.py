@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
+from derender.pipeline.forks import can_fork
 from derender.pipeline.worker import Lost, Worker
 from derender.scene.base import Problem
 
@@ -19,6 +20,7 @@ K = TypeVar("K")
 
 # Jobs in hand for each worker: enough to keep all busy behind a slow one, and a bound on memory.
 JOBS_PER_WORKER = 16
+MOST_FORKS = 16  # of workers that start before it is known whether there are jobs for them
 CONNECT_S = 15
 LOST = "The scheduler was lost. With --output, the same command and --resume go on from here."
 _own = threading.local()
@@ -67,15 +69,18 @@ class Here:
         return
 
 
-class Processes:
-    def __init__(self, workers: int, seconds: float | None) -> None:
-        self.workers, self._seconds = workers, seconds
-        self._all: list[Worker] = []
-        self._threads = ThreadPoolExecutor(workers, initializer=self._enlist)
+def _enlist(idle: deque[Worker]) -> None:
+    _own.worker = idle.popleft()
 
-    def _enlist(self) -> None:
-        _own.worker = Worker()
-        self._all.append(_own.worker)
+
+class Processes:
+    def __init__(self, workers: int, seconds: float | None, fork: bool = False) -> None:
+        self.workers, self.fork, self._seconds = workers, fork and can_fork(), seconds
+        self._all = [Worker(self.fork) for _ in range(workers)]
+        if self.fork:  # It is now or never, since the first job starts a thread.
+            for worker in self._all[:MOST_FORKS]:
+                worker.start()
+        self._threads = ThreadPoolExecutor(workers, initializer=_enlist, initargs=(deque(self._all),))
 
     def submit(self, job: Callable[[], Iterable[T]]) -> Callable[[], Done[T]]:
         return self._threads.submit(isolated, job, self._seconds).result

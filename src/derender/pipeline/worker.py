@@ -12,7 +12,8 @@ from collections.abc import Callable, Iterable, Iterator
 from queue import SimpleQueue
 from typing import IO, Any, TypeVar
 
-from derender.pipeline.process import ALLOCATIONS_PER_COLLECTION, THREAD_SETTINGS
+from derender.pipeline.forks import Fork, can_fork
+from derender.pipeline.process import THREAD_SETTINGS, tune_memory
 from derender.scene.base import Problem
 
 T = TypeVar("T")
@@ -29,15 +30,19 @@ class Lost(Exception):
 
 
 class Worker:
-    """Its process starts with the first job, and again after one is lost. One thread may use it at a time."""
+    """Its process starts with the first job, and again after one is lost. One thread may use it at a time.
 
-    def __init__(self) -> None:
-        self._process: subprocess.Popen[bytes] | None = None
+    With `fork`, the process is a copy of this one whenever that is safe, and so shares its state.
+    """
+
+    def __init__(self, fork: bool = False) -> None:
+        self._fork = fork
+        self._process: subprocess.Popen[bytes] | Fork | None = None
         self._jobs, self._late, self._closed = 0, False, False
 
     def stream(self, job: Callable[[], Iterable[T]], seconds: float | None) -> Iterator[T]:
         """What the job yields, each within so many seconds of the last. Raises Lost, or what the job raises."""
-        request, process, sort = pickle.dumps(job), self._started(), _ITEM
+        request, process, sort = pickle.dumps(job), self.start(), _ITEM
         assert process.stdin and process.stdout
         try:
             with contextlib.suppress(OSError):
@@ -53,16 +58,14 @@ class Worker:
             if sort == _ITEM or self._late or self._jobs >= JOBS_PER_PROCESS:
                 self._stop()
 
-    def _started(self) -> subprocess.Popen[bytes]:
+    def start(self) -> subprocess.Popen[bytes] | Fork:
+        """Its process, which is started unless it is running."""
         if self._closed:
             raise Lost(Problem(code="crashed", message="The run was stopped."))
         if self._process is None or self._process.poll() is not None:
             self._stop()
-            settings = os.environ | dict.fromkeys(THREAD_SETTINGS, "1")
-            settings["PYTHONPATH"] = os.pathsep.join(filter(None, sys.path))
-            # -P keeps the folder of the inputs off the path. In a session of its own, Ctrl-C reaches only the parent.
-            command, pipe = [sys.executable, "-P", "-m", __name__], subprocess.PIPE
-            self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=settings, start_new_session=True)
+            settings = dict.fromkeys(THREAD_SETTINGS, "1")
+            self._process = Fork(_serve, settings) if self._fork and can_fork() else _spawn(settings)
         return self._process
 
     def _answer(self, answers: IO[bytes], seconds: float | None) -> tuple[int, Any]:
@@ -88,8 +91,11 @@ class Worker:
     def _stop(self) -> None:
         process, self._process, self._jobs, self._late = self._process, None, 0, False
         if process:
-            with contextlib.suppress(OSError, ValueError), process:
-                process.kill()
+            process.kill()
+            process.wait()
+            for pipe in filter(None, (process.stdin, process.stdout)):
+                with contextlib.suppress(OSError, ValueError):
+                    pipe.close()
 
     def close(self) -> None:
         """Any thread may call this. A job in hand is lost."""
@@ -99,10 +105,15 @@ class Worker:
             process.wait()
 
 
-def _serve() -> None:
-    import gc
+def _spawn(settings: dict[str, str]) -> subprocess.Popen[bytes]:
+    environment = os.environ | settings | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    # -P keeps the folder of the inputs off the path. In a session of its own, Ctrl-C reaches only the parent.
+    command, pipe = [sys.executable, "-P", "-m", __name__], subprocess.PIPE
+    return subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment, start_new_session=True)
 
-    gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
+
+def _serve() -> None:
+    tune_memory()
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # What a library prints must not be taken for an answer.
     waiting: SimpleQueue[bytes] = SimpleQueue()

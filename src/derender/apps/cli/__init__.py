@@ -7,14 +7,14 @@ import gc
 import os
 
 from derender.apps.cli.threads import limit_threads
-from derender.pipeline.process import ALLOCATIONS_PER_COLLECTION
+from derender.pipeline.process import tune_memory
 
 
 def main() -> None:
     limit_threads()
-    # Three savings on a short run: no search for plug-ins, few collections while importing, and none on the way out.
+    tune_memory()
+    # Two savings on a short run: no search for plug-ins, and no collection on the way out.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
-    gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
     atexit.register(gc.freeze)
     from derender.apps.cli.app import app
 

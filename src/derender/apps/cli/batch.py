@@ -70,7 +70,8 @@ class Batch:
         guarded = bool(time_limit) or not (lone or options.model)
         each = (replace(options, debug=options.debug and options.debug / namer.stem) for namer in self.namers)
         with _needing_scheduler(), ExitStack() as stack:
-            pool = stack.enter_context(closing(pool_for(1 if lone else jobs or cores(), guarded, seconds, scheduler)))
+            pool = pool_for(1 if lone else jobs or cores(), guarded, seconds, scheduler, fork=not options.model)
+            stack.callback(pool.close)
             journal = stack.enter_context(self._journal(resume, lone))
             results = run(zip(self.sources, each, strict=True), pool, journal, seconds)
             yield self._entries(stack.enter_context(closing(results)))

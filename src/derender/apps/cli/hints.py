@@ -46,6 +46,8 @@ def with_flags(
     """Raises ValueError, which names the flag or the hint at fault."""
     from derender.pipeline.stored import validate
 
+    if all(flag is None for flag in (crop, ticks, scales, texts, names, error_bars, notation)):
+        return hints
     record = hints.model_dump()
     if crop is not None:
         *box, points = _parts("--crop", crop, ",".join([_NUMBER] * 4) + r"(pt)?\s*", "40,0,640,400 or 72,90,300,400pt")
