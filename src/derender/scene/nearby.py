@@ -13,6 +13,7 @@ import numpy as np
 from derender.scene.base import Array, Box
 from derender.scene.body import MOST_SLACK_PX, Body
 from derender.scene.boxes import midpoint
+from derender.scene.indices import distinct, ragged_range
 
 # Of n shapes at most 16 n pairs are compared, which for up to 33 shapes is all of them.
 PAIRS_PER_SHAPE = 16
@@ -47,8 +48,8 @@ def _sharing_a_cell(bodies: Sequence[Body]) -> Array:
     keys = []
     for ahead in range(1, PAIRS_PER_SHAPE + 1):
         shared = cells[ahead:] == cells[:-ahead]
-        keys.append(_distinct(owners[:-ahead][shared] * count + owners[ahead:][shared]))
-    return _distinct(np.concatenate(keys))
+        keys.append(distinct(owners[:-ahead][shared] * count + owners[ahead:][shared]))
+    return distinct(np.concatenate(keys))
 
 
 def _cells(bodies: Sequence[Body]) -> tuple[Array, Array]:
@@ -61,7 +62,7 @@ def _cells(bodies: Sequence[Body]) -> tuple[Array, Array]:
     budget = CELLS_PER_SHAPE * len(bodies)
     side = max(LEAST_CELL_PX, np.abs(step).sum() / budget, math.sqrt((reach * (np.abs(step) + reach)).sum() / budget))
     pieces = 1 + (np.abs(step) / np.maximum(side, reach)).astype(int)
-    edge, nth = _counted(pieces)
+    edge, nth = ragged_range(pieces)
     piece = (step / pieces)[edge]
     middle = start[edge] + (nth + 0.5) * piece
     (x0, x1), (y0, y1) = (
@@ -69,24 +70,11 @@ def _cells(bodies: Sequence[Body]) -> tuple[Array, Array]:
         for centre, extent in ((middle.real, piece.real), (middle.imag, piece.imag))
     )
     across = x1 - x0 + 1
-    which, nth = _counted(across * (y1 - y0 + 1))
+    which, nth = ragged_range(across * (y1 - y0 + 1))
     row, column = np.divmod(nth, across[which])
     cell = (y0[which] + row - y0.min()) * (x1.max() - x0.min() + 1) + x0[which] + column - x0.min()
-    cells, owners = np.divmod(_distinct(cell * len(bodies) + owner[edge][which]), len(bodies))
+    cells, owners = np.divmod(distinct(cell * len(bodies) + owner[edge][which]), len(bodies))
     return cells, owners
-
-
-def _counted(counts: Array) -> tuple[Array, Array]:
-    """For counts [2, 3]: [0, 0, 1, 1, 1] and [0, 1, 0, 1, 2]."""
-    which = np.repeat(np.arange(len(counts)), counts)
-    return which, np.arange(len(which)) - (np.cumsum(counts) - counts)[which]
-
-
-def _distinct(values: Array) -> Array:
-    """As np.unique, whose hashing is several times slower than this sort."""
-    values = np.sort(values)
-    distinct: Array = values[np.diff(values, prepend=-1) != 0]
-    return distinct
 
 
 class Enclosers:

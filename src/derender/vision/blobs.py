@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 
 from derender.scene.base import Array
+from derender.scene.indices import distinct
 from derender.vision.colour.layers import Layers
 from derender.vision.pixels import Window, components, frame_of, grow, row_runs, run_windows
 
@@ -181,7 +182,7 @@ def _link(blobs: Blobs) -> None:
     around = np.take(blobs.index, np.flatnonzero(blobs.layers.other_share > 64) + steps, mode="clip")
     pairs.append((around.max(axis=0, initial=NO_BLOB), np.where(around < 0, count, around).min(axis=0, initial=count)))
     for a, b in pairs:
-        for pair in np.unique((a.astype(np.int64) * count + b)[(a >= 0) & (b >= 0) & (a != b)]).tolist():
+        for pair in distinct((a.astype(np.int64) * count + b)[(a >= 0) & (b >= 0) & (a != b)]).tolist():
             first, second = divmod(pair, count)
             blobs.all[first].neighbours.add(second)
             blobs.all[second].neighbours.add(first)
@@ -190,7 +191,7 @@ def _link(blobs: Blobs) -> None:
 def _nest(blobs: Blobs, bodies: list[Blob]) -> None:
     """Outer bodies go first, so that the innermost is the parent."""
     for body in sorted(bodies, key=lambda blob: -np.count_nonzero(blob.solid)):
-        for inner in np.unique(blobs.index[body.window.slices][body.solid & ~body.mask]).tolist():
+        for inner in distinct(blobs.index[body.window.slices][body.solid & ~body.mask]).tolist():
             if inner != NO_BLOB:
                 blobs.all[inner].parent = body
 

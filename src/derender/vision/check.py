@@ -21,7 +21,7 @@ from derender.vision.colour.layers import Layers
 from derender.vision.colour.mixing import norm
 from derender.vision.fit.geometry import resample, unit
 from derender.vision.parts import ROUGH_ERROR_PX, Part
-from derender.vision.pixels import Window, components, grow, lookup, quantile, runs, strongest_channel
+from derender.vision.pixels import Window, channel_gaps, components, grow, lookup, quantile, runs
 from derender.vision.shading import shaded
 
 # A pixel is wrong if it is beyond every colour within a pixel of it in the other picture, by a few levels and by
@@ -54,8 +54,8 @@ def redraw(scene: Scene, size: tuple[int, int], blur: float = 0) -> Array:
 def wrong_pixels(layers: Layers, redrawn: Array) -> Array:
     """Where either picture has a colour that the other has nowhere near."""
     picture, reach = layers.pixels, 1 + (layers.quality.blur > 1)
-    least, ground = FLAT_LEVELS + 1.2 * layers.quality.noise, layers.palette[layers.background]
-    wrong = np.greater(strongest_channel(cv2.absdiff(picture, redrawn)), least)
+    least, background = FLAT_LEVELS + 1.2 * layers.quality.noise, layers.palette[layers.background]
+    wrong = np.greater(channel_gaps(picture, redrawn), int(least))
     # On the picture's rim the colour beyond an edge is not seen, and neither is the contrast that excuses a miss.
     wrong[:reach], wrong[-reach:], wrong[:, :reach], wrong[:, -reach:] = False, False, False, False
     suspects = np.flatnonzero(wrong)
@@ -69,7 +69,7 @@ def wrong_pixels(layers: Layers, redrawn: Array) -> Array:
         )
         contrast_a, contrast_b = (high_a - low_a).max(axis=1), (high_b - low_b).max(axis=1)
         contrast = np.maximum(contrast_a, contrast_b)
-        seam = np.minimum(np.abs(a - ground).max(axis=1), np.abs(b - ground).max(axis=1))
+        seam = np.minimum(np.abs(a - background).max(axis=1), np.abs(b - background).max(axis=1))
         floor = least + SEAM_SHARE * seam * (contrast > 40) * (contrast < 160)
         # Where the other picture is flat, it has no edge that could merely have fallen differently on the pixels.
         slack_a, slack_b = (
@@ -113,7 +113,7 @@ def check_scene(scene: Scene, blobs: Blobs, read: Sequence[Blob], unread: Sequen
 
 
 def _excuse_joins(wrong: Array, scene: Scene, layers: Layers) -> None:
-    """Renderers differ in how much of a corner they paint, so bare ground there is no fault."""
+    """Renderers differ in how much of a corner they paint, so bare background there is no fault."""
     if np.count_nonzero(wrong) < LEAST_FAULT_PX:
         return
     for shape in scene.shapes:
@@ -143,7 +143,7 @@ def _excuse_text(wrong: Array, scene: Scene, blobs: Blobs, written: Sequence[Blo
     for blob in written:
         window = blob.window.grown(reach).within(blobs.layers.frame)
         wrong[window.slices] &= ~grow(mask_of([blob], window), reach)
-    # The faintest strokes of small print make no blob, and are taken for its ground.
+    # The faintest strokes of small print make no blob, and are taken for its background.
     for x0, y0, x1, y1 in (text.box for text in scene.texts):
         at = Window.around(np.array([complex(x0, y0), complex(x1, y1)]), 1).within(blobs.layers.frame).slices
         if wrong[at].any():

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from derender.scene.base import Array, Problem
-from derender.vision.pixels import contrast, grow
+from derender.vision.pixels import contrast, grow, share_of
 
 SAMPLE_PX = 320  # the longer side of the sample that is judged
 LEAST_PIXELS = 16 * 16  # in a smaller picture every pixel is near an edge
@@ -40,14 +40,14 @@ def _is_soft(ranges: Array) -> bool:
 def continuous_share(pixels: Array) -> float:
     """The share of the picture that is neither flat, nor of a common colour, nor an edge of a flat area."""
     stride = max(1, round(max(pixels.shape[:2]) / SAMPLE_PX))
-    sample = np.ascontiguousarray(pixels[::stride, ::stride])
+    sample = pixels[::stride].take(np.arange(0, pixels.shape[1], stride), axis=1)
     ranges = contrast(cv2.medianBlur(sample, 3))
     flat = ranges <= FLAT_LEVELS
     odd = ~flat & ~(grow(ranges > EDGE_LEVELS, 1) & grow(flat, 3))
-    if np.mean(contrast(sample) == 0) < LEAST_PURE and _is_soft(ranges):
-        return float(np.mean(ranges > 0))
-    if odd.mean() <= MOST_CONTINUOUS:
-        return float(odd.mean())
+    if share_of(contrast(sample) == 0) < LEAST_PURE and _is_soft(ranges):
+        return share_of(ranges > 0)
+    if share_of(odd) <= MOST_CONTINUOUS:
+        return share_of(odd)
     # Fine patterns and noisy paper are not flat either, but most of their pixels have one of a few colours.
     every = 1 + sample.size // 12_000
     colours, odd = sample.reshape(-1, 3)[::every].astype(np.int16), odd.ravel()[::every]
@@ -63,4 +63,4 @@ def continuous_share(pixels: Array) -> float:
         if np.count_nonzero(near & rare) < 1.5 * np.count_nonzero(fringe & rare):
             break
         rare &= ~near
-    return float(np.mean(odd & rare))
+    return share_of(odd & rare)

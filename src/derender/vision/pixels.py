@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import cv2
@@ -12,6 +12,7 @@ import numpy as np
 from derender.scene.base import Array
 
 REMAP_ROW = 16384  # OpenCV's remap takes maps of under 32768 a side
+BAND_PIXELS = 1 << 21  # a larger picture is filtered a band at a time, to bound the memory of the steps between
 
 
 class Window(NamedTuple):
@@ -78,9 +79,27 @@ def shrink(mask: Array, radius: int = 1) -> Array:
     return cv2.erode(mask.view(np.uint8), square(radius)).view(bool)
 
 
+def in_bands(filtered: Callable[..., Array], *images: Array, reach: int = 0, rows: int = 0) -> Array:
+    """`filtered(*images)`, for a filter that looks no more than `reach` rows up and down. A band has `rows`."""
+    height, rows = len(images[0]), rows or max(64, BAND_PIXELS // max(1, images[0].shape[1]))
+    if height <= rows:
+        return filtered(*images)
+    bands = []
+    for top in range(0, height, rows):
+        start = max(0, top - reach)
+        band = filtered(*(image[start : top + rows + reach] for image in images))
+        bands.append(band[top - start : top - start + rows])
+    return np.concatenate(bands)
+
+
 def strongest_channel(image: Array) -> Array:
     red, green, blue = cv2.split(image)
     return cv2.max(cv2.max(red, green), blue)
+
+
+def channel_gaps(first: Array, second: Array) -> Array:
+    """(H, W) uint8: the greatest difference in any channel between two pictures."""
+    return in_bands(lambda a, b: strongest_channel(cv2.absdiff(a, b)), first, second)
 
 
 def chroma(image: Array) -> Array:
@@ -99,7 +118,10 @@ def colour_gaps(first: Array, second: Array) -> Array:
 
 def contrast(image: Array, radius: int = 1) -> Array:
     """(H, W): the widest range of any channel in the square about each pixel."""
-    return strongest_channel(cv2.morphologyEx(image, cv2.MORPH_GRADIENT, square(radius)))
+    kernel = square(radius)
+    return in_bands(
+        lambda band: strongest_channel(cv2.morphologyEx(band, cv2.MORPH_GRADIENT, kernel)), image, reach=radius
+    )
 
 
 def lookup(image: Array, points: Array, outside: int) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 
 from derender.scene.base import Array, Box
 from derender.vision.colour.layers import Layers
-from derender.vision.pixels import contrast
+from derender.vision.pixels import contrast, in_bands
 
 LEAST_STEP, MOST_STEP = 4, 32  # levels between one band of a gradient and the next
 LEAST_EDGE_PX = 120  # of invented edge, which is two pixels wide
@@ -30,8 +30,14 @@ def _invented_edges(layers: Layers, redrawn: Array) -> Array | None:
     apart = np.abs(layers.palette[:, None] - layers.palette).max(axis=2)
     if (apart <= MOST_STEP).sum(axis=1).max() < 3:
         return None
+    return in_bands(_sharper_steps, layers.pixels, redrawn, reach=2)
+
+
+def _sharper_steps(picture: Array, redrawn: Array) -> Array:
     steps = contrast(redrawn)
-    mask: Array = (steps >= LEAST_STEP) & (steps <= MOST_STEP) & (contrast(layers.pixels, 2) <= 0.6 * steps)
+    mask: Array = (steps >= LEAST_STEP) & (steps <= MOST_STEP)
+    if mask.any():
+        mask[mask] = contrast(picture, 2)[mask] <= 0.6 * steps[mask]
     return mask
 
 

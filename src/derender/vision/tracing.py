@@ -45,7 +45,7 @@ def trace(png: bytes) -> Trace:
 
 
 def _is_speck(outline: str) -> bool:
-    """On a clear ground vtracer keeps even single pixels, such as the tip of a sharp corner."""
+    """On a clear background vtracer keeps even single pixels, such as the tip of a sharp corner."""
     corners = np.array(re.findall(r"-?[\d.]+", outline), float).reshape(-1, 2)
     return bool(np.ptp(corners, axis=0).prod() < LEAST_AREA_PX)
 

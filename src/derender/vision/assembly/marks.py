@@ -127,8 +127,12 @@ def _mark(boundary: Targets, end: _LineEnd, part: Part) -> tuple[complex, End] |
         if fit is None or abs(fit.params[1]) > 0.5 + 0.15 * half:
             continue
         distances = fit.distance(targets.points)
-        cost = float(targets.stray(distances) + targets.roughness(distances))
-        if float(targets.stray(distances)) < 1 and (found := _as_end(fit, width)) and (best is None or cost < best[0]):
+        cost = float(targets.residual_ink(distances) + targets.roughness(distances))
+        if (
+            float(targets.residual_ink(distances)) < 1
+            and (found := _as_end(fit, width))
+            and (best is None or cost < best[0])
+        ):
             best = cost, end.at + end.outward * found[0], found[1]
     return best[1:] if best else None
 

@@ -18,7 +18,7 @@ from derender.vision.pixels import Window, components, grow, shrink
 
 Item = Part | Patch  # a patch stands for the free outline that it will become
 NOBODY = -1
-TUCK_PX = 2  # how far a free outline runs on under what is painted after it, so that no ground shows between
+TUCK_PX = 2  # how far a free outline runs on under what is painted after it, so that no background shows between
 
 
 def paint_in_order(blobs: Blobs, items: Sequence[Item]) -> list[Part]:
@@ -131,7 +131,7 @@ def _traced(blobs: Blobs, patch: Patch, owner: Array, later: Array) -> Part | No
         over = np.zeros(window.shape, bool)
         over[at] = later[owner[held.slices]] | _crumbs(blobs, held, owner)
         tucked = (over & grow(mask, TUCK_PX)) | _enclosed(over, mask)
-        # Where it runs under a neighbour its edge is the neighbour's: all of the pixel but the ground's share.
+        # Where it runs under a neighbour its edge is the neighbour's: all of the pixel but the background's share.
         covered = layers.share[held.slices] + layers.other_share[held.slices] * (
             layers.other[held.slices] == blob.layer
         ).astype(np.uint16)

@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 
 from derender.scene.base import Array
+from derender.scene.indices import distinct
 from derender.vision.assembly.fillings import fill_outlines
 from derender.vision.assembly.marks import is_mark
 from derender.vision.assembly.stubs import stub_part
@@ -103,7 +104,7 @@ def _is_crumb(blobs: Blobs, blob: Blob) -> bool:
     noisy = bool(blobs.layers.quality.noise)
     if blob.area > CRUMB_PIXELS * (1 + noisy) or (blob.area > CRUMB_PIXELS - 1 and blob.thickness > 2.5):
         return False
-    around = np.unique(blobs.index[blob.window.grown(3 + noisy).within(blobs.layers.frame).slices]).tolist()
+    around = distinct(blobs.index[blob.window.grown(3 + noisy).within(blobs.layers.frame).slices]).tolist()
     return sum(k == NO_BLOB or blobs.all[k].area > 4 * CRUMB_PIXELS for k in around) > 1
 
 
@@ -137,7 +138,7 @@ def _units(ink: Ink) -> Iterator[_Unit]:
         crossed = list(unit_of)
         if len(unit_of) > 1:
             points = np.concatenate([resample(line, 1.5)[0] for line in part.lines])
-            crossed = [k for k in np.unique(lookup(ink.blobs.index, points, -1)).tolist() if k in unit_of]
+            crossed = [k for k in distinct(lookup(ink.blobs.index, points, -1)).tolist() if k in unit_of]
         if not crossed:
             continue
         unit = unit_of[crossed[0]]

@@ -30,7 +30,7 @@ def flat_colours(pixels: Array, quality: Quality) -> tuple[Array, Array]:
     packed = cv2.cvtColor(pixels, cv2.COLOR_RGB2RGBA)
     packed[..., 3] = flat.view(np.uint8) + (ranges == 0)
     codes = packed.view("<u4").ravel() * flat.ravel()
-    starts = np.r_[0, np.flatnonzero(codes[1:] != codes[:-1]) + 1]
+    starts = np.concatenate([[0], np.flatnonzero(codes[1:] != codes[:-1]) + 1])
     lengths, codes = np.diff(starts, append=codes.size), codes[starts]
     kept = codes > 0
     distinct, which = np.unique(codes[kept] & 0xFFFFFF, return_inverse=True)

@@ -1,6 +1,6 @@
 """The colours of ink too thin to have a flat pixel: lines, text and tiny marks.
 
-Such a pixel lies on a ray from its ground to its ink. All connected stretches of thin ink are worked on at once:
+Such a pixel lies on a ray from its background to its ink. All connected stretches of thin ink are worked on at once:
 in each round, each picks the ray that explains most of its pixels, and takes the far end as the colour.
 """
 
@@ -17,7 +17,7 @@ from derender.vision.colour.mixing import OVERSHOOT, along, among, norm
 AT_ONCE = 64  # colours that are compared with the palette
 MOST_ROUNDS = 16  # colours in one tangle
 TRIALS = 6  # rays that each stretch tries in a round
-HUE_SLACK = 0.07  # of a pixel's distance from its ground
+HUE_SLACK = 0.07  # of a pixel's distance from its background
 # Ink this much as strong as a known colour of its hue is that colour, thinly laid. Paler ink is a colour itself.
 PALEST_SHARE = 0.6
 
@@ -27,7 +27,7 @@ class ThinInk:
     """N pixels along the ridges of ink that the colours near them do not explain."""
 
     pixels: Array  # (N, 3) float32
-    grounds: Array  # (N, 2) labels of the flat colours on either side; twice the same if there is one
+    backgrounds: Array  # (N, 2) labels of the flat colours on either side; twice the same if there is one
     stretch: Array  # which connected stretch each is in, counted from 0
 
 
@@ -38,22 +38,22 @@ def name_inks(ink: ThinInk, palette: Array, slack: float, noisy: bool, least: in
     """
     claims = np.full(len(ink.pixels), -1)
     colours: list[Array] = []
-    grounds: list[Array] = []
+    backgrounds: list[Array] = []
     left = np.arange(len(ink.pixels))
     for round_ in range(MOST_ROUNDS):
         if not len(left):
             break
         _, stretch = np.unique(ink.stretch[left], return_inverse=True)
-        sides = palette[ink.grounds[left].T]
+        sides = palette[ink.backgrounds[left].T]
         colour, fits, peak = _main_ink(ink.pixels[left], sides, stretch, slack, noisy)
         enough = np.bincount(stretch, fits) >= (least if round_ else 1)
         taken = fits & enough[stretch]
         claims[left[taken]] = len(colours) + (np.cumsum(enough) - 1)[stretch[taken]]
         colours.extend(colour[enough])
-        grounds.extend(sides[0][peak[enough]])
+        backgrounds.extend(sides[0][peak[enough]])
         left = left[~fits & enough[stretch]]
     palette, labels = _enter(
-        palette, np.array(colours), np.array(grounds), slack, HUE_SLACK if noisy else HUE_SLACK / 2
+        palette, np.array(colours), np.array(backgrounds), slack, HUE_SLACK if noisy else HUE_SLACK / 2
     )
     return palette, np.append(labels, UNKNOWN).astype(np.uint16)[claims]
 
@@ -93,17 +93,17 @@ def _main_ink(pixels: Array, sides: Array, stretch: Array, slack: float, noisy: 
     return colour, fits | on_ray(colour), peaks[:, 4]
 
 
-def _enter(palette: Array, colours: Array, grounds: Array, slack: float, hue: float) -> tuple[Array, Array]:
+def _enter(palette: Array, colours: Array, backgrounds: Array, slack: float, hue: float) -> tuple[Array, Array]:
     """Give each colour a place in the palette, the strongest first, so that paler ink of its hue can join it."""
     labels = np.full(len(colours), UNKNOWN)
     if not len(colours):
         return palette, labels
-    strengths = norm(colours - grounds)
+    strengths = norm(colours - backgrounds)
     left = np.argsort(-strengths, kind="stable")
     # All up to the next new colour see the same palette, so they are placed together.
     while len(left):
         some = left[:AT_ONCE]
-        share, off = along(colours[some, None], grounds[some, None], palette, most=1 + 2 * OVERSHOOT)
+        share, off = along(colours[some, None], backgrounds[some, None], palette, most=1 + 2 * OVERSHOOT)
         alike = (share >= PALEST_SHARE) & (off <= slack / 2 + hue * strengths[some, None])
         placed = alike.any(axis=1)
         count = len(some) if placed.all() or len(palette) >= 2 * MOST_COLOURS else int(placed.argmin())

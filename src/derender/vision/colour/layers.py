@@ -69,11 +69,11 @@ class Layers:
         return (ALIASED_ERROR_PX if self.aliased else SMOOTH_ERROR_PX) + noise
 
 
-def split_layers(pixels: Array, ground: Colour | None = None) -> Layers:
-    """`ground` is the background's colour, where the file tells it."""
+def split_layers(pixels: Array, known: Colour | None = None) -> Layers:
+    """`known` is the background's colour, where the file tells it."""
     pixels, quality = restore(pixels)
     palette, seeds = flat_colours(pixels, quality)
-    palette, background = _background(pixels, palette, seeds, ground)
+    palette, background = _background(pixels, palette, seeds, known)
     at = np.flatnonzero(seeds == UNKNOWN)
     edge = EdgePixels(pixels, at, seeds, palette, background, quality)
     # The second pass finds small marks that were passed over in the first as possible blends of two thin inks.
@@ -92,16 +92,16 @@ def split_layers(pixels: Array, ground: Colour | None = None) -> Layers:
     return Layers(pixels, edge.palette, seeds, share, other, other_share, background, quality)
 
 
-def _background(pixels: Array, palette: Array, seeds: Array, ground: Colour | None) -> tuple[Array, int]:
+def _background(pixels: Array, palette: Array, seeds: Array, known: Colour | None) -> tuple[Array, int]:
     """The layer that holds most of the picture's rim, just inside any frame line."""
-    if ground is None:
+    if known is None:
         inset = min(seeds.shape) // 100
         inner = seeds[inset : seeds.shape[0] - inset, inset : seeds.shape[1] - inset]
         rim, whole = np.r_[inner[0], inner[-1], inner[:, 0], inner[:, -1]], seeds[::3, ::3].ravel()
         votes = sum(np.bincount(v[v != UNKNOWN], minlength=len(palette)) / len(v) for v in (rim, rim, whole))
         if np.any(votes):
             return palette, int(np.argmax(votes))
-    wanted = np.median(pixels.reshape(-1, 3), axis=0) if ground is None else np.array(ground)
+    wanted = np.median(pixels.reshape(-1, 3), axis=0) if known is None else np.array(known)
     distances = norm(palette - wanted)
     if len(palette) and distances.min() < FAINTEST_LEVELS / 2:
         return palette, int(distances.argmin())

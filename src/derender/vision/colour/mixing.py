@@ -29,6 +29,10 @@ class Blend:
     minor_share: Array
     misfit: Array
 
+    def __setitem__(self, rows: Array, part: Blend) -> None:
+        for name, values in vars(self).items():
+            values[rows] = getattr(part, name)
+
 
 def dot(a: Array, b: Array) -> Array:
     product: Array = np.einsum("...c,...c->...", a, b)
@@ -40,10 +44,10 @@ def norm(a: Array) -> Array:
     return length
 
 
-def along(pixels: Array, ground: Array, ink: Array, most: float = 1 + OVERSHOOT) -> tuple[Array, Array]:
-    """How far each pixel lies from `ground` (0) to `ink` (1), and its distance from that line."""
-    step, offset = ink - ground, pixels - ground
-    share = np.clip(dot(offset, step) / (dot(step, step) + 1e-6), -OVERSHOOT, most)
+def along(pixels: Array, background: Array, ink: Array, most: float = 1 + OVERSHOOT) -> tuple[Array, Array]:
+    """How far each pixel lies from `background` (0) to `ink` (1), and its distance from that line."""
+    step, offset = ink - background, pixels - background
+    share = (dot(offset, step) / (dot(step, step) + 1e-6)).clip(-OVERSHOOT, most)
     return share, norm(offset - share[..., None] * step)
 
 
@@ -68,12 +72,14 @@ def _offsets(radius: int) -> Array:
 
 def nearby_colours(seeds: Array, at: Array, radius: int) -> tuple[Array, Array]:
     """The `NEARBY` nearest distinct labels to each flat pixel index in `at`, or `UNKNOWN`, and their distances."""
+    labels = np.full((len(at), NEARBY), UNKNOWN, np.uint16)
+    distances = np.zeros((len(at), NEARBY), np.float32)
+    if not len(at):
+        return labels, distances
     padded = cv2.copyMakeBorder(seeds, *[radius] * 4, cv2.BORDER_CONSTANT, value=UNKNOWN)  # type: ignore[call-overload]
     offsets, width = _offsets(radius), padded.shape[1]
     steps = (offsets.imag * width + offsets.real).astype(np.intp)
     centres = at + (at // seeds.shape[1]) * 2 * radius + radius * (width + 1)
-    labels = np.full((len(at), NEARBY), UNKNOWN, np.uint16)
-    distances = np.zeros((len(at), NEARBY), np.float32)
     nearness = np.arange(len(steps), 0, -1, dtype=np.uint16)[:, None]
     chunk = CHUNK // len(steps)
     for start in range(0, len(at), chunk):
@@ -98,7 +104,7 @@ def nearby_colours(seeds: Array, at: Array, radius: int) -> tuple[Array, Array]:
 def unmix(pixels: Array, palette: Array, labels: Array, distances: Array, slack: float) -> Blend:
     """The best blend of two of each pixel's `labels`, or of three where two leave more than `slack`."""
     first = labels[:, 0]
-    misfit = norm(pixels - palette[first])
+    misfit = norm(pixels - palette.take(first, 0))
     ones = np.ones(len(pixels), np.float32)
     blend = Blend(first.copy(), first.copy(), ones, 0 * ones, misfit)
     best = np.full(len(pixels), np.inf, np.float32)
@@ -106,25 +112,27 @@ def unmix(pixels: Array, palette: Array, labels: Array, distances: Array, slack:
         rows = np.flatnonzero(labels[:, j] != UNKNOWN)
         if not len(rows):
             continue
-        share, off = along(pixels[rows], palette[labels[rows, i]], palette[labels[rows, j]])
-        cost = off + DISTANCE_PRICE * (distances[rows, i] + distances[rows, j])
-        better = cost < best[rows]
-        rows, share = rows[better], np.clip(share[better], 0, 1)
+        one, other = labels[:, i][rows], labels[:, j][rows]
+        share, off = along(pixels.take(rows, 0), palette.take(one, 0), palette.take(other, 0))
+        cost = off + DISTANCE_PRICE * (distances[:, i][rows] + distances[:, j][rows])
+        better = np.flatnonzero(cost < best[rows])
+        rows, one, other, share = rows[better], one[better], other[better], share[better].clip(0, 1)
         best[rows] = cost[better]
-        _take(blend, rows, labels[rows][:, [i, j]], np.stack([1 - share, share], axis=1), off[better])
+        rest = 1 - share
+        major, minor = np.where(share > rest, (other, one), (one, other))
+        blend[rows] = Blend(major, minor, np.maximum(share, rest), np.minimum(share, rest), off[better])
     for trio in combinations(range(labels.shape[1]), 3):
         rows = np.flatnonzero((labels[:, trio[2]] != UNKNOWN) & (blend.misfit > slack / 2))
         if not len(rows):
             continue
         three = labels[rows][:, trio]
         shares, off = among(pixels[rows], *palette[three.T])
-        better = off < blend.misfit[rows] - slack / 4
-        _take(blend, rows[better], three[better], shares[better], off[better])
+        better = np.flatnonzero(off < blend.misfit[rows] - slack / 4)
+        blend[rows[better]] = _two_largest(three[better], shares[better], off[better])
     return blend
 
 
-def _take(blend: Blend, rows: Array, labels: Array, shares: Array, misfit: Array) -> None:
-    order, each = np.argsort(-shares, axis=1, kind="stable"), np.arange(len(rows))
-    blend.major[rows], blend.share[rows] = labels[each, order[:, 0]], shares[each, order[:, 0]]
-    blend.minor[rows], blend.minor_share[rows] = labels[each, order[:, 1]], shares[each, order[:, 1]]
-    blend.misfit[rows] = misfit
+def _two_largest(labels: Array, shares: Array, misfit: Array) -> Blend:
+    order, each = np.argsort(-shares, axis=1, kind="stable"), np.arange(len(labels))
+    major, minor = (each, order[:, 0]), (each, order[:, 1])
+    return Blend(labels[major], labels[minor], shares[major], shares[minor], misfit)

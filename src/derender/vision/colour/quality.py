@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import product
 from typing import cast
 
 import cv2
 import numpy as np
 
 from derender.scene.base import Array
-from derender.vision.pixels import contrast, grow, quantile, square, strongest_channel
+from derender.vision.pixels import channel_gaps, contrast, grow, in_bands, quantile, square, strongest_channel
 
 FAINTEST_LEVELS = 16.0  # RGB distance; thin ink any fainter is not seen
 EDGE_LEVELS = 64  # a range this wide within 3 x 3 pixels is an edge; JPEG's ringing stays under it
@@ -18,11 +19,13 @@ ROUGH_SHARE = 0.12
 SPECK_LEVELS = 32  # how far a speck stands from all eight of its neighbours
 LEAST_SPECKS = 16
 BAND_ROWS = 512  # float copies are made a band at a time, to bound memory
+GUIDE_REACH_PX = 12  # how far the guided filter looks
+_CROSS = np.kron(np.eye(2, dtype=int), np.arange(-5, 6))[..., None]  # steps in y and x, along a column and then a row
 
 
 @dataclass(frozen=True)
 class Quality:
-    noise: float = 0.0  # levels by which a pixel may stray from its colour
+    noise: float = 0.0  # levels by which a pixel may depart from its colour
     blur: float = 0.0  # px; the standard deviation of an edge's spread, beyond anti-aliasing's
     speckled: bool = False
 
@@ -35,33 +38,31 @@ class Quality:
 def restore(pixels: Array) -> tuple[Array, Quality]:
     """The picture without speckle and with its colour as sharp as its brightness, and what was found."""
     smooth = cv2.medianBlur(pixels, 3)
-    stray = strongest_channel(cv2.absdiff(pixels, smooth))
-    specks = _specks(pixels, smooth, stray)
+    residual = channel_gaps(pixels, smooth)
+    specks = _specks(pixels, smooth, residual)
     if specks is not None:
-        pixels, stray = np.where(specks[..., None], smooth, pixels), np.where(specks, 0, stray)
+        pixels, residual = np.where(specks[..., None], smooth, pixels), np.where(specks, 0, residual)
     ranges = contrast(pixels)
-    noise = _noise(ranges, stray)
+    noise = _noise(ranges, residual)
     quality = Quality(noise, _blur(pixels, ranges), specks is not None)
     return (_sharpen_colour(pixels) if noise and _colour_is_smeared(pixels) else pixels), quality
 
 
-def _specks(pixels: Array, smooth: Array, stray: Array) -> Array | None:
+def _specks(pixels: Array, smooth: Array, residual: Array) -> Array | None:
     """Lone pixels strewn at random. Dots of text and of dotted lines keep to rows and columns, and are left."""
-    if np.count_nonzero(stray > SPECK_LEVELS) < LEAST_SPECKS:
+    suspects = np.flatnonzero(residual > SPECK_LEVELS)
+    if len(suspects) < LEAST_SPECKS:
         return None
-    ring = square(1)
-    ring[1, 1] = 0
-    beyond = cv2.max(cv2.subtract(pixels, cv2.dilate(pixels, ring)), cv2.subtract(cv2.erode(pixels, ring), pixels))
-    ys, xs = np.divmod(np.flatnonzero(strongest_channel(beyond) > SPECK_LEVELS), pixels.shape[1])
+    ys, xs = np.divmod(suspects[_stands_out(pixels, suspects)], pixels.shape[1])
     if len(xs) < LEAST_SPECKS:
         return None
-    height, width = stray.shape
+    height, width = residual.shape
     cells = len(np.unique(ys * 6 // height * 6 + xs * 6 // width))
     expected = [(len(np.unique(at)), n * (1 - np.exp(-len(at) / n))) for at, n in ((ys, height), (xs, width))]
     if cells < 0.8 * 36 * (1 - np.exp(-len(xs) / 36)) or any(seen < 0.75 * due for seen, due in expected):
         return None
     # Specks also fall in twos and threes. The median cuts off corners as well, so near an edge only lone ones go.
-    _, labels, stats, _ = cv2.connectedComponentsWithStats((stray > SPECK_LEVELS // 2).view(np.uint8))
+    _, labels, stats, _ = cv2.connectedComponentsWithStats((residual > SPECK_LEVELS // 2).view(np.uint8))
     speck = np.bincount(labels[contrast(smooth) > SPECK_LEVELS], minlength=len(stats)) == 0
     speck[labels[ys, xs]] = True
     small: Array = speck & (stats[:, cv2.CC_STAT_AREA] <= 3)
@@ -70,9 +71,23 @@ def _specks(pixels: Array, smooth: Array, stray: Array) -> Array | None:
     return specks
 
 
-def _noise(ranges: Array, stray: Array) -> float:
+def _stands_out(pixels: Array, at: Array) -> Array:
+    """Whether the pixel at each flat index has a channel far beyond that of all its neighbours."""
+    width = pixels.shape[1]
+    padded = cv2.copyMakeBorder(pixels, 1, 1, 1, 1, cv2.BORDER_REFLECT_101).reshape(-1, 1, 3)
+    centres = at + 2 * (at // width) + width + 3
+    own = padded.take(centres, 0)
+    low, high = np.full_like(own, 255), np.zeros_like(own)
+    for dy, dx in product((-1, 0, 1), repeat=2):
+        if dy or dx:
+            neighbours = padded.take(centres + dy * (width + 2) + dx, 0)
+            low, high = np.minimum(low, neighbours), np.maximum(high, neighbours)
+    return strongest_channel(cv2.max(cv2.subtract(own, high), cv2.subtract(low, own))).ravel() > SPECK_LEVELS
+
+
+def _noise(ranges: Array, residual: Array) -> float:
     edges = ranges >= EDGE_LEVELS
-    beside = stray[grow(edges, 3) & ~edges] if edges.any() else stray.ravel()
+    beside = residual[grow(edges, 3) & ~edges] if edges.any() else residual.ravel()
     if len(beside) < 32 or np.count_nonzero(beside > 1) < ROUGH_SHARE * len(beside):
         return 0.0
     return 1.3 * quantile(beside, 0.98)
@@ -84,10 +99,9 @@ def _blur(pixels: Array, ranges: Array) -> float:
     if not len(middles):
         return 0.0
     ys, xs = np.divmod(middles[:: 1 + len(middles) // 200], ranges.shape[1])
-    reach = np.arange(-5, 6)
-    rows = np.clip(ys[:, None] + np.r_[reach, 0 * reach], 0, ranges.shape[0] - 1)
-    columns = np.clip(xs[:, None] + np.r_[0 * reach, reach], 0, ranges.shape[1] - 1)
-    steps = np.ptp(pixels[rows, columns], axis=1).max(axis=1)
+    rows = (ys + _CROSS[0]).clip(0, ranges.shape[0] - 1)
+    columns = (xs + _CROSS[1]).clip(0, ranges.shape[1] - 1)
+    steps = np.ptp(pixels[rows, columns], axis=0).max(axis=1)
     share = quantile(ranges[ys, xs] / np.maximum(steps, 1), 0.7)
     return float(np.interp(share, [0.2, 0.32, 0.45, 0.57, 0.75, 0.84], [4, 3, 2, 1.5, 1, 0]))
 
@@ -101,13 +115,7 @@ def _colour_is_smeared(pixels: Array) -> bool:
 
 
 def _sharpen_colour(pixels: Array) -> Array:
-    result = np.empty_like(pixels)
-    margin = 12
-    for top in range(0, len(pixels), BAND_ROWS):
-        start = max(0, top - margin)
-        band = _guided_chroma(pixels[start : top + BAND_ROWS + margin])
-        result[top : top + BAND_ROWS] = band[top - start : top - start + BAND_ROWS]
-    return result
+    return in_bands(_guided_chroma, pixels, reach=GUIDE_REACH_PX, rows=BAND_ROWS)
 
 
 def _guided_chroma(pixels: Array) -> Array:

@@ -12,9 +12,9 @@ import numpy as np
 
 from derender.scene.base import Array
 from derender.vision.blobs import NO_BLOB, Blob, Blobs, mask_of
-from derender.vision.fit.geometry import following, signed_area
+from derender.vision.fit.geometry import following, signed_area, unit
 from derender.vision.fit.pieces import Piece, cut
-from derender.vision.pixels import Window, lookup, median, runs
+from derender.vision.pixels import Window, lookup, median, one_of, runs
 
 BEYOND = -2  # across the picture's edge
 _SADDLE = np.kron([[1, -1], [-1, 1]], np.ones((2, 2))).astype(np.int32)
@@ -42,7 +42,7 @@ class Loop:
         """The pieces of the stretches that are surely the ink's own edge."""
         if not self.soft.any():
             return self.pieces
-        order = np.roll(np.arange(len(self.soft)), -int(self.soft.argmax()))
+        order = following(np.arange(len(self.soft)), int(self.soft.argmax()))
         stretches = [order[start:stop] for start, stop in runs(~self.soft[order]) if stop - start > 2]
         return [
             Piece(piece.points, rows[piece.rows], piece.straight)
@@ -56,8 +56,23 @@ def edge_loops(coverage: Array) -> list[tuple[Array, Array]]:
 
     `coverage` must be 0 within two pixels of its edge.
     """
-    lines = contourpy.contour_generator(z=coverage, line_type="Separate", corner_mask=False).lines(0.499)
-    return [_sharpened(coverage, np.asarray(line)[:-1]) for line in lines]
+    return [_sharpened(coverage, np.asarray(line)[:-1]) for line in _marching_squares(coverage).lines(0.499)]
+
+
+def _marching_squares(image: Array) -> contourpy.ContourGenerator:
+    """As `contourpy.contour_generator`, whose search for values to mask takes longer than the contours do."""
+    places: Array = np.indices(image.shape, np.float64)
+    return contourpy.SerialContourGenerator(
+        places[1],
+        places[0],
+        image,
+        None,  # type: ignore[arg-type]  # no mask
+        corner_mask=False,
+        line_type=contourpy.LineType.Separate,
+        fill_type=contourpy.FillType.OuterOffset,
+        quad_as_tri=False,
+        z_interp=contourpy.ZInterp.Linear,
+    )
 
 
 def _sharpened(coverage: Array, xy: Array) -> tuple[Array, Array]:
@@ -68,7 +83,7 @@ def _sharpened(coverage: Array, xy: Array) -> tuple[Array, Array]:
     low = np.floor(xy + np.where(in_row[:, None], [0, 0.5], [0.5, 0])).astype(np.intp)
     stride = np.where(in_row, 1, coverage.shape[1])
     at = low[:, 1] * coverage.shape[1] + low[:, 0]
-    a, b, c, d = (np.take(coverage, at + k * stride, mode="clip") for k in (-1, 0, 1, 2))
+    a, b, c, d = coverage.take(at + np.arange(-1, 3)[:, None] * stride, mode="clip")
     falls = b > c
     deep, inner, outer, far = np.where(falls, [a, b, c, d], [d, c, b, a])
     outward = np.where(falls, axis, -axis)
@@ -118,9 +133,9 @@ def loops_of(blobs: Blobs, coverage: Array, window: Window, members: Sequence[Bl
     loops = []
     for points, outside in edge_loops(coverage):
         across = lookup(blobs.index, outside + window.origin, BEYOND)
-        soft = ~np.isin(across, beneath)
+        soft = ~one_of(across, beneath)
         if soft.any():
-            mine = np.isin(across, own)
+            mine = one_of(across, own)
             # Across a pale tip is the blob itself; across a cut through its ink is its full colour.
             soft[mine] = lookup(blobs.layers.share, outside[mine] + window.origin, 0) > 127
             soft &= lookup(blobs.layers.label, outside + window.origin, -1) != blobs.layers.background
@@ -135,5 +150,5 @@ def _error(points: Array, least: float) -> float:
         return least
     near, far = (following(points, k) + following(points, -k) for k in (2, 4))
     heading = following(points, 3) - following(points, -3)
-    wobble = ((points - (4 * near - far) / 6) * np.exp(-1j * np.angle(heading))).imag
+    wobble = ((points - (4 * near - far) / 6) * unit(heading).conj()).imag
     return max(least, min(0.5, median(np.abs(wobble))))

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import combinations
 
 import numpy as np
 
@@ -17,7 +19,7 @@ from derender.vision.fit.pieces import Piece
 from derender.vision.fit.proposals import SEARCHED, disc_through, from_pieces, searched
 from derender.vision.fit.solve import Targets, polish
 from derender.vision.fit.templates import Fit
-from derender.vision.pixels import Window, lookup, median
+from derender.vision.pixels import Window, lookup, median, share_of
 
 # Supposing that part of a shape is hidden costs this, and more with the share of the ink's edge that it disowns.
 HIDING_PRICE, HIDDEN_SHARE_PRICE = 1.2, 3.0
@@ -27,6 +29,7 @@ LEAST_SEEN = 0.22  # of a shape's outline; from less than this the rest would be
 FREE_PRICE, FREE_PIECE_PRICE = 7.0, 2.2
 # Below this size corners are too blunt to read off the boundary, and every template is tried.
 SMALL_PX, SMALL_ERRORS = 14.0, 70.0
+ASKEW_PX = 1.5  # a side whose ends lie this far from its ink, beyond the slack, is not even a rough fit
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,8 +86,11 @@ class Patch:
     @cached_property
     def firm_pieces(self) -> list[Piece]:
         """The pieces that are surely its own edge, or all if too few are."""
-        sure = self.targets.may_hide.mean() < 0.85
-        return [piece for loop in self.rims for piece in (loop.firm_pieces if sure else loop.pieces)]
+        return [piece for loop in self.rims for piece in (loop.firm_pieces if self._has_own_edge else loop.pieces)]
+
+    @property
+    def _has_own_edge(self) -> bool:
+        return share_of(self.targets.may_hide) < 0.85
 
     @cached_property
     def free(self) -> Option:
@@ -93,7 +99,7 @@ class Patch:
 
     @cached_property
     def open_holes(self) -> list[Loop]:
-        """The holes through which the ground shows."""
+        """The holes through which the background shows."""
         return [hole for hole in self.holes if not hole.soft.all()]
 
     def as_outline(self, option: Option) -> Option | None:
@@ -122,9 +128,9 @@ class Patch:
         )
 
     def spill(self, fit: Fit) -> tuple[float, float]:
-        """The length of the outline that would cover bare ground, and its whole length."""
+        """The length of the outline that would cover bare background, and its whole length."""
         inset = self.targets.slack + 0.75
-        step = max(1.0, np.abs(np.diff(fit.contour)).sum() / 400)
+        step = max(1.0, fit.length / 400)
         points, directions = resample(fit.contour, step)
         probes = points + 1j * inset * directions
         probes = probes[fit.distance(probes) < -0.8 * inset]
@@ -144,8 +150,8 @@ class Patch:
         """The option of one shape; None if it plainly is not the patch."""
         targets = self.targets
         distances = fit.distance(targets.points)
-        stray = float(targets.stray(distances))
-        if stray > 6 + 0.05 * len(distances):
+        residual = float(targets.residual_ink(distances))
+        if residual > 6 + 0.05 * len(distances):
             return None
         cost = fit.price + float(targets.roughness(distances))
         hidden = np.flatnonzero(targets.may_hide & (distances < -targets.slack))
@@ -154,14 +160,14 @@ class Patch:
             seen = (np.abs(distances) < targets.slack) & (self.across != BEYOND)
             if 0.85 * np.count_nonzero(seen) < LEAST_SEEN * length:
                 return None
-            stray += spilt
+            residual += spilt
             cost += HIDING_PRICE + HIDDEN_SHARE_PRICE * len(hidden) / len(distances) + length / len(distances)
         else:
             hidden = hidden[:0]
         if fit.template.price >= 8 and np.count_nonzero(targets.may_hide) > len(hidden) + 4:
             cost += BORROWED_SIDE_PRICE
         allowed = 1 + 0.004 * len(distances)
-        return Option((fit,), cost + stray, stray < allowed, hidden, rough=stray > 3 * allowed)
+        return Option((fit,), cost + residual, residual < allowed, hidden, rough=residual > 3 * allowed)
 
     @cached_property
     def options(self) -> list[Option]:
@@ -180,7 +186,7 @@ class Patch:
         if len(self.rims) == 1 and self.targets.may_hide.any():
             found += self._weighed(from_pieces(self.firm_pieces, self.targets))
         # Where an exact reading hides something, a better one would have to hide about as much.
-        for template in self._worth_searching():
+        for template in self._candidate_templates():
             if any(
                 template.price + 0.3 >= (o.fits[0].price + 1 if o.exact and not self.small else o.cost) for o in found
             ):
@@ -208,13 +214,13 @@ class Patch:
                     return True
         return False
 
-    def _worth_searching(self) -> list[t.Template]:
+    def _candidate_templates(self) -> list[t.Template]:
         """The templates that could have the lines, arcs and notches that were seen."""
         if len(self.firm_pieces) > 20:
             return []
         covered = bool(self.targets.may_hide.any())
-        bulging = not (self.concave or covered)
-        templates = [k for k in SEARCHED if (k.convex or k is t.WEDGE or not bulging)]
+        notched = self.concave or (covered and self.small)
+        templates = [k for k in SEARCHED if k.convex or k is t.WEDGE or notched]
         if self.concave and not covered:
             templates = [k for k in templates if not k.convex or self.small]
         if self.small:
@@ -223,4 +229,16 @@ class Patch:
         curved = any(not piece.straight and piece.length > 0.3 * piece.circle[1] for piece in long)
         straight = all(piece.straight for piece in self.firm_pieces)
         rounded = (t.DISC, t.OVAL, t.HALF_DISC, t.WEDGE, t.ROUNDED)
-        return [k for k in templates if (k in rounded and not (straight and long)) or (k not in rounded and not curved)]
+        templates = [k for k in templates if not ((straight and long) if k in rounded else curved)]
+        lines = [piece for piece in long if piece.straight] if self._has_own_edge else []
+        return [k for k in templates if _may_have_sides(k, lines, self.targets.slack)]
+
+
+def _may_have_sides(template: t.Template, lines: Sequence[Piece], slack: float) -> bool:
+    """Whether the angles between the lines are among those between the template's sides."""
+    if not template.corner_turn:
+        return True
+    return all(
+        abs(math.remainder(a.facing - b.facing, template.corner_turn)) * min(a.length, b.length) / 2 < ASKEW_PX + slack
+        for a, b in combinations(lines, 2)
+    )

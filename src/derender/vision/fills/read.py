@@ -9,6 +9,7 @@ from itertools import combinations
 import numpy as np
 
 from derender.scene.base import Array
+from derender.scene.indices import distinct
 from derender.vision.blobs import Blob, Blobs
 from derender.vision.fills.boundary import blob_loops
 from derender.vision.fills.options import Option, Patch
@@ -87,7 +88,7 @@ def choose(patch: Patch) -> Choice:
     options = list(patch.options)
     if patch.open_holes:
         outline = patch.as_outline(options[0]) if options else None
-        # Where the ground shows through a fill, a shape of the ground's colour must be painted over it.
+        # Where the background shows through a fill, a shape of the background's colour must be painted over it.
         painted_over = all(hole.across.min() >= 0 or hole.area > -4 for hole in patch.open_holes)
         price = OPENING_PRICE * len(patch.open_holes)
         options = [replace(option, cost=option.cost + price) for option in options if painted_over]
@@ -111,7 +112,7 @@ def choose(patch: Patch) -> Choice:
 
 def _covers(choice: Choice) -> set[int]:
     across = choice.patch.across[choice.patch.targets.may_hide]
-    return set(np.unique(across[across >= 0]).tolist())
+    return set(distinct(across[across >= 0]).tolist())
 
 
 def settle(choices: Iterable[Choice]) -> list[Choice]:
@@ -154,7 +155,7 @@ def _best_change(choice: Choice, holder: dict[int, Choice]) -> tuple[float, Opti
 def _unowned(patch: Patch, option: Option, holder: dict[int, Choice]) -> int:
     count = 0
     across = patch.across[option.hidden]
-    for index in np.unique(across).tolist():
+    for index in distinct(across).tolist():
         other = holder.get(index)
         if other is None or other.patch.layer == patch.layer:
             continue

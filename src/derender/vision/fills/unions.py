@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, pairwise
 
@@ -31,7 +31,7 @@ RUN_TEMPLATES = (t.DISC, t.SQUARE, t.REGULAR[3], t.REGULAR[5], t.HALF_DISC, t.RE
 class _Part:
     fit: Fit
     cost: float
-    stray: float
+    residual: float
     distances: Array
     on: Array
 
@@ -47,7 +47,7 @@ def union_option(patch: Patch, beat: float) -> Option | None:
         return None
     search = _Search(patch, loops)
     pieces = sides_of([piece for loop in loops for piece in loop.firm_pieces], patch.targets)
-    search.offer(_from_pieces(pieces, search.targets))
+    search.offer_pieces(pieces)
     for rim in patch.rims[:MOST_PARTS] if len(patch.rims) > 1 else ():  # shapes that touch only at a point
         search.offer(option.fits[0] for option in Patch(patch.blobs, patch.members, [rim]).options[:2])
     for run in _convex_runs(loops):
@@ -76,13 +76,31 @@ class _Search:
         self.targets = Targets(points, soft, np.ones(len(points), bool), patch.targets.error)
         self.parts: list[_Part] = []
 
-    def offer(self, fits: Iterator[Fit | None]) -> None:
+    def offer(self, fits: Iterable[Fit | None]) -> bool:
+        """Keep those that lie within the ink, and their regular forms. False if there are none."""
+        before = len(self.parts)
         for fit in fits:
             if fit and (part := self._part(fit)):
                 self.parts.append(part)
                 if isinstance(fit.template, t.Vertices | t.Oblong):
                     forms = regular_forms(fit.contour[:-1], self.targets[part.on])
                     self.parts += filter(None, map(self._part, forms))
+        return len(self.parts) > before
+
+    def offer_pieces(self, pieces: Sequence[Piece]) -> None:
+        """The shapes that the arcs and lines spell out. None that lies within a rectangle's sides could do better."""
+        slack = self.targets.slack
+        self.offer(_discs(pieces, self.targets))
+        lines = _whole_lines([piece for piece in pieces if piece.straight], slack)
+        self.offer(triangles_of(lines, slack))
+        boxed: list[set[Piece]] = []
+        for sides in _square_sets(lines):
+            if any(own.issuperset(sides) for own in boxed):
+                continue
+            if (fit := _rectangle(sides, self.targets.error, slack)) and self.offer([fit]):
+                boxed.append({line for line in lines if np.abs(fit.distance(line.inner)).max() < slack})
+        pairs = (pair for pair in combinations(lines, 2) if not any(own.issuperset(pair) for own in boxed))
+        self.offer(_tip(a, b, slack) for a, b in pairs)
 
     def offer_run(self, run: Array) -> None:
         """Search for templates that pass through one bulge of the boundary, unless a cheap part already does."""
@@ -100,21 +118,21 @@ class _Search:
         curved = any(not piece.straight for piece in sides_of(pieces, targets))
         for template in RUN_TEMPLATES:
             if self.patch.small or curved == (template in (t.DISC, t.OVAL, t.HALF_DISC)):
-                self.offer(iter([searched(template, points, pieces, targets)]))
+                self.offer([searched(template, points, pieces, targets)])
 
     def _part(self, fit: Fit) -> _Part | None:
         targets = self.targets
         distances = fit.distance(targets.points)
         on = np.abs(distances) < targets.slack
-        stray = float(targets.stray(distances))
-        if stray > 3 or np.count_nonzero(on) < 6:
+        residual = float(targets.residual_ink(distances))
+        if residual > 3 or np.count_nonzero(on) < 6:
             return None
         spilt, length = self.patch.spill(fit)
         if spilt > 2 or np.count_nonzero(on) < 0.15 * length:
             return None
         rough = float(targets[on].roughness(distances[on])) * np.count_nonzero(on) / len(on)
         unseen = max(0.0, 1 - 0.85 * np.count_nonzero(on) / length)
-        return _Part(fit, fit.price + stray + spilt + rough + unseen, stray, distances, on)
+        return _Part(fit, fit.price + residual + spilt + rough + unseen, residual, distances, on)
 
     def cover(self) -> Option | None:
         """Beam search: each step adds a part that passes through the stretch of boundary that is still bare."""
@@ -147,9 +165,11 @@ class _Search:
         hidden = np.flatnonzero(soft & ~np.any([part.on for part in parts], axis=0))
         hidden = hidden[hidden < len(self.patch.across)]
         cost = best[0] + HIDING_PRICE * (len(hidden) > 2)
-        stray, allowed = best[2] + sum(part.stray for part in parts), 2 + 0.004 * len(soft)
+        residual, allowed = best[2] + sum(part.residual for part in parts), 2 + 0.004 * len(soft)
         fits = tuple(part.fit for part in parts)
-        return Option(fits, cost + 2 * stray, stray < allowed, hidden, self.has_holes, rough=stray > 2 * allowed)
+        return Option(
+            fits, cost + 2 * residual, residual < allowed, hidden, self.has_holes, rough=residual > 2 * allowed
+        )
 
     def _fills(self, parts: Sequence[_Part]) -> bool:
         """Shapes can follow all of a boundary and still leave its middle empty."""
@@ -174,18 +194,13 @@ def _convex_runs(loops: Sequence[Loop]) -> Iterator[Array]:
         first += count
 
 
-def _from_pieces(pieces: Sequence[Piece], targets: Targets) -> Iterator[Fit | None]:
+def _discs(pieces: Sequence[Piece], targets: Targets) -> Iterator[Fit | None]:
     for arc in pieces:
         if not arc.straight and arc.bulges and arc.circle[1] < 2 * targets.size:
             centre, radius = arc.circle
             start = np.array([centre.real, centre.imag, radius])
             near = np.abs(np.abs(targets.points - centre) - radius) < 2 * targets.slack
             yield polish(t.DISC, start, targets[near]) if np.count_nonzero(near) > 5 else None
-    lines = _whole_lines([piece for piece in pieces if piece.straight], targets.slack)
-    yield from triangles_of(lines, targets.slack)
-    for a, b in combinations(lines, 2):
-        yield _tip(a, b, targets.slack)
-    yield from _rectangles(lines, targets)
 
 
 def _whole_lines(lines: Sequence[Piece], slack: float) -> list[Piece]:
@@ -207,22 +222,26 @@ def _tip(a: Piece, b: Piece, slack: float) -> Fit | None:
     return Fit(fit.template, fit.params, -1.0) if fit else None
 
 
-def _rectangles(lines: Sequence[Piece], targets: Targets) -> Iterator[Fit | None]:
-    """The least rectangle that holds each two to four lines at right angles to each other."""
-    seen = set()
+def _square_sets(lines: Sequence[Piece]) -> list[tuple[Piece, ...]]:
+    """Each two to four lines that could be different sides of one rectangle, the largest sets first."""
+    found: dict[tuple[Piece, ...], None] = {}
     for first in lines:
-        square = [
-            k
-            for k, line in enumerate(lines)
+        quarters = {
+            line: round((line.facing - first.facing) / (math.pi / 2)) % 4
+            for line in lines
             if abs(math.sin(2 * (line.facing - first.facing))) < 0.06 + 2 / line.length
-        ]
+        }
         for count in (2, 3, 4):
-            for chosen in combinations(square[:8], count):
-                sides = {round((lines[k].facing - first.facing) / (math.pi / 2)) % 4 for k in chosen}
-                if len(sides) < count or chosen in seen:
-                    continue
-                seen.add(chosen)
-                points = np.concatenate([lines[k].points for k in chosen])
-                start = t.OBLONG.around(points, np.array([lines[chosen[0]].facing]))
-                if t.OBLONG.sound(start[0]) and np.abs(t.OBLONG.distance(start, points)).max() < 1 + 2 * targets.slack:
-                    yield polish(t.OBLONG, start[0], Targets.firm(points, targets.error), 3)
+            for chosen in combinations(list(quarters)[:8], count):
+                if len({quarters[line] for line in chosen}) == count:
+                    found[chosen] = None
+    return sorted(found, key=len, reverse=True)
+
+
+def _rectangle(sides: Sequence[Piece], error: float, slack: float) -> Fit | None:
+    """The least that has these lines on its sides."""
+    points = np.concatenate([side.points for side in sides])
+    start = t.OBLONG.around(points, np.array([sides[0].facing]))
+    if t.OBLONG.sound(start[0]) and np.abs(t.OBLONG.distance(start, points)).max() < 1 + 2 * slack:
+        return polish(t.OBLONG, start[0], Targets.firm(points, error), 3)
+    return None

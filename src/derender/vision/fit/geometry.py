@@ -26,7 +26,7 @@ def following(loop: Array, by: int = 1) -> Array:
 
 def signed_area(loop: Array) -> float:
     """Positive if the loop runs clockwise on screen."""
-    return float(cross(loop, following(loop)).sum()) / 2
+    return float(np.vdot(loop, following(loop)).imag) / 2
 
 
 def turns(loop: Array) -> Array:
@@ -54,7 +54,9 @@ def thinned(points: Array, most: int) -> Array:
 
 
 def arc_lengths(points: Array) -> Array:
-    return np.concatenate([[0], np.cumsum(np.abs(points[1:] - points[:-1]))])
+    lengths = np.zeros(max(1, len(points)))
+    np.abs(points[1:] - points[:-1]).cumsum(out=lengths[1:])
+    return lengths
 
 
 def resample(polyline: Array, step: float = 1.0) -> tuple[Array, Array]:
@@ -62,8 +64,8 @@ def resample(polyline: Array, step: float = 1.0) -> tuple[Array, Array]:
     lengths = arc_lengths(polyline)
     count = max(1, round(lengths[-1] / step))
     at = (np.arange(count) + 0.5) * (lengths[-1] / count)
-    side = np.minimum(np.searchsorted(lengths, at, side="right") - 1, len(polyline) - 2)
-    directions = unit(polyline[side + 1] - polyline[side])
+    side = lengths[1:-1].searchsorted(at, side="right")
+    directions = unit(polyline[1:] - polyline[:-1])[side]
     return polyline[side] + directions * (at - lengths[side]), directions
 
 
@@ -111,7 +113,7 @@ def polyline_distance(polyline: Array, points: Array) -> Array:
     rows = max(1, 200_000 // len(starts))
     for first in range(0, len(points), rows):
         offsets = points[first : first + rows, None] - starts
-        result[first : first + rows] = np.abs(offsets - np.clip((offsets * inverse).real, 0, 1) * sides).min(axis=1)
+        result[first : first + rows] = np.abs(offsets - (offsets * inverse).real.clip(0, 1) * sides).min(axis=1)
     return result
 
 

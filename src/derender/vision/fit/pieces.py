@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import cmath
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -44,7 +45,7 @@ class Piece:
     @cached_property
     def facing(self) -> float:
         """The direction in radians of a line's outward normal, on a loop that runs clockwise on screen."""
-        return float(np.angle(-1j * self.line[1]))
+        return cmath.phase(-1j * self.line[1])
 
     @property
     def bulges(self) -> bool:
@@ -59,11 +60,10 @@ def cut(points: Array, closed: bool, error: float) -> list[Piece]:
     if len(points) < 4:
         return [Piece(points, rows, True)] if len(points) > 1 else []
     if closed:
-        rows = np.append(np.roll(rows, -_sharpest(points, error)), 0)
-        rows[-1] = rows[0]
+        rows = (np.arange(len(points) + 1) + _sharpest(points, error)) % len(points)
     row = points[rows]
     cuts = _corners(row, 0.25 + 1.8 * error, False)
-    line_cost, arc_cost = _span_costs(row - row.mean(), cuts, error)
+    line_cost, arc_cost = _span_costs(row - row.sum() / len(row), cuts, error)
     span_cost = np.minimum(line_cost, arc_cost)
     total, spans = np.zeros(len(cuts)), np.zeros(len(cuts), int)
     for end in range(1, len(cuts)):
@@ -82,16 +82,18 @@ def cut(points: Array, closed: bool, error: float) -> list[Piece]:
 
 def _corners(points: Array, slack: float, closed: bool) -> Array:
     """The rows of the Douglas-Peucker polygon's vertices."""
-    xy = as_xy(points - points[0])
-    kept = cv2.approxPolyDP(xy, slack, closed).reshape(-1, 2)
-    rows = np.flatnonzero(np.isin(xy.view(np.int64).ravel(), np.ascontiguousarray(kept).view(np.int64).ravel()))
-    if closed:
-        return rows
-    if abs(points[0] - points[-1]) < 2 * slack and len(points) > 4:
+    if not closed and abs(points[0] - points[-1]) < 2 * slack and len(points) > 4:
         # OpenCV takes a row whose ends meet for a loop, and starts it elsewhere.
         half = len(points) // 2
-        return np.union1d(_corners(points[: half + 1], slack, False), half + _corners(points[half:], slack, False))
-    return np.union1d(rows, [0, len(points) - 1])
+        first, second = _corners(points[: half + 1], slack, False), _corners(points[half:], slack, False)
+        return np.concatenate([first[:-1], half + second])
+    xy = as_xy(points - points[0])
+    # A point's two float32 are compared as one integer.
+    keys, kept = xy.view(np.int64).ravel(), np.sort(cv2.approxPolyDP(xy, slack, closed).view(np.int64), axis=None)
+    is_corner = kept.take(kept.searchsorted(keys), mode="clip") == keys
+    if not closed:
+        is_corner[0] = is_corner[-1] = True
+    return np.flatnonzero(is_corner)
 
 
 def _sharpest(loop: Array, error: float) -> int:
@@ -103,9 +105,9 @@ def _span_costs(points: Array, cuts: Array, error: float) -> tuple[Array, Array]
     """[end, k]: the cost of one line, and of one arc, from cut `end - k - 1` to cut `end`, from running sums."""
     x, y = points.real, points.imag
     z = x * x + y * y
-    sums = np.cumsum([np.ones(len(x)), x, y, z, x * x, x * y, y * y, x * z, y * z, z * z], axis=1)
+    sums = np.array([np.ones(len(x)), x, y, z, x * x, x * y, y * y, x * z, y * z, z * z]).cumsum(axis=1)
     starts = cuts[np.maximum(np.arange(len(cuts))[:, None] - 1 - np.arange(min(len(cuts), LONGEST_SPAN)), 0)]
-    totals = sums[:, np.maximum(cuts - 1, 0), None] - sums[:, starts]  # the points between the two cuts
+    totals = sums.take(np.maximum(cuts - 1, 0), 1)[..., None] - sums.take(starts, 1)  # of the points between the cuts
     count = np.maximum(totals[0], 1)
     mx, my, mz, xx, xy, yy, xz, yz, zz = totals[1:] / count
     xx, xy, yy, xz, yz, zz = xx - mx * mx, xy - mx * my, yy - my * my, xz - mx * mz, yz - my * mz, zz - mz * mz

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import math
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import combinations
 
 import cv2
@@ -17,6 +18,7 @@ from derender.vision.fit.pieces import Piece
 from derender.vision.fit.polygons import polygon_fit, polygon_through, regular_forms
 from derender.vision.fit.solve import Targets, polish, search, start_turns
 from derender.vision.fit.templates import Fit, Template
+from derender.vision.pixels import median
 
 BLUNT_PX = 4.5
 # In order of price, so that a search can stop when no template left could be cheaper than a fit in hand.
@@ -63,7 +65,7 @@ def _curved(pieces: Sequence[Piece], targets: Targets) -> Iterator[Fit]:
         starts.append((t.ROUNDED, t.ROUNDED.around(targets.points, facing)[0]))
     few = thinned(targets.points, 48)
     for template, start in starts:
-        near = np.median(np.abs(template.distance(start[None], few))) < 2 * targets.slack
+        near = median(np.abs(template.distance(start[None], few))[0]) < 2 * targets.slack
         if near and (fit := polish(template, start, targets)):
             yield fit
 
@@ -145,10 +147,16 @@ def searched(template: Template, seen: Array, pieces: Sequence[Piece], targets: 
     return search(template, np.array(starts), targets)
 
 
+@cache
+def _typical(template: t.Regular | t.Cross | t.Star) -> Fit:
+    """One of usual proportions, at the origin."""
+    sizes: list[float] = {t.Cross: [30.0, 10.0], t.Star: [30.0, 12.5]}.get(type(template), [30])
+    return Fit(template, np.array([0, 0, 0, *sizes], float))
+
+
 def _on_sides(template: t.Regular | t.Cross | t.Star, lines: Sequence[Piece]) -> list[Array]:
     """Starts that take each line for one whole side of the template."""
-    typical = {t.Cross: [0, 0, 0, 30, 10], t.Star: [0, 0, 0, 30, 12.5]}.get(type(template), [0, 0, 0, 30])
-    model = Fit(template, np.array(typical, float))
+    model = _typical(template)
     distinct = {t.Cross: 3, t.Star: 2}.get(type(template), 1)
     starts = []
     for line in lines:

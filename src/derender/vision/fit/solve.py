@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -13,6 +13,10 @@ from derender.vision.fit.templates import Fit, Template
 
 NUDGE = 1e-5  # for differences; small against both a pixel and a radian
 SEARCH_POINTS = 72
+# Square pixels of residual ink a point. A fit with more is not the shape, and one half done will not lose much.
+MOST_RESIDUAL, MOST_EARLY_RESIDUAL = 0.15, 0.2
+STILL_PX = 0.02  # a fit has converged when a step moves its outline less
+DAMPING, RIDGE = 0.002, 0.05  # Marquardt's and Levenberg's terms; they hold still what the points do not fix
 # Neighbouring edge points err together, so an outline counts as no more than this many measurements.
 INDEPENDENT_POINTS = 60
 NATS_PER_PARAMETER = 3.0
@@ -43,7 +47,12 @@ class Targets:
 
     @cached_property
     def size(self) -> float:
-        return float(max(np.ptp(self.points.real), np.ptp(self.points.imag)))
+        xs, ys = self.points.real, self.points.imag
+        return float(max(xs.max() - xs.min(), ys.max() - ys.min()))
+
+    @cached_property
+    def all_firm(self) -> bool:
+        return not (np.count_nonzero(self.may_hide) or np.count_nonzero(self.may_miss))
 
     @cached_property
     def spread(self) -> float:
@@ -56,17 +65,18 @@ class Targets:
         return 0.3 + 1.6 * self.error + min(0.4, FORM_ERROR * self.size)
 
     def thinned(self, most: int) -> Targets:
-        return self[:: -(-len(self.points) // most)]
+        return self if len(self.points) <= most else self[:: -(-len(self.points) // most)]
 
     def excused(self, distances: Array) -> Array:
         """Which points, at these signed distances, need not be on the outline."""
-        flags: Array = np.where(distances < 0, self.may_hide, self.may_miss)
+        inside = distances < 0
+        flags: Array = (inside & self.may_hide) | (~inside & self.may_miss)
         return flags
 
-    def stray(self, distances: Array) -> Array:
+    def residual_ink(self, distances: Array) -> Array:
         """The ink, in about square pixels, by which outlines miss points that they must pass through."""
-        beyond = np.clip(np.abs(distances) - self.slack, 0, 1.5)
-        total: Array = (beyond * ~self.excused(distances)).sum(axis=-1)
+        beyond = np.minimum(np.maximum(np.abs(distances) - self.slack, 0), 1.5)
+        total: Array = (beyond if self.all_firm else beyond * ~self.excused(distances)).sum(axis=-1)
         return total
 
     def roughness(self, distances: Array) -> Array:
@@ -79,38 +89,53 @@ class Targets:
         return price
 
 
-def descend(template: Template, params: Array, targets: Targets, rounds: int, scale: float) -> Array:
-    """Reweighted Gauss-Newton on (B, P) parameters. Outliers count less as `scale` (px) narrows to the slack."""
-    count = params.shape[1]
-    nudges = NUDGE * np.eye(count + 1, count, -1)
+@cache
+def _constants(count: int) -> tuple[Array, Array, Array]:
+    """For so many parameters: no nudge and then a nudge of each, and the factor and term that damp a normal matrix."""
     identity = np.eye(count)
-    floor = 0.6 * targets.slack
+    return NUDGE * np.eye(count + 1, count, -1), 1 + DAMPING * identity, RIDGE * identity
+
+
+def levenberg_marquardt(template: Template, params: Array, targets: Targets, rounds: int, scale: float) -> Array:
+    """Iteratively reweighted least squares, from each of (B, P) parameters.
+
+    Outliers count less as `scale` (px) narrows to the slack.
+    """
+    starts, count = params.shape
+    nudges, damping, ridge = _constants(count)
+    floor, longest = 0.6 * targets.slack, 0.3 * targets.size + 1
     for _ in range(rounds):
         scale = max(scale, floor)
         trial = (params[:, None] + nudges).reshape(-1, count)
-        distances = template.distance(trial, targets.points).reshape(len(params), count + 1, -1)
-        residual = distances[:, 0]
-        slopes = (distances[:, 1:] - residual[:, None]) / NUDGE
-        damping = 1 / (1 + (residual / scale) ** 2)
-        weighted = (
-            slopes * np.where(targets.excused(residual), 0.5 * damping * damping * damping, np.sqrt(damping))[:, None]
-        )
-        normal = weighted @ slopes.transpose(0, 2, 1)
-        normal = normal * (1 + 0.002 * identity) + 0.05 * identity
-        step = np.linalg.solve(normal, weighted @ residual[..., None])
+        rows = template.distance(trial, targets.points).reshape(starts, count + 1, -1)
+        residuals, jacobian = rows[:, :1], rows[:, 1:]
+        jacobian -= residuals
+        jacobian *= 1 / NUDGE
+        products = (jacobian * _weights(residuals, targets, scale)) @ rows.transpose(0, 2, 1)
+        step = np.linalg.solve(products[..., 1:] * damping + ridge, products[..., :1]).transpose(0, 2, 1)
         step[np.isnan(step)] = 0
-        moves = np.abs(step.transpose(0, 2, 1) @ slopes).max(axis=-1)
-        params = params - step[..., 0] * np.minimum(1, (0.3 * targets.size + 1) / (moves + 1e-9))
-        if moves.max() < 0.02 and scale == floor:
+        moves = np.abs(step @ jacobian).max(axis=-1)
+        params = params - step[:, 0] * (longest / np.maximum(moves, longest))
+        furthest = moves.max()
+        if furthest < STILL_PX and scale <= targets.slack:
             break
-        scale *= 0.6 if moves.max() > 0.1 else 0
+        scale *= 0.6 if furthest > 0.1 else 0
     return params
+
+
+def _weights(residuals: Array, targets: Targets, scale: float) -> Array:
+    """Those of the soft L1 loss. A point that need not be on the outline soon ceases to pull at all."""
+    nearness = scale**2 / (scale**2 + residuals * residuals)
+    weights: Array = np.sqrt(nearness)
+    if targets.all_firm:
+        return weights
+    return np.where(targets.excused(residuals), 0.5 * nearness * nearness * nearness, weights)
 
 
 def polish(template: Template, params: Array, targets: Targets, rounds: int = 4) -> Fit | None:
     """One good start, taken to the nearest best fit."""
     with np.errstate(all="ignore"):
-        params = descend(template, params[None], targets.thinned(300), rounds, targets.slack)[0]
+        params = levenberg_marquardt(template, params[None], targets.thinned(300), rounds, targets.slack)[0]
     return Fit(template, params) if np.isfinite(params).all() and template.sound(params) else None
 
 
@@ -119,17 +144,21 @@ def search(template: Template, starts: Array, targets: Targets) -> Fit | None:
     few = targets.thinned(SEARCH_POINTS)
 
     def misfit(params: Array) -> tuple[Array, Array]:
-        distances = np.nan_to_num(template.distance(params, few.points), nan=1e3)
+        distances = np.fmin(template.distance(params, few.points), 1e3)  # which NaN becomes
         off = np.minimum(np.abs(distances), np.where(few.excused(distances), 0.3 * few.slack, 4.0))
-        return off.sum(axis=1) + np.where([template.sound(p) for p in params], 0, 1e6), few.stray(distances)
+        return off.sum(axis=1) + np.where([template.sound(p) for p in params], 0, 1e6), few.residual_ink(distances)
 
     with np.errstate(all="ignore"):
-        params = descend(template, starts, few, 4, 0.08 * targets.size)
-        params = params[np.argsort(misfit(params)[0], kind="stable")[:2]]
-        params = descend(template, params, few, 5, 0.02 * targets.size)
-        costs, strays = misfit(params)
+        params = levenberg_marquardt(template, starts, few, 4, 0.08 * targets.size)
+        costs, residuals = misfit(params)
+        if residuals.min() > MOST_EARLY_RESIDUAL * len(few.points):
+            return None
+        params = levenberg_marquardt(
+            template, params[np.argsort(costs, kind="stable")[:2]], few, 5, 0.02 * targets.size
+        )
+        costs, residuals = misfit(params)
     best = int(costs.argmin())
-    if costs[best] >= 1e6 or strays[best] > 0.15 * len(few.points):
+    if costs[best] >= 1e6 or residuals[best] > MOST_RESIDUAL * len(few.points):
         return None
     return polish(template, params[best], targets)
 

@@ -7,6 +7,7 @@ Parameters begin with the centre's x and y and, but for the circle, a turn in ra
 
 from __future__ import annotations
 
+import cmath
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -27,6 +28,7 @@ class Template(ABC):
     price: float  # about its number of parameters
     period: float = 2 * math.pi  # the turn that maps it onto itself
     convex = True
+    corner_turn = 0.0  # its straight sides differ in direction by multiples of this; 0 if there is no such rule
 
     @abstractmethod
     def distance(self, params: Array, points: Array) -> Array: ...
@@ -41,7 +43,7 @@ class Template(ABC):
 
     def sound(self, params: Array) -> bool:
         """Whether the parameters give a real member of the family."""
-        return bool((params[3:] > 0.4).all())
+        return all(size > 0.4 for size in params[3:].tolist())
 
     def __repr__(self) -> str:
         return self.name
@@ -70,14 +72,32 @@ class Fit:
         """Clockwise on screen, and closed."""
         return outline(self.shape)[0]
 
+    @property
+    def length(self) -> float:
+        return float(np.abs(self.contour[1:] - self.contour[:-1]).sum())
+
+
+def _centres(params: Array) -> Array:
+    """(B, 1) complex."""
+    return np.asarray(params, np.float64, order="C")[:, :2].view(np.complex128)
+
 
 def _local(params: Array, points: Array) -> Array:
-    turned: Array = (points - (params[:, :1] + 1j * params[:, 1:2])) * np.exp(-1j * params[:, 2:3])
+    turned: Array = points - _centres(params)
+    turned *= np.exp(-1j * params[:, 2:3])
     return turned
 
 
+def _beyond_sides(normals: Array, origins: Array, points: Array) -> Array:
+    """(B, N): how far points lie beyond any of the (sides, B) lines that pass through `origins` and face `normals`."""
+    reach = np.ascontiguousarray(normals).view(np.float64).reshape(-1, 2) @ np.array([points.real, points.imag])
+    reach -= (normals.conj() * origins).real.reshape(-1, 1)
+    furthest: Array = reach.reshape(*normals.shape, len(points)).max(axis=0)
+    return furthest
+
+
 def _placed(params: Array, points: Array) -> Array:
-    placed: Array = complex(params[0], params[1]) + points * np.exp(1j * params[2])
+    placed: Array = complex(params[0], params[1]) + points * np.exp(1j * float(params[2]))
     return placed
 
 
@@ -101,9 +121,10 @@ def polygon_shape(vertices: Array, rectangle: bool = False, corner_radius: float
     if signed_area(vertices) < 0:
         vertices = vertices[::-1]
     if rectangle:
-        centre, tilt = vertices.mean(), np.angle((vertices[1] - vertices[0]) ** 4) / 4
-        if abs(tilt * (vertices[0] - centre)) < UPRIGHT_PX:
-            vertices = centre + (vertices - centre) * np.exp(-1j * tilt)
+        corners = vertices.tolist()
+        centre, tilt = sum(corners) / len(corners), cmath.phase((corners[1] - corners[0]) ** 4) / 4
+        if abs(tilt * (corners[0] - centre)) < UPRIGHT_PX:
+            vertices = centre + (vertices - centre) * cmath.rect(1, -tilt)
     points = as_points(following(vertices, int((vertices.imag + 0.2 * vertices.real).argmin())).tolist())
     if rectangle:
         return Polygon(type="rectangle", vertices=points, corner_radius=round(float(corner_radius), 3))
@@ -114,7 +135,7 @@ class Disc(Template):
     name, price, period = "circle", 3, 0
 
     def distance(self, params: Array, points: Array) -> Array:
-        distances: Array = np.abs(points - (params[:, :1] + 1j * params[:, 1:2])) - params[:, 2:3]
+        distances: Array = np.abs(points - _centres(params)) - params[:, 2:3]
         return distances
 
     def shape(self, params: Array) -> Shape:
@@ -157,14 +178,13 @@ class Regular(Template):
 
     def __init__(self, sides: int) -> None:
         self.sides, self.name, self.period = sides, f"regular {sides}-gon", 2 * math.pi / sides
+        self.corner_turn = self.period
         self.price = 4 + 0.5 * max(0, sides - 5)  # many sides can mimic a circle
         self.normals = np.exp(1j * self.period * np.arange(sides))
 
     def distance(self, params: Array, points: Array) -> Array:
         normals = self.normals[:, None] * np.exp(1j * params[:, 2])  # (sides, B)
-        reach = normals.real * params[:, 0] + normals.imag * params[:, 1] + params[:, 3]
-        planes = np.stack([normals.real, normals.imag, -reach], axis=-1)
-        distances: Array = (planes @ np.array([points.real, points.imag, np.ones(len(points))])).max(axis=0)
+        distances: Array = _beyond_sides(normals, _centres(params).T, points) - params[:, 3:4]
         return distances
 
     def shape(self, params: Array) -> Shape:
@@ -174,11 +194,12 @@ class Regular(Template):
     def around(self, points: Array, turns: Array) -> Array:
         normals = np.exp(1j * turns)[:, None] * self.normals
         reach = (normals.conj()[..., None] * points).real.max(axis=-1)
-        return _stack(2 * (reach * normals).mean(axis=1), turns, reach.mean(axis=1))
+        return _stack(2 * (reach * normals).sum(axis=1) / self.sides, turns, reach.sum(axis=1) / self.sides)
 
 
 class Oblong(Template):
     name, price, period = "rectangle", 5.0, math.pi / 2
+    corner_turn = math.pi / 2
 
     def distance(self, params: Array, points: Array) -> Array:
         local = _local(params, points)
@@ -239,6 +260,7 @@ class Cross(Template):
     """Four equal arms: their reach from the centre, and half their width."""
 
     name, price, period, convex = "cross", 5, math.pi / 2, False
+    corner_turn = math.pi / 2
 
     def distance(self, params: Array, points: Array) -> Array:
         local = _local(params, points)
@@ -269,7 +291,8 @@ class Star(Template):
 
     def distance(self, params: Array, points: Array) -> Array:
         local = _local(params, points)
-        angle = np.abs((np.arctan2(local.imag, local.real) + self.period / 2) % self.period - self.period / 2)
+        angle = np.arctan2(local.imag, local.real)
+        angle = np.abs(angle - self.period * np.rint(angle / self.period))
         normal = -1j * unit(params[:, 4:5] * np.exp(0.5j * self.period) - params[:, 3:4])
         distances: Array = np.abs(local) * np.cos(angle - np.angle(normal)) - params[:, 3:4] * normal.real
         return distances
@@ -356,8 +379,7 @@ class Vertices(Template):
         corners = params[:, 0::2] + 1j * params[:, 1::2]
         sides = unit(corners[:, self.next] - corners)
         if self.count == 3 or (cross(sides, sides[:, self.next]) > 0).all():
-            beyond: Array = cross(points - corners.T[..., None], sides.T[..., None]).max(axis=0)
-            return beyond
+            return _beyond_sides(-1j * sides.T, corners.T, points)
         return np.array(
             [polyline_distance(np.append(c, c[0]), points) * (1 - 2 * encloses(c, points)) for c in corners]
         )

@@ -45,7 +45,7 @@ class Lattices:
         return self.whole.grain
 
     @cached_property
-    def ground(self) -> Colour:
+    def background(self) -> Colour:
         """The usual colour at the picture's edge."""
         rim = np.concatenate([self.pixels[0], self.pixels[-1], self.pixels[:, 0], self.pixels[:, -1]])
         red, green, blue = rim[np.argsort(rim.sum(axis=1), kind="stable")[len(rim) // 2]].tolist()
@@ -82,7 +82,7 @@ class Lattices:
         loose, drawn = ([frame for frame in frames if frame.framed == wanted] for wanted in (False, True))
         if not (drawn and loose and drawn[0].area > MOST_OF_INK * self._outlines[0].ink_area * self._outlines[1] ** 2):
             return frames
-        if min(self.ground) > PAPER_LEVELS:
+        if min(self.background) > PAPER_LEVELS:
             return [drawn[0], loose[0], *drawn[1:]]
         return [frame for frame in frames if frame not in loose[1:]]
 

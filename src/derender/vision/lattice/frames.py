@@ -31,7 +31,7 @@ _PAIRS = np.array([(k, k + gap) for gap in (10, 17, 29) for k in range(1, PROBES
 class Grain:
     """How rough a picture is."""
 
-    noise: float  # levels: the usual step between neighbours on flat ground
+    noise: float  # levels: the usual step between neighbours on flat background
     lossy: bool
 
     @property
@@ -173,7 +173,7 @@ class Outlines:
 
 
 def _tile_gap(labels: Array, stats: Array) -> int:
-    """The gap between cells that stand apart as tiles, with lines of the ground's colour. It is 0 if there are none."""
+    """The gap between cells that stand apart as tiles, with lines of the background between. It is 0 if none do."""
     width, height, area = stats[1:, 2:].T
     squares = stats[1:][
         (np.abs(width - height) < 2 + 0.15 * width) & (width > 4) & (area > 2.5 * width) & (width < len(labels) / 2)

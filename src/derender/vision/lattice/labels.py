@@ -11,7 +11,7 @@ import numpy as np
 from derender.scene.base import Array
 from derender.vision.text.recogniser import STRIP_HEIGHT_PX, load_recogniser
 
-LEAST_LEVELS = 22  # of a glyph against its ground
+LEAST_LEVELS = 22  # of a glyph against its background
 GLYPH_PX, GAP_PX = 30, 7
 
 

@@ -265,7 +265,7 @@ def _attached(boxes: Array, height: float) -> Array:
     return np.asarray(boxes[kept])
 
 
-def levelled(view: View) -> View:
+def deskew(view: View) -> View:
     """Turned so that its level edges line up best, as those of a scanned page need."""
     ys, xs = np.divmod(
         np.flatnonzero(view.steps[1][:, ::4] > max(INK_LEVELS, view.grain.edge)), -(-view.pixels.shape[1] // 4)

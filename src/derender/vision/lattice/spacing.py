@@ -33,7 +33,7 @@ class Spacing:
     thickness: float = 0.0  # of its lines, where their two edges are seen apart
     reach: float = 0.0  # how far from a node its edges go
     score: float = 0.0
-    stray: float = 0.0  # px: the longest edge inside its cells
+    inner_edge: float = 0.0  # px: the longest edge inside its cells
     held: float = 1.0  # the share of the edges that it predicts
     seen: float = 1.0  # the share of its inner nodes that have an edge
 
@@ -80,7 +80,7 @@ def find_spacings(profile: Array) -> list[Spacing]:
     )
     scores -= 0.5 * left.clip(1.5) / pitches
     inside = (places > first[:, None] + 1) & (places < (first + counts * pitches - 1)[:, None])
-    strays = (profile[places] * (inside & (distances > (outer + 0.6 + 0.02 * pitches)[:, None]))).max(axis=1)
+    inner_edges = (profile[places] * (inside & (distances > (outer + 0.6 + 0.02 * pitches)[:, None]))).max(axis=1)
     fits &= scores > LEAST_OF_BEST * scores[fits].max(initial=0)
     ranked = np.flatnonzero(fits)[np.argsort(-scores[fits], kind="stable")]
     best = ranked[np.sort(np.unique(counts[ranked], return_index=True)[1])][:MOST_SPACINGS]
@@ -89,7 +89,7 @@ def find_spacings(profile: Array) -> list[Spacing]:
         nodes = first[k] + pitches[k] * np.arange(1, counts[k])
         before, after = totals.take(np.ceil(nodes + outer[k] * np.array([[-1], [1]])).astype(int), mode="clip")
         seen = int(np.count_nonzero(after - before > min(1.0, 0.2 * mass[0]))) / max(len(nodes), 1)
-        lines = float(thickness[k]), float(outer[k]), float(scores[k]), float(strays[k])
+        lines = float(thickness[k]), float(outer[k]), float(scores[k]), float(inner_edges[k])
         spacings.append(Spacing(float(first[k]), float(pitches[k]), int(counts[k]), *lines, float(held[k]), seen))
     return spacings
 

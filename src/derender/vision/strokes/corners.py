@@ -47,8 +47,9 @@ def _near_ends(strands: Sequence[Strand]) -> Iterator[tuple[End, End]]:
     for index, strand in enumerate(strands):
         margin = strand.pen.width + 10
         for side, tip in enumerate(strand.tips):
-            for distance in np.linspace(0, tip.reach, 2 + int(tip.reach / 12)).tolist():
-                at = tip.at(distance)
+            steps = 1 + int(tip.reach / 12)
+            for step in range(steps + 1):
+                at = tip.at(tip.reach * step / steps)
                 columns, rows = ({int((v + d) // CELL_PX) for d in (-margin, 0, margin)} for v in (at.real, at.imag))
                 for cell in product(columns, rows):
                     cells[cell].add((index, side))

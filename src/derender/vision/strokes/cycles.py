@@ -16,7 +16,7 @@ from derender.vision.fit.geometry import cross, following, meet, polyline_distan
 from derender.vision.fit.polygons import MOST_VERTICES, polygon_fit, regular_forms
 from derender.vision.fit.solve import Targets
 from derender.vision.fit.templates import Fit
-from derender.vision.pixels import runs
+from derender.vision.pixels import runs, share_of
 from derender.vision.strokes.corners import End, Joint
 from derender.vision.strokes.ink import Ink, Pen
 from derender.vision.strokes.outlines import Outline, lay
@@ -85,7 +85,9 @@ class _Pool:
             return
         points, directions = resample(fit.contour, 3)
         sections = self.ink.sections(points, directions, pen)
-        if ((sections.masses > 0.5 * pen.mass) | sections.covered).mean() > 0.75 and (found := lay(self.ink, fit, pen)):
+        if share_of((sections.masses > 0.5 * pen.mass) | sections.covered) > 0.75 and (
+            found := lay(self.ink, fit, pen)
+        ):
             self._add(found)
 
     def _add(self, outline: Outline) -> None:

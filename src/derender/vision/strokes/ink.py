@@ -12,7 +12,7 @@ from derender.scene.base import Array, Colour
 from derender.scene.colours import as_colour
 from derender.vision.blobs import Blob, Blobs, mask_of
 from derender.vision.fit.geometry import thinned
-from derender.vision.pixels import interpolate, lookup, median, quantile
+from derender.vision.pixels import interpolate, lookup, median, one_of, quantile
 
 STEP_PX = 0.5  # between samples across a stroke
 
@@ -21,7 +21,7 @@ STEP_PX = 0.5  # between samples across a stroke
 class Pen:
     mass: float  # px: coverage summed across the stroke
     peak: float = 1.0  # the most that it covers any pixel; under 1 for a hairline, or a paler shade
-    grounds: frozenset[int] = frozenset()  # the layers that it is seen to lie on, and so does not pass under
+    backgrounds: frozenset[int] = frozenset()  # the layers that it is seen to lie on, and so does not pass under
 
     @property
     def width(self) -> float:
@@ -51,7 +51,7 @@ class Ink:
         self.error = self.layers.error
         self.slack = 0.3 + 1.3 * self.error  # px between a centre line and the middle of its ink
         self.fringe = 1.5 + 2 * self.layers.quality.blur  # px beyond a stroke's edge that its ink may reach
-        self.grounds = frozenset({self.layers.background, blobs.ground(members[0])}) - {self.layer}
+        self.backgrounds = frozenset({self.layers.background, blobs.ground(members[0])}) - {self.layer}
 
     @cached_property
     def has_covers(self) -> bool:
@@ -76,8 +76,10 @@ class Ink:
         masses = own.sum(axis=0) * STEP_PX
         offsets = (across @ own) * STEP_PX / np.maximum(masses, 1e-6)
         level = min(pen.peak, pen.mass / (1.5 + 2.5 * self.layers.quality.blur))
-        band = np.abs(across) <= pen.width / 2 + self.fringe - 0.7
-        inked = profile[band].sum(axis=0) * STEP_PX > min(0.7 * pen.mass, pen.mass - 3 * self.error * pen.peak)
+        band = int((pen.width / 2 + self.fringe - 0.7) / STEP_PX)
+        inked = profile[reach - band : reach + band + 1].sum(axis=0) * STEP_PX > min(
+            0.7 * pen.mass, pen.mass - 3 * self.error * pen.peak
+        )
         inked &= profile[reach - 1 : reach + 2].max(axis=0) > 0.6 * level
         clean = apart & inked & (np.abs(masses - pen.mass) < self.mass_slack(pen))
         covered = self._covered(points, normals, pen) & ~inked if not inked.all() else ~inked
@@ -86,13 +88,16 @@ class Ink:
     def _own_ink(self, profile: Array, reach: int, pen: Pen) -> tuple[Array, Array]:
         """The profile without any neighbour's ink beyond a valley, and whether it falls to nothing on both sides."""
         low = (0.2 + self.error) * min(pen.peak, pen.mass)
-        if (profile[0] + profile[-1]).max() < low:
-            return profile, np.ones(profile.shape[1], bool)
         apart = np.ones(profile.shape[1], bool)
+        if (profile[0] + profile[-1]).max() < low:
+            return profile, apart
         for side in (profile[reach + 2 :], profile[reach - 2 :: -1]):
-            floor = np.minimum.accumulate(side, axis=0)
-            apart &= floor[-1] < 1.6 * low
-            side *= ~np.logical_or.accumulate((side > floor + 0.05) & (floor < 1.6 * low), axis=0)
+            # Only where ink rises again can there be a valley, and accumulating down columns is slow.
+            apart &= side.min(axis=0) < 1.6 * low
+            rising = np.flatnonzero((side[1:] > side[:-1]).any(axis=0))
+            part = side[:, rising]
+            floor = np.minimum.accumulate(part, axis=0)
+            side[:, rising] = part * ~np.logical_or.accumulate((part > floor + 0.05) & (floor < 1.6 * low), axis=0)
         return profile, apart
 
     def _covered(self, points: Array, normals: Array, pen: Pen) -> Array:
@@ -103,17 +108,17 @@ class Ink:
         found = lookup(self.layers.label, places, 0xFFFF)
         # Ink of its own colour that is not in these blobs is text or a body, and hides it as well as any other.
         hides = (found != self.layer) | (lookup(self.mask, places - self.window.origin, False) == 0)
-        for ground in self.grounds | pen.grounds:
-            hides &= found != ground
+        for background in self.backgrounds | pen.backgrounds:
+            hides &= found != background
         covered: Array = hides.any(axis=0)
         return covered
 
     def shadowed(self, points: Array, directions: Array, pen: Pen) -> Array:
-        """Where a stroke could only be hidden by another that runs exactly along it: there is bare ground each side."""
+        """Where only a stroke that runs exactly along this one could hide it: there is bare background each side."""
         beside = lookup(
             self.layers.label, points + 1j * directions * (pen.width / 2 + 2.5) * np.array([[1], [-1]]), 0xFFFF
         )
-        return np.asarray(np.isin(beside, list(self.grounds | pen.grounds)).all(axis=0))
+        return np.asarray(one_of(beside, self.backgrounds | pen.backgrounds).all(axis=0))
 
     def pen_of(self, points: Array, directions: Array, masses: Array) -> Pen:
         """The pen of a stroke, from clean points on its centre line."""
@@ -126,8 +131,8 @@ class Ink:
         if not self.has_covers:
             return pen
         beside = lookup(self.layers.label, points + 1j * directions * (pen.width / 2 + 1.5) * np.array([[1], [-1]]), -1)
-        grounds = {int(k) for side in beside if np.count_nonzero(side == (k := median(side))) > 0.6 * len(side)}
-        return replace(pen, grounds=frozenset(grounds - {self.layer, 0xFFFF}))
+        backgrounds = {int(k) for side in beside if np.count_nonzero(side == (k := median(side))) > 0.6 * len(side)}
+        return replace(pen, backgrounds=frozenset(backgrounds - {self.layer, 0xFFFF}))
 
     def colour(self, points: Array) -> Colour:
         """The colour of the most fully covered pixels along a centre line."""

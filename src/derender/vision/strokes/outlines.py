@@ -10,12 +10,12 @@ import numpy as np
 
 from derender.scene.base import Array
 from derender.vision.fit import templates as t
-from derender.vision.fit.geometry import from_xy, resample, signed_area
+from derender.vision.fit.geometry import following, from_xy, resample, signed_area
 from derender.vision.fit.pieces import cut
 from derender.vision.fit.proposals import SEARCHED, disc_through, from_pieces, oval_starts, searched
 from derender.vision.fit.solve import Targets, polish
 from derender.vision.fit.templates import Fit
-from derender.vision.pixels import runs
+from derender.vision.pixels import runs, share_of
 from derender.vision.strokes.ink import Ink, Pen
 from derender.vision.strokes.seeds import Seed
 from derender.vision.strokes.strands import width_misfit
@@ -35,12 +35,12 @@ class Outline:
 def lay(ink: Ink, fit: Fit, pen: Pen, rounds: int = 3) -> Outline | None:
     """Refit a shape to the middle of the ink along it, until it is still."""
     for round_ in range(rounds + 1):
-        if np.abs(np.diff(fit.contour)).sum() > 8 * sum(ink.window.shape):
+        if fit.length > 8 * sum(ink.window.shape):
             return None
         points, directions = resample(fit.contour)
         sections = ink.sections(points, directions, pen)
         there = sections.inked | sections.covered
-        if np.count_nonzero(sections.clean) < 8 or there.mean() < (0.3, 0.6, 0.8)[min(round_, 2)]:
+        if np.count_nonzero(sections.clean) < 8 or share_of(there) < (0.3, 0.6, 0.8)[min(round_, 2)]:
             return None
         targets = Targets.firm(sections.centres[sections.clean], ink.error)
         offsets = sections.offsets[sections.clean]
@@ -55,14 +55,14 @@ def lay(ink: Ink, fit: Fit, pen: Pen, rounds: int = 3) -> Outline | None:
             offsets = fit.distance(targets.points)
             break
     on = np.abs(offsets) < targets.slack
-    bare = np.count_nonzero(~there & ~np.roll(there, 1))
-    if bare > MOST_BARE * len(there) or sections.inked.mean() < LEAST_INKED:
+    bare = np.count_nonzero(~there & ~following(there, -1))
+    if bare > MOST_BARE * len(there) or share_of(sections.inked) < LEAST_INKED:
         return None
     if sections.covered.any():
         unlikely = runs(sections.covered & ink.shadowed(points, directions, pen))
         if len(unlikely) and np.diff(unlikely).max() > 6 + pen.width + (fit.template is t.DISC) * 0.1 * len(points):
             return None
-    if on.mean() < 0.88 or np.count_nonzero(on) < LEAST_CLEAN * len(points):
+    if share_of(on) < 0.88 or np.count_nonzero(on) < LEAST_CLEAN * len(points):
         return None
     pen = ink.pen_of(targets.points[on], directions[sections.clean][on], sections.masses[sections.clean][on])
     misfit = width_misfit(ink, sections.masses[sections.apart & sections.inked], pen)
@@ -115,9 +115,9 @@ def closed_fit(points: Array, error: float) -> Fit | None:
         distances = fit.distance(points)
         # The skeleton cuts corners, so the few points there are let off.
         nearest = np.argsort(np.abs(distances))[: -1 - len(points) // 12]
-        stray, rough = float(targets.stray(distances)), float(targets[nearest].roughness(distances[nearest]))
-        if stray < 1.5 + 0.015 * len(points) and fit.price + rough + stray / 2 < least:
-            best, least = fit, fit.price + rough + stray / 2
+        residual, rough = float(targets.residual_ink(distances)), float(targets[nearest].roughness(distances[nearest]))
+        if residual < 1.5 + 0.015 * len(points) and fit.price + rough + residual / 2 < least:
+            best, least = fit, fit.price + rough + residual / 2
             if rough < 1.5 and fit.price < 7:
                 break
     return best

@@ -8,7 +8,7 @@ import numpy as np
 
 from derender.scene.base import Array
 from derender.vision.parts import Part, stamp_lines
-from derender.vision.pixels import lookup, runs
+from derender.vision.pixels import lookup, runs, share_of
 from derender.vision.strokes.corners import joints
 from derender.vision.strokes.cycles import find_polygons, shares_vertices
 from derender.vision.strokes.finish import Finisher, outline_part
@@ -58,7 +58,7 @@ class _Claims:
         return lookup(self.mask, points - self.window.origin, 0) > 0
 
     def holds(self, points: Array) -> bool:
-        return bool(self.of(points).mean() > 0.8)
+        return share_of(self.of(points)) > 0.8
 
 
 def _whole_loop(ink: Ink, chain: Chain, claimed: _Claims) -> Outline | None:

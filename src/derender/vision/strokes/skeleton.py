@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 
 from derender.scene.base import Array
-from derender.vision.fit.geometry import from_xy
+from derender.scene.indices import distinct
+from derender.vision.fit.geometry import following, from_xy
 
 RING = ((0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1))  # clockwise from north
 BITS = 1 << np.arange(8, dtype=np.uint8)
@@ -40,7 +41,7 @@ def thin(mask: Array, rounds: int) -> Array:
             gone = table[flat[rim[:, None] + steps] @ BITS]
             flat[rim[gone]] = 0
             bared = (rim[gone][:, None] + steps[::2]).ravel()
-            bared = np.unique(bared[flat[bared] > queued.ravel()[bared]])
+            bared = distinct(bared[flat[bared] > queued.ravel()[bared]])
             queued.ravel()[bared] = 1
             rim, peeled = np.concatenate([rim[~gone], bared]), peeled + int(np.count_nonzero(gone))
         if not peeled:
@@ -61,7 +62,7 @@ def chains(skeleton: Array) -> list[tuple[Array, bool]]:
         points = from_xy(contour) + (0.5 + 0.5j)
         if hole < 0:
             # The border of an open chain runs to one end and back.
-            tips = np.flatnonzero(np.roll(points, 1) == np.roll(points, -1))
+            tips = np.flatnonzero(following(points, -1) == following(points))
             points = points[tips[0] : tips[1] + 1] if len(tips) > 1 else points[: len(points) // 2 + 1]
         found.append((points, bool(hole >= 0)))
     return found

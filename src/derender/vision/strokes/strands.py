@@ -9,7 +9,7 @@ import numpy as np
 
 from derender.scene.base import Array
 from derender.vision.fit.geometry import cross, fit_line
-from derender.vision.pixels import runs
+from derender.vision.pixels import median, runs
 from derender.vision.strokes.ink import Ink, Pen, Sections
 from derender.vision.strokes.seeds import Seed, outward
 
@@ -101,7 +101,7 @@ def width_misfit(ink: Ink, masses: Array, pen: Pen) -> float:
     """How much a stroke swells and narrows. Crossings swell it briefly, so the median is taken."""
     if not len(masses):
         return 0.0
-    return len(masses) * max(0.0, float(np.median(np.abs(masses - pen.mass))) - 1.5 * ink.error - 0.02 * pen.mass)
+    return len(masses) * max(0.0, median(np.abs(masses - pen.mass)) - 1.5 * ink.error - 0.02 * pen.mass)
 
 
 def _run_about(sections: Sections, clean: Array, along: Array, half: float) -> tuple[int, int]:
@@ -111,7 +111,7 @@ def _run_about(sections: Sections, clean: Array, along: Array, half: float) -> t
     stretches = runs(there)
     if not len(stretches):
         return 0, 0
-    seen = np.r_[0, np.cumsum(clean & (np.abs(along) <= half + 1))]
+    seen = np.concatenate([[0], (clean & (np.abs(along) <= half + 1)).cumsum()])
     start, stop = stretches[(seen[stretches[:, 1]] - seen[stretches[:, 0]]).argmax()]
     return int(start), int(stop)
 
@@ -125,11 +125,9 @@ def _trimmed_line(points: Array, slack: float) -> tuple[complex, complex]:
 
 def _without_stragglers(rows: Array) -> Array:
     """A sample or two beyond a gap may be another stroke that the line grazes."""
-    if not len(rows):
-        return rows
-    groups = np.split(rows, np.flatnonzero(np.diff(rows) > 2) + 1)
-    firm = [k for k, group in enumerate(groups) if len(group) >= 3]
-    return np.concatenate(groups[firm[0] : firm[-1] + 1]) if firm else rows
+    close = rows[1:] - rows[:-1] <= 2
+    threes = (close[1:] & close[:-1]).nonzero()[0]
+    return rows[threes[0] : threes[-1] + 3] if len(threes) else rows
 
 
 def _tip(point: complex, direction: complex, inked: Array) -> Tip:

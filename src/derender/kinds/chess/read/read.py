@@ -52,7 +52,7 @@ def read_board(evidence: Evidence, hints: ChessHints, named: bool) -> Finding[Ch
         problems.append(
             Problem(code="no_chequer", message="No light and dark squares were found, so the board's place is a guess.")
         )
-    scene = Scene(background=lattices.ground, shapes=(board.outline("s1"),))
+    scene = Scene(background=lattices.background, shapes=(board.outline("s1"),))
     figure = Figure(board.model_copy(update={"doubts": tuple(doubts)}), scene, evidence.picture.size)
     return Finding(figure, 1 - len(doubts) / 64, tuple(problems))
 

@@ -50,7 +50,7 @@ def best_panel(lattices: list[Cells]) -> Found | None:
     clean = [
         one
         for one in thin
-        if one.across.stray < INNER_EDGE * one.down.pitch and one.down.stray < INNER_EDGE * one.across.pitch
+        if one.across.inner_edge < INNER_EDGE * one.down.pitch and one.down.inner_edge < INNER_EDGE * one.across.pitch
     ]
     # Where thin lines explain every edge, a finer lattice would only make cells of them.
     coarse = next((one.across.pitch for one in clean if max(one.across.reach, one.down.reach) < THIN_REACH_PX), 0)

@@ -67,7 +67,7 @@ def read_grid(lattices: Lattices, hints: GridHints | None, named: bool) -> Findi
             f"There are {len(palette)} colours. If this is a heat map, the numbers name them and are not its values."
         )
         problems.append(Problem(code="many_colours", message=message))
-    scene = Scene(background=lattices.ground, shapes=tuple(_shapes(panels, found)))
+    scene = Scene(background=lattices.background, shapes=tuple(_shapes(panels, found)))
     size = lattices.pixels.shape[1], lattices.pixels.shape[0]
     own = (*problems, *doubts, *unread)
     return Finding(Figure(grid, scene, size), explained, (*own, *verify_grid(grid, lattices.pixels).problems), own)
@@ -138,7 +138,7 @@ def _is_clear(found: Found, arc: bool, lattices: Lattices) -> bool:
     share = cells.across.count * cells.across.pitch * cells.down.count * cells.down.pitch / lattices.grey.size
     if arc and cells.square and (varied or found.line is not None) and (np.prod(cells.shape) >= 9 or share > 0.3):
         # On a background of its own colours, an unruled frame is an object in some larger grid.
-        on_page = arc_misfit(np.array(lattices.ground, np.float32)) > ARC_LEVELS
+        on_page = arc_misfit(np.array(lattices.background, np.float32)) > ARC_LEVELS
         return bool(found.line is not None or (cells.view.framed and on_page) or share > 0.9)
     sharp = all(
         one.score > LEAST_OTHER_SCORE and (one.held > LEAST_OTHER_HELD or one.score > 3 * LEAST_OTHER_SCORE)
@@ -223,7 +223,8 @@ def _unread(lattices: Lattices, found: Sequence[Found]) -> Iterator[Box]:
             sample = lattices.pixels[y0 : y1 : 1 + (y1 - y0) // 24, x0 : x1 : 1 + (x1 - x0) // 24].astype(np.float32)
             if (
                 np.mean(
-                    (arc_misfit(sample) < 2 * ARC_LEVELS) & (np.abs(sample - lattices.ground).max(axis=2) > ARC_LEVELS)
+                    (arc_misfit(sample) < 2 * ARC_LEVELS)
+                    & (np.abs(sample - lattices.background).max(axis=2) > ARC_LEVELS)
                 )
                 > 0.5
             ):

@@ -232,7 +232,7 @@ def _finding(evidence: Evidence, maze: Maze, walls: Walls, marks: list[Mark] | N
     problems += [Problem(code="unexplained_ink", message="Many cells have marks in them that are not read.")] * (
         marks is None
     )
-    scene = Scene(background=evidence.lattices.ground, shapes=tuple(_shapes(maze, walls, marks or [])))
+    scene = Scene(background=evidence.lattices.background, shapes=tuple(_shapes(maze, walls, marks or [])))
     faults = verify_maze(maze, evidence.picture.pixels).problems
     return Finding(Figure(maze, scene, evidence.picture.size), explained, (*problems, *faults), tuple(problems))
 

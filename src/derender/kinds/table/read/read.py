@@ -72,7 +72,7 @@ def _finding(
     table, texts = _table(draft, layout.view)
     table = _with_hints(table, hints)
     scene = Scene(
-        background=evidence.lattices.ground, shapes=tuple(_shapes(table, draft, layout, plan)), texts=tuple(texts)
+        background=evidence.lattices.background, shapes=tuple(_shapes(table, draft, layout, plan)), texts=tuple(texts)
     )
     problems = list(doubts)
     for code, message, boxes in (

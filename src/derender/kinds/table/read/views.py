@@ -11,7 +11,7 @@ import numpy as np
 from derender.scene.base import Array
 from derender.vision.evidence import Evidence
 from derender.vision.lattice.frames import View, labelled
-from derender.vision.lattice.layout import INK_LEVELS, levelled
+from derender.vision.lattice.layout import INK_LEVELS, deskew
 from derender.vision.pixels import square
 from derender.vision.text.boxes import recognise_box
 
@@ -36,7 +36,7 @@ def views_of(evidence: Evidence) -> Iterator[View]:
         view = lattices.view(frame)
         yield view.widened(lattices.pixels, LABEL_ROOM_PX + min(view.pixels.shape[:2]) // 10)
     whole = lattices.whole
-    yield levelled(_turned(whole, quarters) if (quarters := _quarter_turns(evidence)) else whole)
+    yield deskew(_turned(whole, quarters) if (quarters := _quarter_turns(evidence)) else whole)
 
 
 def _turned(view: View, quarters: int) -> View:

@@ -1,0 +1,12 @@
+import cv2
+import numpy as np
+
+from derender.vision import pixels
+
+
+def test_a_large_picture_is_filtered_in_bands_with_no_seams(monkeypatch):
+    first, second = np.random.default_rng(0).integers(0, 256, (2, 301, 20, 3), np.uint8)
+    whole = pixels.contrast(first, 2)
+    monkeypatch.setattr(pixels, "BAND_PIXELS", 1)
+    assert np.array_equal(pixels.contrast(first, 2), whole)
+    assert np.array_equal(pixels.channel_gaps(first, second), cv2.absdiff(first, second).max(axis=2))
