@@ -1,4 +1,7 @@
-"""All that is known about one picture. Each stage is computed on first use and kept."""
+"""All that is known about one picture. Each stage is computed on first use and kept.
+
+Its code is imported then too, since no kind needs every stage.
+"""
 
 from __future__ import annotations
 
@@ -8,26 +11,20 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from derender.scene.base import Array, Problem
-from derender.scene.compose import compose
 from derender.scene.model import Scene
 from derender.sources.picture import Picture
-from derender.vision.assembly.plain import plain_test
-from derender.vision.assembly.scene import fit_shapes
-from derender.vision.blobs import Blob, Blobs, find_blobs
-from derender.vision.check import Verdict, check_scene
-from derender.vision.colour.layers import Layers, split_layers
-from derender.vision.diagram.thumbnail import ThumbnailEstimate, classify_thumbnail
-from derender.vision.documents.lettering import Lettering, with_own_text
-from derender.vision.documents.outlines import exact_shapes
-from derender.vision.fills.read import Fills
-from derender.vision.lattice.finder import Lattices
 from derender.vision.photograph import refusal
-from derender.vision.strokes.dashes import is_dash
-from derender.vision.text.strays import stray_letters
-from derender.vision.text.writing import Writing, find_writing
 
 if TYPE_CHECKING:
+    from derender.vision.blobs import Blob, Blobs
+    from derender.vision.check import Verdict
+    from derender.vision.colour.layers import Layers
     from derender.vision.diagram.diagram import Diagram
+    from derender.vision.diagram.thumbnail import ThumbnailEstimate
+    from derender.vision.documents.lettering import Lettering
+    from derender.vision.fills.read import Fills
+    from derender.vision.lattice.finder import Lattices
+    from derender.vision.text.writing import Writing
 
 
 class Evidence:
@@ -44,14 +41,20 @@ class Evidence:
     @cached_property
     def lettering(self) -> Lettering:
         """What a vector file says of its own text. Any other picture has none."""
+        from derender.vision.documents.lettering import Lettering
+
         return Lettering(self.picture, self.ocr_model)
 
     @cached_property
     def lattices(self) -> Lattices:
+        from derender.vision.lattice.finder import Lattices
+
         return Lattices(self.picture.pixels)
 
     @cached_property
     def thumbnail(self) -> ThumbnailEstimate:
+        from derender.vision.diagram.thumbnail import classify_thumbnail
+
         return classify_thumbnail(self.picture.pixels)
 
     @cached_property
@@ -63,14 +66,23 @@ class Evidence:
 
     @cached_property
     def layers(self) -> Layers:
+        from derender.vision.colour.layers import split_layers
+
         return split_layers(self.picture.pixels, self.picture.ground)
 
     @cached_property
     def _fills(self) -> Fills:
+        from derender.vision.blobs import find_blobs
+        from derender.vision.fills.read import Fills
+
         return Fills(find_blobs(self.layers))
 
     @cached_property
     def writing(self) -> Writing:
+        from derender.vision.assembly.plain import plain_test
+        from derender.vision.documents.lettering import with_own_text
+        from derender.vision.text.writing import find_writing
+
         writing = find_writing(self._fills.blobs, plain_test(self._fills), self.ocr_model)
         return with_own_text(writing, self.lettering.texts) if self.lettering.texts else writing
 
@@ -81,6 +93,12 @@ class Evidence:
 
     @cached_property
     def scene(self) -> Scene:
+        from derender.scene.compose import compose
+        from derender.vision.assembly.scene import fit_shapes
+        from derender.vision.documents.outlines import exact_shapes
+        from derender.vision.fills.read import Fills
+        from derender.vision.strokes.dashes import is_dash
+
         written = frozenset[int]().union(*self.writing.ink)
         fills = self._fills if self.blobs is self._fills.blobs else Fills(self.blobs)
         shapes = fit_shapes(fills, [blob for blob in self.blobs.all if blob.index not in written])
@@ -101,6 +119,9 @@ class Evidence:
 
     def judge(self, scene: Scene) -> Verdict:
         """Whoever proposed the scene."""
+        from derender.vision.check import Verdict, check_scene
+        from derender.vision.text.strays import stray_letters
+
         verdict = check_scene(scene, self.blobs, self._text_blobs(read=True), self._text_blobs(read=False))
         strays = stray_letters(scene, self.writing)
         return Verdict(verdict.explained, (*verdict.problems, *self.writing.problems, *strays))

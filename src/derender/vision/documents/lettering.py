@@ -9,7 +9,6 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-from rapidfuzz.fuzz import partial_ratio
 
 from derender.scene.base import Array
 from derender.scene.boxes import area, bounds, centre, common, extent, grown
@@ -87,6 +86,8 @@ def _is_garbled(texts: Sequence[Text], pixels: Array, ocr_model: Path | None) ->
             pixels, LineBox(complex(*text.center), text.width + 2, 1.25 * text.height, text.angle), ocr_model
         )
         if seen and _is_word(seen):
+            from rapidfuzz.fuzz import partial_ratio
+
             return partial_ratio(*(unicodedata.normalize("NFKC", one.text).casefold() for one in (text, seen))) < ALIKE
     return False
 
