@@ -154,6 +154,10 @@ class Kind(ABC, Generic[S, H, T]):
         """The type of the `structure` of a labelled case. By default it is the kind's own."""
         return cast(type[T], self.structure)
 
+    def goes_first(self, evidence: Evidence) -> bool:
+        """Whether a quick look is reason enough to ask this kind before its turn, and so spare the dearer ones."""
+        return False
+
     @abstractmethod
     def likelihood(self, evidence: Evidence) -> float:
         """How strongly the evidence looks like this kind, from 0 to 1. Above a half beats plain shapes."""

@@ -63,7 +63,7 @@ def classes_of(picture: Picture) -> tuple[str, ...]:
 def _ranked(evidence: Evidence, names: Sequence[str]) -> list[AnyKind]:
     """The likeliest first. Once a kind is certain, the dearer ones after it in the table are not asked."""
     likelihoods: dict[str, float] = {}
-    for name in names:
+    for name in sorted(names, key=lambda name: name != FALLBACK and not load_kind(name).goes_first(evidence)):
         kind = load_kind(name)
         asked = name == FALLBACK or kind.photographed or not evidence.refusal
         likelihoods[name] = kind.likelihood(evidence) if asked else 0.0

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from derender.vision.check import Verdict
     from derender.vision.evidence import Evidence
 
+MOST_ASPECT = 1.25  # of a picture that is little more than its board
+
 FORMATS: dict[str, Format[Chess]] = {
     "svg": Format(".svg", write_svg),
     "fen": Format(".fen", lambda figure: figure.structure.fen, parse_fen),
@@ -29,6 +31,11 @@ class ChessKind(LatticeKind[Chess, ChessHints]):
     hints = ChessHints
     edits = EDITS
     formats = FORMATS
+
+    def goes_first(self, evidence: Evidence) -> bool:
+        """A board passes for a heat map, whose reading takes ten times as long. Most charts are too wide to ask."""
+        sides = evidence.picture.size
+        return max(sides) < MOST_ASPECT * min(sides) and evidence.lattices.chequer is not None
 
     def find(self, evidence: Evidence, hints: ChessHints | None, named: bool) -> Finding[Chess] | Problem:
         from derender.kinds.chess.read.read import read_board
