@@ -155,6 +155,13 @@ def test_white_ink_that_is_lost_on_white_is_reported():
     assert [problem.code for problem in opened(image).problems] == ["hidden_ink"]
 
 
+def test_a_white_halo_round_a_dark_line_hides_nothing():
+    image = Image.new("RGBA", (200, 200))
+    image.paste("white", (97, 20, 103, 180))
+    image.paste("black", (99, 20, 101, 180))
+    assert opened(image).problems == ()
+
+
 def test_a_wholly_clear_picture_is_white():
     assert ink_and_ground(saved(Image.new("RGBA", (64, 48)))) == (WHITE, WHITE)
 

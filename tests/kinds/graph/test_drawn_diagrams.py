@@ -1,5 +1,7 @@
 """What people draw in an editor: icons, containers, shared connectors, and edges that are cut or stop short."""
 
+import numpy as np
+import pytest
 from graphs import Sketch, four_boxes, links
 from PIL import ImageDraw
 
@@ -7,7 +9,9 @@ import derender
 from derender.draw.font import load_font
 from derender.lab.generate.graph.paint.any import DRAWN, paint
 from derender.lab.generate.graph.truth import truth_of
+from derender.vision.diagram.arrowheads import POOR_MATCH, SURE_MATCH, arrowhead_match
 from derender.vision.diagram.classes import SHAPES
+from derender.vision.diagram.maps import find_maps
 
 
 def read(sketch, **options):
@@ -115,3 +119,103 @@ def test_two_arrows_that_fan_out_from_a_box_start_there():
     sketch = Sketch((520, 160)).box("Bus", 260, 110).box("Data", 150, 45).box("Apps", 370, 45)
     sketch.arrow((255, 90), (180, 66)).arrow((265, 90), (340, 66))
     assert links(read(sketch)) == [("Bus", "Apps"), ("Bus", "Data")]
+
+
+def chain():
+    return four_boxes().arrow((150, 50), (350, 50)).arrow((400, 70), (400, 250)).arrow((350, 270), (150, 270))
+
+
+def with_step(sketch, number, x, y, radius):
+    sketch.pen.ellipse([2 * (x - radius), 2 * (y - radius), 2 * (x + radius), 2 * (y + radius)], "white", "black", 2)
+    return sketch.text(number, x, y)
+
+
+def test_a_number_in_a_ring_is_the_text_of_the_edge_beside_it_or_under_it():
+    sketch = chain()
+    for step in (("8", 250, 36, 10), ("9", 400, 160, 16), ("12", 250, 290, 18)):
+        with_step(sketch, *step)
+    reading = derender.read(sketch.picture())
+    assert links(reading.structure) == [("Build", "Ship", "9"), ("Plan", "Build", "8"), ("Ship", "Test", "12")]
+    assert (len(reading.structure.nodes), reading.status) == (4, "checked")
+
+
+def test_a_node_may_hold_an_ellipsis():
+    reading = derender.read(chain().box("...", 250, 160).arrow((400, 160), (300, 160)).picture())
+    assert ("Build", "...") in links(reading.structure)
+    assert "doubtful_node" not in {problem.code for problem in reading.problems}
+
+
+def test_a_border_that_the_text_touches_is_no_bracket():
+    sketch = Sketch((420, 100), fill=None).box("dispatch desk", 90, 50).box("Work", 330, 50)
+    assert links(read(sketch.arrow((140, 50), (280, 50)))) == [("dispatch desk", "Work")]
+
+
+def test_a_logo_on_a_corner_is_passed_over_and_a_patch_elsewhere_is_not():
+    statuses = []
+    for x, y in ((50, 245), (250, 160)):
+        sketch = chain()
+        sketch.pen.regular_polygon((2 * x, 2 * y, 32), 5, 0, "#c2185b")
+        sketch.pen.text((2 * x, 2 * y), "✿", "orange", load_font(50), "mm")
+        reading = derender.read(sketch.picture())
+        statuses.append((reading.status, len(reading.structure.nodes)) == ("checked", 4))
+    assert statuses == [True, False]
+
+
+def test_a_remark_beside_a_node_is_a_note():
+    reading = derender.read(chain().text("by Friday", 100, 88).picture())
+    assert (reading.status, reading.structure.notes) == ("checked", ("by Friday",))
+
+
+def test_an_arrow_with_two_heads_runs_in_the_order_of_reading():
+    sketch = chain().arrow((350, 50), (150, 50)).arrow((400, 250), (400, 70)).arrow((150, 270), (350, 270))
+    graph = read(sketch)
+    assert links(graph) == [("Build", "Ship"), ("Plan", "Build"), ("Test", "Ship")]
+    assert {edge.tail for edge in graph.edges} == {"arrow"}
+
+
+def test_arrows_that_stop_well_short_keep_their_heads():
+    sketch = four_boxes().arrow((160, 50), (328, 50)).arrow((400, 80), (400, 228)).arrow((345, 80), (165, 238))
+    reading = derender.read(sketch.picture())
+    assert links(reading.structure) == [("Build", "Ship"), ("Build", "Test"), ("Plan", "Build")]
+    assert reading.status == "checked"
+
+
+@pytest.mark.parametrize("size", [16, 24, 40])
+def test_the_template_of_an_arrowhead_fits_the_head_and_not_the_tail(size):
+    maps = find_maps(np.asarray(Sketch((200, 140)).arrow((30, 30), (170, 110), size=size).picture()), 1)
+    way = maps.seen_at(np.linspace(30 + 30j, 170 + 110j, 162))
+    assert arrowhead_match(way, maps) < POOR_MATCH < SURE_MATCH < arrowhead_match(way[::-1], maps)
+
+
+def test_the_far_branches_of_a_trunk_are_not_joined_to_each_other():
+    sketch = Sketch((480, 420)).box("Feed", 80, 130)
+    for words, y in (("Index", 40), ("Search", 240), ("Store", 380)):
+        sketch.box(words, 390, y).arrow((130, 130), (280, 130), (280, y), (340, y))
+    assert links(read(sketch)) == [("Feed", "Index"), ("Feed", "Search"), ("Feed", "Store")]
+
+
+def test_upright_lanes_lie_in_their_pool():
+    sketch = Sketch((460, 400)).text("Shop", 230, 35).text("Sales", 125, 62).text("Stores", 335, 62)
+    sketch.pen.rectangle([40, 40, 880, 760], outline="black", width=2)
+    sketch.pen.line([40, 100, 880, 100], "black", 2)
+    sketch.pen.line([460, 100, 460, 760], "black", 2)
+    sketch.box("Order", 125, 130).box("Bill", 125, 300).box("Pack", 335, 130)
+    graph = read(sketch.arrow((175, 130), (285, 130)).arrow((125, 150), (125, 280)))
+    parents = {part.text: part.parent and graph.parts[part.parent].text for part in graph.parts.values()}
+    assert parents == {
+        "Order": "Sales",
+        "Bill": "Sales",
+        "Pack": "Stores",
+        "Sales": "Shop",
+        "Stores": "Shop",
+        "Shop": None,
+    }
+
+
+def test_a_question_names_its_gateway_though_an_edge_runs_through_it():
+    sketch = Sketch((520, 280)).box("Check", 70, 60).box("Fix", 440, 60).box("Pay", 440, 230)
+    sketch.pen.regular_polygon((500, 120, 44), 4, 45, "white", "black", 2)
+    sketch.arrow((120, 60), (228, 60)).arrow((272, 60), (390, 60)).arrow((250, 82), (250, 230), (390, 230))
+    sketch.text("Invoice\napproved?", 221, 108).text("no", 295, 48).text("yes", 330, 218)
+    question = "Invoice approved?"
+    assert links(read(sketch)) == [("Check", question), (question, "Fix", "no"), (question, "Pay", "yes")]

@@ -51,7 +51,7 @@ class GraphKind(Kind[Graph, GraphHints, Graph]):
     formats = FORMATS
 
     def likelihood(self, evidence: Evidence) -> float:
-        if not is_worth_a_look(evidence) or not could_be_graph(evidence.diagram):
+        if not is_worth_a_look(evidence) or not could_be_graph(evidence):
             return 0.0
         found = _chosen(evidence).found
         return worth_of(found, evidence.thumbnail.probability) if isinstance(found, Finding) else 0.0

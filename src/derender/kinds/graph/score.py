@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from statistics import fmean
 from typing import TYPE_CHECKING
 
 from derender.kinds.base import CERTAIN, Finding
@@ -40,7 +41,13 @@ def _is_bare(evidence: Evidence) -> bool:
     return bool((sample != sample[0, 0]).any(axis=2).mean() < MOST_INKED)
 
 
-def could_be_graph(diagram: Diagram) -> bool:
+def could_be_graph(evidence: Evidence) -> bool:
+    """The first network may see no node among icons, so the second is asked too where the thumbnail is clear."""
+    diagram = evidence.diagram
+    return _has_parts(diagram) or (evidence.thumbnail.probability > CLEAR and _has_parts(diagram.as_drawn))
+
+
+def _has_parts(diagram: Diagram) -> bool:
     """Before any text is read: two nodes and a line, or classes, which need none."""
     bodies = diagram.bodies
     return len(bodies) > 1 and (bool(diagram.links) or all(body.shape == "table" for body in bodies))
@@ -50,8 +57,10 @@ def worth_of(finding: Finding[Graph], prior: float) -> float:
     """A graph's nodes are named or at least joined, its lines end at them, and together they are all the ink."""
     graph = finding.figure.structure
     ends = {end for edge in graph.edges for end in (edge.source, edge.target)}
-    joined = sum(node.id in ends or bool(node.members) for node in graph.nodes) / len(graph.nodes)
-    named = sum(bool(node.text) or node.shape == "point" for node in graph.nodes) / len(graph.nodes)
+    # What a container holds is joined and named through it, if an edge ends there.
+    through = {group.id for group in graph.groups if group.id in ends and group.text}
+    joined = fmean(node.id in ends or bool(node.members) or node.parent in through for node in graph.nodes)
+    named = fmean(bool(node.text) or node.shape == "point" or node.parent in through for node in graph.nodes)
     loose = sum(problem.code == "dangling_edge" for problem in finding.problems)
     tied = (len(graph.edges) + 0.5) / (len(graph.edges) + loose + 0.5)
     # The long lines of one missed frame can be a third of the ink.

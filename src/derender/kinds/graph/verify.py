@@ -16,16 +16,19 @@ from derender.scene.model import Scene, Text
 from derender.scene.outline import outline
 from derender.vision.check import Verdict
 from derender.vision.diagram.areas import Area
+from derender.vision.diagram.arrowheads import POOR_MATCH, SURE_MATCH, arrowhead_match
 from derender.vision.diagram.barbs import barbed_end
 from derender.vision.diagram.diagram import Diagram
-from derender.vision.diagram.links import flow_along, mark_odds
-from derender.vision.diagram.solids import WIDEST_EM
+from derender.vision.diagram.links import flow_along, mark_odds, pointedness
+from derender.vision.diagram.maps import Maps
+from derender.vision.diagram.solids import WAYS, WIDEST_EM
 from derender.vision.fit.geometry import as_xy, resample
-from derender.vision.pixels import components, contrast, grow, lookup
+from derender.vision.pixels import Window, components, grow, lookup
 
 INK_LEVELS, FAINT_LEVELS = 56, 14  # ranges within 3 x 3 pixels: of ink that must be explained, and of any line
 LINE_EM, MARK_EM, RIM_EM = 0.45, 1.7, 0.55  # how far ink may lie from a line, a marked end, and a node or text
 BADGE_EM, ROUNDING_EM = 1.1, 1.5  # and from a numbered step; and how much of a frame's corner may be cut off
+LOGO_EM = 4.5  # the side of the largest icon that only adorns a box or a container
 STRAY_EM = 1.3  # unexplained ink of this extent is a fault
 BARE_EM = 1.5  # as is a stretch of an edge with no ink under it
 SURE_MARK, SURE_TEXT, SOLID = 0.7, 0.65, 0.85
@@ -42,10 +45,10 @@ FAMILIES |= {shape: shape for shape in ("diamond", "parallelogram", "trapezoid",
 
 def verify_graph(graph: Graph, scene: Scene, diagram: Diagram) -> Verdict:
     """`diagram` is what the networks and the recogniser see, with no knowledge of the graph."""
-    ranges = contrast(diagram.maps.pixels)
+    ranges = diagram.maps.ranges
     ink, redrawn = ranges > _ink_levels(graph, diagram, ranges), _redraw(graph, scene, diagram)
     stray = ink & ~redrawn
-    problems = list(_strays(stray, diagram))[:MOST_OF_A_CODE]
+    problems = list(_strays(stray, graph, diagram))[:MOST_OF_A_CODE]
     faint = grow(ranges > FAINT_LEVELS, 2) | diagram.branches
     for edge in graph.edges:
         if edge.origin == "picture" and len(edge.path) > 1:
@@ -126,6 +129,10 @@ def _redraw(graph: Graph, scene: Scene, diagram: Diagram) -> Array:
     for text in scene.texts:
         is_step = text.id in on_edges and text.text.isdigit() and len(text.text) < 3
         draw(_area(diagram, text.box).corners, (BADGE_EM if is_step else RIM_EM) * em, filled=True)
+    steps = {text.box for text in scene.texts if text.id in on_edges}
+    for label, badge in diagram.badges.items():
+        if label in diagram.texts and diagram.texts[label].box in steps:
+            draw(badge.centre + badge.radius * WAYS, LINE_EM * em, filled=True)
     for group in graph.groups:
         frame = _area(diagram, group.box)
         for corner, inwards in zip(frame.corners, (1 + 1j, -1 + 1j, -1 - 1j, 1 - 1j), strict=True):  # It may be round.
@@ -161,13 +168,45 @@ def _place(diagram: Diagram, part: Area) -> Box:
     return round(low.real), round(low.imag), round(high.real), round(high.imag)
 
 
-def _strays(stray: Array, diagram: Diagram) -> Iterator[Problem]:
+def _strays(stray: Array, graph: Graph, diagram: Diagram) -> Iterator[Problem]:
     _, windows, areas = components(grow(stray, 2)) if stray.any() else (None, [], np.zeros(0))
     for index in np.argsort(-areas, kind="stable").tolist():
         window = windows[index]
-        if max(window.shape) - 6 > STRAY_EM * diagram.em:
+        if max(window.shape) - 6 > STRAY_EM * diagram.em and not _is_logo(window, areas[index], graph, diagram):
             box = _place(diagram, Area(window.origin, complex(window.x1, window.y1)))
             yield Problem(code="unexplained_ink", message="Some ink belongs to no node, edge or group.", box=box)
+
+
+def _is_logo(window: Window, inked: int, graph: Graph, diagram: Diagram) -> bool:
+    """Whether the ink is an icon in a container's corner, or on a box's, and no line leads from it to a node."""
+    em, patch = diagram.em, Area(window.origin, complex(window.x1, window.y1))
+    if _is_trademark(patch, graph, diagram):
+        return True
+    if max(window.shape) > LOGO_EM * em or any(
+        patch.beyond(link.points).min() < 0 for link in diagram.links if any(link.ends)
+    ):
+        return False
+    touched = [node for node in graph.nodes if _area(diagram, node.box).gap(patch) < em]
+    if not touched:
+        corners = (_area(diagram, group.box).low for group in graph.groups)
+        return any(Area(corner, corner + LOGO_EM * em * (1 + 1j)).holds(patch) for corner in corners)
+    solid = min(window.shape) > em and inked > 0.4 * patch.extent
+    on_corner = patch.beyond(_area(diagram, touched[0].box).corners).min() < em
+    return bool(solid and on_corner and len(touched) == 1 and FAMILIES.get(touched[0].shape) == "box")
+
+
+def _is_trademark(patch: Area, graph: Graph, diagram: Diagram) -> bool:
+    """Whether the ink is in a corner of the picture, clear of the drawing, and beside a name that is no caption."""
+    height, width = diagram.maps.pixels.shape[:2]
+    reach, corners = 2 * LOGO_EM * diagram.em, Area(0, complex(width, height)).corners
+    names = [label.area for label in diagram.labels if label.role == "other" and label.area.gap(patch) < diagram.em]
+    if not names or not graph.nodes or max(patch.width, patch.height) > reach:
+        return False
+    whole, drawing = (
+        Area.joining([patch, *names]),
+        Area.joining(_area(diagram, one.box) for one in graph.parts.values()),
+    )
+    return bool(whole.beyond(corners).min() < reach and whole.gap(drawing) > LOGO_EM * diagram.em)
 
 
 def _edge_faults(edge: Edge, graph: Graph, scene: Scene, diagram: Diagram, inked: Array) -> Iterator[Problem]:
@@ -194,24 +233,33 @@ def _edge_faults(edge: Edge, graph: Graph, scene: Scene, diagram: Diagram, inked
 
 
 def _is_marked_so(edge: Edge, path: Array, graph: Graph, diagram: Diagram) -> bool:
-    """One arrow is borne out by its two ends and the flow between them together, and other marks each alone."""
-    tail, head = (1 - float(mark_odds(way, diagram.maps)[0]) for way in (path, path[::-1]))
-    if edge.tail == "none" and edge.head in ARROWS:
-        # A clear mark at its tail is its own, or a missed edge's, unless another edge ends there.
-        tips = (other.path[end] for other in graph.edges for end in (0, -1) if other is not edge and other.path)
-        near = MARK_EM * diagram.em / diagram.maps.scale
-        if (
-            tail > CLEAR_MARK
-            and len(path) > 3 * diagram.em
-            and all(math.dist(tip, edge.path[0]) > near for tip in tips)
-        ):
-            return False
-        least = SURE_ARROW if head > SURE_MARK else SURE_FAINT_ARROW
-        sign = head - tail + float(flow_along(path, diagram.maps).mean())
-        return sign > least or (sign > -0.1 and barbed_end(path, diagram.maps) > 0)
-    return all(
-        (1 - odds if mark == "none" else odds) > SURE_MARK for mark, odds in ((edge.tail, tail), (edge.head, head))
-    )
+    """The network bears out the marks at its ends, or else the shape of the ink there does."""
+    ways, maps = (path, path[::-1]), diagram.maps
+    tail, head = (1 - float(mark_odds(way, maps)[0]) for way in ways)
+    if edge.tail in ("circle", "dot") and edge.head in ARROWS:  # The arrowhead alone gives its direction.
+        return pointedness(mark_odds(ways[1], maps)) - pointedness(
+            mark_odds(path, maps)
+        ) > SURE_ARROW or _fits_one_head(path, maps)
+    if edge.tail != "none" or edge.head not in ARROWS:
+        return all(
+            (1 - odds if mark == "none" else odds) > SURE_MARK
+            or (mark in ARROWS and arrowhead_match(way, maps) > SURE_MATCH)
+            for mark, odds, way in zip((edge.tail, edge.head), (tail, head), ways, strict=True)
+        )
+    # A clear mark at its tail is its own, or a missed edge's, unless another edge ends there.
+    tips = (other.path[end] for other in graph.edges for end in (0, -1) if other is not edge and other.path)
+    near = MARK_EM * diagram.em / maps.scale
+    if tail > CLEAR_MARK and len(path) > 3 * diagram.em and all(math.dist(tip, edge.path[0]) > near for tip in tips):
+        return head > SURE_MARK and pointedness(mark_odds(path, maps)) > SURE_MARK and _fits_one_head(path, maps)
+    sign = head - tail + float(flow_along(path, maps).mean())
+    if sign > (SURE_ARROW if head > SURE_MARK else SURE_FAINT_ARROW) or (sign > -0.1 and barbed_end(path, maps) > 0):
+        return True
+    return _fits_one_head(path, maps)
+
+
+def _fits_one_head(path: Array, maps: Maps) -> bool:
+    """Whether the ink has the shape of an arrowhead at the path's last end, and not at its first."""
+    return arrowhead_match(path[::-1], maps) > SURE_MATCH and arrowhead_match(path, maps) < POOR_MATCH
 
 
 def _letters(text: str) -> list[str]:

@@ -57,7 +57,7 @@ def find_bodies(maps: Maps, em: float) -> list[Body]:
     for table in shredded_tables(maps, em):
         opened[table.grown(2).within(frame_of(opened)).slices] = 0
         corners = Area(table.origin, complex(table.x1, table.y1)).grown(RIM_PX).corners
-        bodies.append(Body(corners, _surely("table"), "none", 1))
+        bodies.append(Body(corners, surely("table"), "none", 1))
     labels, windows, areas = components(opened.view(bool))
     for index in np.argsort(-areas, kind="stable")[: np.count_nonzero(areas >= LEAST_AREA_PX)].tolist():
         large = max(windows[index].shape) > LARGE_PX
@@ -70,7 +70,7 @@ def find_bodies(maps: Maps, em: float) -> list[Body]:
     bodies = _with_lids(bodies, maps, em)
     for centre, radius in dots_on_lines(maps, em):
         if all(body.area.beyond(centre) > radius + em for body in bodies):
-            bodies.append(Body(centre + (radius + 1) * WAYS, _surely("dot"), "none", 1))
+            bodies.append(Body(centre + (radius + 1) * WAYS, surely("dot"), "none", 1))
     return bodies
 
 
@@ -113,7 +113,7 @@ def with_rectangles(bodies: list[Body], rectangles: Sequence[Area], labels: Sequ
         is_named = np.mean([label.roles["node"] for label in own]) > NODES_OWN
         wholes = [body for body in held if body.solidity > RAGGED and any(body.area.holds(one.area) for one in own)]
         if is_named and not nested and len(wholes) < 2 and all(_is_slice(body, area, em) for body in held):
-            shapes = held[0].shapes if held and held[0].shape == "rounded" else _surely("rectangle")
+            shapes = held[0].shapes if held and held[0].shape == "rounded" else surely("rectangle")
             bodies = [*(body for body in bodies if body not in held), Body(area.grown(1).corners, shapes, "none", 1)]
     return bodies
 
@@ -132,7 +132,7 @@ def _is_slice(body: Body, of: Area, em: float) -> bool:
 
 
 def _with_lids(bodies: list[Body], maps: Maps, em: float) -> list[Body]:
-    """A cylinder's lid, and the top and side of a block, are blank patches of their own. The largest come first."""
+    """A cylinder's lid, a person's head and a block's sides are blank patches of their own. The largest come first."""
     kept: list[Body] = []
     for body in bodies:
         window = Window.around(body.outline, 0).within(frame_of(maps.pixels))
@@ -153,7 +153,11 @@ def _lidded(body: Body, lid: Body, em: float) -> Body | None:
     flush = max(abs((a - b).real) for a, b in zip(body.area, lid.area, strict=True)) <= SEAM_PX + 1
     above = lid.area.low.imag < body.area.low.imag and lid.area.height < 0.8 * lid.area.width
     if flush and above and lid.shape in (*ROUND, "ellipse") and whole < 1.15 * (own + added):
-        return Body(outline, _surely("cylinder"), "none", 1)
+        return Body(outline, surely("cylinder"), "none", 1)
+    rise = (body.area.centre - lid.area.centre).imag - body.area.height / 2
+    centred = abs((lid.area.centre - body.area.centre).real) < 0.3 * em
+    if centred and lid.shape in (*ROUND, "ellipse") and body.shape in ("rounded", "stadium") and rise > 0.25 * long:
+        return Body(outline, surely("actor"), "none", 1) if lid.area.width > 0.3 * body.area.width else None
     return replace(body, outline=outline) if short < em and long > 2 * short and whole - own < 3 * added else None
 
 
@@ -163,7 +167,7 @@ def _boxes_in(maps: Maps, body: Body, em: float) -> list[Body]:
         return []
     window = Window.around(body.outline, 4).within(frame_of(maps.pixels))
     ink, written = (
-        (contrast(maps.pixels[window.slices]) > OUTLINE_LEVELS).view(np.uint8),
+        (maps.ranges[window.slices] > OUTLINE_LEVELS).view(np.uint8),
         maps.masks["text"][window.slices],
     )
     contours, tree = cv2.findContours(ink, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
@@ -183,7 +187,7 @@ def _boxes_in(maps: Maps, body: Body, em: float) -> list[Body]:
     if len(boxes) < 2 or len(insides) > len(boxes) or not 0.95 < held / np.count_nonzero(written) <= 1:
         return []
     areas = (Area(one.origin + window.origin, complex(one.x1, one.y1) + window.origin) for one in insides)
-    return [Body(area.grown(RIM_PX).corners, _surely("rectangle"), "none", 1) for area in areas]
+    return [Body(area.grown(RIM_PX).corners, surely("rectangle"), "none", 1) for area in areas]
 
 
 def _as_drawn(maps: Maps, body: Body) -> list[Body]:
@@ -195,10 +199,10 @@ def _as_drawn(maps: Maps, body: Body) -> list[Body]:
         or (lookup(contrast(maps.pixels[window.slices], 2), border, 0) > FAINTEST).mean() > 0.6
     ):
         return [body]
-    return [replace(body, shapes=_surely("text"))] if maps.masks["text"][window.slices].any() else []
+    return [replace(body, shapes=surely("text"))] if maps.masks["text"][window.slices].any() else []
 
 
-def _surely(wanted: str) -> dict[str, float]:
+def surely(wanted: str) -> dict[str, float]:
     return {shape: float(shape == wanted) for shape in SHAPES}
 
 
@@ -262,7 +266,7 @@ def _with_events(maps: Maps, mask: Array, window: Window) -> list[Body]:
             ring = (
                 middle + inwards * (width - depth) / 2 + (width / 2 + RIM_PX) * np.exp(2j * np.pi * np.arange(24) / 24)
             )
-            events.append(Body(ring, _surely("double_circle"), likeliest(maps.odds(SYMBOLS, points)), 1))
+            events.append(Body(ring, surely("double_circle"), likeliest(maps.odds(SYMBOLS, points)), 1))
     return [task, *events] if events else [whole]
 
 

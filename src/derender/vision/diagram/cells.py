@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from derender.vision.diagram.maps import Maps
-from derender.vision.pixels import Window, components, contrast, grow
+from derender.vision.pixels import Window, components, grow
 
 FLAT_LEVELS = 6
 CELL_HEIGHTS_EM = (1.2, 4.0)
@@ -16,7 +16,7 @@ SHREDS = (0.1, 0.93)  # the share of a table that the map holds, if it has seen 
 
 
 def shredded_tables(maps: Maps, em: float) -> list[Window]:
-    flat = (contrast(maps.pixels) <= FLAT_LEVELS).view(np.uint8)
+    flat = (maps.ranges <= FLAT_LEVELS).view(np.uint8)
     contours, tree = cv2.findContours(flat, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     cells = []
     for contour, links in zip(contours, tree[0] if contours else [], strict=True):

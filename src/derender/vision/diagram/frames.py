@@ -12,6 +12,7 @@ import numpy as np
 from derender.scene.base import Array
 from derender.vision.diagram.areas import Area
 from derender.vision.diagram.maps import LINES, Maps
+from derender.vision.diagram.rectangles import INK_LEVELS
 from derender.vision.diagram.wires import Wire
 from derender.vision.pixels import grow, runs
 
@@ -66,12 +67,15 @@ class Rules:
         return bool(line[start + 5 : start + 2 * CORNER_PX].any() and line[end - 2 * CORNER_PX : end - 5].any())
 
 
-def find_frames(wires: Sequence[Wire], closed: Sequence[Area], maps: Maps, covered: Array, em: float) -> list[Frame]:
+def find_frames(
+    wires: Sequence[Wire], closed: Sequence[Area], titles: Sequence[Area], maps: Maps, covered: Array, em: float
+) -> list[Frame]:
     """The `closed` rectangles, and those that other frame lines make, the largest first.
 
-    `covered` is where nodes lie, which may hide a frame's line.
+    `titles` are the places of groups' names. `covered` is where nodes lie, which may hide a frame's line.
     """
-    ruled = (area for area in _ruled_areas(wires, maps, covered, em) if not _borrows(area, closed))
+    titles = [title for title in titles if not any(area.holds(title) for area in closed)]
+    ruled = (area for area in _ruled_areas(wires, titles, maps, covered, em) if not _borrows(area, closed))
     return [Frame(area, _sort_of(area, maps)) for area in sorted([*closed, *ruled], key=lambda area: -area.extent)]
 
 
@@ -82,7 +86,7 @@ def _borrows(area: Area, closed: Sequence[Area]) -> bool:
     return bool(taken) and bool(np.any(taken, axis=0).mean(axis=0).max() > 0.5)
 
 
-def _ruled_areas(wires: Sequence[Wire], maps: Maps, covered: Array, em: float) -> list[Area]:
+def _ruled_areas(wires: Sequence[Wire], titles: Sequence[Area], maps: Maps, covered: Array, em: float) -> list[Area]:
     """Frames that share their sides, as lanes do."""
     points = np.concatenate([np.zeros(0, complex), *(wire.points for wire in wires if wire.sort.endswith("frame"))])
     if len(points) < 4 * LEAST_SIDE_PX:
@@ -90,6 +94,7 @@ def _ruled_areas(wires: Sequence[Wire], maps: Maps, covered: Array, em: float) -
     own = np.zeros(covered.shape, bool)
     own[points.imag.astype(int), points.real.astype(int)] = True
     own, drawn = grow(own), maps.masks["line"] | covered.view(bool)
+    drawn |= grow(own, 2 * LONGEST_GAP_PX) & (maps.ranges > INK_LEVELS)  # The map may lose a rule beside a name.
     level, upright = Rules(own, drawn), Rules(np.ascontiguousarray(own.T), drawn.T)
     cells, wholes = _rectangles(level, upright)
     strips = [
@@ -101,6 +106,7 @@ def _ruled_areas(wires: Sequence[Wire], maps: Maps, covered: Array, em: float) -
         ].any()
     ]
     areas = [_with_strip(cell, strips) for cell in cells if cell not in strips]
+    areas += [cell for cell in cells if cell not in strips and _is_only_lane(cell, strips, titles, em)]
     areas += [whole for whole in wholes if not any(other != whole and other.holds(whole) for other in wholes)]
     return list(dict.fromkeys(areas))
 
@@ -164,6 +170,14 @@ def _with_strip(cell: Area, strips: Sequence[Area]) -> Area:
         ):
             return Area(strip.low, cell.high)
     return cell
+
+
+def _is_only_lane(cell: Area, strips: Sequence[Area], titles: Sequence[Area], em: float) -> bool:
+    """Whether it has a name of its own, next to the one in its pool's strip."""
+    whole = _with_strip(cell, strips)
+    inwards = (cell.low - whole.low) / max(abs(cell.low - whole.low), 1)
+    depths = (((title.centre - cell.low) * inwards.conjugate()).real for title in titles if cell.holds(title, 2))
+    return whole != cell and any(depth < STRIP_EM / 2 * em for depth in depths)
 
 
 def _sort_of(area: Area, maps: Maps) -> str:

@@ -14,7 +14,7 @@ from derender.vision.diagram.areas import Area
 from derender.vision.diagram.classes import BAND_EM, ROLES, TURNS
 from derender.vision.diagram.maps import Maps, likeliest, points_of
 from derender.vision.fit.geometry import fit_line
-from derender.vision.pixels import components
+from derender.vision.pixels import Window, components, frame_of, grow
 
 LEAST_BAND_PX = 12  # in area
 WORD_GAP_EM = 0.7
@@ -117,6 +117,13 @@ def _joined(labels: list[Label], maps: Maps) -> list[Label]:
         else:
             done.append(label)
     return done
+
+
+def overlooked(earlier: list[Label], maps: Maps) -> list[Label]:
+    """The earlier words that stand clear of all that these maps have. What lies on an icon is no word."""
+    taken = grow(maps.masks["node"] | maps.masks["text"], 2)
+    words = (label for label in earlier if label.length > 1.2 * label.em)
+    return [label for label in words if not taken[Window.around(label.corners, 0).within(frame_of(taken)).slices].any()]
 
 
 def aligned(labels: list[Label], earlier: list[Label]) -> list[Label]:

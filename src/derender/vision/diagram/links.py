@@ -67,6 +67,7 @@ def find_links(wires: Sequence[Wire], maps: Maps, near: Nearness, em: float) -> 
     trunks = _trunk_routes(met, bodies, maps)
     taken = {wire for route in trunks for wire in route.wires}
     chosen = _cover([route for route in routes.values() if taken.isdisjoint(route.wires)], bodies, em)
+    chosen = _from_stems(chosen, list(routes.values()), bodies, maps)
     links = [_link(route, maps, [bodies[tip] for tip in route.tips]) for route in chosen]
     for link, route in zip(links, chosen, strict=True):
         link.doubtful = len(route.wires) > 1 and (
@@ -150,7 +151,7 @@ def _mark_odds_at(points: Array, maps: Maps) -> Array:
     return np.asarray(maps.marks(np.concatenate([beyond, stretch])).mean(axis=1))
 
 
-def _pointedness(odds: Array) -> float:
+def pointedness(odds: Array) -> float:
     return float(sum(odds[MARKS.index(mark)] for mark in POINTED))
 
 
@@ -167,7 +168,7 @@ def _mismatch(route: Route, maps: Maps, bodies: Sequence[Body | None]) -> float:
     """What speaks against a route beside its turns."""
     if len(route.wires) == 1:
         return 0.0
-    first, last = (_pointedness(mark_odds(points, maps)) for points in (route.points, route.points[::-1]))
+    first, last = (pointedness(mark_odds(points, maps)) for points in (route.points, route.points[::-1]))
     along = flow_along(route.points, maps)
     against = min(np.maximum(along - 0.3, 0).sum(), np.maximum(-along - 0.3, 0).sum())
     directed = min(1.0, 2 * float(np.abs(along).mean()))
@@ -203,6 +204,25 @@ def _cover(routes: Sequence[Route], bodies: dict[int, Body | None], em: float) -
             chosen.append(route)
             covered.update(route.wires)
             tips.update(route.tips)
+    return chosen
+
+
+def _from_stems(
+    chosen: list[Route], routes: Sequence[Route], bodies: dict[int, Body | None], maps: Maps
+) -> list[Route]:
+    """Two branches of one trunk make a smooth way from head to head. Each is an edge from the trunk's stem instead."""
+    tangled = [
+        route for route in chosen if len(route.wires) > 1 and len({bodies[tip] for tip in route.tips} - {None}) == 2
+    ]
+    ends = (zip(route.tips, (route.points, route.points[::-1]), strict=True) for route in tangled)
+    pointed = {tip: pointedness(mark_odds(way, maps)) > 0.5 for pair in ends for tip, way in pair}
+    arrows = [route for route in tangled if pointed[route.tips[0]] != pointed[route.tips[1]]]
+    by_tips = {frozenset(route.tips): route for route in sorted(routes, key=lambda route: -route.cost)}
+    for route in (route for route in tangled if all(pointed[tip] for tip in route.tips)):
+        stems = {tip for other in arrows if set(other.tips) & set(route.tips) for tip in other.tips if not pointed[tip]}
+        offers = ([by_tips.get(frozenset((stem, tip))) for tip in route.tips] for stem in sorted(stems))
+        if branches := next((offer for offer in offers if all(offer)), None):
+            chosen = list(dict.fromkeys(one for one in (*chosen, *branches) if one and one is not route))
     return chosen
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ import numpy as np
 from derender.scene.base import Array
 from derender.vision.diagram.classes import COARSE, MAPS, MARKS, STRIDE_PX
 from derender.vision.diagram.inputs import as_input, rim_colour, scaled
-from derender.vision.pixels import Window
+from derender.vision.pixels import Window, contrast
 from derender.vision.runtime import run_network
 
 # One network, as it was trained on what layout programs draw, and further on what people draw.
@@ -39,6 +40,11 @@ class Maps:
     sorts: Array  # (len(LINES), H / 2, W / 2) odds
     lines: Array  # (len(MARKS) + 3, H / 2, W / 2)
     coarse: Array  # (classes, H / 4, W / 4) logits
+
+    @cached_property
+    def ranges(self) -> Array:
+        """(H, W): the range of levels in the 3 x 3 pixels about each, which is high on ink of any colour."""
+        return contrast(self.pixels)
 
     def place(self, points: Any) -> Any:
         return (points - MARGIN_PX * (1 + 1j)) / self.scale

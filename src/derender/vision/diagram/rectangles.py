@@ -16,7 +16,7 @@ from derender.vision.diagram.areas import Area
 from derender.vision.diagram.labels import Label
 from derender.vision.diagram.maps import Maps
 from derender.vision.fit.geometry import resample
-from derender.vision.pixels import Window, components, contrast, frame_of, lookup
+from derender.vision.pixels import Window, components, frame_of, lookup
 
 INK_LEVELS = 18
 SHORTEST_EM = 1.5  # of a side's straight part
@@ -37,9 +37,9 @@ class Sides:
     end: Array
 
     @classmethod
-    def level_in(cls, drawn: Array, hidden: Array, em: float) -> Sides:
+    def level_in(cls, drawn: Array, hidden: Array, gap_em: float, em: float) -> Sides:
         """Each piece, and each run of pieces that meet under what is `hidden`. Transposed masks give upright ones."""
-        gap, least = (np.ones((1, round(length * em) | 1), np.uint8) for length in (DASH_GAP_EM, SHORTEST_EM))
+        gap, least = (np.ones((1, round(length * em) | 1), np.uint8) for length in (gap_em, SHORTEST_EM))
         own = cv2.morphologyEx(cv2.morphologyEx(drawn, cv2.MORPH_CLOSE, gap), cv2.MORPH_OPEN, least)
         rows = []
         for window in sorted(components(own.view(bool))[1], key=lambda one: -one.shape[1])[:MOST_SIDES]:
@@ -75,12 +75,17 @@ def find_rectangles(maps: Maps, labels: Sequence[Label], em: float) -> list[Area
         written[Window.around(label.corners, 2).within(frame_of(written)).slices] = 1
     hidden = cv2.dilate(maps.masks["node"].view(np.uint8) | written, np.ones((5, 5), np.uint8))
     found: list[Area] = []
-    for drawn in (maps.masks["line"], (contrast(maps.pixels) > INK_LEVELS) > (written | maps.masks["node"])):
-        level = Sides.level_in(drawn.view(np.uint8), hidden, em)
-        upright = Sides.level_in(np.ascontiguousarray(drawn.T).view(np.uint8), hidden.T, em)
+    inked = (maps.ranges > INK_LEVELS) > written
+    # Closing the gaps between dashes also joins sides that stand close, so solid lines are tried without that.
+    masks = (maps.masks["line"], DASH_GAP_EM), (inked > maps.masks["node"], DASH_GAP_EM), (inked, 0.0)
+    sides = []
+    for mask, gap in masks:
+        rows, columns = mask.view(np.uint8), cv2.transpose(mask.view(np.uint8))
+        sides.append((Sides.level_in(rows, hidden, gap, em), Sides.level_in(columns, hidden.T, gap, em)))
+    for level, upright in sides:
         for area in _closed(level, upright, CORNER_EM * em):
             is_new = all(max(map(abs, np.subtract(area, other))) > THICKEST_PX for other in found)
-            if is_new and not _is_parted(area, level, upright) and not _may_be_edges(area, maps):
+            if is_new and not any(_is_parted(area, *pair) for pair in sides) and not _may_be_edges(area, maps):
                 found.append(area)
     return found
 

@@ -18,10 +18,11 @@ from derender.scene.base import Array, Colour
 from derender.scene.boxes import gap_to
 from derender.scene.model import Text
 from derender.vision.diagram.areas import Area
+from derender.vision.diagram.badges import Badge
 from derender.vision.diagram.labels import Label
 from derender.vision.diagram.maps import Maps
 from derender.vision.documents.lettering import Lettering
-from derender.vision.pixels import Window, frame_of, grow, lookup, quantile
+from derender.vision.pixels import Window, components, frame_of, grow, lookup, quantile
 from derender.vision.text.glyphs import Glyph, locate
 from derender.vision.text.recogniser import STRIP_HEIGHT_PX, Character, load_recogniser
 from derender.vision.text.spelling import SAME_IN_BOTH_CASES, settle, sureness
@@ -31,58 +32,100 @@ ABOVE_EM, BELOW_EM = 0.66, 0.54  # how far ascenders and descenders reach from t
 CAPITAL_EM = 0.68
 SPILL_EM = 0.25  # how far ink may run past a band's ends
 STRIP_EM_PX = 32
+INNER_ROWS = round((ABOVE_EM + BELOW_EM) / 2 * STRIP_EM_PX)  # of a strip, to each side of its middle
 SQUEEZE = 0.75  # time goes with width, and narrow type reads as well as wide
 LONGEST_STRIP_PX = 4000
 OTHER_HUE_LEVELS = 22
 CRUMBS = frozenset("'`’‘,~|⁻_´¡")  # what the rest of a line reads as
-FROM_A_LINE = re.compile(r'[\\À-ÿ]|^-\d|^[^"]*"[^"]*$')  # and what it may: an accent, a minus or one quote
+FROM_A_LINE = re.compile(r'\\|^-\d|^[^"]*"[^"]*$')  # and what it may: a backslash, a minus or one quote
+ACCENTED = re.compile("[À-ÿ]")  # or an accent, where it is
+RING_PX = 1.8  # half the width of a badge's outline, with its blur
+BORDER_EM, BORDER_LEVELS = 0.4, 60  # how far a line's band may overrun its node's border, and the faintest border
+THICKER = 1.25  # ink that is this much thicker than any stroke of the other letters is an arrowhead
 DOUBTFUL = 0.6
 ZERO_FOR_O = re.compile(r"(?<!\S)0(?=(?!x)[a-z]{3})")  # a typewriter's O is as narrow as a zero
 LONE_LETTER = re.compile(rf"(?i)(?<!\w)[{SAME_IN_BOTH_CASES}](?!\w)")  # only its height tells its case
 
 
-def read_label(pixels: Array, maps: Maps, label: Label, ocr_model: Path | None) -> Text:
-    """In the picture's coordinates. Its text is empty if nothing could be read."""
+def read_label(
+    pixels: Array, maps: Maps, label: Label, ocr_model: Path | None, badge: Badge | None = None, accented: bool = True
+) -> Text:
+    """In the picture's coordinates. Its text is empty if nothing could be read.
+
+    `badge` is the circle round it, and `accented` says whether the diagram's language may have accents.
+    """
     centre, length, em = complex(maps.place(label.centre)), label.length / maps.scale, label.em / maps.scale
     along = min(STRIP_EM_PX / em * (SQUEEZE if length > 4 * em else 1), LONGEST_STRIP_PX / length)
     strip, foreign, colour = _strip(pixels, centre, complex(length, em), label.heading, along)
-    whole = strip.copy()
-    crossed = _clear_lines(strip, foreign, maps, label, along / maps.scale)
+    places = _places(strip, label, along / maps.scale)
+    _clear_borders(strip, places, label)
+    if badge:
+        strip[badge.beyond(label.centre + places * label.heading) > -RING_PX] = 0
+    whole, lined = strip.copy(), lookup(maps.masks["line"], label.centre + places * label.heading, 0).astype(bool)
+    if crossed := bool(lined.any()) and not badge:  # A badge covers its line.
+        _clear_lines(strip, foreign, lined, places, label)
     characters = list(load_recogniser(ocr_model).read(strip))
     for end in (0, -1) if crossed else ():
         if len(characters) > 1 and characters[end].text in CRUMBS:
             del characters[end]
     if crossed:
         characters = [
-            _unaccented(one, maps, label, (one.place - strip.shape[1] / 2) * maps.scale / along) for one in characters
+            _unaccented(one, maps, label, (one.place - strip.shape[1] / 2) * maps.scale / along, accented)
+            for one in characters
         ]
     letters: Sequence[Character | Glyph] = characters
     if LONE_LETTER.search("".join(character.text for character in characters)):
         letters = settle(locate(strip, characters), along * em / STRIP_EM_PX, CAPITAL_EM * STRIP_EM_PX)
     odds = [sureness(one) if isinstance(one, Glyph) else one.probability for one in letters if one.text != " "] or [0.0]
     text, confidence = " ".join("".join(one.text for one in letters).split()), min(1.0, (fmean(odds) + min(odds)) / 2)
-    text = ZERO_FOR_O.sub("O", text)
+    text = ZERO_FOR_O.sub("O", unicodedata.normalize("NFKC", text) if badge else text)
     if crossed:
         text = re.sub(r"^(\w+)\.$", r"\1", _with_descenders(text, whole, ocr_model))
-        confidence = min(confidence, DOUBTFUL if FROM_A_LINE.search(text) or _is_under_a_mark(maps, label) else 1)
+        touched = np.flatnonzero(lined.any(axis=0))
+        accents = [one.place for one in characters if ACCENTED.search(one.text)]
+        spoilt = FROM_A_LINE.search(text) or any(np.abs(touched - place).min() < 0.6 * along * em for place in accents)
+        hidden = _is_under_a_mark(whole, _marked(places, maps, label), text, ocr_model)
+        confidence = min(confidence, DOUBTFUL if spoilt or hidden else 1)
     return _as_text(maps, label, text, colour, confidence)
 
 
-def _unaccented(character: Character, maps: Maps, label: Label, offset: float) -> Character:
+def _unaccented(character: Character, maps: Maps, label: Label, offset: float, accented: bool) -> Character:
     """The plain letter, if a line comes down on it. Whether that hides a true accent is then in doubt."""
     plain = unicodedata.normalize("NFD", character.text)[:1]
     over = offset + label.em * (np.linspace(-0.4, 0.4, 9) - 1j * np.linspace(0.5, 1.2, 6)[:, None])
     lined = lookup(maps.masks["line"], label.centre + label.heading * over, 0).astype(bool)
     if plain == character.text or not plain.isascii() or lined.any(axis=1).mean() < 0.6:
         return character
-    return replace(character, options=((plain, min(character.probability, DOUBTFUL / 2)), *character.options))
+    either = sum(odds for text, odds in character.options if unicodedata.normalize("NFD", text)[:1] == plain)
+    return replace(character, options=((plain, min(either, DOUBTFUL / 2 if accented else 1)), *character.options))
 
 
-def _is_under_a_mark(maps: Maps, label: Label) -> bool:
-    """An arrowhead on the middle of a line hides a letter or two."""
+def _marked(places: Array, maps: Maps, label: Label) -> Array:
+    """The strip's columns at which the network sees an arrowhead, or the stretch behind one, amid the letters."""
     middle = label.centre + label.heading * np.arange(-label.length / 2 + label.em, label.length / 2 - label.em)
     lined = middle[lookup(maps.masks["line"], middle, 0).astype(bool)]
-    return bool(len(lined) and maps.marks(lined)[0].min() < 0.3)
+    marked = ((lined[maps.marks(lined)[0] < 0.3] - label.centre) / label.heading).real
+    return np.asarray((np.abs(places[0].real[:, None] - marked) < 0.3 * label.em).any(axis=1))
+
+
+def _is_under_a_mark(whole: Array, marked: Array, text: str, ocr_model: Path | None) -> bool:
+    """Whether an arrowhead may hide a letter: the ink is thick there, or read otherwise with its lines in."""
+    if not marked.any():
+        return False
+    depths = cv2.distanceTransform((whole > 128).view(np.uint8), cv2.DIST_L2, 5).max(axis=0)
+    if depths[marked].max() > THICKER * depths[~marked].max(initial=0):
+        return True
+    return "".join(character.text for character in load_recogniser(ocr_model).read(whole)).split() != text.split()
+
+
+def is_ellipsis(maps: Maps, label: Label) -> bool:
+    """Whether all the ink about the label is three dots in a row, which the recogniser does not read."""
+    window = Window.around(np.array([label.centre]), 0.9 * label.em).within(frame_of(maps.pixels))
+    grey = cv2.cvtColor(maps.pixels[window.slices], cv2.COLOR_RGB2GRAY)
+    ink = np.abs(grey - np.median(grey))
+    dots = components(ink > max(BORDER_LEVELS / 2, ink.max() / 2))[1]
+    small = all(max(dot.shape) < 0.35 * label.em for dot in dots)
+    return len(dots) == 3 and small and bool(np.ptp([dot.y0 for dot in dots]) <= 1)
 
 
 def own_label(lettering: Lettering, maps: Maps, label: Label) -> Text | None:
@@ -117,16 +160,26 @@ def _with_descenders(text: str, whole: Array, ocr_model: Path | None) -> str:
     return before[at : at + len(text)] if at >= 0 else text
 
 
-def _clear_lines(strip: Array, foreign: Array, maps: Maps, label: Label, along: float) -> bool:
-    """Rub out lines, which would read as accents or letters, but not where they may hide a letter. Were there any?"""
+def _places(strip: Array, label: Label, along: float) -> Array:
+    """Where each pixel of the strip is from the label's centre, along and across it, in the pixels of the maps."""
     xs, ys = ((np.arange(side) + 0.5 - side / 2) for side in strip.shape[::-1])
-    xs, ys = xs / along, ys[:, None] / STRIP_EM_PX - 0.06
-    lined = lookup(maps.masks["line"], label.centre + (xs + 1j * ys * label.em) * label.heading, 0).astype(bool)
-    if not lined.any():
-        return False
-    lettered = (np.abs(xs) < label.length / 2 - 0.1 * label.em) & (ys > -0.5) & (ys < 0.3)
+    return np.asarray(xs / along + 1j * label.em * (ys[:, None] / STRIP_EM_PX - 0.06))
+
+
+def _clear_borders(strip: Array, places: Array, label: Label) -> None:
+    """Rub out a node's border at either end, which would read as a bracket. It is taller than any letter."""
+    xs, reach = places[0].real, label.length / 2 - BORDER_EM * label.em
+    rows = strip[STRIP_HEIGHT_PX // 2 - INNER_ROWS : STRIP_HEIGHT_PX // 2 + INNER_ROWS]
+    tall = np.abs(xs) > max(reach, 0.3 * label.em)
+    tall &= rows.min(axis=0) > BORDER_LEVELS
+    strip[:, np.convolve(tall, np.ones(3), "same") > 0] = 0
+
+
+def _clear_lines(strip: Array, foreign: Array, lined: Array, places: Array, label: Label) -> None:
+    """Rub out lines, which would read as accents or letters, but not where they may hide a letter."""
+    xs, ys = places.real / label.em, places.imag / label.em
+    lettered = (np.abs(xs) < label.length / label.em / 2 - 0.1) & (ys > -0.5) & (ys < 0.3)
     strip[grow(lined, 2) & (foreign | ~lettered)] = 0
-    return True
 
 
 def _strip(
@@ -148,10 +201,7 @@ def _strip(
     matrix = np.array([[x.real, y.real, first.real], [x.imag, y.imag, first.imag]])
     flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
     level = cv2.warpAffine(patch, matrix, (width, STRIP_HEIGHT_PX), flags=flags, borderMode=cv2.BORDER_REPLICATE)
-    rows, margin = (
-        round((ABOVE_EM + BELOW_EM) / 2 * STRIP_EM_PX),
-        int((width - (length + 2 * SPILL_EM * em) * along) / 2),
-    )
+    rows, margin = INNER_ROWS, int((width - (length + 2 * SPILL_EM * em) * along) / 2)
     inner = slice(STRIP_HEIGHT_PX // 2 - rows, STRIP_HEIGHT_PX // 2 + rows), slice(margin, width - margin)
     colours = level[inner].astype(np.float32)
     ground = np.array([median(channel) for channel in colours[::3, ::5].reshape(-1, 3).T.tolist()], np.float32)

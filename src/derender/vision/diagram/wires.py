@@ -12,6 +12,7 @@ import numpy as np
 
 from derender.scene.base import Array
 from derender.vision.diagram.areas import Area
+from derender.vision.diagram.badges import Badge
 from derender.vision.diagram.bodies import Body
 from derender.vision.diagram.following import follow_ink
 from derender.vision.diagram.labels import Label
@@ -77,8 +78,13 @@ def meetings(wires: Sequence[Wire]) -> dict[int, list[End]]:
     return found
 
 
-def find_wires(maps: Maps, near: Nearness, labels: Sequence[Label], branches: Array, em: float) -> list[Wire]:
+def find_wires(
+    maps: Maps, near: Nearness, labels: Sequence[Label], branches: Array, steps: Sequence[Badge], em: float
+) -> list[Wire]:
+    """The rings of `steps` are no lines. An edge that runs under one is mended, as under any label."""
     mask = (_with_branches(maps, near, branches, em) > near.covered).view(np.uint8)
+    for centre, radius in steps:
+        cv2.circle(mask, (int(centre.real), int(centre.imag)), round(radius + CLEARANCE_PX), 0, cv2.FILLED)
     mask[[0, -1]] = mask[:, [0, -1]] = 0
     _fill_pinholes(mask)
     wires = _traced(mask, near)
@@ -113,12 +119,12 @@ def _traced(mask: Array, near: Nearness) -> list[Wire]:
     stretches = [points for points, _ in chains(skeleton.copy())]
     for points in stretches:
         skeleton[points.imag.astype(int), points.real.astype(int)] = 0
-    total, junctions = cv2.connectedComponents(skeleton)
+    total, crossings = cv2.connectedComponents(skeleton)
     fresh = count(total)
 
     def knot(tip: complex) -> int:
         x, y = int(tip.real), int(tip.imag)
-        number = int(junctions[y - 1 : y + 2, x - 1 : x + 2].max())
+        number = int(crossings[y - 1 : y + 2, x - 1 : x + 2].max())
         return number if number and not near.nearest(tip, TOUCH_PX) else next(fresh)
 
     wires = [Wire(points, [knot(points[0]), knot(points[-1])]) for points in stretches]

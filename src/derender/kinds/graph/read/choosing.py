@@ -32,7 +32,7 @@ def choose_reading(evidence: Evidence) -> Choice:
         return first if isinstance(second.found, Problem) else second
     nodes = second.found.figure.structure.nodes
     has_icons = sum(node.shape == "icon" for node in nodes) > ICONS * len(nodes)
-    return second if has_icons or len(second.found.problems) < len(first.found.problems) else first
+    return second if has_icons or len(second.found.problems) <= len(first.found.problems) else first
 
 
 def _read(diagram: Diagram, evidence: Evidence) -> Choice:
@@ -41,4 +41,8 @@ def _read(diagram: Diagram, evidence: Evidence) -> Choice:
 
 def _is_settled(found: Finding[Graph] | Problem) -> bool:
     """The first network reads the marks and the dashes of classes and entities better, problems or not."""
-    return isinstance(found, Finding) and (not found.problems or found.figure.structure.notation in ("class", "er"))
+    if not isinstance(found, Finding):
+        return False
+    graph = found.figure.structure
+    has_members = sum(bool(node.text and node.members) for node in graph.nodes) > len(graph.nodes) / 2
+    return not found.problems or (graph.notation in ("class", "er") and has_members)

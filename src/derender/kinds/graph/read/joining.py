@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from itertools import combinations
 
 import cv2
 import numpy as np
 
+from derender.kinds.graph.read.direction import head_last
 from derender.kinds.graph.read.draft import Arc, Draft, Thing
-from derender.kinds.graph.structure import ARROWS
 from derender.scene.base import Array
 from derender.vision.diagram.areas import Area
-from derender.vision.diagram.barbs import barbed_end
 from derender.vision.diagram.bodies import ROUND
 from derender.vision.diagram.diagram import Diagram
-from derender.vision.diagram.links import Link, flow_along, mark_odds
+from derender.vision.diagram.links import SAME_LINE_PX, Link
 from derender.vision.pixels import Window, contrast, frame_of, grow, lookup, runs
 
 DOT_LEVELS, FAINT_LEVELS = 60, 10
@@ -27,13 +26,7 @@ LEAST_DOTTED = 0.45  # the share of a dotted line that has ink within two pixels
 GHOST_EM = 0.9  # a gap between dashes is shorter
 CUT_EM = 1.5  # between the two ends of an edge that a frame or a speck has cut
 BEND_EM, MOST_HALVES = 2.5, 40  # the longest stretch of a loop that the map may lose, and the halves that are tried
-FAINT_ARROW, MOST_BARBED = 0.12, 300
 SCRAP_EM = 2.5  # a loose line that is shorter is left to the check of the ink
-# Of an edge's two marks, the later in this list is its head.
-HEADS = (
-    "none", "circle", "dot", "cross", "one", "zero_or_one", "one_or_many", "zero_or_many", "diamond",
-    "filled_diamond", "circle_plus", *ARROWS,
-)  # fmt: skip
 
 
 Landing = Callable[[Draft, Array], Thing | None]  # The points start from the end in question.
@@ -60,14 +53,41 @@ def join(draft: Draft, landing: Landing, further: Landing | None = None) -> None
     for link, ends in landed.items():
         for end, way in enumerate((link.points, link.points[::-1])):
             ends[end] = ends[end] or (further(draft, way) if further else None)
+    loose = []
     for link, (source, target) in landed.items():
-        if source and target and _is_seam(draft, link, source, target):
+        if source and target and (_is_seam(draft, link, source, target) or _is_lettering(draft, link, landed)):
             continue
         if source and target and not (source is target and _is_no_loop(draft, link, source)):
             _add(draft, link, source, target)
-        elif _outside_texts(draft, link.points) > SCRAP_EM * draft.em:
+        else:
+            loose.append(link)
+    for link in loose:
+        if _outside_texts(draft, _unclaimed(draft, link.points)) > SCRAP_EM * draft.em:
             message = "A line does not end at a node. If it is an edge, give it as a hint."
             draft.doubt("dangling_edge", message, Area.around(link.points))
+
+
+def _unclaimed(draft: Draft, points: Array) -> Array:
+    """The points of a line that lie on no edge, and on no node's outline."""
+    around = Area.around(points)
+    for body in (node.body for node in draft.nodes if node.body and node.area.gap(around) < SAME_LINE_PX):
+        points = points[[body.beyond(point) > SAME_LINE_PX for point in points.tolist()]]
+    for arc in (arc for arc in draft.arcs if Area.around(arc.points).gap(around) < 1):
+        points = points[np.abs(points[:, None] - arc.points[::2]).min(axis=1) > 2]
+    return points
+
+
+def _is_lettering(draft: Draft, link: Link, links: Iterable[Link]) -> bool:
+    """Whether it is a branch of another edge with no head of its own, and only runs through a caption."""
+    tips = link.points[[0, -1]]
+    others = [one for one in links if one is not link and np.abs(one.points[[0, -1], None] - tips).min() < 1]
+    if not others or any(mark != "none" for mark in link.marks):
+        return False
+    own = link.points[
+        np.abs(link.points[:, None] - np.concatenate([one.points[::2] for one in others])).min(axis=1) > 2
+    ]
+    plain = all(one.marks == link.marks for one in others)
+    return not plain and _outside_texts(draft, own) < min(len(own) / 2, 1.5 * draft.em)
 
 
 def _is_seam(draft: Draft, link: Link, source: Thing, target: Thing) -> bool:
@@ -150,6 +170,8 @@ def _is_bridged(draft: Draft, out: Array, back: Array) -> bool:
 
 def _outside_texts(draft: Draft, points: Array) -> int:
     """The map may take the edge of a label's plate for a line."""
+    if not len(points):
+        return 0
     around = Area.around(points)
     near = [label.area.beyond(points) < 0.3 * draft.em for label in draft.diagram.labels if label.area.gap(around) < 1]
     return len(points) - int(np.count_nonzero(np.any(near, axis=0)))
@@ -205,16 +227,31 @@ def splice(draft: Draft) -> None:
                 first.marks = [second.marks[0], first.marks[1]] if ends == ["none", "none"] else ends
                 first.dashed = first.dashed or second.dashed
                 draft.arcs.remove(second)
-                _head_last(first)
+                head_last(first)
 
 
 def _is_label(draft: Draft, thing: Thing) -> bool:
-    """Bare text at which a line ends with no head, and an arrow begins, is the label of the one edge that they are."""
+    """Bare text at which a line ends with no head, and an arrow begins, is the label of the one edge that they are.
+
+    So is the only bare text among outlined nodes, if two arrows begin at it.
+    """
     ends = [(arc, end) for arc in draft.arcs for end, owner in enumerate((arc.source, arc.target)) if owner is thing]
     headed = sum(arc.marks[1 - end] != "none" for arc, end in ends)
-    return (
-        thing.shape == "text" and len(ends) == 2 and headed == 1 and all(arc.marks[end] == "none" for arc, end in ends)
-    )
+    bare = thing.shape == "text" or _is_step(draft, thing)
+    if not (bare and len(ends) == 2 and all(arc.marks[end] == "none" for arc, end in ends)):
+        return False
+    outlined = all(node.shape != "text" for node in draft.nodes if node is not thing)
+    return headed == 1 or (headed == 2 and outlined and len(draft.nodes) > 3)
+
+
+def _is_step(draft: Draft, thing: Thing) -> bool:
+    """Whether it is a number in a badge, among nodes of other shapes."""
+    badges = draft.diagram.badges.values() if thing.body else ()
+    if not any(
+        abs(one.centre - thing.area.centre) + abs(one.radius - thing.area.width / 2) < 0.6 * draft.em for one in badges
+    ):
+        return False
+    return sum(node.shape not in ROUND for node in draft.nodes) > max(1, len(draft.nodes) / 3)
 
 
 def _facing(draft: Draft, thing: Thing, passed: bool) -> tuple[Arc, Arc] | None:
@@ -233,9 +270,13 @@ def _facing(draft: Draft, thing: Thing, passed: bool) -> tuple[Arc, Arc] | None:
         straight = (steps[0] * steps[1].conjugate()).real < -0.7 * abs(steps[0] * steps[1])
         if not passed and not (straight and _is_grazing(draft, thing, one, other)):
             continue
-        cut = passed and straight and abs(one[0] - other[0]) < CUT_EM * draft.em
+        gap = one[0] - other[0]
+        in_line = abs((gap * steps[0].conjugate()).imag) < 0.3 * draft.em * abs(steps[0])
+        cut = passed and straight and abs(gap) < CUT_EM * draft.em * (2 if in_line else 1)
         unmarked = first.marks[a] == second.marks[b] == "none" or (passed and not thing.is_frame)
-        labelled = not passed or thing.shape == "text" or _at_one_label(draft, one[0], other[0])
+        labelled = (
+            not passed or thing.shape == "text" or _is_step(draft, thing) or _at_one_label(draft, one[0], other[0])
+        )
         if first is not second and (cut or (unmarked and labelled)):
             for arc in [first] * (a == 0) + [second] * (b == 1):
                 arc.turn()
@@ -250,45 +291,18 @@ def _is_grazing(draft: Draft, thing: Thing, one: Array, other: Array) -> bool:
     return bool(level and np.abs(thing.area.beyond(between)).max() < 0.4 * draft.em)
 
 
-def _head_last(arc: Arc) -> None:
-    if HEADS.index(arc.marks[0]) > HEADS.index(arc.marks[1]):
-        arc.turn()
-
-
-def point_the_rest(draft: Draft) -> None:
-    """Where many edges have an arrow, one with some sign of an arrow has one too. The check still judges it."""
-    _point_by_barbs(draft)
-    plain, maps = [arc for arc in draft.arcs if arc.marks[1] == "none"], draft.diagram.maps
-    for arc in plain if len(plain) <= 0.6 * len(draft.arcs) else ():
-        tail, head = (1 - float(mark_odds(way, maps)[0]) for way in (arc.points, arc.points[::-1]))
-        sign = head - tail + float(flow_along(arc.points, maps).mean())
-        if abs(sign) > FAINT_ARROW:
-            if sign < 0:
-                arc.turn()
-            arc.marks[1] = "arrow"
-
-
-def _point_by_barbs(draft: Draft) -> None:
-    """One end in ten of plain lines seems barbed, so most must be."""
-    plain = [arc for arc in draft.arcs if arc.marks[1] == "none"][:MOST_BARBED]
-    barbed = {arc: end for arc in plain if (end := barbed_end(arc.points, draft.diagram.maps))}
-    for arc, end in barbed.items() if len(barbed) > 1 and len(plain) - len(barbed) < 0.4 * len(draft.arcs) else ():
-        if end < 0:
-            arc.turn()
-        arc.marks[1] = "open_arrow"
-
-
 def _is_same(draft: Draft, arc: Arc, other: Arc) -> bool:
-    """Where wide branches fork, their middle line can part and meet again, which gives one edge twice."""
-    if {arc.source, arc.target} != {other.source, other.target} or {*arc.marks, *other.marks} != {"none"}:
+    """A line can part and meet again, at a wide fork or round an arrowhead, which gives one edge twice."""
+    plain = {*arc.marks, *other.marks} == {"none"}
+    if {arc.source, arc.target} != {other.source, other.target} or not (plain or arc.source is other.source):
         return False
     apart = np.abs(arc.points[::3, None] - other.points[::3]).min(axis=1)
-    return bool(np.mean(apart < 3) > 0.5 and apart.max() < draft.em)
+    return bool(np.mean(apart < 3) > (0.5 if plain else 0.75) and apart.max() < (1 if plain else 1.5) * draft.em)
 
 
 def _add(draft: Draft, link: Link, source: Thing, target: Thing) -> None:
     arc = Arc(link.points, source, target, list(link.marks), link.dashed)
-    _head_last(arc)
+    head_last(arc)
     if any(_is_same(draft, arc, other) for other in draft.arcs):
         return
     draft.arcs.append(arc)
@@ -377,9 +391,13 @@ def _dot_ahead(draft: Draft, way: Array) -> Thing | None:
 
 
 def drop_bare_texts(draft: Draft) -> None:
-    """Text with neither outline nor edge is a caption or a title."""
+    """Text with no edge is a caption or a title if it has no outline, and an edge's if it is a step's number."""
     ends = {end for arc in draft.arcs for end in (arc.source, arc.target)}
-    draft.things = [one for one in draft.things if one in ends or not (one.shape == "text" or _is_unwalled(draft, one))]
+    draft.things = [
+        one
+        for one in draft.things
+        if one in ends or not (one.shape == "text" or _is_unwalled(draft, one) or _is_step(draft, one))
+    ]
 
 
 def _is_unwalled(draft: Draft, thing: Thing) -> bool:

@@ -6,6 +6,7 @@ import numpy as np
 
 from derender.kinds.base import Figure, Finding, judged
 from derender.kinds.graph.hints import GraphHints
+from derender.kinds.graph.read.direction import point_the_rest
 from derender.kinds.graph.read.draft import Arc, Draft
 from derender.kinds.graph.read.finish import Finisher
 from derender.kinds.graph.read.hinted import hint_edges, hint_labels
@@ -17,7 +18,6 @@ from derender.kinds.graph.read.joining import (
     join,
     nearest_thing,
     nest,
-    point_the_rest,
     splice,
 )
 from derender.kinds.graph.read.notations import NAMERS, tell_notation

@@ -10,14 +10,18 @@ from statistics import fmean
 import numpy as np
 
 from derender.kinds.graph.read.draft import Arc, Draft, Thing
+from derender.kinds.graph.verify import LABEL_EM, LOGO_EM
 from derender.scene.matching import assign
 from derender.vision.diagram.areas import Area
 from derender.vision.diagram.classes import ROLES
 from derender.vision.diagram.labels import Label
+from derender.vision.diagram.transcribe import is_ellipsis
+from derender.vision.pixels import lookup
 
 LINE_PITCH_EM = 1.75  # the most from one line of a block to the next
 # Costs are in ems of distance. A role that the network doubts costs DOUBT for each factor of e.
 DOUBT, DEAREST, SECOND_TEXT, NOTE = 0.5, 6.0, 2.0, 3.5
+UNNAMED = 1.5  # and a gateway that asks nothing seldom has a name
 MOST_BLANKS, SURE_LETTER = 100, 0.8
 LID_EM = 0.45  # by which a cylinder's lid lowers its text
 UNPLACED = 0.3  # text that is this little like a title is a fault if it belongs to nothing
@@ -33,6 +37,10 @@ CAPTIONED = (
     "actor",
     "icon",
 )
+UNWRITTEN = ("dot", "bullseye", "point", "actor", "icon", "table")
+CORNER_EM = 2.0  # from a frame's corner to a name that stands in it
+REMARK_EM = 2.0  # from a node to a remark on it
+ANSWER = re.compile(r"(?i)yes|no|true|false")  # is a branch's, and a question is its decision's
 MULTIPLICITY = re.compile(r"(\d+|[*nNmM])(\s?\.{2,3}\s?(\d+|[*nNmM]))?")
 
 Block = list[Label]
@@ -43,7 +51,7 @@ def place_texts(draft: Draft) -> None:
     for label in (label for label in draft.diagram.labels if label in texts and texts[label].text):
         if owner := _holder(draft, label):
             owner.labels.append(label)
-        else:
+        elif not _is_on_logo(draft, label):
             free.append(label)
     for thing in draft.things:
         thing.labels = [label for label in thing.labels if not _is_sign(draft, thing, label)]
@@ -77,24 +85,40 @@ def _assign(draft: Draft, blocks: list[Block]) -> set[int]:
 
 
 def read_blanks(draft: Draft) -> None:
-    """The map takes a lone letter for a sign, so a node that seems blank is read once more."""
-    for node in draft.nodes[:MOST_BLANKS]:
-        if not node.text and node.shape not in ("dot", "bullseye", "point", "actor", "icon", "table"):
-            for drop in (0, LID_EM):
-                centre, length = node.area.centre + 1j * drop * draft.em, min(0.4 * node.area.width, draft.em)
-                label = Label(centre, length, draft.em, 1, dict.fromkeys(ROLES, 0.0))
-                text = draft.diagram.read(label)
-                if text.text.isascii() and text.text.isalnum() and text.confidence > SURE_LETTER:
-                    draft.diagram.texts[label] = text
-                    node.labels, node.text = [label], text.text
-                    break
+    """The map takes a lone letter or an ellipsis for a sign, so a node that seems blank is read once more."""
+    blanks = (node for node in draft.nodes[:MOST_BLANKS] if not node.text and node.shape not in UNWRITTEN)
+    for node in blanks:
+        for drop in (0, LID_EM):
+            centre, length = node.area.centre + 1j * drop * draft.em, min(0.4 * node.area.width, draft.em)
+            label = Label(centre, length, draft.em, 1, dict.fromkeys(ROLES, 0.0))
+            text = draft.diagram.read(label)
+            if is_ellipsis(draft.diagram.maps, label):
+                text = text.model_copy(update={"text": "...", "confidence": 1.0})
+            elif not (text.text.isascii() and text.text.isalnum() and text.confidence > SURE_LETTER):
+                continue
+            draft.diagram.texts[label] = text
+            node.labels, node.text = [label], text.text
+            break
 
 
 def doubt_strays(draft: Draft) -> None:
     for block in draft.notes:
-        if _odds(block, "other") < UNPLACED:
+        worded = any(character.isalnum() for character in draft.words(block))
+        if worded and _odds(block, "other") < UNPLACED and not _is_remark(draft, block):
             message = f'The text "{draft.words(block)}" belongs to no node, edge or group.'
             draft.doubt("unplaced_text", message, Area.joining(label.area for label in block))
+
+
+def _is_remark(draft: Draft, block: Block) -> bool:
+    """Whether it stands apart, beside a node that has its name inside it, and by no edge."""
+    area = Area.joining(label.area for label in block)
+    others = (label for label in draft.diagram.labels if label not in block)
+    if any(label.area.gap(area) < 0.7 * draft.em for label in others):
+        return False
+    named = [node for node in draft.nodes if node.labels and all(node.area.holds(one.area, 2) for one in node.labels)]
+    beside = [node for node in draft.nodes if node.area.gap(area) < REMARK_EM * draft.em]
+    by_edge = any(area.beyond(arc.points).min() < LABEL_EM * draft.em for arc in draft.arcs)
+    return bool(beside) and set(beside) <= set(named) and not by_edge
 
 
 def _holder(draft: Draft, label: Label) -> Thing | None:
@@ -104,6 +128,14 @@ def _holder(draft: Draft, label: Label) -> Thing | None:
     if label.roles["node"] < 0.2:
         holders = [thing for thing in holders if thing.area.holds(label.area) and thing.shape not in CAPTIONED]
     return min(holders, key=lambda thing: thing.area.extent, default=None)
+
+
+def _is_on_logo(draft: Draft, label: Label) -> bool:
+    """The icon in a container's corner may read as one character, beside its name."""
+    corners = (thing.area.low for thing in draft.things if thing.is_frame)
+    rooms = (Area(corner, corner + LOGO_EM / 2 * draft.em * (1 + 1j)) for corner in corners)
+    lone = len(draft.diagram.texts[label].text) == 1 and label.role != "group"
+    return lone and any(room.holds(label.area) for room in rooms)
 
 
 def _is_sign(draft: Draft, thing: Thing, label: Label) -> bool:
@@ -120,14 +152,18 @@ def _odds(block: Block, role: str) -> float:
 
 
 def _blocks(labels: list[Label], draft: Draft) -> list[Block]:
-    """Lines that follow each other, centred or flush left, and that have the same role."""
+    """Lines that follow each other, centred or flush at one side, and that have the same role."""
     blocks: list[Block] = []
+    texts = draft.diagram.texts
     for label in sorted(labels, key=lambda label: (label.centre / label.heading).imag):
         for block in reversed(blocks[-40:]):
             last = block[-1]
             step = (label.centre - last.centre) / last.heading
-            flush = min(abs(step.real), abs(step.real - (label.length - last.length) / 2)) < 0.9 * last.em
+            overhang = (label.length - last.length) / 2
+            sides = (0, overhang, -overhang) if label.role == last.role == "edge" else (0, overhang)
+            flush = min(abs(step.real - side) for side in sides) < 0.9 * last.em
             alike = sum(min(label.roles[role], last.roles[role]) for role in label.roles) > 0.15
+            alike &= not (len(block) == 1 and ANSWER.fullmatch(texts[last].text) and abs(step.real) > 0.3 * last.em)
             if (
                 abs(label.heading - last.heading) < 0.1
                 and 0.5 < step.imag / last.em < LINE_PITCH_EM
@@ -150,18 +186,17 @@ def _is_parted(draft: Draft, upper: Label, lower: Label) -> bool:
     across = between[:, None] + 1j * upper.heading * np.linspace(-0.5, 0.5, 9) * abs(
         ((lower.centre - upper.centre) / upper.heading).imag
     )
-    mask = draft.diagram.maps.masks["line"]
-    return bool(
-        mask[across.imag.astype(int).clip(0, len(mask) - 1), across.real.astype(int).clip(0, mask.shape[1] - 1)]
-        .any(axis=1)
-        .all()
-    )
+    return bool(lookup(draft.diagram.maps.masks["line"], across, 0).any(axis=1).all())
 
 
 def _offers(draft: Draft, block: Block) -> Iterator[tuple[Thing | Arc, float]]:
     area, em = Area.joining(label.area for label in block), draft.em
 
+    words = draft.words(block)
+
     def doubt(*roles: str) -> float:
+        if ANSWER.fullmatch(words):
+            return 0 if "edge" in roles else NOTE
         return -DOUBT * math.log(sum(_odds(block, role) for role in roles) + 0.005)
 
     for thing in draft.things:
@@ -176,15 +211,21 @@ def _offers(draft: Draft, block: Block) -> Iterator[tuple[Thing | Arc, float]]:
                 cost = 0.5 * depth / em + doubt("group") + 0.5 * (thing.area.beyond(area.centre) > 0)
                 # A name at the middle of the top is the frame's, though an edge runs through it.
                 headed = 0 < inside.imag < em and abs((area.centre - thing.area.centre).real) < 0.3 * em
-                yield thing, min(cost, 0.15) if headed else cost
+                cornered = thing.area.holds(area) and np.abs(thing.area.corners - area.corners).min() < CORNER_EM * em
+                yield thing, min(cost, 0.15 if headed else SECOND_TEXT if cornered else math.inf)
         elif not thing.labels and (gap := thing.area.gap(area) / em) < DEAREST:
             off = area.centre - thing.area.centre
             skew = min(abs(off.real), abs(off.imag) + em, 3 * em) / em
-            yield thing, max(gap, 0) + 0.3 * skew + doubt("caption", "node") + 1.5 * (thing.shape not in CAPTIONED)
-    for arc in draft.arcs:
-        points = arc.points[::2]
-        if (gap := float(area.beyond(points).min()) / em) < DEAREST:
-            middle = float(np.abs(points - area.centre).min()) / em
+            role = 0 if thing.shape == "diamond" and words.endswith("?") else doubt("caption", "node")
+            role += UNNAMED * (thing.shape == "diamond" and thing.symbol in ("plus", "pentagon"))
+            yield thing, max(gap, 0) + 0.3 * skew + role + 1.5 * (thing.shape not in CAPTIONED)
+    reach = DEAREST if _odds(block, "edge") > 0.5 else LABEL_EM
+    gaps = {arc: float(area.beyond(arc.points[::2]).min()) / em for arc in draft.arcs}
+    if LABEL_EM < min(gaps.values(), default=0) < reach and _is_remark(draft, block):
+        return
+    for arc, gap in gaps.items():
+        if gap < reach:
+            middle = float(np.abs(arc.points[::2] - area.centre).min()) / em
             yield arc, max(gap, 0) + 0.25 * min(middle, 3) + doubt("edge") + 0.2
 
 
