@@ -51,6 +51,9 @@ def test_training_goes_on_from_the_shipped_weights(name, tmp_path):
     fresh, kept = (validate(recipe, one, 4, 4) for one in (recipe.network().eval(), network))
     score = {"layout": "text", "markers": "density", "columns": "bar"}.get(name, next(iter(kept)))
     assert kept[score] > 0.5 > fresh[score]
+    if recipe.quantised:
+        scores = json.loads(further.with_suffix(".json").read_text())
+        assert scores["validation_int8"][score] == pytest.approx(scores["validation"][score], abs=0.05)
 
 
 def test_the_written_gradient_of_the_maps_loss_lowers_it():

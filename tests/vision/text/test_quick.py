@@ -19,16 +19,23 @@ def said(characters):
     return "".join(character.text for character in characters)
 
 
-@pytest.mark.parametrize("text", ["2019", "-3.75", "1,250", "45%", "Germany", "Net sales"])
+@pytest.mark.parametrize("text", ["2019", "-3.75", "1,250", "45%", "Germany", "Net sales", "25°", "10³", "5 μm"])
 def test_plain_print_needs_no_other_recogniser(text):
     assert said(read_quickly(strip(text))) == text
 
 
-@pytest.mark.parametrize(
-    ("text", "angle"), [("Zürich", 0), ("25°", 0), ("10³", 0), ("Жители", 0), ("Total 47", 180), ("ooo", 0)]
-)
+@pytest.mark.parametrize(("text", "angle"), [("Zürich", 0), ("Жители", 0), ("Total 47", 180), ("ooo", 0)])
 def test_all_else_is_left_to_the_full_one(text, angle):
-    assert read_quickly(strip(text, angle)) == ()
+    assert read_quickly(strip(text, angle)) is None
+
+
+@pytest.mark.parametrize("text", ["7", "0.00", "(a)"])
+def test_a_lone_or_repeated_mark_is_taken_only_from_a_detected_line(text):
+    assert (read_quickly(strip(text)), said(read_quickly(strip(text), detected=True))) == (None, text)
+
+
+def test_markers_that_were_detected_as_a_line_have_no_characters():
+    assert read_quickly(strip("◆▲◆"), detected=True) == ()
 
 
 def test_the_full_one_then_reads_it():

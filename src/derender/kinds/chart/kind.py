@@ -114,7 +114,10 @@ class ChartKind(Kind[Chart, ChartHints, "Truth"]):
 def _shows_chart(evidence: Evidence) -> bool:
     from derender.kinds.chart.detect.glyphs import has_glyphs
 
-    return has_glyphs(evidence.picture.pixels) and _first_look(evidence).shows_chart
+    if not (has_glyphs(evidence.picture.pixels) and _first_look(evidence).shows_chart):
+        return False
+    # A chess board with its coordinates looks like a plot to the network, and its pieces are dear to recognise as text.
+    return not (_first_look(evidence).is_square and evidence.lattices.chequer)
 
 
 def _shows_traces(evidence: Evidence) -> bool:

@@ -11,7 +11,7 @@ from dataclasses import replace
 from derender.kinds.base import Finding, judged
 from derender.kinds.chart.hints import ChartHints
 from derender.kinds.chart.page import Page
-from derender.kinds.chart.read import UNREADABLE, Outcome, hinted_page, read_chart
+from derender.kinds.chart.read import LIKELY, UNREADABLE, Outcome, hinted_page, read_chart
 from derender.kinds.chart.verify.chart import verify_chart
 
 LEAST_EXPLAINED = 0.8
@@ -37,9 +37,11 @@ def read_with_second_look(page: Page, closer: Callable[[], Page | None], hints: 
 
 
 def _is_astray(outcome: Outcome) -> bool:
+    """A picture that may well be no chart is left to the other kinds."""
     if not isinstance(found := outcome.result, Finding):
         return outcome.likelihood >= UNREADABLE
-    return found.explained < LEAST_EXPLAINED or len(GROSS.intersection(one.code for one in found.problems)) > 1
+    gross = GROSS.intersection(one.code for one in found.problems)
+    return outcome.likelihood >= LIKELY and (found.explained < LEAST_EXPLAINED or len(gross) > 1)
 
 
 def _cost(outcome: Outcome) -> float:

@@ -12,6 +12,7 @@ from derender.scene.model import Text
 
 AS_DIGIT = dict(zip("OoIlSBZ", "0011582", strict=True))
 AS_CAPITAL = dict(zip("01l|582cosuvwxz", "OIIISBZCOSUVWXZ", strict=True))
+LOOK_ALIKES = {"9": AS_DIGIT, "A": AS_CAPITAL, "/": dict.fromkeys("1lI|", "/")}  # by what the form has at a place
 MAJORITY = 0.6
 SUMMARIES = ("Avg", "AVG", "Max", "MAX", "Min", "MIN", "Sum", "SUM")  # each is a letter off a month or a day
 CALENDAR = [name[:3].title() for name in MONTHS], ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]
@@ -81,8 +82,5 @@ def _form(word: str) -> str:
 
 def _in_form(word: str, form: str) -> str:
     """Changed only if that gives it the form wholly, and it is a code such as Q1 or B rather than a word."""
-    changed = "".join(
-        AS_DIGIT.get(c, c) if kind == "9" else AS_CAPITAL.get(c, c) if kind == "A" else c
-        for c, kind in zip(word, form, strict=True)
-    )
+    changed = "".join(LOOK_ALIKES.get(kind, {}).get(c, c) for c, kind in zip(word, form, strict=True))
     return changed if _form(changed) == form and ("9" in form or len(form) == 1) else word

@@ -47,7 +47,7 @@ def read_line(pixels: Array, box: LineBox, ocr_model: Path | None = None) -> Tex
     for ink in _inks(pixels, box):
         for squeeze in (SQUEEZE, WIDE):
             strip = strip_of(ink, box.angle, squeeze)
-            characters = recogniser.read(strip.pixels)
+            characters = recogniser.read(strip.pixels, detected=True)
             glyphs = settle(locate(strip.pixels, characters), squeeze, None)
             if text := line_text(Attempt((), ink, strip, characters, glyphs)):
                 found.append(text)

@@ -50,15 +50,15 @@ class Recogniser:
         self._named = path and _Model(path)
         self._remembered: dict[bytes, tuple[Character, ...]] = {}
 
-    def read(self, strip: Array) -> tuple[Character, ...]:
-        """`strip` is (48, W) uint8, 255 for ink and 0 for none."""
-        key = hashlib.blake2b(strip.tobytes(), digest_size=16).digest()
+    def read(self, strip: Array, detected: bool = False) -> tuple[Character, ...]:
+        """`strip` is (48, W) uint8, 255 for ink and 0 for none. `detected` says that a detector took it for a line."""
+        key = hashlib.blake2b(strip.tobytes(), digest_size=16).digest() + bytes(detected)
         found = self._remembered.get(key)
         if found is None:
             if len(self._remembered) >= MOST_REMEMBERED:
                 self._remembered.clear()
-            found = self._named.read(strip) if self._named else read_quickly(strip) or _bundled().read(strip)
-            self._remembered[key] = found = _with_deltas(found)
+            found = self._named.read(strip) if self._named else read_quickly(strip, detected)
+            self._remembered[key] = found = _with_deltas(_bundled().read(strip) if found is None else found)
         return found
 
 
@@ -95,11 +95,15 @@ class _Model:
         return odds
 
 
-def read_quickly(strip: Array) -> tuple[Character, ...]:
-    """Nothing, unless the quick network is sure of every character."""
-    odds = run_network(quick.WEIGHTS, strip[None, None] * np.float32(1 / 255))[0][0]
-    characters = _decode(odds, quick.ALPHABET, strip.shape[1]) if quick.is_sure(odds) else ()
-    return () if _joins_words(characters, strip) else characters
+def read_quickly(strip: Array, detected: bool = False) -> tuple[Character, ...] | None:
+    """None unless the quick network is sure of every character, or that a detected line has none."""
+    scores = run_network(quick.WEIGHTS, strip[None, None] * np.float32(1 / 255))[0][0]
+    odds = np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), -30))
+    odds /= odds.sum(axis=1, keepdims=True)
+    if not quick.is_sure(odds, detected):
+        return () if detected and quick.is_drawing(odds) else None
+    characters = _decode(odds, quick.ALPHABET, strip.shape[1])
+    return None if _joins_words(characters, strip) else characters
 
 
 def _joins_words(characters: Sequence[Character], strip: Array) -> bool:

@@ -9,11 +9,13 @@ import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
-from derender.kinds.chart.detect.channels import WEIGHTS
+from derender.kinds.chart.detect import closeup
+from derender.kinds.chart.detect.channels import SIDE_MULTIPLE, WEIGHTS, as_input
 from derender.kinds.chart.detect.layout import detect_layout
 from derender.kinds.chart.detect.maps import first_look
 from derender.kinds.chart.page import read_page
 from derender.sources.inputs import open_source
+from derender.vision.runtime import quantised, run_network
 
 EXAMPLES = Path(__file__).parents[4] / "examples"
 
@@ -22,6 +24,13 @@ def test_the_manifest_is_that_of_the_weights():
     manifest = json.loads(WEIGHTS.with_suffix(".json").read_text())
     assert manifest["sha256"] == hashlib.sha256(WEIGHTS.read_bytes()).hexdigest()
     assert all(run["steps"] and "derender.lab.nets layout" in run["command"] for run in manifest["runs"])
+
+
+@pytest.mark.parametrize("weights", [WEIGHTS, closeup.WEIGHTS])
+def test_the_quantised_network_is_the_trained_one(weights):
+    batch = as_input(next(iter(open_source(EXAMPLES / "chart.png"))).pixels, SIDE_MULTIPLE)[None]
+    exact, rough = (run_network(path, batch)[0] for path in (weights, quantised(weights)))
+    assert np.abs(exact - rough)[exact > -3].mean() < 0.25
 
 
 @pytest.mark.parametrize("dpi", [70, 250])

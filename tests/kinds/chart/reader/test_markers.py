@@ -40,6 +40,23 @@ def test_a_marker_that_has_no_ink_of_its_own_is_doubted(drawn, verified):
     assert (codes(chart), codes(doubled)) == ([], ["hidden_marks"])
 
 
+def test_a_speck_of_dirt_among_markers_is_no_point(drawn):
+    def plot(axes):
+        axes.scatter(XS, YS, s=60, c="k")
+        axes.scatter([5], [5], s=3, c="k", lw=0)
+
+    assert_same_points(places(derender.read(drawn(plot))), XS, YS)
+
+
+def test_a_line_that_ends_on_another_may_go_on_under_it(drawn):
+    def plot(axes):
+        axes.plot([1, 2, 3], [5, 4, 3.1], "o-", ms=8, label="Female")
+        axes.plot(range(1, 7), [1, 2, 3, 4, 5, 6], "o-", ms=8, c="k", label="Male")
+        axes.legend()
+
+    assert any("may go on under" in problem.message for problem in derender.read(drawn(plot)).problems)
+
+
 @pytest.mark.parametrize("marker", "o^s")
 def test_the_edge_of_a_marker_is_no_error_bar(drawn, marker):
     (series,) = derender.read(

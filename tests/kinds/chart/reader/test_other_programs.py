@@ -182,6 +182,10 @@ def text(words, box=(0, 0, 20, 10)):
     return Text(text=words, box=box, center=middle, width=box[2] - box[0], height=box[3] - box[1])
 
 
+def test_a_slash_that_was_read_as_a_digit_takes_the_form_of_the_other_labels():
+    assert respelt(list(map(text, ["01/02", "02/03", "03104", "04/05"])))[2].text == "03/04"
+
+
 def test_a_month_that_is_one_letter_off_is_mended_but_only_in_english():
     assert respelt(list(map(text, ["Feb", "Mar", "Apr", "Mav", "Jun"])))[3].text == "May"
     assert respelt(list(map(text, ["Apr", "May", "Jun", "JUI", "Aug"])))[3].text == "Jul"

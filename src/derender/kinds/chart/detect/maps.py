@@ -22,7 +22,7 @@ from derender.kinds.chart.detect.channels import (
     as_input,
 )
 from derender.scene.base import Array
-from derender.vision.pixels import interpolate, interpolate_layers
+from derender.vision.pixels import extent_of, interpolate, interpolate_layers
 from derender.vision.runtime import quantised, run_network
 
 FIRST_AREA, FIRST_SIDE = 150_000, 500  # pixels of the first pass, which is enough for most charts cut from papers
@@ -126,6 +126,12 @@ class Maps:
             self.share("plot") > LEAST_PLOT
             and (ticks > 2 or max(map(self.share, ("bar", "whisker", "cells"))) > LEAST_PLOT / 2)
         )
+
+    @property
+    def is_square(self) -> bool:
+        """Whether all that it takes for plots and cells lies in about a square."""
+        sides = extent_of(np.maximum(self.grid("plot"), self.grid("cells")) > 0.3).shape
+        return max(sides) < 1.2 * min(sides)
 
     @property
     def shows_traces(self) -> bool:

@@ -30,8 +30,10 @@ from derender.vision.documents.lettering import beside_own, is_among
 from derender.vision.pixels import Window, components, frame_of
 from derender.vision.plotted.tints import distance
 from derender.vision.text.detected import LineBox, read_line
+from derender.vision.text.quick import ALPHABET
 
 PLAINLY_READ = 0.99  # the confidence from which labels are the right way up; digits read well upside down
+PLAIN_PRINT = set(ALPHABET)  # what else is read in a turned line is often its letters upside down
 MOST_TRIED = 4  # labels that are read both ways
 SHAPES, RINGS = set("口田回日曰中十一图□■△▲▽▼◇◆○●⊕"), set("oO0D")  # what the recogniser calls markers
 
@@ -153,7 +155,7 @@ def _best_turned(
     for group, angles in groups:
         least = PLAINLY_READ if len(group) > 1 else CLEAR
         if len(angles) > 1 and any(
-            not (text := texts[k]) or text.confidence < least or not text.text.isascii() for k in group
+            not (text := texts[k]) or text.confidence < least or not set(text.text) <= PLAIN_PRINT for k in group
         ):
             sample = group if group is short else sorted(group, key=lambda k: -boxes[k].length)[:MOST_TRIED]
             best = max(angles, key=lambda angle: merit(sample, angle) * (1.03 if angle == angles[0] else 1))

@@ -27,6 +27,7 @@ from derender.vision.pixels import interpolate
 from derender.vision.plotted.tints import distance
 
 LEAST_RATIO = 1.6  # of the largest width to the smallest, for size to mean something
+MOST_EDGES = 0.1  # of a picture's pixels. More are a texture, on which the Hough transform takes seconds
 KEY_REACH = 4.0  # text heights from a key's middle to its number, beside half its width
 SAME_HUE = 2.0  # the distance between the looks of one series
 _WAYS = np.exp(2j * np.pi * np.arange(48) / 48)
@@ -117,6 +118,8 @@ def _in_pixels(page: Page) -> list[Disc]:
     strength = distance(page.pixels, page.ground).astype(np.float32)
     grey = cv2.GaussianBlur(np.sqrt(strength * 140).clip(0, 255).astype(np.uint8), (0, 0), 0.8)
     most = round(min(page.window.shape) / 4)
+    if np.count_nonzero(cv2.Canny(grey, 30, 60)) > MOST_EDGES * grey.size:
+        return []
     circles = cv2.HoughCircles(grey, cv2.HOUGH_GRADIENT_ALT, 1, 2, param1=60, param2=0.7, minRadius=3, maxRadius=most)
     rough = [] if circles is None else [(complex(x + 0.5, y + 0.5), radius) for x, y, radius in circles[0].tolist()]
     places = page.maps.peaks("marker", 0.4)[0]

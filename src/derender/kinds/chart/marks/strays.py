@@ -68,8 +68,20 @@ def without_ticks(plot: Plot, spots: list[Spot], axes: Axes) -> list[Spot]:
         ticks = [spot for spot in spots if _is_like_tick(plot, spot, ruler)]
         across = np.array([along(spot.at, not ruler.horizontal) for spot in ticks])
         in_line = (np.abs(across[:, None] - across) < ruler.size).sum(axis=1) > max(2, 0.4 * len(ruler.stops))
+        in_line |= np.array([_is_at_every_label(plot, spot, ruler) for spot in ticks], bool)
         spots = [spot for spot in spots if spot not in compress(ticks, in_line)]
     return spots
+
+
+def _is_at_every_label(plot: Plot, spot: Spot, ruler: Ruler) -> bool:
+    """Whether ink like its own stands in line with it at each label, and not between them, as a spine's would."""
+    places, across = np.array([stop.at for stop in ruler.stops]), along(spot.at, not ruler.horizontal)
+    labelled, between = (
+        interpolate(plot.strength, np.array([place_at(at, across, ruler.horizontal) for at in some]))
+        for some in (places, (places[1:] + places[:-1]) / 2)
+    )
+    least = 0.4 * interpolate(plot.strength, np.array([spot.at]))[0]
+    return bool(len(places) > 3 and labelled.min() > least > between.max())
 
 
 def _is_like_tick(plot: Plot, spot: Spot, ruler: Ruler) -> bool:

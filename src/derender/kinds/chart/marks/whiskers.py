@@ -35,7 +35,7 @@ def with_whiskers(plot: Plot, trace: Trace, ways: Sequence[complex], covered: bo
         return trace
     sort: Sort = "bar" if trace.sort == "bar" else "marker" if trace.style.marker or trace.sort == "line" else "mean"
     marks = list(trace.marks)
-    own_reach = 0.6 * trace.style.marker_size * (trace.style.marker == "plus")  # its arms are no error bars
+    own_reach = 0.75 * trace.style.marker_size * (trace.style.marker == "plus")  # its arms are no error bars
     rim = ((trace.style.marker_size / 2 or 0.35 * plot.size) + RIM_PX) * (sort == "marker")
     for way in ways:
         columns = [column_of(plot, sort, mark, way, trace.style.marker_size) for mark in marks]

@@ -38,6 +38,7 @@ def odd_marks(chart: Chart, drawn: Sequence[Drawn], sight: Sight, words: Words) 
         yield from _series_faults(one, chart.data, drawn, sight)
         yield from one.problem("hidden_marks", "{} reach the end of the axis, and may go on.", _at_the_end(one, sight))
         yield from idle_vertices(one.series)
+        yield from _lines_run_under(one, data)
         over = np.array(censored_places(chart, one.series)) - 1j * (one.trace.style.line_width / 2 + 1.2)
         if len(over) and not sight.inked(over[:, None] + np.arange(-1, 2)).any(axis=1).all():
             message = f"The picture has no mark at a censored time of {called(one.series)}."
@@ -101,6 +102,20 @@ def _series_faults(drawn: Drawn, chart: Chart, every: Sequence[Drawn], sight: Si
         yield Problem(code="hidden_marks", message=message, affects="coverage")
     if len(rough := _rough(series, chart)) > MOST_ROUGH * len(points):
         yield from drawn.problem("rough_values", "{} are too small, steep or crowded to be measured well.", rough)
+
+
+def _lines_run_under(drawn: Drawn, data: Sequence[Drawn]) -> Iterator[Problem]:
+    """A line of markers that stops on another, which goes on, may go on beneath it."""
+    style = drawn.trace.style
+    if drawn.trace.sort != "line" or not style.marker or drawn.proof.placed.all() or not drawn.upright:
+        return
+    for end, way in ((min(drawn.places, key=np.real), -1), (max(drawn.places, key=np.real), 1)):
+        for other in (one for one in data if one is not drawn and one.trace.sort == "line"):
+            beyond = np.count_nonzero(way * (other.places.real - end.real) > style.marker_size)
+            if beyond > 1 and np.abs(other.places - end).min() < 0.8 * style.marker_size:
+                message = f"The line of {called(drawn.series)} ends on another, and may go on under it."
+                yield Problem(code="hidden_marks", message=message, affects="coverage", elements=(drawn.series.id,))
+                return
 
 
 def _at_the_end(drawn: Drawn, sight: Sight) -> list[int]:

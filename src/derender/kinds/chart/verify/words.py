@@ -141,6 +141,11 @@ def _odd_labels(axis: Axis, chart: Chart, words: Words) -> Iterator[Problem]:
     stems = {tick: stem[0].lower() for tick, _ in ticks if (stem := re.match(r"[A-Z][a-z]{2}(?= ?'?\d)", tick.label))}
     if sum(stem in _CALENDAR for stem in stems.values()) > max(2, len(ticks) / 2):  # months, each with its year
         odd += [tick for tick, stem in stems.items() if stem not in _CALENDAR and stem not in _FOREIGN]
+    across = span(chart.frame, not axis.horizontal)
+    depths = {tick: overlap(span(texts[0].box, not axis.horizontal), across) for tick, texts in ticks}
+    barred = any(series.mark == "bar" for series in chart.series) and chart.type != "gantt"
+    if len(ticks) > 2 and barred and not axis.horizontal and median(depths.values()) < 1:  # one runs on over its bar
+        odd += [tick for tick, depth in depths.items() if depth > 2 * words.page.type_size]
     wrapped = [(tick, texts[-1]) for tick, texts in ticks if len(texts) > 1]
     if len(wrapped) == 1 and axis.horizontal and not axis.title and len(ticks) > 2:
         odd += [tick for tick, last in wrapped if abs(last.center[0] - middle(chart.frame, True)) < last.height]

@@ -3,26 +3,27 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from random import Random
 
 import cv2
 import numpy as np
-from PIL import ImageFont
 
-from derender.lab.generate.lettering.wording import FORMS, line
+from derender.lab.generate.lettering.drawings import drawing
+from derender.lab.generate.lettering.materials import fonts, glyph, has, words
+from derender.lab.generate.lettering.wording import FORMS, LOWERED, RAISED, line
 from derender.scene.base import Array
 from derender.vision.pixels import Window
-from derender.vision.text.quick import ALPHABET, OTHER
+from derender.vision.text.quick import ALPHABET, DRAWING, OTHER
 from derender.vision.text.strips import Ink, strip_of, turn
 
-SIZES_PX = (8, 9, 10, 10, *[11, 12, 13, 14] * 4, 15, 16, 16, 18, 22, 28)
+SIZES_PX = (8, 9, 10, 10, *[11, 12, 13, 14] * 4, 15, 16, 16, 18, 18, 20, 22, 24, 28, 34)
 MASTER_PX = 40  # unhinted text is drawn at this size, and shrunk
 # What a character passes for upside down. To name these OTHER would make the network doubt every upright 0.
-TURNED = dict(zip("0869IlHNOSXZosxzundpbq-+%=()[]<>/:#$ ", "0896IlHNOSXZosxznupdqb-+%=)(][></:#$ ", strict=True))
+TURNED = dict(zip("0869IlHNOSXZosxzundpbq-+%=()[]<>/:#$×* ", "0896IlHNOSXZosxznupdqb-+%=)(][></:#$×* ", strict=True))
+ALIKE_SIDEWAYS = "OoXxNZz*+" + DRAWING
 
 
 @dataclass(frozen=True)
@@ -32,57 +33,46 @@ class Labelled:
     places: list[float]  # px along the strip, for each character
 
 
-@cache
-def _font(path: Path, size: int) -> ImageFont.FreeTypeFont:
-    return ImageFont.truetype(path, size, layout_engine=ImageFont.Layout.BASIC)
-
-
-@lru_cache(200_000)
-def _glyph(path: Path, size: int, text: str) -> tuple[Array, int, int, float]:
-    """Its coverage, that array's offset from the pen on the baseline, and its advance."""
-    font = _font(path, size)
-    mask, (x, y) = font.getmask2(text, "L", anchor="ls")  # type: ignore[no-untyped-call, unused-ignore]
-    return np.array(mask, np.uint8).reshape(mask.size[::-1]), x, y, font.getlength(text)
-
-
-@cache
-def has(path: Path, character: str) -> bool:
-    try:
-        drawn, missing = (_glyph(path, 17, one)[0] for one in (character, "\U0010fffd"))
-    except OSError:  # a font of bitmaps
-        return False
-    return character == " " or (bool(drawn.any()) and not np.array_equal(drawn, missing))
-
-
-def _set(text: str, fonts: Sequence[Path], size: int, rng: Random) -> tuple[Array, str, list[complex]]:
+def _set(text: str, size: int, rng: Random) -> tuple[Array, str, list[complex]]:
     """The line's coverage from 0 to 255, its label, and its characters' centres."""
-    font = rng.choice(fonts)
+    font = rng.choice(fonts())
     page = np.zeros((3 * size, int(1.6 * size * (len(text) + 3))), np.uint8)
-    tracking, jitter = rng.choice((0, 0, rng.uniform(-0.05, 0.07))) * size, rng.choice((0, 0.025)) * size
+    tracking, jitter = (
+        rng.choice((0, 0, rng.uniform(-0.05, 0.07))) * size,
+        rng.choice((0, 0, 0.025, 0.025, 0.07)) * size,
+    )
     space = rng.uniform(0.2, 0.38) * size if rng.random() < 0.3 else 0
-    # Powers and indices are left to the full recogniser.
-    shifted = range(start := rng.randrange(1, len(text) + 1), start + rng.randint(1, 3) * (rng.random() < 0.05))
-    lift, pen, label, centres = rng.choice((0.4, 0.3, -0.18)) * size, float(size), "", []
+    # Raised letters are left to the full recogniser.
+    raised = range(start := rng.randrange(1, len(text) + 1), start + rng.randint(1, 3) * (rng.random() < 0.015))
+    small, up, down = rng.uniform(0.58, 0.75) * size, rng.uniform(0.28, 0.45) * size, rng.uniform(0.1, 0.22) * size
+    pen, label, centres = float(size), "", []
     for k, character in enumerate(text):
-        drawn = rng.choice(FORMS.get(character, character))
-        own = (
-            next((one for one in (font, *rng.sample(fonts, len(fonts))) if has(one, drawn)), font)
-            if drawn > "~"
-            else font
-        )
-        coverage, x, y, advance = _glyph(own, round(0.7 * size) if k in shifted else size, drawn)
-        left, top = round(pen + rng.uniform(-jitter, jitter)) + x, 2 * size + y - round(lift) * (k in shifted)
+        odd = k in raised and character.isalpha()
+        lift = up if odd or character in RAISED else -down if character in LOWERED else 0
+        character = LOWERED.get(character, character)
+        plain = RAISED.get(character, character)
+        drawn = rng.choice(FORMS.get(plain, plain))
+        own = font if has(font, drawn) else rng.choice(_fonts_with(drawn) or [font])
+        coverage, x, y, advance = glyph(own, round(small) if lift else size, drawn)
+        left, top = round(pen + rng.uniform(-jitter, jitter)) + x, 2 * size + y - round(lift)
         place = page[max(0, top) : top + len(coverage), left : left + coverage.shape[1]]
         place += np.minimum(coverage[: len(place), : place.shape[1]], 255 - place)
         advance = max(advance, space) if character == " " else advance
-        label += character if character in ALPHABET and (k not in shifted or character == " ") else OTHER
+        label += character if character in ALPHABET and not odd else OTHER
         centres.append(complex(left + coverage.shape[1] / 2 if coverage.any() else pen + advance / 2, 1.7 * size))
         kerned = character in "TVWYAFPL" and text[k + 1 : k + 2] in tuple("aeoAVYT.,") and rng.random() < 0.5
         pen += advance + tracking - kerned * rng.uniform(0.02, 0.11) * size
+    if rng.random() < 0.08:  # a line's box may cut off the ends of its descenders
+        page[round(rng.uniform(2.07, 2.2) * size) :] = 0
     return page[:, : int(pen) + size], label, centres
 
 
-def _worn(coverage: Array, size: float, rng: Random) -> Array:
+@cache
+def _fonts_with(character: str) -> list[Path]:
+    return [font for font in fonts() if has(font, character)]
+
+
+def _degraded(coverage: Array, size: float, rng: Random) -> Array:
     """From 0 to 1, as the colour layers measure it after blur, sharpening or compression."""
     ink = coverage.astype(np.float32) / 255
     if size >= 11 and rng.random() < 0.04:
@@ -116,29 +106,13 @@ def _damaged(strength: Array, size: int, rng: Random) -> Array:
     return np.asarray(strength * (1 - cover) if sort < 0.07 else np.maximum(strength, cover * rng.uniform(0.2, 1)))
 
 
-def _scribbles(rng: Random) -> Array:
-    """Markers, dashes and scraps of lines, which the reader may take for a word."""
-    page = np.zeros((90, 330), np.uint8)
-    for k in range(rng.randint(1, 5)):
-        at, reach, width = (45 + 55 * k, rng.randint(35, 55)), rng.randint(10, 28), rng.choice((2, 3, 5, 8))
-        if (sort := rng.random()) < 0.25:
-            cv2.circle(page, at, reach, (255,), cv2.FILLED)
-        elif sort < 0.4:
-            cv2.drawMarker(page, at, (255,), rng.randint(2, 6), 2 * reach, width)
-        else:
-            corners = np.array([[v + rng.randint(-35, 35) for v in at] for _ in range(rng.randint(4, 7))], np.int32)
-            cv2.polylines(page, [corners], False, (255,), width)
-            cv2.fillPoly(page, [corners] * (sort < 0.7), (255,))
-    return page
-
-
-def labelled_strip(fonts: Sequence[Path], words: Sequence[str], rng: Random) -> Labelled:
+def labelled_strip(rng: Random) -> Labelled:
     size, angle = rng.choice(SIZES_PX), rng.choice((0,) * 9 + (rng.uniform(-70, 70),))
     hinted = not angle and rng.random() < 0.45
-    if rng.random() < 0.02:
-        page, label, centres, hinted = _scribbles(rng), OTHER, [45 + 45j], False
+    if rng.random() < 0.07:
+        page, label, centres, hinted = drawing(rng), DRAWING, [45 + 45j], False
     else:
-        page, label, centres = _set(line(rng, words), fonts, size if hinted else MASTER_PX, rng)
+        page, label, centres = _set(line(rng, words()), size if hinted else MASTER_PX, rng)
     # A hinted line may have been rescaled with its picture.
     scale = (rng.uniform(0.85, 1.5) if rng.random() < 0.25 else 1) if hinted else size * rng.uniform(1, 1.1) / MASTER_PX
     if not hinted:
@@ -149,11 +123,19 @@ def labelled_strip(fonts: Sequence[Path], words: Sequence[str], rng: Random) -> 
     shift = -complex(corners.real.min(), corners.imag.min()) + complex(rng.random(), rng.random()) * (scale != 1)
     matrix = np.array([[x.real, y.real, shift.real], [x.imag, y.imag, shift.imag]])
     page = cv2.warpAffine(page, matrix, (int(np.ptp(corners.real)) + 2, int(np.ptp(corners.imag)) + 2))
-    strength = _damaged(_worn(page, size, rng), size, rng)
-    if rng.random() < 0.04:
+    strength = _damaged(_degraded(page, size, rng), size, rng)
+    if rng.random() < 0.04 and label != DRAWING:
         angle, label, centres = angle + 180, "".join(TURNED.get(one, OTHER) for one in label[::-1]), centres[::-1]
+    elif len(label) == 1 and label not in ALIKE_SIDEWAYS and rng.random() < 0.15:
+        angle, label = angle + rng.choice((90, -90)), OTHER
+    elif 1 < len(label) < 6 and DRAWING not in label and rng.random() < 0.05:
+        angle, label, centres = angle + rng.choice((1, -1)) * rng.uniform(25, 90), OTHER, [sum(centres) / len(centres)]
     ink = Ink(strength, Window(0, 0, strength.shape[1], len(strength)), np.zeros(3))
-    strip = strip_of(ink, angle + rng.gauss(0, 0.7) * bool(angle % 180), rng.choice((0.8, 0.8, 0.8, 0.8, 1, 1.15, 1.4)))
+    strip = strip_of(ink, angle + rng.gauss(0, 0.7) * bool(angle % 180), rng.choice((*[0.8] * 7, 1, 1.2, 1.4)))
     points = (shift + at.real * x + at.imag * y for at in centres)
     places = [((point - strip.origin) / turn(strip.angle)).real * strip.scale.real for point in points]
+    if label == DRAWING:  # it is named all along, since it has no characters
+        inked = np.flatnonzero(strip.pixels.max(axis=0) > 60)
+        places = [float(part.mean()) for part in np.array_split(inked, 1 + len(inked) // 40) if len(part)]
+        label *= len(places)
     return Labelled(strip.pixels, label, places)
