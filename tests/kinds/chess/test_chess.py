@@ -4,9 +4,9 @@ from PIL import ImageDraw
 
 import derender
 from derender.draw.render import render_svg
-from derender.kinds.chess.network import CLASSES, WEIGHTS
+from derender.kinds.chess.network import CLASSES, SQUARE_PX, tiles_of, WEIGHTS
 from derender.kinds.chess.rules import faults
-from derender.kinds.chess.squares import Squares, by_the_rules, look_at, upright
+from derender.kinds.chess.squares import Squares, _ruled_out, by_the_rules, look_at, upright
 from derender.kinds.chess.structure import expanded
 from derender.kinds.chess.verify import check_board
 from derender.lab.generate.chess import draw_board, generate
@@ -41,6 +41,17 @@ def test_pieces_with_shadows_and_under_arrows():
     for start, end in ((2 + 7j, 7 + 2j), (3 + 7j, 3), (5 + 5j, 4 + 3j)):
         draw_arrow(pixels, start, end, rng)
     assert derender.read(pixels.astype(np.uint8)).structure.fen == FEN
+
+
+def test_a_piece_under_an_arrow_is_no_pawn_if_it_is_unlike_the_pawns_in_the_clear():
+    rows = ["........"] * 4 + ["..B.P...", "........", "PPPPPPPP", "........"]
+    pixels = squares("plain", SQUARE_PX, np.random.default_rng(1))
+    put_pieces(pixels, rows, shipped_set(), 0)
+    tiles, vivid = tiles_of(pixels.mean(axis=2))[:, 0], np.zeros((64, SQUARE_PX, SQUARE_PX), bool)
+    vivid[[34, 36], 14:19] = True
+    tiles[vivid] = 0
+    sure = np.log([[0.99 if one == letter else 0.001 for one in CLASSES] for letter in "".join(rows)])
+    assert [_ruled_out(square, tiles, vivid, sure)[CLASSES.index("P")] for square in (34, 36)] == [True, False]
 
 
 def test_a_third_rook_needs_more_evidence_than_a_second():

@@ -10,12 +10,15 @@ import numpy as np
 from derender.kinds.chess.network import CLASSES, SQUARE_PX, classify_tiles, tiles_of
 from derender.scene.base import Array
 from derender.vision.lattice.frames import resampled, shift
+from derender.vision.pixels import chroma, grow
 
 SIDE_PX = 8 * SQUARE_PX
 SURE = 0.985  # a square under this is looked at again, from a pixel aside
 NUDGES_PX = ((1.2, 0.6), (-1.2, -0.6), (0.6, -1.2), (-0.6, 1.2))
 MOST_LOOKED_AGAIN = 16
 MARK_CHROMA = 30  # levels
+OTHER_TONE, UNLIKE_PX = 0.5, 12  # a quarter of black to white, and the pixels that differ so between two sorts of piece
+UNLIKE = 3.0  # nats against a class that a square does not look like
 MOST_KINGS = 3  # of one side; with more, the picture is of no game
 TWIN = 0.93  # the correlation from which two squares show the same piece
 BODY = slice(11, 25), slice(13, 19)  # the rows and columns of a square that any piece covers
@@ -49,10 +52,12 @@ def look_at(coloured: Array) -> Squares:
         nudged = [tiles_of(resampled(board, shift(*nudge), (SIDE_PX, SIDE_PX)))[unsure] for nudge in NUDGES_PX]
         views = classify_tiles(np.concatenate(nudged)).reshape(len(NUDGES_PX), len(unsure), -1)
         log_probs[unsure] = (log_probs[unsure] + views.sum(axis=0)) / (1 + len(views))
-    if len(marked := _marked(coloured)):  # A coloured arrow hides least in the channel in which it is brightest.
-        log_probs[marked] = np.logaddexp(
-            log_probs[marked], classify_tiles(tiles_of(coloured.max(axis=2))[marked])
-        ) - np.log(2)
+    vivid = _vivid(coloured)
+    if len(marked := np.flatnonzero(vivid[:, BODY[0], BODY[1]].mean(axis=(1, 2)) > 0.1)):
+        # A coloured arrow hides least in the channel in which it is brightest.
+        brightest = classify_tiles(tiles_of(coloured.max(axis=2))[marked])
+        log_probs[marked] = np.logaddexp(log_probs[marked], brightest) - np.log(2)
+        log_probs[marked] -= UNLIKE * np.array([_ruled_out(k, tiles[:, 0], vivid, log_probs) for k in marked.tolist()])
     likeness = _likeness(board)
     twins = (likeness > TWIN) & (log_probs.argmax(axis=1) > 0) & (log_probs.argmax(axis=1) > 0)[:, None] | np.eye(
         64, dtype=bool
@@ -61,11 +66,25 @@ def look_at(coloured: Array) -> Squares:
     return Squares(_normal(twins @ log_probs / twins.sum(axis=1, keepdims=True)), likeness, tones)
 
 
-def _marked(coloured: Array) -> Array:
-    """The squares in whose middle something is far more saturated than the board is, as an arrow over a piece."""
-    chroma = np.ptp(coloured, axis=2)
-    vivid = (chroma > np.quantile(chroma, 0.85) + MARK_CHROMA).reshape(8, SQUARE_PX, 8, SQUARE_PX).swapaxes(1, 2)
-    return np.flatnonzero(vivid[:, :, BODY[0], BODY[1]].mean(axis=(2, 3)) > 0.1)
+def _vivid(coloured: Array) -> Array:
+    """(64, 32, 32): where something is far more saturated than the board is, as an arrow over a piece."""
+    ranges = chroma(coloured)
+    vivid = ranges > np.quantile(ranges, 0.85) + MARK_CHROMA
+    return np.asarray(vivid.reshape(8, SQUARE_PX, 8, SQUARE_PX).swapaxes(1, 2).reshape(64, SQUARE_PX, SQUARE_PX))
+
+
+def _ruled_out(square: int, tiles: Array, vivid: Array, log_probs: Array) -> Array:
+    """For each class, whether what shows of a marked square differs from pieces of it that stand clear and alike."""
+    shades = np.indices((8, 8)).sum(axis=0).ravel() % 2
+    clear = (shades == shades[square]) & ~vivid.any(axis=(1, 2))
+    shown = ~grow(vivid[square], 2)[3:-3, 3:-3]
+
+    def misfit(first: int, second: int) -> float:
+        moved = (tiles[second, 3 + y : y - 3, 3 + x : x - 3] for x in (-1, 0, 1) for y in (-1, 0, 1))
+        return min(np.count_nonzero((np.abs(one - tiles[first, 3:-3, 3:-3]) > OTHER_TONE) & shown) for one in moved)
+
+    fellows = (np.flatnonzero(clear & (np.exp(column) > SURE)).tolist() for column in log_probs.T)
+    return np.array([len(own) > 1 and misfit(square, own[0]) > UNLIKE_PX + 3 * misfit(*own[:2]) for own in fellows])
 
 
 def by_the_rules(log_probs: Array) -> Array:
