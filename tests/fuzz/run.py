@@ -3,6 +3,7 @@
 Each target keeps its corpus, its log and any input that broke it in build/fuzz/<target>.
 """
 
+import ctypes
 import os
 import re
 import sys
@@ -20,31 +21,38 @@ HANG_S, MOST_MB = 10, 2048
 
 def fuzz(name, target, seconds):
     """It never returns: libFuzzer ends the process."""
+    encoding = target.encoding
 
     def mutate(data, longest, seed):
         rng = Random(seed)
         if len(data) > 500 + 2 * max(map(len, target.seeds)):  # Long inputs are slow, and would crowd out the rest.
-            data = rng.choice(target.seeds).encode()
-        if rng.random() < 0.3:
+            data = rng.choice(target.seeds).encode(encoding)
+        if rng.random() < (0.3 if encoding == "utf-8" else 0.7):
             return atheris.Mutate(data, longest)
-        text = mutated(rng, data.decode(errors="ignore"), target.seeds, longest)
-        return text.encode(errors="replace")[:longest]
+        text = mutated(rng, data.decode(encoding, "ignore"), target.seeds, longest)
+        return text.encode(encoding, "replace")[:longest]
 
     (corpus := FOLDER / name / "corpus").mkdir(parents=True, exist_ok=True)
     for number, seed in enumerate(target.seeds):
-        (corpus / f"seed-{number}").write_text(seed, "utf-8")
+        (corpus / f"seed-{number}").write_bytes(seed.encode(encoding))
     os.dup2(os.open(FOLDER / name / "log", os.O_WRONLY | os.O_CREAT | os.O_TRUNC), 2)
     os.dup2(2, 1)
     limits = [f"-max_total_time={seconds}", f"-max_len={LONGEST}", f"-timeout={HANG_S}", f"-rss_limit_mb={MOST_MB}"]
     flags = [*limits, "-len_control=0", "-print_final_stats=1", f"-artifact_prefix={FOLDER / name}/"]
     atheris.Setup(
-        [name, *flags, str(corpus)], lambda data: target.accepts(data.decode(errors="ignore")), custom_mutator=mutate
+        [name, *flags, str(corpus)], lambda data: target.accepts(data.decode(encoding, "ignore")), custom_mutator=mutate
     )
+    # At exit, native libraries would wait for ever for threads that the fork has left behind.
+    libc = ctypes.CDLL(None)
+    libc.on_exit(libc._exit, None)
     atheris.Fuzz()
 
 
 def main(seconds, *patterns):
     with atheris.instrument_imports(include=["derender"]):
+        from derender.apps.cli.threads import limit_threads
+
+        limit_threads()
         from fuzz.targets import TARGETS
 
         names = [name for name in TARGETS if any(fnmatch(name, pattern) for pattern in patterns or ["*"])]

@@ -51,6 +51,87 @@ HINTS = {
     "molecule": {"atoms": [{"at": [1, 2], "label": "N+"}], "bonds": [{"start": [1, 2], "end": [3, 4], "type": "hash"}]},
     "chess": {"bottom": "black", "pieces": [{"at": [1, 2], "piece": "K"}]},
 }
+_TICKS = [{"at": [62, 285], "value": 1}, {"at": [62, 16], "value": "100"}]
+# Lists of edits for the reading of each picture in examples/.
+EDITS = {
+    "chart": [
+        [
+            {"do": "calibrate", "id": "y", "scale": "log", "ticks": _TICKS},
+            {"do": "set_axis", "id": "y", "title": "Mass", "unit": "t"},
+            {"do": "set_title", "title": "Fruit"},
+            {"do": "set_tick", "id": "x.1", "label": "Figs"},
+        ],
+        [
+            {"do": "move_point", "id": "series1.1", "part": "high", "to": [110, 100]},
+            {"do": "set_value", "id": "series1.2", "part": "spread", "value": 2.5},
+            {"do": "set_value", "id": "series1.2", "part": "n", "value": 6},
+            {"do": "set_value", "id": "series1.3", "part": "y", "value": "60"},
+            {"do": "set_series", "id": "series1", "name": "A", "error_bars": "ci", "ci_level": 95},
+            {"do": "describe", "caption": "Figure 1. (a) Mean, n = 6.", "panel": "a"},
+        ],
+        [
+            {"do": "delete_mark", "id": "series2.1"},
+            {"do": "add_points", "id": "series2", "points": [[150, 120]]},
+            {"do": "delete_within", "id": "series1", "box": [200, 0, 260, 320]},
+            {"do": "move_to_series", "id": "series2.2", "series": "series1"},
+            {"do": "add_series", "mark": "bar", "breadth": 40, "stacked": True, "points": [[110, 90]]},
+        ],
+        [
+            {"do": "start_empty", "figure": "chart"},
+            {"do": "calibrate", "side": "left", "scale": "linear", "ticks": _TICKS},
+            {
+                "do": "calibrate",
+                "id": "x",
+                "scale": "date",
+                "ticks": [{"at": [70, 285], "value": "2020-03-01"}, {"at": [450, 285], "value": "2021-03-01"}],
+            },
+            {"do": "add_series", "mark": "line", "smooth": True, "points": [[110, 90], [200, 150], [300, 60]]},
+        ],
+    ],
+    "flow": [
+        [
+            {"do": "add_node", "box": [300, 300, 400, 340], "text": "Bill", "shape": "ellipse", "group": False},
+            {"do": "set_node", "id": "n1", "text": "Go", "members": ["+ a"], "box": [70, 20, 190, 70]},
+            {"do": "add_edge", "id": "n4", "target": "n3", "text": "no", "path": [[190, 350], [350, 222]]},
+            {"do": "set_edge", "id": "e1", "flip": True, "head": "diamond", "tail_text": "1", "dashed": True},
+            {"do": "delete_part", "id": "n2"},
+        ]
+    ],
+    "triangle": [
+        [
+            {"do": "set_fact", "id": "f1", "value": "2x + 1"},
+            {"do": "set_fact", "part": "angle ABC", "value": "30", "box": [270, 195, 290, 215]},
+            {"do": "add_point", "to": [200, 220]},
+            {"do": "add_line", "id": "Point:C", "target": "Point:A", "circle": True},
+            {"do": "name_point", "id": "Point:B", "name": "E"},
+            {"do": "delete_element", "id": "f2"},
+        ]
+    ],
+    "table": [
+        [
+            {"do": "set_cell", "id": "c1.0", "text": "Figs"},
+            {"do": "split_cells", "line": "column", "to": [50, 70]},
+            {"do": "join_cells", "id": "c1.0", "line": "row", "drop": False},
+        ]
+    ],
+    "molecule": [
+        [
+            {"do": "set_atom", "id": "a1", "label": "NH2"},
+            {"do": "set_bond", "id": "b1", "type": "wedge", "reverse": True},
+            {"do": "add_bond", "start": [300, 20], "end": [330, 40], "type": "double"},
+            {"do": "set_ring", "id": "ring-a4-a5-a6", "aromatic": True},
+            {"do": "remove_from_molecule", "id": "a2"},
+        ]
+    ],
+    "maze": [
+        [
+            {"do": "set_wall", "cell": [0, 1], "side": "right", "shut": True},
+            {"do": "set_end", "end": "start", "cell": [1, 1]},
+        ]
+    ],
+    "grid": [[{"do": "paint_cell", "id": "g1", "cell": [0, 1], "number": 7}]],
+    "chess": [[{"do": "set_piece", "id": "e4", "piece": "N"}, {"do": "set_bottom", "bottom": "black"}]],
+}
 PROBLEM = {
     "id": 7,
     "question": "Find AB.",

@@ -6,18 +6,18 @@ import json
 import re
 import tempfile
 import warnings
-import zipfile
 from collections.abc import Callable, Sequence
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 from xml.sax.saxutils import quoteattr
 
 import editors
 from codes import CODES, HEAVY
-from fuzz import seeds
+from fuzz import binaries, seeds
 from fuzz.specimens import ARC, FEN, MAZE, SPECIMENS
+from hiding import pdf_with
 from scripted import board_of, calls, says, words
 
 import derender
@@ -25,6 +25,7 @@ from derender import Hints, InputError
 from derender.apps.cli.hints import with_flags
 from derender.kinds.chart import numbers
 from derender.kinds.chart.claims.names import likeness
+from derender.kinds.chart.drafts.guesses import pair_draft
 from derender.kinds.chart.stats.caption import Caption
 from derender.kinds.code.language import LANGUAGES, compare_code
 from derender.kinds.geometry.formats.logic import read_logic, write_logic
@@ -35,8 +36,12 @@ from derender.lab.bench import marking
 from derender.lab.cases import Case
 from derender.lab.train.recipe import settings_for
 from derender.pipeline import formats
+from derender.pipeline.correcting import Corrector
+from derender.pipeline.edits import Correction
 from derender.pipeline.embedded import read_embedded
 from derender.pipeline.findings import figure_of
+from derender.pipeline.given import draft_table
+from derender.pipeline.opening import open_figures
 from derender.pipeline.parsing import parse
 from derender.pipeline.reader import Options
 from derender.pipeline.stored import only_record, validate
@@ -53,15 +58,21 @@ from derender.reason.steps.chain import parse_chain
 from derender.reason.steps.checker import Checker
 from derender.reason.tools.table import TOOLS
 from derender.sources import files, sheets
+from derender.sources.embedded.diagrams import in_png
+from derender.sources.office.redaction import without_hidden
 from derender.sources.pages import Pages
+from derender.sources.pdf.redaction import without_hidden_text
+from derender.sources.pdf.stamps import Stamp, stamped
 
 PACKAGE = str(Path(derender.__file__).parent)
+EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
 class Target(NamedTuple):
     run: Callable[[str], object]
     seeds: Sequence[str]  # each is accepted
     errors: tuple[type[Exception], ...] = (ValueError,)
+    encoding: str = "utf-8"  # of its inputs as files
 
     def accepts(self, text):
         """Whether the text is taken. Any other end than that or a clear refusal is raised, and so is any warning."""
@@ -215,10 +226,48 @@ def _exported(text):
 def _office(name, text):
     """The text is the first of the parts."""
     (first, _), *others = seeds.OFFICE[name]
-    with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
-        for part, content in [(first, _decoded(text)), *others]:
-            archive.writestr(part, content)
-    _taken(data.getvalue())
+    _archive(binaries.zipped([(first, _decoded(text)), *others]))
+
+
+def _archive(data):
+    _taken(data)
+    without_hidden(data, lambda page, figure: "figure")
+
+
+def _packed_source(data):
+    in_png(io.BytesIO(data))  # A changed chunk fails its checksum, and the picture is then refused before its source.
+    _taken(data)
+
+
+def _pdf(data):
+    pages = [picture.page for picture in open_figures(data, Options()) if not picture.refusal]
+    stamped(without_hidden_text(data), [Stamp("figure", page, 0.5, 0.5) for page in pages])
+
+
+def _binary(run, files):
+    return Target(
+        lambda text: run(text.encode("latin-1", errors="replace")), binaries.as_text(files), (InputError,), "latin-1"
+    )
+
+
+def _draft(text):
+    table = draft_table(_decoded(text).encode())
+    for reading in SPECIMENS["chart"]:
+        pair_draft(table, reading.structure, reading.scene.texts).hosts()
+
+
+@cache
+def _corrector(name):
+    path = EXAMPLES / f"{name}.png"
+    return Corrector(derender.read(path), next(open_figures(path, Options())))
+
+
+def corrected(name, text):
+    """The edits are applied to the reading of an example, and verified."""
+    result = _corrector(name).corrected(validate(Correction, only_record(text), "correction"))
+    assert "internal_error" not in [problem.code for problem in result.reading.problems], result.reading.problems
+    _saved(result.reading.to("jsonl"))
+    return result
 
 
 def _written(kind, *names):
@@ -247,6 +296,13 @@ TARGETS = {
     "logic": Target(_logic, [write_logic(TRIANGLE), write_logic(batch.Labelled(**seeds.PROBLEM["diagram"]).diagram())]),
     "problem": Target(_problem, [json.dumps(seeds.PROBLEM)], (InputError,)),
     "hints": Target(_hints, [json.dumps(seeds.HINTS)], (InputError,)),
+    **{
+        f"edits-{name}": Target(partial(corrected, name), [json.dumps({"edits": one}) for one in lists], (InputError,))
+        for name, lists in seeds.EDITS.items()
+    },
+    "draft": Target(
+        _draft, [*seeds.TABLES, *_written("chart", "csv")[:3], *_written("chart", "json")[:1]], (InputError,)
+    ),
     "flags": Target(_flags, ["4,0,64,40\nleft:412=1|left:6=1e3\nleft=log\n35,12=2.5\n#1f77b4=Men|2,9=A\nse"]),
     "case": Target(_case, seeds.CASES, (InputError,)),
     "config": Target(_config, ["steps = 5\n[small]\nlearning_rate = 1e-3\n"]),
@@ -306,6 +362,11 @@ TARGETS = {
         ],
     ),
     "svg": Target(lambda text: list(files.decode(io.BytesIO(_decoded(text).encode()))), [seeds.SVG], (InputError,)),
+    "pdf-content": Target(lambda text: _pdf(pdf_with(_decoded(text))), binaries.PDF_CONTENTS, (InputError,)),
+    "binary-pdf": _binary(_pdf, binaries.PDFS),
+    "binary-office": _binary(_archive, binaries.ARCHIVES),
+    "binary-raster": _binary(lambda data: list(files.decode(io.BytesIO(data))), binaries.RASTERS),
+    "binary-source": _binary(_packed_source, binaries.PACKED_SOURCES),
     "drawio": Target(_taken, [seeds.DRAWIO], (InputError,)),
     "excalidraw": Target(_taken, [seeds.EXCALIDRAW], (InputError,)),
     "embedded": Target(_exported, [seeds.DRAWIO], (InputError,)),

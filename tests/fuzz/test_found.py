@@ -2,11 +2,14 @@
 
 import io
 import json
+import zipfile
 
 import pytest
-from fuzz.seeds import PROBLEM
+from fuzz.binaries import PDFS, zipped
+from fuzz.seeds import OFFICE, PROBLEM
 from fuzz.specimens import SPECIMENS
-from fuzz.targets import TARGETS
+from fuzz.targets import TARGETS, corrected
+from hiding import markdown, pdf_with
 
 import derender
 from derender import InputError, Reading
@@ -17,6 +20,7 @@ from derender.pipeline.views import redraw
 from derender.reason.geometry.batch import solve_file
 from derender.reason.tools.calculator import evaluate
 from derender.sources.files import decode
+from derender.sources.office.package import Package
 
 
 def edited(kind, number, path, value):
@@ -133,3 +137,30 @@ def test_a_slip_that_leaves_code_looking_like_a_table_is_still_named():
     verdict = derender.check(SPECIMENS["graph"][0], "graph TD\nA -->|yes| B\nB --->>|no| C\n")
     assert verdict.verdict == "cannot_tell"
     assert "as Mermaid or DOT, line 3" in verdict.notes[0]
+
+
+def test_a_pdf_whose_page_tree_is_damaged_does_not_crash_the_markitdown_plugin():
+    assert "Page 2 is left out" in markdown(PDFS[-1].replace(b"3 0 obj", b"3 0 xxx"))
+
+
+def test_graphics_that_are_clipped_to_no_width_are_no_figure():
+    clipped = " ".join(f"-9 {y} 9 40 re f" for y in (50, 90, 130))
+    assert [reading.problems[0].code for reading in derender.read_all(pdf_with(clipped))] == ["no_figures"]
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+def test_an_archive_is_not_unpacked_by_a_method_with_no_bound_on_memory(method):
+    with pytest.raises(InputError, match="not compressed as Office's are"):
+        derender.read(zipped(OFFICE["office-word"], method))
+
+
+def test_a_member_with_no_name_is_left_out_of_an_archives_copy():
+    nameless = zipped([("a.xml", "<a/>"), ("b.xml", "<b/>")]).replace(b"b.xml", b"\0.xml")
+    copy = Package(io.BytesIO(nameless)).with_parts({})
+    assert zipfile.ZipFile(io.BytesIO(copy)).namelist() == ["a.xml"]
+
+
+def test_an_edit_of_a_table_that_names_no_cell_is_not_used():
+    assert corrected("table", '{"edits": [{"do": "set_cell", "id": "", "text": "a"}]}').unused == {
+        0: "That is no cell."
+    }

@@ -6,12 +6,13 @@ from xml.etree.ElementTree import fromstring
 
 import pypdfium2
 import pytest
-from editors import cell, excalidraw, model
+from editors import CELLS, cell, excalidraw, model
 
 import derender
 from derender.kinds.code.language import LANGUAGES
 from derender.kinds.geometry.formats.logic import read_logic
 from derender.kinds.shapes.formats.pvd import read_pvd
+from derender.pipeline.given import draft_table
 from derender.reason.board import reasoning_of
 from derender.reason.claims import parse_claim
 from derender.reason.geometry.question import read_question
@@ -51,7 +52,16 @@ def pdf(count):
     return page_numbers(file, ALL_PAGES)
 
 
+def edits(count):
+    """The limit is on a figure, however many corrections hold them."""
+    renamings = [{"do": "describe", "caption": "a"}] * count
+    halves = [{"edits": renamings[:9]}, {"edits": renamings[9:]}]
+    return derender.read(model(CELLS).encode(), hints={"corrections": halves})
+
+
 LIMITS = {
+    "edits": (5000, edits),
+    "numbers of a draft": (10_000, lambda n: draft_table("a,1\n" * n)),
     "pages": (10_000, pdf),
     "depth of XML": (200, lambda n: svg("<g>" * (n - 1) + "</g>" * (n - 1))),
     "text of an SVG": (50_000, lambda n: svg(f"<text>{'a' * n}</text>")),
@@ -90,6 +100,11 @@ def test_too_many_shapes_are_refused_before_their_relations_are_sought(monkeypat
     monkeypatch.setattr("derender.kinds.shapes.formats.pvd.read.compose", None)
     with pytest.raises(ValueError, match="5000 shapes"):
         reasoning_of("shapes").parse(json.dumps([CIRCLE] * 5002))
+
+
+def test_a_check_names_the_limit_that_the_only_page_is_past():
+    with pytest.raises(derender.InputError, match="10,000"):
+        derender.check(model(cell("c", "a" * 10_001)).encode(), "graph TD\na-->b")
 
 
 def test_a_file_past_the_limit_is_not_opened(tmp_path):

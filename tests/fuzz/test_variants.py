@@ -5,6 +5,7 @@ import json
 import pytest
 from fuzz.seeds import PROBLEM
 from fuzz.specimens import MAZE, SPECIMENS
+from fuzz.targets import EXAMPLES
 
 import derender
 from derender.lab.cases import load_cases
@@ -56,3 +57,9 @@ def test_an_array_may_stand_for_lines(tmp_path):
 def test_the_first_reason_for_a_bad_claim_is_that_of_the_pictures_kind():
     with pytest.raises(derender.InputError, match=r"^The claim cannot be read as a scene, .*needs radius"):
         derender.check(SPECIMENS["shapes"][0], '[{"type": "circle", "color": [0, 0, 0]}]')
+
+
+@pytest.mark.parametrize("form", ["{}Total,141.5,152.5\n", "Harvest,Tonnes,\n{}"], ids=["totals", "two header rows"])
+def test_what_people_add_to_a_draft_is_not_looked_for_in_the_picture(form):
+    draft = form.format("Fruit,2023,2024\nApples,44.5,53\nPears,28,37.5\nPlums,69,62\n")
+    assert derender.read(EXAMPLES / "chart.png", draft=draft).problems == ()

@@ -15,7 +15,7 @@ from derender.kinds.editing import Edit, Editor, ElementEdit, changed, given
 from derender.kinds.registry import load_kind
 from derender.pipeline.coordinates import deskewed, deskewed_hint, in_file_coordinates
 from derender.pipeline.crop import cut, placed
-from derender.pipeline.edits import Correction, Describe, StartEmpty
+from derender.pipeline.edits import MOST_EDITS, Correction, Describe, StartEmpty
 from derender.pipeline.findings import figure_of
 from derender.pipeline.frames import frame_of, is_part
 from derender.pipeline.framing import turned_to
@@ -26,6 +26,7 @@ from derender.scene.base import Array, Box, Problem
 from derender.scene.boxes import area, centre, gap_to, midpoint
 from derender.scene.deskew import Deskew
 from derender.scene.transform import shifted
+from derender.sources.limits import InputError
 from derender.sources.picture import Picture
 
 if TYPE_CHECKING:
@@ -222,7 +223,7 @@ def _is_at(box: Box, others: Iterable[Box], largest: float) -> bool:
 
 
 def with_corrections(readings: Sequence[Reading], picture: Picture, options: Options) -> list[Reading]:
-    """All the readings of one picture, each under the corrections that are for it."""
+    """All the readings of one picture, each under the corrections that are for it. Raises InputError."""
     place = picture.page or 1, picture.figure or 1
     own = [one for one in options.hints.corrections if (one.page or place[0], one.figure or place[1]) == place]
     panels = {None, options.panel, *(reading.panel_name for reading in readings)}
@@ -235,6 +236,8 @@ def with_corrections(readings: Sequence[Reading], picture: Picture, options: Opt
     for reading in readings:
         if mine := [one for one in own if one.panel in (None, reading.panel_name)]:
             edits = tuple(edit for one in mine for edit in one.edits)
+            if len(edits) > MOST_EDITS:
+                raise InputError("too_large", f"The corrections are past the limit of {MOST_EDITS:,} edits a figure.")
             reading = Corrector(reading, picture, options.ocr_model).corrected(changed(mine[-1], edits=edits)).reading
         if lost:
             status = "partial" if reading.kind else reading.status

@@ -11,7 +11,7 @@ from typing import TypeAlias
 
 from derender.pipeline.embedded import read_embedded
 from derender.pipeline.figures import none_found, read_figure
-from derender.pipeline.opening import open_figures
+from derender.pipeline.opening import DECLINED, open_figures
 from derender.pipeline.originals import Originals
 from derender.pipeline.reader import Options, listed, read_picture
 from derender.pipeline.reading import Reading
@@ -49,13 +49,22 @@ def exhibits_of(subject: Subject, options: Options, unread: bool = False) -> Ite
             raise none_found(subject, options)
         yield from (_saved(reading, Path(subject).parent) for reading in wanted)
     else:
-        found = False
-        for picture in (one for one in open_figures(subject, options) if options.figure or not one.refusal):
-            for reading in [listed(picture)] if unread else map(_usable, read_figure(picture, options)):
-                found = True
-                yield _opened(reading, picture)
-        if not found:
-            raise none_found(subject, options)
+        yield from _read(subject, options, unread)
+
+
+def _read(source: Source, options: Options, unread: bool) -> Iterator[Exhibit]:
+    """If nothing is found and a page was damaged or past a limit, the error gives that cause."""
+    found, failure = False, None
+    for picture in open_figures(source, options):
+        if picture.refusal and not options.figure:
+            if picture.refusal.code not in DECLINED:
+                failure = failure or InputError(picture.refusal.code, picture.refusal.message, picture.name)
+            continue
+        for reading in [listed(picture)] if unread else map(_usable, read_figure(picture, options)):
+            found = True
+            yield _opened(reading, picture)
+    if not found:
+        raise failure or none_found(source, options)
 
 
 def read_again(exhibit: Exhibit, options: Options) -> Exhibit:

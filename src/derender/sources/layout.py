@@ -106,7 +106,7 @@ def _are_bands(rectangles: Array) -> bool:
     if _is_ruled_table(rectangles):
         return False
     widths, heights = (rectangles[:, 2:] - rectangles[:, :2]).T
-    wide = widths > 0.97 * widths.max()
+    wide = widths >= 0.97 * widths.max()
     left, right = rectangles[wide, 0].min() + 3, rectangles[wide, 2].max() - 3
     aside = (rectangles[:, 2] < left) | (rectangles[:, 0] > right)
     framed = (heights[wide] > 3).any() or aside.sum() > 1

@@ -56,7 +56,9 @@ class TableEditor(Editor[Table]):
         ]
 
     def _entry(self, id: str) -> Entry:
-        return next(one for one in self._entries() if cell_id(*one.start) == id)
+        if entry := next((one for one in self._entries() if cell_id(*one.start) == id), None):
+            return entry
+        raise ValueError("That is no cell.")
 
     def _lines(self) -> list[list[float]]:
         table = self.structure

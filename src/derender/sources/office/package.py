@@ -32,7 +32,7 @@ class Package:
         if packed or len(members) > MOST_MEMBERS or sum(member.file_size for member in members) > MOST_BYTES:
             message = f"The archive unpacks past the limit of {MOST_BYTES // 10**6} MB, {MOST_MEMBERS:,} parts"
             raise InputError("too_large", f"{message}, or {BOMB_RATIO} times a large part's size.")
-        self._members = {member.filename.casefold(): member for member in members}
+        self._members = {member.filename.casefold(): member for member in members if member.filename}
 
     def read(self, name: str) -> bytes:
         if (member := self._members.get(name.casefold())) is None:
@@ -45,6 +45,9 @@ class Package:
     def _unpacked(self, member: zipfile.ZipInfo) -> bytes:
         if member.flag_bits & 1:
             raise InputError("encrypted", "The document needs a password. Save a copy without one.")
+        # Office allows no other methods, and zipfile does not bound the memory that they take.
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise InputError("damaged", f"The document's part {member.filename} is not compressed as Office's are.")
         try:
             with self._zip.open(member) as part:
                 return part.read(member.file_size)

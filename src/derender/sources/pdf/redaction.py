@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import pypdfium2.raw as raw
 from pypdfium2 import PdfDocument, PdfiumError, PdfPage
@@ -33,12 +33,22 @@ def without_hidden_text(data: bytes) -> bytes:
         typeset = {number: page for number in range(len(document)) if (page := _replacement(document, number))}
         if not typeset:
             return data
-        for number, page in typeset.items():
+        try:
+            return _with_pages(document, typeset)
+        except PdfiumError:
+            raise InputError("damaged", "The PDF's pages are damaged, and cannot be copied.") from None
+
+
+def _with_pages(document: PdfDocument, replacements: Mapping[int, bytes]) -> bytes:
+    """A new PDF is built, because pdfium crashes when it inserts a page into a damaged page tree."""
+    with PdfDocument.new() as copy:
+        if kept := [number for number in range(len(document)) if number not in replacements]:
+            copy.import_pages(document, kept)
+        for number, page in sorted(replacements.items()):
             with PdfDocument(page) as single:
-                document.import_pages(single, index=number)
-            document.del_page(number + 1)
-        document.save(copy := io.BytesIO())
-    return copy.getvalue()
+                copy.import_pages(single, index=number)
+        copy.save(data := io.BytesIO())
+    return data.getvalue()
 
 
 def _replacement(document: PdfDocument, number: int) -> bytes | None:

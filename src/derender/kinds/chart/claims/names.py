@@ -12,6 +12,7 @@ from derender.kinds.chart.structure import EPOCH
 from derender.sources.sheets import to_number
 
 LEAST_LIKENESS = 0.8  # one letter in five may be misread
+TOTALS = ("total", "sum", "grand total")  # labels of a row that people add under a table
 LEAST_PART = 8  # letters of a label, for it to be more than chance that another holds it
 # In many fonts these cannot be told apart, and a raised plus sign is read as a star.
 _LOOKALIKES = str.maketrans("I|αβγκμµνρ*", "llaBykuuvp+")
@@ -39,6 +40,7 @@ def spellings(label: str) -> frozenset[str]:
     return frozenset(found)
 
 
+@lru_cache(maxsize=65536)
 def _folded(label: str) -> str:
     plain = unicodedata.normalize("NFKD", label).casefold().replace("−", "-")
     return "".join(re.findall(r"[^\W_]|[<>+#]|(?<=\d)[.,](?=\d)|^-(?=\d)", plain)).replace(",", ".")

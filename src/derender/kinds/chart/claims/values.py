@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from derender.kinds.chart.claims.layouts import Entry
-from derender.kinds.chart.claims.names import likeness, spellings, to_day
+from derender.kinds.chart.claims.names import TOTALS, likeness, spellings, to_day
 from derender.kinds.chart.elements import box_of, point_id
 from derender.kinds.chart.formats.tables import digits, show
 from derender.kinds.chart.numbers import parse_clock
@@ -105,7 +105,7 @@ class Comparison:
                 faults = list(self._faults(entry, *between))
             elif self._is_too_small(entry, places[i]):
                 continue
-            elif entry.x.casefold() in ("total", "sum", "grand total"):
+            elif entry.x.casefold() in TOTALS:
                 outcome.notes.append(f"The claim's {quoted(entry.x)} is not in the picture, and was not compared.")
                 continue
             else:

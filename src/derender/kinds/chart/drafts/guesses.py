@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count, islice
 from typing import NamedTuple
 
 import numpy as np
 
 from derender.kinds.chart.claims.layouts import data_rows, layouts
-from derender.kinds.chart.claims.names import likeness, name_likeness, to_day
+from derender.kinds.chart.claims.names import TOTALS, likeness, name_likeness, to_day
 from derender.kinds.chart.structure import Axis, Chart, Series
 from derender.scene.base import Array
 from derender.scene.boxes import extent, middle
@@ -20,7 +21,7 @@ from derender.scene.model import Text
 from derender.sources.sheets import decimal_marks, read_rows, to_number
 
 ROUGH_Y, ROUGH_X = 0.05, 0.02  # of each axis: how far out a value that was read by eye may be
-MOST_LAYOUTS = 12
+MOST_LAYOUTS = 24  # enough to reach the table under a second row of headings
 FAR = 1.3  # in those reaches, from which a mark is another
 
 
@@ -39,11 +40,11 @@ class Guesses:
     positions: Array  # the pixel of each along the x axis, or NaN
     chart: Chart
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
         return list(dict.fromkeys(guess.series for guess in self.all))
 
-    @property
+    @cached_property
     def owners(self) -> Array:
         """The index of each one's series."""
         indices = {name: k for k, name in enumerate(self.names)}
@@ -100,16 +101,17 @@ class Pairing(NamedTuple):
 
 
 def pair_draft(draft: str, chart: Chart, texts: Sequence[Text]) -> Pairing:
-    """In the layout of the table that fits the chart best."""
+    """In the layout of the table that fits the chart best. A row of totals that the picture lacks is left out."""
     rows = data_rows(read_rows(draft))
     point = decimal_marks(cell for row in rows for cell in row.cells)[0]
-    best, most = Pairing(Guesses([], np.zeros(0), chart), {}), (-1, -1)
+    best, most = Pairing(Guesses([], np.zeros(0), chart), {}), (-1, -1, 0)
+    added = [label for label in TOTALS if not any(label in text.text.casefold() for text in texts)]
     for layout in islice(layouts(rows), MOST_LAYOUTS):
         listed = [
             Guess(name.strip(), entry.x, number.value * number.factor, entry.line)
             for name, entries in layout.series.items()
             for entry in entries
-            if (number := to_number(entry.fields.get("y", ""), point))
+            if entry.x.casefold() not in added and (number := to_number(entry.fields.get("y", ""), point))
         ]
         if not listed:
             continue
@@ -119,7 +121,8 @@ def pair_draft(draft: str, chart: Chart, texts: Sequence[Text]) -> Pairing:
             any(likeness(x, tick.label) for axis in chart.axes[:1] for tick in axis.ticks)
             for x in {g.x for g in listed}
         )
-        if (merit := (len(found.points), int(np.isfinite(guesses.positions).sum()) + named)) > most:
+        # Of two layouts that fit as well, the one with more values has taken a header of years for data.
+        if (merit := (len(found.points), int(np.isfinite(guesses.positions).sum()) + named, -len(listed))) > most:
             best, most = found, merit
         if len(found.points) == len(listed) and named:
             break
