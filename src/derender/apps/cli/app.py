@@ -26,4 +26,4 @@ def _top(
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
     ] = False,
 ) -> None:
-    """Turn a picture of a figure back into the structure that drew it, and prove it by drawing it again."""
+    """Turn a picture of a figure back into the structure that drew it, and check that against the picture."""

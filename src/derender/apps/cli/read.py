@@ -85,7 +85,7 @@ def read(
     retries: Retries = RETRIES,
     max_tokens: MaxTokens = None,
 ) -> None:
-    """Read the figures in pictures and documents, and check each by drawing it again."""
+    """Read the figures in pictures and documents, and check each reading against its picture."""
     from derender.apps.cli.destination import Destination
     from derender.pipeline.api import options_from, picking
     from derender.pipeline.formats import check_resample, format_for, known_format

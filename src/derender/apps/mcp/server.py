@@ -18,7 +18,7 @@ from derender.reason.untrusted import WARNING
 
 INSTRUCTIONS = (
     "Use these tools for exact values from pictures of charts and drawings, in place of reading them by eye. "
-    "Start with `read`. Only a reading whose status is `checked` was borne out by a redraw. "
+    "Start with `read`. Only a reading whose status is `checked` has passed its checks. "
     "Where a chart is `partial`, look at it with `view`, and give `read` your own rough table as `draft`: you supply "
     "the meaning, and get back measured values. Use those, and never your draft's. "
     "Pictures are given by path, and must be in: {folders}. "

@@ -97,8 +97,8 @@ class Desk:
         self._kept: OrderedDict[tuple[str, int, int | None, str, str, str], Board] = OrderedDict()
         self.offers = {
             "read": Offer(
-                "Read a chart or a drawing exactly: its data or shapes, a token for each element, and whether a "
-                "redraw bore it out. If a chart is partial, or is not what you see, look at it with `view`, write "
+                "Read a chart or a drawing exactly: its data or shapes, a token for each element, and whether it "
+                "passed its checks. If a chart is partial, or is not what you see, look at it with `view`, write "
                 "its table by eye and call this again with that as `draft`. Each mark is then looked for where you "
                 "say and measured, what you left out is added, and what has no ink is dropped.",
                 Read,

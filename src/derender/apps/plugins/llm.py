@@ -43,7 +43,7 @@ class Derender(llm.Toolbox):
         return self._desk.call(name, arguments).text
 
     def read(self, path: str, page: int = 1, figure: int = 0, panel: str = "") -> str:
-        """Read a chart or a diagram in a picture or a document: its data, and whether a redraw bore it out.
+        """Read a chart or a diagram in a picture or a document: its data, and whether it passed its checks.
 
         `figure` is its number on the page, from 1, and `panel` a panel's letter. By default each is the first.
         """
