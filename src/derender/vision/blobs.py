@@ -131,7 +131,8 @@ def _is_body(blob: Blob) -> bool:
 
 def _add_ink(blobs: Blobs) -> None:
     """Each cluster of touching ink, layer by layer. All their bounds come at once from the runs along the rows."""
-    label, background, layers = blobs.layers.label, blobs.layers.background, len(blobs.layers.palette)
+    inked, background, layers = blobs.layers.inked, blobs.layers.background, len(blobs.layers.palette)
+    label = np.ascontiguousarray(blobs.layers.label[inked.slices])
     clusters = cv2.connectedComponents((label != background).view(np.uint8))[1]
     starts, lengths = row_runs(label, background)
     keys, parts = np.unique(clusters.take(starts).astype(np.int64) * layers + label.take(starts), return_inverse=True)
@@ -142,16 +143,15 @@ def _add_ink(blobs: Blobs) -> None:
         at = window.slices
         mask = (clusters[at] == number) & (label[at] == layer)
         if one:
-            _add(blobs, layer, window, mask)
+            _add(blobs, layer, window.placed(inked), mask)
         else:
-            _add_pieces(blobs, layer, window, mask, 8)
+            _add_pieces(blobs, layer, window.placed(inked), mask, 8)
 
 
 def _add_pieces(blobs: Blobs, layer: int, window: Window, mask: Array, connectivity: int) -> None:
     labels, parts, _ = components(mask, connectivity)
     for number, part in enumerate(parts, 1):
-        placed = Window(part.x0 + window.x0, part.y0 + window.y0, part.x1 + window.x0, part.y1 + window.y0)
-        _add(blobs, layer, placed, labels[part.slices] == number)
+        _add(blobs, layer, part.placed(window), labels[part.slices] == number)
 
 
 def _add(blobs: Blobs, layer: int, window: Window, mask: Array) -> None:

@@ -95,11 +95,7 @@ def check_scene(scene: Scene, blobs: Blobs, read: Sequence[Blob], unread: Sequen
     faults = list(_faults(wrong))
     free = [shape.box for shape in scene.shapes if shape.type == "region"]
     rough = [shape.box for shape in scene.shapes if shape.error >= ROUGH_ERROR_PX and shape.type != "region"]
-    unearned = _shown(scene, size) if free else np.zeros(wrong.shape, bool)
-    for blob in unread:
-        unearned[blob.window.slices] |= blob.mask
-    ink = layers.label != layers.background
-    explained = 1 - np.count_nonzero((unearned & ink) | wrong) / max(1, int(np.count_nonzero(ink | wrong)))
+    explained = _explained(layers, wrong, _shown(scene, size) if free else None, unread)
     problems = [
         *_listed("unexplained_ink", "The shapes do not redraw the picture here", faults),
         *_listed("free_outline", "No simple shape fits, so this is a traced outline", free),
@@ -109,7 +105,18 @@ def check_scene(scene: Scene, blobs: Blobs, read: Sequence[Blob], unread: Sequen
             "shading", "Colour shades gradually here, so some shapes may be only its bands", shaded(layers, redrawn)
         ),
     ]
-    return Verdict(round(float(explained), 4), tuple(problems))
+    return Verdict(round(explained, 4), tuple(problems))
+
+
+def _explained(layers: Layers, wrong: Array, traced: Array | None, unread: Sequence[Blob]) -> float:
+    """The share of the ink that is neither wrong, nor under a free outline, nor unread text."""
+    if traced is None and not unread and not wrong.any():
+        return 1.0
+    unearned = np.zeros(wrong.shape, bool) if traced is None else traced
+    for blob in unread:
+        unearned[blob.window.slices] |= blob.mask
+    ink = layers.label != layers.background
+    return 1 - int(np.count_nonzero((unearned & ink) | wrong)) / max(1, int(np.count_nonzero(ink | wrong)))
 
 
 def _excuse_joins(wrong: Array, scene: Scene, layers: Layers) -> None:

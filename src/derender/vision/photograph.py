@@ -38,13 +38,19 @@ def _is_soft(ranges: Array) -> bool:
 
 
 def continuous_share(pixels: Array) -> float:
-    """The share of the picture that is neither flat, nor of a common colour, nor an edge of a flat area."""
+    """The share of the picture that is neither flat, nor of a common colour, nor an edge of a flat area.
+
+    Where it is plainly under `MOST_CONTINUOUS`, this is only a bound on it.
+    """
     stride = max(1, round(max(pixels.shape[:2]) / SAMPLE_PX))
     sample = pixels[::stride].take(np.arange(0, pixels.shape[1], stride), axis=1)
+    impure = contrast(sample) > 0
+    if (at_most := share_of(grow(impure))) <= MOST_CONTINUOUS:
+        return at_most
     ranges = contrast(cv2.medianBlur(sample, 3))
     flat = ranges <= FLAT_LEVELS
     odd = ~flat & ~(grow(ranges > EDGE_LEVELS, 1) & grow(flat, 3))
-    if share_of(contrast(sample) == 0) < LEAST_PURE and _is_soft(ranges):
+    if share_of(~impure) < LEAST_PURE and _is_soft(ranges):
         return share_of(ranges > 0)
     if share_of(odd) <= MOST_CONTINUOUS:
         return share_of(odd)

@@ -52,6 +52,10 @@ class Window(NamedTuple):
     def joined(self, other: Window) -> Window:
         return Window(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))
 
+    def placed(self, outer: Window) -> Window:
+        """This window of an array that holds `outer`, in the coordinates that `outer` is in."""
+        return Window(self.x0 + outer.x0, self.y0 + outer.y0, self.x1 + outer.x0, self.y1 + outer.y0)
+
     def inside(self, outer: Window) -> tuple[slice, slice]:
         """This window's place in an array that holds `outer`."""
         return slice(self.y0 - outer.y0, self.y1 - outer.y0), slice(self.x0 - outer.x0, self.x1 - outer.x0)
@@ -174,6 +178,8 @@ def _interpolate_wide(image: Array, points: Array) -> Array:
 
 def components(mask: Array, connectivity: int = 8) -> tuple[Array, list[Window], Array]:
     """The label image (0 where the mask is not), and the window and area of components 1, 2 and so on."""
+    if not mask.size:  # OpenCV refuses an empty image.
+        return np.zeros(mask.shape, np.int32), [], np.zeros(0, int)
     if mask.size > 10_000:
         # OpenCV's statistics cost five times its labels, and are had sooner from the runs along the rows.
         labels = cv2.connectedComponents(mask.view(np.uint8), connectivity=connectivity)[1]
@@ -256,6 +262,13 @@ def nearest_gaps(places: Array, every: Array) -> Array:
 def median(values: Array) -> float:
     """The upper median of a 1-D array. On the short arrays of a fit it is several times quicker than NumPy's."""
     return quantile(values, 0.5)
+
+
+def median_colour(colours: Array) -> Array:
+    """Of (N, 3), channel by channel. On a few it is several times quicker than NumPy's median."""
+    ordered = np.sort(colours, axis=0)
+    middle: Array = ordered[(len(ordered) - 1) // 2] / 2 + ordered[len(ordered) // 2] / 2
+    return middle
 
 
 def quantile(values: Array, share: float) -> float:

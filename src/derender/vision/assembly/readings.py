@@ -175,7 +175,7 @@ def _leftovers(ink: Ink, drawn: Array, width: float) -> Iterator[tuple[Array, Wi
     for number, part in enumerate(windows, 1):
         own = left[part.slices] & (labels[part.slices] == number)
         y, x = np.unravel_index(own.argmax(), own.shape)
-        window = Window(*(np.array(part) + ink.window[:2] * 2).tolist())
+        window = part.placed(ink.window)
         blob = ink.blobs.all[ink.blobs.index[window.y0 + y, window.x0 + x]]
         yield cv2.dilate(own.view(np.uint8), disc).view(bool), window, blob, int(np.count_nonzero(own))
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
+import cv2
 import numpy as np
 
 from derender.scene.base import Array, Colour
@@ -13,10 +15,12 @@ from derender.vision.colour.edges import EdgePixels
 from derender.vision.colour.flats import UNKNOWN, flat_colours
 from derender.vision.colour.mixing import norm
 from derender.vision.colour.quality import FAINTEST_LEVELS, Quality, restore
-from derender.vision.pixels import Window, frame_of
+from derender.vision.pixels import Window, extent_of, frame_of
 
 # Edges with no anti-aliasing are right to half a pixel, and with it to a twentieth.
 SMOOTH_ERROR_PX, ALIASED_ERROR_PX = 0.06, 0.3
+MARGIN_PX = 16  # of background that is kept round the ink; no filter here looks further
+MOST_INKED = 0.8  # of the picture; a blank margin any smaller is not worth cutting off
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +38,7 @@ class Layers:
     other_share: Array  # (H, W) uint8
     background: int
     quality: Quality
+    inked: Window  # outside it is nothing but background
 
     @property
     def frame(self) -> Window:
@@ -59,8 +64,9 @@ class Layers:
     @cached_property
     def aliased(self) -> bool:
         """Whether edges were drawn with no anti-aliasing."""
-        steps = sum(np.count_nonzero(np.diff(self.label, axis=axis)) for axis in (0, 1))
-        return bool(np.count_nonzero(self.share < 240) < 0.02 * steps)
+        label, share = self.label[self.inked.slices], self.share[self.inked.slices]
+        steps = np.count_nonzero(label[1:] != label[:-1]) + np.count_nonzero(label[:, 1:] != label[:, :-1])
+        return bool(np.count_nonzero(share < 240) < 0.02 * steps)
 
     @cached_property
     def error(self) -> float:
@@ -71,7 +77,34 @@ class Layers:
 
 def split_layers(pixels: Array, known: Colour | None = None) -> Layers:
     """`known` is the background's colour, where the file tells it."""
-    pixels, quality = restore(pixels)
+    if (window := _within_margin(pixels)) is None:
+        return _unmixed(*restore(pixels), known)
+    # Speckle would be in the margin too, so any dots here are meant.
+    part = _unmixed(*restore(np.ascontiguousarray(pixels[window.slices]), despeckle=False), known)
+    height, width = pixels.shape[:2]
+    sides = window.y0, height - window.y1, window.x0, width - window.x1
+
+    def padded(image: Array) -> Array:
+        return cv2.copyMakeBorder(image, *sides, cv2.BORDER_CONSTANT, value=np.atleast_1d(image[0, 0]).tolist())
+
+    planes = padded(part.label), padded(part.share), padded(part.other), padded(part.other_share)
+    inked = window if part.label[0, 0] == part.background else frame_of(pixels)
+    return Layers(padded(part.pixels), part.palette, *planes, part.background, part.quality, inked)
+
+
+def _within_margin(pixels: Array) -> Window | None:
+    """The ink with a little of its margin, if that is wide, runs all round, and is of exactly one colour."""
+    rows = pixels.reshape(len(pixels), -1)  # comparing whole rows is many times quicker than comparing pixels
+    if (pixels[0] != pixels[0, 0]).any():
+        return None
+    left, top, right, bottom = extent_of(rows != rows[0])
+    x0, y0, x1, y1 = Window(left // 3, top, -(-right // 3), bottom).grown(MARGIN_PX)
+    window = Window(x0 & ~1, y0 & ~1, x1 + x1 % 2, y1 + y1 % 2)  # JPEG's colour is in blocks of two pixels
+    small = math.prod(window.shape) < MOST_INKED * math.prod(pixels.shape[:2])
+    return window if small and window.within(frame_of(pixels)) == window else None
+
+
+def _unmixed(pixels: Array, quality: Quality, known: Colour | None) -> Layers:
     palette, seeds = flat_colours(pixels, quality)
     palette, background = _background(pixels, palette, seeds, known)
     at = np.flatnonzero(seeds == UNKNOWN)
@@ -89,7 +122,7 @@ def split_layers(pixels: Array, known: Colour | None = None) -> Layers:
     ridge &= blend.major != blend.minor
     share.ravel()[at] = 255 * np.where(ridge, blend.minor_share, blend.share) + 0.5
     other_share.ravel()[at] = 255 * np.where(ridge, blend.share, blend.minor_share) + 0.5
-    return Layers(pixels, edge.palette, seeds, share, other, other_share, background, quality)
+    return Layers(pixels, edge.palette, seeds, share, other, other_share, background, quality, frame_of(seeds))
 
 
 def _background(pixels: Array, palette: Array, seeds: Array, known: Colour | None) -> tuple[Array, int]:

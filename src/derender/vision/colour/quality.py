@@ -35,11 +35,11 @@ class Quality:
         return FAINTEST_LEVELS + 1.8 * self.noise
 
 
-def restore(pixels: Array) -> tuple[Array, Quality]:
+def restore(pixels: Array, despeckle: bool = True) -> tuple[Array, Quality]:
     """The picture without speckle and with its colour as sharp as its brightness, and what was found."""
     smooth = cv2.medianBlur(pixels, 3)
     residual = channel_gaps(pixels, smooth)
-    specks = _specks(pixels, smooth, residual)
+    specks = _specks(pixels, smooth, residual) if despeckle else None
     if specks is not None:
         pixels, residual = np.where(specks[..., None], smooth, pixels), np.where(specks, 0, residual)
     ranges = contrast(pixels)

@@ -191,6 +191,8 @@ class Patch:
                 template.price + 0.3 >= (o.fits[0].price + 1 if o.exact and not self.small else o.cost) for o in found
             ):
                 break
+            if not self.small and any(o.exact and o.fits[0].template is template for o in found):
+                continue
             found += self._weighed([searched(template, self.targets.points, self.firm_pieces, self.targets)])
         return sorted(found, key=lambda option: option.cost)
 

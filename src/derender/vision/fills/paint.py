@@ -16,7 +16,7 @@ from derender.vision.fills.read import Choice
 from derender.vision.fit.geometry import signed_area, thinned
 from derender.vision.fit.splines import fit_spline
 from derender.vision.parts import ROUGH_ERROR_PX, Part
-from derender.vision.pixels import Window, quantile
+from derender.vision.pixels import Window, median_colour, quantile
 
 BAR_RATIO, BAR_WIDTH_PX = 5.0, 8.0  # a rectangle longer and thinner than this is a segment
 
@@ -26,7 +26,7 @@ def fill_colour(blobs: Blobs, blob: Blob) -> Colour:
     pixels = blobs.layers.pixels[blob.window.slices]
     depth = blob.depth + blobs.layers.share[blob.window.slices] / np.float32(255)
     deepest = thinned(np.flatnonzero(depth >= min(4, quantile(depth[blob.mask], 0.8))), 100)
-    return as_colour(np.median(pixels[np.divmod(deepest, depth.shape[1])], axis=0))
+    return as_colour(median_colour(pixels[np.divmod(deepest, depth.shape[1])]))
 
 
 def fill_parts(choice: Choice) -> list[Part]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from derender.scene.base import Array, Colour
 from derender.scene.colours import as_colour
 from derender.vision.blobs import Blob, Blobs, mask_of
 from derender.vision.fit.geometry import thinned
-from derender.vision.pixels import interpolate, lookup, median, one_of, quantile
+from derender.vision.pixels import interpolate, lookup, median, median_colour, one_of, quantile
 
 STEP_PX = 0.5  # between samples across a stroke
 
@@ -39,6 +40,14 @@ class Sections:
     inked: Array  # the pen's whole width is inked
     clean: Array  # apart, and as heavy as the pen: this stroke alone
     covered: Array  # not inked, but another colour or the picture's edge could be hiding it
+
+
+def _running(operation: np.ufunc, rows: Array) -> Array:
+    """As `operation.accumulate`, which is slow down the columns of a few long rows."""
+    result = rows.copy()
+    for before, row in pairwise(result):
+        operation(before, row, out=row)
+    return result
 
 
 class Ink:
@@ -88,17 +97,14 @@ class Ink:
     def _own_ink(self, profile: Array, reach: int, pen: Pen) -> tuple[Array, Array]:
         """The profile without any neighbour's ink beyond a valley, and whether it falls to nothing on both sides."""
         low = (0.2 + self.error) * min(pen.peak, pen.mass)
-        apart = np.ones(profile.shape[1], bool)
         if (profile[0] + profile[-1]).max() < low:
-            return profile, apart
-        for side in (profile[reach + 2 :], profile[reach - 2 :: -1]):
-            # Only where ink rises again can there be a valley, and accumulating down columns is slow.
-            apart &= side.min(axis=0) < 1.6 * low
-            rising = np.flatnonzero((side[1:] > side[:-1]).any(axis=0))
-            part = side[:, rising]
-            floor = np.minimum.accumulate(part, axis=0)
-            side[:, rising] = part * ~np.logical_or.accumulate((part > floor + 0.05) & (floor < 1.6 * low), axis=0)
-        return profile, apart
+            return profile, np.ones(profile.shape[1], bool)
+        outward = reach + np.arange(2, reach + 1)[:, None] * np.array([1, -1])
+        sides = profile[outward]  # (outward, 2, N)
+        floor = _running(np.minimum, sides)
+        beyond = _running(np.logical_or, (sides > floor + 0.05) & (floor < 1.6 * low))
+        profile[outward] = sides * ~beyond
+        return profile, np.logical_and(*(floor[-1] < 1.6 * low))
 
     def _covered(self, points: Array, normals: Array, pen: Pen) -> Array:
         if not self.has_covers:
@@ -141,4 +147,4 @@ class Ink:
         points = points[cover >= min(0.98, quantile(cover, 0.7 if self.layers.quality.noise else 0.9))]
         height, width = self.layers.label.shape
         rows, columns = np.clip(points.imag, 0, height - 1).astype(int), np.clip(points.real, 0, width - 1).astype(int)
-        return as_colour(np.median(self.layers.pixels[rows, columns], axis=0))
+        return as_colour(median_colour(self.layers.pixels[rows, columns]))
