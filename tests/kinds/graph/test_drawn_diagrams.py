@@ -219,3 +219,20 @@ def test_a_question_names_its_gateway_though_an_edge_runs_through_it():
     sketch.text("Invoice\napproved?", 221, 108).text("no", 295, 48).text("yes", 330, 218)
     question = "Invoice approved?"
     assert links(read(sketch)) == [("Check", question), (question, "Fix", "no"), (question, "Pay", "yes")]
+
+
+def test_an_arrow_ends_on_a_container_though_a_node_stands_just_inside():
+    sketch = Sketch((560, 200)).box("Client", 70, 110).box("Router", 284, 110).box("Cache", 470, 110)
+    sketch.pen.rounded_rectangle([420, 60, 1080, 340], 20, outline="black", width=2)
+    sketch.text("Region", 375, 48).arrow((120, 110), (210, 110)).arrow((334, 110), (420, 110))
+    assert links(read(sketch)) == [("Client", "Region"), ("Router", "Cache")]
+
+
+def test_an_event_on_the_corner_of_a_task_is_parted_from_it():
+    sketch = Sketch((520, 220))
+    sketch.pen.rounded_rectangle([300, 200, 500, 360], 20, "#ffffcc", "black", 2)
+    for x, y in ((50, 140), (450, 140), (450, 40), (238, 106)):
+        sketch.pen.ellipse([2 * x - 32, 2 * y - 32, 2 * x + 32, 2 * y + 32], "white", "black", 2)
+    sketch.text("Charge", 200, 140).text("Ordered", 50, 170).text("Paid", 450, 170).text("Failed", 450, 70)
+    sketch.arrow((66, 140), (150, 140)).arrow((250, 140), (434, 140)).arrow((238, 90), (238, 40), (434, 40))
+    assert links(read(sketch)) == [("", "Failed"), ("Charge", "Paid"), ("Ordered", "Charge")]

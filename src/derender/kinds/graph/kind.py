@@ -10,7 +10,7 @@ from derender.kinds.base import Figure, Finding, Format, Kind
 from derender.kinds.graph.edits import EDITS
 from derender.kinds.graph.formats.common import with_line_breaks
 from derender.kinds.graph.hints import GraphHints
-from derender.kinds.graph.score import could_be_graph, is_worth_a_look, worth_of
+from derender.kinds.graph.score import UNMISTAKABLE, could_be_graph, passes_thumbnail, score_reading
 from derender.kinds.graph.structure import Graph
 from derender.scene.base import Problem
 from derender.scene.model import Scene
@@ -50,11 +50,14 @@ class GraphKind(Kind[Graph, GraphHints, Graph]):
     edits = EDITS
     formats = FORMATS
 
+    def goes_first(self, evidence: Evidence) -> bool:
+        return evidence.thumbnail.probability > UNMISTAKABLE
+
     def likelihood(self, evidence: Evidence) -> float:
-        if not is_worth_a_look(evidence) or not could_be_graph(evidence):
+        if not passes_thumbnail(evidence) or not could_be_graph(evidence):
             return 0.0
         found = _chosen(evidence).found
-        return worth_of(found, evidence.thumbnail.probability) if isinstance(found, Finding) else 0.0
+        return score_reading(found, evidence.thumbnail.probability) if isinstance(found, Finding) else 0.0
 
     def read(self, evidence: Evidence, hints: GraphHints | None) -> Finding[Graph] | Problem:
         from derender.kinds.graph.read.read import read_graph

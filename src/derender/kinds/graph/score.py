@@ -14,21 +14,22 @@ if TYPE_CHECKING:
     from derender.vision.evidence import Evidence
 
 # The thumbnail's probability from which the U-Net is run: on names alone, on names with few numbers, and always.
-FAINT, WORTH_A_LOOK, CLEAR = 0.03, 0.2, 0.8
+FAINT, DOUBTFUL, CLEAR = 0.03, 0.2, 0.8
+UNMISTAKABLE = 0.98  # and that from which no other kind is asked before this one
 LEAST_NAMES = 3
 LEAST_NUMBERS = 4  # on a chart
 MOST_INKED = 0.08  # of a tree's picture
 NO_GRAPH = 0.2
 
 
-def is_worth_a_look(evidence: Evidence) -> bool:
+def passes_thumbnail(evidence: Evidence) -> bool:
     """Where the thumbnail is in doubt, the writing tells a chart. The kinds that are asked next need it anyway."""
     if not FAINT < evidence.thumbnail.probability < CLEAR:
         return evidence.thumbnail.probability >= CLEAR
     texts = evidence.writing.texts
     numbers = len({text.text for text in texts if re.fullmatch(r"[-−$]?[\d., ]+[%kKM]?", text.text)})
     names = sum(bool(re.search(r"[^\W\d]{3}", text.text)) for text in texts)
-    if evidence.thumbnail.probability <= WORTH_A_LOOK:
+    if evidence.thumbnail.probability <= DOUBTFUL:
         return names >= max(LEAST_NAMES, 0.5 * len(texts)) and numbers < 2
     return numbers < max(LEAST_NUMBERS, len(texts) / 4) or (
         names > numbers * (1 / 3 if evidence.thumbnail.probability > 0.5 else 2) and _is_bare(evidence)
@@ -53,7 +54,7 @@ def _has_parts(diagram: Diagram) -> bool:
     return len(bodies) > 1 and (bool(diagram.links) or all(body.shape == "table" for body in bodies))
 
 
-def worth_of(finding: Finding[Graph], prior: float) -> float:
+def score_reading(finding: Finding[Graph], prior: float) -> float:
     """A graph's nodes are named or at least joined, its lines end at them, and together they are all the ink."""
     graph = finding.figure.structure
     ends = {end for edge in graph.edges for end in (edge.source, edge.target)}
@@ -69,5 +70,5 @@ def worth_of(finding: Finding[Graph], prior: float) -> float:
         return NO_GRAPH
     if named < 0.4:  # Bare dots and lines may as well be shapes, or a construction.
         return 0.7 if len(graph.edges) > 3 and min(prior, joined, tied, finding.explained) > 0.9 else NO_GRAPH
-    worth = (prior + joined + tied + finding.explained) / 4
-    return CERTAIN if worth > 0.85 and len(graph.nodes) > 2 else worth - 0.2
+    score = (prior + joined + tied + finding.explained) / 4
+    return CERTAIN if score > 0.85 and len(graph.nodes) > 2 else score - 0.2

@@ -19,7 +19,7 @@ from derender.vision.diagram.areas import Area
 from derender.vision.diagram.arrowheads import POOR_MATCH, SURE_MATCH, arrowhead_match
 from derender.vision.diagram.barbs import barbed_end
 from derender.vision.diagram.diagram import Diagram
-from derender.vision.diagram.links import flow_along, mark_odds, pointedness
+from derender.vision.diagram.links import flow_along, mark_probabilities, pointedness
 from derender.vision.diagram.maps import Maps
 from derender.vision.diagram.solids import WAYS, WIDEST_EM
 from derender.vision.fit.geometry import as_xy, resample
@@ -29,7 +29,7 @@ INK_LEVELS, FAINT_LEVELS = 56, 14  # ranges within 3 x 3 pixels: of ink that mus
 LINE_EM, MARK_EM, RIM_EM = 0.45, 1.7, 0.55  # how far ink may lie from a line, a marked end, and a node or text
 BADGE_EM, ROUNDING_EM = 1.1, 1.5  # and from a numbered step; and how much of a frame's corner may be cut off
 LOGO_EM = 4.5  # the side of the largest icon that only adorns a box or a container
-STRAY_EM = 1.3  # unexplained ink of this extent is a fault
+RESIDUAL_EM = 1.3  # unexplained ink of this extent is a fault
 BARE_EM = 1.5  # as is a stretch of an edge with no ink under it
 SURE_MARK, SURE_TEXT, SOLID = 0.7, 0.65, 0.85
 CLEAR_MARK = 0.8
@@ -47,14 +47,14 @@ def verify_graph(graph: Graph, scene: Scene, diagram: Diagram) -> Verdict:
     """`diagram` is what the networks and the recogniser see, with no knowledge of the graph."""
     ranges = diagram.maps.ranges
     ink, redrawn = ranges > _ink_levels(graph, diagram, ranges), _redraw(graph, scene, diagram)
-    stray = ink & ~redrawn
-    problems = list(_strays(stray, graph, diagram))[:MOST_OF_A_CODE]
+    residual = ink & ~redrawn
+    problems = list(_residual_ink(residual, graph, diagram))[:MOST_OF_A_CODE]
     faint = grow(ranges > FAINT_LEVELS, 2) | diagram.branches
     for edge in graph.edges:
         if edge.origin == "picture" and len(edge.path) > 1:
             problems += _edge_faults(edge, graph, scene, diagram, faint)
     problems += [*_node_faults(graph, scene, diagram), *_text_faults(graph, scene), *_misread(graph, scene, diagram)]
-    return Verdict(1 - int(np.count_nonzero(stray)) / max(1, int(np.count_nonzero(ink))), tuple(problems))
+    return Verdict(1 - int(np.count_nonzero(residual)) / max(1, int(np.count_nonzero(ink))), tuple(problems))
 
 
 def _node_faults(graph: Graph, scene: Scene, diagram: Diagram) -> Iterator[Problem]:
@@ -168,11 +168,11 @@ def _place(diagram: Diagram, part: Area) -> Box:
     return round(low.real), round(low.imag), round(high.real), round(high.imag)
 
 
-def _strays(stray: Array, graph: Graph, diagram: Diagram) -> Iterator[Problem]:
-    _, windows, areas = components(grow(stray, 2)) if stray.any() else (None, [], np.zeros(0))
+def _residual_ink(residual: Array, graph: Graph, diagram: Diagram) -> Iterator[Problem]:
+    _, windows, areas = components(grow(residual, 2)) if residual.any() else (None, [], np.zeros(0))
     for index in np.argsort(-areas, kind="stable").tolist():
         window = windows[index]
-        if max(window.shape) - 6 > STRAY_EM * diagram.em and not _is_logo(window, areas[index], graph, diagram):
+        if max(window.shape) - 6 > RESIDUAL_EM * diagram.em and not _is_logo(window, areas[index], graph, diagram):
             box = _place(diagram, Area(window.origin, complex(window.x1, window.y1)))
             yield Problem(code="unexplained_ink", message="Some ink belongs to no node, edge or group.", box=box)
 
@@ -235,22 +235,24 @@ def _edge_faults(edge: Edge, graph: Graph, scene: Scene, diagram: Diagram, inked
 def _is_marked_so(edge: Edge, path: Array, graph: Graph, diagram: Diagram) -> bool:
     """The network bears out the marks at its ends, or else the shape of the ink there does."""
     ways, maps = (path, path[::-1]), diagram.maps
-    tail, head = (1 - float(mark_odds(way, maps)[0]) for way in ways)
+    tail, head = (1 - float(mark_probabilities(way, maps)[0]) for way in ways)
     if edge.tail in ("circle", "dot") and edge.head in ARROWS:  # The arrowhead alone gives its direction.
-        return pointedness(mark_odds(ways[1], maps)) - pointedness(
-            mark_odds(path, maps)
+        return pointedness(mark_probabilities(ways[1], maps)) - pointedness(
+            mark_probabilities(path, maps)
         ) > SURE_ARROW or _fits_one_head(path, maps)
     if edge.tail != "none" or edge.head not in ARROWS:
         return all(
-            (1 - odds if mark == "none" else odds) > SURE_MARK
+            (1 - probabilities if mark == "none" else probabilities) > SURE_MARK
             or (mark in ARROWS and arrowhead_match(way, maps) > SURE_MATCH)
-            for mark, odds, way in zip((edge.tail, edge.head), (tail, head), ways, strict=True)
+            for mark, probabilities, way in zip((edge.tail, edge.head), (tail, head), ways, strict=True)
         )
     # A clear mark at its tail is its own, or a missed edge's, unless another edge ends there.
     tips = (other.path[end] for other in graph.edges for end in (0, -1) if other is not edge and other.path)
     near = MARK_EM * diagram.em / maps.scale
     if tail > CLEAR_MARK and len(path) > 3 * diagram.em and all(math.dist(tip, edge.path[0]) > near for tip in tips):
-        return head > SURE_MARK and pointedness(mark_odds(path, maps)) > SURE_MARK and _fits_one_head(path, maps)
+        return (
+            head > SURE_MARK and pointedness(mark_probabilities(path, maps)) > SURE_MARK and _fits_one_head(path, maps)
+        )
     sign = head - tail + float(flow_along(path, maps).mean())
     if sign > (SURE_ARROW if head > SURE_MARK else SURE_FAINT_ARROW) or (sign > -0.1 and barbed_end(path, maps) > 0):
         return True

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -48,6 +49,9 @@ class Area(NamedTuple):
     def beyond(self, points: Any) -> Any:
         """How far each point lies outside. It is negative inside."""
         off = points - self.centre
+        if isinstance(off, complex):  # NumPy is ten times slower on one number.
+            across, down = abs(off.real) - self.width / 2, abs(off.imag) - self.height / 2
+            return np.float64(math.hypot(across, down) if across > 0 and down > 0 else max(across, down))
         x, y = np.abs(off.real) - self.width / 2, np.abs(off.imag) - self.height / 2
         return np.hypot(np.maximum(x, 0), np.maximum(y, 0)) + np.minimum(np.maximum(x, y), 0)
 

@@ -36,12 +36,12 @@ def _barb_area(way: Array, maps: Maps) -> float:
         return interpolate(grey, middle + heading * (along[:, None] + 1j * ACROSS) - window.origin)
 
     shaft = strip(start)[along >= HEAD_PX]
-    ground = float(np.median(shaft))
-    line = np.abs(np.median(shaft, axis=0) - ground)
+    background = float(np.median(shaft))
+    line = np.abs(np.median(shaft, axis=0) - background)
     if line.max() < LEAST_LEVELS or (half := line.sum() / line.max() * STEP_PX / 2) > WIDEST_PX / 2:
         return 0.0
     ink = np.clip(
-        np.abs(strip(start + 1j * heading * (line**2 @ ACROSS) / (line @ line)) - ground) / line.max(), 0, 1.3
+        np.abs(strip(start + 1j * heading * (line**2 @ ACROSS) / (line @ line)) - background) / line.max(), 0, 1.3
     )
     extra, sides = np.maximum(ink - np.median(ink[along >= HEAD_PX], axis=0), 0), []
     for out in (ACROSS - half, -ACROSS - half):  # A node's outline goes on further to the sides than barbs do.

@@ -21,20 +21,20 @@ from derender.vision.pixels import Window, components, contrast, frame_of, looku
 
 LEAST_AREA_PX = 30  # a state machine's first dot is the smallest node
 LARGE_PX = 120  # the side from which the network may not see all of a node
-FAINTEST = 10  # levels between a node and its ground
+FAINTEST = 10  # levels between a node and its background
 RAGGED = 0.9  # the solidity under which a patch is no whole node
 OUTLINE_LEVELS = 60  # and between a box's outline and its fill
 MOST_HOLDERS = 200  # only the largest nodes are searched for scraps
 SEAM_PX = 3  # between two faces of one node
-EDGES_OWN = 0.65  # the odds from which a text is an edge's, though it lies on a patch
-NODES_OWN = 0.4  # and those from which the text in a bare rectangle is a node's
+EDGES_OWN = 0.65  # the probability from which a text is an edge's, though it lies on a patch
+NODES_OWN = 0.4  # and that from which the text in a bare rectangle is a node's
 ROUND = ("circle", "double_circle", "thick_circle", "dot", "bullseye")
 
 
 @dataclass(frozen=True, eq=False)
 class Body:
     outline: Array  # convex
-    shapes: dict[str, float]  # the odds of each
+    shapes: dict[str, float]  # the probability of each
     symbol: str
     solidity: float  # the share of its outline that the map fills
 
@@ -212,10 +212,10 @@ def _refilled(maps: Maps, mask: Array, window: Window) -> Array:
     colour = np.median(pixels[::4, ::4][mask[::4, ::4]], axis=0)
     alike = cv2.inRange(pixels, colour - FAINTEST / 2, colour + FAINTEST / 2)
     labels = cv2.connectedComponents(alike, connectivity=4)[1]
-    inside = cv2.findNonZero((labels == 1 + np.bincount(labels[mask], minlength=2)[1:].argmax()).view(np.uint8))
-    if inside is None:
+    inside = labels == 1 + np.bincount(labels[mask], minlength=2)[1:].argmax()
+    if not inside.any():
         return mask
-    filled = cv2.fillConvexPoly(np.zeros_like(alike), cv2.convexHull(inside), 1).view(bool)
+    filled = cv2.fillConvexPoly(np.zeros_like(alike), _hull(inside), 1).view(bool)
     both, own, new = (np.count_nonzero(each) for each in (filled & mask, mask, filled))
     convex = np.count_nonzero(filled & ~mask & (alike == 0)) < 0.02 * new
     return (
@@ -223,6 +223,12 @@ def _refilled(maps: Maps, mask: Array, window: Window) -> Array:
         if convex and both > 0.85 * own and (1.02 * both < new or 1.02 * both < own) and new < 1.4 * both
         else mask
     )
+
+
+def _hull(mask: Array) -> Array:
+    """(N, 1, 2): the convex hull of a mask that is not empty."""
+    contours = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    return np.asarray(cv2.convexHull(np.concatenate(contours)))
 
 
 def _is_scrap(body: Body, of: Body) -> bool:
@@ -234,8 +240,7 @@ def _is_scrap(body: Body, of: Body) -> bool:
 
 def _parted(mask: Array) -> list[Array]:
     """A patch that is far from convex is several nodes that touch, if wearing it down leaves several."""
-    hull = cv2.convexHull(cv2.findNonZero(mask.view(np.uint8)))
-    if np.count_nonzero(mask) > 0.97 * cv2.contourArea(hull):
+    if np.count_nonzero(mask) > 0.97 * cv2.contourArea(_hull(mask)):
         return [mask]
     depth = cv2.distanceTransform(mask.view(np.uint8), cv2.DIST_L2, 3)
     for level in range(2, min(int(depth.max()), 14)):
@@ -266,14 +271,19 @@ def _with_events(maps: Maps, mask: Array, window: Window) -> list[Body]:
             ring = (
                 middle + inwards * (width - depth) / 2 + (width / 2 + RIM_PX) * np.exp(2j * np.pi * np.arange(24) / 24)
             )
-            events.append(Body(ring, surely("double_circle"), likeliest(maps.odds(SYMBOLS, points)), 1))
+            events.append(Body(ring, surely("double_circle"), likeliest(maps.probabilities(SYMBOLS, points)), 1))
     return [task, *events] if events else [whole]
 
 
 def _body(maps: Maps, mask: Array, window: Window) -> Body:
     points = points_of(mask, window)
-    corners = cv2.convexHull(cv2.findNonZero(mask.view(np.uint8)))[:, 0] @ np.array([1, 1j])
+    corners = _hull(mask)[:, 0] @ np.array([1, 1j])
     rim = (RIM_PX + 0.5) * np.exp(0.25j * np.pi * np.arange(8))
     outline = convex_hull((corners[:, None] + rim).ravel()) + window.origin + (0.5 + 0.5j)
     solidity = np.count_nonzero(mask) / max(1.0, cv2.contourArea(as_xy(corners)))
-    return Body(outline, maps.odds(SHAPES, points), likeliest(maps.odds(SYMBOLS, points)), min(1.0, float(solidity)))
+    return Body(
+        outline,
+        maps.probabilities(SHAPES, points),
+        likeliest(maps.probabilities(SYMBOLS, points)),
+        min(1.0, float(solidity)),
+    )

@@ -33,7 +33,7 @@ def with_boundary_events(bodies: list[Body], maps: Maps, em: float) -> list[Body
         rest = border[np.abs(border - centre) > 1.5 * radius]
         if len(rest) > len(border) / 2:
             task = replace(host, outline=convex_hull(rest))
-            symbol = likeliest(maps.odds(SYMBOLS, centre + radius / 3 * WAYS))
+            symbol = likeliest(maps.probabilities(SYMBOLS, centre + radius / 3 * WAYS))
             events.append(Body(centre + radius * WAYS, surely("double_circle"), symbol, 1))
             tasks = [task if one is host else one for one in tasks]
             bodies = [*(task if one is host else one for one in bodies), events[-1]]

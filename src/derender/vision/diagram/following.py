@@ -7,7 +7,7 @@ import numpy as np
 from derender.scene.base import Array
 from derender.vision.pixels import lookup
 
-STEP_PX, SIDE_PX = 5, 4  # a line is told from the ground this far to each side
+STEP_PX, SIDE_PX = 5, 4  # a line is told from the background this far to each side
 BENDS = np.exp(1j * np.radians([0, -8, 8, -18, 18]))
 FAINTEST = 40  # levels
 MOST_STEPS = 1000

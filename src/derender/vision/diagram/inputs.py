@@ -31,4 +31,4 @@ def rim_colour(pixels: Array) -> list[float]:
 
 def as_input(pixels: Array) -> Array:
     """(1, 3, H, W), from -1 to 1."""
-    return np.asarray(cv2.dnn.blobFromImage(pixels, 1 / 127.5, mean=(127.5,) * 3))
+    return np.asarray(np.stack(cv2.split(pixels))[None] * np.float32(1 / 127.5) - 1)

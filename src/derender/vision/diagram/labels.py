@@ -27,7 +27,7 @@ class Label:
     length: float
     em: float
     heading: complex  # the way in which it reads
-    roles: dict[str, float]  # the odds of each
+    roles: dict[str, float]  # the probability of each
 
     @property
     def role(self) -> str:
@@ -65,7 +65,7 @@ def usual_em(labels: list[Label]) -> float:
 def _labels(maps: Maps, points: Array) -> list[Label]:
     """One for each band. The bands of close lines may touch, and a waist between them parts them."""
     sample = points[:: 1 + len(points) // 300]
-    turn, area = likeliest(maps.odds(TURNS, sample)), Area.around(points)
+    turn, area = likeliest(maps.probabilities(TURNS, sample)), Area.around(points)
     heading = {"up": -1j, "down": 1j}.get(turn, 1 + 0j)
     if area.width > 2.5 * area.height or turn == "slanted" or area.height > 2.5 * area.width:
         along = fit_line(points)[1]
@@ -89,7 +89,9 @@ def _label(maps: Maps, level: Array, heading: complex) -> Label:
     thickness = np.bincount((level.real - start).astype(int))
     em = (float(np.mean(np.sort(thickness)[len(thickness) // 4 :])) - 0.3) / BAND_EM
     centre = complex((start + end) / 2, level.imag.mean()) * heading
-    return Label(centre, float(end - start), em, heading, maps.odds(ROLES, level[:: 1 + len(level) // 300] * heading))
+    return Label(
+        centre, float(end - start), em, heading, maps.probabilities(ROLES, level[:: 1 + len(level) // 300] * heading)
+    )
 
 
 def _joined(labels: list[Label], maps: Maps) -> list[Label]:

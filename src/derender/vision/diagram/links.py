@@ -21,7 +21,7 @@ from derender.vision.pixels import lookup
 
 TURN_REACH_PX = 20  # a turn at a junction is measured this far to each side
 SHARPEST_TURN = 2.0  # radians; a trunk branches at a right angle at most
-SURE_MARK = 0.3  # the odds of no mark, under which there is one
+SURE_MARK = 0.3  # the probability of no mark, under which there is one
 LONGEST_GAP_PX = 40  # between an arrowhead and its node
 MARK_PX = 7  # the stretch at each end that tells its mark
 # Costs are in squared radians of turning at junctions.
@@ -88,7 +88,7 @@ def _trunk_routes(met: dict[int, list[End]], bodies: dict[int, Body | None], map
     routes: list[Route] = []
     for knots in trees_in(met):
         tips = [met[knot][0] for knot in knots]
-        plain = all(mark_odds(wire.points[::-1] if end else wire.points, maps)[0] > 0.5 for wire, end in tips)
+        plain = all(mark_probabilities(wire.points[::-1] if end else wire.points, maps)[0] > 0.5 for wire, end in tips)
         distinct = len({bodies[knot] for knot in knots} - {None}) == len(knots)
         if plain and distinct and (stem := stem_of(tips)) is not None:
             routes += _routes(tips[stem], met, len(tips))
@@ -134,16 +134,20 @@ def _turning(points: Array, wires: Sequence[Wire]) -> float:
     return cost
 
 
-def mark_odds(points: Array, maps: Maps) -> Array:
+def mark_probabilities(points: Array, maps: Maps) -> Array:
     """At the first point's end. An arrow that stops short of its node has its head before the gap."""
-    odds = _mark_odds_at(points, maps)
+    probabilities = _mark_probabilities_at(points, maps)
     gap = int(lookup(maps.masks["line"], points[: min(LONGEST_GAP_PX, len(points) // 3 + 1)], 0).argmax())
-    if gap > MARK_PX / 2 and odds[0] > 0.5 and (before := _mark_odds_at(points[gap:], maps))[0] < SURE_MARK:
+    if (
+        gap > MARK_PX / 2
+        and probabilities[0] > 0.5
+        and (before := _mark_probabilities_at(points[gap:], maps))[0] < SURE_MARK
+    ):
         return before
-    return odds
+    return probabilities
 
 
-def _mark_odds_at(points: Array, maps: Maps) -> Array:
+def _mark_probabilities_at(points: Array, maps: Maps) -> Array:
     """The map may lose a line inside its arrowhead, so a little beyond the end counts too."""
     stretch = points[: max(1, min(MARK_PX, len(points) // 4))]
     step = points[0] - points[min(6, len(points) - 1)]
@@ -151,8 +155,8 @@ def _mark_odds_at(points: Array, maps: Maps) -> Array:
     return np.asarray(maps.marks(np.concatenate([beyond, stretch])).mean(axis=1))
 
 
-def pointedness(odds: Array) -> float:
-    return float(sum(odds[MARKS.index(mark)] for mark in POINTED))
+def pointedness(probabilities: Array) -> float:
+    return float(sum(probabilities[MARKS.index(mark)] for mark in POINTED))
 
 
 def flow_along(points: Array, maps: Maps) -> Array:
@@ -168,7 +172,7 @@ def _mismatch(route: Route, maps: Maps, bodies: Sequence[Body | None]) -> float:
     """What speaks against a route beside its turns."""
     if len(route.wires) == 1:
         return 0.0
-    first, last = (pointedness(mark_odds(points, maps)) for points in (route.points, route.points[::-1]))
+    first, last = (pointedness(mark_probabilities(points, maps)) for points in (route.points, route.points[::-1]))
     along = flow_along(route.points, maps)
     against = min(np.maximum(along - 0.3, 0).sum(), np.maximum(-along - 0.3, 0).sum())
     directed = min(1.0, 2 * float(np.abs(along).mean()))
@@ -215,7 +219,7 @@ def _from_stems(
         route for route in chosen if len(route.wires) > 1 and len({bodies[tip] for tip in route.tips} - {None}) == 2
     ]
     ends = (zip(route.tips, (route.points, route.points[::-1]), strict=True) for route in tangled)
-    pointed = {tip: pointedness(mark_odds(way, maps)) > 0.5 for pair in ends for tip, way in pair}
+    pointed = {tip: pointedness(mark_probabilities(way, maps)) > 0.5 for pair in ends for tip, way in pair}
     arrows = [route for route in tangled if pointed[route.tips[0]] != pointed[route.tips[1]]]
     by_tips = {frozenset(route.tips): route for route in sorted(routes, key=lambda route: -route.cost)}
     for route in (route for route in tangled if all(pointed[tip] for tip in route.tips)):
@@ -255,8 +259,8 @@ def _has_rival(route: Route, chosen: Sequence[Route], routes: Sequence[Route], b
 
 
 def _link(route: Route, maps: Maps, ends: list[Body | None]) -> Link:
-    odds = [mark_odds(points, maps) for points in (route.points, route.points[::-1])]
-    marks = [MARKS[1 + int(each[1:].argmax())] if each[0] < 0.5 else "none" for each in odds]
+    probabilities = [mark_probabilities(points, maps) for points in (route.points, route.points[::-1])]
+    marks = [MARKS[1 + int(each[1:].argmax())] if each[0] < 0.5 else "none" for each in probabilities]
     inner = route.points[len(route.points) // 8 : len(route.points) - len(route.points) // 8]
     return Link(route.points, ends, marks, bool(maps.dashed(inner).mean() > 0.5))
 

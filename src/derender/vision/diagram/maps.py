@@ -21,13 +21,13 @@ from derender.vision.runtime import run_network
 
 # One network, as it was trained on what layout programs draw, and further on what people draw.
 WEIGHTS, DRAWN_WEIGHTS = (Path(__file__).with_name(name) for name in ("parser.onnx", "drawn.onnx"))
-MARGIN_PX = 16  # of ground round the picture, so that nothing lies on the edge
+MARGIN_PX = 16  # of background round the picture, so that nothing lies on the edge
 TILE_PX, OVERLAP_PX = 672, 96  # a large picture is seen in tiles, which bounds the memory
 WHOLE_TILES = 5  # a picture of no more than their area is seen whole
 MOST_PIXELS = 12_000_000  # a larger one is shrunk
 SMALLEST_EM_PX, LARGEST_EM_PX = 11.5, 16  # text is brought into this range
 LINES = ("edge", "frame", "round_frame", "dashed_frame", "lifeline")
-LINED = 0.3  # the odds from which a pixel is on a line
+LINED = 0.3  # the probability from which a pixel is on a line
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +37,7 @@ class Maps:
     pixels: Array
     scale: float
     masks: dict[str, Array]  # of nodes, of text, and of lines of any sort
-    sorts: Array  # (len(LINES), H / 2, W / 2) odds
+    sorts: Array  # (len(LINES), H / 2, W / 2) probabilities
     lines: Array  # (len(MARKS) + 3, H / 2, W / 2)
     coarse: Array  # (classes, H / 4, W / 4) logits
 
@@ -53,11 +53,11 @@ class Maps:
         return points * self.scale + MARGIN_PX * (1 + 1j)
 
     def sort(self, points: Array) -> Array:
-        """(len(LINES), N) odds of what a line is. Far from its ends, a straight line could be anything."""
+        """(len(LINES), N) probabilities of what a line is. Far from its ends, a straight line could be anything."""
         return _at(self.sorts, points / 2)
 
     def marks(self, points: Array) -> Array:
-        """(len(MARKS), N) odds."""
+        """(len(MARKS), N) probabilities."""
         return _softmax(_at(self.lines[: len(MARKS)], points / 2))
 
     def dashed(self, points: Array) -> Array:
@@ -68,31 +68,30 @@ class Maps:
         x, y = _at(self.lines[-2:], points / 2)
         return np.asarray(x + 1j * y)
 
-    def odds_at(self, classes: Sequence[str], points: Array) -> Array:
+    def probabilities_at(self, classes: Sequence[str], points: Array) -> Array:
         """(len(classes), N). `classes` is one of COARSE."""
         first = sum(map(len, COARSE[: COARSE.index(tuple(classes))]))
         return _softmax(_at(self.coarse[first : first + len(classes)], points / 4))
 
-    def odds(self, classes: Sequence[str], points: Array) -> dict[str, float]:
+    def probabilities(self, classes: Sequence[str], points: Array) -> dict[str, float]:
         """The mean over the points."""
-        return dict(zip(classes, self.odds_at(classes, points).mean(axis=1).tolist(), strict=True))
+        return dict(zip(classes, self.probabilities_at(classes, points).mean(axis=1).tolist(), strict=True))
 
 
-def likeliest(odds: dict[str, float]) -> str:
-    return max(odds, key=odds.__getitem__)
+def likeliest(probabilities: dict[str, float]) -> str:
+    return max(probabilities, key=probabilities.__getitem__)
 
 
-def points_of(mask: Array, window: Window, most: int = 2000) -> Array:
+def points_of(mask: Array, window: Window, most: int = 500) -> Array:
     """The centres of the pixels of a window's mask, or an even sample of them."""
-    ys, xs = np.nonzero(mask)
-    return np.asarray((xs + 1j * ys)[:: 1 + len(xs) // most] + window.origin + (0.5 + 0.5j))
+    inside = np.flatnonzero(mask)
+    ys, xs = np.divmod(inside[:: 1 + len(inside) // most], mask.shape[1])
+    return np.asarray(xs + 1j * ys + window.origin + (0.5 + 0.5j))
 
 
 def _at(planes: Array, points: Array) -> Array:
-    ys, xs = (
-        np.clip(part.astype(int), 0, side - 1)
-        for part, side in zip((points.imag, points.real), planes.shape[1:], strict=True)
-    )
+    ys = np.minimum(np.maximum(points.imag.astype(int), 0), planes.shape[1] - 1)
+    xs = np.minimum(np.maximum(points.real.astype(int), 0), planes.shape[2] - 1)
     return np.asarray(planes[:, ys, xs], np.float32)
 
 
@@ -114,10 +113,10 @@ def find_maps(pixels: Array, scale: float, weights: Path = WEIGHTS) -> Maps:
     fine = dict(zip(MAPS, blocks.reshape(len(MAPS), 4, *blocks.shape[1:]), strict=True))
     sorts, lined = np.zeros((len(LINES), *blocks.shape[1:]), np.float16), np.zeros(fine["edge"].shape, np.float16)
     for sort, name in zip(sorts, LINES, strict=True):
-        ys, xs = np.nonzero(fine[name].max(axis=0) > -4)
-        odds = 0.5 + 0.5 * np.tanh(fine[name][:, ys, xs] / 2)
-        lined[:, ys, xs] += odds
-        sort[ys, xs] = odds.max(axis=0)
+        ys, xs = np.divmod(np.flatnonzero(fine[name].max(axis=0) > -4), blocks.shape[2])
+        probabilities = 0.5 + 0.5 * np.tanh(fine[name][:, ys, xs] / 2)
+        lined[:, ys, xs] += probabilities
+        sort[ys, xs] = probabilities.max(axis=0)
     masks = {"node": fine["node"] > 0, "text": fine["text"] > 0, "line": lined > LINED}
     return Maps(small, scale, {name: _unfolded(mask) for name, mask in masks.items()}, sorts, lines, coarse)
 

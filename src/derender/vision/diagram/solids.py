@@ -12,7 +12,7 @@ from derender.vision.diagram.inputs import rim_colour
 from derender.vision.diagram.maps import Maps
 from derender.vision.pixels import Window, components, frame_of, grow, lookup, strongest_channel
 
-INK_LEVELS, DOT_LEVELS = 24, 90  # from the ground
+INK_LEVELS, DOT_LEVELS = 24, 90  # from the background
 WIDE_PX = 7  # the network follows a narrower line; a node's shadow is no wider
 WIDEST_EM = 2.0  # a wider patch is a group's fill
 SHORTEST_EM = 1.3  # an arrowhead is shorter
@@ -22,13 +22,13 @@ MOST_SOLIDS = 400
 WAYS = np.exp(2j * np.pi * np.arange(24) / 24)
 
 
-def _off_ground(pixels: Array, ground: list[float] | Array) -> Array:
-    return strongest_channel(cv2.absdiff(pixels, np.array([*ground, 0.0])))
+def _off_background(pixels: Array, background: list[float] | Array) -> Array:
+    return strongest_channel(cv2.absdiff(pixels, np.array([*background, 0.0])))
 
 
 def wide_branches(maps: Maps, covered: Array, em: float) -> Array:
     """A mask of the bands that run from node to node, as in a mind map. `covered` is where the nodes lie."""
-    inked = (_off_ground(maps.pixels, rim_colour(maps.pixels)) > INK_LEVELS) > covered
+    inked = (_off_background(maps.pixels, rim_colour(maps.pixels)) > INK_LEVELS) > covered
     pen = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (WIDE_PX, WIDE_PX))
     labels, windows, areas = components(cv2.morphologyEx(inked.view(np.uint8), cv2.MORPH_OPEN, pen).view(bool))
     branches, nodes = np.zeros(covered.shape, bool), cv2.connectedComponents(covered)[1]
@@ -45,7 +45,7 @@ def wide_branches(maps: Maps, covered: Array, em: float) -> Array:
 
 def dots_on_lines(maps: Maps, em: float) -> Iterator[tuple[complex, float]]:
     """The centre and radius of each solid disc that lies on a line."""
-    inked = (_off_ground(maps.pixels, rim_colour(maps.pixels)) > DOT_LEVELS).view(np.uint8)
+    inked = (_off_background(maps.pixels, rim_colour(maps.pixels)) > DOT_LEVELS).view(np.uint8)
     side = 2 * round(0.8 * DOT_EM[0] * em) + 1
     cores = cv2.erode(inked, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side, side)))
     for core in components(cores > maps.masks["node"])[1][:MOST_SOLIDS]:

@@ -76,8 +76,13 @@ def read_label(
     letters: Sequence[Character | Glyph] = characters
     if LONE_LETTER.search("".join(character.text for character in characters)):
         letters = settle(locate(strip, characters), along * em / STRIP_EM_PX, CAPITAL_EM * STRIP_EM_PX)
-    odds = [sureness(one) if isinstance(one, Glyph) else one.probability for one in letters if one.text != " "] or [0.0]
-    text, confidence = " ".join("".join(one.text for one in letters).split()), min(1.0, (fmean(odds) + min(odds)) / 2)
+    probabilities = [
+        sureness(one) if isinstance(one, Glyph) else one.probability for one in letters if one.text != " "
+    ] or [0.0]
+    text, confidence = (
+        " ".join("".join(one.text for one in letters).split()),
+        min(1.0, (fmean(probabilities) + min(probabilities)) / 2),
+    )
     text = ZERO_FOR_O.sub("O", unicodedata.normalize("NFKC", text) if badge else text)
     if crossed:
         text = re.sub(r"^(\w+)\.$", r"\1", _with_descenders(text, whole, ocr_model))
@@ -96,7 +101,9 @@ def _unaccented(character: Character, maps: Maps, label: Label, offset: float, a
     lined = lookup(maps.masks["line"], label.centre + label.heading * over, 0).astype(bool)
     if plain == character.text or not plain.isascii() or lined.any(axis=1).mean() < 0.6:
         return character
-    either = sum(odds for text, odds in character.options if unicodedata.normalize("NFD", text)[:1] == plain)
+    either = sum(
+        probabilities for text, probabilities in character.options if unicodedata.normalize("NFD", text)[:1] == plain
+    )
     return replace(character, options=((plain, min(either, DOUBTFUL / 2 if accented else 1)), *character.options))
 
 
@@ -204,8 +211,8 @@ def _strip(
     rows, margin = INNER_ROWS, int((width - (length + 2 * SPILL_EM * em) * along) / 2)
     inner = slice(STRIP_HEIGHT_PX // 2 - rows, STRIP_HEIGHT_PX // 2 + rows), slice(margin, width - margin)
     colours = level[inner].astype(np.float32)
-    ground = np.array([median(channel) for channel in colours[::3, ::5].reshape(-1, 3).T.tolist()], np.float32)
-    offsets = colours - ground
+    background = np.array([median(channel) for channel in colours[::3, ::5].reshape(-1, 3).T.tolist()], np.float32)
+    offsets = colours - background
     band = offsets[rows // 2 : -rows // 2].reshape(-1, 3)
     distances = np.abs(band).sum(axis=1)
     ink = np.median(band[distances >= quantile(distances, 0.93)], axis=0)
@@ -213,5 +220,5 @@ def _strip(
     shares = offsets @ ink / max(float(ink @ ink), 1.0)
     strip[inner] = np.clip(255 * shares, 0, 255)
     foreign[inner] = np.abs(offsets - shares[..., None] * ink).max(axis=2) > OTHER_HUE_LEVELS
-    red, green, blue = np.clip(ground + ink, 0, 255).astype(int).tolist()
+    red, green, blue = np.clip(background + ink, 0, 255).astype(int).tolist()
     return strip, foreign, (red, green, blue)

@@ -8,7 +8,7 @@ from derender.kinds.graph.read.draft import Arc, Draft
 from derender.kinds.graph.structure import ARROWS
 from derender.vision.diagram.arrowheads import POOR_MATCH, SURE_MATCH, arrowhead_match
 from derender.vision.diagram.barbs import barbed_end
-from derender.vision.diagram.links import flow_along, mark_odds
+from derender.vision.diagram.links import flow_along, mark_probabilities
 
 FAINT_ARROW = 0.12  # of at most 2: the marks at the two ends, and the flow between them
 CLEAR_MARK = 0.9  # the probability from which the network's word on an end is taken
@@ -37,7 +37,7 @@ def point_the_rest(draft: Draft) -> None:
     _point_by_barbs(draft)
     plain, maps = [arc for arc in draft.arcs if arc.marks[1] == "none"], draft.diagram.maps
     for arc in plain if len(plain) <= 0.6 * len(draft.arcs) else ():
-        tail, head = (1 - float(mark_odds(way, maps)[0]) for way in (arc.points, arc.points[::-1]))
+        tail, head = (1 - float(mark_probabilities(way, maps)[0]) for way in (arc.points, arc.points[::-1]))
         sign = head - tail + float(flow_along(arc.points, maps).mean())
         if abs(sign) > FAINT_ARROW:
             if sign < 0:
@@ -60,7 +60,7 @@ def _point_by_templates(draft: Draft) -> None:
     maps, tips = draft.diagram.maps, np.array([arc.points[[0, -1]] for arc in draft.arcs])
     for arc in (arc for arc in draft.arcs if set(arc.marks) <= {"none", "arrow", "open_arrow"}):
         ways = arc.points, arc.points[::-1]
-        tail, head = (1 - float(mark_odds(way, maps)[0]) for way in ways)
+        tail, head = (1 - float(mark_probabilities(way, maps)[0]) for way in ways)
         if min(head, 1 - tail) > CLEAR_MARK:
             continue
         matches = [arrowhead_match(way, maps) for way in ways]

@@ -11,7 +11,7 @@ from derender.vision.diagram.bodies import Body
 from derender.vision.diagram.diagram import Diagram
 from derender.vision.diagram.labels import Label
 
-MAY_BE_EDGES = 0.3  # the odds from which a text may be an edge's
+MAY_BE_EDGES = 0.3  # the probability from which a text may be an edge's
 
 
 @dataclass(eq=False)
@@ -74,7 +74,7 @@ class Draft:
     things: list[Thing] = field(default_factory=list)
     arcs: list[Arc] = field(default_factory=list)
     notes: list[list[Label]] = field(default_factory=list)
-    furniture: list[Array] = field(default_factory=list)  # lines that the notation accounts for, such as lifelines
+    notation_lines: list[Array] = field(default_factory=list)  # lines that the notation accounts for, such as lifelines
     problems: list[Problem] = field(default_factory=list)
 
     @property

@@ -29,7 +29,7 @@ ALWAYS_DIRECTED = ("mindmap", "tree", "sequence", "bpmn")
 class Finisher:
     def __init__(self, draft: Draft) -> None:
         self.draft, self.maps = draft, draft.diagram.maps
-        self.ground = _colour(np.array(rim_colour(self.maps.pixels)))
+        self.background = _colour(np.array(rim_colour(self.maps.pixels)))
         self.shapes: list[Shape] = []
         read = [label for label, text in draft.diagram.texts.items() if text.text]
         self.text_ids = {label: f"t{number}" for number, label in enumerate(sorted(read, key=self._place), 1)}
@@ -50,7 +50,7 @@ class Finisher:
 
     def finish(self) -> tuple[Graph, Scene]:
         draft, order = self.draft, {thing: index for index, thing in enumerate(self.ids)}
-        for line in draft.furniture:
+        for line in draft.notation_lines:
             self._add(Line(type="segment", vertices=self._points(line), stroke=self._ink(line), line_width=1))
         parts = {thing: self._part(thing) for thing in sorted(draft.things, key=lambda thing: -thing.area.extent)}
         arcs = (
@@ -68,7 +68,7 @@ class Finisher:
             notes=tuple(draft.words(block) for block in draft.notes),
         )
         texts = tuple(draft.diagram.texts[label].model_copy(update={"id": id}) for label, id in self.text_ids.items())
-        return graph, Scene(background=self.ground, shapes=tuple(self.shapes), texts=texts)
+        return graph, Scene(background=self.background, shapes=tuple(self.shapes), texts=texts)
 
     def _part(self, thing: Thing) -> Group:
         drawn = [self._add(shape) for each in (thing, *thing.twins) for shape in self._outline(each)]
@@ -174,9 +174,11 @@ class Finisher:
         )
 
     def _ink(self, line: Array) -> Colour:
-        """The colour along a line that is furthest from the ground."""
+        """The colour along a line that is furthest from the background."""
         near = self._sample((resample(line, 4)[0][:, None] + np.array([0, 1, -1, 1j, -1j])).ravel())
-        return _colour(near[np.argsort(np.abs(near - self.ground).sum(axis=1), kind="stable")[int(0.85 * len(near))]])
+        return _colour(
+            near[np.argsort(np.abs(near - self.background).sum(axis=1), kind="stable")[int(0.85 * len(near))]]
+        )
 
 
 def _simpler(points: Array, closed: bool) -> Array:

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from itertools import combinations
 
-import cv2
 import numpy as np
 
 from derender.kinds.graph.read.direction import head_last
 from derender.kinds.graph.read.draft import Arc, Draft, Thing
+from derender.kinds.graph.read.landing import DOT_LEVELS, FAINT_LEVELS, outside_texts
 from derender.scene.base import Array
 from derender.vision.diagram.areas import Area
 from derender.vision.diagram.bodies import ROUND
@@ -18,9 +18,6 @@ from derender.vision.diagram.diagram import Diagram
 from derender.vision.diagram.links import SAME_LINE_PX, Link
 from derender.vision.pixels import Window, contrast, frame_of, grow, lookup, runs
 
-DOT_LEVELS, FAINT_LEVELS = 60, 10
-REACH_EM = 1.2  # from an edge's end to what it points at
-SHORT_EM, CAPTION_EM = 2.6, 5.0  # and if it points straight at that, over bare ground and through its caption
 LABEL_GAP_EM = 1.3  # from a label to the ends of the edge that it cuts
 LEAST_DOTTED = 0.45  # the share of a dotted line that has ink within two pixels
 GHOST_EM = 0.9  # a gap between dashes is shorter
@@ -62,7 +59,7 @@ def join(draft: Draft, landing: Landing, further: Landing | None = None) -> None
         else:
             loose.append(link)
     for link in loose:
-        if _outside_texts(draft, _unclaimed(draft, link.points)) > SCRAP_EM * draft.em:
+        if outside_texts(draft, _unclaimed(draft, link.points)) > SCRAP_EM * draft.em:
             message = "A line does not end at a node. If it is an edge, give it as a hint."
             draft.doubt("dangling_edge", message, Area.around(link.points))
 
@@ -87,7 +84,7 @@ def _is_lettering(draft: Draft, link: Link, links: Iterable[Link]) -> bool:
         np.abs(link.points[:, None] - np.concatenate([one.points[::2] for one in others])).min(axis=1) > 2
     ]
     plain = all(one.marks == link.marks for one in others)
-    return not plain and _outside_texts(draft, own) < min(len(own) / 2, 1.5 * draft.em)
+    return not plain and outside_texts(draft, own) < min(len(own) / 2, 1.5 * draft.em)
 
 
 def _is_seam(draft: Draft, link: Link, source: Thing, target: Thing) -> bool:
@@ -96,7 +93,7 @@ def _is_seam(draft: Draft, link: Link, source: Thing, target: Thing) -> bool:
     So do the letters of a caption between a node and the frame around it.
     """
     held = any(one.is_frame and one.area.holds(other.area) for one, other in ((source, target), (target, source)))
-    if held and link.marks == ["none", "none"] and _outside_texts(draft, link.points) < 0.5 * draft.em:
+    if held and link.marks == ["none", "none"] and outside_texts(draft, link.points) < 0.5 * draft.em:
         return True
     touching = source.body and target.body and source is not target and source.area.gap(target.area) < 2
     return bool(touching and len(link.points) < 2 * draft.em and {source.shape, target.shape} & {*ROUND, "icon"})
@@ -168,15 +165,6 @@ def _is_bridged(draft: Draft, out: Array, back: Array) -> bool:
     return bool((lookup(ranges, np.linspace(one, other, 12) - window.origin, 0) > DOT_LEVELS / 2).mean() > 0.8)
 
 
-def _outside_texts(draft: Draft, points: Array) -> int:
-    """The map may take the edge of a label's plate for a line."""
-    if not len(points):
-        return 0
-    around = Area.around(points)
-    near = [label.area.beyond(points) < 0.3 * draft.em for label in draft.diagram.labels if label.area.gap(around) < 1]
-    return len(points) - int(np.count_nonzero(np.any(near, axis=0)))
-
-
 def _is_inked(draft: Draft, link: Link) -> bool:
     """The map may bridge a gap between two nodes where nothing is drawn, or only an ellipsis."""
     pixels = draft.diagram.maps.pixels
@@ -201,7 +189,7 @@ def _is_inked(draft: Draft, link: Link) -> bool:
 
 
 def _is_ghost(draft: Draft, link: Link) -> bool:
-    """A letter's stem may be taken for a branch of an edge, and carried over bare ground to the next node."""
+    """A letter's stem may be taken for a branch of an edge, and carried over bare background to the next node."""
     tips = np.array([other.points[[0, -1]] for other in draft.diagram.links if other is not link]).reshape(-1, 1)
     shared = (np.abs(tips - link.points[[0, -1]]) < 1).any(axis=0)
     if shared[0] == shared[1] or link.dashed:
@@ -309,85 +297,6 @@ def _add(draft: Draft, link: Link, source: Thing, target: Thing) -> None:
     if link.doubtful:
         message = "Lines run together here, and an edge could as well lead elsewhere. A hint can give the edge."
         draft.doubt("tangled_edge", message, Area.around(link.points))
-
-
-def nearest_thing(draft: Draft, way: Array) -> Thing | None:
-    """A node just ahead, or a frame's border. `way` starts at the end in question."""
-    tip, reach = complex(way[0]), REACH_EM * draft.em
-    gaps = {
-        thing: abs(thing.body.beyond(tip) if thing.body else thing.area.beyond(tip)) + 2 * thing.is_frame
-        for thing in draft.things
-        if abs(thing.area.beyond(tip)) < reach or thing.area.beyond(tip) < 0
-    }
-    if gaps and gaps[best := min(gaps, key=gaps.__getitem__)] < reach:
-        return (
-            _node_ahead(draft, way, 2 * reach) if best.is_frame and not _stops_at(draft, way, best) else None
-        ) or best
-    return None
-
-
-def _stops_at(draft: Draft, way: Array, frame: Thing) -> bool:
-    """Whether there is no line just beyond the frame's border."""
-    pixels, step = draft.diagram.maps.pixels, way[0] - way[min(12, len(way) - 1)]
-    ray = way[0] + step / max(abs(step), 1e-9) * np.arange(2 * draft.em)
-    inside = frame.area.beyond(ray) * np.sign(frame.area.beyond(way[min(12, len(way) - 1)]))
-    window = Window.around(ray, 3).within(frame_of(pixels))
-    beyond = ray[inside < -4][: round(0.6 * draft.em)]
-    inked = beyond[lookup(contrast(pixels[window.slices], 2), beyond - window.origin, 0) > DOT_LEVELS]
-    return not len(inked) or _outside_texts(draft, inked) < 0.5 * len(beyond)
-
-
-def further_thing(draft: Draft, way: Array) -> Thing | None:
-    """The node that the line points at, past a gap or a caption; or a dot or a bare text, which becomes a node."""
-    tip, reach = complex(way[0]), REACH_EM * draft.em
-    captioned = any(label.role == "caption" and label.area.beyond(tip) < reach for label in draft.diagram.labels)
-    if node := _node_ahead(draft, way, (CAPTION_EM if captioned else SHORT_EM) * draft.em):
-        return node
-    if dot := _dot_ahead(draft, way):
-        draft.things.append(dot)
-        return dot
-    bare = [
-        label for label in draft.diagram.labels if label.roles["node"] > 0.3 and label.area.beyond(tip) < 1.5 * reach
-    ]
-    bare = [label for label in bare if not draft.diagram.near.nearest(label.centre, 0)]
-    if not bare:
-        return None
-    label = min(bare, key=lambda label: float(label.area.beyond(tip)))
-    draft.things.append(Thing(label.area.grown(2), "text"))
-    return draft.things[-1]
-
-
-def _node_ahead(draft: Draft, way: Array, reach: float) -> Thing | None:
-    """The first that the line would run into."""
-    step = way[0] - way[min(12, len(way) - 1)]
-    ray = way[0] + step / max(abs(step), 1e-9) * np.arange(0, reach, 3)
-    hits = {node: inside.argmax() for node in draft.nodes if (inside := node.area.beyond(ray) < 0).any()}
-    return min(hits, key=hits.__getitem__, default=None)
-
-
-def _dot_ahead(draft: Draft, way: Array) -> Thing | None:
-    """A state machine's start or end, which can be too small for the map of nodes."""
-    pixels, em = draft.diagram.maps.pixels, draft.em
-    window = Window.around(way[:1], 3 * em).within(frame_of(pixels))
-    part = pixels[window.slices]
-    inked = (np.abs(part - np.median(part, axis=(0, 1))).max(axis=2) > DOT_LEVELS).view(np.uint8)
-    filled = inked.copy()
-    contours, tree = cv2.findContours(inked, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-    for hole, links in zip(contours, tree[0] if contours else [], strict=True):
-        if links[3] >= 0:
-            cv2.fillPoly(filled, [hole], 1)
-    _, radius, _, (x, y) = cv2.minMaxLoc(cv2.distanceTransform(filled, cv2.DIST_L2, 5))
-    centre = window.origin + complex(x + 0.5, y + 0.5)
-    if (
-        not 0.38 * em < radius < em
-        or abs(way[0] - centre) > radius + REACH_EM * em
-        or draft.diagram.near.nearest(centre, radius)
-    ):
-        return None
-    if not lookup(inked, centre - window.origin + 0.3 * radius * np.exp(1j * np.arange(6)), 0).all():
-        return None
-    solid = lookup(inked, centre - window.origin + 0.7 * radius * np.exp(1j * np.arange(6)), 0).all()
-    return Thing(Area(centre, centre).grown(radius), "dot" if solid else "bullseye")
 
 
 def drop_bare_texts(draft: Draft) -> None:

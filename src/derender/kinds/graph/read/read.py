@@ -14,16 +14,15 @@ from derender.kinds.graph.read.joining import (
     drop_bare_texts,
     drop_scraps,
     find_things,
-    further_thing,
     join,
-    nearest_thing,
     nest,
     splice,
 )
+from derender.kinds.graph.read.landing import further_thing, nearest_thing, stop_at_frames
 from derender.kinds.graph.read.notations import NAMERS, tell_notation
 from derender.kinds.graph.read.sequence import is_sequence, join_messages, name_sequence
 from derender.kinds.graph.read.tree import is_tree, read_tree
-from derender.kinds.graph.read.wording import doubt_strays, place_texts, read_blanks
+from derender.kinds.graph.read.wording import doubt_unplaced, place_texts, read_blanks
 from derender.kinds.graph.structure import Graph
 from derender.kinds.graph.verify import MOST_OF_A_CODE, SOLID, verify_graph
 from derender.scene.base import Problem
@@ -51,6 +50,7 @@ def read_graph(diagram: Diagram, size: tuple[int, int], hints: GraphHints) -> Fi
         join(draft, nearest_thing, further_thing)
         splice(draft)
         point_the_rest(draft)
+        stop_at_frames(draft)
         drop_bare_texts(draft)
         place_texts(draft)
         drop_scraps(draft)
@@ -65,7 +65,7 @@ def read_graph(diagram: Diagram, size: tuple[int, int], hints: GraphHints) -> Fi
     if namer := NAMERS.get(draft.notation):
         namer(draft)
     hint_labels(draft, hints)
-    doubt_strays(draft)
+    doubt_unplaced(draft)
     _doubt_nodes(draft)
     _doubt_plain_edges(draft)
     _doubt_stubs(draft)

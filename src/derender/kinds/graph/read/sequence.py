@@ -47,7 +47,7 @@ def join_messages(draft: Draft) -> None:
     join(draft, landing)
     draft.arcs = [arc for arc in draft.arcs if Area.around(arc.points).width > draft.em]
     draft.arcs.sort(key=lambda arc: float(arc.points.imag.min()))
-    draft.furniture += [np.array([line.low, line.high]) for line in lifelines.values()]
+    draft.notation_lines += [np.array([line.low, line.high]) for line in lifelines.values()]
     for arc in draft.arcs:
         arc.type = "reply" if arc.dashed else "message"
 

@@ -13,7 +13,7 @@ from derender.kinds.graph.structure import FEET
 from derender.scene.base import Array
 from derender.vision.diagram.classes import MARKS
 from derender.vision.diagram.labels import Label
-from derender.vision.diagram.links import mark_odds
+from derender.vision.diagram.links import mark_probabilities
 from derender.vision.pixels import Window, contrast, frame_of
 
 RULE_LEVELS = 24  # the least contrast of a rule between two compartments
@@ -71,8 +71,8 @@ def name_entities(draft: Draft) -> None:
 
 
 def _foot(draft: Draft, way: Array) -> str:
-    odds = mark_odds(way, draft.diagram.maps)
-    return max(FEET, key=lambda mark: odds[MARKS.index(mark)])
+    probabilities = mark_probabilities(way, draft.diagram.maps)
+    return max(FEET, key=lambda mark: probabilities[MARKS.index(mark)])
 
 
 def _relation(arc: Arc) -> str:
@@ -129,15 +129,15 @@ def _visibility(draft: Draft, node: Thing, label: Label) -> str:
 
 
 def _bullet_hue(draft: Draft, at: complex, radius: float, beside: Label) -> float | None:
-    """The hue of a coloured mark on the ground of the text beside it."""
+    """The hue of a coloured mark on the background of the text beside it."""
     pixels = draft.diagram.maps.pixels
-    patch, ground = (
+    patch, background = (
         pixels[Window.around(points, margin).within(frame_of(pixels)).slices].reshape(-1, 3)
         for points, margin in ((np.array([at]), radius), (beside.corners, 1))
     )
-    if not len(patch) or not len(ground):
+    if not len(patch) or not len(background):
         return None
-    distances = np.abs(patch - np.median(ground, axis=0)).max(axis=1)
+    distances = np.abs(patch - np.median(background, axis=0)).max(axis=1)
     if np.count_nonzero(distances > 40) < 6:
         return None
     colour = patch[distances >= max(40, np.quantile(distances, 0.85))].mean(axis=0)

@@ -86,7 +86,7 @@ def _read_branch(draft: Draft, branch: Area, forks: dict[Area, Thing], free: lis
     met = sorted((bar for bar in forks if bar.gap(branch) <= SLACK_PX), key=lambda bar: bar.centre.real)
     stops = [(bar.centre.real, forks[bar]) for bar in met]
     if not stops or branch.low.real < stops[0][0] - 2 * SLACK_PX:
-        draft.furniture.append(np.array([branch.low, complex(stops[0][0], y) if stops else branch.high]))
+        draft.notation_lines.append(np.array([branch.low, complex(stops[0][0], y) if stops else branch.high]))
     names = [
         label
         for label in free
@@ -169,7 +169,7 @@ def _axis_unit(draft: Draft, numbers: dict[Label, float]) -> float | None:
                 return float(slope)
     for label, value in numbers.items():
         if bar := _bar_beside(draft, label):
-            draft.furniture.append(np.array(bar))
+            draft.notation_lines.append(np.array(bar))
             return value / bar.width
     return None
 
@@ -185,7 +185,7 @@ def _claim_axes(draft: Draft) -> None:
                 [complex(start, row), complex(end, row)] if way == 1 else [complex(row, start), complex(row, end)]
             )
             if whole.beyond(line.mean()) > 0:
-                draft.furniture.append(line)
+                draft.notation_lines.append(line)
 
 
 def _bar_beside(draft: Draft, label: Label) -> Area | None:

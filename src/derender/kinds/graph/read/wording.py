@@ -23,6 +23,7 @@ LINE_PITCH_EM = 1.75  # the most from one line of a block to the next
 DOUBT, DEAREST, SECOND_TEXT, NOTE = 0.5, 6.0, 2.0, 3.5
 UNNAMED = 1.5  # and a gateway that asks nothing seldom has a name
 MOST_BLANKS, SURE_LETTER = 100, 0.8
+ICON_LEVELS = 40  # the range within 3 x 3 pixels at the edge of an icon's ink
 LID_EM = 0.45  # by which a cylinder's lid lowers its text
 UNPLACED = 0.3  # text that is this little like a title is a fault if it belongs to nothing
 CAPTIONED = (
@@ -73,7 +74,7 @@ def _assign(draft: Draft, blocks: list[Block]) -> set[int]:
     for row, each in enumerate(offers):
         costs[row, [columns[taker] for taker in each]] = list(each.values())
         arc = min((taker for taker in each if isinstance(taker, Arc)), key=each.__getitem__, default=None)
-        alone = min(DEAREST, NOTE - DOUBT * math.log(_odds(blocks[row], "other") + 0.005))
+        alone = min(DEAREST, NOTE - DOUBT * math.log(_probability(blocks[row], "other") + 0.005))
         spares.append(arc if arc and each[arc] + SECOND_TEXT < alone else None)
         costs[row, len(takers) + row] = each[arc] + SECOND_TEXT if arc and spares[row] else alone
     placed = set()
@@ -94,17 +95,26 @@ def read_blanks(draft: Draft) -> None:
             text = draft.diagram.read(label)
             if is_ellipsis(draft.diagram.maps, label):
                 text = text.model_copy(update={"text": "...", "confidence": 1.0})
-            elif not (text.text.isascii() and text.text.isalnum() and text.confidence > SURE_LETTER):
+            elif not (text.text.isascii() and text.text.isalnum() and text.confidence > SURE_LETTER) or _is_pictured(
+                draft, node
+            ):
                 continue
             draft.diagram.texts[label] = text
             node.labels, node.text = [label], text.text
             break
 
 
-def doubt_strays(draft: Draft) -> None:
+def _is_pictured(draft: Draft, node: Thing) -> bool:
+    """Whether the ink in the middle of a node is taller than a letter, as an icon is."""
+    across, down = np.linspace(-0.6, 0.6, 13), np.array([[-0.9], [0.9]])
+    inked = lookup(draft.diagram.maps.ranges, node.area.centre + (across + 1j * down) * draft.em, 0) > ICON_LEVELS
+    return bool(node.area.height > 3.2 * draft.em and node.shape != "cylinder" and inked.any(axis=1).all())
+
+
+def doubt_unplaced(draft: Draft) -> None:
     for block in draft.notes:
         worded = any(character.isalnum() for character in draft.words(block))
-        if worded and _odds(block, "other") < UNPLACED and not _is_remark(draft, block):
+        if worded and _probability(block, "other") < UNPLACED and not _is_remark(draft, block):
             message = f'The text "{draft.words(block)}" belongs to no node, edge or group.'
             draft.doubt("unplaced_text", message, Area.joining(label.area for label in block))
 
@@ -147,7 +157,7 @@ def _is_sign(draft: Draft, thing: Thing, label: Label) -> bool:
     return (symbolic and text in "Xx×+") or label.roles["node"] < (0.3 if text.isascii() and text.isalnum() else 0.9)
 
 
-def _odds(block: Block, role: str) -> float:
+def _probability(block: Block, role: str) -> float:
     return fmean(label.roles[role] for label in block)
 
 
@@ -197,7 +207,7 @@ def _offers(draft: Draft, block: Block) -> Iterator[tuple[Thing | Arc, float]]:
     def doubt(*roles: str) -> float:
         if ANSWER.fullmatch(words):
             return 0 if "edge" in roles else NOTE
-        return -DOUBT * math.log(sum(_odds(block, role) for role in roles) + 0.005)
+        return -DOUBT * math.log(sum(_probability(block, role) for role in roles) + 0.005)
 
     for thing in draft.things:
         if thing.is_frame:
@@ -219,7 +229,7 @@ def _offers(draft: Draft, block: Block) -> Iterator[tuple[Thing | Arc, float]]:
             role = 0 if thing.shape == "diamond" and words.endswith("?") else doubt("caption", "node")
             role += UNNAMED * (thing.shape == "diamond" and thing.symbol in ("plus", "pentagon"))
             yield thing, max(gap, 0) + 0.3 * skew + role + 1.5 * (thing.shape not in CAPTIONED)
-    reach = DEAREST if _odds(block, "edge") > 0.5 else LABEL_EM
+    reach = DEAREST if _probability(block, "edge") > 0.5 else LABEL_EM
     gaps = {arc: float(area.beyond(arc.points[::2]).min()) / em for arc in draft.arcs}
     if LABEL_EM < min(gaps.values(), default=0) < reach and _is_remark(draft, block):
         return
