@@ -142,6 +142,7 @@ class Kind(ABC, Generic[S, H, T]):
     photographed: ClassVar[bool] = False  # whether it is looked for in photographs too
     upright: ClassVar[bool] = False  # whether it is read from a tilted picture only after that is turned level
     unclassified: ClassVar[bool] = False  # whether segmentation has no class for it, so that it is asked of any panel
+    fitted: ClassVar[bool] = False  # whether it is read from the fitted shapes, which are dear in a busy picture
     in_text: ClassVar[bool] = False  # whether a document's own count as its figure only if it has no other
     markdown: ClassVar[bool] = False  # whether `describe` gives Markdown
     structure: type[S]

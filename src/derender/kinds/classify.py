@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 # These need no flat colours, so where one is named or seen, shading or texture does not stop it.
 UNSHADED = ("chart", "graph", "table")
 TABLE = "table"
+MOST_PIECES = 300
 
 SeenAs = Literal["chart", "graph", "table", "drawing", "other"]
 
@@ -42,6 +43,9 @@ def candidate_kinds(evidence: Evidence, named: str | None) -> list[AnyKind]:
         unclassified = [name for name in KINDS if load_kind(name).unclassified]
         if (likeliest := _ranked(evidence, [FALLBACK, *unclassified])[0]) is not fallback:
             return [likeliest]
+    if "drawing" in classes[1:] and _is_busy(evidence):
+        ranked = _ranked(evidence, [name for name in KINDS if not load_kind(name).fitted or name == FALLBACK])
+        return ranked[: ranked.index(fallback)]
     if not classes or "drawing" in classes:
         ranked = _ranked(evidence, KINDS)
         return ranked[: ranked.index(fallback) + 1] if classes[:1] != ("other",) else ranked[: ranked.index(fallback)]
@@ -53,6 +57,13 @@ def candidate_kinds(evidence: Evidence, named: str | None) -> list[AnyKind]:
         return [load_kind(name) for name in named_kinds]
     likely = _ranked(evidence, [FALLBACK, *named_kinds])
     return likely[: likely.index(fallback)] or [load_kind(name) for name in classes[:1] if name in KINDS]
+
+
+def _is_busy(evidence: Evidence) -> bool:
+    """Whether it has too many pieces to be fitted with shapes on the mere chance that it is a drawing."""
+    from derender.vision.pixels import edge_pieces
+
+    return len(edge_pieces(evidence.picture.pixels)) > MOST_PIECES
 
 
 def classes_of(picture: Picture) -> tuple[str, ...]:

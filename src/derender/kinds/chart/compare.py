@@ -42,7 +42,11 @@ class Tally:
 
 
 def compare_charts(truth: Truth, chart: Chart) -> dict[str, float]:
-    """docs/chart-formats.md defines the scores. One that does not apply is left out."""
+    """docs/bench.md defines the scores. One that does not apply is left out.
+
+    Names are compared without case, spaces or punctuation, and one letter in five may differ, but no digit. An axis
+    with no stated range is taken to be a quarter wider than the data and zero. A table is also tried transposed.
+    """
     chart = chart.data
     versions = (
         [_columns(truth.table), _columns(list(zip(*truth.table, strict=True)))] if truth.table else [truth.series]

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from derender.vision.check import Verdict
     from derender.vision.evidence import Evidence
 
+LARGEST_GLYPH = 0.1  # of the picture's longer side
+
 
 class ChartKind(Kind[Chart, ChartHints, "Truth"]):
     name = "chart"
@@ -112,20 +114,22 @@ class ChartKind(Kind[Chart, ChartHints, "Truth"]):
 
 
 def _shows_chart(evidence: Evidence) -> bool:
-    from derender.kinds.chart.detect.glyphs import has_glyphs
-
-    if not (has_glyphs(evidence.picture.pixels) and _first_look(evidence).shows_chart):
-        return False
-    # A chess board with its coordinates looks like a plot to the network, and its pieces are dear to recognise as text.
-    return not (_first_look(evidence).is_square and evidence.lattices.chequer)
+    return _has_glyphs(evidence) and _first_look(evidence).shows_chart
 
 
 def _shows_traces(evidence: Evidence) -> bool:
     from derender.kinds.chart.axes.scale_bars import scale_bar_axes
-    from derender.kinds.chart.detect.glyphs import has_glyphs
 
-    seen = has_glyphs(evidence.picture.pixels) and _first_look(evidence).shows_traces
+    seen = _has_glyphs(evidence) and _first_look(evidence).shows_traces
     return seen and scale_bar_axes(_page(evidence)) is not None
+
+
+@once
+def _has_glyphs(evidence: Evidence) -> bool:
+    """A chart has writing. A picture without any is spared the network, and the time that loading it takes."""
+    from derender.vision.pixels import edge_pieces
+
+    return sum(size < LARGEST_GLYPH for size in edge_pieces(evidence.picture.pixels)) > 1
 
 
 @once

@@ -15,6 +15,7 @@ from derender.kinds.chart.read import LIKELY, UNREADABLE, Outcome, hinted_page, 
 from derender.kinds.chart.verify.chart import verify_chart
 
 LEAST_EXPLAINED = 0.8
+MOST_TEXTS = 120  # more are dear to read again, and are likelier a table
 # Problems that show a series, a label or a scale to be wrong, and not only in doubt.
 GROSS = {
     "no_ink", "unused_legend", "wrong_name", "wrong_colour", "missing_labels", "repeated_label", "doubtful_axis",
@@ -25,7 +26,7 @@ GROSS = {
 def read_with_second_look(page: Page, closer: Callable[[], Page | None], hints: ChartHints) -> Outcome:
     """A vector file's paths leave the network less to decide, so they are read once."""
     first = read_chart(page, hints)
-    if page.drawn or not _is_astray(first) or (other := closer()) is None:
+    if page.drawn or len(page.texts) > MOST_TEXTS or not _is_astray(first) or (other := closer()) is None:
         return first
     second = read_chart(other, hints)
     if not isinstance(found := second.result, Finding) or _cost(second) >= _cost(first):

@@ -22,6 +22,7 @@ class GeometryKind(Kind[Geometry, GeometryHints, Geometry]):
     name = "geometry"
     structure = Geometry
     hints = GeometryHints
+    fitted = True
     edits = EDITS
     formats = FORMATS
 

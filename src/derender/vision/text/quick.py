@@ -26,6 +26,7 @@ STEP_PX = 4  # of the strip, for each row of probabilities
 MOST_DOUBT, MOST_DOUBT_IN_NUMBERS = 0.04, 0.12
 MOST_DOUBT_OF_SPACE = 0.2  # a lost or added space changes no value
 MOST_DOUBT_OF_DRAWING = 0.2
+LONG = 12  # characters. Some step of a longer line is always a little in doubt, so it is held to the bound of numbers
 SPACE = ALPHABET.index(" ")
 _NUMBER = re.compile(r"[-+$€£]?\d[-\d.,/ ]*%?")
 _NO_TIME = re.compile(r"\d[:;]\d{3}")  # a speck in a number, more likely
@@ -44,7 +45,7 @@ def is_sure(odds: Array, detected: bool = False) -> bool:
     plain = varied or (number and text.strip("018 -.")) or (detected and _UNLIKE_A_SHAPE.fullmatch(text))
     if OTHER in text or DRAWING in text or _NO_TIME.search(text) or not plain:
         return False
-    most = np.full(len(ALPHABET), MOST_DOUBT_IN_NUMBERS if number else MOST_DOUBT)
+    most = np.full(len(ALPHABET), MOST_DOUBT_IN_NUMBERS if number or (detected and len(text) > LONG) else MOST_DOUBT)
     most[0], most[SPACE] = 2, MOST_DOUBT_OF_SPACE
     # A character may fall between two steps, and share both with the blank.
     padded, steps = np.zeros((len(odds) + 2, len(ALPHABET)), np.float32), np.arange(len(best))

@@ -16,6 +16,7 @@ from derender.scene.model import Text
 
 # A label's middle is this near its tick, in text heights. Glyphs are uneven, and signs pull it aside.
 LABEL_SLACK = 0.45
+LONG_RUN, ORDERED = 10, 0.62  # of more labels than this, at least this share of the steps go one way
 # For a label at an end that was moved inward to fit, and for any other that is off its tick or was rounded.
 FLUSH_VOTE, SHIFTED_VOTE = 0.8, 0.45
 REVERSED_PRICE = 0.5  # in votes; minus signs are missed more often than an axis runs backward
@@ -111,7 +112,9 @@ def fit_line(values: Sequence[float], pixels: Sequence[float], log: bool) -> Lin
 
 def consensus(labels: Sequence[Label], horizontal: bool, scales: Sequence[bool] = (False, True)) -> Fit | None:
     """The scale that most labels agree on. `labels` are in order along the axis, and `scales` says which are log."""
-    count = len(labels)
+    count, rises = len(labels), np.diff([one.meanings[0].value for one in labels if one.meanings])
+    if len(rises) > LONG_RUN and max(np.mean(rises > 0), np.mean(rises < 0)) < ORDERED:  # a column of a table
+        return None
     starts = range(0, count, 1 + count // 10)
     pairs = {(i, j) for i in starts for j in (i + 1, i + 2, (i + count) // 2, count - 2, count - 1) if i < j < count}
     best: Fit | None = None

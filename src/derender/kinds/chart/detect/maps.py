@@ -22,7 +22,7 @@ from derender.kinds.chart.detect.channels import (
     as_input,
 )
 from derender.scene.base import Array
-from derender.vision.pixels import extent_of, interpolate, interpolate_layers
+from derender.vision.pixels import frame_of, interpolate, interpolate_layers
 from derender.vision.runtime import quantised, run_network
 
 FIRST_AREA, FIRST_SIDE = 150_000, 500  # pixels of the first pass, which is enough for most charts cut from papers
@@ -128,12 +128,6 @@ class Maps:
         )
 
     @property
-    def is_square(self) -> bool:
-        """Whether all that it takes for plots and cells lies in about a square."""
-        sides = extent_of(np.maximum(self.grid("plot"), self.grid("cells")) > 0.3).shape
-        return max(sides) < 1.2 * min(sides)
-
-    @property
     def shows_traces(self) -> bool:
         """Whether there is a plot area with lines in it, which may have scale bars in the place of axes."""
         written = np.count_nonzero(self.grid("text") > 0.5) >= LEAST_TEXT
@@ -208,14 +202,13 @@ def steadied(pixels: Array, maps: Maps) -> Maps:
     roomy = pixels.shape[0] * pixels.shape[1] * (SECOND_ZOOM * maps.zoom) ** 2 < SECOND_AREA
     other = run_at(pixels, maps.zoom * (SECOND_ZOOM if roomy else 1 / SECOND_ZOOM))
     scale = other.zoom / maps.zoom
-    warp = np.array([[scale, 0, (scale - 1) / 2], [0, scale, (scale - 1) / 2]])
 
     def mean(own: Array, others: Array) -> Array:
-        flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
-        means = np.empty(own.shape, np.float32)
-        for first, second, layer in zip(own, others, means, strict=True):
-            cv2.warpAffine(second, warp, own.shape[:0:-1], layer, flags, cv2.BORDER_REPLICATE)
-            cv2.addWeighted(first, 0.5, layer, 0.5, 0, layer)
+        means = own.copy()
+        for layer, second in zip(means, others, strict=True):
+            second = cv2.resize(second, None, fx=1 / scale, fy=1 / scale, interpolation=cv2.INTER_CUBIC)
+            shared = frame_of(layer).within(frame_of(second)).slices  # rounding may leave either a cell short
+            cv2.addWeighted(layer[shared], 0.5, second[shared], 0.5, 0, layer[shared])
         return means
 
     attributes = mean(maps._attributes, other._attributes)

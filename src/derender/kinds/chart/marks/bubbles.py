@@ -23,7 +23,7 @@ from derender.scene.boxes import centre, extent, gap_to
 from derender.scene.colours import as_colour
 from derender.scene.model import Text
 from derender.vision.fit.geometry import fit_circle
-from derender.vision.pixels import interpolate
+from derender.vision.pixels import canny, interpolate
 from derender.vision.plotted.tints import distance
 
 LEAST_RATIO = 1.6  # of the largest width to the smallest, for size to mean something
@@ -118,7 +118,7 @@ def _in_pixels(page: Page) -> list[Disc]:
     strength = distance(page.pixels, page.ground).astype(np.float32)
     grey = cv2.GaussianBlur(np.sqrt(strength * 140).clip(0, 255).astype(np.uint8), (0, 0), 0.8)
     most = round(min(page.window.shape) / 4)
-    if np.count_nonzero(cv2.Canny(grey, 30, 60)) > MOST_EDGES * grey.size:
+    if np.count_nonzero(canny(grey, 30, 60)) > MOST_EDGES * grey.size:
         return []
     circles = cv2.HoughCircles(grey, cv2.HOUGH_GRADIENT_ALT, 1, 2, param1=60, param2=0.7, minRadius=3, maxRadius=most)
     rough = [] if circles is None else [(complex(x + 0.5, y + 0.5), radius) for x, y, radius in circles[0].tolist()]
