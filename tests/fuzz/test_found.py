@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 from fuzz.binaries import PDFS, zipped
-from fuzz.seeds import OFFICE, PROBLEM
+from fuzz.seeds import EDITS, OFFICE, PROBLEM
 from fuzz.specimens import SPECIMENS
 from fuzz.targets import TARGETS, corrected
 from hiding import markdown, pdf_with
@@ -16,6 +16,7 @@ from derender import InputError, Reading
 from derender.kinds.chart.numbers import parse
 from derender.kinds.code.language import LANGUAGES
 from derender.kinds.geometry.formats.logic import read_logic
+from derender.pipeline.correcting import NO_SUCH_ELEMENT
 from derender.pipeline.views import redraw
 from derender.reason.geometry.batch import solve_file
 from derender.reason.tools.calculator import evaluate
@@ -160,7 +161,7 @@ def test_a_member_with_no_name_is_left_out_of_an_archives_copy():
     assert zipfile.ZipFile(io.BytesIO(copy)).namelist() == ["a.xml"]
 
 
-def test_an_edit_of_a_table_that_names_no_cell_is_not_used():
-    assert corrected("table", '{"edits": [{"do": "set_cell", "id": "", "text": "a"}]}').unused == {
-        0: "That is no cell."
-    }
+@pytest.mark.parametrize("name", ["table", "grid", "chess"])
+def test_an_edit_with_an_empty_id_is_not_used(name):
+    edit = EDITS[name][0][0] | {"id": ""}
+    assert corrected(name, json.dumps({"edits": [edit]})).unused == {0: NO_SUCH_ELEMENT}

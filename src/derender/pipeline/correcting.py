@@ -184,7 +184,8 @@ class _Work:
 
     def _edit(self, editor: Editor[Any], edit: Edit) -> None:
         id, at = (edit.id, edit.at) if isinstance(edit, ElementEdit) else ("", None)
-        if id and (id not in self._places or (at and math.dist(at, midpoint(self._places[id])) > REACH_PX)):
+        names_one = id or (isinstance(edit, ElementEdit) and type(edit).model_fields["id"].is_required())
+        if names_one and (id not in self._places or (at and math.dist(at, midpoint(self._places[id])) > REACH_PX)):
             raise ValueError(NO_SUCH_ELEMENT)
         before = editor.structure, editor.scene
         try:

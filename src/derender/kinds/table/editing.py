@@ -56,9 +56,7 @@ class TableEditor(Editor[Table]):
         ]
 
     def _entry(self, id: str) -> Entry:
-        if entry := next((one for one in self._entries() if cell_id(*one.start) == id), None):
-            return entry
-        raise ValueError("That is no cell.")
+        return next(one for one in self._entries() if cell_id(*one.start) == id)
 
     def _lines(self) -> list[list[float]]:
         table = self.structure
