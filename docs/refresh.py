@@ -20,7 +20,8 @@ def rerun(page: str, folder: Path) -> str:
     """The page with fresh output in its `console` blocks. Those and its `python` blocks run in `folder`, in order."""
     shutil.copytree(ROOT / "examples", folder / "examples", dirs_exist_ok=True)
     (folder / "docs").mkdir(exist_ok=True)
-    shutil.copy(ROOT / "docs/trial.pdf", folder / "docs")
+    for name in ("figure.png", "trial.pdf"):
+        shutil.copy(ROOT / "docs" / name, folder / "docs")
 
     def fresh(block: re.Match) -> str:
         if block[1] == "python":
@@ -42,7 +43,7 @@ def _run(command: str | list[str], folder: Path) -> str:
 
 
 def draw_overview(folder: Path) -> None:
-    """The README's picture: an example, its overlay and its redraw, side by side."""
+    """An example, its overlay and its redraw, side by side."""
     _run("derender read examples/chart.png -o a.json", folder)
     _run("derender draw a.json --overlay -o overlay.png && derender draw a.json -o redraw.png", folder)
     parts = [Image.open(folder / name) for name in ("examples/chart.png", "overlay.png", "redraw.png")]

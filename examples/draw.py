@@ -93,6 +93,30 @@ def trial():
     figure.savefig(Path(__file__).parents[1] / "docs/trial.pdf", metadata={"CreationDate": None})
 
 
+def figure():
+    """Two panels in a journal's style: grey bars with one-sided error bars, and a time course."""
+    figure = Figure(figsize=(7.2, 2.7), dpi=130, layout="constrained")
+    left, right = figure.subplots(1, 2)
+    arms = {
+        "Control": ("white", [42, 31, 18], [5, 4, 3], [10, 22, 41, 68]),
+        "Treated": ("0.55", [27, 29, 9], [4, 5, 2], [5, 12, 19, 26]),
+    }
+    for k, (name, (grey, means, errors, course)) in enumerate(arms.items()):
+        places = np.arange(3) + 0.36 * k - 0.18
+        left.errorbar(places, means, errors, fmt="none", color=BLACK, capsize=4, linewidth=1, zorder=0)
+        left.bar(places, means, 0.32, color=grey, edgecolor=BLACK, label=name)
+        right.plot([7, 14, 21, 28], course, "-" + "os"[k], color=BLACK, mfc=("white", BLACK)[k], lw=1, label=name)
+    left.text(0.18, 33, "**", ha="center")
+    left.set_xticks(range(3), ["Liver", "Kidney", "Spleen"])
+    left.set(ylabel="Uptake (%)", ylim=(0, 50))
+    right.set(xlabel="Day", ylabel="Tumour volume (mm³)", xticks=[7, 14, 21, 28], ylim=(0, 80))
+    for letter, axes in zip("ab", (left, right), strict=True):
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.legend(frameon=False)
+        axes.text(-0.18, 1.02, letter, transform=axes.transAxes, size=14, weight="bold")
+    figure.savefig(Path(__file__).parents[1] / "docs/figure.png", metadata={"Software": None})
+
+
 def triangle():
     """A geometry problem: a right angle, two lengths and an unknown."""
     with canvas("triangle.png", 380, 280) as axes:
@@ -199,6 +223,7 @@ if __name__ == "__main__":
     lines()
     chart()
     trial()
+    figure()
     triangle()
     flow()
     grid()

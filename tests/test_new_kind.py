@@ -1,8 +1,9 @@
-"""The kind in docs/new-kind.md, added to a copy of the package just as the page says."""
+"""The kind in examples/new_kind, added to a copy of the package as docs/architecture.md says."""
 
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -10,7 +11,8 @@ from pathlib import Path
 import derender
 
 PACKAGE = Path(derender.__file__).parent
-PAGE = (Path(__file__).parents[1] / "docs/new-kind.md").read_text(encoding="utf-8")
+ROOT = Path(__file__).parents[1]
+PAGE = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
 
 # One process runs every command, since starting Python is most of the cost of each.
 DRIVER = """
@@ -57,14 +59,10 @@ def linked(source, target, opened):
 
 
 def add_kind(package):
-    for name, code in re.findall(r"^```py\n# (\S+)\n(.*?)^```", PAGE, re.MULTILINE | re.DOTALL):
-        (package / name).parent.mkdir(exist_ok=True)
-        (package / name).with_name("__init__.py").touch()
-        (package / name).write_text(code, encoding="utf-8")
-    name, before, added = re.search(r"^```diff\n# (\S+)\n (.*\n)\+(.*\n) .*\n```", PAGE, re.MULTILINE).groups()
-    listed = (package / name).read_text(encoding="utf-8")
-    (package / name).unlink()
-    (package / name).write_text(listed.replace(before, before + added), encoding="utf-8")
+    shutil.copytree(ROOT / "examples/new_kind", package, dirs_exist_ok=True)
+    listed = (registry := package / "kinds/registry.py").read_text(encoding="utf-8")
+    registry.unlink()
+    registry.write_text(listed.replace('    "shapes",\n', '    "shapes",\n    "progress",\n'), encoding="utf-8")
 
 
 def test_a_folder_a_generator_and_one_line_make_a_kind(tmp_path):

@@ -47,7 +47,7 @@ def test_the_table_of_an_even_sample(cli):
 
 
 def test_the_case_in_the_docs_is_valid(cli):
-    page = (Path(__file__).parents[2] / "docs/formats.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/bench.md").read_text(encoding="utf-8")
     label(json.loads(re.search(r'^\{"version": 1, "id".*', page, re.MULTILINE)[0]) | {"image": "a.png"})
     assert cli("bench .").exit_code == 0
 

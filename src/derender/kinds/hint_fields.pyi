@@ -10,8 +10,8 @@ from derender.kinds.table.hints import TableHints
 from derender.scene.base import Value
 
 class OfKinds(Value):
-    molecule: MoleculeHints | None = None
     chart: ChartHints | None = None
+    molecule: MoleculeHints | None = None
     maze: MazeHints | None = None
     grid: GridHints | None = None
     chess: ChessHints | None = None

@@ -1,4 +1,9 @@
-"""The most exact everyday word for a shape."""
+"""The most exact everyday word for a shape.
+
+Lengths count as equal, and sides as parallel, within 0.1 px plus three times the shape's `error`. A quadrilateral is
+allowed 1% of its shortest side more. An upright rectangle of 16 px or more is allowed a pixel more, as renderers snap
+such edges.
+"""
 
 from __future__ import annotations
 

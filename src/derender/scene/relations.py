@@ -1,4 +1,29 @@
-"""The relations among a scene's shapes and text. Their number grows in step with the scene's size."""
+"""The relations among a scene's shapes and text. Their number grows in step with the scene's size.
+
+A relation has a `type` and the ids `a` and `b`. It is about whole shapes, hidden parts included. Two edges coincide if
+they are within 0.25 px plus both shapes' `error`, and never beyond 0.8 px, so a gap of one pixel is always a gap.
+
+- Of two filled shapes, at most one of `encloses`, `overlaps` and `touches` holds. An outline can both enclose and
+  touch.
+- Paint reaches half the line's width beyond the centre line. Mitres, arrowheads and end dots are not counted, and a
+  dashed line counts as solid.
+- Strokes that merge without crossing touch. Two filled and stroked shapes touch if their outer edges meet or they share
+  a centre line; between those they overlap.
+- A line that ends within another's stroke touches it, and crosses it only if it comes out on the far side.
+
+These bounds keep the number down:
+
+- `parallel`, `equal_length`, `concentric`: a class is a chain: `s1`-`s4` and `s4`-`s7`, but not `s1`-`s7`.
+- `perpendicular`: one between the first segments of two parallel classes, and one for each pair that meets.
+- `encloses`: one for each enclosed shape, among the 12 smallest whose boxes hold it.
+- `overlaps`, `crosses`, `touches`, `tangent`: every pair in a scene of up to 33 shapes. Beyond that, pairs whose
+  outlines pass through one cell of a spatial hash: a shape is paired with the next 16 in a cell, and a scene has at
+  most 16 pairs a shape.
+- `points`: 64 in one relation.
+
+So a mesh of 30 by 30 separate segments has all its crossings, and one of 100 by 100 has only some. In a crowd, the lack
+of a relation does not prove that two shapes are apart.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,17 @@
-"""Seeded pictures of shapes with their labels, drawn by renderers that share no code with the reader."""
+"""Seeded pictures of shapes with their labels, drawn by renderers that share no code with the reader.
+
+The styles:
+
+- `apart`: filled and outlined shapes of 17 names, and segments, that do not meet.
+- `aliased`, `jpeg`, `blurred`, `speckled`, `dark`: the same without anti-aliasing, at quality 55 to 85, blurred by 0.4
+  to 1 px, with grain and specks, on a dark background.
+- `tiny`: objects from 4 px across, and lines from 0.5 px wide.
+- `covered`, `cut_off`: fills under one another, or off the edge; 60% of each outline and 35% of each side is in sight.
+- `merged_outlines`, `merged_fills`: overlapping shapes of one colour.
+- `lines`: paths, arcs, curves, dashes, arrows, end dots and grids.
+- `filled_and_outlined`: a fill with a stroke of another colour.
+- `text`: words and numbers in six fonts at any angle, from 8 px high, in and among outlines.
+"""
 
 from __future__ import annotations
 

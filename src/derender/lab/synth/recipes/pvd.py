@@ -1,4 +1,16 @@
-"""PVD-160K: one object of one colour, as a picture, as the path that vtracer finds in it, and as PVD."""
+"""PVD-160K: one object of one colour, as a picture, as the path that vtracer finds in it, and as PVD.
+
+The mix is the paper's Table 4: 100 single shapes to 20 filled and 40 outlined compositions. One picture in ten has
+specks along its edges, and one in ten is blurred. The trace has VDLM's settings, and then its incremental
+decomposition: a path is kept if it changes the picture by a mean square of 0.0005. A picture that is not left as one
+path is dropped.
+
+We differ in three ways. The first path is always kept, so that a thin line is not lost. Blur and noise change only the
+opacity. A vertex at which an outline turns by under 14° is not drawn, since no reader could find it.
+
+`structure` is left out where other shapes would be as right: for grids and graphs, wide segments, and segments that end
+in a fill.
+"""
 
 from __future__ import annotations
 
