@@ -1,5 +1,6 @@
 import io
 from functools import cache
+from itertools import product
 
 import numpy as np
 import pytest
@@ -15,7 +16,7 @@ from derender.lab.generate.graph import NOTATIONS, generate
 from derender.sources.picture import Picture
 from derender.vision.diagram import maps
 from derender.vision.diagram.solids import dots_on_lines
-from derender.vision.diagram.thumbnail import ThumbnailEstimate
+from derender.vision.diagram.thumbnail import ThumbnailEstimate, classify_thumbnail
 from derender.vision.evidence import Evidence
 
 CHAIN = [("Build", "Ship"), ("Plan", "Build", "go"), ("Ship", "Test")]
@@ -61,6 +62,15 @@ def test_a_large_picture_is_shrunk_and_a_wide_one_tiled(monkeypatch):
     monkeypatch.setattr(maps, "TILE_PX", 256)
     monkeypatch.setattr(maps, "WHOLE_TILES", 1)
     assert links(derender.read(chain().picture()).structure) == CHAIN
+
+
+def test_a_diagram_too_large_for_its_thumbnail_is_told_by_its_parts():
+    sketch = Sketch((2400, 1400))
+    for x, y in product(range(85, 2300, 170), range(55, 1400, 110)):
+        sketch.box(f"Step {x + y}", x, y).arrow((x + 50, y), (x + 120, y))
+    estimate = classify_thumbnail(np.asarray(sketch.picture()))
+    assert estimate.probability > 0.9
+    assert estimate.em == pytest.approx(14, rel=0.25)
 
 
 def test_edges_keep_their_ways_through_a_crossing():

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 # The thumbnail's probability from which the U-Net is run: on names alone, on names with few numbers, and always.
 FAINT, DOUBTFUL, CLEAR = 0.03, 0.2, 0.8
-UNMISTAKABLE = 0.98  # and that from which no other kind is asked before this one
+UNMISTAKABLE = 0.99  # and that from which no other kind is asked before this one
 LEAST_NAMES = 3
 LEAST_NUMBERS = 4  # on a chart
 MOST_INKED = 0.08  # of a tree's picture

@@ -24,6 +24,8 @@ WEIGHTS, DRAWN_WEIGHTS = (Path(__file__).with_name(name) for name in ("parser.on
 MARGIN_PX = 16  # of background round the picture, so that nothing lies on the edge
 TILE_PX, OVERLAP_PX = 672, 96  # a large picture is seen in tiles, which bounds the memory
 WHOLE_TILES = 5  # a picture of no more than their area is seen whole
+STEPS_PX = (1, 2, 2, 4)  # of the masks, and of the three arrays of `Maps`
+MANY_PIXELS = 5_000_000  # past these, text is seen as small as the network allows, which spares time and memory
 MOST_PIXELS = 12_000_000  # a larger one is shrunk
 SMALLEST_EM_PX, LARGEST_EM_PX = 11.5, 16  # text is brought into this range
 LINES = ("edge", "frame", "round_frame", "dashed_frame", "lifeline")
@@ -101,7 +103,8 @@ def _softmax(logits: Array) -> Array:
 
 
 def scale_for(pixels: Array, em: float) -> float:
-    wanted = min(max(em, SMALLEST_EM_PX), LARGEST_EM_PX) / em
+    largest = min(LARGEST_EM_PX, em * math.sqrt(MANY_PIXELS / pixels[..., 0].size))
+    wanted = max(min(em, largest), SMALLEST_EM_PX) / em
     return min(1.0 if 0.9 < wanted < 1.1 else wanted, 2.0, math.sqrt(MOST_PIXELS / pixels[..., 0].size))
 
 
@@ -109,7 +112,13 @@ def find_maps(pixels: Array, scale: float, weights: Path = WEIGHTS) -> Maps:
     small = pixels if scale == 1 else scaled(pixels, scale)
     below, right = (MARGIN_PX + -(side + 2 * MARGIN_PX) % STRIDE_PX for side in small.shape[:2])
     small = cv2.copyMakeBorder(small, MARGIN_PX, below, MARGIN_PX, right, cv2.BORDER_CONSTANT, value=rim_colour(small))
-    blocks, lines, coarse = _run(small, weights)
+    masks, sorts, lines, coarse = _in_tiles(small, weights)
+    return Maps(small, scale, dict(zip(("node", "text", "line"), masks, strict=True)), sorts, lines, coarse)
+
+
+def _run(pixels: Array, weights: Path) -> list[Array]:
+    """The masks of nodes, text and lines, (3, H, W), and then `sorts`, `lines` and `coarse` as in `Maps`."""
+    blocks, lines, coarse = (output[0] for output in run_network(weights, as_input(pixels)))
     fine = dict(zip(MAPS, blocks.reshape(len(MAPS), 4, *blocks.shape[1:]), strict=True))
     sorts, lined = np.zeros((len(LINES), *blocks.shape[1:]), np.float16), np.zeros(fine["edge"].shape, np.float16)
     for sort, name in zip(sorts, LINES, strict=True):
@@ -117,8 +126,8 @@ def find_maps(pixels: Array, scale: float, weights: Path = WEIGHTS) -> Maps:
         probabilities = 0.5 + 0.5 * np.tanh(fine[name][:, ys, xs] / 2)
         lined[:, ys, xs] += probabilities
         sort[ys, xs] = probabilities.max(axis=0)
-    masks = {"node": fine["node"] > 0, "text": fine["text"] > 0, "line": lined > LINED}
-    return Maps(small, scale, {name: _unfolded(mask) for name, mask in masks.items()}, sorts, lines, coarse)
+    masks = fine["node"] > 0, fine["text"] > 0, lined > LINED
+    return [np.stack([_unfolded(mask) for mask in masks]), sorts, lines, coarse]
 
 
 def _unfolded(blocks: Array) -> Array:
@@ -129,19 +138,19 @@ def _unfolded(blocks: Array) -> Array:
     return whole
 
 
-def _run(pixels: Array, weights: Path) -> list[Array]:
+def _in_tiles(pixels: Array, weights: Path) -> list[Array]:
     height, width = pixels.shape[:2]
     if height * width <= WHOLE_TILES * TILE_PX**2:
-        return [output[0] for output in run_network(weights, as_input(pixels))]
+        return _run(pixels, weights)
     wholes: list[Array] = []
     for y, x in product(range(0, height, TILE_PX), range(0, width, TILE_PX)):
         top, left = max(0, y - OVERLAP_PX), max(0, x - OVERLAP_PX)
-        parts = run_network(weights, as_input(pixels[top : y + TILE_PX + OVERLAP_PX, left : x + TILE_PX + OVERLAP_PX]))
+        parts = _run(pixels[top : y + TILE_PX + OVERLAP_PX, left : x + TILE_PX + OVERLAP_PX], weights)
         wholes = wholes or [
-            np.empty((part.shape[1], height // step, width // step), np.float16)
-            for part, step in zip(parts, (2, 2, 4), strict=True)
+            np.empty((len(part), height // step, width // step), bool if step == 1 else np.float16)
+            for part, step in zip(parts, STEPS_PX, strict=True)
         ]
-        for whole, part, step in zip(wholes, parts, (2, 2, 4), strict=True):
-            kept = part[0, :, (y - top) // step :, (x - left) // step :][:, : TILE_PX // step, : TILE_PX // step]
+        for whole, part, step in zip(wholes, parts, STEPS_PX, strict=True):
+            kept = part[:, (y - top) // step :, (x - left) // step :][:, : TILE_PX // step, : TILE_PX // step]
             whole[:, y // step : y // step + kept.shape[1], x // step : x // step + kept.shape[2]] = kept
     return wholes

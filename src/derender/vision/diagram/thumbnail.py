@@ -15,6 +15,9 @@ from derender.vision.diagram.classes import THUMBNAIL_SIDE_PX
 from derender.vision.diagram.inputs import as_input, rim_colour, scaled
 
 WEIGHTS = Path(__file__).with_name("thumbnail.onnx")
+LARGE_PX = 1600  # the side of a square of its area, from which ordinary text is under three pixels in a thumbnail
+PART = 0.25  # of each side
+SURE = 0.99  # the probability from which no part is looked at
 SMALLEST_PX = 16  # a picture with a shorter side holds no node
 
 
@@ -30,6 +33,22 @@ def _network() -> Any:
 
 
 def classify_thumbnail(pixels: Array) -> ThumbnailEstimate:
+    """A thumbnail of a very large diagram shows only a texture, so parts of a large picture are classified too."""
+    whole, (height, width) = _classify(pixels), pixels.shape[:2]
+    if math.sqrt(height * width) < LARGE_PX or whole.probability > SURE:
+        return whole
+    parts = []
+    for top, left in ((0.375, 0.375), (0.1, 0.6), (0.6, 0.1)):
+        rows, columns = (
+            slice(int(start * side), int((start + PART) * side)) for start, side in ((top, height), (left, width))
+        )
+        parts.append(_classify(pixels[rows, columns]))
+        if parts[-1].probability <= whole.probability:
+            return whole
+    return sorted(parts)[1]
+
+
+def _classify(pixels: Array) -> ThumbnailEstimate:
     height, width = pixels.shape[:2]
     if min(height, width) < SMALLEST_PX:
         return ThumbnailEstimate(0, 0)

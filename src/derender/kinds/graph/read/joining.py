@@ -75,16 +75,17 @@ def _unclaimed(draft: Draft, points: Array) -> Array:
 
 
 def _is_lettering(draft: Draft, link: Link, links: Iterable[Link]) -> bool:
-    """Whether it is a branch of another edge with no head of its own, and only runs through a caption."""
-    tips = link.points[[0, -1]]
-    others = [one for one in links if one is not link and np.abs(one.points[[0, -1], None] - tips).min() < 1]
-    if not others or any(mark != "none" for mark in link.marks):
+    """Whether it is a branch of an arrow with no head of its own, and only runs through a caption."""
+    if link.marks != ["none", "none"]:
+        return False
+    tips, marked = link.points[[0, -1]], (one for one in links if one.marks != link.marks)
+    others = [one for one in marked if np.abs(one.points[[0, -1], None] - tips).min() < 1]
+    if not others:
         return False
     own = link.points[
         np.abs(link.points[:, None] - np.concatenate([one.points[::2] for one in others])).min(axis=1) > 2
     ]
-    plain = all(one.marks == link.marks for one in others)
-    return not plain and outside_texts(draft, own) < min(len(own) / 2, 1.5 * draft.em)
+    return outside_texts(draft, own) < min(len(own) / 2, 1.5 * draft.em)
 
 
 def _is_seam(draft: Draft, link: Link, source: Thing, target: Thing) -> bool:
