@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 from functools import cache
 from itertools import product
 
@@ -171,6 +172,17 @@ def test_a_faint_edge_that_is_missed_fails_the_check():
     dropped = figure.structure.model_copy(update={"edges": figure.structure.edges[:-1]})
     faults = (verify_graph(graph, figure.scene, evidence.diagram).problems for graph in (figure.structure, dropped))
     assert ["unexplained_ink" in {problem.code for problem in each} for each in faults] == [False, True]
+
+
+def test_a_short_arrow_that_is_missed_fails_the_check():
+    sketch = chain().box("Wait", 100, 112).arrow((100, 70), (100, 92), size=18)
+    evidence = Evidence(Picture(np.asarray(sketch.picture())))
+    finding = KIND.read(evidence, None)
+    graph = finding.figure.structure
+    kept = tuple(edge for edge in graph.edges if graph.parts[edge.target].text != "Wait")
+    dropped = replace(finding.figure, structure=graph.model_copy(update={"edges": kept}))
+    assert (len(kept), finding.problems) == (len(graph.edges) - 1, ())
+    assert [problem.code for problem in KIND.verify(dropped, evidence).problems] == ["unexplained_ink"]
 
 
 def test_a_lone_letter_has_the_case_of_its_height():

@@ -49,6 +49,7 @@ def verify_graph(graph: Graph, scene: Scene, diagram: Diagram) -> Verdict:
     ink, redrawn = ranges > _ink_levels(graph, diagram, ranges), _redraw(graph, scene, diagram)
     residual = ink & ~redrawn
     problems = list(_residual_ink(residual, graph, diagram))[:MOST_OF_A_CODE]
+    problems += [] if problems else _missed_arrows(graph, diagram)
     faint = grow(ranges > FAINT_LEVELS, 2) | diagram.branches
     for edge in graph.edges:
         if edge.origin == "picture" and len(edge.path) > 1:
@@ -175,6 +176,21 @@ def _residual_ink(residual: Array, graph: Graph, diagram: Diagram) -> Iterator[P
         if max(window.shape) - 6 > RESIDUAL_EM * diagram.em and not _is_logo(window, areas[index], graph, diagram):
             box = _place(diagram, Area(window.origin, complex(window.x1, window.y1)))
             yield Problem(code="unexplained_ink", message="Some ink belongs to no node, edge or group.", box=box)
+
+
+def _missed_arrows(graph: Graph, diagram: Diagram) -> Iterator[Problem]:
+    """An arrow may be so short that the margins of its nodes and its label cover it. Its head is still on no edge."""
+    drawn = [resample(_seen(diagram, edge.path), 3)[0] for edge in graph.edges if len(edge.path) > 1]
+    points = np.concatenate([np.array([np.inf + 0j]), *drawn])
+    for link in (link for link in diagram.links if all(link.ends) and link.ends[0] is not link.ends[1]):
+        heads = (way for mark, way in zip(link.marks, (link.points, link.points[::-1]), strict=True) if mark in ARROWS)
+        for way in (way for way in heads if np.abs(points - way[0]).min() > diagram.em):
+            if (
+                arrowhead_match(way, diagram.maps) > POOR_MATCH
+                or pointedness(mark_probabilities(way, diagram.maps)) > CLEAR_MARK
+            ):
+                box = _place(diagram, Area.around(way))
+                yield Problem(code="unexplained_ink", message="An arrow belongs to no edge.", box=box)
 
 
 def _is_logo(window: Window, inked: int, graph: Graph, diagram: Diagram) -> bool:
