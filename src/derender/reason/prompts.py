@@ -19,7 +19,7 @@ Step 1: ...
 Step 2: ...
 Answer: ..."""
 READING = """\
-A program has read the figure and redrawn it to test its reading, which you are given. Positions are pixels \
+A program has read the figure and checked its reading, which you are given. Positions are pixels \
 from the top left, with y down. If the reading is partial, mind its problems. Measures are finer than the eye: \
 for a question about how things look, take lengths within 5% of each other as equal. \
 If the figure cannot settle the question, say so."""

@@ -79,9 +79,9 @@ def _ruled_out(square: int, tiles: Array, vivid: Array, log_probs: Array) -> Arr
     clear = (shades == shades[square]) & ~vivid.any(axis=(1, 2))
     shown = ~grow(vivid[square], 2)[3:-3, 3:-3]
 
-    def misfit(first: int, second: int) -> float:
+    def misfit(first: int, second: int) -> int:
         moved = (tiles[second, 3 + y : y - 3, 3 + x : x - 3] for x in (-1, 0, 1) for y in (-1, 0, 1))
-        return min(np.count_nonzero((np.abs(one - tiles[first, 3:-3, 3:-3]) > OTHER_TONE) & shown) for one in moved)
+        return min(int(((np.abs(one - tiles[first, 3:-3, 3:-3]) > OTHER_TONE) & shown).sum()) for one in moved)
 
     fellows = (np.flatnonzero(clear & (np.exp(column) > SURE)).tolist() for column in log_probs.T)
     return np.array([len(own) > 1 and misfit(square, own[0]) > UNLIKE_PX + 3 * misfit(*own[:2]) for own in fellows])

@@ -16,7 +16,7 @@ from derender.vision.text.attempts import Attempt
 from derender.vision.text.glyphs import locate
 from derender.vision.text.phrases import line_text
 from derender.vision.text.recogniser import load_recogniser
-from derender.vision.text.spelling import settle
+from derender.vision.text.spelling import is_eastern, settle
 from derender.vision.text.strips import SQUEEZE, Ink, strip_of, turn
 
 # All in ems, from the middle of the line or beyond its ends.
@@ -53,6 +53,8 @@ def read_line(pixels: Array, box: LineBox, ocr_model: Path | None = None) -> Tex
                 found.append(text)
                 if (text.confidence >= SURE and not _is_short(text)) or len(text.text) > 24:
                     return text
+                if any(map(is_eastern, text.text)):  # such characters are square, so no clearer for being stretched
+                    break
     if not found:
         return None
     best = max(
@@ -75,24 +77,28 @@ def _inks(pixels: Array, box: LineBox) -> Iterator[Ink]:
     if min(window.shape) < 3:
         return
     ys, xs = np.ogrid[window.slices]
-    places = (xs + 1j * ys + (0.5 + 0.5j) - box.centre) / turn(box.angle)
-    beyond, across = (np.abs(places.real) - box.length / 2) / box.em, np.abs(places.imag) / box.em
+    way = turn(box.angle) / box.em
+    dx, dy = ((steps + 0.5 - at).astype(np.float32) for steps, at in ((xs, box.centre.real), (ys, box.centre.imag)))
+    beyond = np.abs(dx * way.real + dy * way.imag) - np.float32(box.length / 2 / box.em)
+    across = np.abs(dy * way.real - dx * way.imag)
     core, seen = (beyond <= 0) & (across <= CORE + 0.5 / box.em), (beyond <= END_REACH) & (across <= REACH)
     if not core.any():
         return
-    patch = pixels[window.slices].astype(np.float32)
-    offsets = patch - (ground := np.median(patch[seen & (beyond <= 0.3) & ((across > 0.42) | ~core)], axis=0))
-    lengths = np.sqrt(np.einsum("yxc,yxc->yx", offsets, offsets))
-    lighter = offsets.sum(axis=2) > 0
+    planes = np.moveaxis(pixels[window.slices], 2, 0).astype(np.float32, order="C").reshape(3, -1)
+    around = np.sort(planes.compress((seen & (beyond <= 0.3) & ((across > 0.42) | ~core)).ravel(), axis=1))
+    ground = around[:, around.shape[1] // 2] if around.size else planes[:, 0]
+    offsets = planes - ground[:, None]
+    lengths = np.sqrt((offsets * offsets).sum(axis=0)).reshape(core.shape)
+    lighter = offsets.sum(axis=0).reshape(core.shape) > 0
     sides = [side for side in (core & lighter, core & ~lighter) if side.sum() > 0.12 * core.sum()]
     powers = [quantile(lengths[side], 0.85) for side in sides]
     haloed = len(sides) > 1 and min(powers) > max(60, 0.4 * max(powers))
     for side, power in zip(sides, powers, strict=True):
         if power < LEAST_LEVELS or (power < max(powers) and not haloed):
             continue
-        colour = offsets[side & (lengths >= max(power, quantile(lengths[side], 0.94)))].mean(axis=0)
+        colour = offsets[:, (side & (lengths >= max(power, quantile(lengths[side], 0.94)))).ravel()].mean(axis=1)
         full = float(np.linalg.norm(colour))
-        strength = offsets @ colour / full**2
+        strength = (colour / full**2 @ offsets).reshape(core.shape)
         # Ink of another hue, such as a line through the text, is left out.
         aside = np.sqrt(np.maximum(lengths**2 - (strength * full) ** 2, 0))
         strength = np.clip(strength, 0, 1) * np.clip(1.6 - aside / (45 + 0.1 * full), 0, 1) * seen

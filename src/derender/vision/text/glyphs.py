@@ -94,19 +94,22 @@ def _cuts(strip: Array, printed: Sequence[Character]) -> list[int]:
     starts = np.minimum.accumulate(np.where(np.append(filled, True), columns, len(profile))[::-1])[::-1]
     ends = np.maximum.accumulate(np.where(np.append(True, filled), columns, 0))
     severed = np.minimum(np.append(profile, 0), np.append(0, profile))
-    toll = 0.4 * np.minimum(severed, 8) + 1.5 * (severed > 0.5)
+    toll = (0.4 * np.minimum(severed, 8) + 1.5 * (severed > 0.5)).astype(np.float32)
+    starts, ends = starts.astype(np.float32), ends.astype(np.float32)
     widths = np.array([_width(character.text) for character in printed])
     widths *= np.count_nonzero(filled) / widths.sum()
     places = [character.place for character in printed]
     limits = [(0, 1)]
     limits += [(max(0, int(a) - 8), min(len(profile), int(b) + 9)) for a, b in itertools.pairwise(places)]
     limits += [(len(profile), len(profile) + 1)]
-    costs, steps = np.zeros(1), []
-    for place, width, before, after in zip(places, widths, limits, limits[1:], strict=False):
+    costs, steps = np.zeros(1, np.float32), []
+    for place, width, before, after in zip(places, widths.tolist(), limits, limits[1:], strict=False):
         start, end = starts[slice(*before), None], ends[None, slice(*after)]
         # Widths differ much between fonts: an i in monospace is as wide as an o.
-        own = (((start + end) / 2 - place) / 7) ** 2 + np.log1p(((end - start - width) / (3 + 0.25 * width)) ** 2)
-        total = costs[:, None] + np.minimum(own, 6 + 0.1 * own) + 20 * (end <= start)
+        spans = end - start
+        own = np.square((start - 2 * place + end) / 14) + np.log1p(np.square((spans - width) / (3 + 0.25 * width)))
+        total = costs[:, None] + np.minimum(own, 6 + 0.1 * own)
+        total[spans <= 0] += 20
         steps.append(total.argmin(axis=0))
         costs = total.min(axis=0) + toll[slice(*after)]
     cuts, choice = [len(profile)], 0

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import cv2
 import numpy as np
@@ -90,12 +90,12 @@ def sampled(path: Array, start: float, end: float) -> Array:
     gap = np.where(np.isfinite(before + after), np.maximum(before, after), 0)
     widths = np.maximum(np.maximum(ranked, 4.0), 1.3 * gap + 2)[:, None]
     scaled = offsets / widths
-    weights = np.exp(-(scaled**2))
-    sums = [(weights * scaled**k).sum(axis=1) for k in range(5)]
+    moments = list(accumulate([scaled] * 4, np.multiply, initial=np.exp(-np.minimum(scaled**2, 300))))
+    sums = [one.sum(axis=1) for one in moments]
     normal = np.array([[sums[i + j] for j in range(3)] for i in range(3)]).transpose(2, 0, 1) + 1e-4 * np.diag(
         [0, 1, 1]
     )
-    right = np.stack([(weights * scaled**k) @ path.imag for k in range(3)], axis=1)
+    right = np.stack([one @ path.imag for one in moments[:3]], axis=1)
     return np.asarray(xs + 1j * np.linalg.solve(normal, right[..., None])[:, 0, 0])
 
 
