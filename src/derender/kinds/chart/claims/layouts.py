@@ -15,6 +15,7 @@ _EXTRA = re.compile(rf"(.+) ({'|'.join((*EXTRAS, *SPAN))})")
 _SPACED = str.maketrans("01", " \t")
 # A wider table with no known header is not searched for columns of series, x and y.
 MOST_LONG_COLUMNS = 3
+LONG_HEADER = {"series", "x", "y"}
 MOST_TITLE_ROWS = 3
 MOST_LABEL_COLUMNS = 5
 
@@ -52,6 +53,9 @@ def data_rows(claim: list[Row]) -> list[Row]:
 def layouts(rows: Sequence[Row]) -> Iterator[Layout]:
     """The likeliest first. Only the chart can tell which is meant."""
     grid = [[Cell(row.line, cell, (r, c)) for c, cell in enumerate(row.cells)] for r, row in enumerate(rows)]
+    if LONG_HEADER.issubset(cell.text.casefold() for cell in grid[0]):  # which says what each column is
+        yield from (layout for layout in _layouts(grid, True) if layout.series)
+        return
     for body, headed in _bodies(grid):
         for turned in (body, [list(column) for column in zip(*body, strict=True)]):
             for table in (turned, *_without_index(turned), *_by_labels(turned)):
@@ -97,7 +101,7 @@ def _by_labels(grid: Grid) -> Iterator[Grid]:
 
 def _layouts(grid: Grid, headed: bool) -> Iterator[Layout]:
     header = [cell.text.casefold() for cell in grid[0]]
-    if {"series", "x", "y"} <= set(header):
+    if LONG_HEADER.issubset(header):
         fields = {name: header.index(name) for name in ("y", *EXTRAS, *SPAN) if name in header}
         yield _long(grid, header.index("series"), header.index("x"), fields)
         return

@@ -47,7 +47,10 @@ def with_signs(pixels: Array, maps: Maps, texts: Sequence[Text]) -> list[Text]:
     kept = list(dict.fromkeys(one for row in rows if len(row) >= LEAST_SIGNS for one in row))
     if len(signs) == 1 and signs[0].box[1] - top < 2 * size and signs[0].width < size:  # the label of a control
         beside = [text for text in words if gap_between(text.box, signs[0].box) < 2 * size]
-        turned = any(abs(text.angle) > 75 or len(text.text) == 1 for text in beside)  # it may be an I on its side
+        # It may be an I on its side.
+        turned = any(
+            abs(text.angle) > 75 or (len(text.text) == 1 and text.center[1] > top + size / 2) for text in beside
+        )
         kept = [] if turned or any(_holds(text, centre(signs[0].box)) for text in texts) else signs
     return [*(text for text in texts if text in words or not any(_holds(text, centre(one.box)) for one in kept)), *kept]
 

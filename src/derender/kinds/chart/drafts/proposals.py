@@ -66,7 +66,7 @@ def _share(pairing: Pairing) -> float:
 def _merit(found: Finding[Chart], pairing: Pairing) -> float:
     """How well a reading agrees with the draft, less what the verifier finds. One that it passes is hard to beat."""
     chart, hosts, guesses = found.figure.structure, pairing.hosts(), pairing.guesses.all
-    lumped = len(hosts) < 2  # a draft of one series does not tell series apart
+    lumped = len(pairing.guesses.names) < 2  # a draft of one series does not tell series apart
     hits = sum(lumped or hosts.get(guesses[k].series) == series for k, (series, _) in pairing.points.items())
     plain = [k for k, one in enumerate(chart.series) if one.mark in ("line", "area") and not one.style.marker]
     count = sum(
