@@ -59,7 +59,7 @@ def svg(body):
     return f'<svg xmlns="http://www.w3.org/2000/svg" width="200" height="200">{body}{shown}</svg>'.encode()
 
 
-@pytest.mark.parametrize("ground", ["", '<rect width="200" height="200" fill="#ebebeb"/>'])
+@pytest.mark.parametrize("background", ["", '<rect width="200" height="200" fill="#ebebeb"/>'])
 @pytest.mark.parametrize(
     "hiding",
     [
@@ -69,15 +69,15 @@ def svg(body):
         "{}<rect x='140' y='50' width='30' height='30' fill='white'/>",
     ],
 )
-def test_an_svgs_mark_that_leaves_no_ink_is_left_out(ground, hiding):
-    assert RED in contents(svg(ground + MARK))[0]
-    assert contents(svg(ground + hiding.format(MARK)))[0] & {RED, BLUE} == {BLUE}
+def test_an_svgs_mark_that_leaves_no_ink_is_left_out(background, hiding):
+    assert RED in contents(svg(background + MARK))[0]
+    assert contents(svg(background + hiding.format(MARK)))[0] & {RED, BLUE} == {BLUE}
 
 
 GRID = '<path d="M110 64.5H200M154.5 0V200" stroke="grey"/>'
 
 
-@pytest.mark.parametrize("ground", ["", '<rect x="120" y="20" width="70" height="90" fill="gold"/>'])
+@pytest.mark.parametrize("background", ["", '<rect x="120" y="20" width="70" height="90" fill="gold"/>'])
 @pytest.mark.parametrize(
     "hiding",
     [
@@ -89,8 +89,8 @@ GRID = '<path d="M110 64.5H200M154.5 0V200" stroke="grey"/>'
         "{}<path d='M130 65H180' stroke='black' stroke-width='20'/>",
     ],
 )
-def test_a_grid_line_does_not_bring_back_a_hidden_mark(ground, hiding):
-    assert [RED in contents(svg(ground + one + GRID))[0] for one in (MARK, hiding.format(MARK))] == [True, False]
+def test_a_grid_line_does_not_bring_back_a_hidden_mark(background, hiding):
+    assert [RED in contents(svg(background + one + GRID))[0] for one in (MARK, hiding.format(MARK))] == [True, False]
 
 
 def noise(mode):

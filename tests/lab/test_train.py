@@ -319,7 +319,7 @@ def test_the_redraw_judges_a_models_shapes(describer, monkeypatch):
 
     assert read(false, "multi") == derender.read(picture, **options)
     assert read(false, "single").status == "partial" and read("?", "single").problems[0].code == "no_pvd"
-    monkeypatch.setattr("derender.vision.evidence.fit_shapes", lambda *_: [])  # as where the fitter finds nothing
+    monkeypatch.setattr("derender.vision.assembly.scene.fit_shapes", lambda *_: [])  # as where the fitter finds nothing
     mended = read(true, None)
     assert mended.status == "checked" and mended.scene.shapes[0].box == (30, 20, 70, 50)
 

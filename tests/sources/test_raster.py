@@ -17,9 +17,9 @@ RED, WHITE, BLACK = (200, 30, 30), (255, 255, 255), (0, 0, 0)
 FORMATS = ["PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF"]
 
 
-def drawing(ground=WHITE, ink=RED, mode="RGB"):
+def drawing(background=WHITE, ink=RED, mode="RGB"):
     """Unlike itself under every turn and flip."""
-    image = Image.new(mode, (64, 48), ground)
+    image = Image.new(mode, (64, 48), background)
     image.paste(ink, (0, 0, 32, 16))
     return image
 
@@ -41,7 +41,7 @@ def opened(source):
     return picture
 
 
-def ink_and_ground(source):
+def ink_and_background(source):
     pixels = opened(source).pixels
     return tuple(pixels[8, 8].tolist()), tuple(pixels[40, 56].tolist())
 
@@ -57,7 +57,7 @@ def refusal(source):
 def test_a_format_is_told_by_content_and_not_by_name(format, tmp_path):
     path = tmp_path / "misnamed.txt"
     path.write_bytes(saved(drawing(), format))
-    assert np.allclose(ink_and_ground(path), (RED, WHITE), atol=4)
+    assert np.allclose(ink_and_background(path), (RED, WHITE), atol=4)
     assert opened(path).sha256 == hashlib.sha256(path.read_bytes()).hexdigest()
 
 
@@ -68,8 +68,8 @@ def test_a_format_is_told_by_content_and_not_by_name(format, tmp_path):
 def test_colour_modes(mode, format):
     image = drawing().convert(mode, palette=Image.Palette.ADAPTIVE)
     options = {"compression": "tiff_lzw"} if format == "TIFF" else {}
-    assert np.allclose(ink_and_ground(saved(image, format, **options)), (RED, WHITE), atol=4)
-    assert opened(saved(image, format, **options)).ground is None
+    assert np.allclose(ink_and_background(saved(image, format, **options)), (RED, WHITE), atol=4)
+    assert opened(saved(image, format, **options)).background is None
 
 
 @pytest.mark.parametrize(
@@ -85,11 +85,11 @@ def test_colour_modes(mode, format):
 def test_deep_greys_are_scaled_and_not_clipped(mode, white, ink, format):
     levels = np.full((48, 64), white, {"L": "u1", "I;16": "<u2", "I;16B": ">u2", "F": "f4"}[mode])
     levels[:16, :32] = ink
-    assert ink_and_ground(saved(Image.fromarray(levels), format)) == ((100,) * 3, WHITE)
+    assert ink_and_background(saved(Image.fromarray(levels), format)) == ((100,) * 3, WHITE)
 
 
 def test_one_bit_fax():
-    assert ink_and_ground(saved(drawing(1, 0, "1"), "TIFF", compression="group4")) == (BLACK, WHITE)
+    assert ink_and_background(saved(drawing(1, 0, "1"), "TIFF", compression="group4")) == (BLACK, WHITE)
 
 
 @pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP", "TIFF"])
@@ -104,49 +104,51 @@ def test_exif_turns_the_picture_once(orientation, format):
 
 
 def test_broken_exif_and_profile_are_passed_over():
-    assert ink_and_ground(saved(drawing(), exif=b"Exif\0\0junk", icc_profile=b"junk")) == (RED, WHITE)
+    assert ink_and_background(saved(drawing(), exif=b"Exif\0\0junk", icc_profile=b"junk")) == (RED, WHITE)
 
 
 def test_a_profile_is_applied_and_srgb_is_left_exact():
     srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
-    assert ink_and_ground(saved(drawing(), icc_profile=srgb)) == (RED, WHITE)
+    assert ink_and_background(saved(drawing(), icc_profile=srgb)) == (RED, WHITE)
     # The same profile under another name, with its red and green primaries exchanged.
     other = srgb.replace(b"rXYZ", b"....").replace(b"gXYZ", b"rXYZ").replace(b"....", b"gXYZ")
     other = other.replace("sRGB".encode("utf-16-be"), "sGRB".encode("utf-16-be"))
-    assert np.allclose(ink_and_ground(saved(drawing(), icc_profile=other)), ((30, 200, 30), WHITE), atol=2)
+    assert np.allclose(ink_and_background(saved(drawing(), icc_profile=other)), ((30, 200, 30), WHITE), atol=2)
 
 
 @pytest.mark.parametrize("format", ["PNG", "WEBP", "GIF", "TIFF"])
-@pytest.mark.parametrize(("ink", "ground"), [(BLACK, WHITE), (RED, WHITE), (WHITE, BLACK), ((225, 225, 235), BLACK)])
-def test_the_ground_is_one_that_shows_the_ink(ink, ground, format):
+@pytest.mark.parametrize(
+    ("ink", "background"), [(BLACK, WHITE), (RED, WHITE), (WHITE, BLACK), ((225, 225, 235), BLACK)]
+)
+def test_the_background_is_one_that_shows_the_ink(ink, background, format):
     data = saved(drawing((*ink, 0), (*ink, 255), "RGBA"), format, lossless=True)
-    assert ink_and_ground(data) == (ink, ground)
-    assert opened(data).ground == ground
+    assert ink_and_background(data) == (ink, background)
+    assert opened(data).background == background
 
 
 def test_half_clear_ink_is_blended():
-    assert ink_and_ground(saved(drawing((0, 0), (0, 102), "LA"))) == ((153,) * 3, WHITE)
+    assert ink_and_background(saved(drawing((0, 0), (0, 102), "LA"))) == ((153,) * 3, WHITE)
 
 
 def test_colour_keys_are_transparency():
-    assert ink_and_ground(saved(drawing(BLACK), transparency=BLACK)) == (RED, WHITE)
+    assert ink_and_background(saved(drawing(BLACK), transparency=BLACK)) == (RED, WHITE)
     levels = np.zeros((48, 64), np.uint16)
     levels[:16, :32] = 25700
-    assert ink_and_ground(saved(Image.fromarray(levels), transparency=0)) == ((100,) * 3, WHITE)
+    assert ink_and_background(saved(Image.fromarray(levels), transparency=0)) == ((100,) * 3, WHITE)
 
 
 def test_a_16_bit_colour_key():
     levels = np.full((48, 64, 3), 0x1234, np.uint16)
     levels[:16, :32] = np.array(RED[::-1]) * 257
     data = cv2.imencode(".png", levels)[1].tobytes()
-    assert ink_and_ground(data[:33] + chunk(b"tRNS", b"\x12\x34" * 3) + data[33:]) == (RED, WHITE)
+    assert ink_and_background(data[:33] + chunk(b"tRNS", b"\x12\x34" * 3) + data[33:]) == (RED, WHITE)
 
 
 def test_a_white_shape_with_a_thin_outline_stays_on_white():
     image = Image.new("RGBA", (500, 500))
     image.paste("black", (50, 50, 350, 350))
     image.paste("white", (51, 51, 349, 349))
-    assert (opened(image).ground, opened(image).problems) == (WHITE, ())
+    assert (opened(image).background, opened(image).problems) == (WHITE, ())
 
 
 def test_white_ink_that_is_lost_on_white_is_reported():
@@ -163,13 +165,13 @@ def test_a_white_halo_round_a_dark_line_hides_nothing():
 
 
 def test_a_wholly_clear_picture_is_white():
-    assert ink_and_ground(saved(Image.new("RGBA", (64, 48)))) == (WHITE, WHITE)
+    assert ink_and_background(saved(Image.new("RGBA", (64, 48)))) == (WHITE, WHITE)
 
 
 @pytest.mark.parametrize("format", ["GIF", "PNG", "WEBP"])
 def test_an_animation_gives_its_first_frame_and_says_so(format):
     data = saved(drawing(), format, save_all=True, append_images=[drawing(BLACK)], lossless=True)
-    assert ink_and_ground(data) == (RED, WHITE)
+    assert ink_and_background(data) == (RED, WHITE)
     assert [problem.code for problem in opened(data).problems] == ["animation"]
 
 
@@ -221,7 +223,7 @@ def test_a_phones_picture_is_read_upright(format):
     exif = Image.Exif()
     exif[0x0112] = 6
     data = saved(drawing().transpose(Image.Transpose.ROTATE_90), format, quality=95, exif=exif.tobytes())
-    assert np.allclose(ink_and_ground(data), (RED, WHITE), atol=6)
+    assert np.allclose(ink_and_background(data), (RED, WHITE), atol=6)
     with pytest.raises(InputError, match="cut off"):
         opened(data[: len(data) // 2])
 
@@ -233,7 +235,7 @@ def test_a_16_bit_tiff_in_separate_planes():
     tags.update({256: 64, 257: 48, 258: (16,) * 3, 259: 1, 262: 2, 277: 3, 278: 48, 284: 2})
     tags.update({273: (0, size, 2 * size), 279: (size,) * 3})
     tags.save(data := io.BytesIO())
-    assert ink_and_ground(data.getvalue() + planes.tobytes()) == (RED, WHITE)
+    assert ink_and_background(data.getvalue() + planes.tobytes()) == (RED, WHITE)
 
 
 @pytest.mark.parametrize("format", ["png", "svg"])

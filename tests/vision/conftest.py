@@ -11,10 +11,12 @@ from derender.sources.picture import Picture
 from derender.vision.evidence import Evidence
 
 
-def _evidence(body, size=(300, 300), ground="#fff", after=None, jpeg=None):
+def _evidence(body, size=(300, 300), background="#fff", after=None, jpeg=None):
     width, height = size
     svg = f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" fill="none" stroke-width="2">'
-    image = Image.fromarray(render_svg(f'{svg}<rect width="100%" height="100%" fill="{ground}"/>{body}</svg>', size))
+    image = Image.fromarray(
+        render_svg(f'{svg}<rect width="100%" height="100%" fill="{background}"/>{body}</svg>', size)
+    )
     if after:
         image = after(image)
     if jpeg:

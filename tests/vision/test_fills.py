@@ -144,7 +144,7 @@ def speckle(image):
         {"after": lambda image: image.filter(ImageFilter.GaussianBlur(1.5))},
         {"after": lambda image: image.resize((450, 450)).resize((300, 300))},
         {"after": speckle},
-        {"ground": "#123"},
+        {"background": "#123"},
     ],
     ids=["jpeg", "blur", "resampled", "speckle", "dark"],
 )

@@ -62,7 +62,7 @@ def _facts(picture: Picture, box: Box | None = None) -> dict[str, Any]:
     facts = {name: getattr(picture, name) for name in names}
     box = box or picture.box or (0, 0, *picture.size)
     facts["seen_as"] = next(iter(classes_of(picture)), None)
-    return facts | {"source": picture.name, "box": box, "transparent": picture.ground is not None}
+    return facts | {"source": picture.name, "box": box, "transparent": picture.background is not None}
 
 
 def read_picture(picture: Picture, options: Options) -> Reading:

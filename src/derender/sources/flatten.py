@@ -29,9 +29,9 @@ def flatten(image: Image.Image) -> Picture:
     colour = _to_srgb(colour, image.info.get("icc_profile"))
     if alpha is None or not any(alpha.histogram()[:255]):
         return Picture(np.asarray(colour))
-    ground, problems = choose_background(colour, alpha)
-    colour = Image.composite(colour, Image.new("RGB", colour.size, ground), alpha)
-    return Picture(np.asarray(colour), ground=ground, problems=problems)
+    background, problems = choose_background(colour, alpha)
+    colour = Image.composite(colour, Image.new("RGB", colour.size, background), alpha)
+    return Picture(np.asarray(colour), background=background, problems=problems)
 
 
 def _upright(image: Image.Image) -> Image.Image:

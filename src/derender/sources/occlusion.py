@@ -116,7 +116,7 @@ class _Canvas:
     def sampled(self) -> _Samples:
         outlines, paints = self._outlines, [one.paint for one in self._outlines]
         owner, at, heading, is_vertex = _resampled(outlines)
-        # A stroke is looked at along its inner edge too: its middle is flat, and may have the colour of the ground.
+        # A stroke is looked at along its inner edge too: its middle is flat, and may have the colour of the background.
         edge = at + 1j * heading * np.array([_inset(one) for one in outlines])[owner]
         (middles, within), (edges, _) = self._cells(at), self._cells(edge)
         x0, y0, x1, y1 = np.array([grown(paint.clip, -1) for paint in paints], np.float32).T
@@ -126,8 +126,8 @@ class _Canvas:
         fills = np.array([*(_code_of(paint.fill) for paint in paints), self._paper])  # The last is for no cover.
         inks = np.array([self._ink_of(one) for one in outlines])
         seen, flat = self._codes.ravel()[edges], self._flat.ravel()[edges]
-        grounds = (seen == self._paper) | (seen == fills[cover]) | (seen == self._panel(fills))
-        bare = inside & flat & self._flat.ravel()[middles] & grounds & (seen != inks[owner])
+        backgrounds = (seen == self._paper) | (seen == fills[cover]) | (seen == self._panel(fills))
+        bare = inside & flat & self._flat.ravel()[middles] & backgrounds & (seen != inks[owner])
         bare &= self._top_marker.ravel()[middles] <= owner  # A hollow marker is filled with the paper's colour.
         opaque = np.array([*(paint.is_opaque_image for paint in paints), False])[cover]
         boxed = np.array([*(not one.curved and len(one.steps) <= 5 for one in outlines), False])[cover]

@@ -19,7 +19,7 @@ class Picture:
     pixels: Array  # (height, width, 3) uint8, C-contiguous, perhaps read-only
     name: str = ""
     sha256: str = ""
-    ground: Colour | None = None  # the colour laid under the transparent parts, if there are any
+    background: Colour | None = None  # the colour laid under the transparent parts, if there are any
     page: int | None = None  # from 1, in a file of several pages
     problems: tuple[Problem, ...] = ()  # what the file holds that these pixels do not show
     # In a document, where the pixels are those of the page and only the figure is drawn:

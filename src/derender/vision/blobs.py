@@ -83,7 +83,7 @@ class Blobs:
     all: list[Blob]
     index: Array  # (H, W) int32: the blob that holds each pixel, or NO_BLOB for open background
 
-    def ground(self, blob: Blob) -> int:
+    def background(self, blob: Blob) -> int:
         """The layer that the blob lies on."""
         return blob.parent.layer if blob.parent else self.layers.background
 

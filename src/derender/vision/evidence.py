@@ -68,7 +68,7 @@ class Evidence:
     def layers(self) -> Layers:
         from derender.vision.colour.layers import split_layers
 
-        return split_layers(self.picture.pixels, self.picture.ground)
+        return split_layers(self.picture.pixels, self.picture.background)
 
     @cached_property
     def _fills(self) -> Fills:
@@ -120,7 +120,7 @@ class Evidence:
     def judge(self, scene: Scene) -> Verdict:
         """Whoever proposed the scene."""
         from derender.vision.check import Verdict, check_scene
-        from derender.vision.text.strays import stray_letters
+        from derender.vision.text.unread_glyphs import stray_letters
 
         verdict = check_scene(scene, self.blobs, self._text_blobs(read=True), self._text_blobs(read=False))
         strays = stray_letters(scene, self.writing)

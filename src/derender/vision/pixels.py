@@ -215,13 +215,13 @@ def linked_to(mask: Array, seeds: Array, connectivity: int = 8) -> Array:
     return found
 
 
-def row_runs(image: Array, ground: int) -> tuple[Array, Array]:
-    """The flat index at which each run of one value along a row starts, and its length, but for `ground`."""
+def row_runs(image: Array, background: int) -> tuple[Array, Array]:
+    """The flat index at which each run of one value along a row starts, and its length, but for `background`."""
     changes = np.ones(image.shape, bool)
     np.not_equal(image[:, 1:], image[:, :-1], out=changes[:, 1:])
     starts = np.flatnonzero(changes)
     lengths = np.diff(starts, append=image.size)
-    kept = image[np.divmod(starts, image.shape[1])] != ground
+    kept = image[np.divmod(starts, image.shape[1])] != background
     return starts[kept], lengths[kept]
 
 

@@ -117,7 +117,9 @@ def marked(marks, rules=(), turned=False, columns=("A",)):
     chart = chart.model_copy(update={"series": series, "axes": (x, chart.axes[1]), "frame": (70, 70, 340, 340)})
     pixels = np.rot90(pixels, -1) if turned else pixels
     maps = SimpleNamespace(image=lambda name: 255 - pixels[..., 0])
-    page = SimpleNamespace(pixels=pixels, maps=maps, ground=np.full(3, 255.0), type_size=10, odds=lambda *_: 0)
+    page = SimpleNamespace(
+        pixels=pixels, maps=maps, background=np.full(3, 255.0), type_size=10, probability=lambda *_: 0
+    )
     page.texts = [text(words, *place(x, y)) for words, x, y in marks]
     return chart.model_copy(update={"annotations": read_significance(Ledger(page), chart)})
 

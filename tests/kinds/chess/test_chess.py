@@ -4,7 +4,7 @@ from PIL import ImageDraw
 
 import derender
 from derender.draw.render import render_svg
-from derender.kinds.chess.network import CLASSES, SQUARE_PX, tiles_of, WEIGHTS
+from derender.kinds.chess.network import CLASSES, SQUARE_PX, WEIGHTS, tiles_of
 from derender.kinds.chess.rules import faults
 from derender.kinds.chess.squares import Squares, _ruled_out, by_the_rules, look_at, upright
 from derender.kinds.chess.structure import expanded

@@ -41,7 +41,7 @@ def test_corners_are_those_of_the_figure_in_the_whole_picture():
     assert np.array(corners) == pytest.approx(np.array([(130, 70), (290, 70), (290, 190), (130, 190)]), abs=0.7)
 
 
-def test_cells_that_stand_apart_on_the_ground_make_one_frame():
+def test_cells_that_stand_apart_on_the_background_make_one_frame():
     lattices = lattices_of(draw_cells(noise(5, 7), 30, (255, 255, 255), 5), "screenshot")
     assert (5, 7) in [cells.shape for frame in lattices.main_frames for cells in lattices.even(frame)[:1]]
 

@@ -12,9 +12,9 @@ def test_a_loose_turned_box_gives_ranked_candidates(angle):
     page.write("Iowa 52", 100 + 100j, 14, angle, (255, 255, 255))
     page.draw.line((0, 20, 200, 20), (255, 255, 255), 3)
     candidates = recognise_box(page.pixels(), (100, 100), 80, 22, angle)
-    odds = [candidate.probability for candidate in candidates]
+    probability = [candidate.probability for candidate in candidates]
     assert "Iowa 52" in [candidate.text for candidate in candidates[:2]]
-    assert odds == sorted(odds, reverse=True) and 0.8 < sum(odds) <= 1.001
+    assert probability == sorted(probability, reverse=True) and 0.8 < sum(probability) <= 1.001
 
 
 @pytest.mark.parametrize("center", [(50, 50), (500, 500)])

@@ -42,24 +42,24 @@ def test_the_full_one_then_reads_it():
     assert said(load_recogniser().read(strip("Zürich"))) == "Zürich"
 
 
-def odds_of(*steps):
-    odds = np.zeros((len(steps), len(ALPHABET)), np.float32)
-    for row, step in zip(odds, steps, strict=True):
+def probability_of(*steps):
+    probability = np.zeros((len(steps), len(ALPHABET)), np.float32)
+    for row, step in zip(probability, steps, strict=True):
         row[[ALPHABET.index(character) for character in step]] = list(step.values())
         row[0] += 1 - row.sum()
-    return odds
+    return probability
 
 
 def test_a_possible_point_or_rival_digit_is_doubt_but_a_character_between_two_steps_is_not():
-    assert is_sure(odds_of({"1": 0.6}, {"1": 0.4}, {}, {"5": 1}))
-    assert not is_sure(odds_of({"1": 1}, {}, {".": 0.2}, {}, {"5": 1}))
-    assert not is_sure(odds_of({"1": 1}, {}, {"5": 0.8, "6": 0.2}))
-    assert not is_sure(odds_of({"1": 1}, {}, {".": 0.6}, {}, {"5": 1}))
+    assert is_sure(probability_of({"1": 0.6}, {"1": 0.4}, {}, {"5": 1}))
+    assert not is_sure(probability_of({"1": 1}, {}, {".": 0.2}, {}, {"5": 1}))
+    assert not is_sure(probability_of({"1": 1}, {}, {"5": 0.8, "6": 0.2}))
+    assert not is_sure(probability_of({"1": 1}, {}, {".": 0.6}, {}, {"5": 1}))
 
 
 def test_a_colon_stands_in_a_time_but_not_before_three_digits():
     def spelt(text):
-        return odds_of(*[step for character in text for step in ({character: 1}, {})])
+        return probability_of(*[step for character in text for step in ({character: 1}, {})])
 
     assert is_sure(spelt("23:45"))
     assert not is_sure(spelt("23:788"))

@@ -10,7 +10,7 @@ import numpy as np
 
 from derender.kinds.chart.at_risk import read_at_risk
 from derender.kinds.chart.axes.calibrate import Axes
-from derender.kinds.chart.axes.gauges import Gauge, number_gauge, rounded
+from derender.kinds.chart.axes.calibrated_axes import CalibratedAxis, number_axis, rounded
 from derender.kinds.chart.axes.notes import chart_title
 from derender.kinds.chart.axes.ticks import crispness
 from derender.kinds.chart.detect.legend import Entry
@@ -22,7 +22,7 @@ from derender.kinds.chart.measure import measure
 from derender.kinds.chart.names import axes_of, direct_names, hinted_names
 from derender.kinds.chart.numbers import parse
 from derender.kinds.chart.page import joined
-from derender.kinds.chart.positions import position_gauge
+from derender.kinds.chart.positions import position_axis
 from derender.kinds.chart.printed import witnessed
 from derender.kinds.chart.significance import read_significance
 from derender.kinds.chart.sizes import WIDTH_ERROR_PX, magnitude_of
@@ -41,22 +41,22 @@ def assemble(ledger: Ledger, axes: Axes, marks: Marks, legend: Sequence[Entry], 
     """With no marks, the chart has only its axes."""
     page, frame, upright = ledger.page, axes.frame, marks.upright
     ledger.take(text for entry in legend for text in entry.texts)
-    ys = _value_gauges(ledger, axes, upright)
+    ys = _value_axes(ledger, axes, upright)
     scale = next((one.scale for one in hints.axes if (one.side in ("top", "bottom")) == upright and one.scale), None)
-    x, marks = position_gauge(ledger, axes, marks, scale)
+    x, marks = position_axis(ledger, axes, marks, scale)
     legend_title = _legend_title(ledger, legend)
     traces = [_with_zeros(ledger, _unrounded(trace), marks, x, ys[0]) for trace in marks.traces]
     series = _named(ledger, traces, frame, hints)
     data = [trace for trace in traces if trace.role == "data"]
-    gauges, sure = axes_of(page, traces, [one.name for one in series], ys)
+    calibrated_axes, sure = axes_of(page, traces, [one.name for one in series], ys)
     binned = _is_histogram(data, x, upright)
     softness = 0 if page.drawn else 0.012 * page.quality.noise + 0.25 * page.quality.blur
     points = [
         measure(trace, x, y, upright, binned and trace.sort == "bar", softness)
-        for trace, y in zip(traces, gauges, strict=True)
+        for trace, y in zip(traces, calibrated_axes, strict=True)
     ]
-    points[: len(data)], problems = _with_printed(ledger, data, points[: len(data)], gauges, upright)
-    for k, (one, own, y) in enumerate(zip(series, points, gauges, strict=True)):
+    points[: len(data)], problems = _with_printed(ledger, data, points[: len(data)], calibrated_axes, upright)
+    for k, (one, own, y) in enumerate(zip(series, points, calibrated_axes, strict=True)):
         numbered = tuple(point.model_copy(update={"id": f"{one.id}.{n}"}) for n, point in enumerate(own, 1))
         series[k] = one.model_copy(update={"points": numbered, "x_axis": x.axis.id, "y_axis": y.axis.id})
         if x.axis.scale == "linear" and (censored := [along(at, upright) for at in traces[k].censored]):
@@ -68,7 +68,7 @@ def assemble(ledger: Ledger, axes: Axes, marks: Marks, legend: Sequence[Entry], 
         problems.append(Problem(code="twin_axes", message=message, box=frame))
     box = tuple(round(edge, 2) for edge in _standing(frame, data, ys[0], upright))
     fields: dict[str, object] = {"type": _type(data, binned), "series": series, "frame": box}
-    fields |= {"axes": [_retitled(gauge, hints) for gauge in (x, *ys)], "legend_title": legend_title}
+    fields |= {"axes": [_retitled(calibrated, hints) for calibrated in (x, *ys)], "legend_title": legend_title}
     fields["violins"] = marks.violins
     chart = Chart.model_validate(fields)
     at_risk, faults = read_at_risk(ledger, chart)
@@ -101,9 +101,13 @@ def with_sizes(ledger: Ledger, chart: Chart, keys: Sequence[Key]) -> Chart:
 
 
 def _with_printed(
-    ledger: Ledger, traces: Sequence[Trace], points: Sequence[list[Datum]], gauges: Sequence[Gauge], upright: bool
+    ledger: Ledger,
+    traces: Sequence[Trace],
+    points: Sequence[list[Datum]],
+    calibrated_axes: Sequence[CalibratedAxis],
+    upright: bool,
 ) -> tuple[list[list[Datum]], list[Problem]]:
-    factors = [y.axis.multiplier * y.axis.drawn for y, some in zip(gauges, points, strict=False) for _ in some]
+    factors = [y.axis.multiplier * y.axis.drawn for y, some in zip(calibrated_axes, points, strict=False) for _ in some]
     flat, problems = witnessed(
         ledger, [point for some in points for point in some], factors, _totals(traces, points, upright)
     )
@@ -111,13 +115,15 @@ def _with_printed(
     return [flat[end - len(some) : end] for some, end in zip(points, ends, strict=True)], problems
 
 
-def _strained(axes: Axes, x: Gauge, upright: bool) -> list[Problem]:
-    used = [*axes.rulers[not upright], *(axes.rulers[upright][:1] if x.axis.scale != "category" else [])]
+def _strained(axes: Axes, x: CalibratedAxis, upright: bool) -> list[Problem]:
+    used = [*axes.axis_fits[not upright], *(axes.axis_fits[upright][:1] if x.axis.scale != "category" else [])]
     message = "Many labels of an axis fit its scale only if they were misread. Two of its ticks would settle it."
-    return [Problem(code="doubtful_axis", message=message, box=ruler.gutter) for ruler in used if ruler.strained]
+    return [
+        Problem(code="doubtful_axis", message=message, box=axis_fit.gutter) for axis_fit in used if axis_fit.strained
+    ]
 
 
-def _with_zeros(ledger: Ledger, trace: Trace, marks: Marks, x: Gauge, y: Gauge) -> Trace:
+def _with_zeros(ledger: Ledger, trace: Trace, marks: Marks, x: CalibratedAxis, y: CalibratedAxis) -> Trace:
     """With a bar of no length wherever a lone series has a label and no bar, or any series a printed value.
 
     Unless a printed value bears it out, it is marked as hidden: a missing value looks the same.
@@ -146,16 +152,19 @@ def _with_zeros(ledger: Ledger, trace: Trace, marks: Marks, x: Gauge, y: Gauge) 
     return replace(trace, marks=tuple(sorted([*trace.marks, *added], key=lambda mark: along(mark.at, upright))))
 
 
-def _value_gauges(ledger: Ledger, axes: Axes, upright: bool) -> list[Gauge]:
-    rulers = sorted(axes.rulers[not upright], key=lambda ruler: middle(ruler.gutter, upright) * (1 if upright else -1))
+def _value_axes(ledger: Ledger, axes: Axes, upright: bool) -> list[CalibratedAxis]:
+    axis_fits = sorted(
+        axes.axis_fits[not upright], key=lambda axis_fit: middle(axis_fit.gutter, upright) * (1 if upright else -1)
+    )
     return [
-        number_gauge(ledger, ruler, axes.frame, "y", name) for ruler, name in zip(rulers, ("y", "y2"), strict=False)
+        number_axis(ledger, axis_fit, axes.frame, "y", name)
+        for axis_fit, name in zip(axis_fits, ("y", "y2"), strict=False)
     ]
 
 
-def _retitled(gauge: Gauge, hints: ChartHints) -> object:
-    titles = [hint.title for hint in hints.axes if hint.side == gauge.axis.side and hint.title is not None]
-    return gauge.axis.model_copy(update={"title": titles[-1]}) if titles else gauge.axis
+def _retitled(calibrated: CalibratedAxis, hints: ChartHints) -> object:
+    titles = [hint.title for hint in hints.axes if hint.side == calibrated.axis.side and hint.title is not None]
+    return calibrated.axis.model_copy(update={"title": titles[-1]}) if titles else calibrated.axis
 
 
 def _legend_title(ledger: Ledger, legend: Sequence[Entry]) -> str:
@@ -198,7 +207,7 @@ def _named(ledger: Ledger, traces: Sequence[Trace], frame: Box, hints: ChartHint
     return series
 
 
-def _is_histogram(traces: Sequence[Trace], x: Gauge, upright: bool) -> bool:
+def _is_histogram(traces: Sequence[Trace], x: CalibratedAxis, upright: bool) -> bool:
     """Bars that touch, on an axis of numbers."""
     if x.axis.scale == "category" or {trace.sort for trace in traces} != {"bar"} or len(traces[0].marks) < 3:
         return False
@@ -239,7 +248,7 @@ def _unrounded(trace: Trace) -> Trace:
     return trace.moved(-shift if trace.sort == "scatter" else -shift.real)
 
 
-def _standing(frame: Box, traces: Sequence[Trace], y: Gauge, upright: bool) -> Box:
+def _standing(frame: Box, traces: Sequence[Trace], y: CalibratedAxis, upright: bool) -> Box:
     """The frame, ending where bars start if zero is not in it."""
     bases = [
         along(mark.base, not upright)

@@ -117,7 +117,7 @@ def _tally(true: Sequence[TrueSeries], read: Sequence[Series]) -> Tally:
     return sum(tallies, Tally())
 
 
-class _Gauge:
+class _Calibrated:
     """Gives values as shares of an axis, and NaN for what has no place on it."""
 
     def __init__(
@@ -143,15 +143,15 @@ class _Gauge:
 
 def _series(true: TrueSeries, read: Series) -> Tally:
     points = [point for point in read.points if point.y is not None]
-    x = _Gauge(true.x_scale, true.x_range, [point.x for point in true.points])
-    y = _Gauge(true.y_scale, true.y_range, [point.y for point in true.points], zero=True)
+    x = _Calibrated(true.x_scale, true.x_range, [point.x for point in true.points])
+    y = _Calibrated(true.y_scale, true.y_range, [point.y for point in true.points], zero=True)
     tallies = [_judged(_paired(true, points, x, y), len(true.points), len(points), x, y)]
     if read.mark in ("line", "area") and true.mark != "scatter" and len(points) > 1 and true.points:
         tallies.append(_followed(true, points, x, y))
     return max(tallies, key=lambda tally: tally.f1)
 
 
-def _paired(true: TrueSeries, read: list[Datum], x: _Gauge, y: _Gauge) -> list[tuple[TruePoint, Datum]]:
+def _paired(true: TrueSeries, read: list[Datum], x: _Calibrated, y: _Calibrated) -> list[tuple[TruePoint, Datum]]:
     dx = np.abs(x([p.x for p in true.points])[:, None] - x([p.x for p in read]))
     dy = np.nan_to_num(np.abs(y([p.y for p in true.points])[:, None] - y([p.y for p in read])), nan=1)
     if true.x_scale == "category":
@@ -164,14 +164,14 @@ def _paired(true: TrueSeries, read: list[Datum], x: _Gauge, y: _Gauge) -> list[t
     return [(true.points[i], read[j]) for i, j in best_pairs(fits * (1 + TOLERANCE * nearness))]
 
 
-def _same_number(true: Sequence[TruePoint], read: list[Datum], x: _Gauge) -> Array:
+def _same_number(true: Sequence[TruePoint], read: list[Datum], x: _Calibrated) -> Array:
     """Whether a number that was read is a label's, to a small part of the step between labels."""
     places = x([point.x for point in true])
     steps = np.diff(np.unique(places[np.isfinite(places)]))
     return np.asarray(np.abs(places[:, None] - x([p.x for p in read])) <= (0.2 * steps.min() if steps.size else 0))
 
 
-def _judged(pairs: list[tuple[TruePoint, Datum]], true: float, read: float, x: _Gauge, y: _Gauge) -> Tally:
+def _judged(pairs: list[tuple[TruePoint, Datum]], true: float, read: float, x: _Calibrated, y: _Calibrated) -> Tally:
     tally = Tally(true, read)
     for wanted, found in pairs:
         fields = [name for name in ("y", *EXTRAS, *SPAN) if getattr(wanted, name, None) is not None]
@@ -183,7 +183,7 @@ def _judged(pairs: list[tuple[TruePoint, Datum]], true: float, read: float, x: _
     return tally
 
 
-def _followed(true: TrueSeries, read: list[Datum], x: _Gauge, y: _Gauge) -> Tally:
+def _followed(true: TrueSeries, read: list[Datum], x: _Calibrated, y: _Calibrated) -> Tally:
     """A line is right wherever it passes through a true point, whichever vertices it was given by."""
     xs, ys, wanted = x([p.x for p in read]), y([p.y for p in read]), x([p.x for p in true.points])
     if not np.isfinite([*xs, *ys, *wanted]).all():

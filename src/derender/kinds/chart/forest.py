@@ -9,8 +9,8 @@ from itertools import combinations, product
 
 import numpy as np
 
+from derender.kinds.chart.axes.axis_fits import AxisFit, FittedTick, aligned
 from derender.kinds.chart.axes.calibrate import Axes
-from derender.kinds.chart.axes.rulers import Ruler, Stop, aligned
 from derender.kinds.chart.axes.scales import Line, fit_line
 from derender.kinds.chart.detect.layout import Row
 from derender.kinds.chart.ledger import Ledger
@@ -60,17 +60,17 @@ def fit_forest(plot: Plot, axes: Axes, studies: Sequence[Study]) -> tuple[Axes, 
     """A mark for each study. None if the markers do not lie where the printed estimates say."""
     size, spots = plot.size, find_spots(plot)
     rows = [[spot for spot in spots if abs(spot.at.imag - study.level) < 0.8 * size] for study in studies]
-    ruler = axes.ruler(True)
-    if not ruler or len(_agreeing(ruler.line, studies, rows)) < AGREED_SHARE * len(studies):
-        ruler = ruler if ruler and ruler.origin == "user" else _implied(plot, studies, rows)
-    if ruler is None or not spots:
+    axis_fit = axes.axis_fit(True)
+    if not axis_fit or len(_agreeing(axis_fit.line, studies, rows)) < AGREED_SHARE * len(studies):
+        axis_fit = axis_fit if axis_fit and axis_fit.origin == "user" else _implied(plot, studies, rows)
+    if axis_fit is None or not spots:
         return None
-    agreed = _agreeing(ruler.line, studies, rows)
+    agreed = _agreeing(axis_fit.line, studies, rows)
     drop = float(np.median([spot.at.imag - study.level for study, spot in agreed.items()] or [0]))
     marks = []
     for study, row in zip(studies, rows, strict=True):
         at = complex(
-            np.clip(ruler.line.pixel(study.interval.estimate), 0, plot.pixels.shape[1] - 1), study.level + drop
+            np.clip(axis_fit.line.pixel(study.interval.estimate), 0, plot.pixels.shape[1] - 1), study.level + drop
         )
         inked = plot.strength[max(0, int(at.imag - 0.7 * size)) : int(at.imag + 0.7 * size), int(at.real)].max(
             initial=0
@@ -82,7 +82,7 @@ def fit_forest(plot: Plot, axes: Axes, studies: Sequence[Study]) -> tuple[Axes, 
     trace = with_whiskers(plot, Trace("scatter", marker_style(spots), tuple(marks)), [1])
     frame = bounds([axes.frame, *(grown((mark.at.real, mark.at.imag) * 2, 0.5 * size) for mark in marks)])
     names = _names(plot.page, studies, min(mark.at.real for mark in marks))
-    axes = Axes(frame, {True: [ruler], False: []}, {False: Row(False, names)} if names else {})
+    axes = Axes(frame, {True: [axis_fit], False: []}, {False: Row(False, names)} if names else {})
     return axes, Marks((trace, *reference_lines(plot, False, False)), upright=False)
 
 
@@ -144,7 +144,7 @@ def _agreeing(line: Line, studies: Sequence[Study], rows: Sequence[Sequence[Spot
     return found
 
 
-def _implied(plot: Plot, studies: Sequence[Study], rows: Sequence[Sequence[Spot]]) -> Ruler | None:
+def _implied(plot: Plot, studies: Sequence[Study], rows: Sequence[Sequence[Spot]]) -> AxisFit | None:
     """The linear or log scale on which most markers lie at their estimates."""
     pairs = [
         (study.interval.estimate, spot.at.real) for study, row in zip(studies, rows, strict=True) for spot in row[:2]
@@ -162,10 +162,10 @@ def _implied(plot: Plot, studies: Sequence[Study], rows: Sequence[Sequence[Spot]
     x0, _, x1, y1 = plot.frame
     if line is None:
         return None
-    return Ruler(
+    return AxisFit(
         True,
         line,
-        tuple(Stop(at, line.value(at), None) for at in (x0, x1)),
+        tuple(FittedTick(at, line.value(at), None) for at in (x0, x1)),
         (x0, y1 + 1, x1, y1 + 2),
         plot.size,
         len(agreed),

@@ -99,25 +99,27 @@ class Symbol:
     features: Array
 
 
-def ink_features(colour: Array, ground: Array, width: float) -> Array:
+def ink_features(colour: Array, background: Array, width: float) -> Array:
     """`width` is that of the stroke or the marker, in pixels. The thinner it is, the less its paleness counts."""
-    offset = np.asarray(colour, np.float32) - ground
+    offset = np.asarray(colour, np.float32) - background
     thinness = float(np.interp(width, [1.5, 6], [0.65, 0.1]))
     return np.asarray(offset * (FULL_LEVELS / max(float(np.linalg.norm(offset)), 20)) ** thinness / INK_LEVELS)
 
 
-def colour_gap(a: Array, b: Array, ground: Array) -> float:
+def colour_gap(a: Array, b: Array, background: Array) -> float:
     """In RGB levels, between two inks of which either may be a thin line that shows its colour only in part."""
-    weak, strong = sorted((np.asarray(a) - ground, np.asarray(b) - ground), key=lambda offset: float(offset @ offset))
+    weak, strong = sorted(
+        (np.asarray(a) - background, np.asarray(b) - background), key=lambda offset: float(offset @ offset)
+    )
     share = float(weak @ strong) / max(float(strong @ strong), 1e-6)
     return float(np.hypot(np.linalg.norm(weak - share * strong), 0.35 * (1 - share) * np.linalg.norm(strong)))
 
 
-def symbol_of(marker: Sighting, ground: Array) -> Symbol:
+def symbol_of(marker: Sighting, background: Array) -> Symbol:
     stroked = marker.hollow > 0.5 or marker.shapes[STROKED].sum() > 0.5
     legible = min(1.0, marker.size / 8)  # small markers show little of their form
     features = np.r_[
-        ink_features(marker.colour, ground, marker.size * (0.2 if stroked else 0.7)),
+        ink_features(marker.colour, background, marker.size * (0.2 if stroked else 0.7)),
         SHAPE_WEIGHT * legible * marker.shapes,
         HOLLOW_WEIGHT * legible * marker.hollow,
         SIZE_WEIGHT * math.log(marker.size),

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from derender.kinds.chart.axes.gauges import Gauge, rounded
+from derender.kinds.chart.axes.calibrated_axes import CalibratedAxis, rounded
 from derender.kinds.chart.marks.model import Mark, Trace, along
 from derender.kinds.chart.structure import Datum, to_clock, to_days, to_iso
 from derender.scene.base import Array
@@ -19,7 +19,9 @@ SNAPPED_SHARE = 0.9  # of a series' points that must be at round x, for all that
 HIDDEN_PX = 3.0  # added to the error of a mark that is covered
 
 
-def measure(trace: Trace, x: Gauge, y: Gauge, upright: bool, binned: bool, softness: float) -> list[Datum]:
+def measure(
+    trace: Trace, x: CalibratedAxis, y: CalibratedAxis, upright: bool, binned: bool, softness: float
+) -> list[Datum]:
     """`softness` is the pixels that noise and blur add to every error."""
     xs = _positions(trace, x, upright, softness)
     points = []
@@ -47,11 +49,11 @@ def measure(trace: Trace, x: Gauge, y: Gauge, upright: bool, binned: bool, softn
     return points
 
 
-def _measured(gauge: Gauge, at: float, slack: float) -> tuple[float, float]:
-    return rounded(gauge.axis.value_at(at), gauge.error(at, gauge.doubt + slack))
+def _measured(calibrated: CalibratedAxis, at: float, slack: float) -> tuple[float, float]:
+    return rounded(calibrated.axis.value_at(at), calibrated.error(at, calibrated.doubt + slack))
 
 
-def _value(trace: Trace, mark: Mark, y: Gauge, upright: bool, slack: float) -> dict[str, Any]:
+def _value(trace: Trace, mark: Mark, y: CalibratedAxis, upright: bool, slack: float) -> dict[str, Any]:
     at = along(mark.at, not upright)
     if mark.base is None or trace.sort == "box" or not trace.stacked or y.axis.scale == "log":
         value, error = _measured(y, at, slack)
@@ -62,14 +64,21 @@ def _value(trace: Trace, mark: Mark, y: Gauge, upright: bool, slack: float) -> d
     return {"y": value if y.axis.drawn or trace.sort != "bar" else abs(value), "error": error}
 
 
-def _whiskers(trace: Trace, mark: Mark, x: Gauge, y: Gauge, upright: bool, slack: float) -> dict[str, Any]:
+def _whiskers(
+    trace: Trace, mark: Mark, x: CalibratedAxis, y: CalibratedAxis, upright: bool, slack: float
+) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     for end in mark.whiskers:
         in_y = abs(along(end - mark.at, not upright)) >= abs(along(end - mark.at, upright))
-        gauge, horizontal, prefix = (y, not upright, "") if in_y else (x, upright, "x_")
-        if gauge.axis.scale != "category":
-            value, own = gauge.axis.value_at(along(end, horizontal)), gauge.axis.value_at(along(mark.at, horizontal))
-            fields[prefix + ("low" if value < own else "high")] = _measured(gauge, along(end, horizontal), slack)[0]
+        calibrated, horizontal, prefix = (y, not upright, "") if in_y else (x, upright, "x_")
+        if calibrated.axis.scale != "category":
+            value, own = (
+                calibrated.axis.value_at(along(end, horizontal)),
+                calibrated.axis.value_at(along(mark.at, horizontal)),
+            )
+            fields[prefix + ("low" if value < own else "high")] = _measured(calibrated, along(end, horizontal), slack)[
+                0
+            ]
     if trace.sort == "box" and mark.base is not None and mark.top is not None:
         fields["q1"], fields["q3"] = sorted(
             _measured(y, along(end, not upright), slack)[0] for end in (mark.base, mark.top)
@@ -78,7 +87,7 @@ def _whiskers(trace: Trace, mark: Mark, x: Gauge, y: Gauge, upright: bool, slack
     return fields
 
 
-def _positions(trace: Trace, x: Gauge, upright: bool, softness: float) -> list[dict[str, Any]]:
+def _positions(trace: Trace, x: CalibratedAxis, upright: bool, softness: float) -> list[dict[str, Any]]:
     places = [along(mark.at, upright) for mark in trace.marks]
     if x.axis.scale == "category":
         ticks = np.array([tick.at for tick in x.axis.ticks])

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from derender.kinds.chart.axes.gauges import Gauge
+from derender.kinds.chart.axes.calibrated_axes import CalibratedAxis
 from derender.kinds.chart.hints import SeriesHint
 from derender.kinds.chart.looks import colour_gap
 from derender.kinds.chart.marks.model import Trace
@@ -27,26 +27,26 @@ def direct_names(page: Page, traces: Sequence[Trace], texts: Sequence[Text], fra
     """For series with no entry in a legend, by index: words in their colour, or at the end of their line."""
     wanted = [k for k, trace in enumerate(traces) if not trace.entry and not trace.label and trace.role == "data"]
     words = [text for text in texts if abs(text.angle) < 60 and text.confidence > 0.5 and re.search(r"\w", text.text)]
-    headings = [text for text in words if not is_bare_number(text.text) or page.odds(text, "name") > 0.3]
+    headings = [text for text in words if not is_bare_number(text.text) or page.probability(text, "name") > 0.3]
     words = [
         text
         for text in words
-        if page.odds(text, "title", "axis_title", "sign") < 0.7
+        if page.probability(text, "title", "axis_title", "sign") < 0.7
         and (
             not is_bare_number(text.text)
-            or page.odds(text, "name") > 0.3
-            or (len(wanted) > 1 and page.odds(text, "value") < 0.4)
+            or page.probability(text, "name") > 0.3
+            or (len(wanted) > 1 and page.probability(text, "value") < 0.4)
         )
         and gap_between(text.box, frame) < 8 * page.type_size
     ]
-    words = [text for text in words if len(text.text) > 1 or page.odds(text, "name") > 0.6]
+    words = [text for text in words if len(text.text) > 1 or page.probability(text, "name") > 0.6]
     # Where there are many more than series, they label single points.
     for crowd in (
         [one for one in words if is_bare_number(one.text)],
         [one for one in words if np.ptp(one.color) <= 30],
     ):
         if len(crowd) > 2 * len(wanted) + 2:
-            words = [text for text in words if text not in crowd or page.odds(text, "name") > 0.7]
+            words = [text for text in words if text not in crowd or page.probability(text, "name") > 0.7]
     labels = _paragraphs(words)
     costs = np.array([[_naming_cost(page, traces[k], lines, len(wanted)) for lines in labels] for k in wanted])
     found = {wanted[row]: labels[column] for row, column in pairs_under(costs, 1.0).items()}
@@ -89,7 +89,7 @@ def _paragraphs(texts: Sequence[Text]) -> list[list[Text]]:
 
 def _naming_cost(page: Page, trace: Trace, lines: Sequence[Text], count: int) -> float:
     text, size = lines[0], page.type_size
-    hue = colour_gap(np.array(text.color, float), np.array(trace.style.color, float), page.ground) / SAME_COLOUR
+    hue = colour_gap(np.array(text.color, float), np.array(trace.style.color, float), page.background) / SAME_COLOUR
     coloured = np.ptp(text.color) > 30
     places = [mark.at for mark in trace.marks] + ([] if trace.path is None else trace.path[::4].tolist())
     if trace.sort == "line" and len(places) < 200:  # its vertices may be far apart
@@ -109,13 +109,13 @@ def _naming_cost(page: Page, trace: Trace, lines: Sequence[Text], count: int) ->
                 slip = abs((lines[0].box[1] + lines[-1].box[3]) / 2 - end.imag) / size
                 return 0.05 * min(slip, 8) + 0.5 * hue if coloured else slip / 2.5
     if count > 1 and not coloured and trace.sort == "line" and nearest < 2 and len(text.text) > 2:
-        return 0.3 * nearest + 0.1 * min(hue, 1) + 0.45 * (1 - page.odds(text, "name"))
+        return 0.3 * nearest + 0.1 * min(hue, 1) + 0.45 * (1 - page.probability(text, "name"))
     if (
         count > 1
         and (coloured or nearest < 1.5)
         and (nearest < 8 or text.center[1] < min(mark.at.imag for mark in trace.marks))
     ):
-        return 0.7 * hue + 0.01 * min(nearest, 25) + 0.2 * (1 - page.odds(text, "name"))
+        return 0.7 * hue + 0.01 * min(nearest, 25) + 0.2 * (1 - page.probability(text, "name"))
     return math.inf
 
 
@@ -133,12 +133,12 @@ def hinted_names(traces: Sequence[Trace], hints: Sequence[SeriesHint]) -> dict[i
 
 
 def axes_of(
-    page: Page, traces: Sequence[Trace], names: Sequence[str], gauges: Sequence[Gauge]
-) -> tuple[list[Gauge], bool]:
+    page: Page, traces: Sequence[Trace], names: Sequence[str], calibrated_axes: Sequence[CalibratedAxis]
+) -> tuple[list[CalibratedAxis], bool]:
     """A value axis for each series, and whether the picture says which. `gauges` has the left one first."""
-    if len(gauges) == 1:
-        return [gauges[0]] * len(traces), True
-    leanings = [_leaning(page, trace, name, gauges) for trace, name in zip(traces, names, strict=True)]
+    if len(calibrated_axes) == 1:
+        return [calibrated_axes[0]] * len(traces), True
+    leanings = [_leaning(page, trace, name, calibrated_axes) for trace, name in zip(traces, names, strict=True)]
     sides = {leaning > 0 for leaning in leanings if leaning}
     if len(sides) == 1 and leanings.count(0) == 1:  # the other axis must have a series too
         leanings[leanings.index(0)] = -1 if True in sides else 1
@@ -146,19 +146,22 @@ def axes_of(
     # With no word from the picture, lines over bars and later series are usually on the second axis.
     mixed = len({trace.sort for trace in traces}) > 1
     usual = [trace.sort == "line" if mixed else k > 0 and 2 * k >= len(traces) for k, trace in enumerate(traces)]
-    return [gauges[leaning > 0 if leaning else guess] for leaning, guess in zip(leanings, usual, strict=True)], sure
+    return [
+        calibrated_axes[leaning > 0 if leaning else guess] for leaning, guess in zip(leanings, usual, strict=True)
+    ], sure
 
 
-def _leaning(page: Page, trace: Trace, name: str, gauges: Sequence[Gauge]) -> int:
+def _leaning(page: Page, trace: Trace, name: str, calibrated_axes: Sequence[CalibratedAxis]) -> int:
     """-1 for the first axis, 1 for the second, or 0."""
     words = set(re.findall(r"\w+|%", name.lower()))
     shared = [
         len(words & set(re.findall(r"\w+|%", f"{g.axis.title} {g.axis.unit} {g.axis.side} {g.axis.side[0]}hs".lower())))
-        for g in gauges
+        for g in calibrated_axes
     ]
     colour = np.array(trace.style.color, float)
     gaps = [
-        min((colour_gap(np.array(one, float), colour, page.ground) for one in g.colours), default=999) for g in gauges
+        min((colour_gap(np.array(one, float), colour, page.background) for one in g.colours), default=999)
+        for g in calibrated_axes
     ]
     if min(gaps) < SAME_COLOUR and abs(gaps[0] - gaps[1]) > 25:
         return 1 if gaps[1] < gaps[0] else -1

@@ -52,7 +52,7 @@ def missed_entries(page: Page, legend: Sequence[Entry], unused: Sequence[Text]) 
         for t in unused
         if any(gap_between(t.box, one.extent) < ENTRY_GAP * t.height for one in legend)
         and (
-            page.odds(t, "name") > 0.5
+            page.probability(t, "name") > 0.5
             or (len(legend) > 1 and not gap_to(bounds([one.extent for one in legend]), centre(t.box)))
         )
     ]

@@ -32,7 +32,7 @@ from derender.vision.plotted.tints import commonest
 if TYPE_CHECKING:
     from derender.kinds.chart.paths.drawn import Paths
 
-FAINTEST_LEVELS = 15.0  # RGB distance from the ground; stripes and shadows stay under it
+FAINTEST_LEVELS = 15.0  # RGB distance from the background; stripes and shadows stay under it
 USUAL_TYPE_PX = 9.0
 CLOSER = 1.5  # the zoom of a second look, over the first's
 OVERVIEW_SHARE = 0.5  # of the vote on a text's role, if it sees the text
@@ -62,7 +62,7 @@ class Page:
         return FAINTEST_LEVELS + 1.3 * self.quality.noise
 
     @cached_property
-    def ground(self) -> Array:
+    def background(self) -> Array:
         rim = [self.pixels[::7, ::7].reshape(-1, 3)]
         rim += [self.pixels[box_window(text.box, 3).within(self.window).slices].reshape(-1, 3) for text in self.texts]
         return commonest(np.concatenate(rim[1:] or rim))
@@ -73,7 +73,7 @@ class Page:
         heights = [text.height for text in self.having("x_label", "y_label") or self.texts]
         return max(6.0, median(heights)) if heights else USUAL_TYPE_PX
 
-    def odds(self, text: Text, *roles: TextRole) -> float:
+    def probability(self, text: Text, *roles: TextRole) -> float:
         """The probability that a text has one of some roles."""
         if text.box not in self._roles:
             places = complex(*text.center) + heading(text.angle) * text.width * np.linspace(-0.35, 0.35, 7)
@@ -83,11 +83,11 @@ class Page:
         return float(sum(self._roles[text.box][_ROLES.index(role)] for role in roles))
 
     def having(self, *roles: TextRole, least: float = 0.5, among: Iterable[Text] | None = None) -> list[Text]:
-        return [text for text in (self.texts if among is None else among) if self.odds(text, *roles) > least]
+        return [text for text in (self.texts if among is None else among) if self.probability(text, *roles) > least]
 
     @property
     def rule_reach(self) -> int:
-        """How far from a rule's middle the ground shows again, in pixels."""
+        """How far from a rule's middle the background shows again, in pixels."""
         return max(3, round(0.22 * self.type_size + self.quality.blur))
 
     @cached_property

@@ -16,12 +16,12 @@ SHIFT = 3  # OpenCV draws to an eighth of a pixel
 
 
 def painted(
-    traces: Iterable[Trace], upright: bool, shape: tuple[int, ...], size: float, ground: Array | None = None
+    traces: Iterable[Trace], upright: bool, shape: tuple[int, ...], size: float, background: Array | None = None
 ) -> Array:
-    """All that the marks cover. Given the `ground`, only the part of it that must be ink. `size` is the type's."""
+    """All that the marks cover. Given the `background`, only the part of it that must be ink. `size` is the type's."""
     canvas = np.zeros(shape, np.uint8)
     for trace in traces:
-        _paint(canvas, trace, upright, size, ground)
+        _paint(canvas, trace, upright, size, background)
     return canvas.view(bool)
 
 
@@ -39,10 +39,10 @@ def stretches(trace: Trace) -> list[list[Mark]]:
     return parts
 
 
-def _paint(canvas: Array, trace: Trace, upright: bool, size: float, ground: Array | None) -> None:
-    style, firm = trace.style, ground is not None
-    blank = ground is not None and (
-        style.hatched or style.hollow or np.linalg.norm(np.array(style.color) - ground) < 30
+def _paint(canvas: Array, trace: Trace, upright: bool, size: float, background: Array | None) -> None:
+    style, firm = trace.style, background is not None
+    blank = background is not None and (
+        style.hatched or style.hollow or np.linalg.norm(np.array(style.color) - background) < 30
     )
     if trace.sort in ("bar", "box") and not blank:
         for mark in trace.marks:

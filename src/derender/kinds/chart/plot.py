@@ -18,7 +18,7 @@ from derender.vision.pixels import colour_gaps, grow
 from derender.vision.plotted.tints import commonest, distance
 
 MARGIN = 0.7  # text heights by which a mark may stand out of the frame
-SHADING_LEVELS = 125.0  # RGB distance from the plot's ground, within which a broad region is only background
+SHADING_LEVELS = 125.0  # RGB distance from the plot's background, within which a broad region is only background
 BACKGROUND_CELLS = 9  # the side of the median that gives the background, in cells of 2 of the network's pixels
 
 
@@ -45,20 +45,20 @@ class Plot:
         return self.page.quality.noise
 
     @cached_property
-    def ground(self) -> Array:
+    def background(self) -> Array:
         """The colour of the empty plot."""
         window = box_window(self.frame).within(self.page.window)
         step = max(1, min(window.shape) // 80)
         rows, columns = (slice(part.start, part.stop, step) for part in window.slices)
         empty = np.maximum(self.maps.image("bar")[rows, columns], self.maps.image("area")[rows, columns]) < 64
         seen = self.pixels[rows, columns][empty]
-        if empty.mean() < 0.06 or np.mean(distance(seen, self.page.ground) < 4 + self.noise) > 0.3:
-            return self.page.ground
+        if empty.mean() < 0.06 or np.mean(distance(seen, self.page.background) < 4 + self.noise) > 0.3:
+            return self.page.background
         return commonest(seen)
 
     @cached_property
-    def background(self) -> Array:
-        """What lies behind lines and markers: the ground, a band or a shaded span."""
+    def local_background(self) -> Array:
+        """What lies behind lines and markers: the background, a band or a shaded span."""
         shrink = min(1.0, self.maps.zoom / 2)
         small = cv2.medianBlur(
             cv2.resize(self.pixels, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_NEAREST), BACKGROUND_CELLS
@@ -68,17 +68,17 @@ class Plot:
         places = places[self.maps.attribute("hollow", places)[:, 1] < 0.2]
         inks, behind = colours_at(self.pixels, places), colours_at(small, places * shrink)
         piled = inks[
-            (distance(inks - behind, np.zeros(3)) < 8) & (distance(inks, self.ground) > 3 * self.page.faintest)
+            (distance(inks - behind, np.zeros(3)) < 8) & (distance(inks, self.background) > 3 * self.page.faintest)
         ]
         if len(piled):  # pale markers that are large or merged are as broad as shading
             solid |= distance(small, commonest(piled)) < self.page.faintest
-        small[grow(solid | (distance(small, self.ground) > SHADING_LEVELS))] = np.rint(self.ground)
+        small[grow(solid | (distance(small, self.background) > SHADING_LEVELS))] = np.rint(self.background)
         return cv2.resize(small, self.pixels.shape[1::-1], interpolation=cv2.INTER_NEAREST)
 
     @cached_property
     def strength(self) -> Array:
         """How far each pixel is from its background, in RGB levels."""
-        return colour_gaps(self.pixels, self.background)
+        return colour_gaps(self.pixels, self.local_background)
 
     @cached_property
     def inked(self) -> Array:
@@ -105,12 +105,15 @@ class Plot:
     def bare(self) -> Array:
         """Where the picture shows that there is no mark."""
         plain = (
-            cv2.inRange(self.background, *(np.float64(way * self.page.faintest) + self.ground for way in (-1, 1))) > 0
+            cv2.inRange(
+                self.local_background, *(np.float64(way * self.page.faintest) + self.background for way in (-1, 1))
+            )
+            > 0
         )
         return np.asarray(~grow(self.inked) & plain & ~self.page.lettering & self.inside)
 
     def behind(self, places: Array) -> Array:
-        return colours_at(self.background, places)
+        return colours_at(self.local_background, places)
 
 
 def colours_at(pixels: Array, places: Array) -> Array:

@@ -9,7 +9,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from derender.kinds.chart.axes.axis_fits import AxisFit, dated_axis_fit
 from derender.kinds.chart.axes.calibrate import Axes
+from derender.kinds.chart.axes.calibrated_axes import CalibratedAxis, category_axis, number_axis
 from derender.kinds.chart.axes.categories import (
     Category,
     even_places,
@@ -20,8 +22,6 @@ from derender.kinds.chart.axes.categories import (
     sign_categories,
     with_missed_labels,
 )
-from derender.kinds.chart.axes.gauges import Gauge, category_gauge, number_gauge
-from derender.kinds.chart.axes.rulers import Ruler, dated_ruler
 from derender.kinds.chart.detect.layout import Row, foot_of
 from derender.kinds.chart.detect.signs import is_sign
 from derender.kinds.chart.ledger import Ledger
@@ -40,9 +40,9 @@ FINEST_PITCH_PX = 4.0  # of a lattice on which a line's vertices can still be to
 
 def lattices_of(page: Page, axes: Axes) -> list[Array]:
     """Sets of x at which the points of a line may well lie, the coarsest first: the ticks, and parts of their step."""
-    guide, row, frame = axes.ruler(True), axes.rows.get(True), axes.frame
+    guide, row, frame = axes.axis_fit(True), axes.rows.get(True), axes.frame
     if guide and not (guide.uneven or guide.line.log or guide.dated):
-        values = np.array([stop.value for stop in guide.stops if stop.value is not None])
+        values = np.array([tick.value for tick in guide.ticks if tick.value is not None])
         step = float(np.abs(np.diff(values)).min())
         start, pitch = guide.line.pixel(values[0]), abs(guide.line.slope) * step
         parts = [part for part in range(1, 13) if part == 1 or (step / part).is_integer()]
@@ -56,19 +56,19 @@ def lattices_of(page: Page, axes: Axes) -> list[Array]:
     return [start + one * np.arange(np.ceil((low - 3 - start) / one), (high + 3 - start) / one) for one in pitches]
 
 
-def position_gauge(ledger: Ledger, axes: Axes, marks: Marks, scale: str | None) -> tuple[Gauge, Marks]:
+def position_axis(ledger: Ledger, axes: Axes, marks: Marks, scale: str | None) -> tuple[CalibratedAxis, Marks]:
     """The x axis, and the marks with each line taken at the categories if it has any. `scale` is a user's word."""
     page, frame, horizontal = ledger.page, axes.frame, marks.upright
-    ruler, row = axes.ruler(horizontal), axes.rows.get(horizontal)
-    if ruler and (ruler.origin == "user" or not row):
-        return number_gauge(ledger, ruler, frame, "x", "x"), marks
+    axis_fit, row = axes.axis_fit(horizontal), axes.rows.get(horizontal)
+    if axis_fit and (axis_fit.origin == "user" or not row):
+        return number_axis(ledger, axis_fit, frame, "x", "x"), marks
     data = replace(marks, traces=tuple(marks.data))
     places = _places(data, row) if data.traces else None
-    signed = _signed(ledger, data, places, row) if horizontal and not ruler else None
+    signed = _signed(ledger, data, places, row) if horizontal and not axis_fit else None
     if signed:
         places = [one.at for one in signed]
         row = Row(True, tuple(one.texts[-1] for one in signed if one.texts))
-    if places and not signed and not ruler and (not row or len(row.texts) < 0.8 * len(places)):
+    if places and not signed and not axis_fit and (not row or len(row.texts) < 0.8 * len(places)):
         bases = [
             along(mark.base, not horizontal)
             for trace in data.traces
@@ -86,12 +86,12 @@ def position_gauge(ledger: Ledger, axes: Axes, marks: Marks, scale: str | None) 
                 if any(gap_to(text.box, centre(one.box)) == 0 for one in row.texts) and text not in row.texts
             )
     if row and scale != "category":
-        dates = dated_ruler(page, row.texts, horizontal, row.more)
+        dates = dated_axis_fit(page, row.texts, horizontal, row.more)
         if dates and (scale == "date" or _is_continuous(data, row, places, page)):
-            return number_gauge(ledger, dates, frame, "x", "x"), marks
+            return number_axis(ledger, dates, frame, "x", "x"), marks
         few = places if len(places or ()) < 3 * len(row.texts) else None  # more would cut labels into their digits
-        if ruler and (scale or not _is_listed(ruler, parted(row, few or []), data, places)):
-            return number_gauge(ledger, _aligned(ruler, places), frame, "x", "x"), marks
+        if axis_fit and (scale or not _is_listed(axis_fit, parted(row, few or []), data, places)):
+            return number_axis(ledger, _aligned(axis_fit, places), frame, "x", "x"), marks
     if places is None or (not signed and _are_strewn(data, places, row)):
         even = even_places(page, row) if row else None
         places = [] if row is None else row.feet if even is None else even.tolist()
@@ -105,8 +105,8 @@ def position_gauge(ledger: Ledger, axes: Axes, marks: Marks, scale: str | None) 
         traces = [_by_rows(one) if one.sort == "scatter" else one for one in traces]
     if row and (groups := outer_level(page, ledger.free, row, categories)):
         categories, traces = _regrouped(ledger, categories, groups, traces)
-    gauge = category_gauge(ledger, categories, frame, horizontal, row.size if row else page.type_size)
-    return gauge, replace(marks, traces=tuple(traces))
+    calibrated = category_axis(ledger, categories, frame, horizontal, row.size if row else page.type_size)
+    return calibrated, replace(marks, traces=tuple(traces))
 
 
 def _signed(ledger: Ledger, data: Marks, places: list[float] | None, row: Row | None) -> list[Category] | None:
@@ -249,11 +249,11 @@ def _centres(groups: Sequence[Sequence[tuple[int, Mark]]], horizontal: bool) -> 
     return centres[:1] + [b for a, b in pairwise(centres) if b - a > 0.5 * fullest[0][1].breadth]
 
 
-def _is_listed(ruler: Ruler, row: Row, marks: Marks, places: list[float] | None) -> bool:
+def _is_listed(axis_fit: AxisFit, row: Row, marks: Marks, places: list[float] | None) -> bool:
     """Whether labels that are numbers only name their marks: 2000, 2005, 2010, 2011 in even steps are no scale."""
     sorts = {trace.sort for trace in marks.traces}
     feet = np.array([foot_of(text, row.horizontal) for text in row.texts])
-    agreed = sum(stop.value is not None for stop in ruler.stops)
+    agreed = sum(tick.value is not None for tick in axis_fit.ticks)
     gaps = np.diff(feet)
     even = len(gaps) > 0 and np.quantile(gaps, 0.8) - np.quantile(gaps, 0.2) < 0.15 * np.median(gaps) + 1.5
     if sorts & {"bar", "box"} and places:
@@ -261,14 +261,14 @@ def _is_listed(ruler: Ruler, row: Row, marks: Marks, places: list[float] | None)
         labelled = np.abs(np.array(places)[:, None] - feet).min(axis=1) < min(0.35 * pitch, 0.35 * np.median(gaps))
         return (
             bool(labelled.mean() > 0.8)
-            or ruler.uneven
+            or axis_fit.uneven
             or agreed < 0.75 * len(feet)
             or len(feet) >= len(places) > agreed
         )
-    zero = ruler.line.log and any(text.text == "0" for text in row.texts)  # which is on no log scale
-    if even and ruler.line.log and places and len(places) == len(feet) == len(ruler.stops):
+    zero = axis_fit.line.log and any(text.text == "0" for text in row.texts)  # which is on no log scale
+    if even and axis_fit.line.log and places and len(places) == len(feet) == len(axis_fit.ticks):
         # Doses such as 2, 5, 10 and 20 in even steps are nearly on a log scale.
-        strays = np.abs(np.subtract(places, [stop.at for stop in ruler.stops]))
+        strays = np.abs(np.subtract(places, [tick.at for tick in axis_fit.ticks]))
         if np.ptp(np.diff(places)) < STEP_SLACK_PX < strays.max():
             return True
     if even and (offsets := _offsets(marks, feet)) is not None and (zero or np.ptp(offsets) > DODGE_PX):
@@ -276,14 +276,14 @@ def _is_listed(ruler: Ruler, row: Row, marks: Marks, places: list[float] | None)
     if sorts <= {"scatter"} and (places is None or len(places) > len(feet)):
         return False
     named = sum(
-        text not in ruler.texts
+        text not in axis_fit.texts
         and text.confidence > 0.8
         and bool(re.search(r"[^\d.,]", text.text[1:]))
         and len(text.text) > 2
         for text in row.texts
     )
-    astray = sum(stop.value is None and stop.text is not None and stop.text.confidence > 0.9 for stop in ruler.stops)
-    return bool(even and (ruler.uneven or named > 0 or astray > 0.25 * agreed))
+    astray = sum(tick.value is None and tick.text is not None and tick.text.confidence > 0.9 for tick in axis_fit.ticks)
+    return bool(even and (axis_fit.uneven or named > 0 or astray > 0.25 * agreed))
 
 
 def _offsets(marks: Marks, feet: Array) -> list[float] | None:
@@ -333,23 +333,23 @@ def _taken_at(trace: Trace, places: Array) -> Trace:
     return replace(trace, marks=tuple(marks), smooth=False)
 
 
-def _aligned(ruler: Ruler, places: list[float] | None) -> Ruler:
+def _aligned(axis_fit: AxisFit, places: list[float] | None) -> AxisFit:
     """An axis moved on to the marks, if its labels stand at them. Spreadsheets put the ticks between categories."""
-    labelled = [stop for stop in ruler.stops if stop.text]
+    labelled = [tick for tick in axis_fit.ticks if tick.text]
     if not places or len(places) < 3 or not labelled:
-        return ruler
-    feet = np.array([foot_of(stop.text, ruler.horizontal) for stop in labelled if stop.text])
+        return axis_fit
+    feet = np.array([foot_of(tick.text, axis_fit.horizontal) for tick in labelled if tick.text])
     own = np.array(places)[np.abs(np.array(places)[:, None] - feet).argmin(axis=0)]
-    near = np.abs(own - feet) < min(ruler.size, 0.3 * float(np.diff(places).min()) + 1)
-    offsets = (own - [stop.at for stop in labelled])[near]
+    near = np.abs(own - feet) < min(axis_fit.size, 0.3 * float(np.diff(places).min()) + 1)
+    offsets = (own - [tick.at for tick in labelled])[near]
     if len(offsets) < max(2, min(0.6 * len(feet), 0.35 * len(places))):
-        return ruler
+        return axis_fit
     shift = float(np.median(offsets))
     astray = np.mean(np.abs(own - feet)[near]) < 0.5 * abs(shift) and abs(shift) > 2.5
-    if np.mean(np.abs(offsets - shift) < 1.5 + 0.05 * ruler.size) < 0.7 or (ruler.ticked and not astray):
-        return ruler
-    stops = tuple(replace(stop, at=stop.at + shift) for stop in ruler.stops)
-    return replace(ruler, stops=stops, line=replace(ruler.line, start=ruler.line.start + shift))
+    if np.mean(np.abs(offsets - shift) < 1.5 + 0.05 * axis_fit.size) < 0.7 or (axis_fit.ticked and not astray):
+        return axis_fit
+    ticks = tuple(replace(tick, at=tick.at + shift) for tick in axis_fit.ticks)
+    return replace(axis_fit, ticks=ticks, line=replace(axis_fit.line, start=axis_fit.line.start + shift))
 
 
 def _on_lattice(places: Array) -> list[float] | None:

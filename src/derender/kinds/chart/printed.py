@@ -23,7 +23,7 @@ AGREEMENT = 1.5  # errors; a misread digit is nearly always further out
 LEAST_SHARE = 0.25  # of the marks that have their values printed, if numbers near them are values at all
 MOST_POINTS, MOST_LOOKS = 199, 20
 DIGIT_EMS = 0.72  # a digit's height
-VALUE_ODDS = 0.01  # a number that agrees with its mark needs little word from the network
+VALUE_PROBABILITY = 0.01  # a number that agrees with its mark needs little word from the network
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +38,9 @@ def witnessed(
     """`factors` are those of each point's axis, which its printed value may leave out. `totals` are of stacks."""
     page = ledger.page
     texts = [
-        text for text in ledger.free if guesses(text) and (text.id == HINTED or page.odds(text, "value") > VALUE_ODDS)
+        text
+        for text in ledger.free
+        if guesses(text) and (text.id == HINTED or page.probability(text, "value") > VALUE_PROBABILITY)
     ]
     if len(points) > MOST_POINTS:  # they are samples of curves, or too many to be labelled
         return list(points), []
@@ -59,7 +61,7 @@ def witnessed(
             if page.drawn and abs(witness.number.value - (points[k].y or 0)) > AGREEMENT * points[k].error:
                 given = {"printed": witness.text.text}  # A vector file's mark is finer than a value that rounds it.
             result[k] = points[k].model_copy(update=given | {"ink": ledger.take([witness.text]), "hidden": False})
-        elif (agreed or page.odds(witness.text, "value") > 0.5) and _is_clear(
+        elif (agreed or page.probability(witness.text, "value") > 0.5) and _is_clear(
             witness.text, [one.text for one in agreed.values()]
         ):
             ledger.take([witness.text])

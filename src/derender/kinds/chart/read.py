@@ -9,16 +9,16 @@ import numpy as np
 
 from derender.kinds.base import CERTAIN, UNKNOWN_CHART, Figure, Finding, judged
 from derender.kinds.chart.assemble import Draft, assemble, with_sizes
+from derender.kinds.chart.axes.axis_fits import AxisFit
 from derender.kinds.chart.axes.calibrate import Axes, calibrate_axes
-from derender.kinds.chart.axes.implied import implied_ruler, relative_ruler
-from derender.kinds.chart.axes.rulers import Ruler
+from derender.kinds.chart.axes.implied import implied_axis_fit, relative_axis_fit
 from derender.kinds.chart.axes.scale_bars import from_first_point, scale_bar_axes
 from derender.kinds.chart.detect.layout import Layout, detect_layout, with_labels_parted
 from derender.kinds.chart.detect.legend import Entry
 from derender.kinds.chart.detect.maps import Maps
 from derender.kinds.chart.drafts.proposals import drafted_marks
 from derender.kinds.chart.forest import find_studies, fit_forest, with_columns
-from derender.kinds.chart.gantt.read import date_rulers, read_gantt, spans_along
+from derender.kinds.chart.gantt.read import date_axis_fits, read_gantt, spans_along
 from derender.kinds.chart.gantt.words import with_words_on
 from derender.kinds.chart.heat.bar import find_colour_bar
 from derender.kinds.chart.heat.cells import find_cells
@@ -98,12 +98,12 @@ def _read_axes(page: Page, layout: Layout, hints: ChartHints) -> Outcome:
         return _NO_AXES
     layout = replace(layout, frame=layout.frame or page.window)
     axes = calibrate_axes(page, layout, hints)
-    if not any(axes.rulers.values()) and (traces := read_traces(page, hints)):
+    if not any(axes.axis_fits.values()) and (traces := read_traces(page, hints)):
         return traces
     blanks = [axes.inset] if axes.inset else []
     if hints.mark in (None, "scatter") and (bubbles := find_bubbles(page, axes.frame)):
         plot = make_plot(page, axes.frame, without_size_keys(layout.legend, bubbles), blanks)
-        marks = Marks(tuple(bubble_traces(plot, bubbles)), bool(axes.ruler(False)))
+        marks = Marks(tuple(bubble_traces(plot, bubbles)), bool(axes.axis_fit(False)))
         found = _read_plot(plot, replace(layout, legend=tuple(plot.legend)), axes, marks, hints, bubbles.keys)
         if isinstance(found.result, Finding) and found.result.explained > NEARLY_ALL:  # else they are large markers
             return found
@@ -127,7 +127,7 @@ def read_traces(page: Page, hints: ChartHints) -> Outcome | None:
     if (axes := scale_bar_axes(page)) is None:
         return None
     layout = replace(detect_layout(page), other_frames=())
-    bars = [grown(ruler.bar, 2) for ruler in _rulers(axes) if ruler.bar]
+    bars = [grown(axis_fit.bar, 2) for axis_fit in _axis_fits(axes) if axis_fit.bar]
     plot = make_plot(page, axes.frame, layout.legend, bars)
     marks = fit_marks(plot, axes, "line")
     found = _read_plot(plot, layout, from_first_point(axes, marks), marks, hints)
@@ -163,9 +163,9 @@ def _read_plot(
 ) -> Outcome:
     page = plot.page
     marks, problems = edited(marks, hints.points)
-    if not axes.ruler(not marks.upright):
-        ruler = implied_ruler(page, marks, axes.frame)
-        if ruler is None:
+    if not axes.axis_fit(not marks.upright):
+        axis_fit = implied_axis_fit(page, marks, axes.frame)
+        if axis_fit is None:
             if unscaled := _read_unscaled(plot, layout, axes, marks, hints.model_copy(update={"points": ()})):
                 return unscaled
             message = "The axis of its values was not understood. Give two of its ticks."
@@ -173,13 +173,15 @@ def _read_plot(
             return Outcome(
                 UNREADABLE if seen else NO_CHART, Problem(code="unread_axis", message=message, box=axes.frame)
             )
-        axes = replace(axes, rulers=axes.rulers | {not marks.upright: [ruler]})
+        axes = replace(axes, axis_fits=axes.axis_fits | {not marks.upright: [axis_fit]})
     if not marks.data or (not hints.mark and _is_field(plot, marks)):
         message = (
             "It has axes, but no bars, lines, areas, points, boxes, or cells with a colour bar. Contours are not read."
         )
         unknown = Problem(code=UNKNOWN_CHART, message=message, box=axes.frame)
-        return Outcome(UNREADABLE if len(axes.rows) == 2 and any(map(_is_sound, _rulers(axes))) else NO_CHART, unknown)
+        return Outcome(
+            UNREADABLE if len(axes.rows) == 2 and any(map(_is_sound, _axis_fits(axes))) else NO_CHART, unknown
+        )
     if others := [frame for frame in layout.other_frames if gap_to(axes.frame, centre(frame))]:
         message = "The picture has the axes of more than one plot, and only one was read. Crop it to read another."
         problems.append(Problem(code="several_plots", message=message, box=others[0]))
@@ -211,8 +213,10 @@ def _read_unscaled(plot: Plot, layout: Layout, axes: Axes, marks: Marks, hints: 
         or any(one.sort != "line" for one in marks.data)
     ):
         return None
-    rulers = {way: axes.rulers[way] or [relative_ruler(axes.frame, way, size)] for way in (True, False)}
-    found = _read_plot(plot, layout, replace(axes, rulers=rulers, rows={}), replace(marks, upright=True), hints).result
+    axis_fits = {way: axes.axis_fits[way] or [relative_axis_fit(axes.frame, way, size)] for way in (True, False)}
+    found = _read_plot(
+        plot, layout, replace(axes, axis_fits=axis_fits, rows={}), replace(marks, upright=True), hints
+    ).result
     return Outcome(UNREADABLE, found) if isinstance(found, Finding) and found.explained > 0.5 else None
 
 
@@ -239,60 +243,61 @@ def _is_field(plot: Plot, marks: Marks) -> bool:
     return cells > CELLS_SHARE or (len(curves) > MOST_CURVES and len(stubs) > 0.3 * len(curves))
 
 
-def _rulers(axes: Axes) -> list[Ruler]:
-    return [ruler for some in axes.rulers.values() for ruler in some[:1]]
+def _axis_fits(axes: Axes) -> list[AxisFit]:
+    return [axis_fit for some in axes.axis_fits.values() for axis_fit in some[:1]]
 
 
-def _is_sound(ruler: Ruler) -> bool:
-    return ruler.drawn and (ruler.ticked or len(ruler.stops) > 3)
+def _is_sound(axis_fit: AxisFit) -> bool:
+    return axis_fit.drawn and (axis_fit.ticked or len(axis_fit.ticks) > 3)
 
 
 def _likelihood(axes: Axes, draft: Draft, verdict: Finding[Chart]) -> float:
     """A calibrated axis makes it a chart. Numbers in step by chance, as on a board, have no marks beside them."""
-    rulers = _rulers(axes)
-    sound = any(map(_is_sound, rulers))
+    axis_fits = _axis_fits(axes)
+    sound = any(map(_is_sound, axis_fits))
     x = draft.chart.axes[0]
     labelled = x.scale != "category" or sum(bool(tick.label) for tick in x.ticks) > 1
     if not labelled and len(x.ticks) < 2 and draft.chart.type == "scatter":  # a number line
         return NO_CHART
     ranks = any(
-        {stop.value for stop in ruler.stops} - {None} <= set(range(1, 9)) and len(ruler.stops) > 4 for ruler in rulers
+        {tick.value for tick in axis_fit.ticks} - {None} <= set(range(1, 9)) and len(axis_fit.ticks) > 4
+        for axis_fit in axis_fits
     )
     if ranks and x.scale == "category" and np.mean([len(tick.label) < 2 for tick in x.ticks]) > 0.7:  # a chess board's
         return 0.6
     if not labelled and _has_doubts(verdict, "doubtful_axis"):
         return 0.6
     if not sound:
-        implied = not all(ruler.drawn for ruler in rulers)
+        implied = not all(axis_fit.drawn for axis_fit in axis_fits)
         return CERTAIN if labelled and verdict.explained > PLAINLY else LIKELY if labelled and not implied else 0.6
     return CERTAIN if verdict.explained > (0.5 if labelled else PLAINLY) else LIKELY if labelled else 0.6
 
 
 def _read_gantt(page: Page, axes: Axes, marks: Marks, legend: Sequence[Entry]) -> Outcome | None:
     """Level bars that stand on no baseline, along dates or numbers."""
-    ruler, rooted = axes.ruler(True), sum(len(trace.marks) for trace in marks.data if trace.sort == "bar")
-    if axes.ruler(False) or max(page.maps.share("bar"), page.maps.share("edge")) < 0.002:
+    axis_fit, rooted = axes.axis_fit(True), sum(len(trace.marks) for trace in marks.data if trace.sort == "bar")
+    if axes.axis_fit(False) or max(page.maps.share("bar"), page.maps.share("edge")) < 0.002:
         return None
     # Bars and milestones before their names look like keys, but do not stand in a row or a column.
     legend = legend if min(np.ptp([one.box[edge] for one in legend] or [0]) for edge in (0, 1)) < page.type_size else []
-    dates = [ruler] if ruler and ruler.dated else list(date_rulers(page, page.texts))
-    numbers = [ruler] if ruler and not ruler.dated and not ruler.line.log and rooted < 3 else []
+    dates = [axis_fit] if axis_fit and axis_fit.dated else list(date_axis_fits(page, page.texts))
+    numbers = [axis_fit] if axis_fit and not axis_fit.dated and not axis_fit.line.log and rooted < 3 else []
     return next(_gantts(page, [*dates, *numbers], legend), None)
 
 
-def _gantts(page: Page, rulers: Iterable[Ruler], legend: Sequence[Entry]) -> Iterator[Outcome]:
-    for ruler in rulers:
-        spans = spans_along(page, ruler, legend)
-        if spans and ruler.dated and ruler.strained:
+def _gantts(page: Page, axis_fits: Iterable[AxisFit], legend: Sequence[Entry]) -> Iterator[Outcome]:
+    for axis_fit in axis_fits:
+        spans = spans_along(page, axis_fit, legend)
+        if spans and axis_fit.dated and axis_fit.strained:
             message = "The dates of this Gantt chart have no year. A text hint that adds it to one of them would do."
-            yield Outcome(UNREADABLE + 0.1, Problem(code="unread_axis", message=message, box=ruler.gutter))
+            yield Outcome(UNREADABLE + 0.1, Problem(code="unread_axis", message=message, box=axis_fit.gutter))
         elif spans:
             ledger = Ledger(with_words_on(page, spans))
-            draft = read_gantt(ledger, ruler, spans, legend)
+            draft = read_gantt(ledger, axis_fit, spans, legend)
             found = _finding(page, draft, ledger, (), page.maps)
             named = sum(bool(point.x) for series in draft.chart.series for point in series.points) > len(spans) / 2
             if named and found.explained > PLAINLY:
-                yield Outcome(CERTAIN if ruler.dated else LIKELY, found)
+                yield Outcome(CERTAIN if axis_fit.dated else LIKELY, found)
 
 
 def _read_pie(page: Page, legend: Sequence[Entry]) -> Outcome:
@@ -327,7 +332,7 @@ def _read_slices(page: Page, pies: list[Pie], legend: Sequence[Entry]) -> Outcom
 
 
 def _finding(page: Page, draft: Draft, ledger: Ledger, legend: Sequence[Entry], maps: Maps) -> Finding[Chart]:
-    chart, scene = with_scene(draft.chart, ledger.numbered(), as_colour(page.ground))
+    chart, scene = with_scene(draft.chart, ledger.numbered(), as_colour(page.background))
     figure = Figure(chart, scene, (page.window.x1, page.window.y1))
     doubts = (*draft.problems, *word_doubts(chart, page, legend, scene.texts))
     return judged(figure, verify_chart(figure, page, maps), doubts)

@@ -16,7 +16,7 @@ from derender.vision.pixels import runs
 from derender.vision.plotted.tints import distance
 
 BRACKET_REACH = 1.6  # type sizes from a mark to the bracket under it
-INK_LEVELS = 90.0  # RGB distance from the ground; a bracket is dark, and grid lines are not
+INK_LEVELS = 90.0  # RGB distance from the background; a bracket is dark, and grid lines are not
 LEAST_ANNOTATION = 0.2  # the network's mean probability along a bracket, which is thin for its coarse map
 LEAST_BRACKET = 0.7  # of the distance between groups; the cap of an error bar is shorter
 END_SLACK = 0.35  # of the distance between groups: brackets that meet over a group each stop short of it
@@ -32,7 +32,7 @@ def read_significance(ledger: Ledger, chart: Chart) -> tuple[Annotation, ...]:
     low, high = span(chart.frame, upright)
     found: list[Annotation] = []
     for text in ledger.free:
-        signed = _SIGNED.fullmatch(text.text) and page.odds(text, "sign") > 0.5
+        signed = _SIGNED.fullmatch(text.text) and page.probability(text, "sign") > 0.5
         beside = text.center[1] < chart.frame[3] if upright else text.center[0] > chart.frame[0]
         if not ((signed or _PLAIN.fullmatch(text.text)) and beside and low < middle(text.box, upright) < high):
             continue
@@ -61,7 +61,7 @@ def _bracket(page: Page, text: Text, points: Sequence[Datum], upright: bool) -> 
     for row in range(start, start + way * round(BRACKET_REACH * page.type_size), way):
         if not 0 <= row < len(pixels):
             break
-        for first, last in runs(distance(pixels[row], page.ground) > INK_LEVELS).tolist():
+        for first, last in runs(distance(pixels[row], page.background) > INK_LEVELS).tolist():
             if first < at < last and last - first > least and marked[row, first:last].mean() > 255 * LEAST_ANNOTATION:
                 return first, last
     return None

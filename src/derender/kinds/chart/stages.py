@@ -71,7 +71,7 @@ def draw_maps(pixels: Array, maps: Maps) -> Array:
 def _draw_layout(page: Page, layout: Layout) -> Array:
     image, roles = _faded(page.pixels), ATTRIBUTES["text_role"]
     for text in page.texts:
-        role = int(np.argmax([page.odds(text, one) for one in roles]))  # type: ignore[arg-type]
+        role = int(np.argmax([page.probability(text, one) for one in roles]))  # type: ignore[arg-type]
         _outline(image, text.box, SERIES_COLOURS[role])
         _label(
             image,
@@ -87,15 +87,15 @@ def _draw_layout(page: Page, layout: Layout) -> Array:
 
 def _draw_axes(page: Page, axes: Axes) -> Array:
     image = _faded(page.pixels)
-    for horizontal, rulers in axes.rulers.items():
+    for horizontal, axis_fits in axes.axis_fits.items():
         start, end = axes.frame[horizontal::2]
-        for stop in (stop for ruler in rulers for stop in ruler.stops):
-            colour = SERIES_COLOURS[stop.value is not None]
-            cv2.line(image, _at(place_at(stop.at, start, horizontal)), _at(place_at(stop.at, end, horizontal)), colour)
+        for tick in (tick for axis_fit in axis_fits for tick in axis_fit.ticks):
+            colour = SERIES_COLOURS[tick.value is not None]
+            cv2.line(image, _at(place_at(tick.at, start, horizontal)), _at(place_at(tick.at, end, horizontal)), colour)
             _label(
                 image,
-                "?" if stop.value is None else f"{stop.value:g}",
-                place_at(stop.at, start, horizontal),
+                "?" if tick.value is None else f"{tick.value:g}",
+                place_at(tick.at, start, horizontal),
                 colour,
                 page,
             )

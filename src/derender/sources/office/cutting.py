@@ -29,7 +29,7 @@ def cut_to(picture: Picture, crop: Box, shown: Shown) -> Picture:
         return picture
     box: Box = (0, 0, width, height) if outline.is_empty else outline.bounds
     kept = _mask(region, width, height)
-    pixels = np.full_like(picture.pixels, picture.ground or 255)
+    pixels = np.full_like(picture.pixels, picture.background or 255)
     pixels[kept] = picture.pixels[kept]
     problems, vector = picture.problems, picture.vector and picture.vector.clipped(box)
     if (
@@ -42,7 +42,7 @@ def cut_to(picture: Picture, crop: Box, shown: Shown) -> Picture:
         texts = (
             one for one in vector.texts if shapely.intersects_xy(region, np.array(one.characters).reshape(-1, 2)).all()
         )
-        vector = unoccluded(replace(vector, texts=tuple(texts)), pixels, box, picture.ground or (255, 255, 255))
+        vector = unoccluded(replace(vector, texts=tuple(texts)), pixels, box, picture.background or (255, 255, 255))
     # An editor's source in the picture would tell what was cut away.
     return replace(picture, pixels=pixels, box=box, vector=vector, problems=problems, embedded=None)
 

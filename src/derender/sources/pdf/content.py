@@ -50,7 +50,7 @@ class Graphic(NamedTuple):
 
     @property
     def is_blank(self) -> bool:
-        """Whether it paints only white, as the ground of a page or a figure does."""
+        """Whether it paints only white, as the background of a page or a figure does."""
         return self.type == raw.FPDF_PAGEOBJ_PATH and all(c is None or min(c) > 251 for c in _colours(self.handle))
 
     def pixel_size(self) -> tuple[int, int]:

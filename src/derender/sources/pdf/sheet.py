@@ -185,7 +185,7 @@ class Sheet:
 
 def _drawings(graphics: Sequence[Graphic], page: Box) -> tuple[list[Box], list[Box]]:
     """The boxes of the graphics that are no background, and of the drawings that they make."""
-    shown = [graphic for graphic in graphics if not _is_ground(graphic, page)]
+    shown = [graphic for graphic in graphics if not _is_background(graphic, page)]
     seen = [graphic.box for graphic in shown]
     return seen, drawings(seen, page, [graphic.is_plain for graphic in shown])
 
@@ -199,7 +199,7 @@ def _covers(graphic: Graphic, page: Box) -> bool:
     return area(graphic.box) > SCAN_SHARE * area(page)
 
 
-def _is_ground(graphic: Graphic, page: Box) -> bool:
+def _is_background(graphic: Graphic, page: Box) -> bool:
     """White paint, or a colour or picture behind the whole page."""
     behind = area(graphic.box) > 0.97 * area(page)
     return behind or (area(graphic.box) > 0.01 * area(page) and graphic.is_blank)

@@ -54,7 +54,7 @@ def visible(page: PdfPage, objects: Sequence[Graphic]) -> list[Graphic]:
 
 
 def legible(page: PdfPage, objects: Sequence[Graphic], glyphs: Sequence[Glyph]) -> list[Glyph]:
-    """The characters of those objects, without any that is wholly covered or has the colour of its ground."""
+    """The characters of those objects, without any that is wholly covered or has the colour of its background."""
     runs = [one for one in objects if one.is_text]
     if not glyphs:
         return []

@@ -72,12 +72,12 @@ def decode(file: BinaryIO) -> Iterator[Picture]:
     message = "The SVG shows an image from another file or an address, which is not opened."
     problems = picture.problems + (Problem(code="linked_picture", message=message),) * bool(lost)
     # An SVG with no background is usually meant for white paper, so only a dark theme's counts as transparent.
-    ground, level = (BLACK, 0) if picture.ground == BLACK else (None, 255)
+    background, level = (BLACK, 0) if picture.background == BLACK else (None, 255)
     lines = [line for line in _visible_lines(texts, level) if _shows_whole(line, picture.pixels, scale)]
     vector = _vector(parts, lines, scale, level)
-    vector = unoccluded(vector, picture.pixels, (0, 0, *size), picture.ground or WHITE)
+    vector = unoccluded(vector, picture.pixels, (0, 0, *size), picture.background or WHITE)
     dpi = round(scale * CSS_DPI, 4)
-    yield replace(picture, ground=ground, problems=problems, dpi=dpi, vector=vector, embedded=embedded)
+    yield replace(picture, background=background, problems=problems, dpi=dpi, vector=vector, embedded=embedded)
 
 
 def _visible_lines(texts: Sequence[tuple[Any, Box]], background: int) -> list[list[Glyph]]:

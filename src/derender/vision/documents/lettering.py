@@ -128,7 +128,7 @@ def _is_word(text: Text) -> bool:
 
 
 def _shows(text: Text, pixels: Array) -> bool:
-    """Whether it is not covered, clipped, or in the colour of its ground."""
+    """Whether it is not covered, clipped, or in the colour of its background."""
     window = Window(*(round(edge) for edge in grown(text.box, 1))).within(frame_of(pixels))
     if area(window) < 0.5 * area(text.box) or not min(window.shape):
         return False

@@ -65,8 +65,8 @@ def _holds_address(pixels: Array, field: Window, ocr_model: Path | None) -> bool
 
 def _ink(pixels: Array) -> Array:
     """What differs from the colour at its rim."""
-    ground = np.median(np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]]), axis=0)
-    return np.asarray(strongest_channel(cv2.absdiff(pixels, np.full_like(pixels, ground))) > INK_LEVELS)
+    background = np.median(np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]]), axis=0)
+    return np.asarray(strongest_channel(cv2.absdiff(pixels, np.full_like(pixels, background))) > INK_LEVELS)
 
 
 def _without_sides(pixels: Array, page: Window) -> Window:
@@ -102,12 +102,12 @@ def _figure(pixels: Array, page: Window, size: float) -> Window | None:
         max([0, *(b for _, b in strips if b <= top)]),
         min([len(ink), *(a for a, _ in strips if a >= bottom)]),
     )
-    if not _has_own_ground(pixels[page.slices][found.slices]):
+    if not _has_own_background(pixels[page.slices][found.slices]):
         found = found.grown(round(2 * size)).within(frame_of(ink)._replace(y0=above + bool(above), y1=below - 1))
     return Window(found.x0 + page.x0, found.y0 + page.y0, found.x1 + page.x0, found.y1 + page.y0)
 
 
-def _has_own_ground(pixels: Array, depth: int = 4) -> bool:
+def _has_own_background(pixels: Array, depth: int = 4) -> bool:
     """Whether it is a picture with a margin of another colour than the page's."""
     ink = _ink(pixels)
     return bool(min(ink.shape) > 4 * depth and ink.sum() == ink[depth:-depth, depth:-depth].sum() < 0.5 * ink.size)

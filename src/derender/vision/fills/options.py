@@ -135,7 +135,7 @@ class Patch:
         probes = points + 1j * inset * directions
         probes = probes[fit.distance(probes) < -0.8 * inset]
         found = lookup(self.blobs.layers.label, probes, -1)
-        bare = (found == self.blobs.layers.background) | (found == self.blobs.ground(self.members[0]))
+        bare = (found == self.blobs.layers.background) | (found == self.blobs.background(self.members[0]))
         return step * float(np.count_nonzero(bare & (found != self.layer))), step * len(points)
 
     def may_be_one(self) -> bool:
@@ -144,7 +144,7 @@ class Patch:
         points, _ = resample(np.append(hull, hull[0]), 1 + self.targets.size / 30)
         inside = (points[:, None] - hull.mean()) * np.array([0.2, 0.45, 0.7]) + hull.mean()
         found = lookup(self.blobs.layers.label, inside, -1)
-        return bool((found == self.blobs.ground(self.members[0])).mean() < 0.25)
+        return bool((found == self.blobs.background(self.members[0])).mean() < 0.25)
 
     def weigh(self, fit: Fit) -> Option | None:
         """The option of one shape; None if it plainly is not the patch."""

@@ -1,1 +1,1 @@
-"""Seeing what plotting programs draw: rules and ticks, inks on one ground, repeated markers and long curves."""
+"""Seeing what plotting programs draw: rules and ticks, inks on one background, repeated markers and long curves."""

@@ -18,7 +18,7 @@ MOST_COLOURS = 24
 @dataclass(frozen=True, eq=False)
 class Patches:
     colours: Array  # (K, 3) float32, the commonest first
-    label: Array  # (H, W) int8; -1 for the ground, for lines, and where two colours mix
+    label: Array  # (H, W) int8; -1 for the background, for lines, and where two colours mix
 
     def within(self, mask: Array) -> Patches:
         return Patches(self.colours, np.where(mask, self.label, np.int8(-1)))

@@ -1,7 +1,7 @@
-"""The few inks that lie on one plain ground, and how much of each pixel they cover.
+"""The few inks that lie on one plain background, and how much of each pixel they cover.
 
-A thin line seldom shows its own colour, only mixtures with the ground. So colours are taken from the strongest pixel
-across each stroke, and shades that keep turning up beside each other are one ink.
+A thin line seldom shows its own colour, only mixtures with the background. So colours are taken from the strongest
+pixel across each stroke, and shades that keep turning up beside each other are one ink.
 """
 
 from __future__ import annotations
@@ -26,7 +26,7 @@ OVERLAP_COSINE, SAME_HUE_COSINE, NEAR_HUE_COSINE = 0.99, 0.975, 0.85
 @dataclass(frozen=True, eq=False)
 class Tints:
     colours: Array  # (K, 3) float32, the ink with most pixels first
-    label: Array  # (H, W) int8, -1 for the ground
+    label: Array  # (H, W) int8, -1 for the background
     cover: Array  # (H, W) float32, the share of the pixel that its ink covers
 
     def coverage(self, tint: int) -> Array:
@@ -71,16 +71,18 @@ def commonest(pixels: Array) -> Array:
     return np.asarray((near[(len(near) - 1) // 2] + near[len(near) // 2]) / 2, np.float32)  # np.median's set-up is dear
 
 
-def find_tints(pixels: Array, inked: Array, ground: Array, noise: float, known: Sequence[Array], broad: int) -> Tints:
+def find_tints(
+    pixels: Array, inked: Array, background: Array, noise: float, known: Sequence[Array], broad: int
+) -> Tints:
     """`known` colours, as from a legend, are never merged with each other. Nor are patches over `broad` px thick."""
     label, cover = np.full(inked.shape, -1, np.int8), np.zeros(inked.shape, np.float32)
     ys, xs = np.divmod(np.flatnonzero(inked), inked.shape[1])
     if not len(ys):
         return Tints(np.zeros((0, 3), np.float32), label, cover)
-    offsets = pixels[ys, xs].astype(np.float32) - ground
+    offsets = pixels[ys, xs].astype(np.float32) - background
     cores, is_core = _cores(offsets, ys, xs, inked.shape)
     radius = SAME_LEVELS + 1.2 * noise
-    inks, pinned = _clusters(offsets[is_core], [colour - ground for colour in known], radius)
+    inks, pinned = _clusters(offsets[is_core], [colour - background for colour in known], radius)
     label[ys[is_core], xs[is_core]] = _nearest(offsets[is_core], inks, 1.0)
     inks = _merged(inks, pinned, label, broad, noise > 0)
     nearest = _nearest(cores, inks, SHADE_TOLL)
@@ -91,7 +93,7 @@ def find_tints(pixels: Array, inked: Array, ground: Array, noise: float, known: 
     cover[ys, xs] = np.clip(np.einsum("nk,nk->n", offsets, own) / np.einsum("nk,nk->n", own, own), 0, 1)
     named = {int(np.flatnonzero(order == k)[0]) for k in range(pinned)}
     _absorb_rims(label, cover, [tint for tint in range(len(inks)) if tint not in named])
-    return Tints(inks + ground, label, cover)
+    return Tints(inks + background, label, cover)
 
 
 def _cores(offsets: Array, ys: Array, xs: Array, shape: tuple[int, ...]) -> tuple[Array, Array]:
@@ -106,7 +108,7 @@ def _cores(offsets: Array, ys: Array, xs: Array, shape: tuple[int, ...]) -> tupl
 
 
 def _clusters(offsets: Array, known: Sequence[Array], radius: float) -> tuple[Array, int]:
-    """The inks, as offsets from the ground, and how many at their start are known ones."""
+    """The inks, as offsets from the background, and how many at their start are known ones."""
     left = offsets[:: 1 + len(offsets) // 30_000]
     inks: list[Array] = []
     for colour in known:
@@ -148,8 +150,8 @@ def _merged(inks: Array, pinned: int, label: Array, broad: int, noisy: bool) -> 
         hosts = [k for k in hosts if np.linalg.norm(inks[tint]) > 0.45 * np.linalg.norm(inks[k])]  # no grid line
         kin = np.isin(label, [tint, *hosts]) if thin and hosts and size > 100 else None  # it may have several
         strung = (k for k in hosts if thin and (k < pinned or (kin is not None and _is_strung(label == k, kin))))
-        if (beads := next(strung, None)) is not None:
-            part[own] = beads
+        if (markers := next(strung, None)) is not None:
+            part[own] = markers
             kept.remove(tint)
             continue
         if pinned and (hues[:pinned] @ hues[tint]).max() > OVERLAP_COSINE and not shrink(own, 2).any():
@@ -186,14 +188,14 @@ def _merged(inks: Array, pinned: int, label: Array, broad: int, noisy: bool) -> 
     return inks[sorted(kept)]
 
 
-def _is_strung(beads: Array, kin: Array) -> bool:
+def _is_strung(markers: Array, kin: Array) -> bool:
     """Whether thin ink joins nearly all the blobs of its hue, as a line does whose markers are a shade darker."""
-    if not (cores := shrink(beads)).any():
+    if not (cores := shrink(markers)).any():
         return False
-    string, (labels, blobs, _) = kin & ~beads, components(grow(cores, 4))
+    string, (labels, blobs, _) = kin & ~markers, components(grow(cores, 4))
     pieces, _, areas = components(grow(string, 3))  # only its strongest pixels are labelled yet
     joined = areas[np.unique(pieces[string & (labels > 0)]) - 1].sum() > 0.85 * areas.sum()
-    small = max(max(blob.shape) for blob in blobs) < 0.1 * max(beads.shape)
+    small = max(max(blob.shape) for blob in blobs) < 0.1 * max(markers.shape)
     return bool(len(blobs) > 2 and small and joined and len(np.unique(labels[string])) - 1 > 0.8 * len(blobs))
 
 

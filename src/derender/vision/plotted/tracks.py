@@ -24,7 +24,7 @@ MOST_LINKS = 7  # onward from one strand
 TURN_PRICE_PX = 14.0  # of width covered, for a turn of one radian
 SWERVE_PRICE = 6.0  # for each pixel by which a curve steps aside across a gap
 LONG_STRAND = 24  # columns
-GAP_PRICE = 0.35  # for each pixel of bare ground that is crossed
+GAP_PRICE = 0.35  # for each pixel of bare background that is crossed
 
 
 @dataclass(eq=False)

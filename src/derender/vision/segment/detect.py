@@ -32,12 +32,12 @@ MARGIN_PX = 8  # of paper round the thumbnail
 @dataclass(frozen=True, eq=False)
 class Detection:
     box: Box
-    odds: dict[PanelClass, float]  # they add up to 1
+    probability: dict[PanelClass, float]  # they add up to 1
     support: float
 
     @property
     def name(self) -> PanelClass:
-        return max(self.odds, key=self.odds.__getitem__)
+        return max(self.probability, key=self.probability.__getitem__)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +49,7 @@ class Look:
     cell: float  # the side of those cells
     origin: float  # where the first starts, both ways
 
-    def letter_odds(self, at: complex) -> float:
+    def letter_probability(self, at: complex) -> float:
         row, column = (int((one - self.origin) / self.cell) for one in (at.imag, at.real))
         return float(self.letters[min(row, len(self.letters) - 1), min(column, self.letters.shape[1] - 1)])
 
@@ -63,9 +63,9 @@ def look_at(pixels: Array, zooms: Sequence[float]) -> Look:
         small = cv2.copyMakeBorder(small, MARGIN_PX, down, MARGIN_PX, across, cv2.BORDER_CONSTANT, value=paper)
         classes, reaches, letters = (one[0] for one in run_network(WEIGHTS, as_input(small)[None]))
         votes.append(_votes(classes, reaches, zoom))
-    boxes, odds, areas, weights = (np.concatenate(column) for column in zip(*votes, strict=True))
+    boxes, probability, areas, weights = (np.concatenate(column) for column in zip(*votes, strict=True))
     kept: list[Detection] = []
-    for one in sorted(_clusters(boxes, odds, areas / len(zooms), weights), key=lambda found: -found.support):
+    for one in sorted(_clusters(boxes, probability, areas / len(zooms), weights), key=lambda found: -found.support):
         shared = (area(common(one.box, other.box)) / min(area(one.box), area(other.box)) for other in kept)
         if one.support > LEAST_SUPPORT and max(shared, default=0) < MOST_SHARED:
             kept.append(one)
@@ -74,19 +74,19 @@ def look_at(pixels: Array, zooms: Sequence[float]) -> Look:
 
 def _votes(classes: Array, reaches: Array, zoom: float) -> tuple[Array, Array, Array, Array]:
     """Of each cell in a panel: its box, its classes' probabilities, its area, and its weight, which is FCOS's."""
-    odds = np.exp(classes - classes.max(axis=0))
-    odds /= odds.sum(axis=0)
-    ys, xs = np.nonzero(odds[0] < 0.6)
-    sides, inked = USUAL_REACH_PX * np.exp(reaches[:, ys, xs].T.clip(-4, 4)), 1 - odds[0, ys, xs]
+    probability = np.exp(classes - classes.max(axis=0))
+    probability /= probability.sum(axis=0)
+    ys, xs = np.nonzero(probability[0] < 0.6)
+    sides, inked = USUAL_REACH_PX * np.exp(reaches[:, ys, xs].T.clip(-4, 4)), 1 - probability[0, ys, xs]
     places = (np.c_[xs, ys] + 0.5) * STRIDE - MARGIN_PX
     centredness = np.sqrt(
         (np.minimum(sides[:, :2], sides[:, 2:]) / np.maximum(sides[:, :2], sides[:, 2:])).prod(axis=1)
     )
     boxes = np.c_[places - sides[:, :2], places + sides[:, 2:]] / zoom
-    return boxes, odds[1:, ys, xs].T, inked * (STRIDE / zoom) ** 2, inked * centredness
+    return boxes, probability[1:, ys, xs].T, inked * (STRIDE / zoom) ** 2, inked * centredness
 
 
-def _clusters(boxes: Array, odds: Array, areas: Array, weights: Array) -> Iterator[Detection]:
+def _clusters(boxes: Array, probability: Array, areas: Array, weights: Array) -> Iterator[Detection]:
     """By mean shift from the weightiest vote that is left."""
     left = np.ones(len(boxes), bool)
     for _ in range(MOST_CLUSTERS):
@@ -99,7 +99,7 @@ def _clusters(boxes: Array, odds: Array, areas: Array, weights: Array) -> Iterat
             box = np.average(boxes[members], axis=0, weights=weights[members] + 0.05)
         left &= ~members
         left[seed] = False
-        own, (x0, y0, x1, y1) = weights[members] @ odds[members] + 1e-9, box.tolist()
+        own, (x0, y0, x1, y1) = weights[members] @ probability[members] + 1e-9, box.tolist()
         named = dict(zip(CLASSES[1:], (own / own.sum()).tolist(), strict=True))
         yield Detection((x0, y0, x1, y1), named, float(areas[members].sum()) / area((x0, y0, x1, y1)))
 

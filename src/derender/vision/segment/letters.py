@@ -18,7 +18,7 @@ from derender.vision.segment.pieces import Pieces, hull
 from derender.vision.text.boxes import recognise_box
 
 LETTER = re.compile(r"\(?([A-Za-z])[).]?|\(?([A-Za-z]|\d)[).]\s+\S.*")  # alone, or before a panel's title
-LEAST_ODDS = 0.04  # a place that is less likely is not recognised
+LEAST_PROBABILITY = 0.04  # a place that is less likely is not recognised
 MOST_TRIED = 30
 CASELESS = frozenset("ckopsuvwxzij")  # recognition cannot tell these from their capitals
 LOOKALIKES = {"1": "i", "l": "i", "|": "i", "0": "d", "8": "b", "9": "g", "6": "b"}
@@ -27,7 +27,7 @@ LOOKALIKES = {"1": "i", "l": "i", "|": "i", "0": "d", "8": "b", "9": "g", "6": "
 class Letter(NamedTuple):
     letter: str
     box: Box
-    odds: float
+    probability: float
     alone: bool = True
 
 
@@ -42,18 +42,20 @@ def find_letters(
     ):
         if match := LETTER.fullmatch(text.text):
             at = complex(*text.characters[match.start(match.lastindex or 1)]) if text.characters else centre(text.box)
-            odds = look.letter_odds(at) + 0.3 * (")" in text.text[:3]) + 0.2 * _is_cornered(text.box, rough, em)
-            found.append(Letter(match[1] or match[2], text.box, odds, bool(match[1])))
+            probability = (
+                look.letter_probability(at) + 0.3 * (")" in text.text[:3]) + 0.2 * _is_cornered(text.box, rough, em)
+            )
+            found.append(Letter(match[1] or match[2], text.box, probability, bool(match[1])))
     sides, boxes = pieces.sides, [tuple(box) for box in pieces.boxes.tolist()]
     sized = np.flatnonzero((sides[:, 1] > 0.55 * em) & (sides[:, 1] < 3.5 * em) & (sides[:, 0] < 2.2 * sides[:, 1]))
     tried: list[Box] = [text.box for text in texts]
-    scored = [(look.letter_odds(centre(boxes[k])), k) for k in sized[:5000].tolist()]
-    for odds, k in sorted(scored, reverse=True)[:MOST_TRIED]:
-        if odds > LEAST_ODDS and all(gap_to(grown(box, 1), centre(boxes[k])) for box in tried):
+    scored = [(look.letter_probability(centre(boxes[k])), k) for k in sized[:5000].tolist()]
+    for probability, k in sorted(scored, reverse=True)[:MOST_TRIED]:
+        if probability > LEAST_PROBABILITY and all(gap_to(grown(box, 1), centre(boxes[k])) for box in tried):
             tried.append(box := _word_at(pieces, k))
             if letter := _recognised(pixels, box, ocr_model):
-                found.append(Letter(letter, box, odds + 0.1 * _is_cornered(box, rough, em)))
-    return [one for one in found if one.odds > 2 * LEAST_ODDS]
+                found.append(Letter(letter, box, probability + 0.1 * _is_cornered(box, rough, em)))
+    return [one for one in found if one.probability > 2 * LEAST_PROBABILITY]
 
 
 def _is_cornered(box: Box, panels: Sequence[Box], em: float) -> bool:
@@ -69,10 +71,14 @@ def _word_at(pieces: Pieces, k: int) -> Box:
 
 def _recognised(pixels: Array, box: Box, ocr_model: Path | None) -> str:
     at = centre(box)
-    for text, odds in recognise_box(pixels, (at.real, at.imag), extent(box, True), extent(box, False), 0, ocr_model)[
-        :3
-    ]:
-        if odds > 0.15 and len(bare := text.strip("()（）. ")) == 1 and (bare := LOOKALIKES.get(bare, bare)).isalpha():
+    for text, probability in recognise_box(
+        pixels, (at.real, at.imag), extent(box, True), extent(box, False), 0, ocr_model
+    )[:3]:
+        if (
+            probability > 0.15
+            and len(bare := text.strip("()（）. ")) == 1
+            and (bare := LOOKALIKES.get(bare, bare)).isalpha()
+        ):
             return bare if bare.isascii() else ""
     return ""
 
@@ -85,7 +91,7 @@ def lettered(panels: Sequence[Box], found: Sequence[Letter], em: float) -> tuple
     costs = [[(_below_cost if below else _corner_cost)(one.box, panel, em) for one in letters] for panel in panels]
     picks = [int(np.argmin(row)) if row and min(row) < np.inf else None for row in costs]
     used = [one for k, one in enumerate(letters) if k in picks]
-    if len(used) < 2 and len(panels) > 1 and not any(one.odds > 0.5 for one in used):
+    if len(used) < 2 and len(panels) > 1 and not any(one.probability > 0.5 for one in used):
         return [""] * len(panels), []
     return ["" if k is None else letters[k].letter for k in picks], used
 
@@ -94,10 +100,10 @@ def _series(found: Sequence[Letter]) -> list[Letter]:
     """The likeliest of each letter that is set like the others, with no long gap in the alphabet."""
     if not found:
         return []
-    best = sorted(found, key=lambda one: -one.odds)
-    sure = [one for one in best if one.odds > 0.5 * best[0].odds]
+    best = sorted(found, key=lambda one: -one.probability)
+    sure = [one for one in best if one.probability > 0.5 * best[0].probability]
     telling = [one for one in sure if one.letter.isalpha() and one.letter.lower() not in CASELESS]
-    capitals = sum(one.odds * (1 if one.letter.isupper() else -1) for one in telling or sure) > 0
+    capitals = sum(one.probability * (1 if one.letter.isupper() else -1) for one in telling or sure) > 0
     height, numbered = median(extent(one.box, False) for one in sure), best[0].letter.isdigit()
     kept: dict[str, Letter] = {}
     for one in best:
@@ -110,7 +116,7 @@ def _series(found: Sequence[Letter]) -> list[Letter]:
         if not runs or ord(name) - ord(runs[-1][-1].letter) > 3:
             runs.append([])
         runs[-1].append(kept[name])
-    return max(runs, key=lambda run: sum(one.odds for one in run) + (run[0].letter in "aA1"), default=[])
+    return max(runs, key=lambda run: sum(one.probability for one in run) + (run[0].letter in "aA1"), default=[])
 
 
 def _is_under(letter: Box, panel: Box, em: float) -> bool:

@@ -58,7 +58,7 @@ class Segmentation:
     def _fit(self, found: Sequence[Detection]) -> None:
         """Panels that turn out to have next to no ink give it up to the others."""
         barred = np.zeros(len(self._pieces.boxes), bool)
-        for one in (one for one in self._letters if one.alone and one.odds > 0.4):
+        for one in (one for one in self._letters if one.alone and one.probability > 0.4):
             barred |= self._pieces.shares_in(grown(one.box, 2)) > 0.8
         charts = [one.name == "chart" for one in found]
         owners, boxes = share_out(self._pieces, [one.box for one in found], charts, self.em, barred)
@@ -75,7 +75,7 @@ class Segmentation:
     @property
     def _reach(self) -> float:
         """The gap under which two diagrams are one. Panels that have letters may be set as close as that."""
-        return 0 if any(one.odds > 0.5 for one in self._letters) else 0.5 * self.em
+        return 0 if any(one.probability > 0.5 for one in self._letters) else 0.5 * self.em
 
     @cached_property
     def _letters(self) -> list[Letter]:
@@ -129,7 +129,7 @@ def _with_groups_joined(found: Sequence[Detection], pieces: Pieces, em: float) -
         if len(own) > 1 and len(others) and np.ptp(groups[:, 3]) < 3 and np.ptp(groups[:, 2] - groups[:, 0]) < 3:
             steps = np.diff(np.sort(groups[:, 0]))
             if np.ptp(steps) < 3 and steps[0] < 2 * (own[0, 2] - own[0, 0]):
-                both = Detection(bounds([left.box, right.box]), left.odds, max(left.support, right.support))
+                both = Detection(bounds([left.box, right.box]), left.probability, max(left.support, right.support))
                 rest = [one for one in found if one is not left and one is not right]
                 return _with_groups_joined([both, *rest], pieces, em)
     return found
@@ -143,8 +143,11 @@ def _merged(found: Sequence[Detection], boxes: Sequence[Box], reach: float) -> l
         joined = names == {"graph"} and (shared > DIAGRAM_SHARED or gap_between(boxes[a], boxes[b]) < reach)
         if joined or ("legend" not in names and shared > MOST_SHARED):
             share = area(boxes[a]) / (area(boxes[a]) + area(boxes[b]))
-            odds = {name: share * own + (1 - share) * found[b].odds[name] for name, own in found[a].odds.items()}
-            both = Detection(bounds([found[a].box, found[b].box]), odds, max(found[a].support, found[b].support))
+            probability = {
+                name: share * own + (1 - share) * found[b].probability[name]
+                for name, own in found[a].probability.items()
+            }
+            both = Detection(bounds([found[a].box, found[b].box]), probability, max(found[a].support, found[b].support))
             return [both, *(one for k, one in enumerate(found) if k not in (a, b))]
     return []
 
@@ -155,8 +158,8 @@ def _is_sizeable(found: Detection, box: Box, em: float) -> bool:
 
 
 def _classes(found: Detection) -> tuple[str, ...]:
-    likely = [name for name, odds in found.odds.items() if odds > POSSIBLE or name == found.name]
-    return tuple(sorted((name for name in likely if name != "legend"), key=lambda name: -found.odds[name]))
+    likely = [name for name, probability in found.probability.items() if probability > POSSIBLE or name == found.name]
+    return tuple(sorted((name for name in likely if name != "legend"), key=lambda name: -found.probability[name]))
 
 
 def reading_order(boxes: Sequence[Box]) -> list[int]:

@@ -95,15 +95,15 @@ def _axes_lent(panel: Panel, body: Box, charts: Sequence[tuple[Panel, Box]], em:
 def picture_of(panel: Panel, picture: Picture) -> Picture:
     """As large as the figure's picture, with only the panel and what it borrows."""
     own = picture.pixels[window_of(panel.box, picture.pixels).slices]
-    ground = commonest(np.concatenate([own[0], own[-1], own[:, 0], own[:, -1]])).astype(np.uint8)
+    background = commonest(np.concatenate([own[0], own[-1], own[:, 0], own[:, -1]])).astype(np.uint8)
     pixels, frame = np.empty_like(picture.pixels), frame_of(picture.pixels)
-    pixels.reshape(len(pixels), -1)[:] = np.tile(ground, pixels.shape[1])
+    pixels.reshape(len(pixels), -1)[:] = np.tile(background, pixels.shape[1])
     moves = [(box, complex(round(by.real), round(by.imag))) for box, by in panel.moves]
     for box, by in reversed(moves):
         target = window_of(moved(window_of(box, pixels), by), pixels)
         pixels[target.slices] = picture.pixels[window_of(moved(target, -by), pixels).slices]
     for box in panel.erased:
-        pixels[window_of(box, pixels).slices] = ground
+        pixels[window_of(box, pixels).slices] = background
     vector = picture.vector and reduce(Vector.__add__, (picture.vector.part(box, by) for box, by in moves))
     vector = vector and replace(vector, texts=tuple(dict.fromkeys(vector.texts))).without(panel.erased)
     used = Window(*map(round, grown(bounds(moved(box, by) for box, by in moves), 4))).within(frame)

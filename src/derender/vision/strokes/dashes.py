@@ -228,7 +228,8 @@ def _stroke(blobs: Blobs, row: list[tuple[Dash, int]], closed: bool) -> Part | N
     between = [(a.tips[1 - i] + b.tips[j]) / 2 for (a, i), (b, j) in pairwise(row)]
     found = lookup(blobs.layers.label, np.array(between), 0)
     if (
-        np.mean([layer in (blobs.ground(dashes[0].blob), blobs.layers.background) for layer in found.tolist()]) < 0.4
+        np.mean([layer in (blobs.background(dashes[0].blob), blobs.layers.background) for layer in found.tolist()])
+        < 0.4
         and len(row) < 12
     ):
         return None

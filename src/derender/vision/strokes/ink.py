@@ -60,7 +60,7 @@ class Ink:
         self.error = self.layers.error
         self.slack = 0.3 + 1.3 * self.error  # px between a centre line and the middle of its ink
         self.fringe = 1.5 + 2 * self.layers.quality.blur  # px beyond a stroke's edge that its ink may reach
-        self.backgrounds = frozenset({self.layers.background, blobs.ground(members[0])}) - {self.layer}
+        self.backgrounds = frozenset({self.layers.background, blobs.background(members[0])}) - {self.layer}
 
     @cached_property
     def has_covers(self) -> bool:

@@ -21,7 +21,7 @@ from derender.vision.text.strips import INK_HEIGHT_PX, SQUEEZE, Ink, Strip, ink_
 
 UNKNOWN_LIKENESS = 0.6  # stands in where there is no model of a character; true letters have 0.6 to 0.95
 # The recogniser reads text that is upside down nearly as surely as upright, so only likeness tells the two apart.
-SURE_ODDS, SURE_LIKENESS = 0.93, 0.66
+SURE_PROBABILITY, SURE_LIKENESS = 0.93, 0.66
 MOST_COMPARED = 12  # glyphs of a line
 
 
@@ -46,11 +46,11 @@ class Attempt:
         return [glyph for glyph in self.glyphs if glyph.text.isalnum()]
 
     @cached_property
-    def odds(self) -> float:
+    def probability(self) -> float:
         return fmean(sureness(glyph) for glyph in self.letters or self.printed) if self.printed else 0.0
 
     @property
-    def least_odds(self) -> float:
+    def least_probability(self) -> float:
         return min(map(sureness, self.printed), default=0.0)
 
     @cached_property
@@ -89,12 +89,12 @@ class Attempt:
 
     @property
     def score(self) -> float:
-        return self.odds + self.likeness - self.missed if self.printed else 0.0
+        return self.probability + self.likeness - self.missed if self.printed else 0.0
 
     @property
     def sure(self) -> bool:
         least = SURE_LIKENESS + (0.1 if len(self.letters) < 3 else 0)
-        return self.odds >= SURE_ODDS and self.missed < 0.05 and self.likeness >= least
+        return self.probability >= SURE_PROBABILITY and self.missed < 0.05 and self.likeness >= least
 
 
 class Reader:
@@ -110,14 +110,16 @@ class Reader:
         if ink.hidden is None:
             return self._once(marks, ink, angle, capitals, SQUEEZE)
         attempt = self._once(marks, ink, angle, capitals, 1)
-        if len(attempt.letters) > 1 and attempt.odds > 0.7 and attempt.least_odds < 0.99:
+        if len(attempt.letters) > 1 and attempt.probability > 0.7 and attempt.least_probability < 0.99:
             # Three guesses at what is hidden vote. Only the ink that shows is measured.
             stroke = max(mark.stroke for mark in marks)
             guesses = [
                 self._once(marks, guess, angle, capitals, 1) for guess in (ink.veiled(stroke), ink.mended(stroke))
             ]
             votes = [attempt, *guesses]
-            winner = max(votes, key=lambda one: sum(other.least_odds for other in votes if other.text == one.text))
+            winner = max(
+                votes, key=lambda one: sum(other.least_probability for other in votes if other.text == one.text)
+            )
             if winner.text != attempt.text and winner.strip.pixels.shape == attempt.strip.pixels.shape:
                 glyphs = settle(locate(attempt.strip.pixels, winner.characters), 1, None)
                 attempt = replace(attempt, characters=winner.characters, glyphs=glyphs)
@@ -130,22 +132,22 @@ class Reader:
         tried = []
         for angle, handicap in angles:
             attempt = self.at(marks, ink, angle, capitals)
-            if attempt.odds > 0.9 and attempt.missed > 0.02 and (kept := _without_bystanders(attempt)):
+            if attempt.probability > 0.9 and attempt.missed > 0.02 and (kept := _without_bystanders(attempt)):
                 attempt = self.at(kept, ink_of(self.blobs, kept), angle, capitals)
             tried.append((attempt.score - handicap, attempt))
             unrivalled = len(angles) == 2 and angles[1][1] >= 0.1 and attempt.missed < 0.05 and attempt.likeness > 0.6
-            if attempt.sure or (attempt.odds > 0.97 and unrivalled and len(attempt.letters) > 1):
+            if attempt.sure or (attempt.probability > 0.97 and unrivalled and len(attempt.letters) > 1):
                 break
-            if attempt.odds > 0.97 and _stands_upright(attempt, len(angles)):
+            if attempt.probability > 0.97 and _stands_upright(attempt, len(angles)):
                 break
         attempt = max(tried, key=lambda pair: pair[0])[1]
-        shaky = (attempt.missed > 0.02 or attempt.least_odds < 0.8) and not _is_sure_but_for_a_sign(attempt)
-        if shaky and len(attempt.printed) > 1 and attempt.odds > 0.6 and ink.hidden is None:
+        shaky = (attempt.missed > 0.02 or attempt.least_probability < 0.8) and not _is_sure_but_for_a_sign(attempt)
+        if shaky and len(attempt.printed) > 1 and attempt.probability > 0.6 and ink.hidden is None:
             wider = self._once(attempt.marks, attempt.ink, attempt.strip.angle, capitals, 1.15)
             attempt = max(attempt, wider, key=lambda one: one.score)
         elif _may_hide_a_point(attempt):
             wider = self._once(attempt.marks, attempt.ink, attempt.strip.angle, capitals, 1.4)
-            if wider.text.replace(".", "", 1) == attempt.text and wider.least_odds > 0.8:
+            if wider.text.replace(".", "", 1) == attempt.text and wider.least_probability > 0.8:
                 attempt = wider
         return attempt
 

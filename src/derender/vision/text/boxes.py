@@ -13,7 +13,7 @@ import numpy as np
 from derender.scene.base import Array, Point
 from derender.vision.pixels import Window, frame_of, quantile
 from derender.vision.text.glyphs import locate
-from derender.vision.text.marks import GROUND_LEVELS
+from derender.vision.text.marks import BACKGROUND_LEVELS
 from derender.vision.text.recogniser import load_recogniser
 from derender.vision.text.spelling import alternatives, settle, sureness
 from derender.vision.text.strips import SQUEEZE, Ink, strip_of, turn
@@ -29,7 +29,7 @@ def recognise_box(
 ) -> tuple[Candidate, ...]:
     """The readings of one line in a box of an RGB picture, the likeliest first. There are none for a blank box.
 
-    The box is given as a `Text`'s is, and may be loose. Its ground is the commonest colour in it and just round it.
+    The box is given as a `Text`'s is, and may be loose. Its background is the commonest colour in it and just round it.
     """
     if not all(map(math.isfinite, (*center, width, height, angle))) or min(width, height) <= 0:
         raise ValueError("A box to recognise needs a finite place and angle, and a width and height above 0.")
@@ -40,9 +40,9 @@ def recognise_box(
     glyphs = settle(locate(strip.pixels, load_recogniser(ocr_model).read(strip.pixels)), SQUEEZE, None)
     if not glyphs:
         return ()
-    odds = [sureness(glyph) for glyph in glyphs if glyph.text != " "]
+    probability = [sureness(glyph) for glyph in glyphs if glyph.text != " "]
     readings = [("".join(glyph.text for glyph in glyphs), 1.0), *alternatives(glyphs)]
-    share = (fmean(odds) + min(odds)) / 2 / sum(min(weight, 1) for _, weight in readings)
+    share = (fmean(probability) + min(probability)) / 2 / sum(min(weight, 1) for _, weight in readings)
     return tuple(Candidate(text, round(min(weight, 1) * share, 4)) for text, weight in readings)
 
 
@@ -57,13 +57,13 @@ def _ink_in(pixels: Array, centre: complex, half: complex, angle: float) -> Ink 
     inside, patch = beyond <= 0.5, pixels[window.slices].astype(np.float32)
     if not inside.any():
         return None
-    ground = np.median(patch[beyond <= 2], axis=0)
-    offsets = (patch - ground) * inside[..., None]
+    background = np.median(patch[beyond <= 2], axis=0)
+    offsets = (patch - background) * inside[..., None]
     distances = np.linalg.norm(offsets, axis=2)
-    if distances.max() < GROUND_LEVELS:
+    if distances.max() < BACKGROUND_LEVELS:
         return None
     strong = distances > distances.max() / 2
     hue = cv2.normalize(offsets[strong].mean(axis=0), np.empty(3, np.float32)).ravel()
     strength = offsets @ hue
     full = max(quantile(strength[strong], 0.9), 1.0)
-    return Ink(np.clip(strength / full, 0, 1), window, ground + full * hue)
+    return Ink(np.clip(strength / full, 0, 1), window, background + full * hue)

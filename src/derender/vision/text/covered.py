@@ -15,7 +15,7 @@ from derender.vision.text.strips import Ink, Strip
 # of a small letter. An r takes up to 0.75, and a c about 0.9.
 WHOLE_LETTERS = {"r": (("m", 1.35), ("n", 0.86)), "c": (("o", 0.98),)}
 SCRAPS = "'’‘`.,:;·!|"
-GUESSED_ODDS = 0.65
+GUESSED_PROBABILITY = 0.65
 
 
 def made_whole(glyphs: Sequence[Glyph], strip: Strip, ink: Ink) -> list[Glyph]:
@@ -45,5 +45,5 @@ def _is_covered(strip: Strip, ink: Ink, start: float, end: float, beside: Glyph)
 
 
 def _guessed(glyph: Glyph, whole: str, after: Glyph) -> Glyph:
-    options = (whole, GUESSED_ODDS), (glyph.text, 1 - GUESSED_ODDS)
+    options = (whole, GUESSED_PROBABILITY), (glyph.text, 1 - GUESSED_PROBABILITY)
     return Glyph(options, glyph.left, max(glyph.right, after.left - 3), glyph.top, max(glyph.bottom, glyph.top + 1))

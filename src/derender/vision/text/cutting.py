@@ -28,8 +28,8 @@ def cut_marks(blobs: Blobs, seeds: Sequence[Mark]) -> list[Mark]:
     for blob in blobs.all:
         if blob.size < 2.2 * height or blob.girth > 0.5 * height or min(blob.window.shape) < 0.6 * height:
             continue
-        ground = blobs.ground(blob)
-        whole = Mark([blob], ground, palette[blob.layer] - palette[ground])
+        background = blobs.background(blob)
+        whole = Mark([blob], background, palette[blob.layer] - palette[background])
         if not is_figure(blob) or not any(same_ink(whole, mark) for mark in inks):
             continue
         rules = _level_rules(blob.mask, height)
@@ -40,7 +40,7 @@ def cut_marks(blobs: Blobs, seeds: Sequence[Mark]) -> list[Mark]:
             budget -= left
             rules |= _slanted_rules(blob.mask & ~rules, height, blob.girth)
         for piece in _pieces(blob, rules, height):
-            mark = Mark([piece], ground, whole.ink, cut_from=blob)
+            mark = Mark([piece], background, whole.ink, cut_from=blob)
             if mark.lettered and mark.penned and is_stroke(piece):
                 marks.append(mark)
     return marks

@@ -22,7 +22,7 @@ from derender.vision.text.strips import SQUEEZE, Ink, strip_of, turn
 # All in ems, from the middle of the line or beyond its ends.
 CORE, BODY, REACH = 0.3, 0.62, 0.85  # what all letters cross; descenders and brackets; the patch that is looked at
 END_SLACK, END_REACH = 0.22, 0.7
-LEAST_LEVELS = 22.0  # RGB distance of the faintest print from its ground
+LEAST_LEVELS = 22.0  # RGB distance of the faintest print from its background
 INKED = 0.3
 SPINE_REACH = 0.35  # ems by which a line's box may take in an axis
 TICK_SHARE = 0.25  # of the height of the letters' body, that a tick is thick at most
@@ -70,7 +70,7 @@ def _is_short(text: Text) -> bool:
 
 
 def _inks(pixels: Array, box: LineBox) -> Iterator[Ink]:
-    """The line's own ink. Letters with an outline, or on two grounds, give one that is darker and one lighter."""
+    """The line's own ink. Letters with an outline, or on two backgrounds, give one that is darker and one lighter."""
     half = complex(box.length / 2 + END_REACH * box.em, REACH * box.em + 1)
     corners = box.centre + np.array([half, -half, half.conjugate(), -half.conjugate()]) * turn(box.angle)
     window = Window.around(corners).within(frame_of(pixels))
@@ -86,8 +86,8 @@ def _inks(pixels: Array, box: LineBox) -> Iterator[Ink]:
         return
     planes = np.moveaxis(pixels[window.slices], 2, 0).astype(np.float32, order="C").reshape(3, -1)
     around = np.sort(planes.compress((seen & (beyond <= 0.3) & ((across > 0.42) | ~core)).ravel(), axis=1))
-    ground = around[:, around.shape[1] // 2] if around.size else planes[:, 0]
-    offsets = planes - ground[:, None]
+    background = around[:, around.shape[1] // 2] if around.size else planes[:, 0]
+    offsets = planes - background[:, None]
     lengths = np.sqrt((offsets * offsets).sum(axis=0)).reshape(core.shape)
     lighter = offsets.sum(axis=0).reshape(core.shape) > 0
     sides = [side for side in (core & lighter, core & ~lighter) if side.sum() > 0.12 * core.sum()]
@@ -109,7 +109,7 @@ def _inks(pixels: Array, box: LineBox) -> Iterator[Ink]:
             kept = grow(own, 2) & ((strength < INKED) | own) | (
                 (beyond <= 0) & (across < BODY) & ~grow(strength >= INKED)
             )
-            yield Ink((strength * kept).astype(np.float32), window, ground + colour)
+            yield Ink((strength * kept).astype(np.float32), window, background + colour)
 
 
 def _own(inked: Array, beyond: Array, across: Array, core: Array) -> Array:

@@ -52,17 +52,17 @@ class Glyph:
         return self.bottom - self.top
 
     def as_(self, text: str) -> Glyph:
-        """Settled as `text`, which takes over the odds of the reading that it displaces."""
+        """Settled as `text`, which takes over the probability of the reading that it displaces."""
         if text == self.text:
             return self
-        odds = self.probability + dict(self.options).get(text, 0.0)
+        probability = self.probability + dict(self.options).get(text, 0.0)
         others = [(other, p / 4) for other, p in self.options if other != text]
-        return replace(self, options=((text, min(odds, 1.0)), *others))
+        return replace(self, options=((text, min(probability, 1.0)), *others))
 
 
-def space_between(before: Glyph, after: Glyph, odds: float = 1.0) -> Glyph:
+def space_between(before: Glyph, after: Glyph, probability: float = 1.0) -> Glyph:
     top, bottom = min(before.top, after.top), max(before.bottom, after.bottom)
-    return Glyph(((" ", odds),), before.right, max(before.right, after.left), top, bottom)
+    return Glyph(((" ", probability),), before.right, max(before.right, after.left), top, bottom)
 
 
 def locate(strip: Array, characters: Sequence[Character]) -> list[Glyph]:

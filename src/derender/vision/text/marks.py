@@ -22,16 +22,16 @@ SPECK_AREA_PX = 16  # a blob this small has no shape of its own
 LEAST_STROKES, MOST_STROKES = 3.0, 24.0
 LEAST_GLYPH_PX = 5  # the height of a small letter in 8 px type
 SMALL_PRINT_PX = 12  # glyphs up to this size have too few pixels to show their build
-SAME_INK_COSINE = 0.93  # between two colours as seen from their ground; red and black on white give 0.82
+SAME_INK_COSINE = 0.93  # between two colours as seen from their background; red and black on white give 0.82
 SURE_INK_COSINE = 0.97  # for strokes wide enough to show their true colour; green and black give 0.95
-GROUND_LEVELS = 24.0  # RGB distance within which a blob is only the ground, showing through a letter
+BACKGROUND_LEVELS = 24.0  # RGB distance within which a blob is only the background, showing through a letter
 
 
 @dataclass(eq=False)
 class Mark:
     blobs: list[Blob]
-    ground: int  # the layer that it lies on
-    ink: Array  # (3,) its mean colour less the ground's
+    background: int  # the layer that it lies on
+    ink: Array  # (3,) its mean colour less the background's
     crossed: bool = False  # whether it touches ink of another colour, and so may be part of something covered
     cut_from: Blob | None = None
     window: Window = field(init=False)
@@ -91,7 +91,7 @@ class Mark:
 
     @cached_property
     def hue(self) -> tuple[float, float, float, float]:
-        """The direction of its ink from its ground, and the distance."""
+        """The direction of its ink from its background, and the distance."""
         red, green, blue = self.ink.tolist()
         strength = max(math.hypot(red, green, blue), 1e-6)
         return red / strength, green / strength, blue / strength, strength
@@ -128,11 +128,11 @@ def ruled_apart(blobs: Blobs, a: Mark, b: Mark, gap: float) -> bool:
     palette = blobs.layers.palette
     for index in set(lookup(blobs.index, between, NO_BLOB).tolist()) - {NO_BLOB}:
         blob = blobs.all[index]
-        if blob.size < 2 * size or not is_foreign(blobs, blob, a.ground) or is_stroke(blob):
+        if blob.size < 2 * size or not is_foreign(blobs, blob, a.background) or is_stroke(blob):
             continue
         if any(index in own.neighbours for mark in (a, b) if mark.crossed for own in mark.blobs):
             continue  # it lies over the text
-        if gap > 0.75 * size or np.linalg.norm(palette[blob.layer] - palette[a.ground]) > 0.4 * a.hue[3]:
+        if gap > 0.75 * size or np.linalg.norm(palette[blob.layer] - palette[a.background]) > 0.4 * a.hue[3]:
             return True
     return False
 
@@ -233,11 +233,11 @@ def _connected(members: dict[int, Blob]) -> Iterator[list[Blob]]:
 
 
 def _marks_of(blobs: Blobs, cluster: list[Blob]) -> Iterator[Mark]:
-    """A cluster of touching strokes, less the ground that shows through it, and parted where inks differ."""
+    """A cluster of touching strokes, less the background that shows through it, and parted where inks differ."""
     palette = blobs.layers.palette
-    ground = _ground(blobs, cluster)
-    inks = {layer: palette[layer] - palette[ground] for layer in {blob.layer for blob in cluster}}
-    inks = {layer: ink for layer, ink in inks.items() if ink @ ink > GROUND_LEVELS**2}
+    background = _background(blobs, cluster)
+    inks = {layer: palette[layer] - palette[background] for layer in {blob.layer for blob in cluster}}
+    inks = {layer: ink for layer, ink in inks.items() if ink @ ink > BACKGROUND_LEVELS**2}
     inked = [blob for blob in cluster if blob.layer in inks]
     for family in _by_ink(inked, inks):
         for members in _connected({blob.index: blob for blob in family}):
@@ -246,16 +246,19 @@ def _marks_of(blobs: Blobs, cluster: list[Blob]) -> Iterator[Mark]:
                 areas[blob.layer] += blob.area
             ink = sum(inks[layer] * area for layer, area in areas.items()) / sum(areas.values())
             around = set().union(*(blob.neighbours for blob in members)) - {blob.index for blob in members}
-            crossed = any(is_foreign(blobs, blobs.all[k], ground) for k in around)
-            yield Mark(members, ground, np.asarray(ink), crossed)
+            crossed = any(is_foreign(blobs, blobs.all[k], background) for k in around)
+            yield Mark(members, background, np.asarray(ink), crossed)
 
 
-def is_foreign(blobs: Blobs, blob: Blob, ground: int) -> bool:
+def is_foreign(blobs: Blobs, blob: Blob, background: int) -> bool:
     palette = blobs.layers.palette
-    return blob.layer != ground and math.dist(palette[blob.layer].tolist(), palette[ground].tolist()) > GROUND_LEVELS
+    return (
+        blob.layer != background
+        and math.dist(palette[blob.layer].tolist(), palette[background].tolist()) > BACKGROUND_LEVELS
+    )
 
 
-def _ground(blobs: Blobs, cluster: list[Blob]) -> int:
+def _background(blobs: Blobs, cluster: list[Blob]) -> int:
     """The commonest layer just outside a cluster."""
     own = {blob.index for blob in cluster}
     if all(blob.neighbours <= own for blob in cluster):
@@ -264,9 +267,9 @@ def _ground(blobs: Blobs, cluster: list[Blob]) -> int:
     mask = mask_of(cluster, window)
     around = blobs.layers.label[window.slices][grow(mask, 2) & ~mask]
     layer = int(np.bincount(around).argmax()) if len(around) else blobs.layers.background
-    # Inside a thick ring drawn round a letter, the ground is what the ring itself lies on.
+    # Inside a thick ring drawn round a letter, the background is what the ring itself lies on.
     for ring in {blob.parent for blob in cluster if blob.parent and blob.parent.layer == layer}:
-        inner = blobs.ground(ring)
+        inner = blobs.background(ring)
         shown = sum(blob.area for blob in cluster if blob.layer == inner and ring.index in blob.neighbours)
         inked = sum(blob.area for blob in cluster if blob.layer not in (inner, layer) and not _is_fringe(blob))
         if inked and shown > 0.08 * ring.area and shown + inked > 0.25 * ring.area:

@@ -155,11 +155,13 @@ def _capital(attempt: Attempt, glyphs: Sequence[Glyph]) -> float | None:
 
 
 def _text(attempt: Attempt, glyphs: Sequence[Glyph], doubtful: bool) -> Text:
-    odds = [sureness(glyph) for glyph in glyphs if glyph.text != " "]
+    probability = [sureness(glyph) for glyph in glyphs if glyph.text != " "]
     centres = [attempt.strip.place((g.left + g.right) / 2, (g.top + g.bottom) / 2) for g in glyphs]
     read = {
         "text": "".join(glyph.text for glyph in glyphs),
-        "confidence": round((fmean(odds) + min(odds)) / 2 * (1 - attempt.missed) * (0.5 if doubtful else 1), 3),
+        "confidence": round(
+            (fmean(probability) + min(probability)) / 2 * (1 - attempt.missed) * (0.5 if doubtful else 1), 3
+        ),
         "characters": tuple(_point(centre) for glyph, centre in zip(glyphs, centres, strict=True) for _ in glyph.text),
         "alternatives": tuple(text for text, _ in alternatives(glyphs)),
     }

@@ -33,12 +33,12 @@ _NO_TIME = re.compile(r"\d[:;]\d{3}")  # a speck in a number, more likely
 _UNLIKE_A_SHAPE = re.compile(r"[02-9ABEGKMNPRSa-hkmnpq]|\d[\d.]+%?|\*+|\([a-hA-H]\)")
 
 
-def is_sure(odds: Array, detected: bool = False) -> bool:
+def is_sure(probability: Array, detected: bool = False) -> bool:
     """Whether the likeliest reading of (steps, classes) probabilities can stand without the full recogniser.
 
     Whether a lone mark or a row of like marks is writing at all is left to that one, unless a detector has said so.
     """
-    best = odds.argmax(axis=1)
+    best = probability.argmax(axis=1)
     text = "".join(ALPHABET[k] for k in best[np.diff(best, prepend=-1) != 0])
     number = len(text) > 1 and bool(_NUMBER.fullmatch(text))
     varied = len({character for character in text if character.isalnum()}) > 1
@@ -48,8 +48,8 @@ def is_sure(odds: Array, detected: bool = False) -> bool:
     most = np.full(len(ALPHABET), MOST_DOUBT_IN_NUMBERS if number or (detected and len(text) > LONG) else MOST_DOUBT)
     most[0], most[SPACE] = 2, MOST_DOUBT_OF_SPACE
     # A character may fall between two steps, and share both with the blank.
-    padded, steps = np.zeros((len(odds) + 2, len(ALPHABET)), np.float32), np.arange(len(best))
-    padded[1:-1] = odds
+    padded, steps = np.zeros((len(probability) + 2, len(ALPHABET)), np.float32), np.arange(len(best))
+    padded[1:-1] = probability
     rivals = padded.copy()
     there = np.zeros(len(best))
     for shift in range(3):
@@ -58,7 +58,7 @@ def is_sure(odds: Array, detected: bool = False) -> bool:
     return bool((rivals < most).all() and (there > 1 - 1.5 * most[best]).all())
 
 
-def is_drawing(odds: Array) -> bool:
+def is_drawing(probability: Array) -> bool:
     """Whether a strip surely holds markers, a key or an icon, and no character."""
-    drawn = odds[:, ALPHABET.index(DRAWING)]
-    return bool((drawn + odds[:, 0]).min() > 1 - MOST_DOUBT_OF_DRAWING and drawn.max() > 0.3)
+    drawn = probability[:, ALPHABET.index(DRAWING)]
+    return bool((drawn + probability[:, 0]).min() > 1 - MOST_DOUBT_OF_DRAWING and drawn.max() > 0.3)

@@ -1,4 +1,4 @@
-"""Recognition models, run through onnxruntime: a strip of one line in, characters and their odds out."""
+"""Recognition models, run through onnxruntime: a strip of one line in, characters and their probabilities out."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ BUNDLED_MODEL = "PP-OCRv6_rec_small.onnx"
 STRIP_HEIGHT_PX = 48  # what every PP-OCR recogniser since version 3 takes
 SPACE_PX = 7  # of a strip; few letters of one word stand so far apart
 RUNNERS_UP = 5
-LEAST_ODDS = 0.002  # rarer readings of a character are not kept
+LEAST_PROBABILITY = 0.002  # rarer readings of a character are not kept
 TRIANGLES = ("Δ", "△", "∆")
 MOST_REMEMBERED = 4096  # strips
 
@@ -91,18 +91,18 @@ class _Model:
             size = strip.shape[1] * self._height // len(strip), self._height
             strip = cv2.resize(strip, size, interpolation=cv2.INTER_AREA)
         levels = 1 - strip.astype(np.float32) / 127.5
-        odds: Array = self._session.run(None, {self._input.name: np.repeat(levels[None, None], 3, axis=1)})[0][0]
-        return odds
+        probability: Array = self._session.run(None, {self._input.name: np.repeat(levels[None, None], 3, axis=1)})[0][0]
+        return probability
 
 
 def read_quickly(strip: Array, detected: bool = False) -> tuple[Character, ...] | None:
     """None unless the quick network is sure of every character, or that a detected line has none."""
     scores = run_network(quick.WEIGHTS, strip[None, None] * np.float32(1 / 255))[0][0]
-    odds = np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), -30))
-    odds /= odds.sum(axis=1, keepdims=True)
-    if not quick.is_sure(odds, detected):
-        return () if detected and quick.is_drawing(odds) else None
-    characters = _decode(odds, quick.ALPHABET, strip.shape[1])
+    probability = np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), -30))
+    probability /= probability.sum(axis=1, keepdims=True)
+    if not quick.is_sure(probability, detected):
+        return () if detected and quick.is_drawing(probability) else None
+    characters = _decode(probability, quick.ALPHABET, strip.shape[1])
     return None if _joins_words(characters, strip) else characters
 
 
@@ -115,25 +115,27 @@ def _joins_words(characters: Sequence[Character], strip: Array) -> bool:
 
 
 def _with_deltas(characters: Sequence[Character]) -> tuple[Character, ...]:
-    """A triangle that leads straight into a word is the Greek letter. The networks know both, and split their odds."""
+    """A triangle that leads straight into a word is the Greek letter. The networks split their probability."""
     found = list(characters)
     for k, (one, following) in enumerate(pairwise(characters)):
         if one.text in TRIANGLES and following.text.isalnum():
-            odds = sum(odd for text, odd in one.options if text in TRIANGLES)
-            found[k] = Character((("Δ", odds), *(pair for pair in one.options if pair[0] not in TRIANGLES)), one.place)
+            probability = sum(odd for text, odd in one.options if text in TRIANGLES)
+            found[k] = Character(
+                (("Δ", probability), *(pair for pair in one.options if pair[0] not in TRIANGLES)), one.place
+            )
     return tuple(found)
 
 
-def _decode(odds: Array, alphabet: Sequence[str], width: int) -> tuple[Character, ...]:
+def _decode(probability: Array, alphabet: Sequence[str], width: int) -> tuple[Character, ...]:
     """Greedy CTC: a run of steps with one winner is one character."""
-    best = odds.argmax(axis=1)
+    best = probability.argmax(axis=1)
     starts = np.flatnonzero(np.diff(best, prepend=-1)).tolist()
     characters = []
     for start, end in zip(starts, [*starts[1:], len(best)], strict=True):
         if not best[start]:
             continue
-        peak = odds[start + int(odds[start:end, best[start]].argmax())]
-        likely = np.flatnonzero(peak[1:] >= min(LEAST_ODDS, peak[best[start]])) + 1
+        peak = probability[start + int(probability[start:end, best[start]].argmax())]
+        likely = np.flatnonzero(peak[1:] >= min(LEAST_PROBABILITY, peak[best[start]])) + 1
         likely = likely[np.argsort(-peak[likely], kind="stable")[:RUNNERS_UP]]
         # A character that falls between two steps shares each with the blank, and is no less sure for that.
         total = max(1 - float(peak[0]), float(peak[likely].sum()))

@@ -15,23 +15,23 @@ import numpy as np
 
 from derender.vision.blobs import Blobs
 from derender.vision.text.attempts import Attempt, Reader
-from derender.vision.text.belief import (
-    MARKERS,
-    MOST_REPEATS,
-    is_doubtful,
-    is_glyph_alone,
-    is_glyph_in_company,
-    is_marker,
-    is_word,
-)
-from derender.vision.text.company import Angles, Company
 from derender.vision.text.lines import Line, find_lines, line_of
 from derender.vision.text.marks import SMALL_PRINT_PX, Mark
 from derender.vision.text.phrases import Phrase, phrases_of, unread_phrase
 from derender.vision.text.recogniser import load_recogniser
 from derender.vision.text.spelling import LOWER_CASE_BELOW, SAME_IN_BOTH_CASES, looks_cyrillic
 from derender.vision.text.strips import ink_of, signed
+from derender.vision.text.style_prior import Angles, StylePrior
 from derender.vision.text.suspects import Suspects, has_glyphs, is_seed, richness
+from derender.vision.text.text_filter import (
+    MARKERS,
+    MOST_REPEATS,
+    is_doubtful,
+    is_glyph_alone,
+    is_glyph_of_style,
+    is_marker,
+    is_word,
+)
 
 MOST_COLUMNS = 600_000  # of strips, in one picture: about 30,000 characters
 MOST_FAILURES = 150  # lone marks that were tried and were no text; a scatter plot has thousands more like them
@@ -42,7 +42,7 @@ ANY_WAY_UP: Angles = [(0, 0), (-90, 0.15), (90, 0.2), (180, 0.25)]
 class Sorter:
     def __init__(self, blobs: Blobs, suspects: Suspects, ocr_model: Path | None) -> None:
         self.blobs, self.suspects, self.ocr_model = blobs, suspects, ocr_model
-        self.company = Company()
+        self.style_prior = StylePrior()
         self.phrases: list[Phrase] = []
         self.skipped: list[Line] = []  # left unread when the work ran out
         self._failures = self._scraps = 0
@@ -57,16 +57,16 @@ class Sorter:
         lone = [line for line in lines if line.angle is None]
         waiting = self._read_words([line for line in lines if line.angle is not None], lone, self._is_worth_reading)
         lone = self._read_strangers(sorted(lone, key=richness, reverse=True))
-        if not self.company:
+        if not self.style_prior:
             return
-        freed = [part for line in lone if not self.company.has(line) for part in self._freed(line)]
+        freed = [part for line in lone if not self.style_prior.has(line) for part in self._freed(line)]
         waiting += [part for part in freed if part.angle is not None]
         lone += [part for part in freed if part.angle is None]
-        for line in self._read_words(waiting, lone, self.company.has):
+        for line in self._read_words(waiting, lone, self.style_prior.has):
             lone += _glyphs_of(line)
         forms = Counter(map(_form, lone))
-        for line in filter(self.company.has, lone):
-            self._read_in_company(line, _repeats(forms, line))
+        for line in filter(self.style_prior.has, lone):
+            self._read_by_style(line, _repeats(forms, line))
         self._sift_markers()
         self.phrases = [self._with_case(phrase) for phrase in self.phrases]
         if any(not phrase.text.text for phrase in self.phrases):
@@ -74,7 +74,7 @@ class Sorter:
             self.phrases = [replace(p, doubtful=True) if looks_cyrillic(p.text.text) else p for p in self.phrases]
 
     def _is_worth_reading(self, line: Line) -> bool:
-        return (any(map(is_seed, line.marks)) and self.company.has(line)) or self.suspects.could_be_word(line)
+        return (any(map(is_seed, line.marks)) and self.style_prior.has(line)) or self.suspects.could_be_word(line)
 
     def _read_words(self, lines: Sequence[Line], lone: list[Line], is_worth: Callable[[Line], bool]) -> list[Line]:
         """Long lines go first, to be company for short ones. Those not worth reading yet are returned.
@@ -94,22 +94,24 @@ class Sorter:
 
     def _read_word(self, line: Line) -> bool:
         ink = ink_of(self.blobs, line.marks)
-        attempt = self.reader.best(line.marks, ink, self.company.word_angles(line, ink), self.company.capitals(line))
+        attempt = self.reader.best(
+            line.marks, ink, self.style_prior.word_angles(line, ink), self.style_prior.capitals(line)
+        )
         doubtful = is_doubtful(attempt)
         # Other scripts often pass for Latin when they are turned over.
         turned_over = doubtful and abs(signed(attempt.strip.angle)) > 135
-        believed = not turned_over and is_word(attempt, line.height, self.company.has(line))
+        accepted = not turned_over and is_word(attempt, line.height, self.style_prior.has(line))
         cut = [mark.cut_from is not None for mark in line.marks if mark.lettered]
-        if any(cut) and not all(cut) and (doubtful or not believed):
+        if any(cut) and not all(cut) and (doubtful or not accepted):
             return False
         steep = 20 < (line.angle or 0) < 160
-        if steep and (line.glyphs <= 4 or not believed) and self._is_column(line, attempt):
+        if steep and (line.glyphs <= 4 or not accepted) and self._is_column(line, attempt):
             return False
-        if believed:
+        if accepted:
             self._accept(attempt, doubtful)
         elif not self.suspects.is_writing(line):
             return False
-        elif not turned_over and len(attempt.letters) > 1 and attempt.odds > 0.7 and attempt.missed < 0.7:
+        elif not turned_over and len(attempt.letters) > 1 and attempt.probability > 0.7 and attempt.missed < 0.7:
             self.phrases += phrases_of(attempt, doubtful=True)
         else:
             self.phrases.append(unread_phrase(attempt))
@@ -117,7 +119,7 @@ class Sorter:
 
     def _is_column(self, line: Line, turned: Attempt) -> bool:
         """Whether the glyphs of a steep line read better upright, row by row."""
-        if turned.sure and turned.likeness > 0.8 and self.company.writes_at(turned.strip.angle):
+        if turned.sure and turned.likeness > 0.8 and self.style_prior.writes_at(turned.strip.angle):
             return False
         rows = [row for row in find_lines(self.blobs, line.marks, level=True) if row.main.lettered][:3]
         upright = (self.reader.at(row.marks, ink_of(self.blobs, row.marks), 0) for row in rows)
@@ -140,10 +142,10 @@ class Sorter:
         rest = [mark for mark in line.marks if mark is not line.main]
         if not any(mark.lettered for mark in rest):
             return []
-        parts = [part for part in find_lines(self.blobs, rest) if self.company.has(part)]
+        parts = [part for part in find_lines(self.blobs, rest) if self.style_prior.has(part)]
         if parts and not self._is_spent(line):
             attempt = self._read_glyph(line, [(0, 0)])
-            if self._settle(attempt, "√" in attempt.text and bool(attempt.letters) and attempt.odds > 0.9):
+            if self._settle(attempt, "√" in attempt.text and bool(attempt.letters) and attempt.probability > 0.9):
                 return []
         return parts
 
@@ -151,7 +153,7 @@ class Sorter:
         """Read the glyphs that are like no text so far, trying each form once, and return all the rest."""
         rest, refused, forms = [], set(), Counter(map(_form, lone))
         for line in lone:
-            if line.main.lettered and _form(line) not in refused and not self.company.has(line):
+            if line.main.lettered and _form(line) not in refused and not self.style_prior.has(line):
                 if self._failures <= MOST_FAILURES and self._read_alone(line, _repeats(forms, line)):
                     continue
                 if line.size > SMALL_PRINT_PX:  # small glyphs of one size are seldom the same glyph
@@ -165,7 +167,7 @@ class Sorter:
         attempt = self._read_glyph(line, ANY_WAY_UP)
         return self._settle(attempt, is_glyph_alone(attempt) and not is_marker(attempt, repeats, ()))
 
-    def _read_in_company(self, line: Line, repeats: int) -> None:
+    def _read_by_style(self, line: Line, repeats: int) -> None:
         main = line.main
         if main.simple and line.least <= main.sides[0] + 1.5:
             if repeats <= MOST_REPEATS and self._could_be_bar_letter(line) and not self._is_spent(line):
@@ -174,19 +176,19 @@ class Sorter:
         whole = main.lettered or line.size <= SMALL_PRINT_PX or (main.simple and len(line.marks) > 2)
         touching = main.crossed or main.cut_from is not None
         if whole and not (touching and self._scraps > MOST_SCRAPS) and not self._is_spent(line):
-            attempt = self._read_glyph(line, self.company.glyph_angles(line))
-            believed = is_glyph_in_company(attempt, main)
-            self._scraps = max(0, self._scraps + touching * (-MOST_SCRAPS if believed else 1))
-            if believed and attempt.text in MARKERS:
+            attempt = self._read_glyph(line, self.style_prior.glyph_angles(line))
+            accepted = is_glyph_of_style(attempt, main)
+            self._scraps = max(0, self._scraps + touching * (-MOST_SCRAPS if accepted else 1))
+            if accepted and attempt.text in MARKERS:
                 self._marker_like[attempt.text.lower()].append((line, attempt))
             else:
-                self._settle(attempt, believed)
+                self._settle(attempt, accepted)
 
     def _with_case(self, phrase: Phrase) -> Phrase:
         """An x that was read before any capital had nothing to be measured by."""
         if len(phrase.marks) > 1 or phrase.doubtful or phrase.text.text not in set(SAME_IN_BOTH_CASES.upper()):
             return phrase
-        capitals = self.company.capitals(line_of(phrase.main))
+        capitals = self.style_prior.capitals(line_of(phrase.main))
         if not capitals or min(capitals) * LOWER_CASE_BELOW <= phrase.text.height:
             return phrase
         update = {"text": phrase.text.text.lower(), "alternatives": (phrase.text.text,)}
@@ -199,7 +201,7 @@ class Sorter:
             widths = {
                 min(_form(line))
                 for line, attempt in found
-                if is_marker(attempt, _repeats(forms, line), self.company.capitals(line))
+                if is_marker(attempt, _repeats(forms, line), self.style_prior.capitals(line))
             }
             for line, attempt in found:
                 if all(abs(min(_form(line)) - width) > 1 for width in widths):
@@ -211,27 +213,27 @@ class Sorter:
         if main.crossed or main.cut_from or height < 2.2 * line.extent(0):
             return False
         window = main.window.grown(max(2, round(0.3 * line.size))).within(self.blobs.layers.frame)
-        around = np.count_nonzero(self.blobs.layers.label[window.slices] != main.ground)
+        around = np.count_nonzero(self.blobs.layers.label[window.slices] != main.background)
         free = around <= 1.3 * sum(mark.area for mark in line.marks)
         return bool(free) and any(
-            abs(height - capital) <= 0.1 * height + 0.6 for capital in self.company.capitals(line)
+            abs(height - capital) <= 0.1 * height + 0.6 for capital in self.style_prior.capitals(line)
         )
 
     def _read_bar(self, line: Line) -> None:
         attempt = self._read_glyph(line, [(0, 0)])
         if attempt.text in ("1", "l", "I", "|"):
-            numeric = self.company.of(line)[0].text.text[0].isdigit()
+            numeric = self.style_prior.of(line)[0].text.text[0].isdigit()
             attempt = replace(attempt, glyphs=[attempt.glyphs[0].as_("1" if numeric else "I")])
-        self._settle(attempt, attempt.text in ("1", "I", "i") and attempt.odds > 0.6)
+        self._settle(attempt, attempt.text in ("1", "I", "i") and attempt.probability > 0.6)
 
     def _read_glyph(self, line: Line, angles: Angles) -> Attempt:
-        return self.reader.best(line.marks, ink_of(self.blobs, line.marks), angles, self.company.capitals(line))
+        return self.reader.best(line.marks, ink_of(self.blobs, line.marks), angles, self.style_prior.capitals(line))
 
-    def _settle(self, attempt: Attempt, believed: bool) -> bool:
-        if believed:
+    def _settle(self, attempt: Attempt, accepted: bool) -> bool:
+        if accepted:
             self._accept(attempt)
-        self._failures += not believed
-        return believed
+        self._failures += not accepted
+        return accepted
 
     def _accept(self, attempt: Attempt, doubtful: bool = False) -> None:
         if not self._read.isdisjoint(attempt.marks):
@@ -239,7 +241,7 @@ class Sorter:
         self._read.update(attempt.marks)
         for phrase in phrases_of(attempt, doubtful):
             self.phrases.append(phrase)
-            self.company.add(phrase)
+            self.style_prior.add(phrase)
 
     def _is_spent(self, line: Line) -> bool:
         spent = self.reader.columns > MOST_COLUMNS or (line.angle is None and self._failures > MOST_FAILURES)

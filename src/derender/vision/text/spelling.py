@@ -17,7 +17,7 @@ SHORT = "aemnr"
 BARS, RINGS = "Il1|", "Oo0"
 LOWER_CASE_BELOW = 0.87  # of a capital's height; small letters have 0.65 to 0.8
 ROUND_FROM = 0.8  # width over height: an O is rounder than this, and a zero narrower
-CONTEXT_ODDS = 12.0  # how much likelier a digit is among digits, or a letter among letters
+CONTEXT_PROBABILITY = 12.0  # how much likelier a digit is among digits, or a letter among letters
 SURE_SPACE = 0.62  # of a capital's height; the gap in "11" reaches 0.5
 MOST_ALTERNATIVES = 4
 
@@ -55,13 +55,13 @@ def capital_height(glyphs: Sequence[Glyph]) -> float | None:
 
 
 def _plain(glyph: Glyph) -> Glyph:
-    odds: dict[str, float] = {}
+    merged: dict[str, float] = {}
     for text, probability in glyph.options:
         if text >= "\uff01":
             text = unicodedata.normalize("NFKC", text)[:1]
         text = "-" if text == "一" else _PLAIN.get(text, text)
-        odds[text] = odds.get(text, 0) + probability
-    options = tuple(sorted(odds.items(), key=lambda option: -option[1]))
+        merged[text] = merged.get(text, 0) + probability
+    options = tuple(sorted(merged.items(), key=lambda option: -option[1]))
     return Glyph(options, glyph.left, glyph.right, glyph.top, glyph.bottom)
 
 
@@ -107,10 +107,10 @@ def _bar_by_height(glyph: Glyph, line: Sequence[Glyph]) -> Glyph:
     tall, capitals = ([g.height for g in line if g.text in kind] for kind in ("bdhk", "ABDEFHKLMNPRT1247"))
     if tall and capitals and min(tall) > max(capitals):
         return glyph.as_("l" if glyph.height >= min(tall) else "I")
-    odds, other = sureness(glyph), "l" if glyph.text == "I" else "I"
-    share = max(0.25 * odds, dict(glyph.options).get(other, 0))
+    probability, other = sureness(glyph), "l" if glyph.text == "I" else "I"
+    share = max(0.25 * probability, dict(glyph.options).get(other, 0))
     rest = [option for option in glyph.options if option[0] not in "Il"]
-    return replace(glyph, options=((glyph.text, odds - share), (other, share), *rest))
+    return replace(glyph, options=((glyph.text, probability - share), (other, share), *rest))
 
 
 def _drop_spaces(glyphs: list[Glyph], capital: float) -> list[Glyph]:
@@ -176,7 +176,7 @@ def _by_context(word: list[Glyph], squeeze: float) -> Iterator[Glyph]:
                 glyph = glyph.as_("l") if glyph.probability < 0.99 else glyph
         elif glyph.text.isalnum() and (digits or letters) and glyph.text.isdigit() != digits:
             fitting = [(text, p) for text, p in glyph.options if (text.isdigit() if digits else text.isalpha())]
-            if fitting and CONTEXT_ODDS * fitting[0][1] > glyph.probability and (digits or len(sure) > 1):
+            if fitting and CONTEXT_PROBABILITY * fitting[0][1] > glyph.probability and (digits or len(sure) > 1):
                 glyph = glyph.as_(fitting[0][0])
         yield glyph
 
@@ -197,7 +197,7 @@ def looks_cyrillic(text: str) -> bool:
 
 
 def sureness(glyph: Glyph) -> float:
-    """The odds of a character together with the forms that only height and context tell from it."""
+    """The probability of a character together with the forms that only height and context tell from it."""
     kin = next((group for group in (BARS, RINGS, "-−–—", "'’‘′", '"”“″', "x×X") if glyph.text in group), "")
     return min(1.0, sum(p for text, p in glyph.options if text in kin or text.lower() == glyph.text.lower()))
 

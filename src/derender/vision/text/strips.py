@@ -14,7 +14,7 @@ import numpy as np
 from derender.scene.base import Array
 from derender.vision.blobs import Blobs, mask_of, window_of
 from derender.vision.pixels import Window, grow, quantile
-from derender.vision.text.marks import GROUND_LEVELS, Mark
+from derender.vision.text.marks import BACKGROUND_LEVELS, Mark
 from derender.vision.text.recogniser import STRIP_HEIGHT_PX
 
 INK_HEIGHT_PX = 32  # of the strip's 48: the margin that the recogniser was trained with
@@ -85,30 +85,32 @@ def ink_of(blobs: Blobs, marks: Sequence[Mark]) -> Ink:
     own = mask_of(members, window)
     label = layers.label[window.slices]
     pixels = layers.pixels[window.slices].astype(np.float32)
-    main = max(marks, key=lambda mark: mark.area).ground
-    grounds = sorted({main} | {mark.ground for mark in marks if mark.lettered})
-    apart = np.linalg.norm(layers.palette[:, None] - layers.palette[grounds], axis=2).min(axis=1) > GROUND_LEVELS
+    main = max(marks, key=lambda mark: mark.area).background
+    backgrounds = sorted({main} | {mark.background for mark in marks if mark.lettered})
+    apart = (
+        np.linalg.norm(layers.palette[:, None] - layers.palette[backgrounds], axis=2).min(axis=1) > BACKGROUND_LEVELS
+    )
     foreign = ~own & apart[label]
 
-    ground = layers.palette[main]
-    offsets = pixels - ground
+    background = layers.palette[main]
+    offsets = pixels - background
     hue = offsets[own].sum(axis=0)
     hue /= max(float(np.linalg.norm(hue)), 1e-6)
     strength = offsets @ hue
     full = max(quantile(strength[own], 0.95), 1.0)
     strength /= full
-    for other in grounds:
+    for other in backgrounds:
         if other != main:
-            there = mask_of([blob for mark in marks if mark.ground == other for blob in mark.blobs], window)
+            there = mask_of([blob for mark in marks if mark.background == other for blob in mark.blobs], window)
             there = grow(there, 3) & ~grow(own & ~there, 1)
-            level = float((layers.palette[other] - ground) @ hue) / full
+            level = float((layers.palette[other] - background) @ hue) / full
             strength[there] = (strength[there] - level) / max(1 - level, 0.2)
     hidden = grow(foreign) & ~own
     # The layers may have passed over a decimal point, a minus sign or a hairline.
     strays = (strength >= INKED + 0.1) & ~grow(foreign, 2)
     strength *= (grow(own, 2) | grow(strays)) & ~hidden
     crossed = any(mark.crossed for mark in marks)
-    return Ink(np.clip(strength, 0, 1), window, ground + full * hue, hidden if crossed else None)
+    return Ink(np.clip(strength, 0, 1), window, background + full * hue, hidden if crossed else None)
 
 
 def bounds(ink: Ink, angle: float) -> tuple[complex, complex]:

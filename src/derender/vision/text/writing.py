@@ -53,7 +53,7 @@ def _claims(blobs: Blobs, phrases: Sequence[Phrase]) -> tuple[frozenset[int], ..
             queue = [blobs.all[blob.index] for blob in mark.blobs]
             for blob in queue:
                 for other in (blobs.all[k] for k in sorted(blob.neighbours - taken)):
-                    crumb = other.area <= SPECK_AREA_PX / 2 or not is_foreign(blobs, other, mark.ground)
+                    crumb = other.area <= SPECK_AREA_PX / 2 or not is_foreign(blobs, other, mark.background)
                     if crumb and other.window.within(room) == other.window:
                         taken.add(other.index)
                         claim.add(other.index)

@@ -1,6 +1,6 @@
 import pytest
 
-from derender.kinds.chart.axes.gauges import rounded
+from derender.kinds.chart.axes.calibrated_axes import rounded
 from derender.kinds.chart.axes.scales import Label, consensus
 from derender.kinds.chart.numbers import guesses, parse, parse_dates, parse_factor
 from derender.kinds.chart.spelling import respelt

@@ -10,11 +10,11 @@ from statistics import fmean
 
 import numpy as np
 
-from derender.kinds.chart.axes.breaks import broken_ruler
+from derender.kinds.chart.axes.axis_fits import AxisFit, FittedTick, clock_axis_fit, find_axis_fits
+from derender.kinds.chart.axes.breaks import broken_axis_fit
 from derender.kinds.chart.axes.insets import find_inset
-from derender.kinds.chart.axes.rulers import Ruler, Stop, clock_ruler, find_rulers
 from derender.kinds.chart.axes.scales import fit_line
-from derender.kinds.chart.detect.layout import Layout, Row, beside, label_odds
+from derender.kinds.chart.detect.layout import Layout, Row, beside, label_probability
 from derender.kinds.chart.hints import AxisHint, ChartHints
 from derender.kinds.chart.page import HINTED, Page
 from derender.kinds.chart.plot import colours_at
@@ -22,7 +22,7 @@ from derender.scene.base import Array, Box
 from derender.scene.boxes import bounds, centre, gap_to, middle, overlap, span
 from derender.vision.pixels import bridged_runs
 
-AXIS_ODDS = 0.3  # the mean probability of labels, from which they need no ticks
+AXIS_PROBABILITY = 0.3  # the mean probability of labels, from which they need no ticks
 SURELY_VALUE, SURE_MARKER = 0.97, 0.3
 SAME_LEVELS, MOST_MARKERS = 60.0, 500  # the RGB distance within one series' markers, and how many are compared
 MOST_BEYOND = 1.1  # steps by which a frame is grown past its last label
@@ -35,26 +35,26 @@ class Axes:
     """Each is keyed by whether it is horizontal."""
 
     frame: Box
-    rulers: dict[bool, list[Ruler]]  # none for categories, and two for twin axes
+    axis_fits: dict[bool, list[AxisFit]]  # none for categories, and two for twin axes
     rows: dict[bool, Row]
     inset: Box | None = None
 
-    def ruler(self, horizontal: bool) -> Ruler | None:
-        return next(iter(self.rulers[horizontal]), None)
+    def axis_fit(self, horizontal: bool) -> AxisFit | None:
+        return next(iter(self.axis_fits[horizontal]), None)
 
 
 def calibrate_axes(page: Page, layout: Layout, hints: ChartHints) -> Axes:
     assert layout.frame
     named = [text.box for entry in layout.legend for text in entry.texts]
     whole = bounds([layout.frame, *layout.other_frames])
-    found, every = {}, list[Ruler]()
+    found, every = {}, list[AxisFit]()
 
-    def refined(ruler: Ruler) -> Ruler:
+    def refined(axis_fit: AxisFit) -> AxisFit:
         if not page.drawn:
-            return ruler
+            return axis_fit
         from derender.kinds.chart.paths.scales import on_paths
 
-        return on_paths(ruler, page.drawn, layout.frame or page.window)
+        return on_paths(axis_fit, page.drawn, layout.frame or page.window)
 
     for horizontal in (False, True):
         own = [hint for hint in hints.axes if (hint.side in ("top", "bottom")) == horizontal]
@@ -62,35 +62,37 @@ def calibrate_axes(page: Page, layout: Layout, hints: ChartHints) -> Axes:
         row = layout.rows.get(horizontal)
         labels = [t for t in page.texts if beside(t, whole, horizontal, page.type_size) and t.box not in named]
         labels = [
-            t for t in labels if page.odds(t, "value") < SURELY_VALUE or t.id == HINTED or (row and t in row.texts)
+            t
+            for t in labels
+            if page.probability(t, "value") < SURELY_VALUE or t.id == HINTED or (row and t in row.texts)
         ]
-        clock = row and clock_ruler(page, row.texts, horizontal)
-        rulers = [clock] if clock else find_rulers(page, labels, horizontal, sorted(scales) or (False, True))
-        every += rulers
-        rulers = (
+        clock = row and clock_axis_fit(page, row.texts, horizontal)
+        axis_fits = [clock] if clock else find_axis_fits(page, labels, horizontal, sorted(scales) or (False, True))
+        every += axis_fits
+        axis_fits = (
             []
             if any(hint.scale == "category" for hint in own)
-            else [r for r in rulers if _is_axis(page, r, row, layout.frame)]
+            else [r for r in axis_fits if _is_axis(page, r, row, layout.frame)]
         )
-        rulers.sort(key=lambda ruler: not _is_labelled(page, ruler))
-        rulers = list(map(refined, rulers))
-        if row and not own and (broken := broken_ruler(page, row, next(iter(rulers), None), refined)):
-            rulers = [broken, *(one for one in rulers if not any(text in row.texts for text in one.texts))]
+        axis_fits.sort(key=lambda axis_fit: not _is_labelled(page, axis_fit))
+        axis_fits = list(map(refined, axis_fits))
+        if row and not own and (broken := broken_axis_fit(page, row, next(iter(axis_fits), None), refined)):
+            axis_fits = [broken, *(one for one in axis_fits if not any(text in row.texts for text in one.texts))]
         for hint in (hint for hint in own if hint.ticks):
-            old = next((ruler for ruler in rulers if _is_on(ruler, hint, page)), None)
-            rulers = [_ruler(page, hint, old), *(ruler for ruler in rulers if ruler is not old)]
-        found[horizontal] = _one_a_side(rulers, layout.frame)
+            old = next((axis_fit for axis_fit in axis_fits if _is_on(axis_fit, hint, page)), None)
+            axis_fits = [_axis_fit(page, hint, old), *(axis_fit for axis_fit in axis_fits if axis_fit is not old)]
+        found[horizontal] = _one_a_side(axis_fits, layout.frame)
     if inset := find_inset(page, layout.frame, every):
         found = {way: [one for one in some if gap_to(inset, centre(one.gutter))] for way, some in found.items()}
-    rulers = [*found[False], *found[True]]
-    frame = _holding(_joined(_ruled(page, layout), layout.other_frames, rulers), rulers)
-    return Axes(_past_inner_axes(page, frame, rulers), found, layout.rows, inset)
+    axis_fits = [*found[False], *found[True]]
+    frame = _holding(_joined(_ruled(page, layout), layout.other_frames, axis_fits), axis_fits)
+    return Axes(_past_inner_axes(page, frame, axis_fits), found, layout.rows, inset)
 
 
-def _past_inner_axes(page: Page, frame: Box, rulers: Sequence[Ruler]) -> Box:
+def _past_inner_axes(page: Page, frame: Box, axis_fits: Sequence[AxisFit]) -> Box:
     """Where an axis runs through the plot, there may be markers beyond its labels. The frame takes them in."""
     peaks = page.maps.peaks("marker", SURE_MARKER)[0].tolist()
-    for inner, other in permutations(rulers, 2):
+    for inner, other in permutations(axis_fits, 2):
         if (
             inner.horizontal != other.horizontal
             and other.reach[0] < middle(inner.gutter, other.horizontal) < other.reach[1]
@@ -101,41 +103,44 @@ def _past_inner_axes(page: Page, frame: Box, rulers: Sequence[Ruler]) -> Box:
     return frame
 
 
-def _joined(frame: Box, others: Sequence[Box], rulers: Sequence[Ruler]) -> Box:
+def _joined(frame: Box, others: Sequence[Box], axis_fits: Sequence[AxisFit]) -> Box:
     """With the parts that an axis through the plot cuts off: the scale of the other axis runs on into them."""
-    for other, ruler in product(others, rulers):
-        in_line = overlap(span(frame, not ruler.horizontal), span(other, not ruler.horizontal)) > 0
-        if in_line and overlap(ruler.reach, span(other, ruler.horizontal)) > 0:
+    for other, axis_fit in product(others, axis_fits):
+        in_line = overlap(span(frame, not axis_fit.horizontal), span(other, not axis_fit.horizontal)) > 0
+        if in_line and overlap(axis_fit.reach, span(other, axis_fit.horizontal)) > 0:
             frame = bounds([frame, other])
     return frame
 
 
-def _is_labelled(page: Page, ruler: Ruler) -> bool:
+def _is_labelled(page: Page, axis_fit: AxisFit) -> bool:
     """Whether the network takes its numbers for an axis's labels."""
-    texts = [stop.text for stop in ruler.stops if stop.text and stop.value is not None]
-    return fmean(1 if text.id == HINTED else label_odds(page, text, ruler.horizontal) for text in texts) > AXIS_ODDS
+    texts = [tick.text for tick in axis_fit.ticks if tick.text and tick.value is not None]
+    return (
+        fmean(1 if text.id == HINTED else label_probability(page, text, axis_fit.horizontal) for text in texts)
+        > AXIS_PROBABILITY
+    )
 
 
-def _is_axis(page: Page, ruler: Ruler, row: Row | None, frame: Box) -> bool:
+def _is_axis(page: Page, axis_fit: AxisFit, row: Row | None, frame: Box) -> bool:
     """A few numbers among other labels are no scale, and nor are printed values that happen to be in step."""
-    texts = [stop.text for stop in ruler.stops if stop.text and stop.value is not None]
-    evident = (ruler.ticked and len(texts) > 2) or (row is None and len(texts) > 3)
-    ticked = evident and not ruler.strained and fmean(page.odds(t, "value") for t in texts) < 0.7
-    if not (_is_labelled(page, ruler) or ticked) or overlap(ruler.reach, span(frame, ruler.horizontal)) <= 0:
+    texts = [tick.text for tick in axis_fit.ticks if tick.text and tick.value is not None]
+    evident = (axis_fit.ticked and len(texts) > 2) or (row is None and len(texts) > 3)
+    ticked = evident and not axis_fit.strained and fmean(page.probability(t, "value") for t in texts) < 0.7
+    if not (_is_labelled(page, axis_fit) or ticked) or overlap(axis_fit.reach, span(frame, axis_fit.horizontal)) <= 0:
         return False
     return not row or not any(text in row.texts for text in texts) or len(texts) >= min(0.5 * len(row.texts), 4)
 
 
-def _one_a_side(rulers: Sequence[Ruler], frame: Box) -> list[Ruler]:
+def _one_a_side(axis_fits: Sequence[AxisFit], frame: Box) -> list[AxisFit]:
     """The likeliest, and one on the other side of the plot unless that only repeats it."""
 
-    def is_after(ruler: Ruler) -> bool:
-        return middle(ruler.gutter, not ruler.horizontal) > middle(frame, not ruler.horizontal)
+    def is_after(axis_fit: AxisFit) -> bool:
+        return middle(axis_fit.gutter, not axis_fit.horizontal) > middle(frame, not axis_fit.horizontal)
 
-    first = rulers[:1]
-    for other in rulers[1:]:
-        same = all(abs(first[0].line.pixel(s.value) - s.at) < 3 for s in other.stops if s.value is not None)
-        plain = other.origin == "user" or sum(stop.value is not None for stop in other.stops) > 2 * (1 + other.strained)
+    first = axis_fits[:1]
+    for other in axis_fits[1:]:
+        same = all(abs(first[0].line.pixel(s.value) - s.at) < 3 for s in other.ticks if s.value is not None)
+        plain = other.origin == "user" or sum(tick.value is not None for tick in other.ticks) > 2 * (1 + other.strained)
         if is_after(other) != is_after(first[0]) and plain and not same:
             return [*first, other]
     return list(first)
@@ -192,41 +197,41 @@ def _markers_along(page: Page, frame: Box, row: Row) -> Array:
     return np.asarray(places[within | (alike & (not stacked))])
 
 
-def _holding(frame: Box, rulers: Sequence[Ruler]) -> Box:
+def _holding(frame: Box, axis_fits: Sequence[AxisFit]) -> Box:
     """The frame, with each side moved on to a tick that is near it or beyond it."""
     edges = list(frame)
-    for ruler in rulers:
-        low, high = (0, 2) if ruler.horizontal else (1, 3)
-        near = 0.4 * ruler.size + 2
-        edges[low] = ruler.reach[0] if ruler.reach[0] < edges[low] + near else edges[low]
-        edges[high] = ruler.reach[1] if ruler.reach[1] > edges[high] - near else edges[high]
+    for axis_fit in axis_fits:
+        low, high = (0, 2) if axis_fit.horizontal else (1, 3)
+        near = 0.4 * axis_fit.size + 2
+        edges[low] = axis_fit.reach[0] if axis_fit.reach[0] < edges[low] + near else edges[low]
+        edges[high] = axis_fit.reach[1] if axis_fit.reach[1] > edges[high] - near else edges[high]
     return edges[0], edges[1], edges[2], edges[3]
 
 
-def _is_on(ruler: Ruler, hint: AxisHint, page: Page) -> bool:
-    after = middle(ruler.gutter, not ruler.horizontal) > page.window.shape[not ruler.horizontal] / 2
-    return ruler.origin == "picture" and after == (hint.side in ("right", "bottom"))
+def _is_on(axis_fit: AxisFit, hint: AxisHint, page: Page) -> bool:
+    after = middle(axis_fit.gutter, not axis_fit.horizontal) > page.window.shape[not axis_fit.horizontal] / 2
+    return axis_fit.origin == "picture" and after == (hint.side in ("right", "bottom"))
 
 
-def _ruler(page: Page, hint: AxisHint, old: Ruler | None) -> Ruler:
+def _axis_fit(page: Page, hint: AxisHint, old: AxisFit | None) -> AxisFit:
     horizontal = hint.side in ("top", "bottom")
-    ticks = sorted(hint.ticks, key=lambda tick: tick.at)
+    given = sorted(hint.ticks, key=lambda tick: tick.at)
     log = hint.scale == "log" or (
-        hint.scale is None and old is not None and old.line.log and min(t.number for t in ticks) > 0
+        hint.scale is None and old is not None and old.line.log and min(t.number for t in given) > 0
     )
-    line = fit_line([tick.number for tick in ticks], [tick.at for tick in ticks], log)
+    line = fit_line([tick.number for tick in given], [tick.at for tick in given], log)
     assert line
-    strays = [line.pixel(tick.number) - tick.at for tick in ticks]
+    strays = [line.pixel(tick.number) - tick.at for tick in given]
     uneven = max(map(abs, strays)) > EVEN_PX
-    stops = tuple(Stop(tick.at if uneven else line.pixel(tick.number), tick.number, None) for tick in ticks)
-    gutter = old.gutter if old else _edge(page, hint, (ticks[0].at, ticks[-1].at))
+    ticks = tuple(FittedTick(tick.at if uneven else line.pixel(tick.number), tick.number, None) for tick in given)
+    gutter = old.gutter if old else _edge(page, hint, (given[0].at, given[-1].at))
     residual = 0.0 if uneven else math.sqrt(sum(stray**2 for stray in strays) / len(strays))
-    dated = isinstance(ticks[0].value, str)
+    dated = isinstance(given[0].value, str)
     extent = old.reach if old else None
-    return Ruler(
+    return AxisFit(
         horizontal,
         line,
-        stops,
+        ticks,
         gutter,
         page.type_size,
         GIVEN_SCORE,

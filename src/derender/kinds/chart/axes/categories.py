@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from derender.kinds.chart.axes.rulers import anchors_of, flush_anchors
+from derender.kinds.chart.axes.axis_fits import anchors_of, flush_anchors
 from derender.kinds.chart.axes.ticks import find_ticks
 from derender.kinds.chart.detect.layout import Row, cut_at, foot_of
 from derender.kinds.chart.detect.signs import is_sign
@@ -240,6 +240,6 @@ def row_beside(page: Page, texts: Sequence[Text], places: Sequence[float], edge:
     if nearest is None or abs(nearest.box[side] - edge) > 2.5 * size:
         return None
     members = [text for text in level if abs(text.box[side] - nearest.box[side]) < 0.8 * size]
-    if len(members) < 2 and page.odds(nearest, "axis_title") > 0.8:
+    if len(members) < 2 and page.probability(nearest, "axis_title") > 0.8:
         return None
     return Row(horizontal, tuple(sorted(members, key=lambda text: foot_of(text, horizontal))))

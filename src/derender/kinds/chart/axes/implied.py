@@ -7,7 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
-from derender.kinds.chart.axes.rulers import Ruler, Stop
+from derender.kinds.chart.axes.axis_fits import AxisFit, FittedTick
 from derender.kinds.chart.axes.scales import Line, fit_line
 from derender.kinds.chart.marks.model import Mark, Marks, along
 from derender.kinds.chart.numbers import Number, parse
@@ -24,7 +24,7 @@ MOST_SEEDS = 12
 Witnessed = tuple[float, list[Number]]  # a bar's length or a point's pixel, and the numbers that are near it
 
 
-def implied_ruler(page: Page, marks: Marks, frame: Box) -> Ruler | None:
+def implied_axis_fit(page: Page, marks: Marks, frame: Box) -> AxisFit | None:
     upright, size = marks.upright, page.type_size
     numbers = [(text, found[0]) for text in page.having("value", least=0.05) if (found := parse(text.text))]
     bars = [mark for trace in marks.data if trace.sort == "bar" for mark in trace.marks]
@@ -33,11 +33,11 @@ def implied_ruler(page: Page, marks: Marks, frame: Box) -> Ruler | None:
     line, agreed = _through_zero(pairs, bars, upright) if bars else _free(pairs)
     if line is None or len(agreed) < max(2 if bars else 3, LEAST_AGREED * len(pairs), 0.3 * len(bars)):
         return None
-    stops = tuple(Stop(at, line.value(at), None) for at in span(frame, not upright))
+    ticks = tuple(FittedTick(at, line.value(at), None) for at in span(frame, not upright))
     x0, y0, x1, y1 = frame
     gutter = (x0 - 2, y0, x0 - 1, y1) if upright else (x0, y1 + 1, x1, y1 + 2)
     unit = next((number.unit for _, number in agreed if number.unit), "")
-    return Ruler(not upright, line, stops, gutter, size, len(agreed), unit, drawn=False)
+    return AxisFit(not upright, line, ticks, gutter, size, len(agreed), unit, drawn=False)
 
 
 def _witnessed(mark: Mark, numbers: Sequence[tuple[Text, Number]], upright: bool, size: float) -> Witnessed:
@@ -91,11 +91,11 @@ def _free(pairs: Sequence[Witnessed]) -> tuple[Line | None, list[tuple[float, Nu
     return fit_line([number.value for _, number in agreed], [at for at, _ in agreed], False), agreed
 
 
-def relative_ruler(frame: Box, horizontal: bool, size: float) -> Ruler:
+def relative_axis_fit(frame: Box, horizontal: bool, size: float) -> AxisFit:
     """For an axis with no numbers: per cent of the plot, from its left or from its bottom."""
     low, high = span(frame, horizontal)
     line = Line(False, low if horizontal else high, (high - low) / (100 if horizontal else -100))
     x0, y0, x1, y1 = frame
     gutter = (x0, y1, x1, y1 + 1) if horizontal else (x0 - 1, y0, x0, y1)
-    stops = tuple(Stop(at, line.value(at), None) for at in (low, high))
-    return Ruler(horizontal, line, stops, gutter, size, 0, "% of the plot", drawn=False)
+    ticks = tuple(FittedTick(at, line.value(at), None) for at in (low, high))
+    return AxisFit(horizontal, line, ticks, gutter, size, 0, "% of the plot", drawn=False)

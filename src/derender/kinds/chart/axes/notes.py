@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from derender.kinds.chart.axes.rulers import Ruler
+from derender.kinds.chart.axes.axis_fits import AxisFit
 from derender.kinds.chart.numbers import factor_in, parse_factor
 from derender.kinds.chart.page import Page
 from derender.scene.base import Box
@@ -66,26 +66,26 @@ def chart_title(page: Page, texts: Sequence[Text], frame: Box) -> list[Text]:
         for t in above
         if t.bold == first.bold and math.dist(t.color, first.color) < 50 and t.height > 0.78 * first.height
     ]
-    return _paragraph(first, [text for text in alike if page.odds(text, "title", "note") > 0.5])
+    return _paragraph(first, [text for text in alike if page.probability(text, "title", "note") > 0.5])
 
 
-def find_factor(ruler: Ruler, frame: Box, texts: Sequence[Text]) -> tuple[Text, float, float] | None:
+def find_factor(axis_fit: AxisFit, frame: Box, texts: Sequence[Text]) -> tuple[Text, float, float] | None:
     """The note at an axis's far end, with its factor and offset."""
-    size = ruler.size
-    after = middle(ruler.gutter, not ruler.horizontal) > middle(frame, not ruler.horizontal)
+    size = axis_fit.size
+    after = middle(axis_fit.gutter, not axis_fit.horizontal) > middle(frame, not axis_fit.horizontal)
     end = (
-        complex(frame[2], ruler.gutter[3 if after else 1])
-        if ruler.horizontal
+        complex(frame[2], axis_fit.gutter[3 if after else 1])
+        if axis_fit.horizontal
         else complex(frame[2 if after else 0], frame[1])
     )
     # The frame's corner is only a guess where no spine shows it, but it lies beyond the last tick.
-    last = complex(ruler.reach[1], end.imag) if ruler.horizontal else complex(end.real, ruler.reach[0])
+    last = complex(axis_fit.reach[1], end.imag) if axis_fit.horizontal else complex(end.real, axis_fit.reach[0])
     way = bounds([(at.real, at.imag, at.real, at.imag) for at in (end, last)])
     near = sorted(
         (t for t in texts if gap_between(t.box, way) <= FACTOR_REACH * size), key=lambda t: gap_to(t.box, end)
     )
     for text in near:
         for form in (text.text, *text.alternatives):
-            if found := factor_in(form) if not ruler.line.log else parse_factor(form):
+            if found := factor_in(form) if not axis_fit.line.log else parse_factor(form):
                 return text, *found
     return None

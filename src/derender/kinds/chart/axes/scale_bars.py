@@ -10,8 +10,8 @@ from itertools import product
 import cv2
 import numpy as np
 
+from derender.kinds.chart.axes.axis_fits import AxisFit, FittedTick
 from derender.kinds.chart.axes.calibrate import Axes
-from derender.kinds.chart.axes.rulers import Ruler, Stop
 from derender.kinds.chart.axes.scales import Line
 from derender.kinds.chart.marks.model import Marks, along
 from derender.kinds.chart.numbers import parse_quantity
@@ -27,7 +27,7 @@ REACH, APART = 1.3, 3.0  # text heights from a bar to its label, and to the othe
 
 def scale_bar_axes(page: Page) -> Axes | None:
     """From a level bar that is labelled with a time, and an upright one beside it that is labelled in another unit."""
-    pairs = product(_rulers(page, True), _rulers(page, False))
+    pairs = product(_axis_fits(page, True), _axis_fits(page, False))
     close = [(x, y) for x, y in pairs if x.bar and y.bar and gap_between(x.bar, y.bar) < APART * page.type_size]
     _, windows, areas = components(page.maps.mask("line", 0.4))
     if len(close) != 1 or not windows:
@@ -43,18 +43,20 @@ def scale_bar_axes(page: Page) -> Axes | None:
 def from_first_point(axes: Axes, marks: Marks) -> Axes:
     """A scale bar gives no origin, so that is put where the first series starts."""
 
-    def shifted(ruler: Ruler) -> Ruler:
-        line = replace(ruler.line, start=along(marks.data[0].marks[0].at, ruler.horizontal))
-        return replace(ruler, line=line, stops=tuple(replace(one, value=line.value(one.at)) for one in ruler.stops))
+    def shifted(axis_fit: AxisFit) -> AxisFit:
+        line = replace(axis_fit.line, start=along(marks.data[0].marks[0].at, axis_fit.horizontal))
+        return replace(
+            axis_fit, line=line, ticks=tuple(replace(one, value=line.value(one.at)) for one in axis_fit.ticks)
+        )
 
     return (
-        replace(axes, rulers={way: list(map(shifted, some)) for way, some in axes.rulers.items()})
+        replace(axes, axis_fits={way: list(map(shifted, some)) for way, some in axes.axis_fits.items()})
         if marks.data
         else axes
     )
 
 
-def _rulers(page: Page, horizontal: bool) -> Iterator[Ruler]:
+def _axis_fits(page: Page, horizontal: bool) -> Iterator[AxisFit]:
     size = page.type_size
     labels = [(text, found) for text in page.texts if (found := parse_quantity(text.text)) and found[0] > 0]
     labels = [(text, found) for text, found in labels if bool(_TIME.fullmatch(found[1])) == horizontal]
@@ -69,13 +71,13 @@ def _rulers(page: Page, horizontal: bool) -> Iterator[Ruler]:
         if bar := min(near, key=lambda box: gap_between(box, text.box), default=None):
             (start, end), doubt = _ends(page, bar, horizontal)
             line = Line(False, start, (end - start) / value * (1 if horizontal else -1))
-            stops = tuple(Stop(at, line.value(at), None) for at in (start, end))
+            ticks = tuple(FittedTick(at, line.value(at), None) for at in (start, end))
             # An error in its length grows with every value, to a picture's width.
             precision = doubt * page.window.shape[horizontal] / (end - start) / 2
-            yield Ruler(
+            yield AxisFit(
                 horizontal,
                 line,
-                stops,
+                ticks,
                 text.box,
                 size,
                 1,
@@ -89,7 +91,7 @@ def _rulers(page: Page, horizontal: bool) -> Iterator[Ruler]:
 
 def _strokes(page: Page, horizontal: bool) -> list[Box]:
     """The thin, straight ones that run one way."""
-    inked = (distance(page.pixels, page.ground) > 8 * page.faintest) & ~page.lettering
+    inked = (distance(page.pixels, page.background) > 8 * page.faintest) & ~page.lettering
     length = round(1.2 * page.type_size) | 1
     kernel = np.ones((1, length) if horizontal else (length, 1), np.uint8)
     _, windows, _ = components(cv2.morphologyEx(inked.view(np.uint8), cv2.MORPH_OPEN, kernel).view(bool))

@@ -33,7 +33,7 @@ def find_ticks(
     """
     wanted = np.array(places)
     pitch = float(np.abs(np.diff(wanted)).min()) if len(wanted) > 1 else 4 * size
-    best, most, seen = None, 0.0, _tick_odds(page, gutter, horizontal, size)
+    best, most, seen = None, 0.0, _tick_probability(page, gutter, horizontal, size)
     places_seen = np.arange(len(seen)) + 0.5
     labelled = float(np.interp(wanted, places_seen, seen).mean())
     for found, short in _candidates(page, wanted, gutter, horizontal, size):
@@ -59,11 +59,11 @@ def find_ticks(
     return best
 
 
-def _tick_odds(page: Page, gutter: Box, horizontal: bool, size: float) -> Array:
+def _tick_probability(page: Page, gutter: Box, horizontal: bool, size: float) -> Array:
     """For each pixel along an axis, the network's probability of a tick there, near the labels."""
-    odds = page.maps.image("x_tick").T if horizontal else page.maps.image("y_tick")
+    probability = page.maps.image("x_tick").T if horizontal else page.maps.image("y_tick")
     low, high = span(gutter, not horizontal)
-    near = odds[:, max(0, int(low - TICK_REACH * size)) : int(high + TICK_REACH * size) + 1]
+    near = probability[:, max(0, int(low - TICK_REACH * size)) : int(high + TICK_REACH * size) + 1]
     return np.asarray(near.max(axis=1, initial=0) / 255)
 
 
@@ -138,7 +138,7 @@ def find_root(page: Page, zero: float, gutter: Box, horizontal: bool, size: floa
     """The edge near an axis's zero at which bars start, or `zero` if there is none."""
     pixels = page.pixels.swapaxes(0, 1) if horizontal else page.pixels
     start = max(0, round(zero - 0.8 * size))
-    inked = distance(pixels[start : max(0, round(zero + 0.8 * size)) + 1], page.ground) > 3 * page.faintest
+    inked = distance(pixels[start : max(0, round(zero + 0.8 * size)) + 1], page.background) > 3 * page.faintest
     inked[:, slice(*(max(0, int(edge)) for edge in span(gutter, not horizontal)))] = False
     steps = np.abs(np.diff(inked.sum(axis=1)))
     solid = len(steps) > 2 and abs(int(inked[0].sum()) - int(inked[-1].sum())) > 5 * size and steps.max() > 5 * size

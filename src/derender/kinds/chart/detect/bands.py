@@ -73,9 +73,9 @@ def _goes_on(maps: Maps, line: LineBox, places: Array, other: LineBox, more: Arr
     if abs(line.angle - other.angle) > 20 and (other.length > LONG * line.em or not line.angle % 90):
         return False
     roles = [ATTRIBUTES["text_role"].index(one) for one in (("x_label", "value") if not line.angle else ("y_label",))]
-    odds = maps.attribute("text_role", np.r_[places, more][::3])[:, roles].mean(axis=0)
+    probability = maps.attribute("text_role", np.r_[places, more][::3])[:, roles].mean(axis=0)
     digit = abs(line.angle) == 90 and other.length < 1.1 * line.em  # a decimal point parts it from the rest
-    if gap > (0.1 if odds.argmax() else -0.15) and odds.sum() > 0.4 and not digit:
+    if gap > (0.1 if probability.argmax() else -0.15) and probability.sum() > 0.4 and not digit:
         return False
     return bool(
         maps.at("key", np.array([line.centre + np.sign(step.real) * (line.length / 2 + 0.2 * line.em)]))[0] < 0.1
@@ -88,8 +88,8 @@ def _whole(maps: Maps, box: LineBox, others: Sequence[LineBox]) -> LineBox:
     gains = []
     for sign in (-1, 1):
         places = box.centre + sign * way * (box.length / 2 + steps)
-        odds = maps.at("text", places)
-        gain = float(steps[np.argmin((odds > TRAILING) & (odds > maps.at("key", places)))])
+        probability = maps.at("text", places)
+        gain = float(steps[np.argmin((probability > TRAILING) & (probability > maps.at("key", places)))])
         end = box.centre + sign * way * (box.length / 2 + gain)
         free = gain > 0.4 * box.em and not any(one is not box and _holds(one, end) for one in others)
         gains.append(gain * free)
@@ -155,15 +155,15 @@ def _bands(maps: Maps, mask: Array, level: float) -> Iterator[tuple[LineBox, Arr
 
 def _angle(maps: Maps, places: Array, some: Array) -> float:
     """The network says which way a line reads, and a long line's own axis says exactly how it lies."""
-    odds = maps.attribute("turn", some).mean(axis=0)
+    probability = maps.attribute("turn", some).mean(axis=0)
     spread = ((places - places.mean()) ** 2).sum()
     long = abs(spread) > 0.8 * (np.abs(places - places.mean()) ** 2).sum() and len(places) > 12
     if not long:
-        return float(TURNS[int(odds.argmax())])
+        return float(TURNS[int(probability.argmax())])
     axis = math.degrees(cmath.phase(spread)) / 2
     if abs(axis) > 80:
-        return 90.0 if odds[TURNS.index(90)] > 2 * odds[TURNS.index(-90)] else -90.0
-    if abs(axis) < (16 if len(places) < 3 * SPECK_CELLS and odds[TURNS.index(0)] > 0.8 else 8):
+        return 90.0 if probability[TURNS.index(90)] > 2 * probability[TURNS.index(-90)] else -90.0
+    if abs(axis) < (16 if len(places) < 3 * SPECK_CELLS and probability[TURNS.index(0)] > 0.8 else 8):
         return 0.0
     return float(15 * round(axis / 15)) if abs((axis + 7.5) % 15 - 7.5) < 2.5 else round(axis, 1)
 

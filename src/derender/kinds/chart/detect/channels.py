@@ -55,19 +55,19 @@ def as_input(pixels: Array, multiple: int = 1) -> Array:
     return as_contrast(pixels, page, multiple)
 
 
-def contrast_unit(ground: Array) -> np.float32:
+def contrast_unit(background: Array) -> np.float32:
     """The RGB levels of a contrast of 1."""
-    return np.float32(-128 if ground.mean() > 90 else 128)
+    return np.float32(-128 if background.mean() > 90 else 128)
 
 
-def as_contrast(pixels: Array, ground: Array, multiple: int = 1) -> Array:
+def as_contrast(pixels: Array, background: Array, multiple: int = 1) -> Array:
     """(H, W, 3) to (3, H, W) float32, in which paper is 0 and ink is positive, on light and dark pages alike.
 
     It is padded with paper to a `multiple` of rows and columns.
     """
     rows, columns = pixels.shape[:2]
     planes = np.zeros((3, rows + -rows % multiple, columns + -columns % multiple), np.float32)
-    for plane, channel, level in zip(planes, cv2.split(pixels), ground.astype(np.float32), strict=True):
+    for plane, channel, level in zip(planes, cv2.split(pixels), background.astype(np.float32), strict=True):
         np.subtract(channel, level, out=plane[:rows, :columns])
-    planes *= 1 / contrast_unit(ground)
+    planes *= 1 / contrast_unit(background)
     return planes

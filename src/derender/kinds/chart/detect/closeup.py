@@ -53,11 +53,11 @@ def zoom_for(size: float, window: Window) -> float:
     return min(MARKER_PX / size, MOST_ZOOM, math.sqrt(MOST_AREA / math.prod(window.shape)))
 
 
-def look_closely(pixels: Array, window: Window, zoom: float, ground: Array) -> list[Sighting]:
+def look_closely(pixels: Array, window: Window, zoom: float, background: Array) -> list[Sighting]:
     """The markers in a part of a picture, the plainest first."""
     small = scaled(pixels[window.slices], max(zoom, 1 / min(window.shape)))
     rows, columns = small.shape[:2]
-    batch = as_contrast(small, ground, SIDE_MULTIPLE)[None]
+    batch = as_contrast(small, background, SIDE_MULTIPLE)[None]
     logs, attributes = (output[0] for output in run_network(quantised(WEIGHTS), batch))
     places, masses, spreads = units_of(np.exp(logs[0, :rows, :columns].clip(-20, 1)))
     if not len(places):
@@ -70,15 +70,15 @@ def look_closely(pixels: Array, window: Window, zoom: float, ground: Array) -> l
     stroked = np.maximum(hollows, shapes[:, STROKED].sum(axis=1))
     inks = _inks(batch[0], places, sizes, stroked, said[:, INK])
     return [
-        Sighting(window.origin + at / zoom, mass, doubt / zoom, size / zoom, odds, hollow, ink)
-        for at, mass, doubt, size, odds, hollow, ink in zip(
+        Sighting(window.origin + at / zoom, mass, doubt / zoom, size / zoom, probability, hollow, ink)
+        for at, mass, doubt, size, probability, hollow, ink in zip(
             places.tolist(),
             masses.tolist(),
             np.sqrt(np.maximum(spreads**2 - SPREAD_PX**2, 0)).tolist(),
             sizes.tolist(),
             shapes,
             hollows.tolist(),
-            (ground + contrast_unit(ground) * inks).clip(0, 255).astype(np.float32),
+            (background + contrast_unit(background) * inks).clip(0, 255).astype(np.float32),
             strict=True,
         )
     ]

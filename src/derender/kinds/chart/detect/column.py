@@ -54,7 +54,7 @@ class Column:
     reach: float  # the length of the axis
     em: float  # the size of the print
 
-    def strip(self, pixels: Array, ground: Array) -> Array:
+    def strip(self, pixels: Array, background: Array) -> Array:
         """(3, ROWS, COLUMNS) contrast, from `low` to `high`."""
         upright = not self.way.real
         image, at = (pixels, self.at) if upright else (pixels.swapaxes(0, 1), complex(self.at.imag, self.at.real))
@@ -63,7 +63,7 @@ class Column:
         rows, along = _means(at.imag + (self.way.real + self.way.imag) * self.reach * ROW_EDGES, len(image))
         if not (along.size and across.size):
             return np.zeros((3, ROWS, COLUMNS), np.float32)
-        return np.asarray(along @ (as_contrast(image[rows, columns], ground) @ across.T))
+        return np.asarray(along @ (as_contrast(image[rows, columns], background) @ across.T))
 
 
 def _means(edges: Array, length: int) -> tuple[slice, Array]:
@@ -79,15 +79,15 @@ def _means(edges: Array, length: int) -> tuple[slice, Array]:
 class Estimate(NamedTuple):
     at: complex
     present: float  # the probability that the mark has this part
-    odds: float  # that it then lies near `at`
+    probability: float  # that it then lies near `at`
     doubt: float  # its standard deviation about there, in pixels
 
 
-def look_along(pixels: Array, ground: Array, columns: Sequence[Column]) -> list[dict[Part, Estimate]]:
+def look_along(pixels: Array, background: Array, columns: Sequence[Column]) -> list[dict[Part, Estimate]]:
     found = []
     for first in range(0, len(columns), BATCH):
         some = columns[first : first + BATCH]
-        logits = run_network(WEIGHTS, np.stack([one.strip(pixels, ground) for one in some]))[0]
+        logits = run_network(WEIGHTS, np.stack([one.strip(pixels, background) for one in some]))[0]
         found += [
             {part: _estimate(column, own[CHANNELS.index((column.sort, part))]) for part in PARTS[column.sort]}
             for column, own in zip(some, logits, strict=True)
@@ -96,11 +96,13 @@ def look_along(pixels: Array, ground: Array, columns: Sequence[Column]) -> list[
 
 
 def _estimate(column: Column, logits: Array) -> Estimate:
-    odds = np.exp(np.maximum(logits - logits.max(), -50.0))
-    rows = odds[:ROWS] / odds[:ROWS].sum()
+    probability = np.exp(np.maximum(logits - logits.max(), -50.0))
+    rows = probability[:ROWS] / probability[:ROWS].sum()
     peak = int(np.convolve(rows, (1, 2, 1), "same").argmax())
     near = slice(max(peak - NEAR_ROWS, 0), peak + NEAR_ROWS + 1)
     offsets = column.reach * (ROW_EDGES[1:] + ROW_EDGES[:-1])[near] / 2
     offset = float(np.average(offsets, weights=rows[near]))
     doubt = math.sqrt(np.average((offsets - offset) ** 2, weights=rows[near]))
-    return Estimate(column.at + column.way * offset, float(1 - odds[-1] / odds.sum()), float(rows[near].sum()), doubt)
+    return Estimate(
+        column.at + column.way * offset, float(1 - probability[-1] / probability.sum()), float(rows[near].sum()), doubt
+    )

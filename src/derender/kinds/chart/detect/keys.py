@@ -29,8 +29,10 @@ def find_keys(pixels: Array, maps: Maps) -> list[Window]:
         if min(near.shape) < 4 or window.shape[0] > 4:  # a colour bar is tall
             continue
         places = np.arange(near.x0, near.x1) + 0.5 + 1j * y
-        odds = maps.at("key", places)
-        keyed = np.flatnonzero((odds > KEY_EDGE * odds.max()) & (odds > 0.5 * maps.at("text", places)))
+        probability = maps.at("key", places)
+        keyed = np.flatnonzero(
+            (probability > KEY_EDGE * probability.max()) & (probability > 0.5 * maps.at("text", places))
+        )
         if len(keyed):
             patch = pixels[near.slices]
             inks = distance(patch, commonest(patch.reshape(-1, 3)))[len(patch) // 4 : -(len(patch) // 4)].max(axis=0)
@@ -47,8 +49,8 @@ def _is_letter(pixels: Array, maps: Maps, key: Window) -> bool:
     after = Window(key.x1, key.y0, key.x1 + 2 * key.shape[0], key.y1).within(frame_of(pixels))
     if key.shape[1] > 0.75 * key.shape[0] or not after.shape[1] or maps.at("text", np.array([centre(key)]))[0] < 0.15:
         return False
-    ground = commonest(pixels[after.slices].reshape(-1, 3))
-    own, others = (pixels[one.slices] - ground for one in (key, after))
+    background = commonest(pixels[after.slices].reshape(-1, 3))
+    own, others = (pixels[one.slices] - background for one in (key, after))
     inks = [one.reshape(-1, 3)[np.linalg.norm(one, axis=2).argmax()] for one in (own, others)]
     inked = np.linalg.norm(own, axis=2) > 0.2 * np.linalg.norm(inks[0])
     return bool(np.ptp(inks[0] - inks[1]) < 30 and inked[inked.any(axis=1)].mean() < 0.85)

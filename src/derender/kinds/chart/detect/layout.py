@@ -62,17 +62,17 @@ def foot_of(text: Text, horizontal: bool) -> float:
     return middle(text.box, horizontal)
 
 
-def label_odds(page: Page, text: Text, horizontal: bool) -> float:
+def label_probability(page: Page, text: Text, horizontal: bool) -> float:
     """That a text is a label of an axis. Under a plot, a tick close by says so too."""
     if not horizontal:
-        return page.odds(text, "y_label")
+        return page.probability(text, "y_label")
     above = (
         foot_of(text, True)
         + page.type_size * (np.array([[-0.3], [0], [0.3]]) - 1j * np.linspace(0.2, 2, 10))
         + 1j * text.box[1]
     )
-    ticked = float(page.maps.at("x_tick", above).max()) * (1 - page.odds(text, "y_label", "value", "axis_title"))
-    return min(1.0, page.odds(text, "x_label") + 0.5 * page.odds(text, "group") + 0.6 * ticked)
+    ticked = float(page.maps.at("x_tick", above).max()) * (1 - page.probability(text, "y_label", "value", "axis_title"))
+    return min(1.0, page.probability(text, "x_label") + 0.5 * page.probability(text, "group") + 0.6 * ticked)
 
 
 def detect_layout(page: Page) -> Layout:
@@ -95,9 +95,8 @@ def _frames(page: Page) -> list[Box]:
         if (grid[whole.slices] > 0.25).mean() < 0.9:
             grid[whole.slices] = np.maximum(grid[whole.slices], 0.6)
     labels, windows, areas = components(grid > 0.25, 4)
-    if len(windows) > 1 and np.count_nonzero(maps.at("bar", middles) > 0.5) > 0.75 * np.count_nonzero(
-        grid > 0.5
-    ):  # nothing but bars joins them
+    # Nothing but bars joins them.
+    if len(windows) > 1 and np.count_nonzero(maps.at("bar", middles) > 0.5) > 0.75 * np.count_nonzero(grid > 0.5):
         whole = reduce(
             Window.joined, [one for one, size in zip(windows, areas, strict=True) if size > 0.2 * areas.max()]
         )
@@ -156,7 +155,7 @@ def beside(text: Text, frame: Box, horizontal: bool, size: float) -> bool:
 def _row(page: Page, texts: Sequence[Text], frame: Box, horizontal: bool) -> Row | None:
     size = page.type_size
     texts = [text for text in texts if beside(text, frame, horizontal, size)]
-    likely = [text for text in texts if label_odds(page, text, horizontal) > LIKELY]
+    likely = [text for text in texts if label_probability(page, text, horizontal) > LIKELY]
     sides: list[list[Text]] = [[], []]
     for text in likely:
         sides[middle(text.box, not horizontal) > middle(frame, not horizontal)].append(text)
@@ -171,13 +170,16 @@ def _row(page: Page, texts: Sequence[Text], frame: Box, horizontal: bool) -> Row
     gutter = span(bounds(text.box for text in seeds), not horizontal)
 
     def is_in_line(text: Text) -> bool:
-        odds = 1.0 if text.id == HINTED else label_odds(page, text, horizontal)
-        if odds > LIKELY and gutter[0] - 0.3 * size <= middle(text.box, not horizontal) <= gutter[1] + 0.3 * size:
+        probability = 1.0 if text.id == HINTED else label_probability(page, text, horizontal)
+        if (
+            probability > LIKELY
+            and gutter[0] - 0.3 * size <= middle(text.box, not horizontal) <= gutter[1] + 0.3 * size
+        ):
             return True
-        if odds > LIKELY and horizontal and text.angle % 90 and overlap(gutter, span(text.box, False)) > 0:
+        if probability > LIKELY and horizontal and text.angle % 90 and overlap(gutter, span(text.box, False)) > 0:
             return True
         alike = 0.6 * height < text.height < 1.6 * height and abs(text.angle - seeds[0].angle) < 20
-        return odds > POSSIBLE and alike and abs(text.box[edge] - at) < 0.6 * size
+        return probability > POSSIBLE and alike and abs(text.box[edge] - at) < 0.6 * size
 
     members = [text for text in texts if is_in_line(text)]
     members = [text for text in members if not is_note_among(text, members)]
@@ -223,17 +225,20 @@ def _further_lines(page: Page, firsts: Sequence[Text], texts: Sequence[Text]) ->
 
     feet = sorted(text.center[0] for text in firsts if text.box[1] < min(one.box[3] for one in firsts))
     for text in sorted(texts, key=lambda text: text.center[1]):
-        if not is_under(text) or page.odds(text, "name") > 0.6:
+        if not is_under(text) or page.probability(text, "name") > 0.6:
             continue
         company = any(
             one is not text and abs(one.center[1] - text.center[1]) < 0.5 * size and is_under(one) for one in texts
         )
         centred = abs(text.center[0] - middle(bounds(one.box for one in firsts), True)) < 0.5 * size and len(firsts) > 1
-        labelled, other = page.odds(text, "x_label"), page.odds(text, "axis_title", "group", "note") + 1e-6
+        labelled, other = (
+            page.probability(text, "x_label"),
+            page.probability(text, "axis_title", "group", "note") + 1e-6,
+        )
         wrapped = any(is_wrapped(line, text) for line in lines)
         apart = text.box[1] - max(line.box[3] for line in lines) > 0.9 * size
         least = (0.15 if wrapped else np.inf if apart else 20) if centred else 0.5
-        if (company and page.odds(text, "note", "value") < 0.6) or labelled > least * other or continues(text):
+        if (company and page.probability(text, "note", "value") < 0.6) or labelled > least * other or continues(text):
             lines.append(text)
             found.append(text)
     return found
@@ -257,15 +262,19 @@ def with_labels_parted(page: Page) -> Page:
         # Thousands are grouped by spaces too, but steps of a scale are not all of the same few digits.
         steps = len(words) > 2 and all(map(str.isdecimal, words)) and np.ptp(np.diff(list(map(float, words)))) == 0
         numbers = len(words) > 1 and all(map(parse, words)) and (not parse(text.text) or "," in words[0] or steps)
-        odds = page.odds(text, "y_label", "axis_title") if text.angle else page.odds(text, "x_label", "value")
+        probability = (
+            page.probability(text, "y_label", "axis_title")
+            if text.angle
+            else page.probability(text, "x_label", "value")
+        )
         if text.angle % 90 or len(text.characters) != len(text.text):
             texts.append(text)
         elif parse_interval(text.text) and (cuts := [one.end() for one in _WEIGHT.finditer(text.text)]):
             texts += cut_text(text, cuts)
-        elif numbers and odds > 0.3:
+        elif numbers and probability > 0.3:
             texts += cut_text(text, [match.end() for match in re.finditer(" +(?!000| )", text.text)])
         else:
-            texts += cut_at(text, near) if page.odds(text, "x_label") > 0.5 and " " in text.text else [text]
+            texts += cut_at(text, near) if page.probability(text, "x_label") > 0.5 and " " in text.text else [text]
     return replace(page, texts=tuple(texts))
 
 

@@ -14,7 +14,7 @@ from derender.kinds.chart.detect.samples import (
     SIBLING_REACH,
     Sample,
     find_sample,
-    name_odds,
+    name_probability,
 )
 from derender.kinds.chart.looks import Look, Symbol, look_of, symbol_of
 from derender.kinds.chart.numbers import is_bare_number, parse
@@ -61,12 +61,16 @@ class Entry:
 def find_legend(page: Page) -> list[Entry]:
     """In reading order."""
     names = [
-        text for text in page.texts if abs(text.angle) < 5 and _NAME.match(text.text) and name_odds(page, text) > 0.03
+        text
+        for text in page.texts
+        if abs(text.angle) < 5 and _NAME.match(text.text) and name_probability(page, text) > 0.03
     ]
     # A sample stands before its name, or in some programs after each.
     options = [(_keys(page, [one for text in names if (one := find_sample(page, text, way))]), way) for way in (-1, 1)]
     options[1] = options[1] if all(_is_near_plot(page, key) for key in options[1][0][:1]) else ([], 1)
-    keys, way = max(options, key=lambda option: sum(0.3 + one.odds * one.named for one in option[0]) - 0.15 * option[1])
+    keys, way = max(
+        options, key=lambda option: sum(0.3 + one.probability * one.named for one in option[0]) - 0.15 * option[1]
+    )
     wrapped = [_wrapped(page, key.text, [one.text for one in keys], way < 0) for key in keys]
     free = [text for text in names if not any(text is line for lines in wrapped for line in lines)]
     entries = [_entry(page, key, _with_lines_above(lines, free)) for key, lines in zip(keys, wrapped, strict=True)]
@@ -99,17 +103,17 @@ def _at_full_strength(page: Page, entries: list[Entry]) -> list[Entry]:
     thin = [one for one in entries if one.line and not one.symbol and extent(one.box, False) <= 3]
     if len(thin) < 2:
         return entries
-    inks = page.pixels[page.maps.mask("line", 0.6) & page.maps.mask("plot")] - page.ground
+    inks = page.pixels[page.maps.mask("line", 0.6) & page.maps.mask("plot")] - page.background
     inks = inks[:: 1 + len(inks) // 5000]
 
     def seen(gain: float) -> int:
         """The pixels of the rarest line that have its sample's colour."""
-        return min(int((distance(inks, gain * (one.colour - page.ground)) < 14).sum()) for one in thin)
+        return min(int((distance(inks, gain * (one.colour - page.background)) < 14).sum()) for one in thin)
 
     gains = [gain for gain in np.arange(1.1, 1.9, 0.05).tolist() if seen(gain) > max(8, 0.7 * seen(1))]
     if not gains:
         return entries
-    full = {one: np.clip(page.ground + gains[-1] * (one.colour - page.ground), 0, 255) for one in thin}
+    full = {one: np.clip(page.background + gains[-1] * (one.colour - page.background), 0, 255) for one in thin}
     return [replace(one, colour=full[one]) if one in full else one for one in entries]
 
 
@@ -119,11 +123,11 @@ def _keys(page: Page, samples: Sequence[Sample]) -> list[Sample]:
     def is_key(one: Sample) -> bool:
         name = one.named
         siblings = [other for other in samples if other is not one and one.is_like(other)]
-        support = max((other.odds * other.named for other in siblings), default=0.0)
+        support = max((other.probability * other.named for other in siblings), default=0.0)
         return (
-            one.odds * name > SURE_KEY
-            or (name > 0.25 and max(support, one.odds * name * bool(siblings)) > LIKELY_KEY)
-            or (one.odds > 0.3 and support > SURE_KEY)
+            one.probability * name > SURE_KEY
+            or (name > 0.25 and max(support, one.probability * name * bool(siblings)) > LIKELY_KEY)
+            or (one.probability > 0.3 and support > SURE_KEY)
         )
 
     found: list[Sample] = []
@@ -131,7 +135,11 @@ def _keys(page: Page, samples: Sequence[Sample]) -> list[Sample]:
     for one in sorted((one for one in keys if not _is_dash(one, keys)), key=lambda one: one.text.box[1]):
         # A key that is found twice is beside the two lines of one name.
         twin = next((other for other in found if area(common(one.window, other.window))), None)
-        if twin and not twin.window.y0 < twin.text.center[1] < twin.window.y1 and twin.odds < 0.5 * one.odds:
+        if (
+            twin
+            and not twin.window.y0 < twin.text.center[1] < twin.window.y1
+            and twin.probability < 0.5 * one.probability
+        ):
             found[found.index(twin)] = one
         elif not twin or area(common(one.window, twin.window)) < 0.3 * area(one.window):
             found.append(one)
@@ -147,7 +155,7 @@ def _keys(page: Page, samples: Sequence[Sample]) -> list[Sample]:
             *(group for group in groups if group not in near),
             [*(other for group in near for other in group), one],
         ]
-    scores = [float(np.mean([one.odds * one.named for one in group])) * (len(group) > 1) for group in groups]
+    scores = [float(np.mean([one.probability * one.named for one in group])) * (len(group) > 1) for group in groups]
     if any(scores):
         best = groups[int(np.argmax(scores))]
         others = [
@@ -159,7 +167,7 @@ def _keys(page: Page, samples: Sequence[Sample]) -> list[Sample]:
     return [
         one
         for one in found
-        if one.odds * one.named > LONE_KEY
+        if one.probability * one.named > LONE_KEY
         and not is_bare_number(one.text.text)
         and _is_near_plot(page, one)
         # A sign in the middle of a sentence is no key.
@@ -226,7 +234,7 @@ def _goes_on(page: Page, name: Text, text: Text) -> bool:
     """Whether the next words on a line belong to a name: they are a space away, or a dash lies between."""
     gap = (text.box[0] - name.box[2]) / name.height
     between = box_window((name.box[2], name.box[1], text.box[0], name.box[3]), -1).within(page.window)
-    rows = distance(page.pixels[between.slices], page.ground).max(axis=1, initial=0) > 3 * page.faintest
+    rows = distance(page.pixels[between.slices], page.background).max(axis=1, initial=0) > 3 * page.faintest
     return gap < (1 if text.text[0].islower() else 0.6) or 0 < rows.sum() < 0.3 * len(rows)
 
 
@@ -243,8 +251,8 @@ def _with_lines_above(lines: tuple[Text, ...], free: Sequence[Text]) -> tuple[Te
 
 
 def _entry(page: Page, sample: Sample, texts: tuple[Text, ...]) -> Entry:
-    box, inked, ground, patch = sample.window, sample.inked, sample.ground, page.pixels[sample.window.slices]
-    strength = distance(patch, ground)
+    box, inked, background, patch = sample.window, sample.inked, sample.background, page.pixels[sample.window.slices]
+    strength = distance(patch, background)
     height, width = inked.shape
     reach = np.where(inked.any(axis=0), height - inked[::-1].argmax(axis=0) - inked.argmax(axis=0), 0)
     ends = np.r_[reach[: max(1, width // 5)], reach[-max(1, width // 5) :]]
@@ -274,6 +282,6 @@ def _entry(page: Page, sample: Sample, texts: tuple[Text, ...]) -> Entry:
 
 def _symbol(page: Page, sample: Sample, size: float, line: bool) -> Symbol | None:
     window = sample.window.grown(round(2 * size)).within(page.window)
-    seen = look_closely(page.pixels, window, zoom_for(size, window), sample.ground)
+    seen = look_closely(page.pixels, window, zoom_for(size, window), sample.background)
     own = [one for one in seen if gap_to(sample.window, one.at) == 0 and one.mass > 0.45 * line]
-    return symbol_of(max(own, key=lambda one: one.mass), sample.ground) if own else None
+    return symbol_of(max(own, key=lambda one: one.mass), sample.background) if own else None

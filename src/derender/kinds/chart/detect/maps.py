@@ -108,8 +108,8 @@ class Maps:
         values = interpolate_layers(self._attributes[ATTRIBUTE_SLICES[name]], cells)
         if not ATTRIBUTES[name]:
             return np.asarray(USUAL_PX * np.exp(values[..., 0].clip(-2, 2)) / self.zoom)
-        odds = np.exp(values - values.max(axis=-1, keepdims=True))
-        return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
+        probability = np.exp(values - values.max(axis=-1, keepdims=True))
+        return np.asarray(probability / probability.sum(axis=-1, keepdims=True))
 
     def places(self, name: str, least: float = 0.5) -> Array:
         """The middles of the cells that are above `least`."""

@@ -17,8 +17,9 @@ from derender.vision.plotted.tints import commonest, distance
 
 SAMPLE_REACH, SIBLING_REACH = 7.5, 5.0  # text heights to the far end of a sample, and between two entries
 SEEN_KEY = 0.08  # the probability from which the network says where a key is
-OTHER_HUE, TINTED_KEY = 25.0, 0.12  # RGB levels from a name's colour, and the odds of a key that this alone gives
-TILE_LEVELS = 45.0  # RGB distance from the ground, under which a square is only the backing of a key
+# RGB levels from a name's colour, and the probability of a key that this alone gives.
+OTHER_HUE, TINTED_KEY = (25.0, 0.12)
+TILE_LEVELS = 45.0  # RGB distance from the background, under which a square is only the backing of a key
 KEY_SLACK = 0.6  # text heights by which a key may be longer than the network says
 WIDEST_GAP = 3.0  # text heights between a sample and its name
 
@@ -30,8 +31,8 @@ class Sample:
     text: Text
     window: Window
     inked: Array
-    ground: Array
-    odds: float  # that it is a key
+    background: Array
+    probability: float  # that it is a key
     named: float  # and that the text is a name
 
     def gap(self, other: Sample) -> float:
@@ -50,15 +51,20 @@ class Sample:
         size, a, b = self.text.height, self.window, other.window
         gaps = [gap_between(one.window, one.text.box) for one in (self, other)]
         near = self.gap(other) < SIBLING_REACH
-        sized = abs(a.shape[1] - b.shape[1]) < 0.6 * size + 0.3 * a.shape[1] or min(self.odds, other.odds) > 0.15
+        sized = (
+            abs(a.shape[1] - b.shape[1]) < 0.6 * size + 0.3 * a.shape[1]
+            or min(self.probability, other.probability) > 0.15
+        )
         return self.is_in_line(other) and near and sized and abs(gaps[0] - gaps[1]) < 0.7 * size
 
 
-def name_odds(page: Page, text: Text) -> float:
+def name_probability(page: Page, text: Text) -> float:
     """A sure key beside a text makes it a name, whatever else the network took it for."""
     steps = page.type_size * np.linspace(0.3, WIDEST_GAP, 8)
     key = float(page.maps.at("key", np.r_[text.box[0] - steps, text.box[2] + steps] + 1j * text.center[1]).max())
-    return max(page.odds(text, "name"), 0.7 * key * (1 - 0.7 * page.odds(text, "x_label", "y_label", "value")))
+    return max(
+        page.probability(text, "name"), 0.7 * key * (1 - 0.7 * page.probability(text, "x_label", "y_label", "value"))
+    )
 
 
 def find_sample(page: Page, text: Text, way: int) -> Sample | None:
@@ -69,16 +75,16 @@ def find_sample(page: Page, text: Text, way: int) -> Sample | None:
     window = box_window((left, y - 1.5 * size, right, y + 1.5 * size)).within(page.window)
     if min(window.shape) < 4:
         return None
-    ground = commonest(page.pixels[box_window(text.box, 2).within(page.window).slices].reshape(-1, 3))
-    strength = _without_rules(distance(page.pixels[window.slices], ground) * ~page.lettering[window.slices], size)
+    background = commonest(page.pixels[box_window(text.box, 2).within(page.window).slices].reshape(-1, 3))
+    strength = _without_rules(distance(page.pixels[window.slices], background) * ~page.lettering[window.slices], size)
     drops = (np.arange(len(strength)) + 0.5 + window.y0 - y) / size
-    odds = page.maps.image("key")[window.slices] / 255 * ((drops > -0.45) & (drops < 0.9))[:, None]
+    probability = page.maps.image("key")[window.slices] / 255 * ((drops > -0.45) & (drops < 0.9))[:, None]
     inked = strength > page.faintest
-    if not (seed := _seed(odds, inked & (np.abs(drops) < 0.45)[:, None], way, size)):
+    if not (seed := _seed(probability, inked & (np.abs(drops) < 0.45)[:, None], way, size)):
         return None
-    (start, end), sure = seed, float(odds[:, slice(*seed)].max())
+    (start, end), sure = seed, float(probability[:, slice(*seed)].max())
     if sure > SEEN_KEY:  # it may stand at the middle of a name of several lines
-        drops = drops - np.average(drops, weights=odds[:, start:end].sum(axis=1) ** 2)
+        drops = drops - np.average(drops, weights=probability[:, start:end].sum(axis=1) ** 2)
     elif (start if way < 0 else window.shape[1] - end) == 0:  # it is the line that the text names
         return None
     core = np.zeros_like(inked)
@@ -110,7 +116,9 @@ def find_sample(page: Page, text: Text, way: int) -> Sample | None:
         and width < 4 * size
     ):
         sure = max(sure, TINTED_KEY)
-    return Sample(text, own, inked[own.inside(window)], ground, sure * (1 - 0.8 * max(marks)), name_odds(page, text))
+    return Sample(
+        text, own, inked[own.inside(window)], background, sure * (1 - 0.8 * max(marks)), name_probability(page, text)
+    )
 
 
 def _runs_on(inked: Array, core: Array, way: int, size: float) -> bool:
@@ -129,13 +137,13 @@ def _without_rules(strength: Array, size: float) -> Array:
     return np.asarray(strength * (strength > 1.5 * np.maximum(rows[:, None], columns)))
 
 
-def _seed(odds: Array, inked: Array, way: int, size: float) -> tuple[int, int] | None:
+def _seed(probability: Array, inked: Array, way: int, size: float) -> tuple[int, int] | None:
     """The columns of the key nearest to the end of a window that adjoins the name."""
 
     def nearest(stretches: Sequence[tuple[int, int]]) -> tuple[int, int] | None:
         gaps = {(a, b): a if way > 0 else inked.shape[1] - b for a, b in stretches if b - a > 2}
         return min((one for one in gaps if gaps[one] < WIDEST_GAP * size), key=gaps.__getitem__, default=None)
 
-    levels = odds.max(axis=0)
+    levels = probability.max(axis=0)
     keyed = nearest(bridged_runs(levels > max(SEEN_KEY, 0.35 * levels.max()), round(0.3 * size)))
     return keyed or nearest(bridged_runs(inked.max(axis=0), round(0.6 * size)))

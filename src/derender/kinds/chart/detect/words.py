@@ -108,14 +108,17 @@ def _read_label(pixels: Array, maps: Maps, box: LineBox, ocr_model: Path | None)
 
 def _is_clear(text: Text, box: LineBox, maps: Maps) -> bool:
     """Whether a faint band is plainly writing. Where the network sees a marker or a stem, only a digit will do."""
-    odds = {
+    probability = {
         name: float(maps.at(name, np.array([box.centre]))[0]) for name in ("text", "marker", "whisker", "grid", "line")
     }
     digits = text.text.isdecimal() and text.width < 0.85 * text.height * len(text.text)
-    if text.text in "1Il" and max(odds["whisker"], odds["grid"], odds["line"]) > odds["text"]:
+    if (
+        text.text in "1Il"
+        and max(probability["whisker"], probability["grid"], probability["line"]) > probability["text"]
+    ):
         return False
     plain = text.text.isascii() and text.text[0].isalnum() and 0.55 < text.height / box.em < 1.1
-    return plain and text.confidence > CLEAR and (digits or odds["marker"] < 0.3)
+    return plain and text.confidence > CLEAR and (digits or probability["marker"] < 0.3)
 
 
 def _best_turned(
@@ -135,8 +138,10 @@ def _best_turned(
         and (level := [k for k in labels if not boxes[k].angle and boxes[k].length < LONG * boxes[k].em])
         and len(level) > 0.7 * len(labels)
     ):
-        odds = maps.attribute("turn", np.array([boxes[k].centre for k in level])).mean(axis=0)
-        groups.append((level, [0, *(turn for turn, odd in zip(TURNS, odds, strict=True) if turn and odd > FAINT)]))
+        probability = maps.attribute("turn", np.array([boxes[k].centre for k in level])).mean(axis=0)
+        groups.append(
+            (level, [0, *(turn for turn, odd in zip(TURNS, probability, strict=True) if turn and odd > FAINT)])
+        )
     for role in set(roles):
         own = [k for k, box in enumerate(boxes) if roles[k] == role and abs(box.angle) == 90 and k not in short]
         parts = [own] if ATTRIBUTES["text_role"][role] in ("x_label", "y_label") else [[k] for k in own]

@@ -16,7 +16,7 @@ from derender.vision.pixels import interpolate
 from derender.vision.plotted.markers import stamp_of
 from derender.vision.plotted.tints import distance
 
-MOST_BARE = 0.16  # of a marker's ink, that may fall on bare ground
+MOST_BARE = 0.16  # of a marker's ink, that may fall on bare background
 OWN_INK, SOME_INK = 0.25, 0.05  # shares of it that no other marker has: for its place to be measured, and guessed
 BY_LOOK = 0.08  # what a whole reach from its guess costs a place, in shares of a marker's ink
 
@@ -44,7 +44,7 @@ class MarkerSearch:
         stamp = stamp_of(style.marker or "circle", size, side, max(1, 0.13 * size) * style.hollow)
         xs, ys = (np.arange(-round(far) - side // 2, round(far) + side // 2 + 1) for far in (reach.real, reach.imag))
         places = guess + xs + 1j * ys[:, None]
-        full = max(0.6 * float(distance(np.array(style.color), plot.ground)), 2 * plot.page.faintest)
+        full = max(0.6 * float(distance(np.array(style.color), plot.background)), 2 * plot.page.faintest)
         cover = np.minimum(interpolate(plot.strength, places) / full, 1)
         layers = 1 - cover, cover * interpolate(self._fresh, places)
         bare, fresh = (cv2.matchTemplate(one, stamp**2, cv2.TM_CCORR) / (stamp**2).sum() for one in layers)
@@ -83,8 +83,8 @@ def find_bar(plot: Plot, like: Mark, position: float, height: float, reach: floa
 def find_vertex(plot: Plot, guess: complex, reach: float, colour: Array | None) -> Mark | None:
     """Where a line, of a colour if that is known, crosses the column of a guess."""
     places = guess + 1j * np.arange(-round(reach), round(reach) + 1)
-    odds = plot.maps.at("line", places) * (interpolate(plot.strength, places) > plot.page.faintest)
-    tops = [complex(places[0] + 1j * (top - 0.5)) for top in ridge_tops(odds, 0.2)]
+    probability = plot.maps.at("line", places) * (interpolate(plot.strength, places) > plot.page.faintest)
+    tops = [complex(places[0] + 1j * (top - 0.5)) for top in ridge_tops(probability, 0.2)]
 
     def cost(at: complex) -> float:
         hue = 0 if colour is None else distance(colours_at(plot.pixels, at + 1j * np.arange(-1, 2)), colour).min() / 60

@@ -21,11 +21,11 @@ from derender.vision.plotted.markers import OUTLINES, stamp_of
 from derender.vision.plotted.tints import commonest, distance, mixture
 from derender.vision.plotted.tracks import Strand, find_strands
 
-INK_LEVELS, SAME_LEVELS = 24.0, 28.0  # RGB distances: of ink from the ground, and within one colour
+INK_LEVELS, SAME_LEVELS = 24.0, 28.0  # RGB distances: of ink from the background, and within one colour
 MARGIN_PX = 8  # by which a mark may stand out of the frame
 LARGEST_MARKER_PX, LONGEST_GAP_PX, THICKEST_OUTLINE_PX = 48, 40, 4
 MOST_MISFIT = 0.16  # of a template's own ink, for another place to match it
-AROUND_WEIGHT = 0.3  # of the ground round a marker, where a line or a neighbour may be
+AROUND_WEIGHT = 0.3  # of the background round a marker, where a line or a neighbour may be
 CURVE_SLACK_PX = 0.5
 
 
@@ -43,12 +43,12 @@ def find_alike(figure: Figure[Chart], pixels: Array, at: Point, mark: Plotted) -
     for box in (*written, *(one.swatch for one in chart.series if one.swatch)):
         free[box_window(box, 1).within(frame_of(pixels)).slices] = False
     x, y = (next(axis.moved((-window.x0, -window.y0)) for axis in chart.axes if axis.role == role) for role in "xy")
-    ground = commonest(part.reshape(-1, 3))
+    background = commonest(part.reshape(-1, 3))
     if mark == "bar":
         places, style, breadth = _bars(part, free[window.slices], click, y)
     elif mark in ("scatter", "line", "area"):
-        colour = _strongest_near(part, click, ground, 7 if mark == "scatter" else 4)
-        share, off = mixture(part, ground, colour)
+        colour = _strongest_near(part, click, background, 7 if mark == "scatter" else 4)
+        share, off = mixture(part, background, colour)
         cover = np.where(free[window.slices] & (off < SAME_LEVELS + 12), share, 0).astype(np.float32)
         places, style = _markers(cover, click) if mark == "scatter" else _curve(cover, click, x, mark == "area")
         style, breadth = style.model_copy(update={"color": as_colour(colour)}), 0
@@ -59,16 +59,16 @@ def find_alike(figure: Figure[Chart], pixels: Array, at: Point, mark: Plotted) -
     return AddSeries(mark=mark, style=style, breadth=breadth, smooth=smooth, points=points[:MOST_POINTS])
 
 
-def _strongest_near(part: Array, click: complex, ground: Array, reach: int) -> Array:
+def _strongest_near(part: Array, click: complex, background: Array, reach: int) -> Array:
     """The colour of the nearest ink. A thin line shows it only at its middle."""
     for radius in range(1, reach + 1):
         near = part[Window.around(np.array([click]), radius).within(frame_of(part)).slices].reshape(-1, 3)
-        if (strengths := distance(near, ground)).max() > 2 * INK_LEVELS or radius == reach:
+        if (strengths := distance(near, background)).max() > 2 * INK_LEVELS or radius == reach:
             break
     if strengths.max() < INK_LEVELS:
         raise ValueError("There is no ink there. Click on a mark.")
     near = part[Window.around(np.array([click]), radius + 1).within(frame_of(part)).slices].reshape(-1, 3)
-    return np.asarray(near[distance(near, ground).argmax()], np.float32)
+    return np.asarray(near[distance(near, background).argmax()], np.float32)
 
 
 def _bars(part: Array, free: Array, click: complex, y: Axis) -> tuple[list[complex], Style, float]:

@@ -15,5 +15,5 @@ def empty_chart(page: Page) -> Figure[Chart]:
     """It has the plot area and the texts, where those were found, so that new marks can take their labels."""
     page = with_labels_parted(page)
     x0, y0, x1, y1 = (round(float(edge), 2) for edge in detect_layout(page).frame or page.window)
-    scene = Scene(background=as_colour(page.ground), texts=Ledger(page).numbered())
+    scene = Scene(background=as_colour(page.background), texts=Ledger(page).numbered())
     return Figure(Chart(type="scatter", frame=(x0, y0, x1, y1)), scene, (page.window.x1, page.window.y1))

@@ -7,7 +7,7 @@ from collections.abc import Container
 from dataclasses import dataclass, replace
 from typing import Any
 
-from derender.kinds.chart.axes.gauges import Gauge, rounded
+from derender.kinds.chart.axes.calibrated_axes import CalibratedAxis, rounded
 from derender.kinds.chart.editing.axes import to_number
 from derender.kinds.chart.marks.model import Mark, place_at
 from derender.kinds.chart.numbers import parse_interval
@@ -26,7 +26,7 @@ NAMES["high"] = "The upper end"
 
 def measured(axis: Axis, pixel: float, slack: float = CLICK_PX) -> tuple[float, float]:
     """A value and its error."""
-    return rounded(axis.value_at(pixel), Gauge(axis).error(pixel, slack))
+    return rounded(axis.value_at(pixel), CalibratedAxis(axis).error(pixel, slack))
 
 
 def written(axis: Axis, value: float, error: float = 1) -> float | str:
@@ -112,7 +112,9 @@ class Plane:
         if not self.stacked:
             y, error = measured(self.y, level, slack)
         else:
-            y, error = rounded(self.y.value_at(level) - self.y.value_at(base), Gauge(self.y).error(level, 2 * slack))
+            y, error = rounded(
+                self.y.value_at(level) - self.y.value_at(base), CalibratedAxis(self.y).error(level, 2 * slack)
+            )
         return {"y": y if self.y.drawn or self.series.mark != "bar" else abs(y), "error": error}
 
     def x_at(self, position: float, slack: float = CLICK_PX) -> dict[str, Any]:
@@ -202,7 +204,7 @@ class Plane:
 
 def _in_pixels(error: float, axis: Axis, pixel: float) -> float:
     """An error, and no less than that of the ticks which were clicked."""
-    return max(CLICK_PX, error / (Gauge(axis).error(pixel, 1) or math.inf))
+    return max(CLICK_PX, error / (CalibratedAxis(axis).error(pixel, 1) or math.inf))
 
 
 def _converted(point: Datum, parts: tuple[str, ...], old: Axis, new: Axis, typed: Container[str]) -> dict[str, Any]:

@@ -86,13 +86,13 @@ def _rect(box: Box, attributes: Attributes) -> str:
     )
 
 
-def _hatch(index: int, style: Style, ground: str) -> str:
+def _hatch(index: int, style: Style, background: str) -> str:
     if not style.hatched:
         return ""
     lines = hex_colour(style.edge or style.color)
     fill = element(
         "rect",
-        {"width": 6, "height": 6, "fill": ground if lines == hex_colour(style.color) else hex_colour(style.color)},
+        {"width": 6, "height": 6, "fill": background if lines == hex_colour(style.color) else hex_colour(style.color)},
     )
     tile: Attributes = {"id": f"hatch-{index}", "width": 6, "height": 6, "patternUnits": "userSpaceOnUse"}
     turn = f"rotate({(45, -45, 90, 0)[index % 4]})"

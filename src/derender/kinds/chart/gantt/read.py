@@ -9,9 +9,9 @@ from dataclasses import replace
 import numpy as np
 
 from derender.kinds.chart.assemble import Draft
-from derender.kinds.chart.axes.gauges import Gauge, number_gauge, rounded
+from derender.kinds.chart.axes.axis_fits import AxisFit, aligned, dated_axis_fit
+from derender.kinds.chart.axes.calibrated_axes import CalibratedAxis, number_axis, rounded
 from derender.kinds.chart.axes.notes import chart_title
-from derender.kinds.chart.axes.rulers import Ruler, aligned, dated_ruler
 from derender.kinds.chart.detect.legend import Entry
 from derender.kinds.chart.gantt.labels import Lines, task_labels
 from derender.kinds.chart.gantt.spans import Span, find_spans
@@ -29,53 +29,53 @@ END_PX = 0.6  # how far out the end of a bar may be
 SAME_LEVELS = 30.0  # RGB distance between a bar and its sample, or its series' colour
 
 
-def date_rulers(page: Page, texts: Sequence[Text]) -> Iterator[Ruler]:
+def date_axis_fits(page: Page, texts: Sequence[Text]) -> Iterator[AxisFit]:
     """One whose labels give no year is `strained`: it says where the axis is, and no more."""
     dates = [text for text in texts if could_be_date(text.text)]
     for row in sorted(aligned(dates, True), key=len, reverse=True)[:2]:
         first, *rest = sorted(row, key=lambda text: text.center[0])
-        if ruler := dated_ruler(page, [first, *rest], True):
-            yield ruler
+        if axis_fit := dated_axis_fit(page, [first, *rest], True):
+            yield axis_fit
             continue
         dated = first.model_copy(update={"text": f"{first.text} {ANY_YEAR}"})
-        if could_be_date(dated.text) and (ruler := dated_ruler(page, [dated, *rest], True)):
-            yield replace(ruler, strained=True)
+        if could_be_date(dated.text) and (axis_fit := dated_axis_fit(page, [dated, *rest], True)):
+            yield replace(axis_fit, strained=True)
 
 
-def spans_along(page: Page, ruler: Ruler, legend: Sequence[Entry]) -> list[Span]:
+def spans_along(page: Page, axis_fit: AxisFit, legend: Sequence[Entry]) -> list[Span]:
     """On whichever side of its labels there are more."""
-    left, right = ruler.reach[0] - 1.5 * ruler.step, ruler.reach[1] + 1.5 * ruler.step
-    left, right = (0, page.window.x1) if ruler.origin == "user" else (left, right)
-    sides = (left, 0, right, ruler.gutter[1]), (left, ruler.gutter[3], right, page.window.y1)
+    left, right = axis_fit.reach[0] - 1.5 * axis_fit.step, axis_fit.reach[1] + 1.5 * axis_fit.step
+    left, right = (0, page.window.x1) if axis_fit.origin == "user" else (left, right)
+    sides = (left, 0, right, axis_fit.gutter[1]), (left, axis_fit.gutter[3], right, page.window.y1)
     return max((find_spans(page, side, [entry.box for entry in legend]) for side in sides), key=len)
 
 
-def read_gantt(ledger: Ledger, ruler: Ruler, spans: Sequence[Span], legend: Sequence[Entry]) -> Draft:
+def read_gantt(ledger: Ledger, axis_fit: AxisFit, spans: Sequence[Span], legend: Sequence[Entry]) -> Draft:
     page, (x0, y0, x1, y1) = ledger.page, bounds(one.box for one in spans)
     margin = 0.2 * (spans[0].box[3] - spans[0].box[1])
-    frame = min(x0, ruler.reach[0]), y0 - margin, max(x1, ruler.reach[1]), y1 + margin
+    frame = min(x0, axis_fit.reach[0]), y0 - margin, max(x1, axis_fit.reach[1]), y1 + margin
     ledger.take(text for entry in legend for text in entry.texts)
-    gauge = number_gauge(ledger, ruler, frame, "y", "y")
+    calibrated = number_axis(ledger, axis_fit, frame, "y", "y")
     labels = task_labels(page, spans, ledger.free, frame[0])
-    points, ticks = _points(ledger, gauge, spans, [name for name, _ in labels])
+    points, ticks = _points(ledger, calibrated, spans, [name for name, _ in labels])
     series = _series(ledger, spans, points, [section for _, section in labels], legend)
     title = chart_title(page, ledger.free, frame)
     ledger.take(title)
-    axes = Axis(id="x", role="x", side="left", scale="category", ticks=ticks), gauge.axis
+    axes = Axis(id="x", role="x", side="left", scale="category", ticks=ticks), calibrated.axis
     box = round(frame[0], 2), round(frame[1], 2), round(frame[2], 2), round(frame[3], 2)
     return Draft(Chart(type="gantt", title=joined(title), axes=axes, series=series, frame=box), ())
 
 
 def _points(
-    ledger: Ledger, gauge: Gauge, spans: Sequence[Span], names: Sequence[Lines]
+    ledger: Ledger, calibrated: CalibratedAxis, spans: Sequence[Span], names: Sequence[Lines]
 ) -> tuple[list[Datum], tuple[Tick, ...]]:
     quality = ledger.page.quality
-    error = gauge.error(spans[0].ends[0], gauge.doubt + END_PX + 0.012 * quality.noise + 0.25 * quality.blur)
-    values = np.array([[gauge.axis.value_at(end) for end in one.ends] for one in spans])
-    dated, points = gauge.axis.scale == "date", []
+    error = calibrated.error(spans[0].ends[0], calibrated.doubt + END_PX + 0.012 * quality.noise + 0.25 * quality.blur)
+    values = np.array([[calibrated.axis.value_at(end) for end in one.ends] for one in spans])
+    dated, points = calibrated.axis.scale == "date", []
     bars = values[[not one.milestone for one in spans]]
     daily = dated and bool((np.abs(bars - np.rint(bars)) <= 1.5 * error).all())
-    marked = [tick.value for tick in gauge.axis.ticks if tick.value is not None]
+    marked = [tick.value for tick in calibrated.axis.ticks if tick.value is not None]
     exact = None if dated else snapped(values.ravel(), np.full(values.size, error), marked)
     values = (
         values

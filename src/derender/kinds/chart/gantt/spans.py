@@ -19,7 +19,7 @@ from derender.vision.plotted.tints import distance, mixture
 BAND_LEVELS = 62.0  # RGB distance from the page, under which a colour is shading behind the bars
 OUTLINE_LEVELS = 16.0  # by which an outline stands out from any mixture of its two sides
 OUTLINE_PX = 4  # the widest that is looked for
-GROUND_PX = 5  # beyond it, so that a grid line there is not taken for the ground
+BACKGROUND_PX = 5  # beyond it, so that a grid line there is not taken for the background
 ROOTED_SHARE = 0.8  # of the rows that have an edge at one place, if the bars stand on a baseline
 MOST_SPANS = 400
 
@@ -45,7 +45,7 @@ def find_spans(page: Page, region: Box, keys: Sequence[Box]) -> list[Span]:
     if min(window.shape) < page.type_size:
         return []
     pixels = page.pixels[window.slices]
-    inked = distance(pixels, page.ground) > BAND_LEVELS
+    inked = distance(pixels, page.background) > BAND_LEVELS
     for key in keys:
         inked[box_window(key, 2).within(window).inside(window)] = False
     patches = find_patches(pixels, inked, page.quality.noise, 0.1 * page.type_size**2)
@@ -75,7 +75,7 @@ def rows_of(spans: Sequence[Span]) -> list[list[Span]]:
 
 
 def _shapes(page: Page, mask: Array, window: Window, colour: Array) -> Iterator[Span]:
-    """A line that is drawn over a bar does not part it. The ground, or the outlines of two bars, do."""
+    """A line that is drawn over a bar does not part it. The background, or the outlines of two bars, do."""
     size = page.type_size
     closed = cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_CLOSE, np.ones((1, round(0.3 * size) | 3), np.uint8))
     gaps = closed.view(bool) & ~mask
@@ -97,7 +97,7 @@ def _is_crossed(page: Page, window: Window) -> Array:
     ridges = page.ridges(True).T[window.slices] > 3 + 0.5 * page.quality.noise
     long = ridges.mean(axis=0) > 0.5
     near = np.convolve(long, np.ones(3), "same") > 0
-    return np.asarray(near & (distance(page.pixels[window.slices], page.ground) > page.faintest))
+    return np.asarray(near & (distance(page.pixels[window.slices], page.background) > page.faintest))
 
 
 def _of_one_height(bars: Sequence[Span], size: float) -> list[Span]:
@@ -124,16 +124,16 @@ def _measured(page: Page, bar: Span) -> Span:
     rows = slice(y0 + (y1 - y0) // 5, y1 - (y1 - y0) // 5)
     ends = []
     for edge, way in ((x0, -1), (x1, 1)):
-        columns = np.clip(edge + way * np.arange(OUTLINE_PX + GROUND_PX) - (way < 0), 0, page.window.x1 - 1)
+        columns = np.clip(edge + way * np.arange(OUTLINE_PX + BACKGROUND_PX) - (way < 0), 0, page.window.x1 - 1)
         ends.append(edge + way * _reach(np.median(page.pixels[rows, columns], axis=0), bar.colour))
     return Span((ends[0], y0, ends[1], y1), bar.colour)
 
 
 def _reach(beyond: Array, fill: Array) -> float:
     """How far past its flat colour a bar ends: in the middle of its outline, or else where it fades."""
-    ground = np.median(beyond[OUTLINE_PX:], axis=0)
-    share, off = mixture(beyond[:OUTLINE_PX], ground, fill)
+    background = np.median(beyond[OUTLINE_PX:], axis=0)
+    share, off = mixture(beyond[:OUTLINE_PX], background, fill)
     if off[:2].max() > OUTLINE_LEVELS:
         weights = off * np.cumprod((off > 0.2 * off[:2].max()) | (np.arange(len(off)) == 0))
         return float(weights @ (np.arange(len(off)) + 0.5) / weights.sum())
-    return float(share[:2].sum()) if math.dist(ground, fill) > OUTLINE_LEVELS else 0.5
+    return float(share[:2].sum()) if math.dist(background, fill) > OUTLINE_LEVELS else 0.5

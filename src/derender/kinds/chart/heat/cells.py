@@ -40,7 +40,7 @@ def find_cells(page: Page, ramp: Ramp) -> Cells | None:
         return None
     window = windows[int(areas.argmax())].grown(round(page.type_size)).within(page.window)
     pixels = page.pixels[window.slices].copy()
-    pixels[box_window(ramp.box, 4).within(window).inside(window)] = page.ground
+    pixels[box_window(ramp.box, 4).within(window).inside(window)] = page.background
     x0, y0, x1, y1 = Window.around(np.argwhere(seen[window.slices]) @ [1j, 1], -3)  # clear of ticks and labels
     plain = ~grow(page.lettering[window.slices], 2)
     columns = _lanes(page, pixels[y0:y1], plain[y0:y1], TALLEST_VALUE) + window.x0
@@ -49,7 +49,7 @@ def find_cells(page: Page, ramp: Ramp) -> Cells | None:
         return None
     colours = np.array([[cell_colour(page, (x0, y0, x1, y1)) for x0, x1 in columns] for y0, y1 in rows])
     misses = ramp.locate(colours.reshape(-1, 3), 0)[2].reshape(colours.shape[:2])
-    blank = distance(colours, page.ground) < 2 + page.quality.noise / 4
+    blank = distance(colours, page.background) < 2 + page.quality.noise / 4
     on_bar = misses < np.where(blank, 4, OFF_BAR_LEVELS) + page.quality.noise
     # Strips of annotations and dendrograms line up with the cells too.
     down, across = (_inner((on_bar & ~blank).any(axis=k) & (on_bar.mean(axis=k) > 0.3 * on_bar.mean())) for k in (1, 0))

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from derender.kinds.chart.assemble import Draft
+from derender.kinds.chart.axes.axis_fits import AxisFit, find_axis_fits
+from derender.kinds.chart.axes.calibrated_axes import CalibratedAxis, category_axis, number_axis, rounded
 from derender.kinds.chart.axes.categories import Category, find_categories
-from derender.kinds.chart.axes.gauges import Gauge, category_gauge, number_gauge, rounded
 from derender.kinds.chart.axes.notes import chart_title
-from derender.kinds.chart.axes.rulers import Ruler, find_rulers
 from derender.kinds.chart.detect.layout import Row, foot_of
 from derender.kinds.chart.formats.tables import show
 from derender.kinds.chart.heat.bar import Ramp
@@ -31,7 +31,7 @@ BAR_COLOURS = 33  # that are kept
 
 def read_heat_map(ledger: Ledger, ramp: Ramp, cells: Cells) -> Draft:
     page, frame = ledger.page, cells.frame
-    ledger.take(ramp.ruler.texts)
+    ledger.take(ramp.axis_fit.texts)
     sides = [
         _labels(page, ledger.free, frame, way, lanes) for way, lanes in ((False, cells.rows), (True, cells.columns))
     ]
@@ -66,16 +66,16 @@ def read_heat_map(ledger: Ledger, ramp: Ramp, cells: Cells) -> Draft:
     return Draft(chart, tuple(problems))
 
 
-def _colour_axis(ledger: Ledger, ramp: Ramp) -> Gauge:
+def _colour_axis(ledger: Ledger, ramp: Ramp) -> CalibratedAxis:
     """Its title may be on any side."""
-    gauge, whole = number_gauge(ledger, ramp.ruler, ramp.box, "y", "y"), bounds([ramp.box, ramp.ruler.gutter])
-    near = [text for text in ledger.free if gap_between(text.box, whole) < TITLE_REACH * ramp.ruler.size]
+    calibrated, whole = number_axis(ledger, ramp.axis_fit, ramp.box, "y", "y"), bounds([ramp.box, ramp.axis_fit.gutter])
+    near = [text for text in ledger.free if gap_between(text.box, whole) < TITLE_REACH * ramp.axis_fit.size]
     near = [text for text in near if any(map(str.isalpha, text.text))]
-    if gauge.axis.title or not near:
-        return gauge
+    if calibrated.axis.title or not near:
+        return calibrated
     title = min(near, key=lambda text: gap_between(text.box, whole))
-    titled = {"title": title.text, "ink": gauge.axis.ink + ledger.take([title])}
-    return Gauge(gauge.axis.model_copy(update=titled), gauge.doubt)
+    titled = {"title": title.text, "ink": calibrated.axis.ink + ledger.take([title])}
+    return CalibratedAxis(calibrated.axis.model_copy(update=titled), calibrated.doubt)
 
 
 def _labels(page: Page, texts: Sequence[Text], frame: Box, horizontal: bool, lanes: Array) -> Row | None:
@@ -85,7 +85,9 @@ def _labels(page: Page, texts: Sequence[Text], frame: Box, horizontal: bool, lan
     sides = []
     for edge, way in zip(span(frame, not horizontal), (-1, 1), strict=True):
         gaps = {t: way * (span(t.box, not horizontal)[way < 0] - edge) for t in texts}
-        outside = {t: gap for t, gap in gaps.items() if -2 < gap < LABEL_REACH * size and page.odds(t, "title") < 0.7}
+        outside = {
+            t: gap for t, gap in gaps.items() if -2 < gap < LABEL_REACH * size and page.probability(t, "title") < 0.7
+        }
         nearest = min(outside.values(), default=0)
         sides.append([text for text, gap in outside.items() if gap < nearest + (0.9 if horizontal else 1.5) * size])
     members = [text for text in max(sides[::-1], key=len) if horizontal or not text.angle or len(text.text) < 3]
@@ -101,15 +103,19 @@ def _axis(
     """With each lane's label, or its place on a scale where not all have one."""
     middles, name = lanes.mean(axis=1).tolist(), "columns" if horizontal else "x"
     categories: list[Category] = [one for one in find_categories(row, middles) if one.at in middles]
-    rulers: list[Ruler] = find_rulers(ledger.page, row.texts, horizontal, (False, True)) if row else []
-    astray = rulers and np.median(
-        [min(abs(stop.at - at) for at in middles) for stop in rulers[0].stops]
+    axis_fits: list[AxisFit] = find_axis_fits(ledger.page, row.texts, horizontal, (False, True)) if row else []
+    astray = axis_fits and np.median(
+        [min(abs(tick.at - at) for at in middles) for tick in axis_fits[0].ticks]
     ) > 0.3 * np.ptp(lanes[0])
-    if rulers and (astray or not all(one.texts for one in categories)):
-        gauge = number_gauge(ledger, rulers[0], frame, "x", name)
-        values, errors = np.array([(gauge.axis.value_at(at), gauge.error(at, gauge.doubt + 1)) for at in middles]).T
-        ticks = [tick.value for tick in gauge.axis.ticks if tick.value is not None]
+    if axis_fits and (astray or not all(one.texts for one in categories)):
+        calibrated = number_axis(ledger, axis_fits[0], frame, "x", name)
+        values, errors = np.array(
+            [(calibrated.axis.value_at(at), calibrated.error(at, calibrated.doubt + 1)) for at in middles]
+        ).T
+        ticks = [tick.value for tick in calibrated.axis.ticks if tick.value is not None]
         exact = snapped(values, errors, ticks)
-        return gauge.axis, exact or [rounded(*pair)[0] for pair in zip(values.tolist(), errors.tolist(), strict=True)]
-    axis = category_gauge(ledger, categories, frame, horizontal, ledger.page.type_size).axis
+        return calibrated.axis, exact or [
+            rounded(*pair)[0] for pair in zip(values.tolist(), errors.tolist(), strict=True)
+        ]
+    axis = category_axis(ledger, categories, frame, horizontal, ledger.page.type_size).axis
     return axis.model_copy(update={"id": name}), [tick.label for tick in axis.ticks]

@@ -45,11 +45,11 @@ def area_traces(plot: Plot, baseline: float, lattices: Sequence[Array]) -> list[
     if not len(columns) or np.ptp(columns) < 0.25 * (plot.frame[2] - plot.frame[0]):
         return []
     # A spine or a shaded span has a flat colour too.
-    odds = plot.maps.image("area")[rows]
+    probability = plot.maps.image("area")[rows]
     seen = [
         k
         for k in range(len(patches.colours))
-        if np.sum(odds[own := (patches.label == k) & body] > 100) > 0.15 * own.sum()
+        if np.sum(probability[own := (patches.label == k) & body] > 100) > 0.15 * own.sum()
     ]
     patches = patches.within(body & np.isin(patches.label, seen))
     if not seen:
@@ -62,7 +62,7 @@ def area_traces(plot: Plot, baseline: float, lattices: Sequence[Array]) -> list[
     shown = [band.shown if overlapping else [b.shown[0] for b in bands[: k + 1]] for k, band in enumerate(bands)]
     paths = [_edge(plot, inked, patches, some, baseline)[start:end] for some in shown]
     tops, smooth = _outlines(plot, paths, _ends(plot, body & inked, start, end), lattices)
-    gaps = [[_gap(band, entry, plot.ground) for entry in legend] for band in bands]
+    gaps = [[_gap(band, entry, plot.background) for entry in legend] for band in bands]
     entries = pairs_under(np.array(gaps), KEY_LEVELS)
     traces, below = [], tops[0].real + 1j * baseline
     for index, (band, top, path) in enumerate(zip(bands, tops, paths, strict=True)):
@@ -76,12 +76,12 @@ def area_traces(plot: Plot, baseline: float, lattices: Sequence[Array]) -> list[
 
 
 def _filled(plot: Plot) -> Array:
-    """All that is not the ground. An area is too broad to be told from its local background."""
-    return np.asarray((distance(plot.pixels, plot.ground) > plot.page.faintest) & plot.inside)
+    """All that is not the background. An area is too broad to be told from its local background."""
+    return np.asarray((distance(plot.pixels, plot.background) > plot.page.faintest) & plot.inside)
 
 
-def _gap(band: Band, entry: Entry, ground: Array) -> float:
-    return colour_gap(band.colour, entry.colour if entry.line else entry.look.fill, ground)
+def _gap(band: Band, entry: Entry, background: Array) -> float:
+    return colour_gap(band.colour, entry.colour if entry.line else entry.look.fill, background)
 
 
 def _standing(plot: Plot, patches: Patches, inked: Array) -> Array:
@@ -113,10 +113,10 @@ def _overlapping(plot: Plot, legend: Sequence[Entry], patches: Patches) -> list[
     """The bands whose blends, in one order and at one opacity, give all the colours that show."""
     label = patches.label
     present = np.unique(label[label >= 0]).tolist()
-    colours = patches.colours[present] - plot.ground
+    colours = patches.colours[present] - plot.background
     outermost = label[(label >= 0).argmax(axis=0), np.arange(label.shape[1])]
     outer = [colours[k] for k, patch in enumerate(present) if (outermost == patch).sum() > 0.4 * plot.size]
-    listed = [(entry.colour if entry.line else entry.look.fill) - plot.ground for entry in legend]
+    listed = [(entry.colour if entry.line else entry.look.fill) - plot.background for entry in legend]
     slack = BLEND_LEVELS + plot.noise
     if listed and max(min(math.dist(colour, one) for one in listed) for colour in colours) < 0.6 * slack:
         return []
@@ -125,7 +125,7 @@ def _overlapping(plot: Plot, legend: Sequence[Entry], patches: Patches) -> list[
         if 1 < len(own) <= MOST_OVERLAPPING:
             worst, members, seen = _blended(colours, own, whole)
             bands = [
-                Band(plot.ground + one, [patch for patch, some in zip(present, members, strict=True) if k in some])
+                Band(plot.background + one, [patch for patch, some in zip(present, members, strict=True) if k in some])
                 for k, one in enumerate(seen)
             ]
             if worst < slack and any(len(some) > 1 for some in members) and all(band.shown for band in bands):
@@ -159,7 +159,7 @@ def _edge(plot: Plot, inked: Array, patches: Patches, shown: list[int], baseline
     pairs = np.c_[label[tops, columns], above[depths, columns]]
     for inner, outer in np.unique(pairs[mask.any(axis=0)], axis=0).tolist():
         held = (pairs == (inner, outer)).all(axis=1)
-        far = patches.colours[outer] if outer >= 0 else plot.ground
+        far = patches.colours[outer] if outer >= 0 else plot.background
         share, off = mixture(pixels[1:, held], far, patches.colours[inner])
         seam = np.arange(1, SEAM_PX + 1)[:, None] <= depths[held]
         share, off = share * seam, off * seam

@@ -69,11 +69,11 @@ def _mark(view: Upright, block: Block, baseline: float) -> Mark:
 def solid_traces(sort: Sort, stacks: Sequence[Sequence[Mark]], view: Upright, feet: Sequence[float]) -> list[Trace]:
     """Bars or boxes, each with its look, as series. They are listed upward in a stack, and else as the legend does."""
     marks = [mark for stack in stacks for mark in stack]
-    looks = [mark.look or flat_look(view.plot.ground) for mark in marks]
+    looks = [mark.look or flat_look(view.plot.background) for mark in marks]
     legend = [entry for entry in view.plot.legend if not entry.line or sort == "box"]
     keys = [entry.look for entry in legend]
-    if hollow := _are_told_by_rims(looks, view.plot.ground):
-        looks = [flat_look(view.plot.ground if look.rim is None else look.rim) for look in looks]
+    if hollow := _are_told_by_rims(looks, view.plot.background):
+        looks = [flat_look(view.plot.background if look.rim is None else look.rim) for look in looks]
         marks = [replace(mark, look=look) for mark, look in zip(marks, looks, strict=True)]
         keys = [flat_look(entry.colour) for entry in legend]
     features, samples = (np.array([look.features for look in some]) for some in (looks, keys))
@@ -100,10 +100,10 @@ def solid_traces(sort: Sort, stacks: Sequence[Sequence[Mark]], view: Upright, fe
     return traces
 
 
-def _are_told_by_rims(looks: Sequence[Look], ground: Array) -> bool:
+def _are_told_by_rims(looks: Sequence[Look], background: Array) -> bool:
     """Whether all are blank inside, and their outlines differ in hue."""
     rims = np.array([look.rim for look in looks if look.rim is not None])
-    blank = np.mean([not look.hatched and math.dist(look.fill, ground) < WRONG_LEVELS for look in looks]) > 0.7
+    blank = np.mean([not look.hatched and math.dist(look.fill, background) < WRONG_LEVELS for look in looks]) > 0.7
     hues = rims - rims.mean(axis=-1, keepdims=True) if len(rims) else rims
     return bool(blank and len(rims) > 0.8 * len(looks) and np.ptp(hues, axis=0).max() > RIM_LEVELS)
 

@@ -25,7 +25,7 @@ from derender.vision.plotted.tints import distance
 EDGE_REACH, EDGE_SLACK = 3.5, 2.2  # of the network's pixels: where an edge's two sides show, and how far it may move
 FILL_LEVELS = 14.0  # RGB distance within one fill
 RIM = 1.7  # of the network's pixels, by which its edges stand out of a block
-ENCLOSED_ODDS = 0.06  # from which what edges enclose is a block
+ENCLOSED_PROBABILITY = 0.06  # from which what edges enclose is a block
 THINNEST = 4.0  # of the network's pixels; a region that is thinner may be only an axis
 SEAM = 0.3  # by which the probability of an edge stands over its surroundings
 
@@ -76,11 +76,14 @@ class Upright:
     def body(self) -> Array:
         """Where there must be a bar: the network is sure of one, or has some word of one where the ink is solid."""
         maps, plot = self.plot.maps, self.plot
-        odds = np.maximum(maps.image("bar"), maps.image("area"))
-        inked = distance(plot.pixels, plot.ground) > 2 * plot.page.faintest
+        probability = np.maximum(maps.image("bar"), maps.image("area"))
+        inked = distance(plot.pixels, plot.background) > 2 * plot.page.faintest
         solid = cv2.morphologyEx(inked.view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8)).view(bool)
-        sure = shrink(odds > 150, round(2 * self.px))
-        return self.turned((sure | (solid & (np.maximum(odds, maps.image("edge")) > 50))) & plot.inside) & ~self.covered
+        sure = shrink(probability > 150, round(2 * self.px))
+        return (
+            self.turned((sure | (solid & (np.maximum(probability, maps.image("edge")) > 50))) & plot.inside)
+            & ~self.covered
+        )
 
     @cached_property
     def outlines(self) -> Array:
@@ -116,7 +119,7 @@ class Upright:
         patch, seen = self.pixels[window.slices], ~self.covered[window.slices]
         if not self.upright:
             patch, seen = patch.swapaxes(0, 1), seen.T
-        return look_of(patch, seen if seen.mean() > 0.15 else None) if patch.size else flat_look(self.plot.ground)
+        return look_of(patch, seen if seen.mean() > 0.15 else None) if patch.size else flat_look(self.plot.background)
 
 
 def usual_breadth(blocks: Sequence[Block]) -> float:
@@ -214,7 +217,9 @@ def _solid(plot: Plot) -> Array:
         if index != outside:
             own = rooms[window.slices] == index + 1
             boxed = min(window.shape) > 5 * maps.px and size > 0.9 * own.size
-            if cv2.mean(body[window.slices], own.view(np.uint8))[0] > ENCLOSED_ODDS * 255 * (0.2 if boxed else 1):
+            if cv2.mean(body[window.slices], own.view(np.uint8))[0] > ENCLOSED_PROBABILITY * 255 * (
+                0.2 if boxed else 1
+            ):
                 enclosed[window.slices] |= own
     reach = max(1, round(1.4 * maps.px))
     walled = shrink(enclosed | (walls & grow(enclosed, 2 * reach + 1)), reach)
@@ -254,7 +259,7 @@ def _fitted(view: Upright, left: float, right: float, top: float, bottom: float)
     start = max(0, int(left - wide) - 2)
     part = view.pixels[rows, start : int(right + wide) + 3]
     if not part.size:
-        return Block(left, right, top, bottom, flat_look(view.plot.ground))
+        return Block(left, right, top, bottom, flat_look(view.plot.background))
     across = part[:: 1 + len(part) // 60].mean(axis=0)
     rules = [
         fit_rule(across, side - start, reach, EDGE_SLACK * px)
@@ -267,7 +272,7 @@ def _fitted(view: Upright, left: float, right: float, top: float, bottom: float)
         for side, rule, step in zip((left, right), rules, steps, strict=True)
     )
     right = max(right, left + 1)
-    drawn = [rule for rule in rules if rule and math.dist(rule.colour, view.plot.ground) > 45]
+    drawn = [rule for rule in rules if rule and math.dist(rule.colour, view.plot.background) > 45]
     outline = min(drawn, key=lambda rule: rule.width) if len(drawn) == 2 else None
     return Block(
         left, right, top, bottom, view.look(left, right, top, bottom, outline.width if outline else 0), outline
@@ -305,7 +310,7 @@ def _grown(view: Upright, block: Block, blocks: list[Block]) -> Block:
     lane = [other for other in blocks if other is not block and abs(other.at - block.at) < 0.4 * block.breadth]
     low = max([low, *(other.bottom for other in lane if other.top < block.top)])
     high = min([high, *(other.top for other in lane if other.top > block.top)])
-    blank = math.dist(block.look.fill, view.plot.ground) < FILL_LEVELS
+    blank = math.dist(block.look.fill, view.plot.background) < FILL_LEVELS
     if (blank or block.look.hatched) and not block.outline:
         return block
     if block.look.hatched:
@@ -315,8 +320,8 @@ def _grown(view: Upright, block: Block, blocks: list[Block]) -> Block:
     if block.outline and (blank or block.look.hatched):
         for side in (block.left, block.right):
             columns = view.pixels[:, max(0, int(side) - 1) : int(side) + 2]
-            same &= distance(columns, view.plot.ground).max(axis=1, initial=0) > 0.4 * math.dist(
-                block.outline.colour, view.plot.ground
+            same &= distance(columns, view.plot.background).max(axis=1, initial=0) > 0.4 * math.dist(
+                block.outline.colour, view.plot.background
             )
     if block.look.hatched:  # the sides may go on as those of its neighbours
         same &= (

@@ -15,12 +15,19 @@ from derender.kinds.chart.marks.blocks import EDGE_REACH, EDGE_SLACK, Block, Upr
 from derender.kinds.chart.marks.edges import fit_rule, ridge_tops
 from derender.kinds.chart.marks.markers import Spot, group_spots, marker_style
 from derender.kinds.chart.marks.model import Mark, Trace, along, place_at
-from derender.kinds.chart.marks.whiskers import SURE_ODDS, Estimates, column_of, estimate_parts, slack_of, whisker_ends
+from derender.kinds.chart.marks.whiskers import (
+    SURE_PROBABILITY,
+    Estimates,
+    column_of,
+    estimate_parts,
+    slack_of,
+    whisker_ends,
+)
 from derender.kinds.chart.structure import Style
 from derender.scene.boxes import extent
 from derender.vision.pixels import lookup, runs
 
-MEAN_ODDS = 0.06  # along a line, that it is a mean or a part of its error bar
+MEAN_PROBABILITY = 0.06  # along a line, that it is a mean or a part of its error bar
 LEAST_BOX = 0.1  # the column network's probability that a block is one
 SHORTEST_MEAN = 7  # of the network's pixels
 
@@ -102,7 +109,16 @@ def _box(view: Upright, block: Block, column: Column, parts: Estimates) -> Mark:
     look = flat_look(block.outline.colour) if block.outline and np.ptp(block.outline.colour) > 40 else look
     whiskers, error = whisker_ends(view.plot, column, parts), 0.5 if exact else max(view.px, parts["value"].doubt)
     whiskers = tuple(one for one in whiskers if _has_stem(view, min(base, end, key=lambda z: abs(z - one)), one))
-    return Mark(at, base, end, block.breadth, whiskers, look=look, error=error, hidden=parts["value"].odds < SURE_ODDS)
+    return Mark(
+        at,
+        base,
+        end,
+        block.breadth,
+        whiskers,
+        look=look,
+        error=error,
+        hidden=parts["value"].probability < SURE_PROBABILITY,
+    )
 
 
 def _has_stem(view: Upright, hinge: complex, end: complex) -> bool:
@@ -118,7 +134,7 @@ def _has_stem(view: Upright, hinge: complex, end: complex) -> bool:
 def mean_lines(view: Upright, feet: Sequence[float], dots: Sequence[Spot]) -> list[Trace]:
     """The longest line across each column of dots. An error bar's caps are shorter."""
     maps, px, dot = view.plot.maps, view.px, float(np.median([one.symbol.size for one in dots] or [0]))
-    odds = view.turned(np.maximum(maps.image("median"), maps.image("whisker") // 2) * ~maps.mask("rule", 0.3))
+    probability = view.turned(np.maximum(maps.image("median"), maps.image("whisker") // 2) * ~maps.mask("rule", 0.3))
     medians = view.turned(maps.image("median"))
     inked = view.turned(
         (view.plot.strength > 3 * view.plot.page.faintest) & view.plot.inside & ~view.plot.page.lettering
@@ -129,11 +145,11 @@ def mean_lines(view: Upright, feet: Sequence[float], dots: Sequence[Spot]) -> li
     options = []
     for row in np.flatnonzero(long.any(axis=1)).tolist():
         for start, end in runs(long[row] > 0).tolist():
-            seen = float(odds[row, start:end].mean()) / 255
+            seen = float(probability[row, start:end].mean()) / 255
             # Dots that touch make a row too, but one that is nowhere thin.
             beside = inked[np.clip(row + round(0.4 * dot + 1) * np.array([-1, 1]), 0, len(inked) - 1), start:end]
             thin = np.mean(~beside.any(axis=0)) > 0.1 or medians[row, start:end].mean() > 100
-            if end - start < widest and seen > MEAN_ODDS and thin:
+            if end - start < widest and seen > MEAN_PROBABILITY and thin:
                 options.append(((end - start) * (0.4 + seen), row, start, end))
     kept: list[Mark] = []
     for _, row, start, end in sorted(options, reverse=True):
@@ -167,7 +183,7 @@ def _covered_means(view: Upright, means: Sequence[Mark], dots: Sequence[Spot]) -
     marks = [Mark(complex(own.mean()), breadth=breadth, look=means[0].look, error=view.px) for own in groups]
     found = estimate_parts(view.plot, [column_of(view.plot, "mean", mark, up) for mark in marks])
     return [
-        replace(mark, at=parts["value"].at, hidden=parts["value"].odds < SURE_ODDS)
+        replace(mark, at=parts["value"].at, hidden=parts["value"].probability < SURE_PROBABILITY)
         for mark, parts in zip(marks, found, strict=True)
         if parts["value"].present > 0.5
     ]

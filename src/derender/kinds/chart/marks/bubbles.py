@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from derender.kinds.chart.axes.rulers import aligned
+from derender.kinds.chart.axes.axis_fits import aligned
 from derender.kinds.chart.detect.legend import Entry
 from derender.kinds.chart.looks import colour_gap, flat_look
 from derender.kinds.chart.marks.curves import KEY_LEVELS
@@ -76,7 +76,7 @@ def bubble_traces(plot: Plot, bubbles: Bubbles) -> list[Trace]:
     discs = sorted(
         (one for one in bubbles.discs if all(gap_to(e.box, one.at) for e in plot.legend)), key=lambda one: one.at.real
     )
-    gaps = np.array([[colour_gap(one.colour, entry.colour, plot.ground) for entry in plot.legend] for one in discs])
+    gaps = np.array([[colour_gap(one.colour, entry.colour, plot.background) for entry in plot.legend] for one in discs])
     picks = [int(row.argmin()) if row.min(initial=np.inf) < KEY_LEVELS else -1 for row in gaps]
     traces = []
     for pick in sorted(set(picks)):
@@ -115,7 +115,7 @@ def _is_letter(page: Page, at: complex, width: float) -> bool:
 
 def _in_pixels(page: Page) -> list[Disc]:
     """By the Hough transform, which finds those that overlap too. Each is then fitted to its rim."""
-    strength = distance(page.pixels, page.ground).astype(np.float32)
+    strength = distance(page.pixels, page.background).astype(np.float32)
     grey = cv2.GaussianBlur(np.sqrt(strength * 140).clip(0, 255).astype(np.uint8), (0, 0), 0.8)
     most = round(min(page.window.shape) / 4)
     if np.count_nonzero(canny(grey, 30, 60)) > MOST_EDGES * grey.size:
@@ -149,8 +149,8 @@ def _fitted(page: Page, strength: Array, at: complex, radius: float) -> Disc | N
         at, radius = fit_circle(rim[held])
         held = np.abs(np.abs(rim - at) - radius) < slack + 0.01 * radius
     inside = colours_at(page.pixels, at + 0.7 * radius * _WAYS)
-    lightest = inside[np.argsort(distance(inside, page.ground))[len(inside) // 4]]  # others may lie on it
-    hollow = distance(lightest, page.ground) < page.faintest
+    lightest = inside[np.argsort(distance(inside, page.background))[len(inside) // 4]]  # others may lie on it
+    hollow = distance(lightest, page.background) < page.faintest
     return Disc(
         at, 2 * radius, np.median(colours_at(page.pixels, at + (radius - 0.5) * _WAYS), axis=0) if hollow else lightest
     )
@@ -158,7 +158,7 @@ def _fitted(page: Page, strength: Array, at: complex, radius: float) -> Disc | N
 
 def _size_keys(page: Page, discs: Sequence[Disc]) -> list[Key]:
     """Numbers in a row or a column, each beside a disc, whose sizes rise with them."""
-    numbers = [text for text in page.texts if guesses(text) and page.odds(text, "x_label", "y_label") < 0.5]
+    numbers = [text for text in page.texts if guesses(text) and page.probability(text, "x_label", "y_label") < 0.5]
     best: list[Key] = []
     for horizontal in (False, True):
         for texts in aligned(numbers, horizontal):

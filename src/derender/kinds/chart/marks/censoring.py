@@ -39,7 +39,7 @@ def _ticks(plot: Plot, curve: Trace) -> Iterator[complex]:
         if abs(end.imag - start.imag) > 1 or len(xs) < 3:
             continue
         places = xs + 1j * (start.imag - np.array([heights, -heights])[..., None])  # over the tread, and under it
-        share, off = mixture(colours_at(plot.pixels, places), plot.ground, np.array(curve.style.color))
+        share, off = mixture(colours_at(plot.pixels, places), plot.background, np.array(curve.style.color))
         inked = (share > 0.35) & (off < HUE_LEVELS + plot.noise)
         for first, last in runs(inked[0, 0]).tolist():
             if first and last - first < WIDEST * plot.size + curve.style.line_width and xs[first] < end.real + clear:

@@ -12,7 +12,7 @@ from derender.scene.base import Array
 from derender.vision.pixels import interpolate, shrink
 
 TEMPLATE_CELLS = 14  # across a marker
-MOST_OVERHANG = 0.07  # of a template's area, that may lie on bare ground
+MOST_OVERHANG = 0.07  # of a template's area, that may lie on bare background
 LEAST_OWN = 0.11  # of the same, that a marker must be alone in covering
 RIM_WEIGHT = 6.0  # of a cell at a clump's edge, which only one place for a marker can explain
 MOST_MARKERS = 12  # in a clump; any more, and most of them show no edge
@@ -58,7 +58,7 @@ class Clump:
         self._bare = (interpolate(inked, self._places) < 0.35 * template.level).astype(np.float32)
 
     def misfit(self, places: Sequence[complex]) -> float:
-        """The ink that markers at `places` leave out, and the ground that they cover, in areas of one."""
+        """The ink that markers at `places` leave out, and the background that they cover, in areas of one."""
         drawn = self._layers(places).sum(axis=0) > 0
         return float((self._own & ~drawn).sum() + self._bare[drawn].sum()) / self._template.area
 

@@ -22,7 +22,7 @@ from derender.vision.pixels import Window, chroma, components, frame_of, grow, l
 from derender.vision.plotted.tints import distance, find_tints
 from derender.vision.plotted.tracks import Strand, Tracker
 
-LINE_ODDS = 0.25
+LINE_PROBABILITY = 0.25
 MOST_LINES = 12  # of one ink
 SHORTEST = 2.5  # text heights
 DASH_GAP = 1.6  # text heights; a wider gap is a break in the line
@@ -92,7 +92,7 @@ def find_courses(plot: Plot, spots: Sequence[Spot]) -> list[Course]:
     """The longest first. Markers hide the lines that they are on."""
     maps, keys = plot.maps, [entry for entry in plot.legend if entry.line] or list(plot.legend)
     keyed = _in_keys_colours(plot) | _leading_on(plot)
-    lined = (maps.mask("line", LINE_ODDS) | keyed) & plot.inside
+    lined = (maps.mask("line", LINE_PROBABILITY) | keyed) & plot.inside
     if not lined.any() or (np.count_nonzero(maps.grid("line") > 0.6) < 8 and not keyed.any()):
         return []
     marked = np.zeros(lined.shape, np.uint8)
@@ -111,15 +111,20 @@ def find_courses(plot: Plot, spots: Sequence[Spot]) -> list[Course]:
     window = Window(x, y, x + width, y + height).grown(round(3 * plot.size)).within(frame_of(lined))
     inked = (plot.inked & near & ~others)[window.slices]
     tints = find_tints(
-        plot.pixels[window.slices], inked, plot.ground, plot.noise, [entry.colour for entry in keys], round(plot.size)
+        plot.pixels[window.slices],
+        inked,
+        plot.background,
+        plot.noise,
+        [entry.colour for entry in keys],
+        round(plot.size),
     )
     bare = (~maps.mask("line", 0.12) & ~keyed & ~marked.view(bool))[window.slices]
     bare &= ~grow(plot.page.lettering[window.slices], round(0.8 * plot.size))  # a label has a blank margin
     courses = []
-    for members, entries in _inks(tints.colours, keys, plot.ground):
+    for members, entries in _inks(tints.colours, keys, plot.background):
         cover, colour = np.where(np.isin(tints.label, members), tints.cover, np.float32(0)), tints.colours[members[0]]
         for text in plot.page.texts:
-            if not text.angle and colour_gap(np.array(text.color), colour, plot.ground) < SAME_LEVELS:
+            if not text.angle and colour_gap(np.array(text.color), colour, plot.background) < SAME_LEVELS:
                 cover[box_window(text.box, 0).within(window).inside(window)] = 0
         if np.count_nonzero(cover.any(axis=0)) > plot.size:
             chains = _chains(plot, Tracker(cover, bare, DASH_GAP * plot.size), entries)
@@ -147,14 +152,14 @@ def _with_sides(plot: Plot, window: Window, course: Course, inks: Array, spots: 
     lined |= linked_to(inked & ~plot.ignored[window.slices], lined)  # the network loses the tips of needles
     lined &= (plot.maps.image("whisker") <= np.maximum(plot.maps.image("line"), 60))[window.slices]
     lined &= ~(plot.page.lettering & ~plot.maps.mask("line", 0.7))[window.slices]
-    tints = find_tints(pixels, inked & lined, plot.ground, plot.noise, list(inks), round(plot.size))
+    tints = find_tints(pixels, inked & lined, plot.background, plot.noise, list(inks), round(plot.size))
     cover = tints.coverage(int(distance(tints.colours, course.colour).argmin()))
     depths = cv2.distanceTransform((cover >= 0.5).view(np.uint8), cv2.DIST_L2, 5)
     ridge = depths[(depths > 0) & (depths >= cv2.dilate(depths, square(1)) - 0.3)]
     width = max(1.0, 2 * float(np.quantile(ridge, 0.65)) - 0.7) if len(ridge) else course.width
     sides = fit_polyline(cover, inked & (cover == 0), width)
     drawn = share_drawn(cover, sides, width)
-    own = [spot.at for spot in spots if colour_gap(spot.symbol.colour, course.colour, plot.ground) < KEY_LEVELS]
+    own = [spot.at for spot in spots if colour_gap(spot.symbol.colour, course.colour, plot.background) < KEY_LEVELS]
     rivals = [share_drawn(cover, [np.sort(one) - window.origin], width) for one in (course.clean, own) if len(one)]
     if drawn < 0.75 or drawn - max(rivals) < max(0.02, 0.5 * (1 - drawn)):
         return course
@@ -203,9 +208,9 @@ def _in_keys_colours(plot: Plot) -> Array:
     return found
 
 
-def _inks(colours: Array, keys: Sequence[Entry], ground: Array) -> list[tuple[list[int], tuple[Entry, ...]]]:
+def _inks(colours: Array, keys: Sequence[Entry], background: Array) -> list[tuple[list[int], tuple[Entry, ...]]]:
     """The tints of each ink, the commonest first, and its keys. A hairline shows several, from pale to full."""
-    gaps = np.array([[colour_gap(entry.colour, colour, ground) for entry in keys] for colour in colours]).reshape(
+    gaps = np.array([[colour_gap(entry.colour, colour, background) for entry in keys] for colour in colours]).reshape(
         len(colours), len(keys)
     )
     owners = [int(column.argmin()) if len(column) and column.min() < KEY_LEVELS else None for column in gaps.T]
@@ -224,17 +229,17 @@ def _distinct(plot: Plot, courses: Sequence[Course]) -> list[Course]:
 
     def weight(course: Course) -> float:
         return float(plot.maps.at("line", course.path).clip(0.2).sum()) * (
-            1 + min(1.0, math.dist(course.colour, plot.ground) / 200)
+            1 + min(1.0, math.dist(course.colour, plot.background) / 200)
         )
 
     kept: list[Course] = []
     for course in sorted(courses, key=weight, reverse=True):
-        odds = plot.maps.at("line", course.path)
+        probability = plot.maps.at("line", course.path)
         if not course.entries and np.mean(lookup(plot.spines, course.path, 0)) > 0.7:
             continue
         keyed = len(course.entries) > sum(other.entries == course.entries for other in kept)
         own = _own_width(course, kept) if kept else math.inf
-        if (np.mean(odds > 0.5) > 0.4 or (keyed and course.entries[0].line and np.ptp(course.colour) > 50)) and (
+        if (np.mean(probability > 0.5) > 0.4 or (keyed and course.entries[0].line and np.ptp(course.colour) > 50)) and (
             keyed or own > max(SHORTEST * plot.size, LEAST_OWN * (course.ends[1] - course.ends[0]))
         ):
             kept.append(course)

@@ -26,14 +26,14 @@ def _part(profile: Array, guess: float, reach: float) -> tuple[int, Array]:
 
 
 def fit_rule(profile: Array, guess: float, reach: float, slack: float) -> Rule | None:
-    """The centre of a line within `slack` of a guess. The ground on its two sides shows `reach` from there."""
+    """The centre of a line within `slack` of a guess. The background on its two sides shows `reach` from there."""
     start, part = _part(profile, guess, reach)
     _, off = mixture(part, part[0], part[-1])
     found = []
     for low, high in runs(off > max(RULE_LEVELS, 0.15 * off.max())).tolist():
         peak = low + int(off[low:high].argmax())
         colour = part[peak]
-        # Each flank is a mixture of the line with the ground on that side.
+        # Each flank is a mixture of the line with the background on that side.
         before = mixture(part[max(0, low - 1) : peak], part[0], colour)[0].sum()
         after = mixture(part[peak + 1 : high + 1], part[-1], colour)[0].sum()
         at = start + peak + 0.5 + float(after - before) / 2

@@ -17,6 +17,7 @@ from derender.kinds.chart.marks.boxes import box_traces, float_between_whiskers
 from derender.kinds.chart.marks.censoring import with_censoring
 from derender.kinds.chart.marks.columns import one_a_column
 from derender.kinds.chart.marks.curves import find_courses
+from derender.kinds.chart.marks.false_markers import are_signs, without_crossings, without_ticks
 from derender.kinds.chart.marks.floating import floating_traces
 from derender.kinds.chart.marks.grid import without_grid_lines
 from derender.kinds.chart.marks.lines import lines_and_points
@@ -32,7 +33,6 @@ from derender.kinds.chart.marks.observations import (
 )
 from derender.kinds.chart.marks.roles import reference_lines, with_bands, with_roles
 from derender.kinds.chart.marks.stacks import JOINED, across_break, find_stacks, lane_indices, shared_end, shared_seam
-from derender.kinds.chart.marks.strays import are_signs, without_crossings, without_ticks
 from derender.kinds.chart.marks.survival import with_staircases
 from derender.kinds.chart.marks.violins import Violin, find_violins, median_traces
 from derender.kinds.chart.marks.whiskers import to_outer_edges, with_whiskers
@@ -52,7 +52,7 @@ def fit_marks(plot: Plot, axes: Axes, only: Sort | None = None) -> Marks:
     """`only` is a user's word for the sort of mark to look for."""
     view = Upright(plot, _is_upright(plot, axes))
     row = axes.rows.get(view.upright)
-    violins = find_violins(view, row.feet) if row and only != "bar" and not axes.ruler(view.upright) else []
+    violins = find_violins(view, row.feet) if row and only != "bar" and not axes.axis_fit(view.upright) else []
     if row and violins:
         return Marks(tuple(_in_violins(view, axes, violins, row.feet)), view.upright, tuple(one.box for one in violins))
     if drawn := plot.page.drawn:
@@ -63,7 +63,7 @@ def fit_marks(plot: Plot, axes: Axes, only: Sort | None = None) -> Marks:
         found = _fit_to_pixels(view, axes, only)
     if found and not only:
         lines = [trace for trace in found if trace.sort == "line"]
-        rules = reference_lines(plot, view.upright, bool(axes.ruler(view.upright)))
+        rules = reference_lines(plot, view.upright, bool(axes.axis_fit(view.upright)))
         found += without_grid_lines(
             [one for one in rules if not any(_runs_along(line, one) for line in lines)], plot, axes
         )
@@ -91,18 +91,18 @@ def _runs_along(line: Trace, rule: Trace) -> bool:
 def _fit_to_pixels(view: Upright, axes: Axes, only: Sort | None) -> list[Trace]:
     plot, row = view.plot, axes.rows.get(view.upright)
     feet = row.feet if row else []
-    traced = any(ruler.bar for ruler in axes.rulers[True])  # a recording, whose noise would pass for markers
+    traced = any(axis_fit.bar for axis_fit in axes.axis_fits[True])  # a recording, whose noise would pass for markers
     lattices = [] if traced else lattices_of(plot.page, axes)
     solid = _solids(view, axes, feet, only)
     if only == "area" or (not only and not solid and _share(plot, "area") > LEAST_AREA):
         solid = area_traces(plot, _baseline(view, axes, []), lattices)
-    spots = find_spots(plot, all(axes.rulers.values())) if only in (None, "line", "scatter") and not traced else []
+    spots = find_spots(plot, all(axes.axis_fits.values())) if only in (None, "line", "scatter") and not traced else []
     spots = without_ticks(plot, without_crossings(plot, spots), axes)
     if only in (None, "scatter") and not any(trace.sort in ("bar", "area") for trace in solid):
         solid = means_or_boxes(view, axes, solid, feet, spots)
     if spots and are_signs(plot, [one.at for one in spots], spots[0].symbol.size, solid, view.upright):
         spots = []
-    individuals = [] if only else find_individuals(view, spots, solid, not axes.ruler(view.upright))
+    individuals = [] if only else find_individuals(view, spots, solid, not axes.axis_fit(view.upright))
     spots = [spot for spot in spots if spot not in individuals]
     solid = [with_buried_bars(view, solid[0], individuals, feet)] if len(solid) == 1 else solid
     drawn = view.upright and only in (None, "line") and not any(trace.sort in ("area", "box") for trace in solid)
@@ -122,8 +122,8 @@ def _fit_to_pixels(view: Upright, axes: Axes, only: Sort | None) -> list[Trace]:
 
 def _origin(axes: Axes) -> float:
     """The x of 0, or of the plot's left side if 0 is not near that."""
-    ruler, (left, _, right, _) = axes.ruler(True), axes.frame
-    zero = ruler.line.pixel(0) if ruler else left
+    axis_fit, (left, _, right, _) = axes.axis_fit(True), axes.frame
+    zero = axis_fit.line.pixel(0) if axis_fit else left
     return zero if abs(zero - left) < 0.12 * (right - left) else left
 
 
@@ -147,7 +147,7 @@ def _boxed_medians(plot: Plot) -> float:
 
 def _is_upright(plot: Plot, axes: Axes) -> bool:
     """Whether values run up and down. Where the axes do not say, the bars do: they share a breadth and a baseline."""
-    across, up = axes.ruler(True), axes.ruler(False)
+    across, up = axes.axis_fit(True), axes.axis_fit(False)
     name = max(("bar", "box"), key=lambda one: _cells(plot, one))
     if across and up and _cells(plot, name) < _cells(plot, "line"):  # a thick step looks like a bar
         return True
@@ -180,11 +180,15 @@ def _is_long(plot: Plot, name: str) -> bool:
 
 def _baseline(view: Upright, axes: Axes, blocks: Sequence[Block]) -> float:
     """Where bars start: at zero if the plot has it, and else where most of them do."""
-    ruler, (low, high) = axes.ruler(not view.upright), span(axes.frame, not view.upright)
-    zero = ruler.line.pixel(0) if ruler and not ruler.dated else math.inf
-    rising = ruler.line.slope > 0 if ruler else not view.upright
+    axis_fit, (low, high) = axes.axis_fit(not view.upright), span(axes.frame, not view.upright)
+    zero = axis_fit.line.pixel(0) if axis_fit and not axis_fit.dated else math.inf
+    rising = axis_fit.line.slope > 0 if axis_fit else not view.upright
     end, count = shared_end(blocks, view.px, not rising) if blocks else (low if rising else high, 0)
-    if not ruler and count < 0.7 * len(set(lane_indices(blocks))) and (seam := shared_seam(view, blocks)) is not None:
+    if (
+        not axis_fit
+        and count < 0.7 * len(set(lane_indices(blocks)))
+        and (seam := shared_seam(view, blocks)) is not None
+    ):
         return seam
     at_zero = sum(min(abs(block.top - zero), abs(block.bottom - zero)) < 4.5 * view.px + 1 for block in blocks)
     return (
@@ -215,11 +219,11 @@ def _solids(view: Upright, axes: Axes, feet: Sequence[float], only: Sort | None)
         return box_traces(view, boxes, feet)
     # The network may fill blank room beside a bar. With no outline, it counts only where it stands on the baseline.
     inked = [
-        one for one in blocks if one.outline or one.look.gap(flat_look(plot.ground)) > plot.page.faintest
+        one for one in blocks if one.outline or one.look.gap(flat_look(plot.background)) > plot.page.faintest
     ] or blocks
-    ruler = axes.ruler(not view.upright)
-    if ruler and not ruler.breaks and not ruler.dated:
-        zero = baseline_of(ruler.line.pixel(0), *span(axes.frame, not view.upright), ruler.line.slope > 0)
+    axis_fit = axes.axis_fit(not view.upright)
+    if axis_fit and not axis_fit.breaks and not axis_fit.dated:
+        zero = baseline_of(axis_fit.line.pixel(0), *span(axes.frame, not view.upright), axis_fit.line.slope > 0)
         if floating := floating_traces(view, blocks, zero, feet):
             return floating
     baseline = _baseline(view, axes, inked)
@@ -231,8 +235,8 @@ def _solids(view: Upright, axes: Axes, feet: Sequence[float], only: Sort | None)
     stray = len(stacks) < 3 and len(feet) > len(stacks)
     # Stubs that are all narrower and shorter than a letter are ticks.
     stubs = all(max(one.breadth, one.bottom - one.top) < plot.size for stack in stacks for one in stack)
-    stray = bool((stray or stubs) and axes.ruler(view.upright) and not only)
-    for gap in ruler.breaks if ruler else ():
+    stray = bool((stray or stubs) and axes.axis_fit(view.upright) and not only)
+    for gap in axis_fit.breaks if axis_fit else ():
         stacks = [across_break(stack, blocks, baseline, gap, 2 * JOINED * view.px) for stack in stacks]
     return bar_traces(view, stacks, baseline, feet) if stacks and not stray else []
 
@@ -264,7 +268,7 @@ def _whiskered(view: Upright, trace: Trace, axes: Axes, dotted: bool) -> Trace:
     if trace.sort in ("area", "box") or len(trace.marks) > 300 or (bare and (trace.smooth or trace.role != "data")):
         return trace
     ways = [place_at(0, 1, view.upright)]
-    if trace.sort != "bar" and not bare and axes.ruler(view.upright):
+    if trace.sort != "bar" and not bare and axes.axis_fit(view.upright):
         ways.append(place_at(1, 0, view.upright))
     trace = with_whiskers(view.plot, trace, ways, dotted)
     if trace.sort != "bar" or trace.stacked:

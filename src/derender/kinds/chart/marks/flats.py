@@ -29,20 +29,22 @@ REGULAR_SHARE = 0.75  # of the bars, that have the usual breadth
 Piece = tuple[int, int, int]  # a run of rows or columns, and the index of its colour
 
 
-GROUND, OTHER = -1, -2  # the labels of pixels that have no colour of the palette
+BACKGROUND, OTHER = -1, -2  # the labels of pixels that have no colour of the palette
 
 
 @dataclass(frozen=True, eq=False)
 class Palette:
     colours: Array  # (N, 3)
     slack: float  # RGB distance of a pixel from its colour
-    hatched: bool = False  # whether any other colour but the ground's may lie over a bar
+    hatched: bool = False  # whether any other colour but the background's may lie over a bar
 
-    def label(self, pixels: Array, ground: Array) -> Array:
+    def label(self, pixels: Array, background: Array) -> Array:
         """The index of each pixel's colour."""
-        gaps = distances(pixels.reshape(-1, 3).astype(np.float32), np.r_[self.colours, ground[None]].astype(np.float32))
-        nearest = np.where(gaps.argmin(axis=1) < len(self.colours), gaps.argmin(axis=1), GROUND)
-        labels = np.where(gaps.min(axis=1) < self.slack, nearest, OTHER if self.hatched else GROUND)
+        gaps = distances(
+            pixels.reshape(-1, 3).astype(np.float32), np.r_[self.colours, background[None]].astype(np.float32)
+        )
+        nearest = np.where(gaps.argmin(axis=1) < len(self.colours), gaps.argmin(axis=1), BACKGROUND)
+        labels = np.where(gaps.min(axis=1) < self.slack, nearest, OTHER if self.hatched else BACKGROUND)
         return labels.reshape(pixels.shape[:-1])
 
 
@@ -77,18 +79,18 @@ def rough_palette(view: Upright, blocks: Sequence[Block]) -> Palette:
     if len(fills) < 2:
         sizes = [block.breadth * (block.bottom - block.top) for block in blocks]
         fills = [block.look.fill for block, size in zip(blocks, sizes, strict=True) if size > 0.1 * max(sizes)]
-    colours = _modes(fills, 3 * PURE_LEVELS, view.plot.ground)
+    colours = _modes(fills, 3 * PURE_LEVELS, view.plot.background)
     looks = [block.look for block in blocks] + [entry.look for entry in view.plot.legend]
-    gaps = distances(colours, np.r_[colours, view.plot.ground[None]])
+    gaps = distances(colours, np.r_[colours, view.plot.background[None]])
     slack = min(0.5 * gaps[gaps > 1].min(initial=np.inf), ROUGH_LEVELS)
     return Palette(colours, slack, any(look.hatched for look in looks))
 
 
-def _modes(fills: Sequence[Array], radius: float, ground: Array) -> Array:
-    """The distinct colours among some, but for the ground's."""
+def _modes(fills: Sequence[Array], radius: float, background: Array) -> Array:
+    """The distinct colours among some, but for the background's."""
     labels = cluster(np.array(fills), radius) if len(fills) else np.zeros(0)
     modes = [np.median(np.array(fills)[labels == label], axis=0) for label in np.unique(labels)]
-    return np.array([one for one in modes if np.linalg.norm(one - ground) > 2.5 * PURE_LEVELS]).reshape(-1, 3)
+    return np.array([one for one in modes if np.linalg.norm(one - background) > 2.5 * PURE_LEVELS]).reshape(-1, 3)
 
 
 def pure_palette(view: Upright, blocks: Sequence[Block], baseline: float) -> Palette:
@@ -110,10 +112,10 @@ def pure_palette(view: Upright, blocks: Sequence[Block], baseline: float) -> Pal
     tints = np.unravel_index(codes[counts > max(12, 0.02 * counts.sum())], (128,) * 3)
     fills += list(2 * np.stack(tints, axis=1).astype(np.float32))
     keys = [entry.look.fill for entry in view.plot.legend if not entry.line and not entry.look.hatched]
-    radius, ground = 0.8 * _slack(view), view.plot.ground
-    seen = _modes(fills, radius, ground)
+    radius, background = 0.8 * _slack(view), view.plot.background
+    seen = _modes(fills, radius, background)
     unseen = [key for key in keys if len(seen) and distances(key[None], seen).min() > 1.5 * radius]
-    return Palette(np.r_[seen, _modes(unseen, 0.1, ground)], _slack(view))
+    return Palette(np.r_[seen, _modes(unseen, 0.1, background)], _slack(view))
 
 
 def _pieces(labels: Array) -> list[Piece]:
@@ -132,7 +134,7 @@ def _lanes(view: Upright, palette: Palette, baseline: float, way: int) -> list[P
     low = max(0, low - round(view.plot.size))
     columns = slice(low, high + round(view.plot.size))
     rows = np.clip(round(baseline) - (way < 0) + way * np.arange(_foot(view, palette)), 0, len(view.pixels) - 1)
-    labels = palette.label(view.pixels[rows, columns], view.plot.ground)
+    labels = palette.label(view.pixels[rows, columns], view.plot.background)
     labels[~view.turned(view.plot.inside)[rows, columns]] = -1
     # The axis itself may have a bar's colour. So may the first row on its other side.
     ruled = [
@@ -140,7 +142,9 @@ def _lanes(view: Upright, palette: Palette, baseline: float, way: int) -> list[P
         for row in labels
     ]
     labels[ruled] = -1
-    beyond = palette.label(view.pixels[np.clip(rows[0] - way * 2, 0, len(view.pixels) - 1), columns], view.plot.ground)
+    beyond = palette.label(
+        view.pixels[np.clip(rows[0] - way * 2, 0, len(view.pixels) - 1), columns], view.plot.background
+    )
     labels[0, (beyond >= 0) & (labels[1] < 0)] = -1
     foot = labels[-1]
     for row in labels[-2::-1]:
@@ -169,7 +173,7 @@ def _stack(view: Upright, palette: Palette, lane: Piece, baseline: float, way: i
     if len(rows) < 2:
         return []
     pixels = view.pixels[rows[:, None], columns]
-    labels, lettered = palette.label(pixels, view.plot.ground), view.covered[rows[:, None], columns]
+    labels, lettered = palette.label(pixels, view.plot.background), view.covered[rows[:, None], columns]
     lettered |= labels == OTHER
     counts = (labels[..., None] == np.arange(len(palette.colours))).sum(axis=1)
     clear = np.maximum((~lettered).sum(axis=1), 0.3 * len(columns))
@@ -204,8 +208,8 @@ def _stack(view: Upright, palette: Palette, lane: Piece, baseline: float, way: i
         cuts[-1] = end + np.argmin(np.r_[(labels[end : end + round(4 * view.px)] == OTHER).mean(axis=1) > 0.8, 0]) / 2
     edges = [baseline, *(first + (way < 0) + way * cut for cut in cuts)]
     return [
-        Block(left - 0.3, right + 0.3, min(start, stop), max(start, stop), flat_look(palette.colours[colour]))
-        for (start, stop), (_, _, colour) in zip(pairwise(edges), parts, strict=True)
+        Block(left - 0.3, right + 0.3, min(start, end), max(start, end), flat_look(palette.colours[colour]))
+        for (start, end), (_, _, colour) in zip(pairwise(edges), parts, strict=True)
     ]
 
 

@@ -19,8 +19,10 @@ MOST_INK = 0.15  # of the room between a floating bar and the baseline: grid lin
 
 
 def floating_traces(view: Upright, blocks: Sequence[Block], baseline: float, feet: Sequence[float]) -> list[Trace]:
-    """None unless each lane has one bar, and many have bare ground under them. Level ones must make a waterfall."""
-    filled = [one for one in blocks if math.dist(one.look.fill, view.plot.ground) > WRONG_LEVELS or one.look.hatched]
+    """None unless each lane has one bar, and many have bare background under them. Level ones must make a waterfall."""
+    filled = [
+        one for one in blocks if math.dist(one.look.fill, view.plot.background) > WRONG_LEVELS or one.look.hatched
+    ]
     bars = [one for one in filled if one.breadth > 0.6 * usual_breadth(filled)]
     if len(bars) < 3 or len(set(lane_indices(bars))) < len(bars):
         return []

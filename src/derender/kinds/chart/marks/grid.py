@@ -29,7 +29,7 @@ def _shifts_to_ticks(line: Trace, axes: Axes) -> Array:
     """What would move it on to each tick of the axis that it crosses."""
     first, last = line.marks[0].at, line.marks[-1].at
     upright = first.real == last.real
-    ticks = ruler.stops if (ruler := axes.ruler(upright)) else ()
+    ticks = axis_fit.ticks if (axis_fit := axes.axis_fit(upright)) else ()
     return np.array([(tick.at - along(first, upright)) * (1 if upright else 1j) for tick in ticks])
 
 
@@ -40,5 +40,5 @@ def _repeats(plot: Plot, line: Trace, shifts: Array) -> bool:
     strip = np.linspace(first, last, round(length)) + 1j * (last - first) / length * np.arange(-1, 2)[:, None]
     colours = np.array([colours_at(plot.pixels, strip + shift).mean(axis=0) for shift in (0, *shifts)])
     own, *others = np.quantile(colours, (0.25, 0.75), axis=1).swapaxes(0, 1)
-    alike = np.linalg.norm(others - own, axis=2).max(axis=1) < ALIKE_SHARE * distance(own, plot.ground).max()
+    alike = np.linalg.norm(others - own, axis=2).max(axis=1) < ALIKE_SHARE * distance(own, plot.background).max()
     return bool(alike.sum() >= LEAST_GRID_LINES)

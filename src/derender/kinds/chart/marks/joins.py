@@ -41,7 +41,7 @@ def group_by_lines(
     left = list(spots)
     for course in courses:
         own = [spot for spot, on in zip(left, on_course(course, left), strict=True) if on] if left else []
-        alike = [spot for spot in own if colour_gap(spot.symbol.colour, course.colour, plot.ground) < OWN_LEVELS]
+        alike = [spot for spot in own if colour_gap(spot.symbol.colour, course.colour, plot.background) < OWN_LEVELS]
         own = _one_a_column(alike if len(alike) > 0.5 * len(own) else own, course)
         own = _with_peaks(plot, own, left, course) if len(own) > 2 else own
         joined = len(own) > 2 and (is_joined(plot, own) or _are_vertices(plot, own, course))
@@ -107,7 +107,7 @@ def is_line(plot: Plot, spots: Sequence[Spot], courses: Sequence[Course]) -> boo
     """Among curves of other colours, markers seem joined though no one line goes through them all."""
     course, colour = course_of(plot, spots, courses), np.median([spot.symbol.colour for spot in spots], axis=0)
     foreign = (
-        courses and not course and all(colour_gap(colour, one.colour, plot.ground) > OWN_LEVELS for one in courses)
+        courses and not course and all(colour_gap(colour, one.colour, plot.background) > OWN_LEVELS for one in courses)
     )
     return (is_joined(plot, spots) and not (foreign and len(spots) > 6)) or _are_vertices(plot, spots, course)
 
@@ -144,7 +144,7 @@ def _are_vertices(plot: Plot, spots: Sequence[Spot], course: Course | None) -> b
         centred
         and between.any()
         and np.median(strays[between]) < 0.6
-        and colour_gap(colour, course.colour, plot.ground) < OWN_LEVELS
+        and colour_gap(colour, course.colour, plot.background) < OWN_LEVELS
     )
 
 
@@ -153,7 +153,7 @@ def course_of(plot: Plot, spots: Sequence[Spot], courses: Sequence[Course]) -> C
     colour = np.median([spot.symbol.colour for spot in spots], axis=0)
     shares = [float(on_course(course, spots).mean()) for course in courses]
     options = [
-        (share - colour_gap(colour, course.colour, plot.ground) / 500, k)
+        (share - colour_gap(colour, course.colour, plot.background) / 500, k)
         for k, (course, share) in enumerate(zip(courses, shares, strict=True))
         if share > 0.8
     ]
@@ -164,4 +164,4 @@ def is_vertex(plot: Plot, spot: Spot, course: Course) -> bool:
     """Whether a marker has the colour of a line that was fitted by its sides, and is on one."""
     places = np.concatenate([np.linspace(one[:-1], one[1:], 60).ravel() for one in course.sides])
     near = np.abs(places - spot.at).min() < 0.5 * spot.symbol.size + course.width
-    return bool(near and colour_gap(spot.symbol.colour, course.colour, plot.ground) < OWN_LEVELS)
+    return bool(near and colour_gap(spot.symbol.colour, course.colour, plot.background) < OWN_LEVELS)

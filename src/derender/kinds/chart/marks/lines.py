@@ -11,6 +11,12 @@ import numpy as np
 from derender.kinds.chart.detect.legend import Entry
 from derender.kinds.chart.looks import colour_gap
 from derender.kinds.chart.marks.curves import DASH_GAP, Course
+from derender.kinds.chart.marks.false_markers import (
+    are_strays,
+    is_fragment,
+    without_caps,
+    without_line_parts,
+)
 from derender.kinds.chart.marks.joins import (
     OWN_LEVELS,
     course_of,
@@ -22,12 +28,6 @@ from derender.kinds.chart.marks.marked import marked_line, shared_columns, sided
 from derender.kinds.chart.marks.markers import Spot, scatter_trace
 from derender.kinds.chart.marks.model import Mark, Trace
 from derender.kinds.chart.marks.steps import step_corners
-from derender.kinds.chart.marks.strays import (
-    are_strays,
-    is_fragment,
-    without_caps,
-    without_strays,
-)
 from derender.kinds.chart.marks.vertices import STRAIGHT_PX, doubts, fit_vertices, fits, through
 from derender.kinds.chart.marks.whiskers import stems_across
 from derender.kinds.chart.plot import Plot
@@ -41,7 +41,7 @@ def lines_and_points(
     plot: Plot, spots: Sequence[Spot], courses: Sequence[Course], lattices: Sequence[Array]
 ) -> list[Trace]:
     """`lattices` are sets of x at which the data may well lie, the coarsest first."""
-    spots = without_strays(plot, spots, courses)
+    spots = without_line_parts(plot, spots, courses)
     sided = [course for course in courses if course.sides]
     courses, whole = [course for course in courses if not course.sides], []
     for one in sided:
@@ -71,7 +71,7 @@ def lines_and_points(
     unnamed += [(_plain_line(plot, course, lattices), course) for course in left]
     free = [entry for entry in plot.legend if all(entry is not one.entry for one in traces)]
     named = [trace for trace in traces if all(trace is not other for other, _ in unnamed)]
-    return named + _keyed(unnamed, free, plot.ground)
+    return named + _keyed(unnamed, free, plot.background)
 
 
 def _are_accents(plot: Plot, spots: Sequence[Spot], course: Course, lattices: Sequence[Array]) -> bool:
@@ -141,7 +141,7 @@ def _unbroken(plot: Plot, marks: Sequence[Mark], path: Array) -> tuple[Mark, ...
     return tuple(kept)
 
 
-def _keyed(lines: Sequence[tuple[Trace, Course]], free: Sequence[Entry], ground: Array) -> list[Trace]:
+def _keyed(lines: Sequence[tuple[Trace, Course]], free: Sequence[Entry], background: Array) -> list[Trace]:
     """Each line with the key of its colour whose dashes are likest its own."""
 
     def cost(trace: Trace, course: Course, entry: Entry) -> float:
@@ -151,7 +151,7 @@ def _keyed(lines: Sequence[tuple[Trace, Course]], free: Sequence[Entry], ground:
         if entry in course.entries:
             return unlike
         # A hairline in a key may be much paler than its line.
-        gap = colour_gap(entry.colour, course.colour, ground)
+        gap = colour_gap(entry.colour, course.colour, background)
         return unlike + 8 + gap / 30 if entry.line and gap < 2 * OWN_LEVELS and len(free) > 1 else math.inf
 
     costs = np.array([[cost(trace, course, entry) for entry in free] for trace, course in lines])

@@ -68,18 +68,19 @@ def marked_line(
 def _straightened(plot: Plot, marks: list[Mark], size: float) -> list[Mark]:
     """Where two lines cross, the network half sees a marker. The line goes straight on there."""
     places = np.array([mark.at for mark in marks])
-    odds = plot.maps.at("marker", places[:, None] + 0.25 * size * np.array([0, 1, -1, 1j, -1j])).max(axis=1)
+    probability = plot.maps.at("marker", places[:, None] + 0.25 * size * np.array([0, 1, -1, 1j, -1j])).max(axis=1)
     gaps, kept = np.diff(places.real), marks[:1]
-    even = np.ptp(gaps) < 0.1 * gaps.min() + 3 and np.mean(odds > 0.5) > 0.7
+    even = np.ptp(gaps) < 0.1 * gaps.min() + 3 and np.mean(probability > 0.5) > 0.7
     steps = (places.real - places[0].real) / max(float(np.quantile(gaps, 0.75)), 1)
     in_step = np.abs(steps - np.rint(steps)) < 0.08
     for k in range(1, len(marks) - 1):
         chord = (
-            next(at for at, odd in zip(places[k + 1 :], [*odds[k + 1 : -1], 1], strict=True) if odd > 0.3) - kept[-1].at
+            next(at for at, odd in zip(places[k + 1 :], [*probability[k + 1 : -1], 1], strict=True) if odd > 0.3)
+            - kept[-1].at
         )
         straight = abs(((places[k] - kept[-1].at) / chord).imag * abs(chord)) < 1.5
         out_of_step = in_step.sum() > max(3, 0.7 * len(marks)) and not in_step[k]
-        doubtful = not even and (out_of_step or odds[k] < 0.7 * np.quantile(odds, 0.8))
+        doubtful = not even and (out_of_step or probability[k] < 0.7 * np.quantile(probability, 0.8))
         kept += [] if straight and doubtful else [marks[k]]
     return [*kept, marks[-1]]
 

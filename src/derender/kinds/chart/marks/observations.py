@@ -26,7 +26,7 @@ def means_or_boxes(
     means = mean_lines(view, feet, spots)
     found = sum(len(trace.marks) for trace in means)
     observed = not spots or (
-        len(spots) > 2 * found and (not axes.ruler(view.upright) or _are_swarms(view, means, spots))
+        len(spots) > 2 * found and (not axes.axis_fit(view.upright) or _are_swarms(view, means, spots))
     )
     observed = observed and not _are_means(view, spots)
     enough = found >= (0.3 if spots and np.mean([spot.individual for spot in spots]) > 0.7 else 0.5) * len(feet)

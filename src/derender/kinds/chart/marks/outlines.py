@@ -20,7 +20,7 @@ from derender.vision.pixels import frame_of, runs
 from derender.vision.plotted.tints import commonest, distance, mixture
 
 SPANNED = 0.92  # of a bar's breadth, that the line along its end covers
-BAR_ODDS = 0.12  # the network's mean probability of a bar or its edge, from which a rectangle is one
+BAR_PROBABILITY = 0.12  # the network's mean probability of a bar or its edge, from which a rectangle is one
 
 
 def outlined_blocks(view: Upright, blocks: Sequence[Block], baseline: float) -> list[Block]:
@@ -28,7 +28,9 @@ def outlined_blocks(view: Upright, blocks: Sequence[Block], baseline: float) -> 
     rules = sorted((block.outline for block in blocks if block.outline), key=lambda rule: rule.width)
     if not rules:
         return list(blocks)
-    colour = max((rule.colour for rule in rules[len(rules) // 4 :]), key=lambda one: math.dist(one, view.plot.ground))
+    colour = max(
+        (rule.colour for rule in rules[len(rules) // 4 :]), key=lambda one: math.dist(one, view.plot.background)
+    )
     found = _drawn_with(view, Rule(0, rules[len(rules) // 2].width, colour), baseline)
     # Upright hatching cuts a bar into narrow ones, and the gap between two bars may be closed by a grid line.
     breadths = np.array([block.breadth for block in blocks])
@@ -56,7 +58,7 @@ def blank_blocks(view: Upright, known: Sequence[Block], baseline: float) -> list
         return []
     widths = [np.diff(runs(row)).ravel() for row in unclaimed[unclaimed.any(axis=1)][::3]]
     inks = view.pixels[unclaimed]
-    strengths = distance(inks, view.plot.ground)
+    strengths = distance(inks, view.plot.background)
     colour = commonest(inks[strengths >= np.median(strengths)])
     return _drawn_with(view, Rule(0, float(np.median(np.concatenate(widths))), colour), baseline)
 
@@ -64,7 +66,7 @@ def blank_blocks(view: Upright, known: Sequence[Block], baseline: float) -> list
 def _drawn_with(view: Upright, outline: Rule, baseline: float) -> list[Block]:
     low, high = (max(0, round(edge)) for edge in span(view.plot.frame, view.upright))
     columns = slice(max(0, low - 3), high + 4)
-    share, off = mixture(view.pixels[:, columns], view.plot.ground, outline.colour)
+    share, off = mixture(view.pixels[:, columns], view.plot.background, outline.colour)
     ruled = (share > 0.35) & (off < 60)
     return [block for way in (-1, 1) for block in _rectangles(view, ruled, columns.start, baseline, way, outline)]
 
@@ -83,7 +85,7 @@ def _rectangles(view: Upright, ruled: Array, first: int, baseline: float, way: i
     heights = np.where(wide.all(axis=0), len(rows), wide.argmin(axis=0)) * part[:4].any(axis=0)
     tall = np.where(part[: max(4, round(0.8 * view.plot.size))].mean(axis=0) > 0.85, heights, 0)
     posts = [(a, b, int(tall[a:b].max())) for a, b in runs(tall > 0).tolist()]
-    odds = np.maximum(
+    probability = np.maximum(
         *(view.turned(view.plot.maps.image(name))[rows, first : first + ruled.shape[1]] for name in ("bar", "edge"))
     )
     lettering = view.turned(view.plot.maps.mask("text", 0.3))[rows, first : first + ruled.shape[1]]
@@ -100,7 +102,7 @@ def _rectangles(view: Upright, ruled: Array, first: int, baseline: float, way: i
         cornered = len(lines) and max(left, right) < min(lines[-1, 1] + 2, len(rows) - 8)  # both sides end at the last
         if len(edged) and edged[-1, 0] > 3 and not cornered:
             lines = lines[lines[:, 0] <= edged[-1, 0]]
-        if not len(lines) or lines[-1, 0] < 2 or odds[: lines[-1, 0], a1:b0].mean() < 255 * BAR_ODDS:
+        if not len(lines) or lines[-1, 0] < 2 or probability[: lines[-1, 0], a1:b0].mean() < 255 * BAR_PROBABILITY:
             continue
         sides = first + a1 - min(a1 - a0, outline.width) / 2, first + b0 + min(b1 - b0, outline.width) / 2
         ends = [float(rows[a] + rows[b - 1] + 1) / 2 for a, b in lines.tolist() if a > 1]

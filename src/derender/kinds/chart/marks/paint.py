@@ -35,5 +35,5 @@ class Redraw:
 
     @cached_property
     def phantom(self) -> Array:
-        firm = painted(self.traces, self.upright, self.plot.inked.shape, self.plot.size, self.plot.ground)
+        firm = painted(self.traces, self.upright, self.plot.inked.shape, self.plot.size, self.plot.background)
         return np.asarray(firm & self.plot.bare)

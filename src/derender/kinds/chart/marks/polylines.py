@@ -13,13 +13,13 @@ from derender.vision.pixels import grow, interpolate
 
 MOST_CORNERS, MOST_SKIPPED = 500, 70  # candidate vertices, and those that one side may pass
 SAMPLES = 24  # along a side
-# In pixels of length gained: a pixel along bare ground and one under other ink, and a vertex in line widths.
+# In pixels of length gained: a pixel along bare background and one under other ink, and a vertex in line widths.
 BARE_PRICE, HIDDEN_WORTH, VERTEX_PRICE = 5.0, 0.1, 1.0
 BREAK_PRICE = 5.0  # likewise
 
 
 def fit_polyline(cover: Array, hidden: Array, width: float) -> list[Array]:
-    """The stretches, each an array of vertices from the left, that cover most of an ink and stay off bare ground.
+    """The stretches, each an array of vertices from the left, that cover most of an ink and stay off bare background.
 
     The corners of the ink's core are the candidates, and the best chain of them is the longest path in their graph.
     """

@@ -78,8 +78,8 @@ def settled_by_repeats(plot: Plot, found: Sequence[Sighting], alone: bool) -> li
         if alike[0].size < CRUMB * np.quantile([one.size for one in found] or [0], 0.25):
             continue  # they are crumbs of larger markers
         if (paced := _paced_share(plot, alike)) > 0.5:
-            odds = np.median(plot.maps.at("line", np.array([blob.centroid for blob in alike])))
-            lined = paced > 0.75 and len(alike) > LEAST_DOTS and odds > 0.3
+            probability = np.median(plot.maps.at("line", np.array([blob.centroid for blob in alike])))
+            lined = paced > 0.75 and len(alike) > LEAST_DOTS and probability > 0.3
             dots += [one for blob in alike for one in held[blob] if lined and blob.size < 0.7 * plot.size]
             continue
         seen = np.mean([bool(held[blob]) for blob in alike]) >= SEEN_SHARE or (alone and _are_scattered(alike))
@@ -185,8 +185,8 @@ def _with_clumps_parted(plot: Plot, form: Form, found: list[Sighting]) -> list[S
     """The networks' markers in a clump stand, unless copies of the form redraw it well, and clearly better."""
     part = box_window(plot.frame, plot.size).within(plot.page.window)
     colour, size = np.median([blob.colour for blob in form.blobs], axis=0), form.blobs[0].size
-    share, off = mixture(plot.pixels[part.slices], plot.ground, colour)
-    inked = np.minimum(plot.strength[part.slices] / float(distance(colour, plot.ground).clip(1)) + share, 1) * (
+    share, off = mixture(plot.pixels[part.slices], plot.background, colour)
+    inked = np.minimum(plot.strength[part.slices] / float(distance(colour, plot.background).clip(1)) + share, 1) * (
         plot.strength[part.slices] > plot.page.faintest
     )
     own = (np.minimum(share, inked) * (off < SAME_LEVELS) * plot.inside[part.slices]).astype(np.float32)
@@ -223,20 +223,20 @@ def _with_clumps_parted(plot: Plot, form: Form, found: list[Sighting]) -> list[S
 
 def _is_of(marker: Sighting, form: Form, plot: Plot) -> bool:
     """Whether a marker has a form's hue. Thin ink shows only a part of its colour."""
-    full = plot.ground + 1.5 * (form.model.colour - plot.ground)
-    return bool(mixture(marker.colour, plot.ground, full)[1] < SAME_LEVELS)
+    full = plot.background + 1.5 * (form.model.colour - plot.background)
+    return bool(mixture(marker.colour, plot.background, full)[1] < SAME_LEVELS)
 
 
 def _without_letters(plot: Plot, forms: Sequence[Form], found: list[Sighting]) -> list[Sighting]:
     """Among repeated markers of other colours, one in the colour of the print and near writing is a letter."""
     labels = plot.page.having("x_label", "y_label")
-    ink = np.median([text.color for text in labels], axis=0) if labels else plot.ground
+    ink = np.median([text.color for text in labels], axis=0) if labels else plot.background
     if not forms or any(math.dist(blob.colour, ink) < 2 * SAME_LEVELS for form in forms for blob in form.blobs):
         return found
     reach = plot.size * np.outer([0, 0.6, 1.2], [1, -1, 1j, -1j])
 
     def is_letter(one: Sighting) -> bool:
-        printed = mixture(one.colour, plot.ground, ink)[1] < SAME_LEVELS / 2
+        printed = mixture(one.colour, plot.background, ink)[1] < SAME_LEVELS / 2
         strange = not any(_is_of(one, form, plot) for form in forms)
         return bool(printed and strange and plot.maps.at("text", one.at + reach).max() > FAINT_TEXT)
 

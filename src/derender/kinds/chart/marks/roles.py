@@ -28,8 +28,8 @@ def with_roles(plot: Plot, traces: Sequence[Trace]) -> list[Trace]:
     """Only a line with no markers can be other than data, and only beside something that is."""
     bare = [trace for trace in traces if trace.sort == "line" and not trace.style.marker]
     others = [trace for trace in traces if trace not in bare and trace.role == "data"]
-    odds = {trace: _fitted(plot, trace) for trace in bare}
-    return [_cast(trace, _role(plot, trace, others, odds)) if trace in bare else trace for trace in traces]
+    probability = {trace: _fitted(plot, trace) for trace in bare}
+    return [_cast(trace, _role(plot, trace, others, probability)) if trace in bare else trace for trace in traces]
 
 
 def _cast(line: Trace, role: Role) -> Trace:
@@ -50,25 +50,27 @@ def _fitted(plot: Plot, trace: Trace) -> float:
     return float(plot.maps.attribute("fitted", places[:: 1 + len(places) // 60])[:, 1].mean())
 
 
-def _role(plot: Plot, line: Trace, others: Sequence[Trace], odds: dict[Trace, float]) -> Role:
+def _role(plot: Plot, line: Trace, others: Sequence[Trace], probability: dict[Trace, float]) -> Role:
     places = np.array([mark.at for mark in line.marks])
     straight = _is_straight(line)
     level = straight and np.ptp(places.imag) < 1.5 and np.ptp(places.real) > RULE_SHARE * extent(plot.frame, True)
-    fellows = [one for one in odds if abs(one.marks[0].at - places[0]) < 2 and not _is_straight(one)]
+    fellows = [one for one in probability if abs(one.marks[0].at - places[0]) < 2 and not _is_straight(one)]
     if level and fellows and not others and all(one.marks[-1].at.imag > places[0].imag for one in fellows):
         return "data"  # a survival curve with no events
-    if level and (others or len(odds) > 1) and (not line.entry or others):
+    if level and (others or len(probability) > 1) and (not line.entry or others):
         return "reference"
     points = sum(len(trace.marks) for trace in others if trace.sort == "scatter")
     if line.entry and _MODEL.search(line.entry.name) and others:
         return "fit"
     if points > 2 and (line.smooth or straight or not line.entry):
         return "fit"
-    if any(trace.sort == "line" for trace in others) and not line.entry and len(odds) <= 2 * len(others):
-        return "fit" if line.smooth or straight or line.style.dash or odds[line] > 0.5 else "data"
-    if others and (straight or line.smooth) and odds[line] > 0.5:
+    if any(trace.sort == "line" for trace in others) and not line.entry and len(probability) <= 2 * len(others):
+        return "fit" if line.smooth or straight or line.style.dash or probability[line] > 0.5 else "data"
+    if others and (straight or line.smooth) and probability[line] > 0.5:
         return "fit"
-    unlike = odds[line] > max(0.6, min(odds.values()) + 0.35) or (straight and min(odds.values()) < 0.3 < odds[line])
+    unlike = probability[line] > max(0.6, min(probability.values()) + 0.35) or (
+        straight and min(probability.values()) < 0.3 < probability[line]
+    )
     return "fit" if unlike and not line.entry else "data"
 
 

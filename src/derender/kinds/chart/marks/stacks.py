@@ -222,7 +222,7 @@ def _standing(view: Upright, blocks: Sequence[Block], baseline: float, way: int)
     for block in blocks:
         start, end = (block.bottom, block.top) if way < 0 else (block.top, block.bottom)
         if stack and stack[-1].outline and way * (start - reached) > 2 * JOINED * view.px:  # a blank part lies between
-            blank = _between(replace(stack[-1], look=flat_look(view.plot.ground)), reached, start)
+            blank = _between(replace(stack[-1], look=flat_look(view.plot.background)), reached, start)
             if (
                 view.outlines[round(blank.top) : round(blank.bottom), max(0, int(blank.left) - 2) : int(blank.left) + 3]
                 .any(axis=1)
@@ -236,7 +236,7 @@ def _standing(view: Upright, blocks: Sequence[Block], baseline: float, way: int)
             stack
             and block is blocks[-1]
             and not block.outline
-            and math.dist(block.look.fill, view.plot.ground) < WRONG_LEVELS
+            and math.dist(block.look.fill, view.plot.background) < WRONG_LEVELS
         ):
             break  # it is the room under an error bar's cap
         if stack and math.dist(stack[-1].look.features, block.look.features) < 0.45 + 0.5 * block.look.hatched:

@@ -24,7 +24,7 @@ from derender.scene.colours import as_colour
 from derender.vision.pixels import Window, grow
 from derender.vision.plotted.tints import find_tints
 
-# What a pixel of a path gains on another curve and on a rule, and loses on bare ground. Its own ink gives up to 1.
+# What a pixel of a path gains on another curve and on a rule, and loses on bare background. Its own ink gives up to 1.
 COVERED, RULED, BARE = 0.03, -0.05, 0.7
 TURN = 0.6  # the price of a step
 SQUARE = 0.6  # how much of the lines' edges runs along the axes, from -1 to 1, for them to be staircases
@@ -73,11 +73,11 @@ def _curves(plot: Plot, lines: Sequence[Trace]) -> Iterator[tuple[Array, Entry |
     while left:
         first = next((one for one in left if one.entry), left[0])
         colour = np.array(first.style.color, np.float32)
-        own = [one for one in left if colour_gap(colour, np.array(one.style.color), plot.ground) < SAME_LEVELS]
+        own = [one for one in left if colour_gap(colour, np.array(one.style.color), plot.background) < SAME_LEVELS]
         left = [one for one in left if one not in own]
         yield colour, first.entry, own
     for entry in (one for one in plot.legend if one.line and all(line.entry is not one for line in lines)):
-        if all(colour_gap(entry.colour, np.array(one.style.color), plot.ground) > KEY_LEVELS for one in lines):
+        if all(colour_gap(entry.colour, np.array(one.style.color), plot.background) > KEY_LEVELS for one in lines):
             yield entry.colour, entry, []
 
 
@@ -85,7 +85,7 @@ def _is_alone(plot: Plot, lines: Sequence[Trace], entry: Entry | None) -> bool:
     """Whether one curve has a colour. Dashes alone may tell several apart, or a curve from its interval."""
     spans = [one.marks[-1].at.real - one.marks[0].at.real for one in lines]
     whole = np.ptp([mark.at.real for one in lines for mark in one.marks] or [0])
-    keys = [one for one in plot.legend if entry and colour_gap(one.colour, entry.colour, plot.ground) < SAME_LEVELS]
+    keys = [one for one in plot.legend if entry and colour_gap(one.colour, entry.colour, plot.background) < SAME_LEVELS]
     return len(keys) < 2 and sum(spans) < 1.3 * whole + plot.size
 
 
@@ -95,11 +95,11 @@ def _gains(plot: Plot, window: Window, colours: Sequence[Array]) -> Iterator[Arr
     ruled = (plot.spines | plot.page.lettering | maps.mask("grid", 0.4) | maps.mask("annotation", 0.4))[part]
     ruled = grow(ruled) & (maps.image("line")[part] < 128) | ~plot.inside[part]
     inked = plot.inked[part]
-    tints = find_tints(plot.pixels[part], inked & ~ruled, plot.ground, plot.noise, colours, round(plot.size))
+    tints = find_tints(plot.pixels[part], inked & ~ruled, plot.background, plot.noise, colours, round(plot.size))
     covered = COVERED * cv2.GaussianBlur(np.minimum(tints.cover, 1), (0, 0), 1.5) ** 2
     others = np.where(ruled, RULED, np.where(inked, 2 * covered, -BARE)).astype(np.float32)
     for colour in colours:
-        gaps = [colour_gap(colour, one, plot.ground) for one in tints.colours]
+        gaps = [colour_gap(colour, one, plot.background) for one in tints.colours]
         cover = np.minimum(tints.cover, 1) * (tints.label == np.argmin(gaps or [0]))
         middle = 0.5 * (cover + cv2.GaussianBlur(cover, (0, 0), 1.0))  # so that it keeps to the middle of a stroke
         yield np.where(cover > 0.15, np.maximum(middle, 2 * COVERED), others)

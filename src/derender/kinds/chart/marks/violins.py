@@ -33,7 +33,7 @@ def find_violins(view: Upright, feet: Sequence[float]) -> list[Violin]:
     """None unless most labels have one."""
     plot = view.plot
     start, end = (max(0, round(edge)) for edge in span(plot.frame, not view.upright))
-    solid = (distance(plot.pixels, plot.ground) > plot.page.faintest) & plot.inside & ~plot.spines
+    solid = (distance(plot.pixels, plot.background) > plot.page.faintest) & plot.inside & ~plot.spines
     labels, windows, areas = components(np.ascontiguousarray(view.turned(solid & ~plot.maps.mask("grid"))[start:end]))
     found = []
     for index in np.flatnonzero(areas > 2 * plot.size**2).tolist():

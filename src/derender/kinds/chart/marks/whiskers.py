@@ -15,13 +15,13 @@ from derender.scene.base import Array
 from derender.scene.boxes import extent
 from derender.vision.pixels import lookup
 
-STEM_ODDS, END_ODDS = 0.3, 0.2  # of the layout network
-CROSSING_ODDS = 0.15  # the mean probability of a stem, within a text height of a line
+STEM_PROBABILITY, END_PROBABILITY = 0.3, 0.2  # of the layout network
+CROSSING_PROBABILITY = 0.15  # the mean probability of a stem, within a text height of a line
 RIM_PX = 1.5  # beyond a marker's radius
 GRID_LEVELS = 60  # RGB distance from the background; even a hairline of black is stronger
 LEAST_SHARE = 0.3  # of a series' marks that have whiskers, if any really has
 TRIED_MARKS = 12  # of a long series, that show whether it has any
-LEAST_ODDS, SURE_ODDS = 0.3, 0.55  # that an end is near its estimate, and that a value is
+LEAST_PROBABILITY, SURE_PROBABILITY = 0.3, 0.55  # that an end is near its estimate, and that a value is
 SLACK_PX, SLACK_SHARE = 0.6, 0.003  # of the axis; within the larger of these, the ink is more exact than the network
 CLEAR, POSSIBLE = 0.75, 0.05  # the probability of an end that is plainly seen, and of one that may be hidden
 ENDS: tuple[Part, Part] = ("low", "high")
@@ -31,7 +31,7 @@ Estimates = dict[Part, Estimate]
 
 def with_whiskers(plot: Plot, trace: Trace, ways: Sequence[complex], covered: bool = False) -> Trace:
     """`ways` are the directions to look in, each in both senses. The end of a `covered` mark may lie under dots."""
-    if not covered and plot.maps.grid("whisker").max() < STEM_ODDS:
+    if not covered and plot.maps.grid("whisker").max() < STEM_PROBABILITY:
         return trace
     sort: Sort = "bar" if trace.sort == "bar" else "marker" if trace.style.marker or trace.sort == "line" else "mean"
     marks = list(trace.marks)
@@ -40,7 +40,7 @@ def with_whiskers(plot: Plot, trace: Trace, ways: Sequence[complex], covered: bo
     for way in ways:
         columns = [column_of(plot, sort, mark, way, trace.style.marker_size) for mark in marks]
         step = len(columns) // TRIED_MARKS
-        if step > 1 and not _have_ends(plot, look_along(plot.pixels, plot.ground, columns[::step]), rim):
+        if step > 1 and not _have_ends(plot, look_along(plot.pixels, plot.background, columns[::step]), rim):
             continue
         found = estimate_parts(plot, columns)
         whiskered = _have_ends(plot, found, rim, covered)
@@ -90,9 +90,9 @@ def column_of(plot: Plot, sort: Sort, mark: Mark, way: complex, breadth: float =
 
 def estimate_parts(plot: Plot, columns: Sequence[Column]) -> list[Estimates]:
     """A mark that was misplaced is looked at again from where it is."""
-    found = look_along(plot.pixels, plot.ground, columns)
+    found = look_along(plot.pixels, plot.background, columns)
     moved = [k for k, one in enumerate(columns) if one.sort != "marker" and is_astray(one, found[k]["value"], 3)]
-    again = look_along(plot.pixels, plot.ground, [replace(columns[k], at=found[k]["value"].at) for k in moved])
+    again = look_along(plot.pixels, plot.background, [replace(columns[k], at=found[k]["value"].at) for k in moved])
     better = dict(zip(moved, again, strict=True))
     return [better.get(index, parts) for index, parts in enumerate(found)]
 
@@ -102,7 +102,7 @@ def slack_of(column: Column, estimate: Estimate) -> float:
 
 
 def is_astray(column: Column, value: Estimate, slacks: float = 1) -> bool:
-    return value.odds > SURE_ODDS and abs(value.at - column.at) > slacks * slack_of(column, value)
+    return value.probability > SURE_PROBABILITY and abs(value.at - column.at) > slacks * slack_of(column, value)
 
 
 def _have_ends(plot: Plot, found: Sequence[Estimates], rim: float, covered: bool = False) -> bool:
@@ -120,11 +120,11 @@ def _have_ends(plot: Plot, found: Sequence[Estimates], rim: float, covered: bool
     ]
     if not stems:
         return False
-    odds, ruled = (plot.maps.at(name, np.array(stems)).max(axis=1) for name in ("whisker", "grid"))
-    odds *= (odds > 0.5) | (ruled < 0.5)
+    probability, ruled = (plot.maps.at(name, np.array(stems)).max(axis=1) for name in ("whisker", "grid"))
+    probability *= (probability > 0.5) | (ruled < 0.5)
     if len(stems) < max(min(2, len(found) / 2), LEAST_SHARE * len(found)):  # short ones hide in their markers
-        return bool(len(plot.maps.peaks("whisker_end", 0.4)[0]) > 3 and np.median(odds) > STEM_ODDS)
-    return covered or bool(np.mean(odds > STEM_ODDS / 2) > 0.3)
+        return bool(len(plot.maps.peaks("whisker_end", 0.4)[0]) > 3 and np.median(probability) > STEM_PROBABILITY)
+    return covered or bool(np.mean(probability > STEM_PROBABILITY / 2) > 0.3)
 
 
 def _has_caps(plot: Plot, parts: Estimates, rim: float) -> bool:
@@ -144,7 +144,7 @@ def _mirrored(columns: Sequence[Column], found: Sequence[Estimates]) -> list[Est
     """Where the clear error bars of a series are symmetric, an end that is hard to see mirrors its fellow."""
 
     def surety(end: Estimate) -> float:
-        return end.present * end.odds
+        return end.present * end.probability
 
     strays = [
         abs(parts["low"].at + parts["high"].at - 2 * parts["value"].at) / slack_of(column, parts["low"])
@@ -160,7 +160,7 @@ def _mirrored(columns: Sequence[Column], found: Sequence[Estimates]) -> list[Est
     completed = []
     for parts in found:
         faint, clear = sorted(ENDS, key=lambda part: surety(parts[part]))
-        if surety(parts[clear]) > SURE_ODDS and surety(parts[faint]) < CLEAR and parts[faint].present > POSSIBLE:
+        if surety(parts[clear]) > SURE_PROBABILITY and surety(parts[faint]) < CLEAR and parts[faint].present > POSSIBLE:
             parts = parts | {faint: parts[clear]._replace(at=2 * parts["value"].at - parts[clear].at)}
         completed.append(parts)
     return completed
@@ -170,7 +170,12 @@ def whisker_ends(plot: Plot, column: Column, parts: Estimates) -> tuple[complex,
     ends, start = [], parts["value"].at
     for end, way in ((parts["low"], -column.way), (parts["high"], column.way)):
         guess = ((end.at - start) / way).real
-        if end.present > 0.5 and end.odds > LEAST_ODDS and guess > 0 and not _is_grid(plot, column.sort, start, end.at):
+        if (
+            end.present > 0.5
+            and end.probability > LEAST_PROBABILITY
+            and guess > 0
+            and not _is_grid(plot, column.sort, start, end.at)
+        ):
             shift = _fitted(plot, start, way, guess) - guess
             ends += _on_ink(plot, column, start, end.at + way * shift * (abs(shift) < slack_of(column, end)))
         elif column.sort == "bar" and (length := _plain_stem(plot, start, way, column.reach)):
@@ -179,7 +184,7 @@ def whisker_ends(plot: Plot, column: Column, parts: Estimates) -> tuple[complex,
 
 
 def _on_ink(plot: Plot, column: Column, start: complex, end: complex) -> list[complex]:
-    """An end that lies on bare ground is taken back to where the ink ends. A bar's own fill is no ground."""
+    """An end that lies on bare background is taken back to where the ink ends. A bar's own fill is no background."""
     way = (end - start) / (abs(end - start) or 1)
     places = start + way * np.arange(abs(end - start) + 1)
     inked = lookup(plot.strength, places + 1j * way * np.arange(-2, 3)[:, None], 0).max(axis=0) > plot.page.faintest
@@ -197,9 +202,9 @@ def _plain_stem(plot: Plot, start: complex, way: complex, reach: float) -> float
     """The length of a stem that the layout network is sure of, and that has strong ink all along. Else 0."""
     places = start + way * np.arange(2, reach)
     inks = lookup(plot.strength, places + 1j * way * np.arange(-2, 3)[:, None], 0).max(axis=0)
-    odds = plot.maps.at("whisker", places)
-    length = int(np.argmin((odds > STEM_ODDS) & (inks > GRID_LEVELS)))
-    return length + 2.0 if length > 0.6 * plot.size and np.median(odds[:length]) > 0.5 else 0.0
+    probability = plot.maps.at("whisker", places)
+    length = int(np.argmin((probability > STEM_PROBABILITY) & (inks > GRID_LEVELS)))
+    return length + 2.0 if length > 0.6 * plot.size and np.median(probability[:length]) > 0.5 else 0.0
 
 
 def _is_grid(plot: Plot, sort: Sort, start: complex, end: complex) -> bool:
@@ -236,6 +241,8 @@ def stems_across(plot: Plot, path: Array) -> Array:
     """The x of each error bar that stands on a line. `path` is in order from the left."""
     xs = np.arange(path[0].real - plot.size, path[-1].real + plot.size)
     places = xs + 1j * (np.interp(xs, path.real, path.imag) + plot.size * np.linspace(-0.9, 0.9, 13)[:, None])
-    odds = (plot.maps.at("whisker", places) - plot.maps.at("grid", places)).mean(axis=0)
+    probability = (plot.maps.at("whisker", places) - plot.maps.at("grid", places)).mean(axis=0)
     ended = plot.maps.at("whisker_end", places[6] + 1j * plot.maps.px * np.arange(-50, 51)[:, None]).max(axis=0)
-    return np.array([xs[0] - 0.5 + at for at in ridge_tops(odds, CROSSING_ODDS) if ended[int(at)] > END_ODDS])
+    return np.array(
+        [xs[0] - 0.5 + at for at in ridge_tops(probability, CROSSING_PROBABILITY) if ended[int(at)] > END_PROBABILITY]
+    )

@@ -35,7 +35,8 @@ from derender.sources.vector import Outline
 from derender.vision.fit.geometry import as_xy
 from derender.vision.pixels import lookup
 
-LINE_ODDS, MARKER_ODDS = 0.15, 0.12  # the network's means along a stroke and over a family, from which they are such
+# The network's means along a stroke and over a family, from which they are such.
+LINE_PROBABILITY, MARKER_PROBABILITY = (0.15, 0.12)
 CROWD = 12  # markers that are alike; the network cannot part a cloud of them, and nothing else is repeated so often
 LEAST_DOTS, LARGEST_DOT = 15, 0.22  # of a dotted line; in text heights
 ON_LINE_PX = 0.4  # from a line to its own markers
@@ -105,7 +106,7 @@ def families_of(plot: Plot, drawn: Paths) -> list[Family]:
                 break
         else:
             found.append(own)
-    return [one for one in found if math.dist(one.style.color, plot.ground) > 12]
+    return [one for one in found if math.dist(one.style.color, plot.background) > 12]
 
 
 def _in_dotted_line(places: Array) -> Array:
@@ -126,11 +127,14 @@ def _are_markers(family: Sequence[Outline], size: float) -> bool:
 def seen_as_markers(plot: Plot, family: Family) -> bool:
     """Stars over brackets and arrowheads are small closed shapes too."""
     near = family.places[:200, None] + plot.maps.px * np.array([0, 1, -1, 1j, -1j])
-    odds, others = (
+    probability, others = (
         plot.maps.at("marker", near).max(axis=1),
         np.maximum(*(plot.maps.at(name, near[:, 0]) for name in ("text", "annotation"))),
     )
-    return bool(odds.mean() > max(MARKER_ODDS, others.mean()) or (len(family.places) >= CROWD and others.mean() < 0.3))
+    return bool(
+        probability.mean() > max(MARKER_PROBABILITY, others.mean())
+        or (len(family.places) >= CROWD and others.mean() < 0.3)
+    )
 
 
 def lines_of(plot: Plot, drawn: Paths, families: list[Family]) -> Iterator[Trace]:
@@ -239,7 +243,7 @@ def _is_line(plot: Plot, stretches: Sequence[Outline], course: MultiLineString) 
     if (bends > 4 or stairs) and np.ptp(along.real) > 0.6 * extent(plot.frame, True):
         return bool(plot.maps.at("annotation", along).mean() < 0.4)
     line, *rivals = (float(plot.maps.at(name, along).mean()) for name in ("line", *RIVALS))
-    return line > max(LINE_ODDS, *rivals)
+    return line > max(LINE_PROBABILITY, *rivals)
 
 
 def marks_along(parts: Sequence[Array]) -> tuple[Mark, ...]:
@@ -284,7 +288,8 @@ def with_entries(plot: Plot, traces: Sequence[Trace], legend: Sequence[Entry], w
         style, loops = trace.style, [marker_style([one]) for one in sample if one.is_loop]
         colours = [colour for one in sample for colour in (one.paint.fill, one.paint.stroke) if colour]
         gap = min(
-            colour_gap(np.array(one), np.array(style.color), plot.ground) for one in colours or [tuple(entry.colour)]
+            colour_gap(np.array(one), np.array(style.color), plot.background)
+            for one in colours or [tuple(entry.colour)]
         )
         dashed = any(one.paint.dash == style.dash for one in sample if not one.is_loop)
         shaped = any(one.marker == style.marker for one in loops)

@@ -9,10 +9,10 @@ import numpy as np
 
 from derender.kinds.chart.axes.calibrate import Axes
 from derender.kinds.chart.marks.blocks import Upright
+from derender.kinds.chart.marks.false_markers import are_signs
 from derender.kinds.chart.marks.model import Trace, along
 from derender.kinds.chart.marks.paint import Redraw
 from derender.kinds.chart.marks.roles import with_bands, with_roles
-from derender.kinds.chart.marks.strays import are_signs
 from derender.kinds.chart.paths.curves import Family, families_of, lines_of, plotted, seen_as_markers, with_entries
 from derender.kinds.chart.paths.drawn import Paths
 from derender.kinds.chart.paths.fitting import fit_to_paths
@@ -48,10 +48,12 @@ def _misfit(view: Upright, traces: Sequence[Trace]) -> int:
 def _from_paths(view: Upright, axes: Axes, drawn: Paths, whole: Paths) -> tuple[list[Trace], list[Trace]]:
     """The series and the leader lines. None for boxes and areas, which are found in the pixels."""
     plot, upright = view.plot, view.upright
-    row, ruler, numeric = axes.rows.get(upright), axes.ruler(not upright), bool(axes.ruler(upright))
+    row, axis_fit, numeric = axes.rows.get(upright), axes.axis_fit(not upright), bool(axes.axis_fit(upright))
     feet, (low, high) = row.feet if row else [], span(plot.frame, not upright)
-    zero = min(max(ruler.line.pixel(0), low), high) if ruler and not ruler.line.log else high if upright else low
-    solid = bars_of(view, drawn, zero, feet, ruler.breaks if ruler else ()) or (
+    zero = (
+        min(max(axis_fit.line.pixel(0), low), high) if axis_fit and not axis_fit.line.log else high if upright else low
+    )
+    solid = bars_of(view, drawn, zero, feet, axis_fit.breaks if axis_fit else ()) or (
         [] if numeric else means_of(view, drawn, feet)
     )
     if not solid and max(plot.maps.share(name) for name in ("bar", "box", "area")) > 0.01:

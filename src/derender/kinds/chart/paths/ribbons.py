@@ -28,8 +28,8 @@ def centre_line(fill: Outline) -> Outline | None:
         return None
     ends = np.array([fill.start, *(step[-1] for step in fill.steps), fill.start])
     straight = np.array([*(len(step) == 1 for step in fill.steps), True]) & (np.abs(np.diff(ends)) > 1e-3)
-    starts, stops = ends[:-1][straight], ends[1:][straight]
-    if len(starts) < 2 or not (found := _steps(starts, stops)):
+    starts, ticks = ends[:-1][straight], ends[1:][straight]
+    if len(starts) < 2 or not (found := _steps(starts, ticks)):
         return None
     width, steps = found
     length = sum(abs(b - a) for a, b in steps)
@@ -69,11 +69,11 @@ def dashed_line(path: Sequence[Outline]) -> Outline | None:
     return Outline(vertices[0], tuple((at,) for at in vertices[1:]), False, paint)
 
 
-def _steps(starts: Array, stops: Array) -> tuple[float, list[tuple[complex, complex]]] | None:
+def _steps(starts: Array, ticks: Array) -> tuple[float, list[tuple[complex, complex]]] | None:
     """The width, and the middle between each pair of sides that face each other, from the leftmost end on."""
-    lengths = np.abs(stops - starts)
-    ways = (stops - starts) / lengths
-    near, far = ((ends - starts[:, None]) / ways[:, None] for ends in (stops, starts))  # in each side's own frame
+    lengths = np.abs(ticks - starts)
+    ways = (ticks - starts) / lengths
+    near, far = ((ends - starts[:, None]) / ways[:, None] for ends in (ticks, starts))  # in each side's own frame
     apart = np.abs(near.imag + far.imag) / 2
     shared = np.minimum(far.real, lengths[:, None]) - np.maximum(near.real, 0)
     turns = ways / ways[:, None]

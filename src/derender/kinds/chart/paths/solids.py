@@ -21,7 +21,7 @@ from derender.scene.boxes import area, around, bounds, centre, common, extent, g
 from derender.sources.vector import Outline
 
 JOIN_PX = 1.6  # within which two ends meet
-BAR_ODDS = 0.3  # the network's mean over a rectangle, from which it is a bar
+BAR_PROBABILITY = 0.3  # the network's mean over a rectangle, from which it is a bar
 HELD_SHARE = 0.85  # of what the network takes for bars, that the rectangles must account for
 MOST_BARS, MOST_PARTS = 3000, 24  # in all, and in a stack; more are the slices of a gradient
 
@@ -44,7 +44,7 @@ def bars_of(
     every = _rectangles(plot, drawn)
     for gap in breaks:
         every = _across_break(every, gap, way)
-    seen = [one for one in every if _odds(plot, one.box) > BAR_ODDS and extent(one.box, way) > 2]
+    seen = [one for one in every if _probability(plot, one.box) > BAR_PROBABILITY and extent(one.box, way) > 2]
     # An axis or a cap that was turned into a fill lies under bars, and is not as broad as they are.
     seen = [one for one in seen if extent(one.box, not way) > THINNEST_PX] or seen
     seen = [one for one in seen if extent(one.box, not way) > 2 * THINNEST_PX or not _is_cap(one, every, way)]
@@ -133,7 +133,7 @@ def _is_filled(outline: Outline) -> bool:
     return outline.paint.fill is not None and len(outline.corners) <= 5
 
 
-def _odds(plot: Plot, box: Box) -> float:
+def _probability(plot: Plot, box: Box) -> float:
     seen = plot.maps.image("bar")[box_window(box).within(plot.page.window).slices]
     return float(seen.mean()) / 255 if seen.size else 0.0
 
@@ -175,7 +175,7 @@ def _looks(view: Upright, bars: Sequence[_Rectangle]) -> dict[_Rectangle, Look]:
         covered = any(
             area(common(one.box, other.box)) > 0.2 * area(one.box) for other in bars[:200] if other is not one
         )
-        plain = flat_look(np.array(one.fill or view.plot.ground, float))
+        plain = flat_look(np.array(one.fill or view.plot.background, float))
         if min(right - left, bottom - top) < view.plot.size or covered:
             looks[one] = usual.get((one.fill, one.stroke), plain)
         else:

@@ -51,7 +51,7 @@ def _wedges(page: Page) -> list[tuple[float, complex, Array]]:
     """The area, the centroid and the colour of each patch of the pie, with any writing on it."""
     seen = grow(page.maps.mask("pie", 0.3), round(page.type_size))
     steps = cv2.morphologyEx(page.pixels, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)).max(axis=2)
-    inked = distance(page.pixels, page.ground) > page.faintest
+    inked = distance(page.pixels, page.background) > page.faintest
     labels, windows, areas = components((steps < SAME_LEVELS / 2 + page.quality.noise) & inked, 4)
     found = []
     for index in np.flatnonzero(areas > LEAST_SHARE * np.count_nonzero(seen & inked)).tolist():
@@ -59,7 +59,9 @@ def _wedges(page: Page) -> list[tuple[float, complex, Array]]:
         own = labels[window.slices] == index + 1
         if seen[window.slices][own].mean() > 0.5 and shrink(own).any():
             colour = np.median(page.pixels[window.slices][own], axis=0)
-            whole = grow(own, 2) & (distance(page.pixels[window.slices], colour) < 0.5 * distance(colour, page.ground))
+            whole = grow(own, 2) & (
+                distance(page.pixels[window.slices], colour) < 0.5 * distance(colour, page.background)
+            )
             whole &= grow(own) | (distance(page.pixels[window.slices], colour) < 2 * SAME_LEVELS)
             rim = max(cv2.findContours(whole.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0], key=len)
             filled = cv2.fillPoly(np.zeros(whole.shape, np.uint8), [rim], (1,))

@@ -144,7 +144,7 @@ def _leaders(page: Page, pie: Pie) -> list[tuple[Array, float]]:
     out = (
         np.hypot((xs + 0.5 - pie.centre.real) / pie.radii[0], (ys + 0.5 - pie.centre.imag) / pie.radii[1]) - 1
     ) * min(pie.radii)
-    inked = (distance(page.pixels[window.slices], page.ground) > 1.5 * page.faintest) & (out > 2.5)
+    inked = (distance(page.pixels[window.slices], page.background) > 1.5 * page.faintest) & (out > 2.5)
     inked &= ~page.lettering[window.slices]
     labels, pieces, _ = components(inked)
     found = []

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from derender.kinds.chart.assemble import Draft
-from derender.kinds.chart.axes.gauges import rounded
+from derender.kinds.chart.axes.calibrated_axes import rounded
 from derender.kinds.chart.axes.notes import chart_title
 from derender.kinds.chart.detect.legend import Entry
 from derender.kinds.chart.ledger import Ledger
@@ -47,7 +47,7 @@ def read_pie(ledger: Ledger, pie: Pie, legend: Sequence[Entry]) -> Draft:
     entries = entries if len(entries) >= 0.7 * len(pie.slices) and not any(e.line for e in entries.values()) else {}
     ledger.take(text for entry in entries.values() for text in entry.texts)
     captions = pair_captions(
-        page, pie, find_captions(pie, [text for text in ledger.free if page.odds(text, "title") < 0.7])
+        page, pie, find_captions(pie, [text for text in ledger.free if page.probability(text, "title") < 0.7])
     )
     wedges = [
         Wedge(one, captions[k] + ([Caption(entries[k].texts)] if k in entries else []), entries.get(k))

@@ -59,12 +59,12 @@ class Pie:
 
 def find_pies(page: Page) -> list[Pie]:
     """The largest first."""
-    inked = distance(page.pixels, page.ground) > page.faintest
+    inked = distance(page.pixels, page.background) > page.faintest
     return _pies_in(page, inked, SOLID) or [pie for pie in _pies_in(page, _discs(inked), 0) if _is_motley(pie)]
 
 
 def _discs(inked: Array) -> Array:
-    """The inside of each round outline that is partly filled, since one slice may have the ground's colour."""
+    """The inside of each round outline that is partly filled, since one slice may have the background's colour."""
     discs = np.zeros(inked.shape, np.uint8)
     for rim in cv2.findContours(inked.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
         x, y, width, height = cv2.boundingRect(rim)
@@ -130,7 +130,7 @@ def _ellipse(rim: Array) -> Pie | None:
 def _cut(page: Page, pie: Pie, least: float) -> Pie | None:
     shares = np.linspace(0.02, 0.98, 49)
     rings = pie.unrolled(page.pixels, shares)
-    solid = (distance(rings, page.ground) > page.faintest).mean(axis=1) > least
+    solid = (distance(rings, page.background) > page.faintest).mean(axis=1) > least
     outer = runs(solid)[-1] if solid.any() else (0, 0)
     if outer[1] < len(shares) - 1 or outer[1] - outer[0] < 5:
         return None
@@ -184,10 +184,15 @@ def _slices(page: Page, rings: Array, profile: Array, pitch: float) -> list[Slic
 
 
 def _is_seam(colour: Array, page: Page) -> bool:
-    return math.dist(colour, page.ground) < 3 * page.faintest or colour.max() < 50 or colour.min() > 225
+    return math.dist(colour, page.background) < 3 * page.faintest or colour.max() < 50 or colour.min() > 225
 
 
 def _is_own(colour: Array, before: Array, after: Array, page: Page) -> bool:
-    """Whether a sliver has a colour that its neighbours and the ground cannot mix."""
-    pairs = (before, after), (before, page.ground), (after, page.ground), ((before + after) / 2, page.ground)
+    """Whether a sliver has a colour that its neighbours and the background cannot mix."""
+    pairs = (
+        (before, after),
+        (before, page.background),
+        (after, page.background),
+        ((before + after) / 2, page.background),
+    )
     return all(mixture(colour, a, b)[1] > 25 + page.quality.noise for a, b in pairs)

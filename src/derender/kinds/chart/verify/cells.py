@@ -45,7 +45,7 @@ def cell_faults(chart: Chart, bar: ColorBar, sight: Sight, words: Words) -> tupl
     mapped = sight.maps.mask("cells", 0.8)
     mapped[box_window(chart.frame).within(page.window).slices] = True
     mapped[box_window(bar.box, sight.size).within(page.window).slices] = False
-    ink = shrink(mapped & (distance(page.pixels, page.ground) > page.faintest) & ~page.lettering, 2)
+    ink = shrink(mapped & (distance(page.pixels, page.background) > page.faintest) & ~page.lettering, 2)
     missed = ink & ~grow(covered, 2)
     least = 0.3 * min(area(point.box or chart.frame) for one in chart.series for point in one.points)
     _, windows, areas = components(missed)
@@ -100,7 +100,7 @@ def _ambiguous_cells(chart: Chart, scale: Axis, bar: ColorBar, sight: Sight) -> 
     def having(colour: Array) -> tuple[str, ...]:
         return tuple(one.id for one in cells if math.dist(one.color or (), colour) < 2 + page.quality.noise / 4)
 
-    if blank := having(page.ground):
+    if blank := having(page.background):
         message = f"{len(blank)} cells have the colour of the page. They may be missing values."
         yield Problem(code="hidden_marks", message=message, elements=blank)
     across, half = middle(bar.box, not scale.horizontal), extent(bar.box, not scale.horizontal) / 2

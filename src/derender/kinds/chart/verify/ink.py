@@ -51,7 +51,7 @@ def ink_faults(
             m for m, p in zip(one.trace.marks, one.points, strict=True) if p.printed and m.whiskers and not p.box
         ):
             covered[Window.around(np.array(mark.whiskers), sight.size).within(page.window).slices] = True
-    free = _open_ground(chart, drawn, sight)
+    free = _open_background(chart, drawn, sight)
     ink = (sight.strength > STRONG_LEVELS + 1.5 * page.quality.noise) & free
     ink &= ~grow(_rules(chart, sight), 1 + round(sight.maps.px))
     missed = ink & ~covered
@@ -150,7 +150,7 @@ def _are_dots(drawn: Sequence[Drawn]) -> bool:
     return all(trace.sort in ("bar", "box") or (trace.sort == "scatter" and not trace.style.marker) for trace in data)
 
 
-def _open_ground(chart: Chart, drawn: Sequence[Drawn], sight: Sight) -> Array:
+def _open_background(chart: Chart, drawn: Sequence[Drawn], sight: Sight) -> Array:
     """Where marks may be: not under text or the legend, nor far beyond both the bars and the last tick."""
     other, axis = sight.covered | sight.maps.mask("key", 0.5), chart.axes[1]
     for swatch in filter(None, (one.swatch for one in chart.series)):
@@ -204,9 +204,10 @@ def _patches(missed: Array, covered: Array, drawn: Sequence[Drawn], sight: Sight
         own = missed[window.slices] & (labels[window.slices] == index + 1)
         ys, xs = np.nonzero(own)
         places = (window.origin + xs + 1j * ys + (0.5 + 0.5j))[:: 1 + len(xs) // 400]
-        odds = {name: sight.maps.at(name, places) for name in (*NOUNS, "text", "median", "edge", "band", "rule")}
+        probability = {name: sight.maps.at(name, places) for name in (*NOUNS, "text", "median", "edge", "band", "rule")}
         shares = {
-            name: float(some.max() if name == "marker" else np.quantile(some, 0.7)) for name, some in odds.items()
+            name: float(some.max() if name == "marker" else np.quantile(some, 0.7))
+            for name, some in probability.items()
         }
         shares["box"], thick = max(shares["box"], shares["median"]), bool(shrink(own).any())
         noun = max(NOUNS, key=shares.__getitem__)
@@ -247,8 +248,8 @@ def _pale_solids(covered: Array, sight: Sight) -> Iterator[tuple[str, Box]]:
 
 def _markers(drawn: Sequence[Drawn], free: Array, sight: Sight) -> Iterator[tuple[str, Box]]:
     """The network's markers that no point stands for. Other marks may cover them."""
-    peaks, odds = sight.maps.peaks("marker", SURE_MARKER / 2)
-    peaks = peaks[odds + np.maximum(odds, sight.page.overview.at("marker", peaks)) > 2 * SURE_MARKER]
+    peaks, probability = sight.maps.peaks("marker", SURE_MARKER / 2)
+    peaks = peaks[probability + np.maximum(probability, sight.page.overview.at("marker", peaks)) > 2 * SURE_MARKER]
     peaks = peaks[lookup(free, peaks, 0).astype(bool) & (sight.maps.at("text", peaks) < 0.3)]
     claimed = [
         place

@@ -289,9 +289,8 @@ def _line_faults(drawn: Drawn, others: Sequence[Drawn], sight: Sight) -> tuple[A
     for start, end in runs(~inked).tolist():
         bare[np.r_[owners[start:end], owners[start:end] + 1] % count] |= end - start > gap
     own = sight.tinted(across, trace.style.color).any(axis=1) | excused | ~inked
-    own |= (
-        np.abs(places.imag[:, None] - span(sight.frame, False)).min(axis=1) < 2 * sight.slack
-    )  # an axis may lie on it
+    # An axis may lie on it.
+    own |= np.abs(places.imag[:, None] - span(sight.frame, False)).min(axis=1) < 2 * sight.slack
     for other in (one for one in others if one.trace.sort == "line" and len(one.points) > 1 and not own.all()):
         theirs = path_of(other.trace)[0][::2]
         near = (
@@ -351,6 +350,7 @@ def _has_whisker(mark: Mark, end: complex, trace: Trace, stems: Array, sight: Si
     if not len(places):
         return True
     held = sight.stems(places, way) | (sight.maps.at("whisker", places) > 0.5) | sight.written(places)
-    held |= distance(sight.colours(places), sight.ground) > 3 * FILL_LEVELS + 150  # it would not show on so dark a mark
+    # It would not show on so dark a mark.
+    held |= distance(sight.colours(places), sight.background) > 3 * FILL_LEVELS + 150
     last = np.diff(runs(~held)[-1:]).sum() if not held[-1] else 0
     return bool(held.mean() > 0.4 and last <= sight.slack + 0.15 * sight.size)

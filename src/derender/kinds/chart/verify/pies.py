@@ -25,7 +25,7 @@ def pie_faults(chart: Chart, disc: Disc, sight: Sight, words: Words) -> tuple[fl
     """The share of the disc that is explained, and the faults."""
     series, page = chart.series[0], sight.page
     total = sum(point.y or 0 for point in series.points) or 1
-    drawn, astray, tips = np.tile(page.ground, (STEPS, 1)), [], np.full(STEPS, complex(*disc.center))
+    drawn, astray, tips = np.tile(page.background, (STEPS, 1)), [], np.full(STEPS, complex(*disc.center))
     for point in series.points:
         start, sweep = point.arc or (0, 0)
         middle, half = (start + sweep / 2) / 360 * STEPS, (point.y or 0) / total / 2 * STEPS

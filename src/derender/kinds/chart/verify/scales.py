@@ -60,7 +60,7 @@ def scale_faults(axis: Axis, chart: Chart, words: Words) -> Iterator[Problem]:
 def _fits_its_bar(axis: Axis, bar: Box, words: Words) -> bool:
     """Whether the bar is ink, and is worth what is written beside it."""
     page, (start, end) = words.page, span(bar, axis.horizontal)
-    inked = distance(page.pixels[box_window(bar).within(page.window).slices], page.ground) > page.faintest
+    inked = distance(page.pixels[box_window(bar).within(page.window).slices], page.background) > page.faintest
     said = [found[0] for text in words.of(axis) if words.is_written(text) and (found := parse_quantity(text.text))]
     length = abs(axis.pixel_of(said[0]) - axis.pixel_of(0)) if said else 0
     return bool(inked.size and inked.mean() > 0.6 and -1 < end - start - length < extent(bar, not axis.horizontal) + 2)

@@ -17,9 +17,11 @@ from derender.vision.pixels import colour_gaps, components, grow, interpolate, l
 from derender.vision.plotted.tints import commonest, distance, mixture
 
 EDGE_SLACK_PX = 1.5  # a renderer snaps an edge by half a pixel, and an outline may be on either side of it
-SHADING_LEVELS = 125.0  # RGB distance from the plot's ground, within which a broad region is only background
+SHADING_LEVELS = 125.0  # RGB distance from the plot's background, within which a broad region is only background
 BACKGROUND_PX = 18  # of the network's: anything narrower is ink, and not a background
-HUE_LEVELS = 40.0  # RGB distance from every mixture of a colour with the ground, from which ink is of another colour
+HUE_LEVELS = (
+    40.0  # RGB distance from every mixture of a colour with the background, from which ink is of another colour
+)
 LANES = np.array([-0.38, -0.28, -0.18, 0.18, 0.28, 0.38])  # across a bar, in breadths; its whisker is in the middle
 SURE_PLOT = 0.85
 MOST_PLACES = 5  # problems of one code that are listed
@@ -65,20 +67,20 @@ class Sight:
         return np.asarray(self.maps.mask("bar") | self.maps.mask("area"))
 
     @cached_property
-    def ground(self) -> Array:
+    def background(self) -> Array:
         step = np.s_[:: 1 + len(self.inside) // 100, :: 1 + len(self.inside[0]) // 100]
         seen = self.page.pixels[step][(self.inside[step] & ~self.solid[step])]
-        plain = not len(seen) or np.mean(distance(seen, self.page.ground) < 4 + self.page.quality.noise) > 0.3
-        return self.page.ground if plain else commonest(seen)
+        plain = not len(seen) or np.mean(distance(seen, self.page.background) < 4 + self.page.quality.noise) > 0.3
+        return self.page.background if plain else commonest(seen)
 
     @cached_property
     def strength(self) -> Array:
-        """float32: how far each pixel is from the ground, or from the shading that it lies on, in RGB levels."""
+        """float32: how far each pixel is from the background, or from the shading that it lies on, in RGB levels."""
         pixels, zoom = self.page.pixels, min(1.0, self.maps.zoom / 2)
         small = cv2.resize(pixels, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_NEAREST)
         small = cv2.medianBlur(small, BACKGROUND_PX // 2)
         solid = cv2.resize(self.solid.view(np.uint8), small.shape[1::-1]) > 0
-        small[grow(solid | (distance(small, self.ground) > SHADING_LEVELS))] = np.rint(self.ground)
+        small[grow(solid | (distance(small, self.background) > SHADING_LEVELS))] = np.rint(self.background)
         return colour_gaps(pixels, cv2.resize(small, pixels.shape[1::-1], interpolation=cv2.INTER_NEAREST))
 
     def colours(self, places: Array) -> Array:
@@ -103,16 +105,16 @@ class Sight:
 
     def tinted(self, places: Array, colour: Colour) -> Array:
         """Whether the ink at each place is of a colour. A thin line shows its colour only in part."""
-        full = self.ground + 1.5 * (np.array(colour) - self.ground)
-        share, off = mixture(self.colours(places), self.ground, full)
+        full = self.background + 1.5 * (np.array(colour) - self.background)
+        share, off = mixture(self.colours(places), self.background, full)
         return np.asarray((share > 0.2) & (off < HUE_LEVELS + self.page.quality.noise))
 
     def is_blank(self, style: Style) -> bool:
-        """Whether a mark may have the ground's colour inside."""
+        """Whether a mark may have the background's colour inside."""
         return (
             style.hatched
             or style.hollow
-            or float(distance(np.array(style.color), self.ground)) < 2 * self.page.faintest
+            or float(distance(np.array(style.color), self.background)) < 2 * self.page.faintest
         )
 
     def edges(self, at: complex, way: complex, breadth: float, steps: Array) -> Array:

@@ -104,7 +104,7 @@ def _swollen(drawn: Drawn, lone: Array, sight: Sight) -> Array:
         return np.zeros(0, int)
     steps = style.marker_size * np.linspace(-0.9, 0.9, 25)
     places = drawn.places[lone][:, None, None] + steps + 1j * steps[:, None]
-    inked = interpolate(sight.strength, places) > 0.5 * distance(np.array(style.color), sight.ground)
+    inked = interpolate(sight.strength, places) > 0.5 * distance(np.array(style.color), sight.background)
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (9, 9))
     bodies = np.array([cv2.morphologyEx(one.view(np.uint8), cv2.MORPH_OPEN, disc, borderValue=0) for one in inked])
     areas, offsets = bodies.sum(axis=(1, 2), dtype=float), steps + 1j * steps[:, None]
@@ -132,7 +132,7 @@ def _unproved(drawn: Drawn, lone: Array, marked: Sequence[Drawn], sight: Sight) 
     if not len(crowded) or len(crowded) > MOST_CROWDED:
         return crowded
     silhouettes, wrong = {one: _silhouette(one, marked, sight) for one in marked}, []
-    full = 0.4 * min(distance(np.array(one.trace.style.color), sight.ground) for one in marked)
+    full = 0.4 * min(distance(np.array(one.trace.style.color), sight.background) for one in marked)
     slack = max(1, round(0.7 / size / FINE_STEP))  # in cells
     for index in crowded.tolist():
         places = drawn.places[index] + size * FINE

@@ -160,7 +160,7 @@ def _is_bare(axis: Axis, chart: Chart, page: Page) -> bool:
     near, far = page.type_size * np.array(GUTTER)
     gutter = (x0, y1 + near, x1, y1 + far) if axis.horizontal else (x0 - far, y0, x0 - near, y1)
     strip = page.pixels[box_window(gutter).within(page.window).slices]
-    inked = (distance(strip, page.ground) > 2 * page.faintest).sum() if strip.size else 0
+    inked = (distance(strip, page.background) > 2 * page.faintest).sum() if strip.size else 0
     return bool(inked < page.type_size and not any(tick.label for tick in axis.ticks) and len(chart.data.series) == 1)
 
 
@@ -224,8 +224,8 @@ def key_gap(box: Box, colour: Sequence[int], page: Page) -> float:
     patch = page.pixels[box_window(box).within(page.window).slices].reshape(-1, 3)
     if not len(patch):
         return np.inf
-    share, off = mixture(patch, page.ground, page.ground + 1.6 * (np.array(colour) - page.ground))
-    reach = float(distance(np.array(colour), page.ground))
+    share, off = mixture(patch, page.background, page.background + 1.6 * (np.array(colour) - page.background))
+    reach = float(distance(np.array(colour), page.background))
     thin = min(box[2] - box[0], box[3] - box[1]) < 0.45 * page.type_size
     gaps: Array = (
         np.hypot(off, (0.3 if thin else 0.6) * (1.6 * share - 1) * reach)

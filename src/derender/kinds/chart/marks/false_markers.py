@@ -7,8 +7,8 @@ from itertools import compress
 
 import numpy as np
 
+from derender.kinds.chart.axes.axis_fits import AxisFit
 from derender.kinds.chart.axes.calibrate import Axes
-from derender.kinds.chart.axes.rulers import Ruler
 from derender.kinds.chart.detect.legend import Entry
 from derender.kinds.chart.looks import colour_gap
 from derender.kinds.chart.marks.curves import Course
@@ -31,7 +31,7 @@ THICKEST_TICK = 0.3  # text heights
 _NEAR = np.outer([1, 1j], np.arange(-3, 4))
 
 
-def without_strays(plot: Plot, spots: Sequence[Spot], courses: Sequence[Course]) -> list[Spot]:
+def without_line_parts(plot: Plot, spots: Sequence[Spot], courses: Sequence[Course]) -> list[Spot]:
     """Without the markers that are parts of lines: their censor marks, dots, round corners and ends."""
     spots = _without_censors(plot, spots, courses)
     spots = [spot for spot in spots if not any(_is_dot(plot, spot, course) for course in courses)]
@@ -42,9 +42,9 @@ def without_strays(plot: Plot, spots: Sequence[Spot], courses: Sequence[Course])
 
 def _is_dot(plot: Plot, spot: Spot, course: Course) -> bool:
     """Whether a doubtful marker is on a line of its colour, and hardly wider than that."""
-    if spot.symbol.size > MARKER_WIDTHS * course.width + 0.5 or spot.odds > 0.7:
+    if spot.symbol.size > MARKER_WIDTHS * course.width + 0.5 or spot.probability > 0.7:
         return False
-    return colour_gap(spot.symbol.colour, course.colour, plot.ground) < OWN_LEVELS and bool(
+    return colour_gap(spot.symbol.colour, course.colour, plot.background) < OWN_LEVELS and bool(
         on_course(course, [spot])[0]
     )
 
@@ -53,57 +53,65 @@ def without_crossings(plot: Plot, spots: list[Spot]) -> list[Spot]:
     """Where the keys show bare lines, doubtful markers on lines are only their corners and crossings."""
     bare = len(plot.legend) > 1 and all(one.line and not one.symbol for one in plot.legend)
     if not (
-        bare and spots and (np.median([spot.odds for spot in spots]) < 0.7 or marker_style(spots).marker == "cross")
+        bare
+        and spots
+        and (np.median([spot.probability for spot in spots]) < 0.7 or marker_style(spots).marker == "cross")
     ):
         return spots
     ring = np.array([spot.at + 0.4 * spot.symbol.size * np.array([0, 1, -1, 1j, -1j]) for spot in spots])
-    apart = [spot for spot, odds in zip(spots, plot.maps.at("line", ring).max(axis=1), strict=True) if odds < 0.3]
+    apart = [
+        spot
+        for spot, probability in zip(spots, plot.maps.at("line", ring).max(axis=1), strict=True)
+        if probability < 0.3
+    ]
     off_centre = np.count_nonzero(plot.maps.at("line", ring[:, 0]) < 0.3)
     return spots if off_centre > max(3, 0.25 * len(spots)) else apart  # points that the lines were fitted to
 
 
 def without_ticks(plot: Plot, spots: list[Spot], axes: Axes) -> list[Spot]:
     """Ticks pass for markers where they have no spine, and where an axis through the plot makes crosses with them."""
-    for ruler in (ruler for some in axes.rulers.values() for ruler in some):
-        ticks = [spot for spot in spots if _is_like_tick(plot, spot, ruler)]
-        across = np.array([along(spot.at, not ruler.horizontal) for spot in ticks])
-        in_line = (np.abs(across[:, None] - across) < ruler.size).sum(axis=1) > max(2, 0.4 * len(ruler.stops))
-        in_line |= np.array([_is_at_every_label(plot, spot, ruler) for spot in ticks], bool)
+    for axis_fit in (axis_fit for some in axes.axis_fits.values() for axis_fit in some):
+        ticks = [spot for spot in spots if _is_like_tick(plot, spot, axis_fit)]
+        across = np.array([along(spot.at, not axis_fit.horizontal) for spot in ticks])
+        in_line = (np.abs(across[:, None] - across) < axis_fit.size).sum(axis=1) > max(2, 0.4 * len(axis_fit.ticks))
+        in_line |= np.array([_is_at_every_label(plot, spot, axis_fit) for spot in ticks], bool)
         spots = [spot for spot in spots if spot not in compress(ticks, in_line)]
     return spots
 
 
-def _is_at_every_label(plot: Plot, spot: Spot, ruler: Ruler) -> bool:
+def _is_at_every_label(plot: Plot, spot: Spot, axis_fit: AxisFit) -> bool:
     """Whether ink like its own stands in line with it at each label, and not between them, as a spine's would."""
-    places, across = np.array([stop.at for stop in ruler.stops]), along(spot.at, not ruler.horizontal)
+    places, across = np.array([tick.at for tick in axis_fit.ticks]), along(spot.at, not axis_fit.horizontal)
     labelled, between = (
-        interpolate(plot.strength, np.array([place_at(at, across, ruler.horizontal) for at in some]))
+        interpolate(plot.strength, np.array([place_at(at, across, axis_fit.horizontal) for at in some]))
         for some in (places, (places[1:] + places[:-1]) / 2)
     )
     least = 0.4 * interpolate(plot.strength, np.array([spot.at]))[0]
     return bool(len(places) > 3 and labelled.min() > least > between.max())
 
 
-def _is_like_tick(plot: Plot, spot: Spot, ruler: Ruler) -> bool:
+def _is_like_tick(plot: Plot, spot: Spot, axis_fit: AxisFit) -> bool:
     """Whether it is at a label's place, by the labels or on a side of the frame, and is thin, tiny or a cross."""
-    if min(abs(stop.at - along(spot.at, ruler.horizontal)) for stop in ruler.stops) > 2:
+    if min(abs(tick.at - along(spot.at, axis_fit.horizontal)) for tick in axis_fit.ticks) > 2:
         return False
-    if gap_to(ruler.gutter, spot.at) < 2 * ruler.size and (spot.odds < 0.5 or marker_style([spot]).marker == "plus"):
+    if gap_to(axis_fit.gutter, spot.at) < 2 * axis_fit.size and (
+        spot.probability < 0.5 or marker_style([spot]).marker == "plus"
+    ):
         return True
-    rim = np.abs(np.subtract(span(plot.frame, not ruler.horizontal), along(spot.at, not ruler.horizontal))).min()
-    reach = round(ruler.size)
-    inks = interpolate(plot.strength, spot.at + place_at(1, 0, ruler.horizontal) * np.arange(-reach, reach + 1))
-    thin = np.count_nonzero(inks > 0.5 * inks.max()) <= min(THICKEST_TICK * ruler.size + 1, 0.7 * spot.symbol.size)
-    if max(rim, spot.symbol.size) < 0.6 * ruler.size and not lookup(plot.spines, spot.at + _NEAR, 0).any():
+    rim = np.abs(np.subtract(span(plot.frame, not axis_fit.horizontal), along(spot.at, not axis_fit.horizontal))).min()
+    reach = round(axis_fit.size)
+    inks = interpolate(plot.strength, spot.at + place_at(1, 0, axis_fit.horizontal) * np.arange(-reach, reach + 1))
+    thin = np.count_nonzero(inks > 0.5 * inks.max()) <= min(THICKEST_TICK * axis_fit.size + 1, 0.7 * spot.symbol.size)
+    if max(rim, spot.symbol.size) < 0.6 * axis_fit.size and not lookup(plot.spines, spot.at + _NEAR, 0).any():
         return True
-    return bool(thin and min(rim, gap_to(ruler.gutter, spot.at) / 2) < 1.5 * ruler.size)
+    return bool(thin and min(rim, gap_to(axis_fit.gutter, spot.at) / 2) < 1.5 * axis_fit.size)
 
 
 def _are_convincing(plot: Plot, spots: Sequence[Spot], courses: Sequence[Course]) -> bool:
     """Whether there are markers beside some lines, and not only arrow heads, letters and crossings."""
     if sum(bool(entry.symbol) for entry in plot.legend) > 1 or len(spots) > 4 * len(courses) + 4:
         return True
-    sure = [spot for spot in spots if spot.odds > SURE_MARKER]
+    sure = [spot for spot in spots if spot.probability > SURE_MARKER]
     spread = np.ptp([spot.at.real for spot in sure] or [0]) > 0.25 * np.median([np.diff(one.ends) for one in courses])
     return bool(spread and len(sure) >= max(2, len(courses), 0.3 * len(spots)))
 
@@ -132,7 +140,7 @@ def _is_tip(plot: Plot, spot: Spot, course: Course, spots: Sequence[Spot]) -> bo
         return bool(np.abs(course.path[[0, -1]] - one.at).min() < 1.5 * one.symbol.size + course.width)
 
     def is_alike(one: Spot) -> bool:
-        return colour_gap(one.symbol.colour, course.colour, plot.ground) < OWN_LEVELS
+        return colour_gap(one.symbol.colour, course.colour, plot.background) < OWN_LEVELS
 
     return (
         is_at_end(spot) and is_alike(spot) and len(spots) > 4 and all(is_at_end(one) for one in spots if is_alike(one))
@@ -158,19 +166,22 @@ def are_strays(
     plot: Plot, spots: Sequence[Spot], courses: Sequence[Course], groups: Sequence[tuple[Sequence[Spot], Entry | None]]
 ) -> bool:
     """Whether a few doubtful markers among lines are only their crossings and ends, or bits of text."""
-    if len(spots) < 3 and plot.maps.at("annotation", np.array([spot.at for spot in spots])).min() > spots[0].odds / 3:
+    if (
+        len(spots) < 3
+        and plot.maps.at("annotation", np.array([spot.at for spot in spots])).min() > spots[0].probability / 3
+    ):
         return bool(courses) or len(groups) > 1  # they are the heads of arrows
     if not courses or any(len(own) > 2 and not is_joined(plot, own) for own, _ in groups if own is not spots):
         return False
-    odds, lined = float(np.median([spot.odds for spot in spots])), _lined(plot, spots, courses)
+    probability, lined = float(np.median([spot.probability for spot in spots])), _lined(plot, spots, courses)
     bold = np.median([spot.symbol.size for spot in spots]) > 2 * MARKER_WIDTHS * max(one.width for one in courses)
-    if bold and odds > 0.55 and len(spots) > 4 * len(courses) + 4:
+    if bold and probability > 0.55 and len(spots) > 4 * len(courses) + 4:
         return False
     if lined.mean() > 0.8 and (
         len(spots) <= 2 * len(courses) + 1 or (plot.legend and not any(one.symbol for one in plot.legend))
     ):
-        return odds < 0.7 or bool(plot.legend)
-    return len(groups) > 1 and len(spots) < 0.5 * max(len(own) for own, _ in groups) and odds < 0.6
+        return probability < 0.7 or bool(plot.legend)
+    return len(groups) > 1 and len(spots) < 0.5 * max(len(own) for own, _ in groups) and probability < 0.6
 
 
 def are_signs(plot: Plot, places: Sequence[complex], size: float, solid: Sequence[Trace], upright: bool) -> bool:

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from derender.kinds.chart.axes.axis_fits import AxisFit
 from derender.kinds.chart.axes.categories import Category
 from derender.kinds.chart.axes.notes import axis_title, find_factor
-from derender.kinds.chart.axes.rulers import Ruler
 from derender.kinds.chart.ledger import Ledger
 from derender.kinds.chart.page import HINTED, joined
 from derender.kinds.chart.structure import Axis, Side, Tick
@@ -19,7 +19,7 @@ from derender.scene.model import Text
 
 
 @dataclass(frozen=True, eq=False)
-class Gauge:
+class CalibratedAxis:
     axis: Axis
     doubt: float = 0.0  # px by which its calibration may be out
     colours: tuple[tuple[int, int, int], ...] = ()  # of its title and its labels
@@ -34,10 +34,10 @@ def side_of(gutter: Box, frame: Box, horizontal: bool) -> Side:
     return ("top", "bottom")[after] if horizontal else ("left", "right")[after]
 
 
-def number_gauge(ledger: Ledger, ruler: Ruler, frame: Box, role: Literal["x", "y"], name: str) -> Gauge:
-    ledger.take(ruler.texts)
+def number_axis(ledger: Ledger, axis_fit: AxisFit, frame: Box, role: Literal["x", "y"], name: str) -> CalibratedAxis:
+    ledger.take(axis_fit.texts)
     factor, offset, notes = 1.0, 0.0, []
-    if ruler.texts and ruler.origin == "picture" and (found := find_factor(ruler, frame, ledger.free)):
+    if axis_fit.texts and axis_fit.origin == "picture" and (found := find_factor(axis_fit, frame, ledger.free)):
         notes, factor, offset = [found[0]], found[1], found[2]
 
     def meant(value: float) -> float:
@@ -47,43 +47,45 @@ def number_gauge(ledger: Ledger, ruler: Ruler, frame: Box, role: Literal["x", "y
         _tick(
             ledger,
             f"{name}.{k}",
-            stop.at,
-            [stop.text] if stop.text else [],
-            None if stop.value is None else meant(stop.value),
+            tick.at,
+            [tick.text] if tick.text else [],
+            None if tick.value is None else meant(tick.value),
         )
-        for k, stop in enumerate(ruler.stops, 1)
+        for k, tick in enumerate(axis_fit.ticks, 1)
     ]
-    known = [(round(stop.at, 3), meant(stop.value)) for stop in ruler.stops if stop.value is not None]
-    known = known if ruler.uneven else [known[0], known[-1]]
-    ink = ledger.take([*notes, *(ruler.ignored if ruler.bar else ())])
+    known = [(round(tick.at, 3), meant(tick.value)) for tick in axis_fit.ticks if tick.value is not None]
+    known = known if axis_fit.uneven else [known[0], known[-1]]
+    ink = ledger.take([*notes, *(axis_fit.ignored if axis_fit.bar else ())])
     title = (
-        axis_title(ledger.page, ledger.free, ruler.gutter, frame, ruler.horizontal)
-        if ruler.texts and not ruler.bar
+        axis_title(ledger.page, ledger.free, axis_fit.gutter, frame, axis_fit.horizontal)
+        if axis_fit.texts and not axis_fit.bar
         else []
     )
     axis = Axis(
         id=name,
         ink=ink + ledger.take(title),
-        origin=ruler.origin,
+        origin=axis_fit.origin,
         role=role,
-        side=side_of(ruler.gutter, frame, ruler.horizontal),
-        scale="date" if ruler.dated else "log" if ruler.line.log else "linear",
+        side=side_of(axis_fit.gutter, frame, axis_fit.horizontal),
+        scale="date" if axis_fit.dated else "log" if axis_fit.line.log else "linear",
         title=joined(title),
-        unit="h" if ruler.clock and (role == "y" or abs(known[-1][1] - known[0][1]) > 24) else ruler.unit,
-        clock=ruler.clock,
+        unit="h" if axis_fit.clock and (role == "y" or abs(known[-1][1] - known[0][1]) > 24) else axis_fit.unit,
+        clock=axis_fit.clock,
         multiplier=factor,
-        ticks=tuple(ticks) if ruler.drawn else (),
-        calibration=tuple([(round(at, 3), meant(value)) for at, value in ruler.knots] or known),
-        breaks=ruler.breaks,
-        scale_bar=ruler.bar,
-        residual=round(ruler.residual, 2),
-        drawn=ruler.drawn,
+        ticks=tuple(ticks) if axis_fit.drawn else (),
+        calibration=tuple([(round(at, 3), meant(value)) for at, value in axis_fit.knots] or known),
+        breaks=axis_fit.breaks,
+        scale_bar=axis_fit.bar,
+        residual=round(axis_fit.residual, 2),
+        drawn=axis_fit.drawn,
     )
-    colours = [text.color for text in (*title[:1], *ruler.texts[:1])]
-    return Gauge(axis, ruler.doubt, tuple(colours))
+    colours = [text.color for text in (*title[:1], *axis_fit.texts[:1])]
+    return CalibratedAxis(axis, axis_fit.doubt, tuple(colours))
 
 
-def category_gauge(ledger: Ledger, categories: Sequence[Category], frame: Box, horizontal: bool, size: float) -> Gauge:
+def category_axis(
+    ledger: Ledger, categories: Sequence[Category], frame: Box, horizontal: bool, size: float
+) -> CalibratedAxis:
     ticks = [_tick(ledger, f"x.{k}", one.at, one.texts, None) for k, one in enumerate(categories, 1)]
     texts = [text for one in categories for text in one.texts]
     edge = (
@@ -94,7 +96,7 @@ def category_gauge(ledger: Ledger, categories: Sequence[Category], frame: Box, h
     gutter = bounds(text.box for text in texts) if texts else edge
     title = axis_title(ledger.page, ledger.free, gutter, frame, horizontal)
     side = side_of(gutter, frame, horizontal)
-    return Gauge(
+    return CalibratedAxis(
         Axis(
             id="x",
             ink=ledger.take(title),

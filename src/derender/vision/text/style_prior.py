@@ -16,7 +16,7 @@ LEAST_SHARE, MOST_SHARE = 0.62, 1.45
 Angles = list[tuple[float, float]]  # to try in order, each with the score that it must win by
 
 
-class Company:
+class StylePrior:
     def __init__(self) -> None:
         self._styles: dict[tuple[int, int, int], Phrase] = {}  # one phrase for each size, colour and angle
         self._letters_at: Counter[float] = Counter()

@@ -37,7 +37,7 @@ MOST_LABELS = 120
 
 
 @dataclass(frozen=True, eq=False)
-class Stop:
+class FittedTick:
     """A labelled place on an axis."""
 
     at: float
@@ -46,10 +46,10 @@ class Stop:
 
 
 @dataclass(frozen=True, eq=False)
-class Ruler:
+class AxisFit:
     horizontal: bool
     line: Line
-    stops: tuple[Stop, ...]
+    ticks: tuple[FittedTick, ...]
     gutter: Box  # where its labels are
     size: float  # their height
     score: float
@@ -71,18 +71,18 @@ class Ruler:
 
     @cached_property
     def reach(self) -> tuple[float, float]:
-        places = [stop.at for stop in self.stops if stop.value is not None] + list(self.labelled or ())
+        places = [tick.at for tick in self.ticks if tick.value is not None] + list(self.labelled or ())
         return min(places), max(places)
 
     @cached_property
     def step(self) -> float:
         """The widest space that it may leave between ticks, in pixels."""
-        gaps = np.diff([stop.at for stop in self.stops])
+        gaps = np.diff([tick.at for tick in self.ticks])
         return float(gaps.max() if self.line.log else np.median(gaps))
 
     @property
     def texts(self) -> list[Text]:
-        return [stop.text for stop in self.stops if stop.text] + list(self.ignored)
+        return [tick.text for tick in self.ticks if tick.text] + list(self.ignored)
 
     @property
     def doubt(self) -> float:
@@ -92,7 +92,7 @@ class Ruler:
         return 0.55 + self.residual if self.ticked else 1.0 + 0.12 * self.size + self.residual
 
 
-def find_rulers(page: Page, texts: Sequence[Text], horizontal: bool, scales: Sequence[bool]) -> list[Ruler]:
+def find_axis_fits(page: Page, texts: Sequence[Text], horizontal: bool, scales: Sequence[bool]) -> list[AxisFit]:
     """The likeliest first. No label is in two."""
     fits = []
     for run in aligned([text for text in texts if guesses(text)], horizontal):
@@ -102,20 +102,20 @@ def find_rulers(page: Page, texts: Sequence[Text], horizontal: bool, scales: Seq
         toll = 0.05 if abs(run[0].angle) > 25 else -0.05
         ranks = [fit.score - 0.1 * fit.stray - toll * (k == 0) - 0.1 * (k == 1) for k, (fit, _) in enumerate(found)]
         fits += [found[int(np.argmax(ranks))]] if found else []
-    rulers: list[Ruler] = []
+    axis_fits: list[AxisFit] = []
     taken: set[int] = set()
     for fit, labels in sorted(fits, key=lambda pair: -pair[0].score):
         varied = len({vote.label.text.text for vote in fit.votes}) > 0.5 * len(fit.votes)
-        if len(rulers) < 6 and fit.score > 1.2 and varied and taken.isdisjoint(id(v.label.text) for v in fit.votes):
-            ruler = _ruler(page, fit, _adjoining(fit, labels), horizontal)
-            outvoted = sum(stop.value is None for stop in ruler.stops)
-            regular = fit.regularity > (0.5 if ruler.ticked else 0.7 if outvoted < 0.4 * len(ruler.stops) else 1)
+        if len(axis_fits) < 6 and fit.score > 1.2 and varied and taken.isdisjoint(id(v.label.text) for v in fit.votes):
+            axis_fit = _axis_fit(page, fit, _adjoining(fit, labels), horizontal)
+            outvoted = sum(tick.value is None for tick in axis_fit.ticks)
+            regular = fit.regularity > (0.5 if axis_fit.ticked else 0.7 if outvoted < 0.4 * len(axis_fit.ticks) else 1)
             # Some programs put ticks at the data's own values.
-            exact = ruler.ticked and len(fit.votes) == len(labels) > 3 and not any(v.number.doubt for v in fit.votes)
-            if ruler.score >= LEAST_SCORE and (regular or exact):
-                rulers.append(ruler)
-                taken |= {id(text) for text in ruler.texts}
-    return sorted(rulers, key=lambda ruler: -ruler.score)
+            exact = axis_fit.ticked and len(fit.votes) == len(labels) > 3 and not any(v.number.doubt for v in fit.votes)
+            if axis_fit.score >= LEAST_SCORE and (regular or exact):
+                axis_fits.append(axis_fit)
+                taken |= {id(text) for text in axis_fit.texts}
+    return sorted(axis_fits, key=lambda axis_fit: -axis_fit.score)
 
 
 def aligned(texts: Sequence[Text], horizontal: bool) -> list[list[Text]]:
@@ -183,41 +183,43 @@ def _adjoining(fit: Fit, labels: list[Label]) -> list[Label]:
     return near
 
 
-def _ruler(page: Page, fit: Fit, labels: list[Label], horizontal: bool) -> Ruler:
+def _axis_fit(page: Page, fit: Fit, labels: list[Label], horizontal: bool) -> AxisFit:
     votes, line = fit.votes, fit.line
     size = median(vote.label.text.height for vote in votes)
     gutter = bounds(vote.label.text.box for vote in votes)
     values = [vote.value for vote in votes]
-    ticks = _ticks(page, fit, gutter, horizontal, size)
+    found = _ticks(page, fit, gutter, horizontal, size)
     known = [(vote.value, vote.label.at) for vote in measurable(fit, horizontal)]
-    if ticks is not None:
-        known = [(value, at) for value, at in zip(values, ticks, strict=True) if not math.isnan(at)]
+    if found is not None:
+        known = [(value, at) for value, at in zip(values, found, strict=True) if not math.isnan(at)]
         places = [at for _, at in known]
         shift = crispness(places) if is_lined(page, places, gutter, horizontal, size) else 0.0
         known = [(value, at - shift) for value, at in known]
     line = fit_line([value for value, _ in known], [at for _, at in known], line.log) or line
     residual = math.sqrt(sum((line.pixel(value) - at) ** 2 for value, at in known) / len(known))
-    if ticks is None and not line.log and min(map(abs, values)) <= 2 * abs(values[1] - values[0]):
+    if found is None and not line.log and min(map(abs, values)) <= 2 * abs(values[1] - values[0]):
         line = replace(line, start=find_root(page, line.start, gutter, horizontal, size))
-    stops = [Stop(line.pixel(vote.value), vote.value, vote.label.text) for vote in votes]
+    ticks = [FittedTick(line.pixel(vote.value), vote.value, vote.label.text) for vote in votes]
     shift = median(line.pixel(vote.value) - vote.label.at for vote in votes)
     agreed = [vote.label for vote in votes]
     apart = [
         one for one in labels if one not in agreed and all(abs(one.at - other.at) > 0.9 * size for other in agreed)
     ]
     apart = [one for one in apart if _is_in_line(one.text, agreed, horizontal, size)]
-    strays = [Stop(label.at + shift, _believed(label, line.value(label.at + shift)), label.text) for label in apart]
-    strays = [replace(stop, value=None) if line.log and line.sign * (stop.value or 0) <= 0 else stop for stop in strays]
-    uneven = _in_order([stop for stop in stops + strays if stop.value is not None]) and _is_uneven(stops, strays)
-    stops += strays if uneven else [replace(stop, value=None) for stop in strays]
+    strays = [
+        FittedTick(label.at + shift, _believed(label, line.value(label.at + shift)), label.text) for label in apart
+    ]
+    strays = [replace(tick, value=None) if line.log and line.sign * (tick.value or 0) <= 0 else tick for tick in strays]
+    uneven = _in_order([tick for tick in ticks + strays if tick.value is not None]) and _is_uneven(ticks, strays)
+    ticks += strays if uneven else [replace(tick, value=None) for tick in strays]
     units = [vote.number.unit for vote in votes if vote.number.unit]
     unit = max(units, key=units.count) if units and (2 * len(units) > len(votes) or units[0] in "%$€£") else ""
-    score = fit.score * (1.3 if ticks is not None else 1) + 0.3 * uneven * len(strays)
+    score = fit.score * (1.3 if found is not None else 1) + 0.3 * uneven * len(strays)
     strained = sum(vote.number.doubt >= LOST_POINT for vote in votes) > 0.4 * len(votes)
-    stops.sort(key=lambda stop: stop.at)
+    ticks.sort(key=lambda tick: tick.at)
     gutter = bounds([gutter, *(label.text.box for label in apart if uneven)])
-    return Ruler(
-        horizontal, line, tuple(stops), gutter, size, score, unit, ticks is not None, residual, uneven, strained
+    return AxisFit(
+        horizontal, line, tuple(ticks), gutter, size, score, unit, found is not None, residual, uneven, strained
     )
 
 
@@ -254,42 +256,42 @@ def _believed(label: Label, expected: float) -> float | None:
     return plain.value if label.text.confidence >= SURE and not (plain.doubt or cut or meant) else None
 
 
-def _in_order(stops: Sequence[Stop]) -> bool:
-    steps = np.diff([stop.value or 0 for stop in sorted(stops, key=lambda stop: stop.at)])
+def _in_order(ticks: Sequence[FittedTick]) -> bool:
+    steps = np.diff([tick.value or 0 for tick in sorted(ticks, key=lambda tick: tick.at)])
     return bool((steps > 0).all() or (steps < 0).all())
 
 
-def _is_uneven(stops: Sequence[Stop], strays: Sequence[Stop]) -> bool:
+def _is_uneven(ticks: Sequence[FittedTick], strays: Sequence[FittedTick]) -> bool:
     """One label off the scale between others on it is a misreading. Several, or one at an end, may be a break."""
-    believed = [stop for stop in strays if stop.value is not None]
-    return len(believed) > 1 or any(not stops[0].at < stop.at < stops[-1].at for stop in believed)
+    believed = [tick for tick in strays if tick.value is not None]
+    return len(believed) > 1 or any(not ticks[0].at < tick.at < ticks[-1].at for tick in believed)
 
 
-def dated_ruler(page: Page, texts: Sequence[Text], horizontal: bool, under: Sequence[Text] = ()) -> Ruler | None:
+def dated_axis_fit(page: Page, texts: Sequence[Text], horizontal: bool, under: Sequence[Text] = ()) -> AxisFit | None:
     """From a row of labels in order, if they are dates on one scale. `under` are their second lines, often years."""
     labels = with_second_lines(texts, under)
     days = parse_dates(labels)
     dated = [label for label, day in zip(labels, days, strict=True) if day is not None]
     if len(dated) < max(2, 0.7 * len(texts)) or all(map(parse, dated)):  # years are numbers
         return None
-    ruler = _ruler_of(page, texts, days, horizontal)
-    return ruler and replace(ruler, dated=True, ignored=tuple(under))
+    axis_fit = _axis_fit_of(page, texts, days, horizontal)
+    return axis_fit and replace(axis_fit, dated=True, ignored=tuple(under))
 
 
-def clock_ruler(page: Page, texts: Sequence[Text], horizontal: bool) -> Ruler | None:
+def clock_axis_fit(page: Page, texts: Sequence[Text], horizontal: bool) -> AxisFit | None:
     """From a row of times of day, in hours. They go on counting past midnight."""
     hours = parse_clock([text.text for text in texts])
     if all(text.text.startswith("1:") for text in texts):  # dilutions and ratios
         return None
-    ruler = (
-        _ruler_of(page, texts, hours, horizontal)
+    axis_fit = (
+        _axis_fit_of(page, texts, hours, horizontal)
         if sum(one is not None for one in hours) >= max(2, 0.7 * len(texts))
         else None
     )
-    return ruler and replace(ruler, clock=True)
+    return axis_fit and replace(axis_fit, clock=True)
 
 
-def _ruler_of(page: Page, texts: Sequence[Text], values: Sequence[float | None], horizontal: bool) -> Ruler | None:
+def _axis_fit_of(page: Page, texts: Sequence[Text], values: Sequence[float | None], horizontal: bool) -> AxisFit | None:
     options = []
     for places in [*list(anchors_of(texts, horizontal))[::-1], *flush_anchors(texts, horizontal)]:
         labels = [
@@ -299,4 +301,4 @@ def _ruler_of(page: Page, texts: Sequence[Text], values: Sequence[float | None],
         ]
         if (fit := consensus(labels, horizontal, (False,))) and len(fit.votes) >= 0.7 * len(labels):
             options.append((len(fit.votes), fit, labels))
-    return _ruler(page, *max(options, key=lambda one: one[0])[1:], horizontal) if options else None
+    return _axis_fit(page, *max(options, key=lambda one: one[0])[1:], horizontal) if options else None
