@@ -87,3 +87,9 @@ def test_a_changed_diagram_differs(reading, mutate):
 def test_the_svg_is_read_back_as_the_same_diagram(reading):
     again = derender.read(render_svg(reading.to("svg"), reading.size), kind="geometry")
     assert compare_diagrams(reading.structure, again.structure)["f1"] == 1
+
+
+def test_numbered_circles_are_about_the_point_of_their_letter():
+    points = "Point(O, 0, 0)\nPoint(A, 50, 0)\nPoint(B, 90, 0)\n"
+    circles = read_logic(points + "PointLiesOnCircle(A, Circle(O0))\nPointLiesOnCircle(B, Circle(O1))").circles
+    assert [(circle.center, circle.points) for circle in circles] == [("O", ("A",)), ("O", ("B",))]

@@ -136,8 +136,15 @@ class _Parts:
         size = circle.args[1] if len(circle.args) > 1 else None
         return circle.args[0], size.args[0] if isinstance(size, Term) and size.head == "Num" else ""
 
+    def _centre(self, circle: str) -> str:
+        """Inter-GPS's labels call the circles about one point O0, O1 and so on."""
+        return (
+            circle[:-1] if circle not in self.points and circle[:-1] in self.points and circle[-1].isdigit() else circle
+        )
+
     def diagram(self) -> Geometry:
-        used = {p for line in self.lines for p in line} | {p for (c, _), on in self.circles.items() for p in (c, *on)}
+        used = {p for line in self.lines for p in line}
+        used |= {p for (name, _), on in self.circles.items() for p in (self._centre(name), *on)}
         if missing := sorted(map(str, used - self.points.keys())):
             raise ValueError(f"point {missing[0]} has no place: add Point({missing[0]}, x, y)")
         if len(self.points) > MOST_POINTS:
@@ -159,7 +166,7 @@ class _Parts:
 
     def _rounds(self, key: tuple[str, str], on: list[str]) -> list[Round]:
         """Inter-GPS names a circle by its centre alone, so points at plainly different distances are on several."""
-        centre, size = key
+        centre, size = self._centre(key[0]), key[1]
         if size:
             if not float(size):
                 raise ValueError(f"the circle about {centre} has no radius")
