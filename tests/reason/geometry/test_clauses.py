@@ -34,6 +34,10 @@ INNER = diagram({"A": 150, "B": 300j, "C": 400 + 300j, "I": 170 + 190j}, "AB BC 
 TWO_SQUARES = diagram({"A": 0, "B": 200, "C": 400, "D": 400 + 200j, "E": 200 + 200j, "F": 200j}, "ABC CD DEF AF BE")
 CHORD = diagram({"O": 0, "A": -160 + 120j, "B": 160 + 120j, "C": 120j}, "ACB OC", "", "OAB")
 INSCRIBED = diagram({"O": 0, "A": 200, "B": 200j, "C": -200, "D": -200j}, "AB BC CD AD", "", "OABCD")
+SKETCHED = diagram({"A": 60, "B": 400 + 300j, "C": 300j}, "AB BC AC")  # its widest angle is 79°
+HALF_SQUARE = diagram({"A": 0, "B": 300 + 300j, "C": 300j}, "AB BC AC")
+TOUCHING = diagram({"A": 0, "T": 100, "B": 250, "P": 100j, "Q": 250 + 150j}, "AP BQ", "AP=2 BQ=3", "ATP BTQ")
+TANGENTS = {"O": 0, "A": turned(100, 60), "B": turned(100, -60), "P": 200}, "PA PB"
 DILATED = diagram({"O": 0, "A": 100, "B": 300, "C": -100j, "D": -300j, "E": 70 - 70j}, "OAB OCD OE AC BD", "OA=2 AB=4")
 
 QUESTIONS = [
@@ -65,6 +69,9 @@ QUESTIONS = [
     (RIGHT, "AC = 3 and BC = 4. Find the altitude drawn to the hypotenuse.", 2.4),
     (RIGHT, "AC = 3 and BC = 4. Find the altitude to side AB.", 2.4),
     (RIGHT, "The legs of the right triangle are 8 and 6. Find AC.", 6),
+    (SKETCHED, "the legs of a right triangle are 6 and 8; find the altitude to the hypotenuse", 4.8),
+    (RIGHT, "A right triangle has legs 5 and 12. Find the median to the hypotenuse.", 6.5),
+    (HALF_SQUARE, "The triangle is a 45°-45°-90° triangle and AC = 3. Find AB.", 18**0.5),
     (RHOMBUS, "The diagonals of the rhombus are 6 and 8. Find its perimeter.", 20),
     (ISOSCELES, "In isosceles triangle ABC the vertex angle is 40°. Find a base angle.", 70),
     (CUT, "The angles of triangle ABC are in the ratio 2:3:4. Find the largest angle.", 80),
@@ -76,6 +83,7 @@ QUESTIONS = [
     (DISC, "If r = 6 and ∠AOB = 60°, find AB.", 6),
     (DILATED, "Find the scale factor from A to B.", 3),
     # Ways of speaking.
+    (CUT, "∠A = 2x, ∠B = 3x and ∠C = 4x. Find C.", 80),
     (CHORD, "The radius is 5. OC is perpendicular to chord AB, which is 8 cm long. Find OC.", 3),
     (PRODUCED, "∠ACB and ∠ACD form a linear pair, and ∠ACD = 2∠ACB. Find ∠ACB.", 60),
     (CUT, "∠A ≅ ∠B ≅ ∠C. Find ∠A.", 60),
@@ -125,3 +133,27 @@ def test_a_question_is_understood_whole(figure, question, value):
 )
 def test_another_question_is_not_answered_in_its_place(question):
     assert solve_diagram(RIGHT, question).value is None
+
+
+@pytest.mark.parametrize(
+    "denial",
+    [
+        "Circles A and B are not tangent.",
+        "The two circles don't touch each other.",
+        "The circles have no point in common.",
+        "The circles are 1 cm apart.",
+        "T is not on AB.",
+    ],
+)
+def test_a_question_that_denies_the_drawing_is_not_answered_as_drawn(denial):
+    assert solve_diagram(TOUCHING, "The circles are not painted. Find AB.").value == 5
+    assert solve_diagram(TOUCHING, f"{denial} Find AB.").value is None
+
+
+def test_a_right_angle_is_not_guessed_in_a_triangle_that_has_no_plainly_widest_corner():
+    assert solve_diagram(ISOSCELES, "In right triangle ABC, AB = 3 and BC = 4. Find AC.").value is None
+
+
+def test_an_arc_of_over_half_a_turn_is_the_longer_one():
+    solution = solve_diagram(diagram(*TANGENTS, "(AB=x (BA=250", "OAB"), "Find x.")
+    assert (solution.value, solution.problems) == (110, ())

@@ -60,3 +60,24 @@ def test_lengths_and_angles_that_disagree_by_trigonometry_do_not_stop_a_proof_wi
 def test_a_misread_length_is_not_passed_as_loose(facts):
     figure = with_facts(diagram(*RIGHT, facts))
     assert solve_diagram(figure, "Find the perimeter of the triangle.").value is None
+
+
+@pytest.mark.parametrize(
+    ("facts", "question", "value"),
+    [("AC=BC AC=4", "Find BC.", 4), ("AB|AC <ABC=30", "Find angle C.", 60)],
+)
+def test_a_mark_that_the_drawing_belies_proves_nothing_unless_it_is_the_users(facts, question, value):
+    figure = diagram(*SLANTED, facts)
+    assert solve_diagram(figure, question).value == value
+    assert solve_diagram(with_facts(figure, origin="model"), question).value is None
+
+
+def test_a_label_is_not_set_aside_if_the_one_that_the_answer_needs_may_be_at_fault():
+    solution = solve_diagram(with_facts(diagram(*SLANTED, "<BAC=x <CAB=y <ABC=30 AC|BC")), "Find x.")
+    assert (solution.value, codes(solution)) == (None, ["clash"])
+
+
+def test_an_answer_stands_that_needs_none_of_the_angles_which_the_drawing_belies():
+    figure = with_facts(diagram(*RIGHT, "AC=3 BC=4 AC|BC <ABC=85"))
+    solution = solve_diagram(figure, "Find AB.")
+    assert (solution.value, codes(solution)) == (5, ["reread_label"])

@@ -35,7 +35,10 @@ A label's rivals are its runners-up. They are ranked by how far the measures tha
 is withheld if a rival that is about as good gives another, and any rereading is reported.
 
 - If the facts clash, these are tried in turn: one label moved; no trigonometry; one label set aside; two moved;
-  two set aside.
+  two set aside. A label is not set aside if setting aside another would end the clash and leave the goal open.
+- An answer without trigonometry is withheld if the labels are far from the drawing, unless it also follows without the
+  angles that are drawn over 20° from their numbers, and all else suits the drawing.
+- A mark that was read as equal, square or parallel is set aside if it is drawn 30% or 25° otherwise.
 - If a label is doubtful or the reading `partial`, the runners-up of doubtful labels and of the proof's are tried.
 - If a label's text failed verification, an answer that rests on it is withheld.
 - If the goal is open, the runners-up of doubtful labels are tried, and any that suits the drawing plainly better.

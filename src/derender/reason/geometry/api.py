@@ -12,6 +12,7 @@ from derender.pipeline.api import options_from
 from derender.pipeline.hints import AnyHints
 from derender.reason.exhibits import Subject, exhibits_of
 from derender.reason.geometry.choices import matching_choice
+from derender.reason.geometry.denials import with_denials
 from derender.reason.geometry.layout import check_diagram
 from derender.reason.geometry.question import read_question
 from derender.reason.geometry.search import solve_problem
@@ -70,12 +71,12 @@ def solve_diagram(
     doubts: Sequence[Problem] = (),
 ) -> Solution:
     """`doubts` are the problems of the reading that the diagram comes from."""
-    asked = read_question(question, diagram.unit)
+    asked = with_denials(read_question(question, diagram.unit), diagram)
     if fault := check_diagram(diagram):
         return Solution(problems=(Problem(code="no_diagram", message=f"The diagram cannot be used: {fault}."),))
     solution = solution_of(asked, solve_problem(diagram, asked, doubts))
     if solution.value is None and asked.unread and model:
-        asked = translated(asked, question, diagram, chosen(model))
+        asked = with_denials(translated(asked, question, diagram, chosen(model)), diagram)
         solution = solution_of(asked, solve_problem(diagram, asked, doubts))
     if solution.value is None or not choices:
         return solution

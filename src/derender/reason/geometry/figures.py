@@ -19,6 +19,7 @@ _PARALLELOGRAMS = ("Parallelogram", "Rhombus", "Rectangle", "Square")
 LOOKS_EQUAL = 1.15  # the ratio of two sides that are drawn about equal
 LOOKS_SO_DEGREES = 7  # for telling which drawn figure is meant; no measure rests on it
 SET_SQUARE_DEGREES = 4
+SQUARE_DEGREES, SKETCHED_DEGREES = 5, 15  # from square: a corner that is ruled so, and one that is sketched
 MOST_SIDES = 12
 
 
@@ -229,6 +230,16 @@ class Figures:
         if quality == "Right":
             return any(abs(self.layout.spread(*corner) - 90) < LOOKS_SO_DEGREES for corner in corners_of(corners))
         return quality != "Isosceles" or any(long < LOOKS_EQUAL * short for short, long in pairwise(sides))
+
+    def right_corners(self, corners: Corners) -> list[tuple[str, str, str]]:
+        """Of a polygon that is called right: those drawn square, or a sketched triangle's that is plainly widest."""
+        spread = self.layout.spread
+        square = [corner for corner in corners_of(corners) if abs(spread(*corner) - 90) < SQUARE_DEGREES]
+        if len(square) == len(corners) - 2:
+            return square
+        *_, second, widest = sorted(corners_of(corners), key=lambda corner: spread(*corner))
+        plain = abs(spread(*widest) - 90) < SKETCHED_DEGREES < spread(*widest) - spread(*second)
+        return [widest] if plain and len(corners) == 3 else []
 
     def set_squares(self) -> list[tuple[tuple[str, str, str], int]]:
         """The triangles of three whole lines that are drawn as one is: its sharpest corner, and that angle.

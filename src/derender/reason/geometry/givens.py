@@ -353,10 +353,8 @@ class Givens:
                 self.sheet.state(self.angle(*corner), 180 - 360 / literal(len(corners)))
             if quality == "Regular" and (centre := self.figures.centre_of(corners)):
                 self._about_centre(centre, corners)
-        square = [corner for corner in corners_of(corners) if abs(self.layout.spread(*corner) - 90) < 5]
-        if quality == "Right" and len(square) == len(corners) - 2:
-            for corner in square:
-                self.sheet.state(self.angle(*corner), 90)
+        for corner in self.figures.right_corners(corners) if quality == "Right" else ():
+            self.sheet.state(self.angle(*corner), 90)
         if quality == "Isosceles" and len(corners) == 3:
             self._legs(corners)
         if quality == "Cyclic" and len(corners) == 4:

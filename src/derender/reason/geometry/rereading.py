@@ -40,6 +40,15 @@ def label_of(form: Term) -> Label | None:
     return None
 
 
+def with_major_arc(form: Term) -> Term:
+    """Logic forms name an arc by its ends, so one that is given over 180° is the longer way round."""
+    label = label_of(form)
+    if label and label.part.head == "Arc" and len(label.part.args) == 2 and label.value.head == "Num":
+        major = term("Equals", term("MeasureOf", term("MajorArc", *label.part.args)), label.value)
+        return major if 180 < float(label.value.args[0]) < 360 else form
+    return form
+
+
 def check_labels(quantities: Quantities, facts: Sequence[tuple[Term, str]]) -> None:
     """Raises Clash if an angle or arc has two labels, or if an angle is nothing like its label."""
     sheet, layout, seen = quantities.sheet, quantities.layout, dict[str, tuple[Term, str]]()

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from derender.kinds.geometry.structure import Fact, Geometry
+from derender.reason.geometry.belied import belied_angles
 from derender.reason.geometry.coordinates import solve_in_coordinates
 from derender.reason.geometry.misfit import misfit
 from derender.reason.geometry.polynomial import decimal
@@ -19,6 +20,7 @@ from derender.scene.base import Problem
 MOST_REREADINGS, MOST_EFFORT = 48, 20_000  # and equations tried in all of them
 # In misfit: a reading that is to scale; how much worse a rival may be; and how much better one that overrules.
 TO_SCALE, AS_GOOD, PLAINLY_BETTER = 0.6, 0.4, 0.6
+BELIED = 1.0  # the misfit from which a measure is drawn nothing like its value
 MISREAD = 2.0  # the misfit from which labels that disagree are no longer an author's looseness
 Reread = dict[str, str]
 
@@ -59,29 +61,46 @@ class Rivals:
         labels = (fact for fact in self._blamed(base) if fact.form.startswith("Equals") and fact.id not in base.reread)
         return [base.reread | {fact.id: SET_ASIDE} for fact in labels]
 
-    def _loosened(self, failed: Attempt) -> list[Attempt]:
-        """If a given angle is in the clash: without trigonometry, and with no line taken to run through an incentre.
+    def _cut_at_incentres(self) -> Geometry:
+        """A bisector and the radius to the far side are often drawn so nearly in line that they are read as one."""
+        rows = list(self.diagram.lines)
+        for centre in (form.args[0] for form, _ in self.question.statements if form.head == "IsIncenterOf"):
+            cuts = [(row, row.index(centre) if centre in row else 0) for row in rows]
+            rows = [part for row, k in cuts for part in (row[: k + 1], row[k:]) if len(part) > 1]
+        return self.diagram.model_copy(update={"lines": tuple(rows)})
 
-        A bisector and the radius to the far side are often drawn so nearly in line that they are read as one.
-        """
+    def _loosened(self, failed: Attempt) -> list[Attempt]:
+        """If a given angle is in the clash: without trigonometry, and with no line taken to run through an incentre."""
         lines = [
             failed.sheet.lines[step] for step in trace(failed.sheet, failed.clash.support if failed.clash else NONE)
         ]
         if not any(line.source and "[Angle" in str(line) for line in lines):
             return []
-        rows = list(self.diagram.lines)
-        for centre in (form.args[0] for form, _ in self.question.statements if form.head == "IsIncenterOf"):
-            cuts = [(row, row.index(centre) if centre in row else 0) for row in rows]
-            rows = [part for row, k in cuts for part in (row[: k + 1], row[k:]) if len(part) > 1]
-        figure = self.diagram.model_copy(update={"lines": tuple(rows)})
         self.left -= 1
-        loose = attempt(figure, self.question, failed.reread, loose=True)
+        loose = attempt(self._cut_at_incentres(), self.question, failed.reread, loose=True)
         if misfit(loose.sheet) > MISREAD:
             loose.rival = "the labels disagree with each other and with the drawing, so one may be misread"
         return [loose]
 
     def mended(self, first: Attempt) -> Attempt:
-        """For facts that clash: the fewest changes that give an answer. A move is a lesser change than a removal."""
+        """For facts that clash: a reading that holds together, or failing that one that says why none was taken."""
+        found = self._least_changed(first)
+        if found.value is not None and not found.rival:
+            # Another program that has misplaced one label may have misplaced more.
+            foreign = any(fact.origin == "model" and fact.id in found.reread for fact in self.diagram.facts)
+            return self.weighed(found) if foreign else found
+        rest = self._without_belied_angles(first) if found.loose else None
+        return rest if rest and agree(rest.value or 0, found.value or 0) else found
+
+    def _without_belied_angles(self, first: Attempt) -> Attempt | None:
+        """An answer from the facts that suit the drawing holds wherever the angles that do not may belong."""
+        if not (belied := belied_angles(self.diagram)):
+            return None
+        rest = attempt(self._cut_at_incentres(), self.question, first.reread | belied)
+        return rest if rest.value is not None and misfit(rest.sheet) < BELIED else None
+
+    def _least_changed(self, first: Attempt) -> Attempt:
+        """The fewest changes that give an answer. A move is a lesser change than a removal."""
         moved = self._tried(self._moved(first, self._blamed(first)))
         later = [{fact.id: form} for fact in self.diagram.facts for form in fact.alternatives[1:]]
         likeliest = [one for one in moved if not any(first.reread | move == one.reread for move in later)]
@@ -92,7 +111,9 @@ class Rivals:
             return chosen
         removed = self._tried(self._set_aside(first))
         if chosen := self._chosen(first, removed):
-            return first if chosen.rival else chosen
+            # If the label at fault may be one that the answer needs, there is none.
+            needed = any(one.value is None and not one.clash for one in removed)
+            return first if chosen.rival or needed else chosen
         # Two labels are changed only if the first change has met a clash in which it has no part.
         further = [one for one in moved if one.clash and not one.reread.keys() & {f.id for f in self._blamed(one)}]
         again = [reading for one in further for reading in self._moved(one, self._blamed(one))]

@@ -9,6 +9,7 @@ from itertools import pairwise
 
 from derender.kinds.geometry.forms import parse_form
 from derender.kinds.geometry.structure import Geometry
+from derender.reason.geometry.belied import belied_marks
 from derender.reason.geometry.constructions import constructions
 from derender.reason.geometry.conventions import AS_DRAWN, AS_HEIGHT, as_drawn, dashed_heights
 from derender.reason.geometry.coordinates import COORDINATES, solve_in_coordinates
@@ -48,7 +49,7 @@ def solve_problem(diagram: Geometry, question: Question, doubts: Sequence[Proble
 
 
 def _solved(diagram: Geometry, question: Question, doubts: Sequence[Problem]) -> Attempt:
-    first = attempt(diagram, question, _asked_angles(diagram, question))
+    first = attempt(diagram, question, _first_reading(diagram, question))
     if first.value is None and (first.unused or not first.target):
         if named := _named(diagram, question):
             return Rivals(named.sheet.layout.diagram, question, doubts, named.sheet.effort).weighed(named)
@@ -60,6 +61,10 @@ def _solved(diagram: Geometry, question: Question, doubts: Sequence[Problem]) ->
     if first.clash:
         return rivals.mended(first)
     return rivals.weighed(first if first.value is not None else _beyond_theorems(diagram, question, first))
+
+
+def _first_reading(diagram: Geometry, question: Question) -> dict[str, str]:
+    return belied_marks(diagram) | _asked_angles(diagram, question)
 
 
 def _asked_angles(diagram: Geometry, question: Question) -> dict[str, str]:
@@ -77,7 +82,7 @@ def _named(diagram: Geometry, question: Question) -> Attempt | None:
     fitting = []
     ways = namings(diagram, question.terms)
     for naming in ways:
-        tried = attempt(figure := renamed(diagram, naming), question, _asked_angles(figure, question))
+        tried = attempt(figure := renamed(diagram, naming), question, _first_reading(figure, question))
         tried.naming = naming
         unsuited = [form for form, source in question.statements if source in tried.unusable]
         if not tried.clash and not letters_in(unsuited) & naming.keys():

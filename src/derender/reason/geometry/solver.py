@@ -20,7 +20,7 @@ from derender.reason.geometry.quantities import Quantities, Ratio
 from derender.reason.geometry.question import Question
 from derender.reason.geometry.radians import gives_radians, in_radians, is_angular
 from derender.reason.geometry.real import literal
-from derender.reason.geometry.rereading import check_labels
+from derender.reason.geometry.rereading import check_labels, with_major_arc
 from derender.reason.geometry.sheet import FORMULA, GIVEN, SIMILAR, Exhausted, Sheet
 from derender.reason.geometry.theorems import THEOREMS, TRIGONOMETRIC
 
@@ -129,7 +129,7 @@ def _facts(diagram: Geometry, reread: dict[str, str], unused: list[str]) -> Iter
     for fact in diagram.facts:
         try:
             if form := reread.get(fact.id, fact.form):
-                yield parse_form(form), fact.id
+                yield parse_form(form) if fact.origin == "picture" else with_major_arc(parse_form(form)), fact.id
         except ValueError as error:
             unused.append(str(error))
 

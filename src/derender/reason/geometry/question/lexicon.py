@@ -208,6 +208,7 @@ PHRASES = {
     rf"(un-?shaded|non-?shaded|blank|white|uncolou?red)( ({_PARTS})s?)?": " unshaded ",
     rf"(shaded|shadow(ed)?|colou?red) ({_PARTS})s?( (of|in) the \w+)?": " shaded ",
     r"(whole|entire|composite|combined|plane) (figure|shape)": " shape ",
+    r"45 ?- ?45 ?- ?90( right)?(?= triangle)": " isosceles right ",
     r"right[- ]angled?(?= (triangle|trapez))": " right ",
     r"scale factor( of similarity)?|(ratio|scale) of similarity|similar(ity)? ratio": " scale ",
     r"(median|middle|mid) line": " median ",

@@ -63,6 +63,9 @@ class Meaning(Phrases):
         return [one for one in figures if isinstance(one, Term) and _is_statement(one)], values
 
     def _goal(self, *children: Any) -> list[Term]:
+        # After "∠Z = 30x", to ask for Z is to ask for that angle. A is an area's letter too.
+        if len(children) == 1 and children[0].data == "name" and word(children[0].children[0]) in self.vertices - {"A"}:
+            children = (Tree("angle", children[0].children),)
         figures, values = self._where(children)
         return [*figures, *[term("Equals", *values)] * (len(values) > 1), term("Find", values[-1])]
 
@@ -186,6 +189,8 @@ class Meaning(Phrases):
 
     def _have_each(self, things: Any, measure: Token, *values: Token) -> list[Term]:
         self.extra += self._mention(things)
+        if len(things.children) == 1:  # "a right triangle has legs 6 and 8"
+            return self._in_order(measure, things.children[0], *values)
         return self._each_has(measure, things, *values)
 
     def _each_is(self, things: Any, *values: Token) -> list[Term]:

@@ -82,6 +82,7 @@ class Phrases:
     def __init__(self) -> None:
         self.polygon, self.circle, self.latest = ANY_SHAPE, ANY_CIRCLE, ANY_SHAPE
         self.subjects: list[Thing] = []
+        self.vertices: frozenset[str] = frozenset()  # the letters that have each named an angle alone
         self.start = ""  # the point that a construction goes through
         self.extra: list[Term] = []  # what the phrases say by the way, as "the diameter AB" does
 
@@ -128,6 +129,7 @@ class Phrases:
             case "sized":
                 return term(word(first).title(), self.figure(tree.children[1:]))
             case "angle":
+                self.vertices |= {word(first)} if first.type == "NAME" and len(points_in(first)) == 1 else set()
                 return term("Angle", *points_in(first)) if first.type == "NAME" else term("AngleName", word(first))
             case "arc":
                 return term("MajorArc" if first.type == "MAJOR" else "Arc", *points_in(last))
@@ -302,6 +304,8 @@ class Phrases:
                 return term("DistanceOf", *(map(self.segment, children) if children else [term("Line", UNNAMED)] * 2))
             case "on_hypotenuse":
                 return term("HypotenuseHeightOf", self.thing(children[0]) if children else self.polygon)
+            case "to_hypotenuse":
+                return term("HalfOf", term("HypotenuseOf", self.thing(children[0]) if children else self.polygon))
             case "measure_sum":
                 raise ValueError("a sum takes two")
             case "diagonal_sum":
