@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 # These need no flat colours, so where one is named or seen, shading or texture does not stop it.
 UNSHADED = ("chart", "graph", "table")
 TABLE = "table"
-MOST_PIECES = 300
+MOST_BLOBS = 600
 
 SeenAs = Literal["chart", "graph", "table", "drawing", "other"]
 
@@ -43,12 +43,10 @@ def candidate_kinds(evidence: Evidence, named: str | None) -> list[AnyKind]:
         unclassified = [name for name in KINDS if load_kind(name).unclassified]
         if (likeliest := _ranked(evidence, [FALLBACK, *unclassified])[0]) is not fallback:
             return [likeliest]
-    if "drawing" in classes[1:] and _is_busy(evidence):
-        ranked = _ranked(evidence, [name for name in KINDS if not load_kind(name).fitted or name == FALLBACK])
-        return ranked[: ranked.index(fallback)]
     if not classes or "drawing" in classes:
         ranked = _ranked(evidence, KINDS)
-        return ranked[: ranked.index(fallback) + 1] if classes[:1] != ("other",) else ranked[: ranked.index(fallback)]
+        unfit = classes[:1] == ("other",) or (ranked[0] is fallback and _is_busy(evidence))
+        return ranked[: ranked.index(fallback)] if unfit else ranked[: ranked.index(fallback) + 1]
     # A segmented panel is not read as shapes, which would only mislead. Readers are asked only if it is in doubt.
     named_kinds = [name for name in classes if name in KINDS]
     if classes[0] == "graph" and is_overlooked_table(evidence, named):
@@ -60,10 +58,9 @@ def candidate_kinds(evidence: Evidence, named: str | None) -> list[AnyKind]:
 
 
 def _is_busy(evidence: Evidence) -> bool:
-    """Whether it has too many pieces to be fitted with shapes on the mere chance that it is a drawing."""
-    from derender.vision.pixels import edge_pieces
-
-    return len(edge_pieces(evidence.picture.pixels)) > MOST_PIECES
+    """Whether it has too many blobs to be fitted with shapes on the mere chance that it is a drawing."""
+    doubtful = "drawing" in classes_of(evidence.picture)[1:] and not evidence.refusal
+    return doubtful and len(evidence.blobs.all) > MOST_BLOBS
 
 
 def classes_of(picture: Picture) -> tuple[str, ...]:
@@ -76,7 +73,7 @@ def _ranked(evidence: Evidence, names: Sequence[str]) -> list[AnyKind]:
     likelihoods: dict[str, float] = {}
     for name in sorted(names, key=lambda name: name != FALLBACK and not load_kind(name).goes_first(evidence)):
         kind = load_kind(name)
-        asked = name == FALLBACK or kind.photographed or not evidence.refusal
+        asked = name == FALLBACK or kind.photographed or not (evidence.refusal or (kind.fitted and _is_busy(evidence)))
         likelihoods[name] = kind.likelihood(evidence) if asked else 0.0
         if likelihoods[name] >= CERTAIN:
             break

@@ -11,7 +11,6 @@ import numpy as np
 
 from derender.scene.base import Array
 
-SAMPLE_PX = 1000
 REMAP_ROW = 16384  # OpenCV's remap takes maps of under 32768 a side
 BAND_PIXELS = 1 << 21  # a larger picture is filtered a band at a time, to bound the memory of the steps between
 
@@ -132,13 +131,6 @@ def contrast(image: Array, radius: int = 1) -> Array:
 def canny(grey: Array, low: int, high: int) -> Array:
     """Given the picture in place of its gradients, OpenCV takes a path through Intel's IPP that corrupts the heap."""
     return cv2.Canny(*cv2.spatialGradient(grey, borderType=cv2.BORDER_REPLICATE), low, high) > 0
-
-
-def edge_pieces(pixels: Array) -> list[float]:
-    """The size of each connected edge of an RGB picture, as a share of its longer side. A large one is sampled."""
-    step = 1 + max(pixels.shape) // SAMPLE_PX
-    edges = canny(cv2.cvtColor(pixels[::step, ::step], cv2.COLOR_RGB2GRAY), 30, 80)
-    return [max(window.shape) / max(edges.shape) for window in components(edges)[1]]
 
 
 def lookup(image: Array, points: Array, outside: int) -> Array:

@@ -23,8 +23,6 @@ if TYPE_CHECKING:
     from derender.vision.check import Verdict
     from derender.vision.evidence import Evidence
 
-LARGEST_GLYPH = 0.1  # of the picture's longer side
-
 
 class ChartKind(Kind[Chart, ChartHints, "Truth"]):
     name = "chart"
@@ -126,10 +124,9 @@ def _shows_traces(evidence: Evidence) -> bool:
 
 @once
 def _has_glyphs(evidence: Evidence) -> bool:
-    """A chart has writing. A picture without any is spared the network, and the time that loading it takes."""
-    from derender.vision.pixels import edge_pieces
+    from derender.kinds.chart.detect.glyphs import has_glyphs
 
-    return sum(size < LARGEST_GLYPH for size in edge_pieces(evidence.picture.pixels)) > 1
+    return has_glyphs(evidence.picture.pixels)
 
 
 @once

@@ -19,7 +19,7 @@ CORNER = 4.0  # text heights, within which the labels of its two axes meet
 
 
 def find_inset(page: Page, frame: Box, axis_fits: Sequence[AxisFit]) -> Box | None:
-    """With its labels and titles. `axis fits` are all that were found, the plot's own too."""
+    """With its labels and titles. `axis_fits` are all that were found, the plot's own too."""
     inner = [one for one in axis_fits if one.ticked and not gap_to(grown(frame, -page.type_size), centre(one.gutter))]
     outer = {one.horizontal for one in axis_fits if one not in inner}
     for across, up in product(inner, inner) if False in outer else ():
