@@ -27,6 +27,8 @@ FACTORS = {"k": 1e3, "K": 1e3, "M": 1e6, "B": 1e9, "bn": 1e9, "thousand": 1e3, "
 _FENCE = re.compile(r"^[ \t]*```[\w-]*[ \t]*\n(.*?)(?:^[ \t]*```|\Z)", re.DOTALL | re.MULTILINE)
 _RULE = re.compile(r":?-+:?")
 _UNIT = re.compile(r"|[%‰°$€£¥][A-Za-z]?|[^\W\d_]\D{0,15}")
+_POWER = re.compile(r"(?<![\d.,])(?:([\d.,]+) ?[×x·] ?)?10([⁻⁺]?[⁰¹²³⁴-⁹]+)")
+_NOTE = re.compile(r"(?<=\d)[⁰¹²³⁴-⁹]+$")  # any other raised number after a value marks a footnote
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
 _PLAIN_NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)*%?|-")  # and the name of standard input
 
@@ -208,6 +210,7 @@ def is_blank(cell: str) -> bool:
 
 def to_number(cell: str, point: str) -> Number | None:
     """A cell's number, if it has one when `point` comes before the decimals."""
+    cell = _POWER.sub(lambda found: f"{found[1] or 1.0}e{found[2]}", cell) if _POWER.search(cell) else _NOTE.sub("", cell)
     text = unicodedata.normalize("NFKC", cell).translate(str.maketrans("−–’", "--'")).lstrip("~≈ ")
     # Accounts put a loss in brackets or its minus sign last, and a whole number may end in a point.
     if negative := re.fullmatch(r"\((.*)\)|(.*[\d.%‰°$€£¥] ?)-", text):

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from derender.vision.check import Verdict
     from derender.vision.evidence import Evidence
 
+CLOSER = "chart, closer"  # under which the evidence keeps a second look
+
 
 class ChartKind(Kind[Chart, ChartHints, "Truth"]):
     name = "chart"
@@ -67,6 +69,8 @@ class ChartKind(Kind[Chart, ChartHints, "Truth"]):
 
         if _shows_chart(evidence):
             yield from draw_stages(_page(evidence))
+            if closer := evidence.kept.get(CLOSER):  # only if the reading took a second look
+                yield from ((f"{name}-closer", drawing) for name, drawing in draw_stages(closer))
 
     def read_embedded(self, evidence: Evidence, hints: ChartHints | None) -> Finding[Chart]:
         from derender.kinds.chart.embedded import read_embedded
@@ -143,11 +147,13 @@ def _page(evidence: Evidence) -> Page:
     return read_page(evidence.picture, _first_look(evidence), evidence.ocr_model, evidence.lettering.texts)
 
 
-@once
 def _closer_page(evidence: Evidence) -> Page | None:
     from derender.kinds.chart.page import closer_page
 
-    return closer_page(_page(evidence))
+    if CLOSER not in evidence.kept:
+        evidence.kept[CLOSER] = closer_page(_page(evidence))
+    closer: Page | None = evidence.kept[CLOSER]
+    return closer
 
 
 @once

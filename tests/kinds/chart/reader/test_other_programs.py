@@ -165,6 +165,48 @@ def test_a_word_in_the_legend_that_names_no_marks_is_reported(drawn):
     assert "unused_legend" in [problem.code for problem in derender.read(drawn(plot)).problems]
 
 
+@pytest.mark.parametrize("form", ["png", "pdf"])
+def test_a_minus_before_a_name_in_the_legend_is_kept(drawn, form):
+    def plot(axes):
+        axes.plot([1, 2, 3, 4], [1, 3, 2, 4], label="−LPS")
+        axes.plot([1, 2, 3, 4], [5, 6, 8, 7], label="+LPS")
+        axes.legend()
+
+    names = [one.name for one in derender.read(drawn(plot, form=form)).structure.series]
+    assert [name.replace("−", "-") for name in names] == ["-LPS", "+LPS"]
+
+
+def test_a_minus_before_a_number_in_the_legend_is_no_key(drawn):
+    def plot(axes):
+        for k, name in enumerate(("-40 mV", "0 mV", "40 mV")):
+            axes.bar(np.arange(3) + k / 4, [3 + k, 4, 2 + k], 0.25, label=name)
+        axes.set(xticks=np.arange(3) + 0.25, xticklabels=["Oak", "Ash", "Elm"], ylim=(0, 9))
+        axes.legend()
+
+    assert [one.name for one in derender.read(drawn(plot)).structure.series] == ["-40 mV", "0 mV", "40 mV"]
+
+
+def test_two_curves_in_one_path_are_two_series(drawn):
+    xs = np.linspace(1, 9, 12)
+
+    def plot(axes):
+        axes.plot([*xs, np.nan, *xs], [*np.sqrt(xs), np.nan, *np.log(xs)], "k")
+
+    assert [len(one.points) for one in derender.read(drawn(plot, form="pdf")).structure.series] == [12, 12]
+
+
+def test_a_band_round_several_lines_is_reported_as_unread(drawn):
+    xs = np.arange(12)
+
+    def plot(axes):
+        axes.fill_between(xs, 1 - 0.2 * xs, 5 + 0.06 * xs**2, color="0.85", lw=0)
+        for k, name in enumerate(("Coal", "Wind", "Solar")):
+            axes.plot(xs, 2 + k + 0.1 * k * xs + 0.3 * np.sin(xs + k), label=name)
+        axes.legend()
+
+    assert any("shaded band" in problem.message for problem in derender.read(drawn(plot)).problems)
+
+
 def test_a_pie_with_a_slice_as_white_as_the_page_and_ranges_for_names(drawn):
     def plot(axes):
         look = {"edgecolor": "black", "linewidth": 0.8}

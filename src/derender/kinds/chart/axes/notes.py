@@ -43,12 +43,13 @@ def _paragraph(first: Text, texts: Sequence[Text]) -> list[Text]:
     for text in sorted(texts, key=lambda text: gap_between(text.box, first.box)):
         if text is not first and any(gap_between(text.box, line.box) < first.height for line in lines):
             lines.append(text)
-    return sorted(lines, key=lambda text: _reading_place(text, first))
+    main = max(lines, key=lambda text: text.width)
+    return sorted(lines, key=lambda text: _reading_place(text, main))
 
 
 def _reading_place(text: Text, first: Text) -> tuple[int, float]:
     place = (complex(*text.center) - complex(*first.center)) * np.exp(-1j * np.radians(first.angle))
-    return round(place.imag / first.height), float(place.real)
+    return int(place.imag / first.height + math.copysign(0.3, place.imag)), float(place.real)  # an index is on its line
 
 
 def chart_title(page: Page, texts: Sequence[Text], frame: Box) -> list[Text]:

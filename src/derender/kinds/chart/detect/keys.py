@@ -41,7 +41,13 @@ def find_keys(pixels: Array, maps: Maps) -> list[Window]:
             left, right = _nearest(starts, keyed[0], slack), _nearest(ends, keyed[-1] + 1, slack)
             key = Window(near.x0 + left, near.y0, near.x0 + right, near.y1)
             found += [key] if right > left and not _is_letter(pixels, maps, key) else []
-    return found
+    return [key for key in found if not any(_is_minus(key, other) for other in found)]
+
+
+def _is_minus(piece: Window, key: Window) -> bool:
+    """Whether a piece is short, and stands where the name of a longer key starts."""
+    (height, width), gap = piece.shape, piece.x0 - key.x1
+    return abs(piece.y0 - key.y0) < height / 2 and 0.5 * height < gap < 1.5 * height and 2.5 * width < key.shape[1]
 
 
 def _is_letter(pixels: Array, maps: Maps, key: Window) -> bool:

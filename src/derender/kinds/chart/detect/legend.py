@@ -22,7 +22,7 @@ from derender.kinds.chart.page import HINTED, Page, box_window, joined
 from derender.scene.base import Array, Box
 from derender.scene.boxes import area, bounds, centre, common, extent, gap_between, gap_to, middle
 from derender.scene.model import Text
-from derender.vision.pixels import runs
+from derender.vision.pixels import Window, runs
 from derender.vision.plotted.tints import distance
 
 _NAME = re.compile(r"[^=]*?[^\W一十二口]|[-+−]$")  # a lone sign may be one, but not the end of an equation
@@ -205,8 +205,11 @@ def _is_near_plot(page: Page, sample: Sample) -> bool:
     return bool(max(page.maps.at(name, places).max() for name in ("plot", "pie")) > 0.5)
 
 
-def _trimmed(text: Text) -> Text:
-    """Without the edge of its own key or of the next one, which is read as a sign."""
+def _trimmed(page: Page, text: Text, key: Window) -> Text:
+    """Without the edge of its own key or of the next one, which is read as a sign. A minus stands clear of its key."""
+    signed = re.match(r"[-–−]\w", text.text) and gap_between(key, text.box) > 0.3 * text.height
+    if signed or text in page.own_texts:
+        return text
     words = re.sub(r"^[-–—=|\]•·■□]+ ?(?=[^\W\d])|^[|\])]+ ?| ?[\[|=—•·■□]+$| [-–]+$", "", text.text)
     return text if words in (text.text, "") or text.id == HINTED else text.model_copy(update={"text": words})
 
@@ -270,7 +273,7 @@ def _entry(page: Page, sample: Sample, texts: tuple[Text, ...]) -> Entry:
     dashes = runs(reach > 0)
     dash = float(np.diff(dashes).max()) if line and len(dashes) > 1 and not marked else 0.0
     return Entry(
-        tuple(map(_trimmed, texts)),
+        tuple(_trimmed(page, text, box) for text in texts),
         (box.x0, box.y0, box.x1, box.y1),
         np.median(patch[strong], axis=0).astype(np.float32),
         look,

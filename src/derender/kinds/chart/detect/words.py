@@ -60,10 +60,10 @@ def _is_part(text: Text, other: Text) -> bool:
 
 
 def _with_minus(pixels: Array, maps: Maps, box: LineBox) -> LineBox:
-    """With a dash that stands by itself just before a label, if the network left it out and has no tick there."""
+    """With a dash that stands by itself just before a label or a name, unless it is a tick or a part of a key."""
     start = box.centre - box.length / 2
     window = Window.around(start + box.em * np.array([-1.3 - 0.6j, 0.3 + 0.6j])).within(frame_of(pixels))
-    roles = [ATTRIBUTES["text_role"].index(one) for one in ("x_label", "y_label")]
+    roles = [ATTRIBUTES["text_role"].index(one) for one in ("x_label", "y_label", "name")]
     if box.angle or min(window.shape) < 4 or maps.attribute("text_role", np.array([box.centre]))[0, roles].sum() < 0.5:
         return box
     strength = distance(pixels[window.slices], np.median(pixels[window.slices], axis=(0, 1)))
@@ -74,7 +74,8 @@ def _with_minus(pixels: Array, maps: Maps, box: LineBox) -> LineBox:
             abs((at - start).imag) < 0.25 * box.em
             and width / 2 < (start - at).real + 0.2 * box.em < width / 2 + 0.6 * box.em
         )
-        if dash and placed and max(maps.at(name, np.array([at]))[0] for name in ("y_tick", "grid")) < 0.1:
+        other = max(maps.at(name, np.array([at]))[0] for name in ("y_tick", "grid", "line"))
+        if dash and placed and other < 0.1 and maps.at("key", np.array([at]))[0] < 0.3:
             gain = (start - at).real + width / 2
             return replace(box, centre=box.centre - gain / 2, length=box.length + gain)
     return box

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -29,7 +29,7 @@ from derender.kinds.chart.paths.ribbons import DASH_SLACK, centre_line
 from derender.kinds.chart.plot import Plot
 from derender.kinds.chart.structure import Marker, Style
 from derender.scene.base import Array, Box
-from derender.scene.boxes import centre, common, extent, grown
+from derender.scene.boxes import centre, common, extent, grown, overlap, span
 from derender.scene.matching import pairs_under
 from derender.sources.vector import Outline
 from derender.vision.fit.geometry import as_xy
@@ -142,7 +142,7 @@ def lines_of(plot: Plot, drawn: Paths, families: list[Family]) -> Iterator[Trace
     small = {one for one in drawn.markers if one.is_loop and (one.paint.stroke or not centre_line(one))}
     rimmed = {one for one in drawn.outlines if one.is_loop and one.paint.fill and one.paint.stroke}
     strokes = Paths(tuple(one for one in drawn.outlines if one not in small and one not in rimmed))
-    paths = [(one, course_of(one)) for one in _joined(list(strokes.lines(0.05 * extent(plot.frame, True))))]
+    paths = [(one, course_of(one)) for one in _joined(_parted(strokes.lines(0.05 * extent(plot.frame, True))))]
     seen = [_is_line(plot, *path) for path in paths]
     sure = [stretches for (stretches, _), is_line in zip(paths, seen, strict=True) if is_line]
     pens = Counter(_pen(stretches) for stretches, _ in paths)
@@ -216,6 +216,19 @@ def _lie_on(family: Family, stretches: Sequence[Outline], course: MultiLineStrin
 def _are_the_data(markers: Array, vertices: Array, smooth: bool) -> bool:
     """A line may leave out vertices that it runs through, and a spline may have knots between its markers."""
     return bool((smooth or len(markers) > len(vertices)) and (np.diff(vertices.real) >= 0).all())
+
+
+def _parted(paths: Iterable[list[Outline]]) -> list[list[Outline]]:
+    """One path may draw several curves. A new one starts where a stretch goes back over most of the one before."""
+    found: list[list[Outline]] = []
+    for path in paths:
+        found.append(path[:1])
+        for before, after in pairwise(path):
+            curves = all(len(one.steps) > 2 and not is_square_cut(one) and not one.is_loop for one in (before, after))
+            if curves and overlap(span(before.box, True), span(after.box, True)) > 0.5 * extent(before.box, True):
+                found.append([])
+            found[-1].append(after)
+    return found
 
 
 def _joined(paths: Sequence[list[Outline]]) -> list[list[Outline]]:

@@ -18,7 +18,7 @@ from derender.kinds.chart.verify.words import Words
 from derender.scene.base import Array, Box, Problem
 from derender.scene.boxes import centre, gap_between, gap_to, span
 from derender.scene.words import is_ideograph
-from derender.vision.pixels import Window, components, grow, lookup, shrink
+from derender.vision.pixels import Window, components, extent_of, grow, lookup, shrink
 
 if TYPE_CHECKING:
     from derender.kinds.chart.verify.paths import Witness
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 STRONG_LEVELS = 40.0  # RGB distance from the background; paler ink is shading or a faint grid
 CHROMA_LEVELS, LEAST_SPOT_PX = 60, 8  # among points, even so small a spot of so much colour is one more
 WIDER = 1.3  # a bar's breadth is no value, and is measured roughly
+LEAST_BAND = 0.02  # of the picture
 MOST_LETTERS = 8  # that the network missed, such as those which mark significance
 SURE_MARKER = 0.45  # the probability from which a peak of the network's is a marker
 # The network's maps of marks, and what a user calls each.
@@ -84,8 +85,25 @@ def ink_faults(
         code = "unread_error_bar" if noun == "whisker" else "unread_dots" if trimming else "unexplained_ink"
         message = f"The picture seems to have a {NOUNS[noun]} here that was not read, or was read wrongly."
         problems.append(Problem(code=code, message=message.replace("a a", "an a").replace("a e", "an e"), box=box))
+    if (band := _unread_band(drawn, sight)) is not None:
+        message = "The shaded band here was not read, or it is not clear which line it belongs to."
+        problems.append(Problem(code="unread_error_bar", message=message, box=band))
     listed = [one for k, one in enumerate(problems) if sum(p.code == one.code for p in problems[:k]) < MOST_PLACES]
     return 1 - np.count_nonzero(missed) / max(1, int(np.count_nonzero(ink))), listed
+
+
+def _unread_band(drawn: Sequence[Drawn], sight: Sight) -> Box | None:
+    """A band that the network is sure of, where no line has one. A shaded span is as thick everywhere."""
+    if any(one.series.band for one in drawn) or all(one.trace.sort != "line" for one in drawn):
+        return None
+    if sight.maps.share("band") < LEAST_BAND:
+        return None
+    band = sight.maps.mask("band", 0.7) & sight.inside
+    thickness = np.count_nonzero(band, axis=0)
+    if np.count_nonzero(thickness) < 0.5 * (sight.frame[2] - sight.frame[0]):
+        return None
+    low, high = np.quantile(thickness[thickness > 0], (0.2, 0.9))
+    return _box(extent_of(band)) if high > 1.3 * low else None
 
 
 def _is_over_error_bar(box: Box, drawn: Sequence[Drawn]) -> bool:

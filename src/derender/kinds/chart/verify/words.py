@@ -207,6 +207,10 @@ def name_faults(chart: Chart, words: Words) -> Iterator[Problem]:
             "unnamed_series", "Not every series has a name. Give them by series hints, or in a draft.", unnamed
         )
     keyed = [one for one in chart.series if one.swatch]
+    counts = Counter((one.name, one.mark) for one in data if one.swatch and one.name and one.origin == "picture")
+    for name, mark in (key for key, count in counts.items() if count > 1):
+        twins = [one for one in data if (one.name, one.mark) == (name, mark)]
+        yield _problem("repeated_name", f'Several series are called "{name}". A sign may have been missed.', twins)
     for series in (one for one in chart.series if one.origin == "picture" and one.name):
         texts = words.of(series)
         if not words.quotes(series, series.name):
