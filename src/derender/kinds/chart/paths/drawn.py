@@ -23,6 +23,7 @@ SQUARE_PX = 0.01  # how far from level a level line may be
 THINNEST_PX = 5.0  # a filled rectangle that is thinner is a line
 LARGEST_MARKER_PX = 90.0
 MOST_OUTLINED_CORNERS = 24  # of a stroke that was turned into a fill: an error bar with both caps has 12
+LEAST_DASHES, LONGEST_PITCH_PX = 5, 15.0  # of a line that is written dash by dash; fewer or sparser ones may be caps
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,19 +35,34 @@ class Rules:
     high: Array
     owner: Array  # the index of its outline
 
+    def places(self, along: Array, upright: bool) -> Array:
+        """A point on each."""
+        return np.asarray(self.at + 1j * along if upright else along + 1j * self.at)
+
 
 @dataclass(frozen=True, eq=False)
 class Paths:
     outlines: tuple[Outline, ...]
 
     @cached_property
-    def _rules(self) -> tuple[Rules, Rules]:
+    def _plain_rules(self) -> tuple[Rules, Rules]:
         found = []
         for upright in (False, True):
             rows = [(*rule, k) for k, one in enumerate(self.outlines) for rule in _rules_of(one, upright)]
             at, low, high, owner = np.array(rows).reshape(-1, 4).T
             found.append(Rules(at, low, high, owner.astype(int)))
         return found[0], found[1]
+
+    @cached_property
+    def _rules(self) -> tuple[Rules, Rules]:
+        level, upright = self._plain_rules
+        return _with_dashed_stems(level, upright), _with_dashed_stems(upright, level)
+
+    @cached_property
+    def dashes(self) -> dict[Outline, list[Outline]]:
+        """The dashes of level and upright lines that are written one by one, each with all of its line's."""
+        runs = ([self.outlines[k] for k in one.owner[run].tolist()] for one in self._plain_rules for run in _runs(one))
+        return {dash: run for run in runs for dash in run}
 
     def rules(self, horizontal: bool) -> Rules:
         """Those that mark places along a horizontal axis, which stand upright, or else the level ones."""
@@ -84,7 +100,7 @@ class Paths:
     def families(self) -> list[list[Outline]]:
         """The markers that have one paint and one form."""
         found: dict[Hashable, list[Outline]] = defaultdict(list)
-        for outline in self.markers:
+        for outline in (one for one in self.markers if not is_error_bar(one)):
             found[outline.paint.fill, outline.paint.stroke, _form(outline)].append(outline)
         return list(found.values())
 
@@ -146,6 +162,45 @@ def nearest(known: Array, places: Array) -> tuple[Array, Array]:
     """For each place, how far the nearest known one is, and its index."""
     gaps, indices = KDTree(np.column_stack([known.real, known.imag])).query(np.column_stack([places.real, places.imag]))
     return gaps, indices
+
+
+def _runs(rules: Rules) -> list[Array]:
+    """The indices of those that follow each other closely along one line, in the file too."""
+    pitches = np.abs(np.diff(rules.low))
+    linked = (np.diff(rules.owner) == 1) & (np.abs(np.diff(rules.at)) < SQUARE_PX) & (pitches < LONGEST_PITCH_PX)
+    linked &= pitches > np.minimum((rules.high - rules.low)[1:], (rules.high - rules.low)[:-1]) + SQUARE_PX
+    bounds = np.r_[0, np.flatnonzero(~linked) + 1, len(rules.at)].tolist()
+    return [np.arange(start, stop) for start, stop in pairwise(bounds) if stop - start >= LEAST_DASHES]
+
+
+def _with_dashed_stems(rules: Rules, across: Rules) -> Rules:
+    """With one more for each run of dashes that leads to a cap. Its last dash may stop a gap short of that."""
+    rows = []
+    for run in _runs(rules):
+        at, ends = rules.at[run[0]], np.array([rules.low[run].min(), rules.high[run].max()])
+        centred = (np.abs(across.low + across.high - 2 * at) < 1) & (across.high - across.low < LARGEST_MARKER_PX)
+        caps, reach = across.at[centred], np.ptp(rules.low[run]) / (len(run) - 1) + 1
+        own = [caps[np.abs(caps - end) < reach] for end in ends]
+        if any(map(len, own)):
+            low, high = own[0].min(initial=ends[0]), own[1].max(initial=ends[1])
+            rows.append((at, low, high, rules.owner[run[0]]))
+    at, low, high, owner = np.r_[np.c_[rules.at, rules.low, rules.high, rules.owner], np.reshape(rows, (-1, 4))].T
+    return Rules(at, low, high, owner.astype(int))
+
+
+def is_error_bar(outline: Outline) -> bool:
+    """Whether it is a stem and its caps that were turned into one fill: a T or an I."""
+    if outline.paint.stroke or outline.curved or len(outline.steps) < 7:
+        return False
+    return any(
+        any(abs(at - middle(outline.box, way)) < 0.5 for at, _, _ in _rules_of(outline, way))
+        and any(
+            high - low > extent(outline.box, way) / 2
+            and abs(at - middle(outline.box, not way)) > 0.25 * extent(outline.box, not way)
+            for at, low, high in _rules_of(outline, not way)
+        )
+        for way in (True, False)
+    )
 
 
 def course_of(stretches: Sequence[Outline]) -> MultiLineString:
@@ -214,6 +269,8 @@ def _rules_of(outline: Outline, upright: bool) -> list[tuple[float, float, float
         return []
     if all(len(step) == 3 for step in outline.steps):
         return []
+    if stroked and outline.is_loop and _is_slanted_marker(outline):
+        return []
     ends = [outline.start, *(step[-1] for step in outline.steps)]
     sides = [pair for pair, step in zip(pairwise(ends), outline.steps, strict=True) if len(step) == 1]
     sides += [(ends[-1], ends[0])] if outline.is_loop else []
@@ -230,6 +287,11 @@ def _rules_of(outline: Outline, upright: bool) -> list[tuple[float, float, float
         for a, b in combinations(rules, 2)
         if SQUARE_PX < abs(a[0] - b[0]) < min(THINNEST_PX, min(a[2], b[2]) - max(a[1], b[1]))
     ]
+
+
+def _is_slanted_marker(loop: Outline) -> bool:
+    """A triangle's base is no cap, and a spur at its tip is no stem."""
+    return not loop.curved and breadth(loop) < LARGEST_MARKER_PX and not is_square_cut(loop)
 
 
 def breadth(outline: Outline) -> float:

@@ -14,12 +14,12 @@ from derender.kinds.chart.marks.model import Trace, along
 from derender.kinds.chart.marks.paint import Redraw
 from derender.kinds.chart.marks.roles import with_bands, with_roles
 from derender.kinds.chart.paths.curves import Family, families_of, lines_of, plotted, seen_as_markers, with_entries
-from derender.kinds.chart.paths.drawn import Paths
+from derender.kinds.chart.paths.drawn import THINNEST_PX, Paths, nearest
 from derender.kinds.chart.paths.fitting import fit_to_paths
 from derender.kinds.chart.paths.leaders import with_leaders
 from derender.kinds.chart.paths.solids import bars_of, means_of
 from derender.kinds.chart.paths.whiskers import with_stems
-from derender.scene.boxes import span
+from derender.scene.boxes import centre, span
 
 MOST_SERIES = 24
 AT_MOST_AMISS = 0.1  # of the marks' ink, for the paths to be taken with no fit to the pixels
@@ -58,7 +58,7 @@ def _from_paths(view: Upright, axes: Axes, drawn: Paths, whole: Paths) -> tuple[
     )
     if not solid and max(plot.maps.share(name) for name in ("bar", "box", "area")) > 0.01:
         return [], []
-    families = families_of(plot, drawn)
+    families = [one for one in families_of(plot, drawn) if not _are_bars(one, solid, upright)]
     lines = list(lines_of(plot, drawn, families)) if upright else []
     families = [one for one in families if seen_as_markers(plot, one) or _are_observed(one, solid, upright)]
     places = [at for one in families for at in one.places.tolist()]
@@ -72,9 +72,19 @@ def _from_paths(view: Upright, axes: Axes, drawn: Paths, whole: Paths) -> tuple[
         if trace.role == "data" and not trace.smooth:
             trace = with_stems(plot, drawn, trace, upright, loose)
             if numeric and trace.style.marker:
-                trace = with_stems(plot, drawn, trace, not upright)
+                trace = with_stems(plot, drawn, trace, not upright, loose)
         found.append(trace)
     return [*with_bands(plot, found), *_individuals(solid, families, upright)], leaders
+
+
+def _are_bars(family: Family, summaries: Sequence[Trace], upright: bool) -> bool:
+    """A bar that is about as high as it is broad looks like a large square marker."""
+    bars = [mark for trace in summaries if trace.sort == "bar" for mark in trace.marks]
+    if not bars:
+        return False
+    gaps, own = nearest(np.array([centre(bar.box(upright)) for bar in bars]), family.places)
+    breadths = np.array([bar.breadth for bar in bars])[own]
+    return bool(gaps.max() < THINNEST_PX / 2 and (family.breadths > 0.9 * breadths).all())
 
 
 def _are_observed(family: Family, summaries: Sequence[Trace], upright: bool) -> bool:

@@ -15,10 +15,14 @@ from derender.kinds.chart.paths.solids import JOIN_PX, ink_of
 from derender.kinds.chart.plot import Plot
 from derender.scene.base import Array, Colour
 from derender.scene.boxes import extent, span
+from derender.sources.vector import Outline
 
 MOST_MARKS = 1000  # of a series that may have error bars
 SAME_INK_LEVELS = 60
 LEAST_SHARE = 0.15  # of a series' marks that have them, if any really has
+ROUNDED_PX = 0.25  # between two places that are meant to be one, where a program rounds to its own grid
+AGREEING = 0.7  # of the bars with error bars, that must show where the value is
+SAME_LENGTH_PX = 0.02  # of two caps, which are copies of one path
 
 
 def with_stems(plot: Plot, drawn: Paths, trace: Trace, upright: bool, others: Sequence[Trace] = ()) -> Trace:
@@ -30,12 +34,67 @@ def with_stems(plot: Plot, drawn: Paths, trace: Trace, upright: bool, others: Se
         return trace
     hues = {one.style.color for one in others if np.ptp(one.style.color) > SAME_INK_LEVELS}
     free = ~drawn.ticks(upright, plot.frame)
+    if trace.style.marker:
+        free &= ~_caps(drawn, upright, np.array([mark.at for one in (trace, *others) for mark in one.marks]))
     ends = [_ends(plot, drawn, trace, mark, upright, hues, free) for mark in trace.marks]
     if sum(map(bool, ends)) < LEAST_SHARE * len(ends) and trace.sort != "bar":
         return trace
     ends = _with_bare_caps(plot, drawn, trace, ends, upright)
     marks = [replace(mark, whiskers=(*mark.whiskers, *own)) for mark, own in zip(trace.marks, ends, strict=True)]
-    return replace(trace, marks=to_outer_edges(marks, THINNEST_PX, 0.15) if trace.sort == "bar" else tuple(marks))
+    return replace(trace, marks=_at_values(drawn, marks, upright) if trace.sort == "bar" else tuple(marks))
+
+
+def _caps(drawn: Paths, upright: bool, marks: Array) -> Array:
+    """Which rules are the caps of error bars that run the other way.
+
+    A stem ends at a cap's middle, where no mark is. An error of nothing leaves only caps, as long as the others.
+    """
+    rules, stems = drawn.rules(upright), drawn.rules(not upright)
+    if not (len(rules.at) and len(stems.at) and len(marks)):
+        return np.zeros(len(rules.at), bool)
+    middles, lengths = rules.places((rules.low + rules.high) / 2, upright), rules.high - rules.low
+    before, after = (
+        nearest(stems.places(end, not upright), middles)[0] < ROUNDED_PX for end in (stems.low, stems.high)
+    )
+    caps = (before != after) & (nearest(marks, middles)[0] > ROUNDED_PX)
+    if caps.sum() < 2:
+        return np.asarray(caps)
+    return np.asarray(caps | (np.abs(lengths - np.sort(lengths[caps])[caps.sum() // 2]) < SAME_LENGTH_PX))
+
+
+def _at_values(drawn: Paths, bars: Sequence[Mark], upright: bool) -> tuple[Mark, ...]:
+    """Some programs draw a bar's outline inside it. Its error bar then starts from that line's outer edge."""
+    shown = [(bar, anchor) for bar in bars if (anchor := _anchor(drawn, bar, upright)) is not None]
+    rims = np.array([_rim(drawn, bar, upright) for bar, _ in shown])
+    misses = np.abs(np.real([(anchor - bar.at) / growth_of(bar) for bar, anchor in shown]) - rims)
+    agree = misses < np.minimum(ROUNDED_PX, rims / 2)
+    if not shown or agree.mean() < AGREEING:
+        return to_outer_edges(bars, THINNEST_PX, 0.15)
+    rim, error = float(np.median(rims[agree])), float(misses[agree].max())
+    return tuple(replace(bar, at=bar.at + rim * growth_of(bar), error=max(bar.error, error)) for bar in bars)
+
+
+def _anchor(drawn: Paths, bar: Mark, upright: bool) -> complex | None:
+    """The middle of its error bar, or the start of its only arm."""
+    if len(bar.whiskers) != 1:
+        return sum(bar.whiskers) / 2 if bar.whiskers else None
+    stems, position, value = drawn.rules(upright), along(bar.at, upright), along(bar.at, not upright)
+    starts = stems.low if along(bar.whiskers[0], not upright) > value else stems.high
+    own = starts[(np.abs(stems.at - position) < JOIN_PX) & (np.abs(starts - value) < THINNEST_PX / 2)]
+    return place_at(position, float(own[0]), upright) if len(own) and np.ptp(own) < ROUNDED_PX else None
+
+
+def _rim(drawn: Paths, bar: Mark, upright: bool) -> float:
+    """How far its outline reaches beyond its end."""
+    outlines, boxes = list(drawn.rectangles), np.array(list(drawn.rectangles.values())).reshape(-1, 4)
+    own = [outlines[k] for k in np.flatnonzero(np.abs(boxes - bar.box(upright)).max(axis=1) < THINNEST_PX)]
+    way, value = along(growth_of(bar), not upright), along(bar.at, not upright)
+    reaches = (
+        way * (edge - value) + one.paint.width / 2 * bool(one.paint.stroke)
+        for one in own
+        for edge in span(one.box, not upright)
+    )
+    return max(reaches, default=0.0)
 
 
 def _with_bare_caps(
@@ -103,15 +162,30 @@ def _ends(
 
 
 def _is_stem(plot: Plot, drawn: Paths, k: int, trace: Trace, upright: bool) -> bool:
-    """Not a tick, a marker's own side, nor a step of a line or a bracket."""
+    """Not a tick, a marker or its side, a lone dash, nor a step of a line or a bracket."""
     rules = drawn.rules(upright)
     outline = drawn.outlines[rules.owner[k]]
+    if outline in drawn.dashes:
+        return bool(rules.high[k] - rules.low[k] > 2 * breadth(outline))
+    if _is_marker(outline, trace):
+        return False
     if extent(outline.box, upright) < 0.01:
         ends = np.array([place_at(rules.at[k], edge[k], upright) for edge in (rules.low, rules.high)])
         ticks = plot.maps.at("x_tick" if upright else "y_tick", ends)
-        return bool(breadth(outline) > plot.size or ticks.max() < 0.3)
+        return bool(breadth(outline) > plot.size or ticks.max() < 0.3 or _are_capped(drawn, ends, upright))
     centred = abs(along(complex(*outline.box[:2]) + complex(*outline.box[2:]), upright) / 2 - rules.at[k]) < JOIN_PX
     return centred or (len(outline.steps) <= 6 and trace.sort == "bar" and breadth(outline) < 2 * plot.size)
+
+
+def _is_marker(outline: Outline, trace: Trace) -> bool:
+    side = trace.style.marker_size - outline.paint.width * bool(outline.paint.stroke)
+    return outline.is_loop and all(abs(extent(outline.box, way) - side) < ROUNDED_PX for way in (True, False))
+
+
+def _are_capped(drawn: Paths, ends: Array, upright: bool) -> bool:
+    caps = drawn.rules(not upright)
+    middles = caps.places((caps.low + caps.high) / 2, not upright)
+    return all(np.abs(middles - end).min(initial=np.inf) < ROUNDED_PX for end in ends)
 
 
 def _capped(drawn: Paths, position: float, end: float, upright: bool) -> float:

@@ -14,7 +14,7 @@ from shapely import LineString, MultiLineString, distance, points
 from derender.draw.fixed import fixed
 from derender.kinds.chart.marks.model import Mark, along
 from derender.kinds.chart.painting import SHIFT, stretches
-from derender.kinds.chart.paths.drawn import THINNEST_PX, Paths, breadth, course_of, nearest
+from derender.kinds.chart.paths.drawn import THINNEST_PX, Paths, breadth, course_of, is_error_bar, nearest
 from derender.kinds.chart.verify.marks import Drawn, Proof
 from derender.kinds.chart.verify.sight import Sight
 from derender.scene.base import Array, Box, Colour
@@ -98,6 +98,7 @@ class Witness:
         for mark in drawn.trace.marks:
             near = self.paths.markers_near(mark.at, _reach(mark) + 0.1 * size)
             near = [one for one in near if one.is_loop and 0.5 < breadth(one) / (mark.breadth or size) < 1.5]
+            near = [one for one in near if not is_error_bar(one)]
             looks = {(one.paint.fill, one.paint.stroke, len(one.steps)): one for one in near[::-1]}
             found.append(list(looks.values()))  # the nearest of each look
         self.used.update(one for own in found for one in own)
@@ -175,7 +176,8 @@ class Witness:
         )
         if not held.any() and not (capped.any() and abs(tip - start) < self.sight.size):
             return False
-        self.used.update(self.paths.outlines[k] for k in (*stems.owner[held].tolist(), *caps.owner[capped].tolist()))
+        own = [self.paths.outlines[k] for k in (*stems.owner[held].tolist(), *caps.owner[capped].tolist())]
+        self.used.update(own, *(self.paths.dashes.get(one, ()) for one in own))
         return True
 
     def _has_spare_arm(self, mark: Mark, drawn: Drawn) -> bool:
