@@ -14,6 +14,7 @@ from derender.scene.model import Scene
 
 if TYPE_CHECKING:
     from derender.sources.panels import Panel
+    from derender.sources.picture import Picture
     from derender.vision.check import Verdict
     from derender.vision.evidence import Evidence
 
@@ -199,8 +200,8 @@ class Kind(ABC, Generic[S, H, T]):
         """The separate things in a figure, if each is to get a reading of its own."""
         return ()
 
-    def together(self, findings: Sequence[Finding[S]]) -> Sequence[Finding[S]]:
-        """The panels of one figure, each with what it can learn from the others."""
+    def together(self, findings: Sequence[Finding[S]], picture: Picture) -> Sequence[Finding[S]]:
+        """The panels of one figure, each with what it can learn from the others and from their `picture`."""
         return findings
 
     def captioned(self, finding: Finding[S], caption: str, panel: str | None) -> Finding[S]:

@@ -42,7 +42,7 @@ def read_panels(picture: Picture, options: Options) -> list[Reading]:
     if unnamed := {one.kind for one in readings if any(problem.code == "unnamed_series" for problem in one.problems)}:
         others = (k for k, panel in enumerate(panels) if k not in attempts and unnamed.intersection(panel.classes))
         attempts |= {k: _attempt(picture, panels[k], k + 1, options) for k in others}
-    _share(list(attempts.values()))
+    _share(list(attempts.values()), picture)
     places = ({"panel": names[k][0], "part": names[k][1], "box": tuple(map(round, panels[k].box))} for k in wanted)
     return [attempts[k].finished().model_copy(update=place) for k, place in zip(wanted, places, strict=True)]
 
@@ -129,9 +129,9 @@ def _attempt(picture: Picture, panel: Panel, number: int, options: Options) -> A
     return Attempt(picture_of(panel, picture), options)
 
 
-def _share(attempts: Sequence[Attempt]) -> None:
+def _share(attempts: Sequence[Attempt], picture: Picture) -> None:
     for kind in {attempt.reading.kind for attempt in attempts if attempt.reading.kind}:
         own = [attempt for attempt in attempts if attempt.reading.kind == kind]
         findings = [finding_of(attempt.reading) for attempt in own]
-        for attempt, found in zip(own, load_kind(kind).together(findings), strict=True):
+        for attempt, found in zip(own, load_kind(kind).together(findings, picture), strict=True):
             attempt.reading = with_finding(attempt.reading, found)

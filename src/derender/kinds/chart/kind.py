@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from derender.kinds.chart.page import Page
     from derender.kinds.chart.read import Outcome
     from derender.kinds.chart.truth import Truth
+    from derender.sources.picture import Picture
     from derender.vision.check import Verdict
     from derender.vision.evidence import Evidence
 
@@ -94,10 +95,10 @@ class ChartKind(Kind[Chart, ChartHints, "Truth"]):
         whole = 0, 0, *finding.figure.size
         return (Panel(whole, ("chart",), erased=(inset,)), Panel(inset, ("chart",))) if inset else ()
 
-    def together(self, findings: Sequence[Finding[Chart]]) -> Sequence[Finding[Chart]]:
+    def together(self, findings: Sequence[Finding[Chart]], picture: Picture) -> Sequence[Finding[Chart]]:
         from derender.kinds.chart.shared import with_shared_names
 
-        return with_shared_names(findings)
+        return with_shared_names(findings, picture)
 
     def captioned(self, finding: Finding[Chart], caption: str, panel: str | None) -> Finding[Chart]:
         from derender.kinds.chart.stats.groups import with_statistics

@@ -1,4 +1,4 @@
-"""What the panels of one figure share: a legend in one of them names the series of the others."""
+"""What the panels of one figure share: a legend in one of them, or between them, names the series of the others."""
 
 from __future__ import annotations
 
@@ -8,14 +8,30 @@ from dataclasses import replace
 
 from derender.kinds.base import Finding
 from derender.kinds.chart.formats.tables import nearest_tick
-from derender.kinds.chart.structure import Chart, Series
+from derender.kinds.chart.paths.keys import keys_of
+from derender.kinds.chart.structure import Chart, Series, Style
+from derender.sources.picture import Picture
 
 SAME_COLOUR = 30.0  # RGB distance
 
 
-def with_shared_names(findings: Sequence[Finding[Chart]]) -> list[Finding[Chart]]:
+def with_shared_names(findings: Sequence[Finding[Chart]], picture: Picture) -> list[Finding[Chart]]:
     named = [series for finding in findings for series in finding.figure.structure.series if series.name]
-    return [_named(finding, named) for finding in findings]
+    found = [_named(finding, named) for finding in findings]
+    if not picture.vector or not any(map(_lacks_names, found)):
+        return found
+    keys = keys_of(picture.vector.part(picture.box) if picture.box else picture.vector)
+    apart = [Series(name=name, mark="bar", style=Style(color=colour)) for name, colour in keys]
+    return [_named(finding, apart) if _lacks_names(finding) else finding for finding in found]
+
+
+def _lacks_names(finding: Finding[Chart]) -> bool:
+    return any(problem.code == "unnamed_series" for problem in finding.problems)
+
+
+def _settled(finding: Finding[Chart], chart: Chart) -> Finding[Chart]:
+    problems = tuple(problem for problem in finding.problems if problem.code != "unnamed_series")
+    return replace(finding, figure=replace(finding.figure, structure=chart), problems=problems)
 
 
 def _named(finding: Finding[Chart], named: Sequence[Series]) -> Finding[Chart]:
@@ -25,14 +41,13 @@ def _named(finding: Finding[Chart], named: Sequence[Series]) -> Finding[Chart]:
     if any(series.name for series in chart.series):
         return finding
     if len(data) == 1 and (labelled := _with_labels(chart, data[0], named)):
-        return replace(finding, figure=replace(finding.figure, structure=labelled))
+        return _settled(finding, labelled)
     names = _one_each([{other.name for other in named if _alike(series, other)} for series in data])
     if not names:
         return finding
     given = dict(zip((one.id for one in data), names, strict=True))
     series = tuple(one.model_copy(update={"name": given.get(one.id, "")}) for one in chart.series)
-    figure = replace(finding.figure, structure=chart.model_copy(update={"series": series}))
-    return replace(finding, figure=figure, problems=tuple(p for p in finding.problems if p.code != "unnamed_series"))
+    return _settled(finding, chart.model_copy(update={"series": series}))
 
 
 def _one_each(options: Sequence[set[str]]) -> list[str]:

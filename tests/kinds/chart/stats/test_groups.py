@@ -75,6 +75,10 @@ def test_uneven_arms_are_not_converted():
     assert cells(row("Mean ± 95% CI, n = 6.", 8, low=MEAN - 4), "sd se") == ["", ""]
 
 
+def test_quoted_words_keep_their_brackets_whole():
+    assert row("Mean (SEM) of the weights.")["stated"] == "Mean (SEM)"
+
+
 def test_a_hint_wins_over_the_caption():
     assert cells(row("Mean ± SEM.", 3, error_bars="sd"), "error_bars sd se") == ["sd", "3", ""]
 
@@ -88,6 +92,9 @@ def test_a_hint_wins_over_the_caption():
         ("Mean ± SEM.", {"dots": VALUES[1:]}, ["se", "", "", "no", ""]),
         ("Mean ± SEM, n = 6.", {"dots": VALUES[1:]}, ["se", "6", "caption", "no", ""]),
         ("Mean ± SEM.", {"error": 1.5}, ["se", "", "", "yes", ""]),  # too coarse to show a hidden dot
+        ("Mean ± SEM, n = 5 or 6.", {"error": 1.5}, ["se", "6", "both", "yes", ""]),
+        ("Mean ± SEM, n = 6–8.", {"error": 1.5}, ["se", "", "", "yes", ""]),
+        ("Mean ± SEM, n ≥ 6.", {"error": 1.5}, ["se", "", "", "yes", ""]),
         ("Mean ± SEM, n = 3.", {}, ["se", "", "", "yes", "n_disagrees"]),
         ("Mean ± SEM, n = 6.", {"y": MEAN + 2}, ["se", "6", "both", "no", "dots_disagree"]),
         ("Mean ± SD, n = 6.", {}, ["unknown", "6", "caption", "no", "meaning_disagrees"]),

@@ -79,12 +79,29 @@ class Caption:
         """The n of the group that has these of the chart's `names`. A lone group has all of them."""
         return self._settled(lambda text: _sizes(text, group, names))
 
+    def largest_size(self) -> int | None:
+        """The greatest n that it gives any group, whichever that is."""
+        found = [(clause, one) for clause in self._clauses for one in _upper_bounds(clause.text)]
+        each = [[one.value for _, one in _said_of(panel, found)] for panel in self._panels]
+        largest = {max(filter(None, own)) if own and all(own) else None for own in each}
+        return largest.pop() if len(largest) == 1 else None
+
     def _settled(self, find: Callable[[str], Iterator[Stated[V]]]) -> Stated[V]:
         found = [(clause, one) for clause in self._clauses for one in find(clause.text)]
         each = [_said_of(panel, found) for panel in self._panels]
         values = {None if clause.vague else one.value for own in each for clause, one in own}
-        words = tuple(dict.fromkeys(word for own in each for _, one in own for word in one.words))
+        words = tuple(dict.fromkeys(_closed(word, at.text) for own in each for at, one in own for word in one.words))
         return Stated(values.pop() if len(values) == 1 and all(each) else None, words)
+
+
+def _closed(words: str, text: str) -> str:
+    """With the rest of any brackets of the text that they reach into."""
+    start = text.find(words)
+    end = start + len(words)
+    for pair in re.finditer(r"\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\]", text) if start >= 0 else ():
+        if (start <= pair.start() < end) != (start < pair.end() <= end):
+            start, end = min(start, pair.start()), max(end, pair.end())
+    return text[start:end] if start >= 0 else words
 
 
 def _said_of(panel: str, found: Sequence[tuple[Clause, Stated[Any]]]) -> list[tuple[Clause, Stated[Any]]]:
@@ -152,6 +169,13 @@ def _sizes(text: str, group: Sequence[str], names: Sequence[str]) -> Iterator[St
             clear, words = bool(size["each"]) or n <= MOST_REPLICATES or set(names) <= set(group), size[0]
         exact = n > 0 and not (size["bound"] or size["more"]) and size["sign"] in (None, "=")
         yield Stated(n if clear and exact else None, (words.strip(" ,;."),))
+
+
+def _upper_bounds(text: str) -> Iterator[Stated[int]]:
+    for size in (one for one in _SIZE.finditer(text) if one["n"]):
+        closed = size["sign"] == "=" and not size["bound"] and not re.search(r"\.|studies|trials", size["more"])
+        numbers = [size["n"].replace(",", ""), *re.findall(r"\d{1,9}", size["more"])]
+        yield Stated(max(map(int, numbers)) if closed else None)
 
 
 def _surroundings(text: str, sizes: Sequence[re.Match[str]]) -> list[str]:

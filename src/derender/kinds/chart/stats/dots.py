@@ -15,7 +15,7 @@ from derender.scene.base import Array
 MEANINGS: tuple[ErrorMeaning, ...] = ("sd", "se", "ci", "range", "iqr")
 QUARTILES = ("linear", "weibull", "hazen")  # the definitions of R and Excel, of Prism and SPSS, and of MATLAB
 USUAL_LEVEL = 95.0  # per cent, of a confidence interval
-LEAST_ERROR_PX = 0.05  # of a place in a vector file, whose coordinates are rounded
+LEAST_ERROR_PX = 0.2  # of a place in a vector file: a program may round each to a grid of its own, about this fine
 RIVAL_MARGIN = 0.5  # of the tolerance: how much worse one more dot must fit, for the count to be certain
 MOST_DOTS = 60  # among more, one that is hidden changes no statistic by enough to be seen
 
@@ -64,7 +64,7 @@ def witness(chart: Chart, series: Series, point: Datum, dots: Sequence[Datum]) -
     for extra in {*values.tolist(), point.y} if complete else ():
         other = misfits(np.append(values, extra))
         complete &= min(other[meaning] for meaning in rivals) > best + RIVAL_MARGIN
-    return Witness(len(dots), own[None] <= 1, meanings, complete)
+    return Witness(len(dots), bool(own[None] <= 1), meanings, bool(complete))
 
 
 def _gaps(series: Series, point: Datum, values: Array) -> Iterator[tuple[ErrorMeaning | None, float]]:

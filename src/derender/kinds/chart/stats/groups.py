@@ -26,13 +26,14 @@ def with_statistics(finding: Finding[Chart], text: str, panel: str | None) -> Fi
     summaries = {k: one for k, one in enumerate(chart.series) if _is_summary(one, any(k == key[0] for key in dots))}
     names = list({name for one in summaries.values() for point in one.points for name in _names(one, point)})
     series, faults = list(chart.series), dict[str, list[str]]()
+    largest = caption.largest_size() if dots else None
     for k, given in summaries.items():
         one = _described(given, caption)
         groups = {own: caption.size(own, names) for own in dict.fromkeys(_names(one, point) for point in one.points)}
         points, contradicted = [], False
         for j, point in enumerate(one.points):
             seen = witness(chart, one, point, dots[k, j]) if (k, j) in dots else None
-            fields, code = _sized(one, point, groups[_names(one, point)].value, seen)
+            fields, code = _sized(one, point, groups[_names(one, point)].value, largest, seen)
             points.append(point.model_copy(update=fields))
             contradicted |= code == "meaning_disagrees"
             if code:
@@ -71,8 +72,13 @@ def _described(series: Series, caption: Caption) -> Series:
     return series.model_copy(update={"error_bars": meaning, "ci_level": level, "average": average, "stated": words})
 
 
-def _sized(series: Series, point: Datum, n: int | None, seen: Witness | None) -> tuple[dict[str, Any], str]:
-    """A point's n and what its dots say, and the code of any problem. Too few dots are none: some may be hidden."""
+def _sized(
+    series: Series, point: Datum, n: int | None, largest: int | None, seen: Witness | None
+) -> tuple[dict[str, Any], str]:
+    """A point's n and what its dots say, and the code of any problem. Too few dots are none: some may be hidden.
+
+    None is hidden among as many as the `largest` n of the caption.
+    """
     if point.n_basis == "user":
         return {}, ""
     fields: dict[str, Any] = {"n": n, "n_basis": "caption" if n else None}
@@ -85,6 +91,8 @@ def _sized(series: Series, point: Datum, n: int | None, seen: Witness | None) ->
         return fields | {"n": None, "n_basis": None}, "n_disagrees"
     if not agree and seen.meanings and n in (None, seen.count):
         return fields, "meaning_disagrees"
+    if n is None and agree and seen.count == largest:
+        return fields | {"n": largest, "n_basis": "both"}, ""
     if n == seen.count:
         return fields | {"n_basis": "both"}, "" if agree or n < 2 else "dots_disagree"
     return (fields | {"n": seen.count, "n_basis": "dots"} if seen.complete else fields), ""

@@ -197,6 +197,12 @@ def _stray_labels(axis: Axis, chart: Chart, words: Words) -> Iterator[Problem]:
             yield Problem(code="unused_text", message=f'No mark was found for the label "{text.text}".', box=text.box)
 
 
+def _are_told_by_colour(series: Series) -> bool:
+    """Whether it is of bars in several colours that have no labels."""
+    bare = series.mark == "bar" and all(point.x == "" for point in series.points)
+    return bare and len({point.color or series.style.color for point in series.points}) > 1
+
+
 def name_faults(chart: Chart, words: Words) -> Iterator[Problem]:
     page, data = words.page, chart.data.series
     loose = [text for text in words.unused if sum(map(str.isalpha, text.text)) > 1 and abs(text.angle) < 5]
@@ -206,6 +212,8 @@ def name_faults(chart: Chart, words: Words) -> Iterator[Problem]:
         yield _problem(
             "unnamed_series", "Not every series has a name. Give them by series hints, or in a draft.", unnamed
         )
+    elif len(data) == 1 and _are_told_by_colour(data[0]):
+        yield _problem("unnamed_series", "The bars differ in colour, and no label or legend names them.", data)
     keyed = [one for one in chart.series if one.swatch]
     counts = Counter((one.name, one.mark) for one in data if one.swatch and one.name and one.origin == "picture")
     for name, mark in (key for key, count in counts.items() if count > 1):
