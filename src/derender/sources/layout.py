@@ -23,6 +23,7 @@ LOGO_PT = 64  # one with no caption that is smaller both ways is a logo or an ic
 MARGIN = 0.12  # of the page's height, at the top and the bottom: running heads lie within it
 CAPTION_REACH_PT = 90
 OTHER_SORT_PT = 100  # what it costs a table to take a figure's caption, or a chart a table's
+OTHER_SIDE_PT = 40  # and what a caption costs on the side where the page does not set them
 GUTTER_EM = 4  # the most that lies between two columns of text
 VIEW_SCALE = 2.0  # pixels to a point, at which a page is segmented
 MOST_DRAWINGS = 200
@@ -181,15 +182,39 @@ def prose_in(lines: Sequence[Line], found: Sequence[Box]) -> Iterator[Line]:
             yield from filter(None, (line, below))
 
 
+def captions_of(
+    panels: Sequence[tuple[Box, bool]], captions: Sequence[Caption], others: Sequence[Box], prose: set[Line]
+) -> list[Caption | None]:
+    """The caption of each panel, which is given as its box and whether it is a table.
+
+    A figure's is usually below it, and a table's above. The page sets them the other way if a caption is then
+    claimed from both sides, while another is left over.
+    """
+    owners = [caption_of(box, is_table, captions, others, prose) for box, is_table in panels]
+    for sort in (True, False):
+        own = [k for k, owner in enumerate(owners) if owner and owner.is_table == sort]
+        sides = {(owner, owner.box[1] > centre(panels[k][0]).imag) for k in own if (owner := owners[k])}
+        if len(sides) > len({owner for owner, _ in sides}):
+            turned = {k: caption_of(*panels[k], captions, others, prose, as_usual=False) for k in own}
+            trial = [turned.get(k, owner) for k, owner in enumerate(owners)]
+            owners = trial if set(trial) > set(owners) else owners
+    return owners
+
+
 def caption_of(
-    box: Box, is_table: bool, captions: Sequence[Caption], others: Sequence[Box], prose: set[Line]
+    box: Box,
+    is_table: bool,
+    captions: Sequence[Caption],
+    others: Sequence[Box],
+    prose: set[Line],
+    as_usual: bool = True,
 ) -> Caption | None:
     """The nearest in its column with no prose between; else that of a panel beside it, or one that is set aside."""
     beside = [other for other in others if overlap(span(other, False), span(box, False)) > 0.5 * extent(box, False)]
     row = bounds([box, *beside])
     for reach in (box, row, grown(row, 2 * CAPTION_REACH_PT)):
         costs = [
-            _caption_cost(box, reach, one, others, prose) + OTHER_SORT_PT * (one.is_table != is_table)
+            _caption_cost(box, reach, one, others, prose, as_usual) + OTHER_SORT_PT * (one.is_table != is_table)
             for one in captions
         ]
         if costs and min(costs) < np.inf:
@@ -197,7 +222,9 @@ def caption_of(
     return None
 
 
-def _caption_cost(box: Box, reach: Box, caption: Caption, others: Sequence[Box], prose: set[Line]) -> float:
+def _caption_cost(
+    box: Box, reach: Box, caption: Caption, others: Sequence[Box], prose: set[Line], as_usual: bool
+) -> float:
     place, below = caption.box, caption.box[1] > centre(box).imag
     way = (box[3], place[1]) if below else (place[3], box[1])
     column = bounds([box, place]) if reach != box else box
@@ -207,9 +234,8 @@ def _caption_cost(box: Box, reach: Box, caption: Caption, others: Sequence[Box],
     spans = [span(other, False) for other in others if overlap(span(other, True), span(bounds([box, place]), True)) > 0]
     filled = sum(any(low <= y < high for low, high in spans) for y in range(round(way[0]), round(way[1])))
     gap = way[1] - way[0] - filled
-    # A figure's caption is usually below it, and a table's above.
     usual = below != caption.is_table
-    return np.inf if gap > CAPTION_REACH_PT else gap + 0.1 * filled + 40 * (not usual)
+    return np.inf if gap > CAPTION_REACH_PT else gap + 0.1 * filled + OTHER_SIDE_PT * (usual != as_usual)
 
 
 def is_small(box: Box, page: Box) -> bool:

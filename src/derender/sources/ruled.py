@@ -12,6 +12,7 @@ from derender.sources.layout import RULE_PT, Caption, Line
 SAME_END_PT = 4
 SEED_REACH_PT = 28  # from a caption to its table's first rule
 SHORTEST_PT = 70
+FULL_SHARE = 0.8  # of a table's width: the rule under a spanner is shorter
 MOST_RULES = 3000
 
 
@@ -40,6 +41,28 @@ def ruled_table(seed: Box, graphics: Sequence[Box], lines: Sequence[Line], capti
         if len(rows) > 2 and inside and (not best or area(box) > area(best)):
             best = box
     return best
+
+
+def stacked_tables(seed: Box, graphics: Sequence[Box], lines: Sequence[Line], captions: Sequence[Caption]) -> list[Box]:
+    """The tables in `seed`, if it has several grids over each other, with no row and no upright rule between them."""
+    rules = [
+        one
+        for one in _level_rules(graphics)
+        if not gap_between(one, seed) and overlap(span(one, True), span(seed, True)) > FULL_SHARE * extent(seed, True)
+    ]
+    upright = [one for one in graphics if extent(one, True) < RULE_PT < extent(one, False) / 2]
+
+    def is_gridded(upper: Box, lower: Box) -> bool:
+        between = upper[0] - RULE_PT, upper[3] + RULE_PT, upper[2] + RULE_PT, lower[1] - RULE_PT
+        return any(not gap_between(one, between) for one in upright)
+
+    runs = [[one] for one in rules[:1]]
+    for upper, lower in pairwise(rules):
+        if not (is_gridded(upper, lower) or _holds_rows(upper, lower, lines, captions)):
+            runs.append([])
+        runs[-1].append(lower)
+    runs = [run for run in runs if len(run) > 1]
+    return list(map(bounds, runs)) if len(runs) > 1 and all(is_gridded(run[0], run[-1]) for run in runs) else []
 
 
 def _level_rules(graphics: Sequence[Box]) -> list[Box]:

@@ -137,7 +137,7 @@ class Sheet:
         scale = min(VIEW_SCALE, LONGEST_VIEW_PX / max(self.box))
         size = max(1, round(self.box[2] * scale)), max(1, round(self.box[3] * scale))
         pixels = self._rendered(PdfMatrix(scale, 0, 0, scale, 0, 0), size, (0, 0, *size))
-        lettered = (line for line in lines_of(self.glyphs) if _may_be_letter(line))
+        lettered = filter(None, map(_as_letter, lines_of(self.glyphs)))
         texts = [as_text([glyph.scaled(scale) for glyph in line]) for line in lettered]
         return PageView(pixels, scale, seen, found, lambda _: self.lines, texts)
 
@@ -190,9 +190,13 @@ def _drawings(graphics: Sequence[Graphic], page: Box) -> tuple[list[Box], list[B
     return seen, drawings(seen, page, [graphic.is_plain for graphic in shown])
 
 
-def _may_be_letter(line: Sequence[Glyph]) -> bool:
-    """A panel's, alone or before its title."""
-    return len(line) < 4 or line[1].character in ")." or line[2].character == ")"
+def _as_letter(line: Sequence[Glyph]) -> Sequence[Glyph]:
+    """What of a line may be a panel's letter, alone or before its title. With no bracket, its font sets it apart."""
+    if len(line) < 4 or line[1].character in ")." or line[2].character == ")":
+        return line
+    letter, title = line[:2]
+    apart = (title.spaced or title.parted) and (letter.font != title.font or abs(letter.em) > abs(title.em))
+    return line[:1] if apart and letter.character.isalpha() and title.character.isupper() else ()
 
 
 def _covers(graphic: Graphic, page: Box) -> bool:

@@ -13,9 +13,19 @@ import numpy as np
 from derender.scene.base import Box
 from derender.scene.boxes import area, bounds, centre, common, extent, gap_between, gap_to, grown, scaled_box
 from derender.sources.captions import CAPTION
-from derender.sources.layout import Caption, Line, PageView, caption_of, captions_in, in_margin, is_small, prose_in
+from derender.sources.layout import (
+    Caption,
+    Line,
+    PageView,
+    caption_of,
+    captions_in,
+    captions_of,
+    in_margin,
+    is_small,
+    prose_in,
+)
 from derender.sources.panels import Region
-from derender.sources.ruled import ruled_table
+from derender.sources.ruled import ruled_table, stacked_tables
 from derender.vision.segment.detect import Detection, Look, look_at
 from derender.vision.segment.panels import Segmentation, reading_order
 from derender.vision.segment.pieces import Pieces
@@ -25,6 +35,8 @@ USUAL_EM_PT = 7.0  # of a figure's labels
 NEAR_PT = 40  # panels that are nearer, with no prose between them, are of one figure
 INSET_PT = 9  # by which a rough box may overshoot into a caption
 PROSE_SHARE = 0.3  # of a box that is only a tint or a frame for text
+LOGO_SHARE = 0.08  # of the page's height: a figure that lies in a margin is taller
+BANNER_SHARE = 0.95  # of the page's width: no figure is set so far into both side margins
 MARGIN_PT = 3  # round a panel's ink
 
 
@@ -56,7 +68,11 @@ def _checked(
     for one in look.detections:
         box = scaled_box(one.box, 1 / page.scale)
         drawn = any(not gap_between(box, graphic) for graphic in page.graphics)
-        if drawn or (one.name == "table" and any(c.is_table and gap_between(c.box, box) < NEAR_PT for c in captions)):
+        if one.name == "table" and (tables := stacked_tables(box, page.graphics, lines, captions)):
+            kept += [Detection(scaled_box(table, page.scale), one.probability, one.support) for table in tables]
+            among = (line for line in lines if not gap_to(box, centre(line.box)))
+            prose |= {line for line in among if all(gap_to(table, centre(line.box)) for table in tables)}
+        elif drawn or (one.name == "table" and any(c.is_table and gap_between(c.box, box) < NEAR_PT for c in captions)):
             kept.append(one)
     seeds = [scaled_box(one.box, 1 / page.scale) for one in kept if one.name == "table"]
     for seed in [*(caption.box for caption in captions if caption.is_table), *seeds]:
@@ -73,7 +89,8 @@ def _figures(found: Segmentation, page: PageView, captions: Sequence[Caption], p
     boxes = [scaled_box(box, 1 / page.scale) for box in found.boxes]
     legends = [k for k in range(len(boxes)) if found.name(k) == "legend"]
     members = [k for k in range(len(boxes)) if k not in legends and not _is_logo(boxes[k], page.box)]
-    owners = {k: caption_of(boxes[k], found.name(k) == "table", captions, boxes, prose) for k in members}
+    sorts = [(boxes[k], found.name(k) == "table") for k in members]
+    owners = dict(zip(members, captions_of(sorts, captions, boxes, prose), strict=True))
     groups = _groups(owners, boxes, [k for k in members if found.name(k) == "table"], prose)
     nearest = {k: min(members, key=lambda m: gap_between(boxes[k], boxes[m]), default=None) for k in legends}
     for caption, group in groups:
@@ -107,7 +124,9 @@ def _with_rest_of_drawing(box: Box, page: PageView, others: Sequence[Box], prose
 
 
 def _is_logo(box: Box, page: Box) -> bool:
-    return in_margin(box, page) and extent(box, False) < 0.08 * extent(page, False)
+    """Or a banner across the head or the foot of the page."""
+    is_banner = extent(box, True) > BANNER_SHARE * extent(page, True)
+    return in_margin(box, page) and (is_banner or extent(box, False) < LOGO_SHARE * extent(page, False))
 
 
 def _groups(
