@@ -94,3 +94,29 @@ def test_a_hint_fills_an_empty_cell():
     texts = {text.text: text.center for text in derender.read(picture).scene.texts}
     hints = {"table": {"texts": [{"at": (texts["94"][0], texts["82"][1]), "text": "36"}]}}
     assert derender.read(picture, hints=hints).structure.rows == PLAIN
+
+
+def with_close_headings():
+    """The headings are further apart than words, and nearer than columns are elsewhere."""
+    figure = Figure((3, 1.3), dpi=200)
+    axes = figure.add_axes((0, 0, 1, 1), xlim=(0, 216), ylim=(94, 0))
+    axes.set_axis_off()
+    rows = (("Plan", "Hour-20", "Hour-40", "Hour-60"), *PLAIN[1:])
+    for row, cells in enumerate(rows):
+        for x, text in zip((30, 90, 131.3, 172.6), cells, strict=True):
+            axes.text(x, 22 + row * ROW_PT, text, size=9, ha="center")
+    axes.hlines([11, 26, 83], 10, 200, "black", linewidth=0.6)
+    figure.savefig(data := io.BytesIO(), format="png")
+    return data.getvalue(), rows
+
+
+def test_headings_that_nearly_touch_are_each_over_their_column():
+    picture, rows = with_close_headings()
+    reading = derender.read(picture)
+    assert (reading.status, reading.structure.rows, reading.structure.spans) == ("checked", rows, ())
+
+
+def test_headings_that_are_taken_for_one_fail_the_check(monkeypatch):
+    monkeypatch.setattr("derender.kinds.table.read.read.with_gutters", lambda region, _: region)
+    reading = derender.read(with_close_headings()[0])
+    assert any("seems to be 3 cells" in problem.message for problem in reading.problems)

@@ -20,7 +20,7 @@ from derender.scene.model import Scene, Text
 from derender.scene.outline import heading
 from derender.vision.check import Verdict
 from derender.vision.lattice.probes import colours_on
-from derender.vision.pixels import components
+from derender.vision.pixels import components, runs
 from derender.vision.text.boxes import recognise_box
 
 SURE = 0.8  # a recogniser's probability, under which a line is doubtful
@@ -28,6 +28,7 @@ MOST_PROBLEMS = 40
 JUST_READ = 0.97  # a line that was recognised so surely a moment ago would only be read the same again
 INK_LEVELS = 70  # of any channel, from a cell's fill
 COLUMN_GAP = 0.6  # text heights; a narrower lane may be spaces that happen to be in line
+GUTTER = 0.8  # text heights: twice a space of type that is not of fixed width
 WIDEST_SPACE = 1.3  # text heights, in a font of fixed width
 LETTER_PX = 10  # the height of text at which the cells are looked at
 
@@ -59,12 +60,8 @@ def verify_table(
                 "message": f"There is more writing in {where} than was read. Hint `table.texts`.",
             }
             problems.append(Problem.model_validate(facts | place | {"affects": "values"}))
-    return Verdict(
-        explained,
-        (*problems, *_merged_columns(table, held, pixels, height), *_split_columns(table, held, height))[
-            :MOST_PROBLEMS
-        ],
-    )
+    problems += [*_merged_columns(table, held, pixels, height), *_merged_cells(table, held, pixels, height)]
+    return Verdict(explained, (*problems, *_split_columns(table, held, height))[:MOST_PROBLEMS])
 
 
 def _is_written(text: Text, pixels: Array, ocr_model: Path | None) -> bool:
@@ -100,7 +97,8 @@ def _has_more(table: Table, span: Span, own: Sequence[Text], pixels: Array, heig
 
 def _merged_columns(table: Table, held: dict[Cell, list[Text]], pixels: Array, height: float) -> Iterator[Problem]:
     """A column is two if a blank lane parts its texts, and it is ruled or most rows have text on both its sides."""
-    merged, width = {cell for span in table.spans for cell in span.cells}, math.dist(*table.corners[:2])
+    merged = {cell for span in table.spans if span.columns > 1 for cell in span.cells}
+    width = math.dist(*table.corners[:2])
     for column in range(table.shape[1]):
         every = sorted(
             (middle - text.width / width / 2, middle + text.width / width / 2, row)
@@ -119,6 +117,28 @@ def _merged_columns(table: Table, held: dict[Cell, list[Text]], pixels: Array, h
                 box = table.box_of(table.shares_of(Span(row=0, column=column, rows=table.shape[0])))
                 yield Problem(code="doubtful_layout", message=f"Column {column} seems to be two columns.", box=box)
                 break
+
+
+def _merged_cells(table: Table, held: dict[Cell, list[Text]], pixels: Array, height: float) -> Iterator[Problem]:
+    """A cell over several columns is as many cells, if its one line has a gutter in each column line, and no other."""
+    width = math.dist(*table.corners[:2])
+    for span in (span for span in table.spans if span.columns > 1):
+        own = held.get(span.cells[0], [])
+        if len(own) != 1 or not _is_level(text := own[0], table):
+            continue
+        along = np.arange(-text.width / 2, text.width / 2)
+        places = along + 1j * np.linspace(-0.5, 0.5, LETTER_PX)[:, None] * text.height
+        shares = np.stack([places.real / width, places.imag / math.dist(*table.corners[1:3])], axis=-1)
+        seen = colours_on(pixels, table, shares + table.to_shares(text.center))
+        blank = np.abs(seen - np.median(seen, axis=(0, 1))).max(axis=(0, 2)) < INK_LEVELS
+        gaps = [along[[a, b - 1]] for a, b in runs(blank).tolist() if b - a > GUTTER * height]
+        lines = np.array(table.column_lines[span.column + 1 : span.column + span.columns])
+        lines = (lines - table.to_shares(text.center)[0]) * width
+        if len(gaps) == len(lines) and all(
+            start - height < at < end + height for (start, end), at in zip(gaps, lines, strict=True)
+        ):
+            message = f"The cell in row {span.row}, column {span.column} seems to be {span.columns} cells."
+            yield Problem(code="doubtful_layout", message=message, box=table.box_of(table.shares_of(span)))
 
 
 def _is_level(text: Text, table: Table) -> bool:

@@ -12,7 +12,7 @@ from derender.kinds.table.hints import TableHints
 from derender.kinds.table.read.draft import Draft
 from derender.kinds.table.read.headers import with_spanners
 from derender.kinds.table.read.plan import DRAWN, Plan, outer_labels, plan_of
-from derender.kinds.table.read.regions import find_regions, with_spaces, within
+from derender.kinds.table.read.regions import find_regions, with_gutters, with_spaces, within
 from derender.kinds.table.read.rows import join_wrapped, split_stacked_values, with_row_groups
 from derender.kinds.table.read.views import has_rules, views_of, without_watermark
 from derender.kinds.table.read.words import TextLine, read_cells, read_line
@@ -45,7 +45,9 @@ def _read_in(views: Sequence[View], evidence: Evidence, hints: TableHints, named
     for layout in filter(None, map(find_layout, views)):
         for region in find_regions(layout):
             likely = could_be_table(region, layout)
-            if plan := plan_of(with_spaces(region, layout.height), layout.height) if likely or named else None:
+            if not (likely or named):
+                continue
+            if plan := plan_of(with_spaces(with_gutters(region, layout), layout.height), layout.height):
                 tried.append((layout, plan))
                 cells = read_cells(layout, plan.lines, evidence, named) if likely and is_table(plan, layout) else None
                 if cells is not None:

@@ -11,12 +11,16 @@ import numpy as np
 
 from derender.scene.base import Array
 from derender.vision.lattice.layout import Layout
+from derender.vision.pixels import runs
 
 MOST_LENGTHS = 6  # of rules, from the longest
 MOST_REGIONS = 2  # that rules mark out
 SAME_END = 0.9  # text heights, within which two rules end together
 ROW_REACH = 3.5  # text heights: a row beyond the last rule is no further from the table than this
 WIDEST_SPACE = 1.65  # text heights: that of a typewriter, after a full stop
+NARROWEST_GUTTER = 0.75  # text heights: a space is about half as wide, but for a typewriter's
+IN_LINE = 0.3  # text heights, within which the cells of a column share an end or their middle
+MOST_PARTED = 200  # phrases, from the top, that are searched for gutters
 EDGE_PX = 3
 SAME_LEVELS = 3
 MOST_SEAMS, SEAM_SHARE = 500, 0.8  # rules, and of the table's height
@@ -183,6 +187,44 @@ def _are_seams(upright: Array, box: Array, layout: Layout) -> Array:
     )
     same = np.abs(xs[:, None] - xs) < 0.5 * layout.height
     return np.asarray(~(same @ ~on_fill) & (same @ (upright[:, 3] - upright[:, 1]) < SEAM_SHARE * (box[3] - box[1])))
+
+
+def with_gutters(region: Region, layout: Layout) -> Region:
+    """With the phrases parted that run over a narrow gutter, as headings wider than their columns' values do."""
+    order = np.argsort(region.phrases[:, 1], kind="stable")[:MOST_PARTED].tolist()
+    parted = {k: _at_gutters(region.phrases[k], region.phrases, layout) for k in order}
+    parts = [part for k, box in enumerate(region.phrases) for part in parted.get(k, [box])]
+    return replace(region, phrases=np.array(parts).reshape(-1, 4))
+
+
+def _at_gutters(box: Array, phrases: Array, layout: Layout) -> list[Array]:
+    """A wide gap is a gutter if the words on each side head a column of their own, and nothing below crosses it."""
+    x0, y0, x1, y1 = box.astype(int).tolist()
+    ink = layout.ink[y0 : y1 + 1, x0 : x1 + 1]
+    blanks = runs(np.asarray(~ink.any(axis=0))).tolist()
+    gaps = [(a, b) for a, b in blanks if b - a > NARROWEST_GUTTER * layout.height and a > 0 and b < ink.shape[1]]
+    if not gaps:
+        return [box]
+    ends = x0 + np.array([0, *(end for gap in gaps for end in gap), x1 + 1 - x0]).reshape(-1, 2) - [0, 1]
+    below, cuts = phrases[phrases[:, 1] > box[3]][:, [0, 2]], []
+    for k, (left, right) in enumerate(pairwise(ends), 1):
+        crossed = ((below[:, 0] < left[1]) & (below[:, 1] > right[0])).any()
+        if not crossed and _heads_column(left, below, layout.height) and _heads_column(right, below, layout.height):
+            cuts.append(k)
+    if not cuts:
+        return [box]
+    parts = []
+    for words in np.split(ends, cuts):
+        start, end = words[0, 0], words[-1, 1]
+        rows = y0 + np.flatnonzero(ink[:, start - x0 : end + 1 - x0].any(axis=1))
+        parts.append(np.array([start, rows[0], end, rows[-1]], float))
+    return parts
+
+
+def _heads_column(ends: Array, below: Array, height: float) -> bool:
+    """Whether several of the stretches below are flush with it, or centred on it."""
+    misses = np.c_[below - ends, (below - ends).mean(axis=1)]
+    return bool((np.count_nonzero(np.abs(misses) < IN_LINE * height, axis=0) > 1).any())
 
 
 def with_spaces(region: Region, height: float) -> Region:
