@@ -12,6 +12,8 @@ from derender.lab.generate.graph.truth import truth_of
 from derender.vision.diagram.arrowheads import POOR_MATCH, SURE_MATCH, arrowhead_match
 from derender.vision.diagram.classes import SHAPES
 from derender.vision.diagram.maps import find_maps
+from derender.vision.diagram.transcribe import _dotless
+from derender.vision.text.recogniser import Character
 
 
 def read(sketch, **options):
@@ -236,3 +238,34 @@ def test_an_event_on_the_corner_of_a_task_is_parted_from_it():
     sketch.text("Charge", 200, 140).text("Ordered", 50, 170).text("Paid", 450, 170).text("Failed", 450, 70)
     sketch.arrow((66, 140), (150, 140)).arrow((250, 140), (434, 140)).arrow((238, 90), (238, 40), (434, 40))
     assert links(read(sketch)) == [("", "Failed"), ("Charge", "Paid"), ("Ordered", "Charge")]
+
+
+@pytest.mark.parametrize(("size", "name", "notes"), [(40, "Pager", ["Night Shift"]), (28, "Pager Night Shift", [])])
+def test_a_title_under_the_last_caption_is_told_by_its_larger_type(size, name, notes):
+    sketch = Sketch((300, 360))
+    with_icon(sketch, "✉", "Mailer", 150, 60, "#c2185b")
+    with_icon(sketch, "☎", "Pager", 150, 240, "#283593")
+    sketch.pen.text((300, 608), "Night Shift", "black", load_font(size), "mm")
+    graph = read(sketch.arrow((150, 118), (150, 208)))
+    assert (links(graph), list(graph.notes)) == ([("Mailer", name)], notes)
+
+
+@pytest.mark.parametrize(
+    ("texts", "notation"), [(("1. Write", "2. Store"), "flowchart"), (("owns", "holds"), "knowledge")]
+)
+def test_numbered_steps_are_no_relations_of_a_knowledge_graph(texts, notation):
+    sketch = Sketch((680, 140))
+    for x, name in ((70, "User"), (340, "Cache"), (610, "Disk")):
+        sketch.pen.ellipse([2 * x - 100, 90, 2 * x + 100, 190], sketch.fill, "black", 2)
+        sketch.text(name, x, 70)
+    for x, text in zip((120, 390), texts, strict=True):
+        sketch.arrow((x, 70), (x + 170, 70)).text(text, x + 85, 56)
+    assert read(sketch).notation == notation
+
+
+@pytest.mark.parametrize(("dotted", "found"), [(True, []), (False, [0])])
+def test_an_i_has_a_dot(dotted, found):
+    strip = np.zeros((48, 48), np.uint8)
+    strip[9:34, 20:25] = 255
+    strip[13:16] *= not dotted
+    assert _dotless([Character((("i", 0.9),), 22)], strip, np.zeros(strip.shape, bool)) == found

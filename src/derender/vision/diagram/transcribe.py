@@ -43,6 +43,10 @@ RING_PX = 1.8  # half the width of a badge's outline, with its blur
 BORDER_EM, BORDER_LEVELS = 0.4, 60  # how far a line's band may overrun its node's border, and the faintest border
 THICKER = 1.25  # ink that is this much thicker than any stroke of the other letters is an arrowhead
 DOUBTFUL = 0.6
+DOTTED_EM_PX = 10  # in smaller type an i's dot may run into its stem
+UNBROKEN = 0.9  # of a stem's ink, that is left at its faintest: under a dot it is far less
+SURE_I = 0.97  # the probability under which an i is held against its ink; one with a dot is read more surely
+STEM_EM = 0.25  # a wider letter has more than one stroke, or touches the next
 ZERO_FOR_O = re.compile(r"(?<!\S)0(?=(?!x)[a-z]{3})")  # a typewriter's O is as narrow as a zero
 LONE_LETTER = re.compile(rf"(?i)(?<!\w)[{SAME_IN_BOTH_CASES}](?!\w)")  # only its height tells its case
 
@@ -73,6 +77,9 @@ def read_label(
             _unaccented(one, maps, label, (one.place - strip.shape[1] / 2) * maps.scale / along, accented)
             for one in characters
         ]
+    dotless = em > DOTTED_EM_PX and any(map(_is_doubtful_i, characters)) and _dotless(characters, strip, lined)
+    for k in dotless or ():  # An I looks the same, so this is in doubt.
+        characters[k] = replace(characters[k], options=(("l", DOUBTFUL),))
     letters: Sequence[Character | Glyph] = characters
     if LONE_LETTER.search("".join(character.text for character in characters)):
         letters = settle(locate(strip, characters), along * em / STRIP_EM_PX, CAPITAL_EM * STRIP_EM_PX)
@@ -91,7 +98,25 @@ def read_label(
         spoilt = FROM_A_LINE.search(text) or any(np.abs(touched - place).min() < 0.6 * along * em for place in accents)
         hidden = _is_under_a_mark(whole, _marked(places, maps, label), text, ocr_model)
         confidence = min(confidence, DOUBTFUL if spoilt or hidden else 1)
-    return _as_text(maps, label, text, colour, confidence)
+    return _as_text(maps, label, text, colour, min(confidence, DOUBTFUL) if dotless else confidence)
+
+
+def _is_doubtful_i(character: Character) -> bool:
+    return character.text == "i" and character.probability < SURE_I
+
+
+def _dotless(characters: Sequence[Character], strip: Array, lined: Array) -> list[int]:
+    """The indices of those that were doubtfully read as i, and are one tall stroke with no dot."""
+    printed = [k for k, one in enumerate(characters) if not one.text.isspace()]
+    glyphs, found = (one for one in locate(strip, characters) if one.text != " "), []
+    for k, glyph in zip(printed, glyphs, strict=False):
+        is_stroke = glyph.height > CAPITAL_EM * STRIP_EM_PX and glyph.width < STEM_EM * STRIP_EM_PX
+        if _is_doubtful_i(characters[k]) and is_stroke and not lined[len(lined) // 2, glyph.left : glyph.right].any():
+            stem = strip[glyph.top : glyph.bottom, glyph.left : glyph.right].max(axis=1)
+            filled = np.minimum(np.maximum.accumulate(stem), np.maximum.accumulate(stem[::-1])[::-1])
+            if (stem >= UNBROKEN * filled).all():
+                found.append(k)
+    return found
 
 
 def _unaccented(character: Character, maps: Maps, label: Label, offset: float, accented: bool) -> Character:

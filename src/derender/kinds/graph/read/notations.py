@@ -9,6 +9,7 @@ from collections.abc import Callable
 from derender.kinds.graph.read.bpmn import is_bpmn, name_bpmn
 from derender.kinds.graph.read.draft import Draft, Thing
 from derender.kinds.graph.read.tables import has_members, is_schema, name_classes, name_entities
+from derender.kinds.graph.read.wording import ANSWER
 from derender.kinds.graph.structure import ARROWS
 
 FLOW_TYPES = {
@@ -20,6 +21,7 @@ LAYERS = re.compile(
     r"|(batch|layer) ?norm|embedding|lstm|attention)"
 )
 CIRCLES = ("circle", "double_circle")
+STEP = re.compile(r"\(?\d+[.):]?(\s|$)")
 
 
 def tell_notation(draft: Draft) -> str:
@@ -42,9 +44,17 @@ def tell_notation(draft: Draft) -> str:
         return "state"
     if circles > 0.8 * len(nodes):
         return "state" if shapes["double_circle"] or labelled > len(arcs) / 2 else "network"
-    if labelled > 0.8 * len(arcs) and shapes["ellipse"] + circles >= 0.3 * len(nodes) and not shapes["diamond"]:
-        return "knowledge"
-    return "flowchart"
+    return "knowledge" if labelled > 0.8 * len(arcs) and _states_facts(draft) else "flowchart"
+
+
+def _states_facts(draft: Draft) -> bool:
+    """Round nodes are no exception among a flowchart's shapes, and the edges name relations, not steps or answers."""
+    shapes = Counter(node.shape for node in draft.nodes)
+    rounds = sum(shapes[shape] for shape in (*CIRCLES, "ellipse"))
+    flowing = sum(shapes[shape] for shape in FLOW_TYPES if shape != "stadium")  # A flat ellipse passes for one.
+    steps = sum(bool(STEP.match(arc.text) or ANSWER.fullmatch(arc.text)) for arc in draft.arcs)
+    mostly_round = rounds >= 0.3 * len(draft.nodes) and rounds > 2 * flowing and not shapes["diamond"]
+    return mostly_round and steps < len(draft.arcs) / 2
 
 
 def _is_mindmap(draft: Draft) -> bool:

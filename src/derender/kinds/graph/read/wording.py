@@ -41,6 +41,8 @@ CAPTIONED = (
 UNWRITTEN = ("dot", "bullseye", "point", "actor", "icon", "table")
 CORNER_EM = 2.0  # from a frame's corner to a name that stands in it
 REMARK_EM = 2.0  # from a node to a remark on it
+TITLE_SIZE, TITLE_PITCH = 1.2, 1.1  # of the other lines' type and of their letters' width: more than either errs by
+CENTRED_EM = 1.5  # from the middle of a title to that of the drawing
 ANSWER = re.compile(r"(?i)yes|no|true|false")  # is a branch's, and a question is its decision's
 MULTIPLICITY = re.compile(r"(\d+|[*nNmM])(\s?\.{2,3}\s?(\d+|[*nNmM]))?")
 
@@ -57,12 +59,28 @@ def place_texts(draft: Draft) -> None:
     for thing in draft.things:
         thing.labels = [label for label in thing.labels if not _is_sign(draft, thing, label)]
     blocks = _blocks(free, draft)
+    titles = [[block.pop()] for block in blocks if len(block) > 1 and _is_title_below(draft, block[-1])]
     placed = _assign(draft, blocks)
-    draft.notes = [block for index, block in enumerate(blocks) if index not in placed]
+    draft.notes = [block for index, block in enumerate(blocks) if index not in placed] + titles
     for thing in draft.things:
         thing.text = draft.words(thing.labels)
     for arc in draft.arcs:
         arc.text = draft.words(arc.labels)
+
+
+def _is_title_below(draft: Draft, label: Label) -> bool:
+    """Whether it is centred under the whole drawing, in larger type than any other words. It ends no caption."""
+    texts = draft.diagram.texts
+    others = [one for one, text in texts.items() if one is not label and len(text.text) > 1]
+    if not others or not draft.things or label.em < TITLE_SIZE * max(one.em for one in others):
+        return False
+    drawing = Area.joining([thing.area for thing in draft.things] + [one.area for one in others])
+    pitch = sum(one.length for one in others) / sum(len(texts[one].text) for one in others)
+    return (
+        label.centre.imag > drawing.high.imag
+        and abs((label.centre - drawing.centre).real) < CENTRED_EM * label.em
+        and label.length > TITLE_PITCH * pitch * len(texts[label].text)
+    )
 
 
 def _assign(draft: Draft, blocks: list[Block]) -> set[int]:
@@ -114,7 +132,8 @@ def _is_pictured(draft: Draft, node: Thing) -> bool:
 def doubt_unplaced(draft: Draft) -> None:
     for block in draft.notes:
         worded = any(character.isalnum() for character in draft.words(block))
-        if worded and _probability(block, "other") < UNPLACED and not _is_remark(draft, block):
+        untitled = _probability(block, "other") < UNPLACED and not _is_title_below(draft, block[0])
+        if worded and untitled and not _is_remark(draft, block):
             message = f'The text "{draft.words(block)}" belongs to no node, edge or group.'
             draft.doubt("unplaced_text", message, Area.joining(label.area for label in block))
 
