@@ -4,8 +4,10 @@ from PIL import Image, ImageDraw
 
 from derender.draw.font import load_font
 from derender.vision.pixels import Window
+from derender.vision.text.glyphs import Glyph
 from derender.vision.text.quick import ALPHABET, is_sure
 from derender.vision.text.recogniser import load_recogniser, read_quickly
+from derender.vision.text.spelling import settle
 from derender.vision.text.strips import Ink, strip_of
 
 
@@ -40,6 +42,11 @@ def test_markers_that_were_detected_as_a_line_have_no_characters():
 
 def test_the_full_one_then_reads_it():
     assert said(load_recogniser().read(strip("Zürich"))) == "Zürich"
+
+
+def test_the_room_beside_a_one_is_no_space_in_a_year():
+    glyphs = [Glyph(((one, 0.9),), 20 * k, 20 * k + 14, 8, 40) for k, one in enumerate("201 O")]
+    assert said(settle(glyphs, 0.8, None)) == "2010"
 
 
 def probability_of(*steps):

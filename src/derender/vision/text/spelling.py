@@ -31,7 +31,7 @@ def settle(glyphs: Sequence[Glyph], squeeze: float, capital: float | None) -> li
     """`capital` is the height, in the strip, of capitals elsewhere in the picture that may be of this line's size."""
     eastern = sum(is_eastern(glyph.text) and glyph.text not in "一〇丨" for glyph in glyphs)
     glyphs = list(glyphs) if eastern else [_plain(glyph) for glyph in glyphs]
-    capital = capital_height(glyphs) or capital
+    glyphs, capital = _joined_year(glyphs), capital_height(glyphs) or capital
     glyphs = _raise(glyphs, squeeze)
     if capital and not eastern:
         # In a word the recogniser has seen the other letters too, and is seldom wrong when it is sure.
@@ -63,6 +63,13 @@ def _plain(glyph: Glyph) -> Glyph:
         merged[text] = merged.get(text, 0) + probability
     options = tuple(sorted(merged.items(), key=lambda option: -option[1]))
     return Glyph(options, glyph.left, glyph.right, glyph.top, glyph.bottom)
+
+
+def _joined_year(glyphs: list[Glyph]) -> list[Glyph]:
+    """A 1 has blank room beside it, which in 2011 passes for a space."""
+    if not re.fullmatch(r"(19|20)1 [\dO]", "".join(glyph.text for glyph in glyphs)):
+        return glyphs
+    return [*glyphs[:3], glyphs[4].as_("0") if glyphs[4].text == "O" else glyphs[4]]
 
 
 def _raise(glyphs: list[Glyph], squeeze: float) -> list[Glyph]:

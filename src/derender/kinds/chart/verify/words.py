@@ -141,6 +141,7 @@ def _odd_labels(axis: Axis, chart: Chart, words: Words) -> Iterator[Problem]:
     stems = {tick: stem[0].lower() for tick, _ in ticks if (stem := re.match(r"[A-Z][a-z]{2}(?= ?'?\d)", tick.label))}
     if sum(stem in _CALENDAR for stem in stems.values()) > max(2, len(ticks) / 2):  # months, each with its year
         odd += [tick for tick, stem in stems.items() if stem not in _CALENDAR and stem not in _FOREIGN]
+    odd += [tick for tick, _ in ticks if re.match(r"(19|20)\d[⁰¹²³⁴-⁹]", tick.label)]  # a year that slants
     across = span(chart.frame, not axis.horizontal)
     depths = {tick: overlap(span(texts[0].box, not axis.horizontal), across) for tick, texts in ticks}
     barred = any(series.mark == "bar" for series in chart.series) and chart.type != "gantt"
