@@ -31,7 +31,7 @@ def settle(glyphs: Sequence[Glyph], squeeze: float, capital: float | None) -> li
     """`capital` is the height, in the strip, of capitals elsewhere in the picture that may be of this line's size."""
     eastern = sum(is_eastern(glyph.text) and glyph.text not in "一〇丨" for glyph in glyphs)
     glyphs = list(glyphs) if eastern else [_plain(glyph) for glyph in glyphs]
-    glyphs, capital = _joined_year(glyphs), capital_height(glyphs) or capital
+    capital = capital_height(glyphs) or capital
     glyphs = _raise(glyphs, squeeze)
     if capital and not eastern:
         # In a word the recogniser has seen the other letters too, and is seldom wrong when it is sure.
@@ -39,7 +39,7 @@ def settle(glyphs: Sequence[Glyph], squeeze: float, capital: float | None) -> li
         glyphs = [_by_height(glyph, capital) if lone or glyph.probability < 0.7 else glyph for glyph in glyphs]
         glyphs = _add_spaces(_drop_spaces(glyphs, capital * squeeze), capital * squeeze)
     glyphs = [_bar_by_height(glyph, glyphs) if _starts_word(glyphs, k) else glyph for k, glyph in enumerate(glyphs)]
-    return [glyph for word in _words(glyphs) for glyph in _by_context(word, squeeze)]
+    return [glyph for word in _words(_joined_year(glyphs)) for glyph in _by_context(word, squeeze)]
 
 
 def is_eastern(character: str) -> bool:
