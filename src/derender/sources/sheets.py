@@ -210,7 +210,8 @@ def is_blank(cell: str) -> bool:
 
 def to_number(cell: str, point: str) -> Number | None:
     """A cell's number, if it has one when `point` comes before the decimals."""
-    cell = _POWER.sub(lambda found: f"{found[1] or 1.0}e{found[2]}", cell) if _POWER.search(cell) else _NOTE.sub("", cell)
+    cell, powers = _POWER.subn(lambda found: f"{found[1] or 1.0}e{found[2]}", cell)
+    cell = cell if powers else _NOTE.sub("", cell)
     text = unicodedata.normalize("NFKC", cell).translate(str.maketrans("−–’", "--'")).lstrip("~≈ ")
     # Accounts put a loss in brackets or its minus sign last, and a whole number may end in a point.
     if negative := re.fullmatch(r"\((.*)\)|(.*[\d.%‰°$€£¥] ?)-", text):

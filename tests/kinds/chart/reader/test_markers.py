@@ -40,6 +40,18 @@ def test_a_marker_that_has_no_ink_of_its_own_is_doubted(drawn, verified):
     assert (codes(chart), codes(doubled)) == ([], ["hidden_marks"])
 
 
+def test_a_mean_must_lie_within_its_error_bar_and_be_alone_in_its_category(drawn, verified):
+    chart, codes = verified(drawn(lambda axes: axes.errorbar(["Oak", "Ash", "Elm"], [3, 5, 4], 1, fmt="s", capsize=4)))
+    (series,), first = chart.series, chart.series[0].points[0]
+
+    def having(*points):
+        return chart.model_copy(update={"series": (series.model_copy(update={"points": points + series.points[1:]}),)})
+
+    assert codes(chart) == []
+    assert "doubtful_error_bar" in codes(having(first.model_copy(update={"low": first.high})))
+    assert "repeated_label" in codes(having(first, first.model_copy(update={"id": "twin"})))
+
+
 def test_a_speck_of_dirt_among_markers_is_no_point(drawn):
     def plot(axes):
         axes.scatter(XS, YS, s=60, c="k")

@@ -13,7 +13,7 @@ from derender.kinds.chart.formats.tables import nearest_tick
 from derender.kinds.chart.marks.model import Mark, along
 from derender.kinds.chart.page import box_window
 from derender.kinds.chart.placing import censored_places
-from derender.kinds.chart.structure import Chart, Series
+from derender.kinds.chart.structure import Chart, Datum, Series
 from derender.kinds.chart.verify.marks import Drawn, dots_on
 from derender.kinds.chart.verify.sight import Sight, called
 from derender.kinds.chart.verify.words import Words
@@ -84,13 +84,16 @@ def _series_faults(drawn: Drawn, chart: Chart, every: Sequence[Drawn], sight: Si
     bare = [k for k, count in enumerate(arms) if count < usual and not series.band and _may_have_arm(drawn, k, sight)]
     bare = [k for k in bare if not _are_equal(drawn.trace.marks[k], every, sight)]
     yield from drawn.problem("unread_error_bar", "{} lack an error bar, or half of one. It may be hidden.", bare)
+    outside = [k for k, point in enumerate(points) if not (series.band or series.stacked) and _is_outside(point)]
+    yield from drawn.problem("doubtful_error_bar", "{} lie outside their own error bars.", outside)
     places = np.array([along(mark.at, drawn.upright) for mark in drawn.trace.marks])
     breadths = np.array([mark.breadth for mark in drawn.trace.marks])
     if series.mark in ("bar", "box") and len(points) > 2:
         odd = (np.abs(places[:, None] - places) < 0.7 * breadths).sum(axis=1) > 1
         odd |= breadths < 0.4 * np.median(breadths) * (chart.type != "histogram")
         yield from drawn.problem("doubtful_mark", "{} are slivers, or lie on others.", np.flatnonzero(odd))
-    ticks = [nearest_tick(chart.axes[0], point) if series.mark in ("bar", "box") else None for point in points]
+    one_each = series.mark in ("bar", "box") or all(point.low is not None for point in points)  # as in a forest plot
+    ticks = [nearest_tick(chart.axes[0], point) if one_each else None for point in points]
     counts = Counter(ticks)
     twice = [k for k, tick in enumerate(ticks) if tick is not None and counts[tick] > 1]
     yield from drawn.problem("repeated_label", "{} share their category with another.", twice)
@@ -102,6 +105,13 @@ def _series_faults(drawn: Drawn, chart: Chart, every: Sequence[Drawn], sight: Si
         yield Problem(code="hidden_marks", message=message, affects="coverage")
     if len(rough := _rough(series, chart)) > MOST_ROUGH * len(points):
         yield from drawn.problem("rough_values", "{} are too small, steep or crowded to be measured well.", rough)
+
+
+def _is_outside(point: Datum) -> bool:
+    value = point.y or 0
+    return (point.low is not None and point.low > value + point.error) or (
+        point.high is not None and point.high < value - point.error
+    )
 
 
 def _lines_run_under(drawn: Drawn, data: Sequence[Drawn]) -> Iterator[Problem]:
