@@ -296,7 +296,7 @@ def _gantts(page: Page, axis_fits: Iterable[AxisFit], legend: Sequence[Entry]) -
             draft = read_gantt(ledger, axis_fit, spans, legend)
             found = _finding(page, draft, ledger, (), page.maps)
             named = sum(bool(point.x) for series in draft.chart.series for point in series.points) > len(spans) / 2
-            if named and found.explained > PLAINLY:
+            if named and (found.explained > PLAINLY or (axis_fit.dated and not found.problems)):  # dark grid lines
                 yield Outcome(CERTAIN if axis_fit.dated else LIKELY, found)
 
 
