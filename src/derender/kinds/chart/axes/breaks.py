@@ -51,7 +51,7 @@ def broken_axis_fit(
             blanks[-1 if k else 0][k > 0] = at + (1 if k else -1) * row.size * (1 if value is None else -0.3)
         else:
             return None
-    steps = np.diff([value for _, value in knots])
+    steps = np.diff([float(f"{value:.9g}") for _, value in knots])  # a label that is repeated differs by rounding
     if not ((steps > 0).all() or (steps < 0).all()) or (np.diff([at for at, _ in knots]) <= 0).any():
         return None
     rooted = min(scaled, key=lambda part: min(abs(tick.value or 0) for tick in part.ticks))  # where bars start
